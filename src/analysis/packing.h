@@ -1,0 +1,33 @@
+/* Packing buffers with known lifetimes into one address range. Needs no IR. */
+#ifndef WEFT_ANALYSIS_PACKING_H
+#define WEFT_ANALYSIS_PACKING_H
+
+#include "support/memory.h"
+
+typedef struct wf_pack_item {
+    int64_t start, end; /* live during [start, end), with start < end */
+    int64_t size;       /* 0 or more; an empty item clashes with nothing */
+    int64_t alignment;  /* 1 or more, and not always a power of two */
+    bool pinned;        /* the address is given, and stays */
+    int64_t address;    /* the answer, where not pinned */
+} wf_pack_item;
+
+typedef enum wf_pack_status {
+    WF_PACK_FITS,
+    WF_PACK_IMPOSSIBLE, /* proved: no packing exists */
+    WF_PACK_GAVE_UP,    /* the effort ran out first */
+} wf_pack_status;
+
+/* Search steps that callers allow unless told otherwise. */
+#define WF_PACK_DEFAULT_EFFORT INT64_C(100000000)
+
+/* Gives each item an aligned address in [0, capacity) clear of all items live with it: greedily,
+ * and then by an exact search of at most `effort` counted steps (0: greedy only).
+ *
+ * Pinned items may overlap each other; that is for the caller to judge. On failure the addresses
+ * are a clash-free attempt in which the items that found no room have address -1, and *stuck is
+ * the index of the one among them that starts first (or of a pinned item out of range). */
+wf_pack_status wf_pack(wf_heap *heap, wf_pack_item *items, size_t count, int64_t capacity,
+                       int64_t effort, size_t *stuck);
+
+#endif

@@ -1,0 +1,186 @@
+#include "support/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Under AddressSanitizer, unused arena bytes are poisoned and allocations stand apart. */
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define WITH_ASAN
+#endif
+#endif
+#if defined(__SANITIZE_ADDRESS__) || defined(WITH_ASAN)
+#include <sanitizer/asan_interface.h>
+enum {
+    RED_ZONE = 16
+};
+#else
+#define ASAN_POISON_MEMORY_REGION(memory, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(memory, size) ((void)0)
+enum {
+    RED_ZONE = 0
+};
+#endif
+
+enum {
+    ALIGNMENT = 8,
+    FIRST_CHUNK = 2048,
+    LARGEST_CHUNK = 1 << 20
+};
+
+typedef struct chunk {
+    struct chunk *next;
+    size_t size;
+} chunk;
+
+struct wf_arena {
+    wf_heap *heap;
+    chunk *chunks;
+    char *next;
+    size_t room, chunk_size;
+    wf_arena *older; /* in the heap's list of scratch arenas */
+};
+
+static void *c_reallocate(void *user, void *memory, size_t size)
+{
+    (void)user;
+    if (size)
+        return realloc(memory, size);
+    free(memory);
+    return NULL;
+}
+
+void wf_heap_init(wf_heap *heap, wf_reallocate_fn *reallocate, void *user)
+{
+    *heap = (wf_heap){.reallocate = reallocate ? reallocate : c_reallocate, .user = user};
+}
+
+void wf_guard_enter(wf_guard *guard, wf_heap *heap)
+{
+    guard->heap = heap;
+    guard->outer = heap->guard;
+    guard->scratch = heap->scratch;
+    heap->guard = guard;
+}
+
+void wf_guard_leave(wf_guard *guard)
+{
+    guard->heap->guard = guard->outer;
+}
+
+void wf_out_of_memory(wf_heap *heap)
+{
+    wf_guard *guard = heap->guard;
+    while (heap->scratch != guard->scratch)
+        wf_arena_close(heap->scratch);
+    wf_guard_leave(guard);
+    longjmp(guard->target, 1);
+}
+
+static void *heap_alloc(wf_heap *heap, size_t size)
+{
+    void *memory = heap->reallocate(heap->user, NULL, size);
+    if (!memory)
+        wf_out_of_memory(heap);
+    return memory;
+}
+
+wf_arena *wf_scratch_open(wf_heap *heap)
+{
+    wf_arena *arena = heap_alloc(heap, sizeof *arena);
+    *arena = (wf_arena){.heap = heap, .chunk_size = FIRST_CHUNK, .older = heap->scratch};
+    heap->scratch = arena;
+    return arena;
+}
+
+void wf_arena_keep(wf_arena *arena)
+{
+    for (wf_guard *guard = arena->heap->guard; guard; guard = guard->outer)
+        if (guard->scratch == arena)
+            guard->scratch = arena->older;
+    wf_arena **link = &arena->heap->scratch;
+    while (*link && *link != arena)
+        link = &(*link)->older;
+    if (*link)
+        *link = arena->older;
+}
+
+void wf_arena_close(wf_arena *arena)
+{
+    wf_heap *heap = arena->heap;
+    wf_arena_keep(arena);
+    for (chunk *c = arena->chunks, *next; c; c = next) {
+        next = c->next;
+        ASAN_UNPOISON_MEMORY_REGION(c + 1, c->size);
+        heap->reallocate(heap->user, c, 0);
+    }
+    heap->reallocate(heap->user, arena, 0);
+}
+
+wf_heap *wf_arena_heap(const wf_arena *arena)
+{
+    return arena->heap;
+}
+
+static char *add_chunk(wf_arena *arena, size_t size)
+{
+    chunk *c = heap_alloc(arena->heap, sizeof *c + size);
+    *c = (chunk){arena->chunks, size};
+    arena->chunks = c;
+    ASAN_POISON_MEMORY_REGION(c + 1, size);
+    return (char *)(c + 1);
+}
+
+void *wf_alloc(wf_arena *arena, size_t size)
+{
+    if (size > SIZE_MAX / 2)
+        wf_out_of_memory(arena->heap);
+    size_t taken = (size + RED_ZONE + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    char *memory;
+    if (taken >= arena->room && taken > arena->chunk_size / 4) {
+        memory = add_chunk(arena, taken); /* a large block leaves the current chunk in use */
+    } else {
+        if (taken >= arena->room) {
+            arena->next = add_chunk(arena, arena->chunk_size);
+            arena->room = arena->chunk_size;
+            if (arena->chunk_size < LARGEST_CHUNK)
+                arena->chunk_size *= 2;
+        }
+        memory = arena->next;
+        arena->next += taken;
+        arena->room -= taken;
+    }
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
+    return memory;
+}
+
+void *wf_alloc_zeroed(wf_arena *arena, size_t count, size_t size)
+{
+    size_t total;
+    if (__builtin_mul_overflow(count, size, &total))
+        wf_out_of_memory(arena->heap);
+    return memset(wf_alloc(arena, total), 0, total);
+}
+
+void *wf_duplicate(wf_arena *arena, const void *data, size_t size)
+{
+    void *copy = wf_alloc(arena, size);
+    return size ? memcpy(copy, data, size) : copy;
+}
+
+void *wf_grow(wf_arena *arena, const void *items, size_t *capacity, size_t item_size)
+{
+    size_t wanted = *capacity ? 2 * *capacity : 4;
+    void *grown = wf_alloc(arena, wanted * item_size);
+    if (items)
+        memcpy(grown, items, *capacity * item_size);
+    *capacity = wanted;
+    return grown;
+}
+
+void wf_sort(void *items, size_t count, size_t item_size,
+             int (*compare)(const void *, const void *))
+{
+    if (count > 1)
+        qsort(items, count, item_size, compare);
+}
