@@ -18,11 +18,12 @@ typedef enum wf_pack_status {
     WF_PACK_GAVE_UP,    /* the effort ran out first */
 } wf_pack_status;
 
-/* Search steps that callers allow unless told otherwise. */
-#define WF_PACK_DEFAULT_EFFORT INT64_C(100000000)
+/* Search steps that callers allow unless told otherwise: about ten seconds' worth. */
+#define WF_PACK_DEFAULT_EFFORT INT64_C(5000000000)
 
 /* Gives each item an aligned address in [0, capacity) clear of all items live with it: greedily,
- * and then by an exact search of at most `effort` counted steps (0: greedy only).
+ * and then by an exact search that stops once it has counted `effort` steps (0: greedy only).
+ * Greedy passes are not counted; they take near linear time. Empty items get address 0.
  *
  * Pinned items may overlap each other; that is for the caller to judge. On failure the addresses
  * are a clash-free attempt in which the items that found no room have address -1, and *stuck is
