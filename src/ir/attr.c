@@ -1,0 +1,309 @@
+#include "ir/attr.h"
+
+#include "ir/module.h"
+#include "ir/type.h"
+
+const wf_term *wf_unit_attr(weft_module *module)
+{
+    return wf_term_leaf(module, WF_UNIT, WF_STR("unit"));
+}
+
+const wf_term *wf_bool_attr(weft_module *module, bool value)
+{
+    return wf_term_get(module, WF_BOOL, wf_str_of(value ? "true" : "false"), WF_INTS(value),
+                       WF_NO_TERMS);
+}
+
+const wf_term *wf_int_attr(weft_module *module, int64_t value)
+{
+    wf_text *text = wf_template(module);
+    wf_put_int(text, value);
+    return wf_term_get(module, WF_INTEGER, wf_text_str(text), WF_INTS(value), WF_NO_TERMS);
+}
+
+void wf_put_extent(wf_text *text, int64_t value)
+{
+    if (value == WF_UNKNOWN)
+        wf_put_char(text, '?');
+    else
+        wf_put_int(text, value);
+}
+
+void wf_put_quoted(wf_text *text, wf_str value)
+{
+    wf_put_char(text, '"');
+    for (size_t i = 0; i < value.length; i++) {
+        unsigned char c = (unsigned char)value.data[i];
+        if (c < ' ' || c >= 0x7f || c == '"' || c == '\\')
+            wf_putf(text, "\\%02X", c);
+        else
+            wf_put_char(text, (char)c);
+    }
+    wf_put_char(text, '"');
+}
+
+/* The length of the literal that starts `text`, with its quotes. */
+static size_t literal_length(wf_str text)
+{
+    size_t i = 1;
+    while (text.data[i] != '"')
+        i += text.data[i] == '\\' ? 2 : 1;
+    return i + 1;
+}
+
+wf_str wf_unquote(weft_module *module, wf_str literal)
+{
+    wf_str body = wf_str_slice(literal, 1, literal_length(literal) - 1);
+    if (!memchr(body.data, '\\', body.length))
+        return body;
+    char *value = wf_alloc(module->arena, body.length);
+    size_t length = 0;
+    for (size_t i = 0; i < body.length; i++) {
+        char c = body.data[i];
+        if (c == '\\') {
+            c = body.data[++i];
+            if (wf_hex_digit(c) >= 0)
+                c = (char)(wf_hex_digit(c) * 16 + wf_hex_digit(body.data[++i]));
+            else if (c == 'n' || c == 't')
+                c = c == 'n' ? '\n' : '\t';
+        }
+        value[length++] = c;
+    }
+    return (wf_str){value, length};
+}
+
+const wf_term *wf_string_attr(weft_module *module, wf_str value)
+{
+    wf_text *text = wf_template(module);
+    wf_put_quoted(text, value);
+    return wf_term_leaf(module, WF_STRING, wf_text_str(text));
+}
+
+const wf_term *wf_array_attr(weft_module *module, wf_terms elements)
+{
+    return wf_term_list(module, WF_ARRAY, "[", elements, "]");
+}
+
+const wf_term *wf_dense_array_attr(weft_module *module, const char *type, wf_ints values)
+{
+    const wf_term *element = wf_scalar_type(module, wf_str_of(type));
+    wf_text *text = wf_template(module);
+    wf_put_str(text, WF_STR("array<\0"));
+    for (size_t i = 0; i < values.count; i++) {
+        wf_put(text, i ? ", " : ": ");
+        wf_put_int(text, values.items[i]);
+    }
+    wf_put_char(text, '>');
+    return wf_term_get(module, WF_DENSE_ARRAY, wf_text_str(text), values, WF_TERMS(element));
+}
+
+const wf_term *wf_strided_attr(weft_module *module, wf_ints strides, int64_t offset)
+{
+    int64_t ints[WF_MAX_RANK + 1];
+    wf_text *text = wf_template(module);
+    wf_put(text, "strided<[");
+    for (size_t i = 0; i < strides.count; i++) {
+        wf_put(text, i ? ", " : "");
+        wf_put_extent(text, ints[i] = strides.items[i]);
+    }
+    wf_put_char(text, ']');
+    ints[strides.count] = offset;
+    if (offset) {
+        wf_put(text, ", offset: ");
+        wf_put_extent(text, offset);
+    }
+    wf_put_char(text, '>');
+    return wf_term_get(module, WF_STRIDED, wf_text_str(text), (wf_ints){ints, strides.count + 1},
+                       WF_NO_TERMS);
+}
+
+bool wf_int_value(const wf_term *attr, int64_t *value)
+{
+    attr = wf_as(attr, WF_INTEGER);
+    if (!attr || !attr->ints.count)
+        return false;
+    *value = attr->ints.items[0];
+    return true;
+}
+
+int64_t wf_int_or(const wf_term *attr, int64_t fallback)
+{
+    int64_t value;
+    return wf_int_value(attr, &value) ? value : fallback;
+}
+
+bool wf_is_set(const wf_term *attr)
+{
+    const wf_term *flag = wf_as(attr, WF_BOOL);
+    return flag ? flag->ints.items[0] != 0 : wf_as(attr, WF_UNIT) != NULL;
+}
+
+wf_str wf_number_text(const wf_term *attr)
+{
+    wf_str text = wf_resolve(attr)->text;
+    return wf_str_split(&text, ' ');
+}
+
+wf_str wf_string_value(const wf_term *attr)
+{
+    attr = wf_as(attr, WF_STRING);
+    return attr ? wf_unquote(attr->module, attr->text) : (wf_str){NULL, 0};
+}
+
+wf_str wf_symbol_name(const wf_term *attr, size_t index)
+{
+    attr = wf_as(attr, WF_SYMBOL);
+    for (wf_str rest = attr ? attr->text : WF_STR(""); rest.length; index--) {
+        rest = wf_str_slice(rest, 1, rest.length);
+        bool quoted = rest.data[0] == '"';
+        size_t length = quoted ? literal_length(rest) : wf_str_find(rest, "::");
+        if (!index)
+            return quoted ? wf_unquote(attr->module, rest) : wf_str_slice(rest, 0, length);
+        rest = wf_str_slice(rest, length < rest.length ? length + 2 : length, rest.length);
+    }
+    return (wf_str){NULL, 0};
+}
+
+bool wf_int_list(const wf_term *attr, wf_ints *values)
+{
+    attr = wf_resolve(attr);
+    if (attr && attr->kind == WF_DENSE_ARRAY) {
+        *values = attr->ints;
+        return wf_as(wf_child(attr, 0), WF_INTEGER_TYPE);
+    }
+    if (!attr || attr->kind != WF_ARRAY)
+        return false;
+    int64_t *items = WF_NEW_ARRAY(attr->module->arena, int64_t, attr->children.count);
+    *values = (wf_ints){items, attr->children.count};
+    for (size_t i = 0; i < values->count; i++)
+        if (!wf_int_value(attr->children.items[i], &items[i]))
+            return false;
+    return true;
+}
+
+wf_str wf_dialect_name(const wf_term *attr)
+{
+    attr = wf_resolve(attr);
+    if (!attr || (attr->kind != WF_DIALECT_ATTR && attr->kind != WF_DIALECT_TYPE &&
+                  attr->kind != WF_TILE_TYPE))
+        return WF_STR("");
+    size_t end = 1;
+    while (end < attr->text.length && wf_is_word(attr->text.data[end]))
+        end++;
+    return wf_str_slice(attr->text, 1, end);
+}
+
+wf_str wf_dialect_body(const wf_term *attr)
+{
+    size_t open = wf_dialect_name(attr).length + 1;
+    wf_str text = open > 1 ? wf_resolve(attr)->text : WF_STR("");
+    if (open >= text.length || text.data[open] != '<' || !wf_str_ends(text, ">"))
+        return WF_STR("");
+    return wf_str_trim(wf_str_slice(text, open + 1, text.length - 1));
+}
+
+bool wf_is_ttcore_attr(const wf_term *attr, const char *name)
+{
+    wf_str rest = wf_dialect_name(attr), dialect = wf_str_split(&rest, '.');
+    return (wf_str_is(dialect, "ttcore") || wf_str_is(dialect, "tt")) && wf_str_is(rest, name);
+}
+
+const wf_term *wf_entry_spelled(weft_module *module, wf_str key, const wf_term *value)
+{
+    wf_text *text = wf_template(module);
+    wf_put_str(text, key);
+    if (value)
+        wf_put_str(text, WF_STR(" = \0"));
+    return wf_term_get(module, WF_ENTRY, wf_text_str(text), WF_INTS((int64_t)key.length),
+                       (wf_terms){&value, value != NULL});
+}
+
+const wf_term *wf_entry(weft_module *module, const char *key, const wf_term *value)
+{
+    wf_str spelled = wf_str_of(key);
+    if (!wf_str_is_identifier(spelled))
+        spelled = wf_string_attr(module, spelled)->text;
+    return wf_entry_spelled(module, spelled, value && value->kind == WF_UNIT ? NULL : value);
+}
+
+wf_str wf_entry_key(const wf_term *entry)
+{
+    wf_str key = wf_str_slice(entry->text, 0, (size_t)entry->ints.items[0]);
+    return key.data[0] == '"' ? wf_unquote(entry->module, key) : key;
+}
+
+const wf_term *wf_entry_value(const wf_term *entry)
+{
+    return entry->children.count ? entry->children.items[0] : entry->module->unit;
+}
+
+const wf_term *wf_dictionary(weft_module *module, wf_terms entries)
+{
+    return wf_term_list(module, WF_DICTIONARY, "{", entries, "}");
+}
+
+wf_terms wf_entries(const wf_term *dictionary)
+{
+    dictionary = wf_as(dictionary, WF_DICTIONARY);
+    return dictionary ? dictionary->children : WF_NO_TERMS;
+}
+
+/* entries.count when the key is absent. */
+static size_t find_entry(wf_terms entries, const char *key)
+{
+    wf_str wanted = wf_str_of(key);
+    size_t i = 0;
+    while (i < entries.count && !wf_str_equal(wf_entry_key(entries.items[i]), wanted))
+        i++;
+    return i;
+}
+
+const wf_term *wf_lookup(const wf_term *dictionary, const char *key)
+{
+    wf_terms entries = wf_entries(dictionary);
+    size_t index = find_entry(entries, key);
+    return index < entries.count ? wf_entry_value(entries.items[index]) : NULL;
+}
+
+const wf_term *wf_dictionary_with(weft_module *module, const wf_term *dictionary, const char *key,
+                                  const wf_term *value)
+{
+    wf_terms old = wf_entries(dictionary);
+    size_t index = find_entry(old, key);
+    if (wf_same(index < old.count ? wf_entry_value(old.items[index]) : NULL, value))
+        return dictionary;
+    const wf_term *entry = value ? wf_entry(module, key, value) : NULL;
+    wf_term_vec *entries = wf_term_buffer(module);
+    for (size_t i = 0; i <= old.count; i++) {
+        const wf_term *kept = i == index ? entry : i < old.count ? old.items[i] : NULL;
+        if (kept)
+            WF_PUSH(module->arena, *entries, kept);
+    }
+    return entries->count ? wf_dictionary(module, WF_TERMS_OF(*entries)) : NULL;
+}
+
+wf_affine_map wf_affine_map_of(const wf_term *attr)
+{
+    const int64_t *ints = wf_resolve(attr)->ints.items;
+    return (wf_affine_map){(size_t)ints[0], (size_t)ints[1], (size_t)ints[2], ints[3] != 0,
+                           ints + WF_AFFINE_HEADER};
+}
+
+const int64_t *wf_affine_row(const wf_affine_map *map, size_t result)
+{
+    return map->rows + result * (map->dims + map->symbols + 1);
+}
+
+bool wf_is_identity_map(const wf_term *attr)
+{
+    if (!wf_as(attr, WF_AFFINE_MAP))
+        return false;
+    wf_affine_map map = wf_affine_map_of(attr);
+    if (!map.linear || map.symbols || map.dims != map.results)
+        return false;
+    for (size_t result = 0; result < map.results; result++)
+        for (size_t i = 0; i <= map.dims; i++)
+            if (wf_affine_row(&map, result)[i] != (i == result))
+                return false;
+    return true;
+}

@@ -1,0 +1,74 @@
+/* Making and reading attributes. Readers look through aliases, and take NULL for "absent". */
+#ifndef WEFT_IR_ATTR_H
+#define WEFT_IR_ATTR_H
+
+#include "ir/term.h"
+
+const wf_term *wf_unit_attr(weft_module *module);
+const wf_term *wf_bool_attr(weft_module *module, bool value);
+/* With no type written, which means i64. */
+const wf_term *wf_int_attr(weft_module *module, int64_t value);
+const wf_term *wf_string_attr(weft_module *module, wf_str value);
+const wf_term *wf_array_attr(weft_module *module, wf_terms elements);
+/* array<TYPE: ...> for an integer type such as "i64". */
+const wf_term *wf_dense_array_attr(weft_module *module, const char *type, wf_ints values);
+const wf_term *wf_strided_attr(weft_module *module, wf_ints strides, int64_t offset);
+
+/* False unless it is an integer that fits. */
+bool wf_int_value(const wf_term *attr, int64_t *value);
+int64_t wf_int_or(const wf_term *attr, int64_t fallback);
+/* A unit attribute or `true`. */
+bool wf_is_set(const wf_term *attr);
+/* A number as it was written, without its type. */
+wf_str wf_number_text(const wf_term *attr);
+/* With escapes decoded, and as lasting as the module. `data` is NULL if it is no string. */
+wf_str wf_string_value(const wf_term *attr);
+/* The name in @name or @"name"; for @a::@b, the one at `index`. `data` is NULL past the end. */
+wf_str wf_symbol_name(const wf_term *attr, size_t index);
+/* The integers of an array<i64: ...> or of a [...], as lasting as the module. */
+bool wf_int_list(const wf_term *attr, wf_ints *values);
+
+/* "ttnn.buffer_type" for #ttnn.buffer_type<l1>, and "l1" for its body. Empty for other kinds. */
+wf_str wf_dialect_name(const wf_term *attr);
+wf_str wf_dialect_body(const wf_term *attr);
+/* Whether it is #ttcore.NAME, or the older #tt.NAME. */
+bool wf_is_ttcore_attr(const wf_term *attr, const char *name);
+
+/* `key` is a bare identifier or a quoted string. A NULL value makes a unit entry. */
+const wf_term *wf_entry_spelled(weft_module *module, wf_str key, const wf_term *value);
+const wf_term *wf_entry(weft_module *module, const char *key, const wf_term *value);
+wf_str wf_entry_key(const wf_term *entry);
+const wf_term *wf_entry_value(const wf_term *entry);
+
+const wf_term *wf_dictionary(weft_module *module, wf_terms entries);
+wf_terms wf_entries(const wf_term *dictionary);
+const wf_term *wf_lookup(const wf_term *dictionary, const char *key);
+/* A dictionary with the key set in its old place or at the end, or with it removed if `value` is
+ * NULL. Removing the last entry gives NULL. */
+const wf_term *wf_dictionary_with(weft_module *module, const wf_term *dictionary, const char *key,
+                                  const wf_term *value);
+
+/* An affine map's ints are these four counts and then, if it is linear, a row for each result:
+ * a coefficient for each dim and symbol, and a constant. */
+typedef struct wf_affine_map {
+    size_t dims, symbols, results;
+    bool linear;
+    const int64_t *rows;
+} wf_affine_map;
+
+enum {
+    WF_AFFINE_HEADER = 4
+};
+
+wf_affine_map wf_affine_map_of(const wf_term *attr);
+const int64_t *wf_affine_row(const wf_affine_map *map, size_t result);
+bool wf_is_identity_map(const wf_term *attr);
+
+/* A number, or ? for WF_UNKNOWN. */
+void wf_put_extent(wf_text *text, int64_t value);
+/* As a string literal. */
+void wf_put_quoted(wf_text *text, wf_str value);
+/* The value of the string literal that starts `literal`. */
+wf_str wf_unquote(weft_module *module, wf_str literal);
+
+#endif

@@ -1,0 +1,109 @@
+/* Canonical terms. The first term seen with a given meaning stands for all that share it: a
+ * meaning is the kind, the numbers, the canonical children and the text that is not mere spelling.
+ * It is worked out only when two different terms are compared, which parsing seldom does. */
+#include "ir/attr.h"
+#include "ir/module.h"
+#include "ir/type.h"
+
+/* Text without the spaces that only lay it out. */
+static void put_squeezed(wf_text *key, wf_str text)
+{
+    bool in_string = false;
+    for (size_t i = 0; i < text.length; i++) {
+        char c = text.data[i];
+        bool parts_words = i > 0 && i + 1 < text.length && wf_is_word(text.data[i - 1]) &&
+                           wf_is_word(text.data[i + 1]);
+        if (in_string || !wf_is_space(c) || parts_words)
+            wf_put_char(key, c);
+        if (c == '\\' && in_string && i + 1 < text.length)
+            wf_put_char(key, text.data[++i]);
+        else if (c == '"')
+            in_string = !in_string;
+    }
+}
+
+static void put_meaningful_text(wf_text *key, const wf_term *term)
+{
+    switch (term->kind) {
+    case WF_TENSOR_TYPE:
+    case WF_MEMREF_TYPE:
+    case WF_UNRANKED_MEMREF_TYPE:
+    case WF_FUNCTION_TYPE:
+    case WF_TILE_TYPE:
+    case WF_STRIDED:
+        return;
+    case WF_INTEGER:
+    case WF_DENSE_ARRAY:
+        if (term->ints.count)
+            return;
+        break;
+    case WF_AFFINE_MAP:
+        if (wf_affine_map_of(term).linear)
+            return;
+        break;
+    case WF_STRING:
+        wf_put_str(key, wf_string_value(term));
+        return;
+    case WF_ENTRY:
+        wf_put_str(key, wf_entry_key(term));
+        return;
+    default:
+        break;
+    }
+    put_squeezed(key, term->text);
+}
+
+/* Whether a child only says what its absence would. */
+static bool is_default(const wf_term *term, size_t index)
+{
+    const wf_term *child = term->children.items[index];
+    int64_t value;
+    switch (term->kind) {
+    case WF_MEMREF_TYPE:
+    case WF_UNRANKED_MEMREF_TYPE:
+        return index > 0 && (wf_is_identity_map(child) || (wf_int_value(child, &value) && !value));
+    case WF_INTEGER:
+        return wf_str_is(wf_resolve(child)->text, "i64");
+    case WF_ENTRY:
+        return wf_as(child, WF_UNIT);
+    default:
+        return false;
+    }
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+    return wf_compare((int64_t)(*(const wf_term *const *)a)->id,
+                      (int64_t)(*(const wf_term *const *)b)->id);
+}
+
+const wf_term *wf_canonical(const wf_term *term)
+{
+    term = wf_resolve(term);
+    if (term->canonical)
+        return term->canonical;
+    weft_module *module = term->module;
+    wf_term_vec children = {0};
+    for (size_t i = 0; i < term->children.count; i++) {
+        if (!is_default(term, i)) {
+            const wf_term *child = wf_canonical(term->children.items[i]);
+            WF_PUSH(module->arena, children, child);
+        }
+    }
+    if (term->kind == WF_DICTIONARY)
+        wf_sort(children.items, children.count, sizeof(wf_term *), compare_ids);
+
+    size_t int_count = term->kind == WF_ENTRY ? 0 : term->ints.count;
+    size_t header[] = {term->kind, int_count, children.count};
+    wf_text *key = &module->key;
+    key->length = 0;
+    wf_put_bytes(key, header, sizeof header);
+    wf_put_bytes(key, term->ints.items, int_count * sizeof(int64_t));
+    wf_put_bytes(key, children.items, children.count * sizeof(wf_term *));
+    put_meaningful_text(key, term);
+    void **first = wf_map_slot(&module->meanings, wf_text_str(key));
+    if (!*first)
+        *first = (void *)term;
+    ((wf_term *)term)->canonical = *first;
+    return term->canonical;
+}

@@ -1,0 +1,19 @@
+/* What the modules of one thread share: memory, the diagnostic handler and settings. */
+#ifndef WEFT_IR_CONTEXT_H
+#define WEFT_IR_CONTEXT_H
+
+#include "support/diagnostic.h"
+
+struct weft_context {
+    wf_heap heap;
+    wf_arena *arena;
+    wf_reporter reporter;
+    const char *device_spec;    /* as for --device, or NULL */
+    wf_source *op_table;        /* the text of the user's op table, or NULL */
+    struct wf_registry *passes; /* the user's own */
+    /* The verifier's checks that need an analysis, which it may not call itself. Runs last, on
+     * IR that is otherwise valid, and reports what it finds. May be NULL. */
+    bool (*verify_hook)(weft_module *module);
+};
+
+#endif

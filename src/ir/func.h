@@ -1,0 +1,48 @@
+/* Functions, calls and loops. All of this expects verified IR. */
+#ifndef WEFT_IR_FUNC_H
+#define WEFT_IR_FUNC_H
+
+#include "ir/op.h"
+#include "support/map.h"
+
+/* Without the @. `data` is NULL if the op defines no symbol. */
+wf_str wf_symbol_of(const weft_op *op);
+const wf_term *wf_func_type(const weft_op *func);
+/* Makes the function's type that of its entry block's arguments and these results. */
+void wf_func_retype(weft_op *func, wf_terms results);
+
+/* The dictionary of one argument or result, or NULL. `list` is "arg_attrs" or "res_attrs". */
+const wf_term *wf_func_attrs(const weft_op *func, const char *list, size_t index);
+/* Replaces all of a list's dictionaries at once, which keeps long signatures linear. NULL items
+ * stand for empty ones. */
+void wf_func_set_attrs(weft_op *func, const char *list, wf_terms dictionaries);
+
+/* Whether it is an argument of a func.func's entry block. */
+bool wf_is_func_argument(const weft_value *value);
+/* An attribute of a function's argument or of the op that defines a result; else NULL. */
+const wf_term *wf_value_attr(const weft_value *value, const char *key);
+
+/* The value of an integer arith.constant, or WF_UNKNOWN. */
+int64_t wf_constant_value(const weft_value *value);
+
+/* The operands of scf.for are the lower bound, upper bound and step, then the initial values. Its
+ * body's arguments are the induction variable and then the carried values. */
+enum {
+    WF_FOR_CONTROL_OPERANDS = 3
+};
+/* WF_UNKNOWN unless the bounds and the step are constants. */
+int64_t wf_trip_count(const weft_op *loop);
+
+/* Every symbol of a module, by the op that holds it. */
+typedef struct wf_symbols {
+    wf_map ops;
+    wf_text key;
+} wf_symbols;
+
+/* Returns the first op that repeats a name in its table, or NULL. */
+weft_op *wf_symbols_init(wf_symbols *symbols, wf_arena *arena, weft_module *module);
+weft_op *wf_symbols_find(wf_symbols *symbols, const weft_op *table, wf_str name);
+/* What a func.call or ttcore.load_cached names, or NULL if the module does not define it. */
+weft_op *wf_callee(wf_symbols *symbols, const weft_op *call);
+
+#endif

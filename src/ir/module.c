@@ -1,0 +1,73 @@
+#include "ir/module.h"
+
+#include "ir/attr.h"
+
+weft_module *wf_module_create(weft_context *context)
+{
+    wf_arena *arena = wf_scratch_open(&context->heap);
+    weft_module *module = WF_NEW(arena, weft_module);
+    module->context = context;
+    module->arena = arena;
+    module->terms = module->meanings = module->op_names = (wf_map){.arena = arena};
+    module->key = module->draft = (wf_text){.arena = arena};
+    module->unit = wf_unit_attr(module);
+
+    weft_region *region = wf_region_create(module);
+    wf_region_append(region, wf_block_create(module));
+    module->root = wf_op_allocate(module, wf_op_name_of(module, WF_OP_FILE), 0, 0);
+    wf_op_set_regions(module->root, &region, 1);
+    return module;
+}
+
+void wf_module_destroy(weft_module *module)
+{
+    wf_arena_close(module->arena);
+}
+
+/* The body of a variadic function whose last named parameter is `format`. */
+#define REPORT(module, severity, offset)                                                     \
+    do {                                                                                     \
+        va_list arguments;                                                                   \
+        va_start(arguments, format);                                                         \
+        wf_vreport(&(module)->context->reporter, severity, (module)->source, offset, format, \
+                   arguments);                                                               \
+        va_end(arguments);                                                                   \
+    } while (0)
+
+bool wf_op_error(const weft_op *op, const char *format, ...)
+{
+    REPORT(op->module, WEFT_SEVERITY_ERROR, op->offset);
+    return false;
+}
+
+void wf_op_warning(const weft_op *op, const char *format, ...)
+{
+    REPORT(op->module, WEFT_SEVERITY_WARNING, op->offset);
+}
+
+void wf_op_remark(const weft_op *op, const char *format, ...)
+{
+    REPORT(op->module, WEFT_SEVERITY_REMARK, op->offset);
+}
+
+void wf_op_note(const weft_op *op, const char *format, ...)
+{
+    REPORT(op->module, WEFT_SEVERITY_NOTE, op->offset);
+}
+
+bool wf_error_at(weft_module *module, uint32_t offset, const char *format, ...)
+{
+    REPORT(module, WEFT_SEVERITY_ERROR, offset);
+    return false;
+}
+
+void wf_note_at(weft_module *module, uint32_t offset, const char *format, ...)
+{
+    REPORT(module, WEFT_SEVERITY_NOTE, offset);
+}
+
+uint32_t wf_op_line(const weft_op *op)
+{
+    wf_source *source = op->module->source;
+    return source && op->offset != WF_NOWHERE ? wf_source_position(source, op->offset).line : 0;
+}

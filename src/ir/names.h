@@ -1,0 +1,23 @@
+/* SSA names. A value that was read keeps its name; a new one has only a hint, until it is settled
+ * against the other names of its function. */
+#ifndef WEFT_IR_NAMES_H
+#define WEFT_IR_NAMES_H
+
+#include "ir/op.h"
+
+/* Asks for this name, which is copied. An empty hint asks for a number. */
+void wf_name_value(weft_value *value, wf_str hint);
+/* Asks for the name of `other` with a suffix such as "_l1", which may be empty. */
+void wf_name_after(weft_value *value, const weft_value *other, const char *suffix);
+/* Turns the names that an op and all within it define back into hints, since they may clash
+ * where it has been moved to. */
+void wf_unsettle_names(weft_op *op);
+/* Makes every hint a valid name that clashes with no other. The printer calls it. */
+void wf_settle_names(weft_module *module);
+
+/* %name or %name#index, as a use spells it. */
+void wf_put_value(wf_text *text, const weft_value *value);
+/* The same for a message. A new value shows its hint. */
+const char *wf_spell_value(wf_arena *arena, const weft_value *value);
+
+#endif

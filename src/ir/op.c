@@ -1,0 +1,254 @@
+#include "ir/op.h"
+
+#include "ir/attr.h"
+#include "ir/module.h"
+
+weft_op *wf_enclosing(const weft_op *op, wf_opcode code)
+{
+    while (op && wf_code(op) != code)
+        op = wf_parent(op);
+    return (weft_op *)op;
+}
+
+weft_op *wf_ancestor_in(const weft_op *op, const weft_block *block)
+{
+    while (op && op->block != block)
+        op = wf_parent(op);
+    return (weft_op *)op;
+}
+
+weft_block *wf_next_child_block(const weft_op *op, const weft_block *block)
+{
+    if (block && block->next)
+        return block->next;
+    for (size_t i = block ? block->region->index + 1 : 0; i < op->region_count; i++)
+        if (op->regions[i]->first)
+            return op->regions[i]->first;
+    return NULL;
+}
+
+/* The first op in the blocks of `op` that follow `block`. */
+static weft_op *first_child_after(const weft_op *op, const weft_block *block)
+{
+    do
+        block = wf_next_child_block(op, block);
+    while (block && !block->first);
+    return block ? block->first : NULL;
+}
+
+weft_op *wf_walk_past(const weft_op *op, const weft_op *root)
+{
+    for (; op != root; op = wf_parent(op)) {
+        weft_op *next = op->next ? op->next : first_child_after(wf_parent(op), op->block);
+        if (next)
+            return next;
+    }
+    return NULL;
+}
+
+weft_op *wf_walk_next(const weft_op *op, const weft_op *root)
+{
+    weft_op *child = op->region_count ? first_child_after(op, NULL) : NULL;
+    return child ? child : wf_walk_past(op, root);
+}
+
+void wf_number_ops(weft_op *root)
+{
+    uint32_t position = root->position;
+    WF_WALK (op, root)
+        op->position = position++;
+}
+
+const wf_term *wf_attr(const weft_op *op, const char *key)
+{
+    const wf_term *value = wf_lookup(op->properties, key);
+    return value ? value : wf_lookup(op->attributes, key);
+}
+
+void wf_set_attr(weft_op *op, const char *key, const wf_term *value)
+{
+    const wf_term **home = wf_lookup(op->properties, key) ? &op->properties : &op->attributes;
+    *home = wf_dictionary_with(op->module, *home, key, value);
+}
+
+void wf_set_property(weft_op *op, const char *key, const wf_term *value)
+{
+    const wf_term **home = wf_lookup(op->attributes, key) ? &op->attributes : &op->properties;
+    *home = wf_dictionary_with(op->module, *home, key, value);
+}
+
+static void init_value(weft_module *module, weft_value *value)
+{
+    value->id = (uint32_t)module->value_count++;
+    value->offset = WF_NOWHERE;
+}
+
+weft_value *wf_value_create(weft_module *module)
+{
+    weft_value *value = WF_NEW(module->arena, weft_value);
+    init_value(module, value);
+    return value;
+}
+
+weft_op *wf_op_allocate(weft_module *module, const wf_op_name *name, size_t operand_count,
+                        size_t result_count)
+{
+    size_t size =
+        sizeof(weft_op) + operand_count * sizeof(wf_use) + result_count * sizeof(weft_value);
+    weft_op *op = wf_alloc_zeroed(module->arena, 1, size);
+    op->name = name;
+    op->module = module;
+    op->id = (uint32_t)module->op_count++;
+    op->offset = WF_NOWHERE;
+    op->operands = (wf_use *)(op + 1);
+    op->operand_count = (uint32_t)operand_count;
+    op->results = (weft_value *)(op->operands + operand_count);
+    op->result_count = (uint32_t)result_count;
+    for (size_t i = 0; i < operand_count; i++)
+        op->operands[i].op = op;
+    for (uint32_t i = 0; i < op->result_count; i++) {
+        init_value(module, &op->results[i]);
+        op->results[i].op = op;
+        op->results[i].index = i;
+    }
+    return op;
+}
+
+void wf_op_set_regions(weft_op *op, weft_region *const *regions, size_t count)
+{
+    op->regions = wf_duplicate(op->module->arena, regions, count * sizeof(weft_region *));
+    op->region_count = (uint32_t)count;
+    for (uint32_t i = 0; i < op->region_count; i++) {
+        regions[i]->op = op;
+        regions[i]->index = i;
+    }
+}
+
+weft_op *wf_op_create(wf_cursor where, const wf_op_parts *parts)
+{
+    weft_module *module = where.block->module;
+    const wf_op_name *name = parts->name ? parts->name : wf_op_name_of(module, parts->code);
+    weft_op *op = wf_op_allocate(module, name, parts->operands.count, parts->result_types.count);
+    if (parts->region_count) {
+        weft_region **regions = WF_NEW_ARRAY(module->arena, weft_region *, parts->region_count);
+        for (size_t i = 0; i < parts->region_count; i++)
+            regions[i] = wf_region_create(module);
+        wf_op_set_regions(op, regions, parts->region_count);
+    }
+    op->form = name->traits & WF_HAS_CUSTOM_FORM ? WF_FORM_CUSTOM : WF_FORM_GENERIC;
+    op->properties = parts->properties;
+    op->attributes = parts->attributes;
+    if (parts->origin) {
+        op->location = parts->origin->location;
+        op->offset = parts->origin->offset;
+    }
+    for (size_t i = 0; i < op->operand_count; i++) {
+        wf_use_set(&op->operands[i], parts->operands.items[i]);
+        op->operands[i].offset = op->offset;
+    }
+    for (size_t i = 0; i < op->result_count; i++) {
+        op->results[i].type = parts->result_types.items[i];
+        op->results[i].offset = op->offset;
+        op->results[i].name_is_hint = module->names_unsettled = true;
+    }
+    wf_op_move(op, where);
+    return op;
+}
+
+static void unlink_op(weft_op *op)
+{
+    if (!op->block)
+        return;
+    *(op->previous ? &op->previous->next : &op->block->first) = op->next;
+    *(op->next ? &op->next->previous : &op->block->last) = op->previous;
+    op->block = NULL;
+    op->previous = op->next = NULL;
+}
+
+void wf_op_move(weft_op *op, wf_cursor where)
+{
+    if (where.before == op)
+        return;
+    unlink_op(op);
+    op->block = where.block;
+    op->next = where.before;
+    op->previous = where.before ? where.before->previous : where.block->last;
+    *(op->previous ? &op->previous->next : &op->block->first) = op;
+    *(op->next ? &op->next->previous : &op->block->last) = op;
+}
+
+static void unlink_use(wf_use *use)
+{
+    if (!use->link)
+        return;
+    *use->link = use->next;
+    if (use->next)
+        use->next->link = use->link;
+    use->link = NULL;
+}
+
+void wf_op_erase(weft_op *op)
+{
+    WF_WALK (inner, op)
+        for (size_t i = 0; i < inner->operand_count; i++)
+            unlink_use(&inner->operands[i]);
+    unlink_op(op);
+}
+
+void wf_use_set(wf_use *use, weft_value *value)
+{
+    unlink_use(use);
+    use->value = value;
+    use->type = NULL;
+    use->spells_zero = false;
+    if (!value)
+        return;
+    use->next = value->uses;
+    use->link = &value->uses;
+    if (use->next)
+        use->next->link = &use->next;
+    value->uses = use;
+}
+
+void wf_replace_uses(weft_value *old, weft_value *replacement)
+{
+    while (old != replacement && old->uses)
+        wf_use_set(old->uses, replacement);
+}
+
+void wf_value_set_type(weft_value *value, const wf_term *type)
+{
+    value->type = type;
+    WF_EACH_USE (use, value)
+        use->type = NULL;
+}
+
+weft_region *wf_region_create(weft_module *module)
+{
+    return WF_NEW(module->arena, weft_region);
+}
+
+weft_block *wf_block_create(weft_module *module)
+{
+    weft_block *block = WF_NEW(module->arena, weft_block);
+    block->module = module;
+    block->id = (uint32_t)module->block_count++;
+    return block;
+}
+
+void wf_region_append(weft_region *region, weft_block *block)
+{
+    block->region = region;
+    *(region->last ? &region->last->next : &region->first) = block;
+    region->last = block;
+}
+
+weft_value *wf_block_add_argument(weft_block *block, const wf_term *type)
+{
+    weft_value *value = wf_value_create(block->module);
+    value->type = type;
+    value->block = block;
+    value->index = (uint32_t)block->arguments.count;
+    WF_PUSH(block->module->arena, block->arguments, value);
+    return value;
+}

@@ -1,0 +1,220 @@
+#include "ir/type.h"
+
+#include "ir/attr.h"
+
+enum {
+    WIDEST_INTEGER = (1 << 24) - 1 /* as in MLIR */
+};
+
+static const struct {
+    const char *name;
+    int64_t width;
+} float_types[] = {
+    {"f32", 32},       {"bf16", 16},      {"f16", 16},          {"f64", 64},   {"f80", 80},
+    {"f128", 128},     {"tf32", 32},      {"f8E5M2", 8},        {"f8E4M3", 8}, {"f8E4M3FN", 8},
+    {"f8E5M2FNUZ", 8}, {"f8E4M3FNUZ", 8}, {"f8E4M3B11FNUZ", 8}, {"f8E3M4", 8}, {"f8E8M0FNU", 8},
+    {"f4E2M1FN", 4},   {"f6E2M3FN", 6},   {"f6E3M2FN", 6},
+};
+
+const wf_term *wf_scalar_type(weft_module *module, wf_str name)
+{
+    wf_signedness sign = wf_str_starts(name, "si")   ? WF_SIGNED
+                         : wf_str_starts(name, "ui") ? WF_UNSIGNED
+                                                     : WF_SIGNLESS;
+    size_t prefix = sign == WF_SIGNLESS ? 1 : 2;
+    uint64_t width;
+    if (name.length > prefix && name.data[prefix - 1] == 'i' &&
+        wf_parse_unsigned(wf_str_slice(name, prefix, name.length), &width) &&
+        width <= WIDEST_INTEGER)
+        return wf_term_get(module, WF_INTEGER_TYPE, name, WF_INTS((int64_t)width, sign),
+                           WF_NO_TERMS);
+    if (wf_str_is(name, "index"))
+        return wf_term_leaf(module, WF_INDEX_TYPE, name);
+    for (size_t i = 0; i < WF_COUNT_OF(float_types); i++)
+        if (wf_str_is(name, float_types[i].name))
+            return wf_term_get(module, WF_FLOAT_TYPE, name, WF_INTS(float_types[i].width),
+                               WF_NO_TERMS);
+    return wf_str_is(name, "none") ? wf_term_leaf(module, WF_NONE_TYPE, name) : NULL;
+}
+
+void wf_put_shape(wf_text *text, wf_ints shape)
+{
+    for (size_t i = 0; i < shape.count; i++) {
+        if (i)
+            wf_put_char(text, 'x');
+        wf_put_extent(text, shape.items[i]);
+    }
+}
+
+const char *wf_spell_shape(wf_arena *arena, wf_ints shape)
+{
+    wf_text text = {.arena = arena};
+    wf_put_shape(&text, shape);
+    return wf_text_c(&text);
+}
+
+const wf_term *wf_shaped_type(weft_module *module, wf_kind kind, wf_ints shape, wf_terms parts)
+{
+    const wf_term *children[3];
+    size_t count = 0;
+    for (size_t i = 0; i < parts.count && count < WF_COUNT_OF(children); i++)
+        if (parts.items[i])
+            children[count++] = parts.items[i];
+    wf_text *text = wf_template(module);
+    wf_put(text, kind == WF_TENSOR_TYPE || kind == WF_UNRANKED_TENSOR_TYPE ? "tensor<" : "memref<");
+    wf_put_shape(text, shape);
+    if (kind == WF_UNRANKED_TENSOR_TYPE || kind == WF_UNRANKED_MEMREF_TYPE)
+        wf_put(text, "*x");
+    else if (shape.count)
+        wf_put_char(text, 'x');
+    wf_put_holes(text, count);
+    wf_put_char(text, '>');
+    return wf_term_get(module, kind, wf_text_str(text), shape, (wf_terms){children, count});
+}
+
+const wf_term *wf_function_type(weft_module *module, wf_terms inputs, wf_terms results)
+{
+    wf_text *text = wf_template(module);
+    bool bare = results.count == 1 && !wf_as(results.items[0], WF_FUNCTION_TYPE);
+    wf_put_char(text, '(');
+    wf_put_holes(text, inputs.count);
+    wf_put(text, bare ? ") -> " : ") -> (");
+    wf_put_holes(text, results.count);
+    wf_put(text, bare ? "" : ")");
+    wf_term_vec *children = wf_term_buffer(module);
+    wf_terms_append(module, children, inputs);
+    wf_terms_append(module, children, results);
+    return wf_term_get(module, WF_FUNCTION_TYPE, wf_text_str(text), WF_INTS((int64_t)inputs.count),
+                       WF_TERMS_OF(*children));
+}
+
+const wf_term *wf_tile_type(weft_module *module, wf_str prefix, int64_t height, int64_t width,
+                            wf_str data_type)
+{
+    const wf_term *data = wf_term_leaf(module, WF_TEXT, data_type);
+    wf_text *text = wf_template(module);
+    wf_put_str(text, prefix);
+    wf_put_char(text, '<');
+    wf_put_shape(text, WF_INTS(height, width));
+    wf_put_str(text, WF_STR(", \0>"));
+    return wf_term_get(module, WF_TILE_TYPE, wf_text_str(text), WF_INTS(height, width),
+                       WF_TERMS(data));
+}
+
+bool wf_is_tensor(const wf_term *type)
+{
+    return wf_as(type, WF_TENSOR_TYPE) || wf_as(type, WF_UNRANKED_TENSOR_TYPE);
+}
+
+bool wf_is_memref(const wf_term *type)
+{
+    return wf_as(type, WF_MEMREF_TYPE) || wf_as(type, WF_UNRANKED_MEMREF_TYPE);
+}
+
+bool wf_has_static_shape(const wf_term *type)
+{
+    if (!wf_as(type, WF_TENSOR_TYPE) && !wf_as(type, WF_MEMREF_TYPE) &&
+        !wf_as(type, WF_VECTOR_TYPE))
+        return false;
+    WF_EACH (const int64_t, size, wf_shape(type))
+        if (*size == WF_UNKNOWN)
+            return false;
+    return true;
+}
+
+int64_t wf_element_count(const wf_term *type)
+{
+    return wf_has_static_shape(type) ? wf_product(wf_shape(type).items, wf_shape(type).count)
+                                     : WF_UNKNOWN;
+}
+
+int64_t wf_scalar_bytes(const wf_term *type)
+{
+    type = wf_resolve(type);
+    switch (type->kind) {
+    case WF_INTEGER_TYPE:
+    case WF_FLOAT_TYPE:
+        return wf_ceil_div(type->ints.items[0], 8);
+    case WF_INDEX_TYPE:
+        return 8;
+    case WF_COMPLEX_TYPE:
+        return wf_mul(2, wf_scalar_bytes(wf_element_type(type)));
+    case WF_VECTOR_TYPE:
+        return wf_mul(wf_element_count(type), wf_scalar_bytes(wf_element_type(type)));
+    default:
+        return WF_UNKNOWN;
+    }
+}
+
+/* A lone attribute after the element type may be either a layout or a memory space. Only its
+ * dialect can say which, so tt-mlir's layouts are known by name. */
+static bool is_layout(const wf_term *attr)
+{
+    static const char *const names[] = {"shard", "view", "interleaved", "host_layout", "cb_layout"};
+    if (wf_as(attr, WF_STRIDED) || wf_as(attr, WF_AFFINE_MAP))
+        return true;
+    for (size_t i = 0; i < WF_COUNT_OF(names); i++)
+        if (wf_is_ttcore_attr(attr, names[i]))
+            return true;
+    return false;
+}
+
+const wf_term *wf_memref_layout(const wf_term *type)
+{
+    type = wf_resolve(type);
+    const wf_term *second = wf_child(type, 1);
+    return type->children.count == 3 || (second && is_layout(second)) ? second : NULL;
+}
+
+const wf_term *wf_memref_space(const wf_term *type)
+{
+    return wf_child(wf_resolve(type), wf_memref_layout(type) ? 2 : 1);
+}
+
+void wf_row_major_strides(wf_ints shape, int64_t *strides)
+{
+    int64_t stride = 1;
+    for (size_t i = shape.count; i-- > 0;) {
+        strides[i] = stride;
+        stride = wf_mul(stride, shape.items[i]);
+    }
+}
+
+bool wf_memref_strides(const wf_term *type, int64_t strides[WF_MAX_RANK], int64_t *offset)
+{
+    if (!wf_as(type, WF_MEMREF_TYPE))
+        return false;
+    wf_ints shape = wf_shape(type);
+    const wf_term *layout = wf_resolve(wf_memref_layout(type));
+    if (!layout || wf_is_identity_map(layout)) {
+        wf_row_major_strides(shape, strides);
+        *offset = 0;
+        return true;
+    }
+    const int64_t *row = NULL;
+    if (layout->kind == WF_STRIDED && layout->ints.count == shape.count + 1)
+        row = layout->ints.items;
+    if (layout->kind == WF_AFFINE_MAP) {
+        wf_affine_map map = wf_affine_map_of(layout);
+        if (map.linear && map.results == 1 && map.dims == shape.count && !map.symbols)
+            row = wf_affine_row(&map, 0);
+    }
+    if (!row)
+        return false;
+    memcpy(strides, row, shape.count * sizeof *row);
+    *offset = row[shape.count];
+    return true;
+}
+
+wf_terms wf_function_inputs(const wf_term *type)
+{
+    type = wf_resolve(type);
+    return (wf_terms){type->children.items, (size_t)type->ints.items[0]};
+}
+
+wf_terms wf_function_results(const wf_term *type)
+{
+    size_t inputs = wf_function_inputs(type).count;
+    type = wf_resolve(type);
+    return (wf_terms){type->children.items + inputs, type->children.count - inputs};
+}

@@ -1,0 +1,156 @@
+#include "support/source.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static size_t unify_line_ends(char *text, size_t length)
+{
+    char *first = memchr(text, '\r', length);
+    if (!first)
+        return length;
+    size_t kept = (size_t)(first - text);
+    for (size_t i = kept; i < length; i++) {
+        if (text[i] != '\r')
+            text[kept++] = text[i];
+        else if (i + 1 == length || text[i + 1] != '\n')
+            text[kept++] = '\n';
+    }
+    return kept;
+}
+
+wf_source *wf_source_adopt(wf_arena *arena, const char *name, char *text, size_t length)
+{
+    if (wf_str_starts((wf_str){text, length}, "\xef\xbb\xbf")) {
+        text += 3;
+        length -= 3;
+    }
+    length = unify_line_ends(text, length);
+    text[length] = text[length + 1] = '\0';
+    wf_source *source = WF_NEW(arena, wf_source);
+    *source = (wf_source){.name = wf_str_c(arena, wf_str_of(name)),
+                          .text = text,
+                          .length = length,
+                          .first_line = 1,
+                          .arena = arena};
+    return source;
+}
+
+wf_source *wf_source_copy(wf_arena *arena, const char *name, wf_str text)
+{
+    char *copy = wf_alloc(arena, text.length + 2);
+    if (text.length)
+        memcpy(copy, text.data, text.length);
+    return wf_source_adopt(arena, name, copy, text.length);
+}
+
+/* Returns 0 or an errno. A file of known size is read with no copying. */
+static int read_all(int file, wf_text *text)
+{
+    struct stat status;
+    if (fstat(file, &status) == 0 && S_ISREG(status.st_mode)) {
+        if ((uintmax_t)status.st_size > WF_MAX_SOURCE_BYTES)
+            return EFBIG;
+        wf_text_reserve(text, (size_t)status.st_size + 8);
+    }
+    for (;;) {
+        wf_text_reserve(text, 8);
+        ssize_t got = read(file, text->data + text->length, text->capacity - text->length - 2);
+        if (got == 0)
+            return 0;
+        if (got < 0 && errno != EINTR)
+            return errno;
+        text->length += got > 0 ? (size_t)got : 0;
+        if (text->length > WF_MAX_SOURCE_BYTES)
+            return EFBIG;
+    }
+}
+
+/* Closes the file even when memory runs out. */
+static int read_and_close(int file, wf_text *text)
+{
+    wf_heap *heap = wf_arena_heap(text->arena);
+    wf_guard guard;
+    wf_guard_enter(&guard, heap);
+    if (setjmp(guard.target)) {
+        close(file);
+        wf_out_of_memory(heap);
+    }
+    int error = read_all(file, text);
+    wf_guard_leave(&guard);
+    close(file);
+    return error;
+}
+
+wf_source *wf_source_read(wf_arena *arena, const char *path)
+{
+    wf_text text = {.arena = arena};
+    bool standard_input = strcmp(path, "-") == 0;
+    int file = standard_input ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return NULL;
+    errno = read_and_close(file, &text);
+    if (errno)
+        return NULL;
+    return wf_source_adopt(arena, standard_input ? "<stdin>" : path, text.data, text.length);
+}
+
+const char *wf_source_fault(const wf_source *source, uint32_t *offset)
+{
+    wf_str text = {source->text, source->length};
+    const char *nul = memchr(text.data, '\0', text.length);
+    *offset = 0;
+    if (wf_str_starts(text, "ML\xefR"))
+        return "this is MLIR bytecode, and weft reads text; convert it with "
+               "'mlir-opt --allow-unregistered-dialect FILE -o FILE.mlir'";
+    bool alternates = text.length >= 4 && !text.data[0] != !text.data[1] &&
+                      !text.data[0] == !text.data[2] && !text.data[1] == !text.data[3];
+    if (wf_str_starts(text, "\xff\xfe") || wf_str_starts(text, "\xfe\xff") || alternates)
+        return "this text is UTF-16 or UTF-32, and weft reads UTF-8; convert it, as with "
+               "'iconv -f UTF-16 -t UTF-8'";
+    if (!nul)
+        return NULL;
+    *offset = (uint32_t)(nul - text.data);
+    return "NUL byte in the input, which must be text";
+}
+
+static void index_lines(wf_source *source)
+{
+    WF_VEC(uint32_t) starts = {0};
+    wf_str rest = {source->text, source->length};
+    WF_PUSH(source->arena, starts, 0);
+    while (rest.length) {
+        wf_str line = wf_str_split(&rest, '\n');
+        if (line.data + line.length != rest.data)
+            WF_PUSH(source->arena, starts, (uint32_t)(rest.data - source->text));
+    }
+    source->line_starts.items = starts.items;
+    source->line_starts.count = starts.count;
+}
+
+wf_position wf_source_position(wf_source *source, uint32_t offset)
+{
+    if (!source->line_starts.count)
+        index_lines(source);
+    const uint32_t *starts = source->line_starts.items;
+    size_t low = 0, high = source->line_starts.count;
+    while (high - low > 1) {
+        size_t middle = (low + high) / 2;
+        if (starts[middle] <= offset)
+            low = middle;
+        else
+            high = middle;
+    }
+    size_t end = high < source->line_starts.count ? starts[high] - 1 : source->length;
+    return (wf_position){source->first_line + (uint32_t)low, offset - starts[low] + 1,
+                         (wf_str){source->text + starts[low], end - starts[low]}};
+}
+
+const char *wf_errno_text(wf_arena *arena, int error)
+{
+    char buffer[128];
+    if (strerror_r(error, buffer, sizeof buffer))
+        return wf_format(arena, "error %d", error);
+    return wf_str_c(arena, wf_str_of(buffer));
+}

@@ -1,0 +1,40 @@
+/* Input text, and the way from a byte offset in it to a line and column. */
+#ifndef WEFT_SUPPORT_SOURCE_H
+#define WEFT_SUPPORT_SOURCE_H
+
+#include "support/text.h"
+
+/* Flex counts in int, and wants two NULs after the text. */
+#define WF_MAX_SOURCE_BYTES ((size_t)INT32_MAX - 2)
+/* The offset of something that was not read from text. */
+#define WF_NOWHERE UINT32_MAX
+
+typedef struct wf_source {
+    const char *name;
+    char *text; /* followed by two NULs */
+    size_t length;
+    uint32_t first_line; /* above 1 for a later chunk of a split file */
+    wf_arena *arena;
+    WF_VEC(uint32_t) line_starts; /* filled when first needed */
+} wf_source;
+
+typedef struct wf_position {
+    uint32_t line, column; /* from 1; the column counts bytes */
+    wf_str line_text;
+} wf_position;
+
+/* Takes over `text`, which has room for two more bytes. Drops a byte-order mark and turns
+ * every line end into LF, so that nothing later meets either. */
+wf_source *wf_source_adopt(wf_arena *arena, const char *name, char *text, size_t length);
+wf_source *wf_source_copy(wf_arena *arena, const char *name, wf_str text);
+/* NULL with errno set on failure; EFBIG past the limit. The path "-" is standard input. */
+wf_source *wf_source_read(wf_arena *arena, const char *path);
+
+/* Why the source is not MLIR text at all, and where; NULL if it may be. */
+const char *wf_source_fault(const wf_source *source, uint32_t *offset);
+wf_position wf_source_position(wf_source *source, uint32_t offset);
+
+/* Why a call failed with this errno. */
+const char *wf_errno_text(wf_arena *arena, int error);
+
+#endif

@@ -1,0 +1,13 @@
+/* The suites of the unit tests. Each is defined in NAME_test.c. */
+#ifndef WEFT_TESTS_SUITES_H
+#define WEFT_TESTS_SUITES_H
+
+#include <check.h>
+
+#define SUITES(X) X(packing)
+
+#define X(name) Suite *name##_suite(void);
+SUITES(X)
+#undef X
+
+#endif
