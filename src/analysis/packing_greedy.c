@@ -5,10 +5,12 @@
  * candidate address hops over their spans until all of them leave it alone.
  *
  * With thousands of scattered blocks live at once, hopping up from 0 every time is quadratic. So
- * probes are rationed, and a block whose ration runs out settles for next fit, or for the top. */
+ * probes are rationed, and a block whose ration runs out settles for next fit, or for the top.
+ * If neither has room, its first fit goes on from a second ration. */
 #include "analysis/packing_problem.h"
 
 #include <limits.h>
+#include <string.h>
 
 enum {
     PROBES_AT_FIRST = 1 << 24,
@@ -27,8 +29,9 @@ typedef struct occupancy {
     const wf_pack_problem *problem;
     node *nodes;
     size_t leaf_count;
-    int64_t probes; /* saved up for first fit */
-    int64_t rover;  /* where next fit goes on */
+    int64_t probes;  /* saved up for first fit */
+    int64_t reserve; /* probes for blocks that would otherwise go without */
+    int64_t rover;   /* where next fit goes on */
 } occupancy;
 
 /* The nodes that a lifetime meets. */
@@ -88,11 +91,22 @@ static void add_obstacles(obstacles *found, const wf_pack_spans *set)
     }
 }
 
+/* wf_pack_spans_find for an answer at or after `from`, and most likely close to it. */
+static size_t find_onward(const wf_pack_spans *set, size_t from, int64_t address)
+{
+    size_t near = set->count - from > 4 ? from + 4 : set->count;
+    while (from < near && set->items[from].high <= address)
+        from++;
+    return from < near || from == set->count ? from : wf_pack_spans_find(set, address);
+}
+
 /* Raises *address to the next free one and returns true, unless it passes `highest` or the probes
  * run out first. */
 static bool hop(const obstacles *around, const wf_pack_block *block, int64_t highest,
                 int64_t *address, int64_t *probes)
 {
+    size_t cursors[WF_COUNT_OF(around->sets)];
+    memset(cursors, 0, around->count * sizeof *cursors);
     *address = wf_pack_align(*address, block->alignment);
     for (size_t i = 0, clear = 0; *address <= highest; --*probes) {
         if (clear == around->count)
@@ -100,7 +114,7 @@ static bool hop(const obstacles *around, const wf_pack_block *block, int64_t hig
         if (*probes <= 0)
             break;
         const wf_pack_spans *set = around->sets[i];
-        size_t next = wf_pack_spans_find(set, *address);
+        size_t next = cursors[i] = find_onward(set, cursors[i], *address);
         if (next < set->count && set->items[next].low < *address + block->size) {
             *address = wf_pack_align(set->items[next].high, block->alignment);
             clear = 0;
@@ -124,6 +138,7 @@ static int64_t find_room(occupancy *used, const path *nodes, const wf_pack_block
 
     int64_t highest = used->problem->capacity - block->size, address = 0;
     used->probes += PROBES_PER_BLOCK;
+    used->reserve += 2 * PROBES_PER_BLOCK;
     if (hop(&around, block, highest, &address, &used->probes))
         return address;
     if (address > highest)
@@ -137,8 +152,10 @@ static int64_t find_room(occupancy *used, const path *nodes, const wf_pack_block
         if (hop(&around, block, highest, &used->rover, &probes))
             return used->rover;
     }
-    address = wf_pack_align(around.top, block->alignment);
-    return address <= highest ? address : WF_PACK_NO_ADDRESS;
+    int64_t top = wf_pack_align(around.top, block->alignment);
+    if (top <= highest)
+        return top;
+    return hop(&around, block, highest, &address, &used->reserve) ? address : WF_PACK_NO_ADDRESS;
 }
 
 /* A block's place in the queue: the greater keys go first, and then the earlier block. */
@@ -201,7 +218,8 @@ static void occupy_placed(occupancy *used)
 bool wf_pack_greedily(wf_heap *heap, wf_pack_problem *problem, wf_pack_order order)
 {
     wf_arena *arena = wf_scratch_open(heap);
-    occupancy used = {arena, problem, .leaf_count = 1, .probes = PROBES_AT_FIRST};
+    occupancy used = {arena, problem, .leaf_count = 1, .probes = PROBES_AT_FIRST,
+                      .reserve = PROBES_AT_FIRST};
     while (used.leaf_count < problem->section_count)
         used.leaf_count *= 2;
     used.nodes = WF_NEW_ARRAY(arena, node, used.leaf_count + problem->section_count);

@@ -39,7 +39,8 @@ typedef WF_VEC(wf_pack_span) wf_pack_spans;
 /* For address >= 0. Sticks at INT64_MAX, where no block can start. */
 static inline int64_t wf_pack_align(int64_t address, int64_t alignment)
 {
-    int64_t excess = alignment == 1 ? 0 : address % alignment;
+    bool is_power_of_two = !(alignment & (alignment - 1)); /* spares a division in hot loops */
+    int64_t excess = is_power_of_two ? address & (alignment - 1) : address % alignment;
     return excess ? wf_add_saturating(address, alignment - excess) : address;
 }
 
