@@ -1,0 +1,98 @@
+/* The device: a few figures, from a preset and keys that override it. One table of keys serves
+ * the --device flag, the weft.device attribute and the reports. */
+#ifndef WEFT_TARGET_DEVICE_H
+#define WEFT_TARGET_DEVICE_H
+
+#include "ir/term.h"
+
+enum {
+    WF_MAX_DEVICE_RANK = 4
+};
+
+typedef struct wf_device_shape {
+    int64_t items[WF_MAX_DEVICE_RANK];
+    size_t count;
+} wf_device_shape;
+
+/* Every figure is at most 2^40, as is the number of cores, and the rates are above 0. */
+typedef struct wf_device {
+    const char *preset;
+    wf_device_shape grid;
+    wf_device_shape tile; /* height and width, or empty */
+    int64_t l1_bytes;     /* usable on each core */
+    int64_t l1_align;
+    int64_t dma_bytes_per_cycle; /* in thousandths */
+    int64_t dma_depth;
+    int64_t dma_setup_cycles;
+    int64_t dma_run_cycles;     /* in thousandths, for each separate run after the first */
+    int64_t flops_per_cycle;    /* on each core */
+    int64_t elements_per_cycle; /* on each core, for elementwise work */
+    int64_t clock_mhz;
+} wf_device;
+
+static inline int64_t wf_device_cores(const wf_device *device)
+{
+    return wf_product(device->grid.items, device->grid.count);
+}
+
+static inline bool wf_device_has_tiles(const wf_device *device)
+{
+    return device->tile.count != 0;
+}
+
+/* The presets, of which the first is the default; NULL past the last. */
+const wf_device *wf_device_preset(size_t index);
+bool wf_device_equal(const wf_device *a, const wf_device *b);
+
+typedef enum wf_device_key_kind {
+    WF_KEY_COUNT,
+    WF_KEY_THOUSANDTHS,
+    WF_KEY_GRID,
+    WF_KEY_TILE
+} wf_device_key_kind;
+
+typedef struct wf_device_key {
+    const char *name;
+    wf_device_key_kind kind;
+    size_t offset;
+    int64_t least;
+} wf_device_key;
+
+/* Every key but "preset"; NULL past the last. */
+const wf_device_key *wf_device_key_at(size_t index);
+
+static inline bool wf_device_key_is_shape(const wf_device_key *key)
+{
+    return key->kind == WF_KEY_GRID || key->kind == WF_KEY_TILE;
+}
+
+/* A shape's extents, or one number. Borrowed from the device. */
+wf_ints wf_device_value(const wf_device *device, const wf_device_key *key);
+/* As the flag spells it: 8x8, none, 3.75 or 4096. Numbers are also valid JSON. */
+void wf_put_device_value(wf_text *text, const wf_device *device, const wf_device_key *key);
+/* Whether the key's value is not that of the device's preset. */
+bool wf_device_overrides(const wf_device *device, const wf_device_key *key);
+/* As the flag spells it: the preset, and the keys that differ from it. */
+void wf_put_device(wf_text *text, const wf_device *device);
+
+/* What one source says about the device. All zeros says nothing. */
+typedef struct wf_device_spec {
+    const wf_device *preset; /* or NULL, to keep what an earlier source said */
+    wf_device values;
+    uint32_t given; /* a bit for each key whose value is set */
+} wf_device_spec;
+
+/* These three return NULL, or a message in `arena` that says what is wrong. */
+/* Reads "wormhole l1_bytes=65536 grid=4x4". */
+const char *wf_device_spec_parse(wf_arena *arena, wf_str text, wf_device_spec *spec);
+/* Sets one key, or "preset", from text as the flag spells it. */
+const char *wf_device_spec_set(wf_arena *arena, wf_device_spec *spec, wf_str key, wf_str value);
+/* Only checks a flag's text. */
+const char *wf_device_spec_fault(wf_arena *arena, const char *text);
+
+/* Lets `later` win over `spec`. A preset in it starts afresh. */
+void wf_device_spec_override(wf_device_spec *spec, const wf_device_spec *later);
+/* With the default preset if the spec names none. */
+wf_device wf_device_from_spec(const wf_device_spec *spec);
+
+#endif

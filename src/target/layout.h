@@ -1,0 +1,58 @@
+/* #ttnn.ttnn_layout: reading one, correcting one for a tensor, and making one. */
+#ifndef WEFT_TARGET_LAYOUT_H
+#define WEFT_TARGET_LAYOUT_H
+
+#include "ir/buffer_ops.h"
+#include "target/device.h"
+#include "target/layout_shard.h"
+
+typedef struct wf_layout {
+    const wf_term *term, *map, *shard; /* the layout and two of its parts, behind any aliases */
+    const wf_term *element;            /* of the shard: a scalar or a tile */
+    wf_ints grid;
+    wf_cell cell;
+    wf_space space;
+    bool sharded;     /* by block, height or width */
+    bool interleaved; /* host layouts are neither */
+} wf_layout;
+
+/* Whether it is a #ttnn.ttnn_layout, even one that cannot be read. False for NULL. */
+bool wf_is_layout(const wf_term *attr);
+/* False for NULL, and for anything but a well-formed layout. */
+bool wf_layout_read(const wf_term *attr, wf_layout *layout);
+
+/* How a tile spells this scalar type, or NULL if weft makes no tiles of it. */
+const char *wf_tile_data_type(const wf_term *scalar);
+/* Of a scalar or tile type. */
+wf_cell wf_cell_of(const wf_term *element);
+/* The scalar type that stands for a tile's data in a memref: bf16 for bfp_bf8, ui8 for u8. Any
+ * other type is returned as it is. NULL for a tile of unknown data. */
+const wf_term *wf_scalar_of(const wf_term *element);
+
+/* What a layout should be, for one shape and element type. */
+typedef struct wf_layout_fit {
+    wf_layout found;
+    wf_collapse collapse;
+    wf_shard shard;
+    bool map_fits;    /* it has the right ranks and uses each dim once */
+    bool map_right;   /* strides too */
+    bool shard_right; /* in shape */
+} wf_layout_fit;
+
+/* `type` is a ranked tensor or memref. Returns NULL, or a message in `arena` that says why no
+ * shard can make the layout right. */
+const char *wf_layout_fit_to(wf_arena *arena, const wf_term *layout, const wf_term *type,
+                             bool tile_padding, wf_layout_fit *fit);
+/* The layout with its map and shard put right. What was right keeps its spelling. */
+const wf_term *wf_layout_corrected(const wf_layout_fit *fit);
+
+/* #ttnn.buffer_type<l1>, <dram> or <system_memory>. */
+const wf_term *wf_layout_buffer_type(weft_module *module, wf_space space);
+/* A new interleaved layout for a tensor type, spelled as tt-mlir does: over the device's grid if
+ * `buffer_type`, which may be an alias, says L1, and else on 1x1. It is tiled if the elements are
+ * tiles, or if `tiled` is set and both the device and the element type have tiles. NULL if the
+ * shape is dynamic or too large, or the element's size unknown. */
+const wf_term *wf_interleaved_layout(const wf_term *type, const wf_device *device,
+                                     const wf_term *buffer_type, bool tiled);
+
+#endif
