@@ -1,0 +1,98 @@
+/* Which memory each memref value stands for, worked out for a whole module in one walk.
+ *
+ * A value is a view: some elements of a root, which is where its chain of view ops starts.
+ * Arguments and allocs are distinct from each other. Any other root, such as a loop's iter_arg
+ * or a call's result, may be any root of its alias group. Values that come out of calls and
+ * unknown ops are in their function's external group, with all that went into such ops.
+ *
+ * The tables stay valid while ops move or are erased, but know nothing of values made later. */
+#ifndef WEFT_ANALYSIS_BUFFERS_H
+#define WEFT_ANALYSIS_BUFFERS_H
+
+#include "analysis/overlap.h"
+#include "ir/buffer_ops.h"
+
+typedef enum wf_root_kind {
+    WF_ROOT_ARGUMENT,
+    WF_ROOT_ALLOC,
+    WF_ROOT_OTHER,
+    WF_ROOT_ALL_LOCAL /* has no value: it stands for all "local" memory of a function */
+} wf_root_kind;
+
+typedef struct wf_root {
+    wf_root_kind kind;
+    weft_value *value;
+    wf_elements elements;
+    wf_space space; /* DRAM where the type is unknown */
+    uint32_t index; /* dense, in order of appearance */
+    uint32_t group; /* dense; accesses in different groups never conflict */
+    /* Returned, yielded, or given to a loop, a call or an unknown op, itself or through a view.
+     * Its uses cannot all be seen, so it is never dead and no dealloc may be added for it. */
+    bool escapes;
+    /* In tiled L1, the tile that a write disturbs whole; else 0. */
+    int64_t tile_height, tile_width;
+} wf_root;
+
+typedef struct wf_roots {
+    const wf_root *const *items;
+    size_t count;
+} wf_roots;
+
+typedef struct wf_view {
+    const wf_root *root;
+    weft_value *value; /* the name it is reached by */
+    wf_elements elements;
+} wf_view;
+
+typedef struct wf_buffers {
+    weft_module *module;
+    wf_arena *arena;
+    WF_VEC(wf_root *) roots; /* by index */
+    size_t group_count;
+
+    wf_roots *groups;
+    const wf_view **views; /* by value id */
+    size_t view_count;
+    struct wf_buffer_scope **scopes; /* by the id of a function, or of the file for the rest */
+} wf_buffers;
+
+/* Expects verified IR, and reports nothing. Lasts as long as the arena. This form leaves out
+ * tiles, so it suits only callers that ask about elements and never about conflicts. */
+wf_buffers *wf_buffers_untiled(wf_arena *arena, weft_module *module);
+/* The whole analysis, which needs the device of each function that has L1 buffers. NULL after
+ * reporting that a device is wrong. */
+wf_buffers *wf_buffers_of(wf_arena *arena, weft_module *module);
+
+/* NULL for a value that is no buffer. One of unknown type may be a buffer. */
+static inline const wf_view *wf_view_of(const wf_buffers *buffers, const weft_value *value)
+{
+    return value->id < buffers->view_count ? buffers->views[value->id] : NULL;
+}
+
+static inline const wf_root *wf_root_of(const wf_buffers *buffers, const weft_value *value)
+{
+    const wf_view *view = wf_view_of(buffers, value);
+    return view ? view->root : NULL;
+}
+
+/* Whether it is known to be memory of its own. */
+static inline bool wf_is_distinct(const wf_root *root)
+{
+    return root->kind == WF_ROOT_ARGUMENT || root->kind == WF_ROOT_ALLOC;
+}
+
+/* The roots of one group, in order of appearance. */
+static inline wf_roots wf_group_roots(const wf_buffers *buffers, uint32_t group)
+{
+    return buffers->groups[group];
+}
+
+/* What a use of the root keeps alive: itself if it is distinct, else its whole group. */
+wf_roots wf_kept_alive(const wf_buffers *buffers, const wf_root *root);
+/* Whether two roots may share memory. */
+bool wf_may_alias(const wf_root *a, const wf_root *b);
+/* The WF_ROOT_ALL_LOCAL of the op's function, which is in one group with its local buffers; NULL
+ * if it has none. */
+const wf_root *wf_local_memory(const wf_buffers *buffers, const weft_op *op);
+
+#endif

@@ -1,0 +1,32 @@
+/* What a copy op moves, and how long that takes. */
+#ifndef WEFT_ANALYSIS_TRANSFER_H
+#define WEFT_ANALYSIS_TRANSFER_H
+
+#include "analysis/effects.h"
+#include "analysis/transfer_shape.h"
+#include "target/device.h"
+
+/* One transfer of a copy: the op itself, or regions that continue each other. */
+typedef struct wf_transfer {
+    weft_value *source, *target; /* operands whose views hold all of it */
+    size_t parts;                /* how many of the op's parts it joins */
+    bool has_shape;              /* false if a size or a stride is dynamic */
+    wf_transfer_shape shape;     /* simplified */
+} wf_transfer;
+
+/* The transfer that starts at part `first` of a copy of any kind. */
+void wf_transfer_at(const wf_buffers *buffers, const weft_op *copy, size_t first,
+                    wf_transfer *transfer);
+
+/* Each is WF_UNKNOWN where it depends on something dynamic, which an offset never makes it. */
+typedef struct wf_traffic {
+    int64_t bytes; /* of the wider side, if it casts */
+    int64_t runs;
+    int64_t transfers;
+} wf_traffic;
+
+wf_traffic wf_copy_traffic(const wf_buffers *buffers, const weft_op *copy);
+/* Its `cycles`, or else the device's estimate, or else WF_UNKNOWN. */
+int64_t wf_copy_cycles(const wf_buffers *buffers, const wf_device *device, const weft_op *copy);
+
+#endif
