@@ -29,6 +29,8 @@ typedef struct wf_pass_run {
     wf_op_vec functions;            /* those to work on: each has a body; in source order */
     wf_arena *arena;                /* closed when the pass returns */
     const wf_option_value *options; /* in the order of the pass's table */
+    const struct wf_pass *pass;
+    const struct wf_observer *observer; /* for a pass that runs others; see manager.h */
 } wf_pass_run;
 
 /* A pass gets verified IR, and runs once for a module: a pipeline's anchors only narrow

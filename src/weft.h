@@ -24,5 +24,14 @@ typedef enum weft_severity {
 typedef void weft_diagnostic_fn(void *user, const weft_diagnostic *diagnostic);
 /* Returns false if the write failed. */
 typedef bool weft_write_fn(void *user, const char *data, size_t length);
+typedef void *weft_reallocate_fn(void *user, void *memory, size_t size);
+
+#define WEFT_VERSION "0.1.0"
+
+#pragma GCC visibility push(default)
+weft_context *weft_context_create(void);
+void weft_context_destroy(weft_context *context);
+int weft_opt_main(weft_context *context, int argc, char *const *argv);
+#pragma GCC visibility pop
 
 #endif

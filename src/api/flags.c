@@ -1,0 +1,177 @@
+/* Flags are read as mlir-opt reads them: one dash or two, and a value after '=' or in the next
+ * argument. A pass is a flag too, whose options can only follow '='. */
+#include "api/flags.h"
+
+#include "passes/options.h"
+#include "passes/registry.h"
+
+#define FIELD(name) offsetof(wf_command, name)
+
+static const wf_flag flags[] = {
+    {"o", WF_FLAG_TEXT, FIELD(output), "FILE", "Write to FILE, which is replaced only on success"},
+    {"device", WF_FLAG_TEXT, FIELD(device), "SPEC",
+     "A preset and overrides, as in \"wormhole l1_bytes=65536 grid=4x4\""},
+    {"op-table", WF_FLAG_TEXT, FIELD(op_table), "FILE", "Add or override rows of the op table"},
+    {"pass-pipeline", WF_FLAG_PIPELINE, FIELD(pipeline), "TEXT",
+     "Run passes, as in 'builtin.module(func.func(a{k=v}),b)'"},
+    {"p", WF_FLAG_PIPELINE, FIELD(pipeline), "TEXT", "The same as --pass-pipeline"},
+    {"remarks", WF_FLAG_SWITCH, FIELD(remarks), NULL, "Explain each decision at its op"},
+    {"split-input-file", WF_FLAG_SWITCH, FIELD(split_input), NULL,
+     "Treat the text between '// -----' lines as separate files"},
+    {"verify-diagnostics", WF_FLAG_SWITCH, FIELD(verify_diagnostics), NULL,
+     "Check diagnostics against the input's expected-* comments"},
+    {"mlir-print-op-generic", WF_FLAG_SWITCH, FIELD(print.generic), NULL,
+     "Print ops in the generic form"},
+    {"mlir-print-local-scope", WF_FLAG_SWITCH, FIELD(print.local_scope), NULL,
+     "Print what each alias names in its place"},
+    {"mlir-print-ir-before", WF_FLAG_PASS_NAMES, FIELD(dump_before), "PASS,...",
+     "Dump the IR on standard error before these passes"},
+    {"mlir-print-ir-after", WF_FLAG_PASS_NAMES, FIELD(dump_after), "PASS,...",
+     "Dump the IR on standard error after these passes"},
+    {"mlir-print-ir-before-all", WF_FLAG_SWITCH, FIELD(dump_before.all), NULL,
+     "Dump the IR before every pass"},
+    {"mlir-print-ir-after-all", WF_FLAG_SWITCH, FIELD(dump_after.all), NULL,
+     "Dump the IR after every pass"},
+    {"mlir-timing", WF_FLAG_SWITCH, FIELD(timing), NULL,
+     "Print the time of each step on standard error"},
+    {"allow-unregistered-dialect", WF_FLAG_SWITCH, FIELD(ignored), NULL,
+     "No effect: every dialect is read"},
+    {"mlir-print-debuginfo", WF_FLAG_SWITCH, FIELD(ignored), NULL,
+     "No effect: locations are always kept"},
+    {"mlir-disable-threading", WF_FLAG_SWITCH, FIELD(ignored), NULL,
+     "No effect: there is one thread"},
+    {"version", WF_FLAG_SWITCH, FIELD(version), NULL, "Print the version"},
+    {"help", WF_FLAG_SWITCH, FIELD(help), NULL, "Print this text"},
+    {"h", WF_FLAG_SWITCH, FIELD(help), NULL, "The same as --help"},
+};
+
+const wf_flag *wf_flag_at(size_t index)
+{
+    return index < WF_COUNT_OF(flags) ? &flags[index] : NULL;
+}
+
+const wf_flag *wf_find_flag(wf_str name)
+{
+    for (size_t i = 0; i < WF_COUNT_OF(flags); i++)
+        if (wf_str_is(name, flags[i].name))
+            return &flags[i];
+    return NULL;
+}
+
+typedef struct reader {
+    weft_context *context;
+    wf_arena *arena;
+    wf_command *command;
+    char *const *next, *const *end;
+    const wf_pass *last_pass; /* the latest named by a flag */
+} reader;
+
+static bool add_pass_names(reader *in, wf_dump_points *points, const char *names)
+{
+    for (wf_str rest = wf_str_of(names); rest.length;) {
+        wf_str name = wf_str_trim(wf_str_split(&rest, ','));
+        const wf_pass *pass = wf_require_pass(in->context, in->arena, name);
+        if (!pass)
+            return false;
+        WF_PUSH(in->arena, points->passes, pass);
+    }
+    return true;
+}
+
+/* `typed` is the flag with its dashes, and `value` is NULL if no '=' follows. */
+static bool apply_flag(reader *in, const wf_flag *flag, wf_str typed, const char *value)
+{
+    wf_reporter *reporter = &in->context->reporter;
+    void *field = (char *)in->command + flag->field;
+    if (flag->kind == WF_FLAG_SWITCH)
+        return wf_parse_bool(wf_str_of(value ? value : "true"), field) ||
+               wf_complain(reporter, "'%.*s' takes true, false or no value, not '%s'",
+                           WF_STR_ARG(typed), value);
+    if (!value && in->next < in->end)
+        value = *in->next++;
+    if (value && flag->kind == WF_FLAG_PIPELINE)
+        return wf_pipeline_parse(field, value);
+    if (!value || !*value)
+        return wf_complain(reporter, "'%.*s' needs a value, as in '%.*s=%s'", WF_STR_ARG(typed),
+                           WF_STR_ARG(typed), flag->value);
+    if (flag->kind == WF_FLAG_PASS_NAMES)
+        return add_pass_names(in, field, value);
+    const char **text = field;
+    if (*text)
+        return wf_complain(reporter, "'%.*s' is given twice", WF_STR_ARG(typed));
+    *text = value;
+    return true;
+}
+
+static const wf_pass *pass_with_option(const weft_context *context, wf_str name)
+{
+    const wf_pass *pass;
+    for (size_t i = 0; (pass = wf_pass_at(context, i)); i++)
+        for (size_t k = 0; k < pass->option_count; k++)
+            if (wf_str_is(name, pass->options[k].name))
+                return pass;
+    return NULL;
+}
+
+static bool refuse_flag(const reader *in, wf_str typed, wf_str name)
+{
+    wf_suggestion suggestion = {.typed = name};
+    for (size_t i = 0; i < WF_COUNT_OF(flags); i++)
+        if (strlen(flags[i].name) > 1)
+            wf_suggest(&suggestion, flags[i].name);
+    wf_suggest_pass(in->context, &suggestion);
+    const char *hint =
+        suggestion.best ? wf_suggestion_hint(in->arena, &suggestion, "--") : "; try '--help'";
+    const wf_pass *owner = pass_with_option(in->context, name);
+    if (owner)
+        hint =
+            wf_format(in->arena, "; did you mean '--%s=%.*s=...'?", owner->name, WF_STR_ARG(name));
+    return wf_complain(&in->context->reporter, "unknown flag '%.*s'%s", WF_STR_ARG(typed), hint);
+}
+
+static bool read_flag(reader *in, const char *argument)
+{
+    wf_str typed = {argument, strcspn(argument, "=")};
+    wf_str name = wf_str_slice(typed, wf_str_starts(typed, "--") ? 2 : 1, typed.length);
+    const char *value = argument[typed.length] ? argument + typed.length + 1 : NULL;
+    const wf_flag *flag = wf_find_flag(name);
+    if (flag)
+        return apply_flag(in, flag, typed, value);
+    in->last_pass = wf_find_pass(in->context, name);
+    if (!in->last_pass)
+        return refuse_flag(in, typed, name);
+    return wf_pipeline_add(&in->command->pipeline, in->last_pass, wf_str_of(value ? value : ""),
+                           NULL);
+}
+
+static bool read_input(reader *in, const char *argument)
+{
+    const char *first = in->command->input;
+    in->command->input = argument;
+    if (!first)
+        return true;
+    const char *stray = strchr(first, '=') ? first : argument, *hint = "";
+    if (in->last_pass && strchr(stray, '='))
+        hint = wf_format(in->arena, "; options follow '=', as in '--%s=\"%s\"'",
+                         in->last_pass->name, stray);
+    return wf_complain(&in->context->reporter, "there can be one input, not both '%s' and '%s'%s",
+                       first, argument, hint);
+}
+
+bool wf_parse_command(weft_context *context, wf_arena *arena, int argc, char *const *argv,
+                      wf_command *command)
+{
+    *command = (wf_command){.pipeline = {.context = context, .arena = arena}};
+    reader in = {context, arena, command, argv + 1, argv + argc, NULL};
+    bool flags_ended = false, valid = true;
+    while (valid && in.next < in.end) {
+        const char *argument = *in.next++;
+        if (flags_ended || argument[0] != '-' || !argument[1])
+            valid = read_input(&in, argument);
+        else if (strcmp(argument, "--") == 0)
+            flags_ended = true;
+        else
+            valid = read_flag(&in, argument);
+    }
+    return valid;
+}
