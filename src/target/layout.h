@@ -29,9 +29,16 @@ wf_cell wf_cell_of(const wf_term *element);
  * other type is returned as it is. NULL for a tile of unknown data. */
 const wf_term *wf_scalar_of(const wf_term *element);
 
+/* Whether the cells of a layout, if they are scalars or known tiles, can store such elements. */
+bool wf_layout_holds(const wf_layout *layout, const wf_term *element);
+/* The shape of a ranked type in scalars, which a memref of tiles counts in tiles. */
+wf_ints wf_scalar_shape(const wf_term *type, int64_t storage[WF_MAX_RANK]);
+
 /* What a layout should be, for one shape and element type. */
 typedef struct wf_layout_fit {
     wf_layout found;
+    size_t rank;
+    const wf_term *map; /* the right one */
     wf_collapse collapse;
     wf_shard shard;
     bool map_fits;    /* it has the right ranks and uses each dim once */

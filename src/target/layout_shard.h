@@ -19,6 +19,7 @@ static inline bool wf_is_tile(wf_cell cell)
 
 /* `data_type` is as a tile spells it: bf16, u8, bfp_bf8. WF_UNKNOWN for any other word. */
 int64_t wf_tile_bytes(int64_t height, int64_t width, wf_str data_type);
+bool wf_is_block_float(wf_str data_type);
 
 /* For each result of a layout's map, a bit for each dim that collapses into it. */
 typedef struct wf_collapse {
@@ -31,7 +32,7 @@ wf_collapse wf_default_collapse(size_t rank);
 
 typedef struct wf_sharding {
     wf_ints grid;
-    wf_cell cell;                /* its bytes are not needed */
+    wf_cell cell;                /* its bytes only serve to refuse a size past 2^63 */
     const wf_collapse *collapse; /* NULL for the default */
     bool l1_interleaved;
     bool unpadded; /* collapse first and round up to tiles afterwards, as tt-mlir did in 2024 */

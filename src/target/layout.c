@@ -1,0 +1,222 @@
+/* Of a layout's map, only which dims collapse together is trusted; its strides and the shard follow
+ * from the tensor's shape. All other fields are carried along untouched. */
+#include "target/layout.h"
+
+#include "ir/attr.h"
+#include "ir/module.h"
+#include "ir/type.h"
+
+bool wf_is_layout(const wf_term *attr)
+{
+    return wf_as(attr, WF_LAYOUT) || wf_str_is(wf_dialect_name(attr), "ttnn.ttnn_layout");
+}
+
+static size_t shard_index(const wf_term *layout)
+{
+    return (size_t)layout->ints.items[0];
+}
+
+/* The word inside the <interleaved> that may follow the shard. */
+static wf_str memory_layout(const wf_term *layout)
+{
+    const wf_term *field = wf_resolve(wf_child(layout, shard_index(layout) + 1));
+    if (!field || memchr(field->text.data, '=', field->text.length))
+        return WF_STR("");
+    wf_str rest = field->text;
+    if (memchr(rest.data, '<', rest.length))
+        wf_str_split(&rest, '<');
+    return wf_str_trim(wf_str_split(&rest, '>'));
+}
+
+bool wf_layout_read(const wf_term *attr, wf_layout *layout)
+{
+    const wf_term *term = wf_as(attr, WF_LAYOUT);
+    if (!term)
+        return false;
+    const wf_term *map = wf_as(wf_child(term, 0), WF_AFFINE_MAP);
+    const wf_term *shard = wf_as(wf_child(term, shard_index(term)), WF_MEMREF_TYPE);
+    if (!map || !shard)
+        return false;
+    wf_str memory = memory_layout(term);
+    *layout = (wf_layout){.term = term,
+                          .map = map,
+                          .shard = shard,
+                          .element = wf_element_type(shard),
+                          .grid = wf_resolve(wf_child(term, 1))->ints,
+                          .cell = wf_cell_of(wf_element_type(shard)),
+                          .space = wf_space_of(shard),
+                          .sharded = wf_str_ends(memory, "_sharded"),
+                          .interleaved = wf_str_is(memory, "interleaved")};
+    return true;
+}
+
+/* Whether the map uses each of so many dims exactly once. */
+static bool read_collapse(const wf_affine_map *map, size_t rank, wf_collapse *collapse)
+{
+    if (map->dims != rank || map->symbols || !map->results || map->results > WF_MAX_RANK)
+        return false;
+    *collapse = (wf_collapse){.count = map->results};
+    for (size_t dim = 0; dim < rank; dim++) {
+        size_t uses = 0;
+        for (size_t result = 0; result < map->results; result++) {
+            if (wf_affine_row(map, result)[dim]) {
+                collapse->items[result] |= UINT64_C(1) << dim;
+                uses++;
+            }
+        }
+        if (uses != 1)
+            return false;
+    }
+    return true;
+}
+
+/* Takes the map's collapse if it fits the ranks, and else the default, which fits any grid. */
+static void choose_collapse(wf_layout_fit *fit)
+{
+    wf_affine_map map = wf_affine_map_of(fit->found.map);
+    wf_collapse fallback = wf_default_collapse(fit->rank);
+    fit->map_fits = read_collapse(&map, fit->rank, &fit->collapse) &&
+                    (map.results == fit->found.grid.count ||
+                     (map.results == 2 && fit->collapse.items[1] == fallback.items[1]));
+    if (!fit->map_fits)
+        fit->collapse = fallback;
+}
+
+/* Spelled as MLIR prints it. */
+static void put_result(wf_text *text, const int64_t *strides, size_t rank)
+{
+    size_t start = text->length;
+    for (size_t dim = 0; dim < rank; dim++) {
+        if (!strides[dim])
+            continue;
+        wf_putf(text, "%sd%zu", text->length > start ? " + " : "", dim);
+        if (strides[dim] != 1) {
+            wf_put(text, " * ");
+            wf_put_int(text, strides[dim]);
+        }
+    }
+    if (text->length == start)
+        wf_put_char(text, '0');
+}
+
+static const wf_term *collapse_map(weft_module *module, size_t rank, const wf_collapse *collapse,
+                                   const int64_t *strides)
+{
+    int64_t ints[WF_AFFINE_HEADER + WF_MAX_RANK * (WF_MAX_RANK + 1)];
+    memcpy(ints, (int64_t[]){(int64_t)rank, 0, (int64_t)collapse->count, true},
+           WF_AFFINE_HEADER * sizeof *ints);
+    wf_text *text = wf_template(module);
+    wf_put_char(text, '(');
+    for (size_t dim = 0; dim < rank; dim++)
+        wf_putf(text, "%sd%zu", dim ? ", " : "", dim);
+    wf_put(text, ") -> (");
+    int64_t *row = ints + WF_AFFINE_HEADER;
+    for (size_t result = 0; result < collapse->count; result++, row += rank + 1) {
+        for (size_t dim = 0; dim < rank; dim++)
+            row[dim] = collapse->items[result] >> dim & 1 ? strides[dim] : 0;
+        row[rank] = 0;
+        wf_put(text, result ? ", " : "");
+        put_result(text, row, rank);
+    }
+    wf_put_char(text, ')');
+    return wf_term_get(module, WF_AFFINE_MAP, wf_text_str(text),
+                       (wf_ints){ints, (size_t)(row - ints)}, WF_NO_TERMS);
+}
+
+static const char *form_fault(wf_arena *arena, const wf_layout *layout, const wf_term *element)
+{
+    if (!wf_affine_map_of(layout->map).linear)
+        return wf_format(arena, "the map %s is not linear", wf_spell(arena, layout->map));
+    if (wf_as(layout->element, WF_TILE_TYPE) && layout->cell.bytes == WF_UNKNOWN)
+        return wf_format(arena, "%s is not a tile of known size", wf_spell(arena, layout->element));
+    if (!wf_layout_holds(layout, element))
+        return wf_format(arena, "the elements are %s, but the layout holds %s",
+                         wf_spell(arena, element), wf_spell(arena, layout->element));
+    return NULL;
+}
+
+const char *wf_layout_fit_to(wf_arena *arena, const wf_term *layout, const wf_term *type,
+                             bool tile_padding, wf_layout_fit *fit)
+{
+    const wf_layout *found = &fit->found;
+    if (!wf_layout_read(layout, &fit->found))
+        return "the layout is not of the form #ttnn.ttnn_layout<MAP, <GRID>, memref<SHARD>, ...>";
+    const char *fault = form_fault(arena, found, wf_element_type(type));
+    if (fault)
+        return fault;
+    int64_t storage[WF_MAX_RANK];
+    wf_ints shape = wf_scalar_shape(type, storage);
+    fit->rank = shape.count;
+    choose_collapse(fit);
+    wf_sharding sharding = {.grid = found->grid,
+                            .cell = found->cell,
+                            .collapse = &fit->collapse,
+                            .l1_interleaved = found->space == WF_SPACE_L1 && found->interleaved,
+                            .unpadded = !tile_padding};
+    fault = wf_shard_of(shape, &sharding, &fit->shard);
+    if (fault)
+        return fault;
+    fit->map = collapse_map(type->module, fit->rank, &fit->collapse, fit->shard.strides);
+    fit->map_right = wf_ints_equal(fit->map->ints, found->map->ints);
+    fit->shard_right = wf_ints_equal(WF_INTS_OF(fit->shard), wf_shape(found->shard));
+    return NULL;
+}
+
+const wf_term *wf_layout_corrected(const wf_layout_fit *fit)
+{
+    const wf_term *layout = fit->found.term;
+    if (!fit->map_right)
+        layout = wf_term_with_child(layout, 0, fit->map);
+    if (fit->shard_right)
+        return layout;
+    const wf_term *shard = wf_shaped_type(layout->module, WF_MEMREF_TYPE, WF_INTS_OF(fit->shard),
+                                          fit->found.shard->children);
+    return wf_term_with_child(layout, shard_index(layout), shard);
+}
+
+const wf_term *wf_layout_buffer_type(weft_module *module, wf_space space)
+{
+    wf_text *text = wf_template(module);
+    wf_putf(text, "#ttnn.buffer_type<%s>",
+            space == WF_SPACE_L1     ? "l1"
+            : space == WF_SPACE_HOST ? "system_memory"
+                                     : "dram");
+    return wf_term_leaf(module, WF_DIALECT_ATTR, wf_text_str(text));
+}
+
+static const wf_term *grid_term(weft_module *module, wf_ints extents)
+{
+    wf_text *text = wf_template(module);
+    wf_put_char(text, '<');
+    wf_put_shape(text, extents);
+    wf_put_char(text, '>');
+    return wf_term_get(module, WF_GRID, wf_text_str(text), extents, WF_NO_TERMS);
+}
+
+const wf_term *wf_interleaved_layout(const wf_term *type, const wf_device *device,
+                                     const wf_term *buffer_type, bool tiled)
+{
+    weft_module *module = type->module;
+    const wf_term *element = wf_element_type(type);
+    const char *data = tiled && wf_device_has_tiles(device) ? wf_tile_data_type(element) : NULL;
+    if (data)
+        element = wf_tile_type(module, WF_STR("!ttcore.tile"), device->tile.items[0],
+                               device->tile.items[1], wf_str_of(data));
+    bool in_l1 = wf_str_is(wf_dialect_body(buffer_type), "l1");
+    wf_sharding sharding = {.grid = in_l1 ? WF_INTS_OF(device->grid) : WF_INTS(1, 1),
+                            .cell = wf_cell_of(element),
+                            .l1_interleaved = in_l1};
+    wf_shard shard;
+    if (!wf_has_static_shape(type) || sharding.cell.bytes == WF_UNKNOWN ||
+        wf_shard_of(wf_shape(type), &sharding, &shard))
+        return NULL;
+    wf_collapse collapse = wf_default_collapse(wf_shape(type).count);
+    const wf_term *fields[4];
+    fields[0] = collapse_map(module, wf_shape(type).count, &collapse, shard.strides);
+    fields[1] = grid_term(module, sharding.grid);
+    fields[2] =
+        wf_shaped_type(module, WF_MEMREF_TYPE, WF_INTS_OF(shard), WF_TERMS(element, buffer_type));
+    fields[3] = wf_term_leaf(module, WF_TEXT, WF_STR("<interleaved>"));
+    return wf_term_get(module, WF_LAYOUT, WF_STR("#ttnn.ttnn_layout<\0, \0, \0, \0>"), WF_INTS(2),
+                       (wf_terms){fields, WF_COUNT_OF(fields)});
+}
