@@ -17,7 +17,96 @@ AM_YFLAGS = -d -Wall -Werror
 AM_LIBTOOLFLAGS = --tag=disable-static
 noinst_LTLIBRARIES = libcore.la libgenerated.la
 libcore_la_LIBADD = libgenerated.la $(LIBM)
-libcore_la_SOURCES =
+libcore_la_SOURCES = \
+    grammar/parse.h \
+    passes/builtin.c \
+    passes/manager.c \
+    passes/manager.h \
+    passes/options.c \
+    passes/options.h \
+    passes/pass.h \
+    passes/pipeline.c \
+    passes/pipeline.h \
+    passes/registry.c \
+    passes/registry.h \
+    passes/strip_debuginfo.c \
+    src/analysis/buffers.h \
+    src/analysis/buffers_check.h \
+    src/analysis/effects.h \
+    src/analysis/overlap.h \
+    src/analysis/packing.c \
+    src/analysis/packing.h \
+    src/analysis/packing_greedy.c \
+    src/analysis/packing_model.c \
+    src/analysis/packing_model.h \
+    src/analysis/packing_problem.c \
+    src/analysis/packing_problem.h \
+    src/analysis/packing_search.c \
+    src/analysis/packing_windows.c \
+    src/analysis/transfer.h \
+    src/analysis/transfer_shape.h \
+    src/api/api.h \
+    src/api/context.c \
+    src/api/expected.c \
+    src/api/expected.h \
+    src/api/flags.c \
+    src/api/flags.h \
+    src/api/help.c \
+    src/api/opt.c \
+    src/api/output.c \
+    src/api/output.h \
+    src/api/split.c \
+    src/api/split.h \
+    src/api/timing.c \
+    src/api/timing.h \
+    src/ir/attr.c \
+    src/ir/attr.h \
+    src/ir/buffer_ops.c \
+    src/ir/buffer_ops.h \
+    src/ir/canonical.c \
+    src/ir/context.h \
+    src/ir/func.c \
+    src/ir/func.h \
+    src/ir/module.c \
+    src/ir/module.h \
+    src/ir/names.h \
+    src/ir/op.c \
+    src/ir/op.h \
+    src/ir/opcodes.c \
+    src/ir/opcodes.h \
+    src/ir/print.h \
+    src/ir/rewrite.h \
+    src/ir/term.c \
+    src/ir/term.h \
+    src/ir/type.c \
+    src/ir/type.h \
+    src/ir/verify.h \
+    src/support/checked.h \
+    src/support/diagnostic.c \
+    src/support/diagnostic.h \
+    src/support/map.c \
+    src/support/map.h \
+    src/support/memory.c \
+    src/support/memory.h \
+    src/support/source.c \
+    src/support/source.h \
+    src/support/text.c \
+    src/support/text.h \
+    src/target/cost.c \
+    src/target/cost.h \
+    src/target/device.c \
+    src/target/device.h \
+    src/target/device_attr.c \
+    src/target/device_attr.h \
+    src/target/device_lookup.c \
+    src/target/device_lookup.h \
+    src/target/footprint.c \
+    src/target/footprint.h \
+    src/target/layout.c \
+    src/target/layout.h \
+    src/target/layout_element.c \
+    src/target/layout_shard.c \
+    src/target/layout_shard.h
 
 # What flex and bison write is not held to our warnings.
 libgenerated_la_SOURCES = grammar/lexer.l grammar/parser.y
@@ -39,7 +128,8 @@ pkgconfig_DATA = weft.pc
 ## The tool
 
 bin_PROGRAMS = weft-opt
-weft_opt_SOURCES =
+weft_opt_SOURCES = \
+    src/driver/main.c
 weft_opt_CPPFLAGS = $(PUBLIC_CPPFLAGS)
 weft_opt_LDADD = libcore.la
 dist_man_MANS = docs/weft-opt.1
@@ -61,7 +151,10 @@ example_embed_SOURCES = tests/examples/embed.c
 
 unit_tests_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS) -pthread
 unit_tests_LDADD = libcore.la $(CHECK_LIBS)
-unit_tests_SOURCES =
+unit_tests_SOURCES = \
+    tests/unit/main.c \
+    tests/unit/packing_test.c \
+    tests/unit/suites.h
 
 TOOLS = WEFT_OPT='$(abs_builddir)/weft-opt$(EXEEXT)' FILECHECK='$(FILECHECK)' MLIR_OPT='$(MLIR_OPT)'
 
@@ -71,6 +164,14 @@ test-programs: $(check_PROGRAMS)
 check-local:
 	@$(TOOLS) $(srcdir)/tests/run-all
 
-TEST_FILES =
+TEST_FILES = \
+    tests/check-docs \
+    tests/check-library \
+    tests/check-units \
+    tests/find-llvm-tool \
+    tests/harness.sh \
+    tests/not \
+    tests/run-all \
+    tests/run-golden
 
 EXTRA_DIST = README.md bootstrap docs testdata $(TEST_FILES)

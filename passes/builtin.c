@@ -1,0 +1,9 @@
+/* The registry of built-in passes. A new pass is added to both lists. */
+#include "passes/pass.h"
+
+extern const wf_pass wf_pass_strip_debuginfo;
+
+const wf_pass *const wf_builtin_passes[] = {
+    &wf_pass_strip_debuginfo,
+    NULL,
+};
