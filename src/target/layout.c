@@ -140,7 +140,7 @@ const char *wf_layout_fit_to(wf_arena *arena, const wf_term *layout, const wf_te
 {
     const wf_layout *found = &fit->found;
     if (!wf_layout_read(layout, &fit->found))
-        return "the layout is not of the form #ttnn.ttnn_layout<MAP, <GRID>, memref<SHARD>, ...>";
+        return "expected " WF_LAYOUT_FORM;
     const char *fault = form_fault(arena, found, wf_element_type(type));
     if (fault)
         return fault;

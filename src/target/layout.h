@@ -6,6 +6,8 @@
 #include "target/device.h"
 #include "target/layout_shard.h"
 
+#define WF_LAYOUT_FORM "#ttnn.ttnn_layout<MAP, <GRID>, memref<SHARD>, ...>"
+
 typedef struct wf_layout {
     const wf_term *term, *map, *shard; /* the layout and two of its parts, behind any aliases */
     const wf_term *element;            /* of the shard: a scalar or a tile */
