@@ -20,6 +20,7 @@ libcore_la_LIBADD = libgenerated.la $(LIBM)
 libcore_la_SOURCES = \
     grammar/parse.h \
     passes/builtin.c \
+    passes/compute_layouts.c \
     passes/manager.c \
     passes/manager.h \
     passes/options.c \
@@ -30,6 +31,7 @@ libcore_la_SOURCES = \
     passes/registry.c \
     passes/registry.h \
     passes/strip_debuginfo.c \
+    passes/verify_layouts.c \
     src/analysis/buffers.h \
     src/analysis/buffers_check.h \
     src/analysis/effects.h \
@@ -106,7 +108,9 @@ libcore_la_SOURCES = \
     src/target/layout.h \
     src/target/layout_element.c \
     src/target/layout_shard.c \
-    src/target/layout_shard.h
+    src/target/layout_shard.h \
+    src/target/layout_uses.c \
+    src/target/layout_uses.h
 
 # What flex and bison write is not held to our warnings.
 libgenerated_la_SOURCES = grammar/lexer.l grammar/parser.y
@@ -136,7 +140,7 @@ dist_man_MANS = docs/weft-opt.1
 
 ## Tests
 
-check_PROGRAMS = example-build example-custom-pass example-embed
+check_PROGRAMS = example-build example-custom-pass example-embed generate measure replay-fuzz
 if HAVE_CHECK
 check_PROGRAMS += unit-tests
 endif
@@ -156,19 +160,56 @@ unit_tests_SOURCES = \
     tests/unit/packing_test.c \
     tests/unit/suites.h
 
+generate_LDADD = libcore.la
+generate_SOURCES = \
+    tests/generator/expand.c \
+    tests/generator/generator.h \
+    tests/generator/layout.c \
+    tests/generator/main.c \
+    tests/generator/rules.c \
+    tests/generator/workloads.c
+
+measure_LDADD =
+measure_SOURCES = tests/bench/measure.c
+
+replay_fuzz_LDADD = libcore.la
+replay_fuzz_SOURCES = tests/fuzz/replay.c tests/fuzz/target.c tests/fuzz/target.h
+
+# Built by `make fuzz`, in a build directory of its own.
+EXTRA_PROGRAMS = fuzzer
+fuzzer_LDADD = libcore.la
+fuzzer_LDFLAGS = -fsanitize=fuzzer
+fuzzer_SOURCES = tests/fuzz/target.c
+
 TOOLS = WEFT_OPT='$(abs_builddir)/weft-opt$(EXEEXT)' FILECHECK='$(FILECHECK)' MLIR_OPT='$(MLIR_OPT)'
 
-.PHONY: test-programs
+.PHONY: bench fuzz test-programs
 test-programs: $(check_PROGRAMS)
 
 check-local:
 	@$(TOOLS) $(srcdir)/tests/run-all
 
+bench: weft-opt$(EXEEXT) generate$(EXEEXT) measure$(EXEEXT)
+	@$(TOOLS) $(srcdir)/tests/bench/run
+
+FUZZ_SECONDS = 600
+fuzz: generate$(EXEEXT)
+	+@MAKE='$(MAKE)' $(SHELL) $(srcdir)/tests/fuzz/run -max_total_time=$(FUZZ_SECONDS) $(FUZZ_FLAGS)
+
+CLEANFILES = $(EXTRA_PROGRAMS)
+distclean-local:
+	rm -rf fuzz
+
 TEST_FILES = \
+    tests/bench/run \
     tests/check-docs \
+    tests/check-fuzz \
     tests/check-library \
+    tests/check-round-trip \
     tests/check-units \
     tests/find-llvm-tool \
+    tests/fuzz/mlir.dict \
+    tests/fuzz/run \
     tests/harness.sh \
     tests/not \
     tests/run-all \

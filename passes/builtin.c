@@ -1,9 +1,13 @@
 /* The registry of built-in passes. A new pass is added to both lists. */
 #include "passes/pass.h"
 
+extern const wf_pass wf_pass_compute_layouts;
+extern const wf_pass wf_pass_verify_layouts;
 extern const wf_pass wf_pass_strip_debuginfo;
 
 const wf_pass *const wf_builtin_passes[] = {
+    &wf_pass_compute_layouts,
+    &wf_pass_verify_layouts,
     &wf_pass_strip_debuginfo,
     NULL,
 };

@@ -5,7 +5,8 @@
 # `make check` sets WEFT_OPT, FILECHECK and MLIR_OPT. By hand, build/weft-opt is tested and the
 # LLVM tools are looked for.
 
-root=$(cd "$(dirname "$0")/.." && pwd)
+root=$(cd "$(dirname "$0")" && pwd)
+root=${root%/tests*}
 scratch=$(mktemp -d "${TMPDIR:-/tmp}/weft-test.XXXXXX") || exit 2
 trap 'rm -rf "$scratch"' EXIT
 trap 'exit 2' HUP INT PIPE TERM

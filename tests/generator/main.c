@@ -1,0 +1,55 @@
+/* The generator's command line. */
+#include "generator.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static int usage(void)
+{
+    fputs("usage: generate modules COUNT [SEED]  random modules from SEED on, between '// -----'\n"
+          "       generate graph LAYERS [SEED]   a model as a graph of tensor ops\n"
+          "       generate chain OPS [SEED]      a function of copies and computes\n",
+          stderr);
+    return 2;
+}
+
+/* Each module depends on its own seed alone, so that one that fails can be had by itself. */
+static void print_modules(generator *g, size_t count)
+{
+    uint64_t first = g->state;
+    for (size_t i = 0; i < count; i++) {
+        generator one = {wf_scratch_open(wf_arena_heap(g->arena)), first + i};
+        if (i)
+            puts("// -----");
+        print_laid_out(&one, expand_file(&one));
+        wf_arena_close(one.arena);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    uint64_t count, seed = 1;
+    if (argc < 3 || argc > 4 || !wf_parse_unsigned(wf_str_of(argv[2]), &count) ||
+        (argc == 4 && !wf_parse_unsigned(wf_str_of(argv[3]), &seed)))
+        return usage();
+    void (*print)(generator *, size_t) = strcmp(argv[1], "modules") == 0 ? print_modules
+                                         : strcmp(argv[1], "graph") == 0 ? print_graph
+                                         : strcmp(argv[1], "chain") == 0 ? print_chain
+                                                                         : NULL;
+    if (!print)
+        return usage();
+
+    wf_heap heap;
+    wf_guard guard;
+    wf_heap_init(&heap, NULL, NULL);
+    wf_guard_enter(&guard, &heap);
+    if (setjmp(guard.target)) {
+        fputs("generate: out of memory\n", stderr);
+        return EXIT_FAILURE;
+    }
+    generator g = {wf_scratch_open(&heap), seed};
+    print(&g, (size_t)count);
+    wf_arena_close(g.arena);
+    wf_guard_leave(&guard);
+    return fflush(stdout) == 0 && !ferror(stdout) ? EXIT_SUCCESS : EXIT_FAILURE;
+}
