@@ -18,7 +18,20 @@ AM_LIBTOOLFLAGS = --tag=disable-static
 noinst_LTLIBRARIES = libcore.la libgenerated.la
 libcore_la_LIBADD = libgenerated.la $(LIBM)
 libcore_la_SOURCES = \
+    grammar/aliases.c \
+    grammar/body.c \
+    grammar/build.h \
+    grammar/build_affine.c \
+    grammar/build_custom.c \
+    grammar/build_elements.c \
+    grammar/build_ops.c \
+    grammar/build_terms.c \
+    grammar/opaque.c \
+    grammar/parse.c \
     grammar/parse.h \
+    grammar/reader.h \
+    grammar/scan.c \
+    grammar/scope.c \
     passes/builtin.c \
     passes/compute_layouts.c \
     passes/manager.c \

@@ -117,6 +117,21 @@ const wf_term *wf_strided_attr(weft_module *module, wf_ints strides, int64_t off
                        WF_NO_TERMS);
 }
 
+const wf_term *wf_type_of_attr(const wf_term *attr)
+{
+    attr = wf_resolve(attr);
+    wf_str suffix = WF_STR(" : \0");
+    size_t length = attr->text.length;
+    if (length > suffix.length &&
+        wf_str_equal(wf_str_slice(attr->text, length - suffix.length, length), suffix))
+        return WF_LAST(attr->children);
+    const char *implied = attr->kind == WF_BOOL      ? "i1"
+                          : attr->kind == WF_INTEGER ? "i64"
+                          : attr->kind == WF_FLOAT   ? "f64"
+                                                     : "";
+    return wf_scalar_type(attr->module, wf_str_of(implied));
+}
+
 bool wf_int_value(const wf_term *attr, int64_t *value)
 {
     attr = wf_as(attr, WF_INTEGER);

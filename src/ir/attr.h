@@ -14,6 +14,8 @@ const wf_term *wf_array_attr(weft_module *module, wf_terms elements);
 const wf_term *wf_dense_array_attr(weft_module *module, const char *type, wf_ints values);
 const wf_term *wf_strided_attr(weft_module *module, wf_ints strides, int64_t offset);
 
+/* The type of a number, a bool or anything written with ": type"; else NULL. */
+const wf_term *wf_type_of_attr(const wf_term *attr);
 /* False unless it is an integer that fits. */
 bool wf_int_value(const wf_term *attr, int64_t *value);
 int64_t wf_int_or(const wf_term *attr, int64_t fallback);

@@ -200,7 +200,7 @@ void wf_use_set(wf_use *use, weft_value *value)
     unlink_use(use);
     use->value = value;
     use->type = NULL;
-    use->spells_zero = false;
+    use->spells_zero = use->omits_zero = false;
     if (!value)
         return;
     use->next = value->uses;

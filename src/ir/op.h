@@ -17,6 +17,7 @@ typedef struct wf_use {
     struct wf_use *next, **link;
     uint32_t offset;  /* in the source */
     bool spells_zero; /* %x#0 where %x would do */
+    bool omits_zero;  /* %x for the first of %x:2 */
 } wf_use;
 
 struct weft_value {

@@ -4,7 +4,10 @@
 
 #include <check.h>
 
-#define SUITES(X) X(packing)
+// clang-format off
+#define SUITES(X) \
+    X(packing)
+// clang-format on
 
 #define X(name) Suite *name##_suite(void);
 SUITES(X)

@@ -1,0 +1,198 @@
+/* The scanner. It works in place on the whole source, and tokens are spans of it. Where a token is
+ * not regular (a shape, a dialect's body), a rule matches its start and scan.c or body.c reads on. */
+
+%top{
+#include "grammar/reader.h"
+#include "parser.h"
+
+#define YYSTYPE WF_YYSTYPE
+#define YYLTYPE WF_YYLTYPE
+#define YY_DECL int wf_next_token(YYSTYPE *yylval_param, YYLTYPE *yylloc_param, void *yyscanner)
+#define YY_FATAL_ERROR(message) wf_fail(wf_yyget_extra(yyscanner), 0, "%s", message)
+}
+
+%option reentrant bison-bridge bison-locations extra-type="wf_parser *"
+%option fast 8bit never-interactive nodefault warn
+%option noyywrap nounput noinput noyyalloc noyyrealloc noyyfree
+%option prefix="wf_yy" outfile="lex.yy.c"
+
+%{
+#include "ir/type.h"
+
+/* Flex ends each match with a NUL. Undoing that at once lets all other code read the source. */
+#define YY_USER_ACTION                                  \
+    *yy_cp = yyg->yy_hold_char;                         \
+    yylloc->begin = (uint32_t)(yytext - p->text);       \
+    yylloc->end = yylloc->begin + (uint32_t)yyleng;
+
+/* Ends a token that a function has extended. */
+#define RETURN_EXTENDED(token)         \
+    do {                               \
+        wf_lexer_seek(p, yylloc->end); \
+        return token;                  \
+    } while (0)
+
+#define RETURN_IF_RECALLED(token, open, close)                  \
+    if ((yylval->term = wf_recall(p, yylloc, open, close)))     \
+        RETURN_EXTENDED(token)
+%}
+
+BLANK   [ \t\n\f\v]
+DIGIT   [0-9]
+HEX     [0-9a-fA-F]
+WORD    [a-zA-Z_][a-zA-Z0-9_$.]*
+NAME    {DIGIT}+|[a-zA-Z_$.-][a-zA-Z0-9_$.-]*
+ALIAS   {DIGIT}+|[a-zA-Z_$-][a-zA-Z0-9_$-]*
+STRING  \"([^"\\\n]|\\["\\nt]|\\{HEX}{HEX})*\"
+TT      "tt"("core")?"."
+
+%%
+    wf_parser *p = yyextra;
+
+{BLANK}+|"//".*
+
+[()\[\]}<>,:=*+?-]  return yytext[0];
+"->"                return TOK_ARROW;
+"{"                 { RETURN_IF_RECALLED(TOK_KNOWN_DICTIONARY, '{', '}'); return '{'; }
+"{-#"               { wf_scan_resources(p, yylloc); RETURN_EXTENDED(TOK_RESOURCES); }
+
+"%"{NAME}("#"{DIGIT}+)?  return TOK_VALUE;
+"^"{NAME}                return TOK_LABEL;
+"@"({WORD}|{STRING})({BLANK}*"::"{BLANK}*"@"({WORD}|{STRING}))*  return TOK_SYMBOL;
+{STRING}                 return TOK_STRING;
+{DIGIT}+|"0x"{HEX}+      return TOK_INTEGER;
+{DIGIT}+"."{DIGIT}*([eE][-+]?{DIGIT}+)?  return TOK_FLOAT;
+
+[#!]{ALIAS} {
+    if (p->text[yylloc->end] != '<')
+        return yytext[0] == '#' ? TOK_ATTRIBUTE_ALIAS : TOK_TYPE_ALIAS;
+    goto dialect_term;
+}
+[#!]{NAME} {
+dialect_term:
+    yylval->term = wf_scan_dialect_term(p, wf_span_text(p, *yylloc), &yylloc->end);
+    RETURN_EXTENDED(p->text[yylloc->begin] == '#' ? TOK_DIALECT_ATTRIBUTE : TOK_KNOWN_TYPE);
+}
+
+("tensor"|"memref"){BLANK}*"<" {
+    RETURN_IF_RECALLED(TOK_KNOWN_TYPE, '<', '>');
+    yylval->dimensions = wf_scan_dimensions(p, &yylloc->end, false);
+    RETURN_EXTENDED(yytext[0] == 't' ? TOK_TENSOR : TOK_MEMREF);
+}
+"vector"{BLANK}*"<" {
+    yylval->dimensions = wf_scan_dimensions(p, &yylloc->end, true);
+    RETURN_EXTENDED(TOK_VECTOR);
+}
+("dense"|"sparse"|"dense_resource"){BLANK}*"<" {
+    size_t raw = p->raw.length, terms = p->terms.count;
+    yylloc->end--;
+    wf_scan_bracketed(p, &yylloc->end, false);
+    p->raw.length = raw;
+    p->terms.count = terms;
+    RETURN_EXTENDED(TOK_ELEMENTS);
+}
+[su]?"i"{DIGIT}+|[bt]?"f"{DIGIT}[a-zA-Z0-9]*|"index"|"none" {
+    yylval->term = wf_scalar_type(p->module, wf_span_text(p, *yylloc));
+    return yylval->term ? TOK_SCALAR_TYPE : TOK_WORD;
+}
+
+"complex"{BLANK}*"<"     return TOK_COMPLEX;
+"tuple"{BLANK}*"<"       return TOK_TUPLE;
+"array"{BLANK}*"<"       return TOK_ARRAY;
+"strided"{BLANK}*"<"     return TOK_STRIDED;
+"affine_map"{BLANK}*"<"  return TOK_AFFINE_MAP;
+"affine_set"{BLANK}*"<"  return TOK_AFFINE_SET;
+"distinct"{BLANK}*"["    return TOK_DISTINCT;
+"loc"{BLANK}*"("         return TOK_LOC;
+"callsite"{BLANK}*"("    return TOK_CALLSITE;
+
+"true"|"false"               return TOK_BOOL;
+"unit"                       return TOK_UNIT;
+"unknown"                    return TOK_UNKNOWN;
+"fused"                      return TOK_FUSED;
+"at"                         return TOK_AT;
+"to"                         return TOK_TO;
+"into"                       return TOK_INTO;
+"step"                       return TOK_STEP;
+"unsigned"                   return TOK_UNSIGNED;
+"iter_args"                  return TOK_ITER_ARGS;
+"offset"                     return TOK_OFFSET;
+"sizes"                      return TOK_SIZES;
+"strides"                    return TOK_STRIDES;
+"output_shape"               return TOK_OUTPUT_SHAPE;
+"attributes"                 return TOK_ATTRIBUTES;
+"public"|"private"|"nested"  return TOK_VISIBILITY;
+"floordiv"|"ceildiv"|"mod"   return TOK_DIVISION;
+
+"builtin."?"module"|{TT}("device"|"cpu")"_module"  return TOK_MODULE;
+{TT}"device"                 return TOK_DEVICE;
+{TT}"load_cached"            return TOK_LOAD_CACHED;
+"func.func"                  return TOK_FUNC;
+"func."?"return"|"scf.yield" return TOK_TERMINATOR;
+"func."?"call"               return TOK_CALL;
+"arith.constant"             return TOK_CONSTANT;
+("tensor"|"ttir")".empty"    return TOK_EMPTY;
+"scf.for"                    return TOK_FOR;
+"memref.alloc"               return TOK_ALLOC;
+"memref.dealloc"             return TOK_DEALLOC;
+"memref.copy"                return TOK_COPY;
+"memref.subview"             return TOK_SUBVIEW;
+"memref.cast"                return TOK_CAST;
+"memref.reinterpret_cast"    return TOK_REINTERPRET_CAST;
+"memref.collapse_shape"      return TOK_COLLAPSE_SHAPE;
+"memref.expand_shape"        return TOK_EXPAND_SHAPE;
+{WORD}                       return TOK_WORD;
+
+\" {
+    (void)wf_skip_string(p, yylloc->begin);
+    wf_fail(p, yylloc->begin, "unknown escape in a string; MLIR has \\\\, \\\", \\n, \\t and \\XX");
+}
+. {
+    unsigned char byte = (unsigned char)yytext[0];
+    if (byte > ' ' && byte < 0x7f)
+        wf_fail(p, yylloc->begin, "unexpected character '%c'", byte);
+    wf_fail(p, yylloc->begin, "unexpected byte 0x%02X outside a string or comment", byte);
+}
+<<EOF>> {
+    /* An error here should point at the last line that has text. */
+    uint32_t end = p->length;
+    while (end && wf_is_space(p->text[end - 1]))
+        end--;
+    *yylloc = (wf_span){end, end};
+    RETURN_EXTENDED(TOK_YYEOF);
+}
+
+%%
+
+void *wf_yyalloc(yy_size_t size, yyscan_t scanner)
+{
+    return wf_alloc(wf_yyget_extra(scanner)->scratch, size);
+}
+
+/* Flex grows only buffers that it fills itself and its stack of them, and there is just ours. */
+void *wf_yyrealloc(void *memory, yy_size_t size, yyscan_t scanner)
+{
+    (void)memory;
+    (void)size;
+    wf_fail(wf_yyget_extra(scanner), 0, "the scanner's buffer cannot grow");
+}
+
+void wf_yyfree(void *memory, yyscan_t scanner)
+{
+    (void)memory;
+    (void)scanner;
+}
+
+void wf_lexer_open(wf_parser *p)
+{
+    wf_yylex_init_extra(p, &p->scanner);
+    wf_yy_scan_buffer((char *)p->text, (yy_size_t)p->length + 2, p->scanner);
+}
+
+/* What yyless does, but in either direction. */
+void wf_lexer_seek(wf_parser *p, uint32_t offset)
+{
+    struct yyguts_t *yyg = p->scanner;
+    yyg->yy_c_buf_p = (char *)p->text + offset;
+    yyg->yy_hold_char = p->text[offset];
+}

@@ -1,0 +1,300 @@
+/* Opaque ops: custom forms that weft does not know. Their text is kept, with holes for the values
+ * it mentions, its types and its regions, and the grammar reads the regions.
+ *
+ * Without the op's own parser, three things must be told from the look of the text: where the op
+ * ends, which braces hold a region, and which %names the op defines rather than uses. */
+#include "grammar/build.h"
+#include "parser.h"
+
+typedef struct wf_opaque {
+    wf_brackets brackets;
+    size_t settled_mentions; /* those before the latest region */
+    size_t indent;
+    bool has_symbol;
+} opaque;
+
+/* Whether the text here is like "%a, %b:2 =". */
+static bool starts_results(const wf_parser *p, uint32_t offset)
+{
+    while (p->text[offset] == '%') {
+        offset = wf_skip_blanks(p, wf_skip_name(p, offset));
+        if (p->text[offset] == ':') {
+            offset = wf_skip_blanks(p, offset + 1);
+            if (!wf_is_digit(p->text[offset]))
+                return false;
+            offset = wf_skip_blanks(p, wf_skip_word(p, offset));
+        }
+        if (p->text[offset] != ',')
+            return p->text[offset] == '=' && p->text[offset + 1] != '=';
+        offset = wf_skip_blanks(p, offset + 1);
+    }
+    return false;
+}
+
+static bool is_one_of(char c, const char *set)
+{
+    return c && strchr(set, c);
+}
+
+static wf_str word_at(const wf_parser *p, uint32_t offset)
+{
+    bool starts = wf_is_letter(p->text[offset]) || p->text[offset] == '_';
+    return wf_span_text(p, (wf_span){offset, starts ? wf_skip_word(p, offset) : offset});
+}
+
+static char after_word(const wf_parser *p, uint32_t offset)
+{
+    return p->text[wf_skip_blanks(p, wf_skip_word(p, offset))];
+}
+
+static bool has_dialect(wf_str word)
+{
+    return word.length && memchr(word.data, '.', word.length);
+}
+
+static bool is_return(wf_str word)
+{
+    return wf_str_is(word, "return") || wf_str_is(word, "func.return");
+}
+
+/* Whether a block, or an op other than one whose name lacks a dialect, plainly starts here. */
+static bool starts_op(wf_parser *p, uint32_t offset)
+{
+    char first = p->text[offset];
+    if (first == '%')
+        return starts_results(p, offset);
+    if (first == '"')
+        return p->text[wf_skip_blanks(p, wf_skip_string(p, offset))] == '(';
+    wf_str word = word_at(p, offset);
+    bool names_op = has_dialect(word) || is_return(word) || wf_str_is(word, "call") ||
+                    wf_str_is(word, "module");
+    return first == '^' || (names_op && !is_one_of(after_word(p, offset), "=,"));
+}
+
+/* How many blanks start the line, counting no further back than a real indentation goes. */
+static size_t indent_at(const wf_parser *p, uint32_t offset)
+{
+    enum {
+        FARTHEST = 1024
+    };
+    uint32_t start = offset;
+    while (start && p->text[start - 1] != '\n' && offset - start < FARTHEST)
+        start--;
+    return strspn(p->text + start, " \t");
+}
+
+/* Inside some ops, those of the same dialect go without its name, as "yield" does. Such a line is
+ * told from a continuation such as "ins(...)" or "to memref<...>" by what follows the word. */
+static bool starts_short_op(const wf_parser *p, uint32_t offset, const opaque *op)
+{
+    static const char *const connectives[] = {"to",   "into", "from",       "else",    "step",
+                                              "with", "in",   "attributes", "applies", "across"};
+    wf_str word = word_at(p, offset);
+    bool is_func_op = wf_str_is(word, "call_indirect");
+    if (!word.length || (!is_func_op && !wf_current_scope(p)->within_unknown_op))
+        return false;
+    for (size_t i = 0; i < WF_COUNT_OF(connectives); i++)
+        if (wf_str_is(word, connectives[i]))
+            return false;
+    return indent_at(p, offset) <= op->indent && !is_one_of(after_word(p, offset), "(=:<{[,");
+}
+
+/* Whether the op ends at `offset`, outside all brackets, given that `next` is the next token. */
+static bool ends_here(wf_parser *p, uint32_t offset, uint32_t next, const opaque *op)
+{
+    char first = p->text[next];
+    if (!first || first == '}' || strncmp(p->text + next, "{-#", 3) == 0)
+        return true;
+    wf_str word = word_at(p, next);
+    if ((wf_str_is(word, "loc") && after_word(p, next) == '(') || is_return(word))
+        return true;
+    if (!memchr(p->text + offset, '\n', next - offset))
+        return false;
+    if (is_one_of(p->text[offset - 1], ",=:") || strncmp(p->text + offset - 2, "->", 2) == 0)
+        return false;
+    if (first == '#' || first == '!')
+        return p->text[wf_skip_blanks(p, wf_skip_name(p, next))] == '=';
+    return starts_op(p, next) || starts_short_op(p, next, op);
+}
+
+static bool awaits_bindings(const wf_parser *p, const opaque *op)
+{
+    for (size_t i = op->settled_mentions; i < p->mentions.count; i++)
+        if (p->mentions.items[i].may_bind && !p->mentions.items[i].was_defined)
+            return true;
+    return false;
+}
+
+static bool opens_region(wf_parser *p, uint32_t brace, const opaque *op)
+{
+    for (size_t i = 0; i < op->brackets.depth; i++)
+        if (p->text[op->brackets.opened_at[i]] != '(')
+            return false;
+    uint32_t next = wf_skip_blanks(p, brace + 1);
+    bool breaks_line = memchr(p->text + brace, '\n', next - brace);
+    if (p->text[next] == '}')
+        return breaks_line || awaits_bindings(p, op);
+    /* On one line, {a.b} is more likely a unit attribute than an op. */
+    wf_str word = word_at(p, next);
+    if (word.length && after_word(p, next) == '}')
+        return is_return(word) || (breaks_line && (has_dialect(word) || wf_str_is(word, "yield")));
+    return starts_op(p, next) || (word.length && is_one_of(after_word(p, next), "%\"@"));
+}
+
+static bool opens_dictionary(wf_parser *p, uint32_t brace)
+{
+    uint32_t key = wf_skip_blanks(p, brace + 1);
+    uint32_t end = p->text[key] == '"' ? wf_skip_string(p, key) : wf_skip_word(p, key);
+    return end > key && is_one_of(p->text[wf_skip_blanks(p, end)], "=,");
+}
+
+/* A dictionary is a term of its own, so that its types count as parts of attributes. One that
+ * mentions values is not a dictionary after all. */
+static bool scan_dictionary(wf_parser *p, uint32_t *offset)
+{
+    size_t raw = p->raw.length, terms = p->terms.count;
+    uint32_t end = *offset;
+    wf_scan_bracketed(p, &end, true);
+    const wf_term *dictionary = wf_take_raw(p, WF_TEXT, WF_NO_INTS, raw, terms);
+    for (uint32_t at = *offset; at < end; at = wf_skip_blanks(p, at)) {
+        if (p->text[at] == '%')
+            return false;
+        at = p->text[at] == '"' ? wf_skip_string(p, at) : at + 1;
+    }
+    wf_put_hole(p, dictionary);
+    *offset = end;
+    return true;
+}
+
+static void scan_mention(wf_parser *p, uint32_t *offset, const opaque *op)
+{
+    wf_span span = {*offset, wf_skip_name(p, *offset)};
+    if (p->text[span.end] == '#' && wf_is_digit(p->text[span.end + 1]))
+        span.end = wf_skip_name(p, span.end);
+    wf_mention mention = {
+        .name = wf_read_value_name(p, span), .span = span, .child = p->terms.count};
+    const weft_value *value = wf_find_value(p, mention.name.name);
+    char next = p->text[wf_skip_blanks(p, span.end)];
+    bool enclosed = op->brackets.depth > 0, typed = enclosed && p->text[span.end] == ':';
+    mention.was_defined = value != NULL;
+    mention.is_operand = !wf_is_own_binding(p, mention.name.name);
+    /* "(%a: f32)" may bind a name that is also defined outside; then it counts as both. */
+    mention.may_bind =
+        !mention.name.numbered && (next == '=' || typed || (!value && (enclosed || next == ':')));
+    mention.is_declared = !value && typed && op->has_symbol;
+    WF_PUSH(p->scratch, p->mentions, mention);
+    wf_put_hole(p, NULL);
+    *offset = span.end;
+}
+
+static void bind_names(wf_parser *p, opaque *op)
+{
+    for (; op->settled_mentions < p->mentions.count; op->settled_mentions++) {
+        wf_mention *mention = &p->mentions.items[op->settled_mentions];
+        if (!mention->may_bind)
+            continue;
+        mention->is_operand &= mention->was_defined;
+        weft_value *value = wf_value_create(p->module);
+        value->name = mention->name.name;
+        value->offset = mention->name.offset;
+        value->bound = true;
+        WF_PUSH(p->scratch, p->bindings, value);
+        wf_define_values(p, value, 1);
+    }
+}
+
+/* Reads up to the next region or the op's end, and leaves the scanner there. */
+static void scan_on(wf_parser *p, uint32_t offset)
+{
+    wf_scope *scope = wf_current_scope(p);
+    opaque *op = scope->opaque;
+    for (;;) {
+        if (!op->brackets.depth && ends_here(p, offset, wf_skip_blanks(p, offset), op)) {
+            p->forced_token = TOK_OPAQUE_END;
+            break;
+        }
+        char c = p->text[offset];
+        if (c == '{' && opens_region(p, offset, op)) {
+            int64_t index = (int64_t)(p->regions.count - scope->base.regions);
+            wf_put_hole(p, wf_term_get(p->module, WF_REGION_SLOT, WF_STR("{...}"), WF_INTS(index),
+                                       WF_NO_TERMS));
+            bind_names(p, op);
+            break;
+        }
+        if (c == '{' && !op->brackets.depth && opens_dictionary(p, offset) &&
+            scan_dictionary(p, &offset))
+            continue;
+        bool named = (c == '%' || c == '^') && wf_skip_name(p, offset) > offset + 1;
+        if (named && c == '%') {
+            scan_mention(p, &offset, op);
+            continue;
+        }
+        if (named)
+            wf_push_successor(p, (wf_span){offset, wf_skip_name(p, offset)});
+        op->has_symbol |= c == '@';
+        wf_scan_piece(p, &offset, &op->brackets);
+    }
+    wf_lexer_seek(p, offset);
+}
+
+static void check_name(wf_parser *p, wf_span span)
+{
+    wf_str name = wf_span_text(p, span);
+    if (wf_str_starts(name, "weft."))
+        wf_fail(p, span.begin, "weft's ops have only the generic form: \"%.*s\"(...) : (...) -> ()",
+                WF_STR_ARG(name));
+    if (has_dialect(name) || wf_current_scope(p)->within_unknown_op ||
+        wf_str_is(name, "constant") || wf_str_is(name, "call_indirect"))
+        return;
+    wf_suggestion suggestion = {.typed = name};
+    wf_suggest_op_name(&suggestion);
+    wf_fail(p, span.begin, "unknown op '%.*s', which names no dialect%s", WF_STR_ARG(name),
+            wf_suggestion_hint(p->scratch, &suggestion, ""));
+}
+
+void wf_begin_opaque(wf_parser *p, wf_span name)
+{
+    check_name(p, name);
+    wf_begin_op(p, name);
+    wf_scope *scope = wf_current_scope(p);
+    if (!scope->opaque)
+        scope->opaque = WF_NEW(p->scratch, opaque);
+    opaque *op = scope->opaque;
+    op->brackets.lenient = scope->reading_opaque = true;
+    op->settled_mentions = p->mentions.count;
+    op->indent = scope->within_unknown_op ? indent_at(p, name.begin) : SIZE_MAX;
+    op->has_symbol = false;
+    scope->op_shadowed_base = p->shadowed.count;
+    scan_on(p, name.end);
+}
+
+void wf_resume_opaque(wf_parser *p, wf_span region)
+{
+    scan_on(p, region.end);
+}
+
+weft_op *wf_end_opaque(wf_parser *p)
+{
+    wf_scope *scope = wf_current_scope(p);
+    scope->reading_opaque = false;
+    wf_drop_bindings(p);
+    for (size_t i = scope->base.mentions; i < p->mentions.count; i++) {
+        const wf_mention *mention = &p->mentions.items[i];
+        const wf_term **child = &p->terms.items[mention->child];
+        if (mention->is_operand && !mention->is_declared) {
+            *child = wf_term_get(p->module, WF_MENTION, WF_STR("%"),
+                                 WF_INTS((int64_t)wf_operand_count(p)), WF_NO_TERMS);
+            WF_PUSH(p->scratch, p->operands, mention->name);
+        } else {
+            *child = wf_term_leaf(p->module, WF_TEXT, wf_span_text(p, mention->span));
+        }
+    }
+    const wf_term *syntax = wf_take_raw(p, WF_TEXT, WF_NO_INTS, scope->base.raw, scope->base.terms);
+    size_t bindings_end = p->bindings.count;
+    weft_op *op = wf_finish_op(p, WF_FORM_OPAQUE, (wf_terms){NULL, wf_operand_count(p)},
+                               (wf_terms){NULL, wf_named_result_count(p)}, NULL, NULL);
+    op->syntax = syntax;
+    for (size_t i = scope->base.bindings; i < bindings_end; i++)
+        p->bindings.items[i]->op = op;
+    return op;
+}

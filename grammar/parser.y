@@ -1,0 +1,488 @@
+/* MLIR's generic form, and the custom forms that weft understands. Any other op is opaque: opaque.c
+ * reads its text, and comes back here for each of its regions. */
+
+%require "3.6"
+%define api.pure full
+%define api.prefix {wf_yy}
+%define api.token.prefix {TOK_}
+%define api.location.type {wf_span}
+%define api.header.include {"parser.h"}
+%define parse.error custom
+%locations
+%param {wf_parser *p}
+%expect 0
+
+%code requires {
+#include "grammar/build.h"
+}
+
+%code provides {
+int wf_next_token(WF_YYSTYPE *value, wf_span *span, void *scanner);
+}
+
+%code {
+#include "ir/attr.h"
+
+#define YYMALLOC(size) wf_alloc(p->scratch, size)
+#define YYFREE(memory) ((void)0)
+#define YYLLOC_DEFAULT(span, parts, count)                                           \
+    do {                                                                             \
+        (span).begin = (count) ? YYRHSLOC(parts, 1).begin : YYRHSLOC(parts, 0).end;  \
+        (span).end = YYRHSLOC(parts, count).end;                                     \
+    } while (0)
+
+static int wf_yylex(WF_YYSTYPE *value, wf_span *span, wf_parser *p)
+{
+    int forced = p->forced_token;
+    if (!forced)
+        return wf_next_token(value, span, p->scanner);
+    p->forced_token = 0;
+    return forced;
+}
+
+/* Syntax errors have their own function, so this one means that the stack is full. */
+static void wf_yyerror(const wf_span *span, wf_parser *p, const char *message)
+{
+    (void)message;
+    wf_fail(p, span->begin, "nesting is too deep");
+}
+
+#define ACCEPT_PIECE(term, span)        \
+    do {                                \
+        p->parsed = term;               \
+        p->parsed_end = (span).end;     \
+        YYACCEPT;                       \
+    } while (0)
+}
+
+%union {
+    const wf_term *term;
+    const wf_dimensions *dimensions;
+    const wf_function_head *function;
+    weft_op *op;
+    wf_signature signature;
+    size_t count;
+    int64_t number;
+    bool flag;
+}
+
+%token START_FILE START_TERM START_SHAPED_TYPE START_AFFINE_MAP OPAQUE_END
+%token VALUE "a %value" LABEL "a ^label" SYMBOL "a @symbol" STRING "a string" WORD "a name"
+%token INTEGER "an integer" FLOAT "a float" ARROW "'->'" RESOURCES "'{-#'" ELEMENTS "'dense<'"
+%token ATTRIBUTE_ALIAS "an #alias" TYPE_ALIAS "a !type alias"
+%token <term> SCALAR_TYPE KNOWN_TYPE KNOWN_DICTIONARY DIALECT_ATTRIBUTE
+%token <dimensions> TENSOR MEMREF VECTOR
+%token COMPLEX TUPLE ARRAY STRIDED AFFINE_MAP AFFINE_SET DISTINCT LOC "'loc('" CALLSITE "'callsite('"
+%token BOOL "true or false" UNIT UNKNOWN "'unknown'" FUSED "'fused'" AT "'at'" TO "'to'"
+%token INTO "'into'" STEP "'step'" UNSIGNED "'unsigned'" ITER_ARGS "'iter_args'" OFFSET "'offset'"
+%token SIZES "'sizes'" STRIDES "'strides'" OUTPUT_SHAPE "'output_shape'" ATTRIBUTES "'attributes'"
+%token VISIBILITY DIVISION "'mod'"
+%token MODULE DEVICE LOAD_CACHED FUNC TERMINATOR CALL CONSTANT EMPTY FOR ALLOC DEALLOC COPY SUBVIEW
+%token CAST REINTERPRET_CAST COLLAPSE_SHAPE EXPAND_SHAPE
+
+%type <op> any_op custom_op memref_op terminator_op
+%type <term> type plain_type shaped_type colon_type attribute plain_attribute array dictionary
+%type <term> attributes keyword_attributes properties entry symbol optional_symbol device
+%type <term> location place compound_place fused_metadata
+%type <function> function_head
+%type <signature> signature
+%type <count> types type_list result_types attribute_list elements entries entry_list places place_list
+%type <count> operands operand_list symbol_operands array_elements strides stride_list
+%type <count> mixed_list mixed_items function_results function_result_list loop_results
+%type <count> affine_map affine_results affine_result_list constraints constraint_list
+%type <number> extent
+%type <flag> loop_head loop_sign
+
+%left '+' '-'
+%left '*' DIVISION
+%precedence NEGATION
+
+%%
+
+/* A piece is accepted at its last token, before the scanner can look at what follows. */
+start:
+  START_FILE { wf_open_file(p); } top_level { wf_close_file(p); }
+| START_TERM attribute { p->parsed = $2; }
+| START_SHAPED_TYPE shaped_type { ACCEPT_PIECE($2, @2); }
+| START_AFFINE_MAP affine_map { ACCEPT_PIECE(wf_read_affine_map(p, @2, $2), @2); }
+;
+
+top_level:
+  %empty
+| top_level op { p->aliases_before_last_op = p->module->aliases.count; }
+| top_level ATTRIBUTE_ALIAS '=' attribute { wf_define_alias(p, @2, $4); }
+| top_level TYPE_ALIAS '=' type { wf_define_alias(p, @2, $4); }
+| top_level RESOURCES
+;
+
+/* Ops, regions and blocks */
+
+op: any_op location { $1->location = $2; } | result_list '=' any_op location { $3->location = $4; };
+
+result_list: result | result_list ',' result;
+result:
+  VALUE { wf_push_result(p, @1, NULL); }
+| VALUE ':' INTEGER { wf_push_result(p, @1, &@3); }
+;
+
+any_op:
+  generic_name '(' operands ')' successors properties regions attributes ':' signature
+    { $$ = wf_read_typed_op(p, WF_FORM_GENERIC, $properties, $attributes, $signature); }
+| opaque_text OPAQUE_END { $$ = wf_end_opaque(p); }
+| custom_op
+| memref_op
+;
+
+generic_name: STRING { wf_begin_generic_op(p, @1); };
+
+/* These reduce with no lookahead, so the text that follows is still unread. */
+opaque_text:
+  WORD { wf_begin_opaque(p, @1); }
+| opaque_text region { wf_resume_opaque(p, @2); }
+;
+
+operands: %empty { $$ = 0; } | operand_list;
+operand_list: operand { $$ = 1; } | operand_list ',' operand { $$ = $1 + 1; };
+operand: VALUE { wf_push_operand(p, @1); };
+
+successors: %empty | '[' successor_list ']';
+successor_list: successor | successor_list ',' successor;
+successor: LABEL { wf_push_successor(p, @1); };
+
+properties: %empty { $$ = NULL; } | '<' attribute '>' { $$ = $2; };
+attributes: %empty { $$ = NULL; } | dictionary;
+keyword_attributes: %empty { $$ = NULL; } | ATTRIBUTES dictionary { $$ = $2; };
+
+regions: %empty | '(' region_list ')';
+region_list: region | region_list ',' region;
+region: region_start block_body blocks '}' { wf_close_region(p); };
+region_start: '{' { wf_open_region(p, @1); };
+
+blocks: %empty | blocks block_start block_body;
+block_start: LABEL block_arguments ':' { wf_start_block(p, @1); };
+block_arguments: %empty | '(' ')' | '(' block_argument_list ')';
+block_argument_list: block_argument | block_argument_list ',' block_argument;
+block_argument: VALUE ':' type location { wf_push_argument(p, &@1, $3, NULL, $4); };
+
+/* A terminator's operands are optional, so only the block's end tells them from the next op. */
+block_body: ops | ops terminator_op location { $2->location = $3; };
+ops: %empty | ops op;
+
+/* Custom forms */
+
+custom_op:
+  MODULE { wf_begin_op(p, @1); } optional_symbol keyword_attributes region
+    { $$ = wf_read_module(p, $optional_symbol, $keyword_attributes); }
+| DEVICE symbol '=' device attributes
+    { wf_begin_op(p, @1); $$ = wf_read_device(p, $symbol, $device, $attributes); }
+| function_head { $$ = wf_read_function(p, $1, false); }
+| function_head region { $$ = wf_read_function(p, $1, true); }
+| CALL symbol '(' operands ')' attributes ':' signature
+    { wf_begin_op(p, @1); $$ = wf_read_call(p, $symbol, $attributes, $signature); }
+| LOAD_CACHED '(' symbol ',' '[' operands ']' ')' attributes ':' signature
+    { wf_begin_op(p, @1); $$ = wf_read_call(p, $symbol, $attributes, $signature); }
+| CONSTANT attributes plain_attribute
+    { wf_begin_op(p, @1); $$ = wf_read_constant(p, @3, $2, $3); }
+| EMPTY '(' operands ')' attributes ':' type
+    { wf_begin_op(p, @1);
+      $$ = wf_read_indexed_op(p, WF_NO_TERMS, WF_TERMS($type), NULL, $attributes); }
+| loop_head region attributes { $$ = wf_read_loop(p, $1, $3); }
+;
+
+terminator_op:
+  TERMINATOR attributes
+    { wf_begin_op(p, @1); $$ = wf_read_indexed_op(p, WF_NO_TERMS, WF_NO_TERMS, NULL, $2); }
+| TERMINATOR attributes operand_list ':' type_list
+    { wf_begin_op(p, @1);
+      $$ = wf_read_typed_op(p, WF_FORM_CUSTOM, NULL, $2, (wf_signature){$5, 0, @5.begin}); }
+;
+
+optional_symbol: %empty { $$ = NULL; } | symbol;
+
+device:
+  '<' { $$ = wf_read_device_body(p, @1); }
+| DIALECT_ATTRIBUTE
+| ATTRIBUTE_ALIAS { $$ = wf_use_alias(p, @1); }
+;
+
+function_head:
+  FUNC visibility symbol '(' function_arguments ')' function_results keyword_attributes
+    { wf_begin_op(p, @1);
+      $$ = wf_read_function_head(p, @visibility, $symbol, $function_results, $keyword_attributes); }
+;
+visibility: %empty | VISIBILITY;
+function_arguments: %empty | function_argument_list;
+function_argument_list: function_argument | function_argument_list ',' function_argument;
+function_argument:
+  VALUE ':' type attributes location { wf_push_argument(p, &@1, $3, $4, $5); }
+| type attributes location { wf_push_argument(p, NULL, $1, $2, $3); }
+;
+function_results:
+  %empty { $$ = 0; }
+| ARROW plain_type { wf_push_term(p, $2); wf_push_term(p, NULL); $$ = 1; }
+| ARROW '(' ')' { $$ = 0; }
+| ARROW '(' function_result_list ')' { $$ = $3; }
+;
+function_result_list:
+  function_result { $$ = 1; }
+| function_result_list ',' function_result { $$ = $1 + 1; }
+;
+function_result: type attributes { wf_push_term(p, $1); wf_push_term(p, $2); };
+
+loop_head:
+  FOR loop_sign loop_variable TO operand STEP operand loop_results colon_type
+    { wf_begin_op(p, @1); wf_read_loop_head(p, $loop_results, $colon_type); $$ = $loop_sign; }
+;
+loop_sign: %empty { $$ = false; } | UNSIGNED { $$ = true; };
+loop_variable: VALUE '=' operand { wf_push_argument(p, &@1, NULL, NULL, NULL); };
+loop_variables: loop_variable | loop_variables ',' loop_variable;
+loop_results:
+  %empty { $$ = 0; }
+| ITER_ARGS '(' ')' ARROW result_types { $$ = $result_types; }
+| ITER_ARGS '(' loop_variables ')' ARROW result_types { $$ = $result_types; }
+;
+
+memref_op:
+  ALLOC '(' operands ')' symbol_operands attributes ':' type
+    { wf_begin_op(p, @1); $$ = wf_read_alloc(p, $operands, $symbol_operands, $attributes, $type); }
+| DEALLOC operand attributes ':' type
+    { wf_begin_op(p, @1);
+      $$ = wf_read_indexed_op(p, WF_TERMS($type), WF_NO_TERMS, NULL, $attributes); }
+| COPY operand ',' operand attributes ':' type[from] TO type[to]
+    { wf_begin_op(p, @1);
+      $$ = wf_read_indexed_op(p, WF_TERMS($from, $to), WF_NO_TERMS, NULL, $attributes); }
+| CAST operand attributes ':' type[from] TO type[to]
+    { wf_begin_op(p, @1); $$ = wf_read_view(p, NULL, $attributes, $from, $to); }
+| SUBVIEW operand mixed_list[offsets] mixed_list[sizes] mixed_list[steps] attributes
+  ':' type[from] TO type[to]
+    { wf_begin_op(p, @1);
+      $$ = wf_read_view(p, wf_read_view_lists(p, $offsets, $sizes, $steps), $attributes, $from, $to); }
+| REINTERPRET_CAST operand TO OFFSET ':' mixed_list[offsets] ',' SIZES ':' mixed_list[sizes] ','
+  STRIDES ':' mixed_list[steps] attributes ':' type[from] TO type[to]
+    { wf_begin_op(p, @1);
+      $$ = wf_read_view(p, wf_read_view_lists(p, $offsets, $sizes, $steps), $attributes, $from, $to); }
+| COLLAPSE_SHAPE operand array attributes ':' type[from] INTO type[to]
+    { wf_begin_op(p, @1);
+      $$ = wf_read_view(p, wf_read_reassociation(p, $array, NULL), $attributes, $from, $to); }
+| EXPAND_SHAPE operand array OUTPUT_SHAPE mixed_list attributes ':' type[from] INTO type[to]
+    { wf_begin_op(p, @1);
+      $$ = wf_read_view(p, wf_read_reassociation(p, $array, &$mixed_list), $attributes, $from, $to); }
+;
+
+symbol_operands: %empty { $$ = 0; } | '[' operands ']' { $$ = $2; };
+
+mixed_list: '[' ']' { $$ = 0; } | '[' mixed_items ']' { $$ = $2; };
+mixed_items: mixed_item { $$ = 1; } | mixed_items ',' mixed_item { $$ = $1 + 1; };
+mixed_item:
+  operand { wf_push_int(p, WF_UNKNOWN); }
+| signed_integer { wf_push_int(p, wf_read_int(p, @1)); }
+;
+
+/* Types */
+
+type: plain_type | signature { $$ = wf_read_function_type(p, @1, $1); };
+
+plain_type:
+  SCALAR_TYPE
+| KNOWN_TYPE
+| TYPE_ALIAS { $$ = wf_use_alias(p, @1); }
+| shaped_type
+| VECTOR type '>' { $$ = wf_read_vector(p, @$, $1, $2); }
+| COMPLEX type '>' { wf_push_term(p, $2); $$ = wf_read_list(p, @$, WF_COMPLEX_TYPE, "complex<", 1, ">"); }
+| TUPLE types '>' { $$ = wf_read_list(p, @$, WF_TUPLE_TYPE, "tuple<", $2, ">"); }
+;
+
+shaped_type:
+  TENSOR type '>' { $$ = wf_read_tensor(p, @$, $1, $2, NULL); }
+| TENSOR type ',' attribute '>' { $$ = wf_read_tensor(p, @$, $1, $2, $4); }
+| MEMREF type '>' { $$ = wf_read_memref(p, @$, $1, $2, NULL, NULL); }
+| MEMREF type ',' attribute '>' { $$ = wf_read_memref(p, @$, $1, $2, $4, NULL); }
+| MEMREF type ',' attribute ',' attribute '>' { $$ = wf_read_memref(p, @$, $1, $2, $4, $6); }
+;
+
+signature: '(' types ')' ARROW result_types { $$ = (wf_signature){$2, $5, @1.begin}; };
+result_types: plain_type { wf_push_term(p, $1); $$ = 1; } | '(' types ')' { $$ = $2; };
+types: %empty { $$ = 0; } | type_list;
+type_list:
+  type { wf_push_term(p, $1); $$ = 1; }
+| type_list ',' type { wf_push_term(p, $3); $$ = $1 + 1; }
+;
+colon_type: %empty { $$ = NULL; } | ':' type { $$ = $2; };
+
+/* Attributes */
+
+attribute: plain_attribute | dictionary;
+
+plain_attribute:
+  type
+| array
+| symbol
+| signed_integer colon_type { $$ = wf_read_integer(p, @1, $2); }
+| signed_float colon_type { $$ = wf_read_float(p, @1, $2); }
+| STRING colon_type { $$ = wf_read_literal(p, WF_STRING, @1, $2); }
+| BOOL { $$ = wf_bool_attr(p->module, p->text[@1.begin] == 't'); }
+| UNIT { $$ = p->module->unit; }
+| ATTRIBUTE_ALIAS { $$ = wf_use_alias(p, @1); }
+| DIALECT_ATTRIBUTE colon_type { $$ = wf_add_type(p, @$, $1, $2); }
+| ELEMENTS ':' type { $$ = wf_read_elements(p, @1, $3); }
+| ARRAY type '>' { $$ = wf_read_dense_array(p, $2, 0, @2); }
+| ARRAY type ':' array_elements '>' { $$ = wf_read_dense_array(p, $2, $4, @4); }
+| STRIDED '[' strides ']' '>' { $$ = wf_read_strided(p, @$, $3, 0); }
+| STRIDED '[' strides ']' ',' OFFSET ':' extent '>' { $$ = wf_read_strided(p, @$, $3, $extent); }
+| AFFINE_MAP affine_map '>' { $$ = wf_read_affine_map(p, @$, $2); }
+| AFFINE_SET affine_names ':' '(' constraints ')' '>' { $$ = wf_read_affine_set(p, @$, $5); }
+| distinct '<' '>' { $$ = wf_read_prefixed(p, WF_DISTINCT, @1, WF_STR("<>"), WF_NO_TERMS); }
+| distinct '<' attribute '>' { $$ = wf_read_prefixed(p, WF_DISTINCT, @1, WF_STR("<\0>"), WF_TERMS($3)); }
+| LOC place ')' { wf_push_term(p, $2); $$ = wf_read_list(p, @$, WF_LOCATION, "loc(", 1, ")"); }
+;
+
+symbol: SYMBOL { $$ = wf_read_symbol(p, @1); };
+signed_integer: INTEGER | '-' INTEGER;
+signed_float: FLOAT | '-' FLOAT;
+distinct: DISTINCT INTEGER ']';
+
+array: '[' elements ']' { $$ = wf_read_list(p, @$, WF_ARRAY, "[", $2, "]"); };
+elements: %empty { $$ = 0; } | attribute_list;
+attribute_list:
+  attribute { wf_push_term(p, $1); $$ = 1; }
+| attribute_list ',' attribute { wf_push_term(p, $3); $$ = $1 + 1; }
+;
+
+dictionary: KNOWN_DICTIONARY | '{' entries '}' { $$ = wf_read_dictionary(p, @$, $2); };
+entries: %empty { $$ = 0; } | entry_list;
+entry_list:
+  entry { wf_push_term(p, $1); $$ = 1; }
+| entry_list ',' entry { wf_push_term(p, $3); $$ = $1 + 1; }
+;
+entry: key { $$ = wf_read_entry(p, @1, NULL); } | key '=' attribute { $$ = wf_read_entry(p, @1, $3); };
+key: word | DIVISION | STRING;
+
+word:
+  WORD | SCALAR_TYPE | BOOL | UNIT | UNKNOWN | FUSED | AT | TO | INTO | STEP | UNSIGNED
+| ITER_ARGS | OFFSET | SIZES | STRIDES | OUTPUT_SHAPE | ATTRIBUTES | VISIBILITY | MODULE | DEVICE
+| LOAD_CACHED | FUNC | TERMINATOR | CALL | CONSTANT | EMPTY | FOR | ALLOC | DEALLOC | COPY | SUBVIEW
+| CAST | REINTERPRET_CAST | COLLAPSE_SHAPE | EXPAND_SHAPE
+;
+
+/* The element type stands two places down the stack, before the colon. */
+array_elements:
+  array_element { wf_read_array_element(p, $<term>-1, @1); $$ = 1; }
+| array_elements ',' array_element { wf_read_array_element(p, $<term>-1, @3); $$ = $1 + 1; }
+;
+array_element: signed_integer | signed_float | BOOL;
+
+strides: %empty { $$ = 0; } | stride_list;
+stride_list:
+  extent { wf_push_int(p, $1); $$ = 1; }
+| stride_list ',' extent { wf_push_int(p, $3); $$ = $1 + 1; }
+;
+extent: '?' { $$ = WF_UNKNOWN; } | signed_integer { $$ = wf_read_int(p, @1); };
+
+/* Affine maps and sets */
+
+affine_map: affine_names ARROW '(' affine_results ')' { $$ = $4; };
+affine_names: affine_dims | affine_dims '[' declarations ']';
+affine_dims:
+  '(' { p->affine_names.count = 0; } declarations ')' { p->affine_dims = p->affine_names.count; }
+;
+declarations: %empty | declaration_list;
+declaration_list:
+  word { wf_affine_declare(p, @1); }
+| declaration_list ',' word { wf_affine_declare(p, @3); }
+;
+
+affine_results: %empty { $$ = 0; } | affine_result_list;
+affine_result_list:
+  expression { $$ = 1; }
+| affine_result_list ',' expression { $$ = wf_affine_count(p, @3, $1 + 1); }
+;
+constraints: %empty { $$ = 0; } | constraint_list;
+constraint_list:
+  constraint { $$ = 1; }
+| constraint_list ',' constraint { $$ = wf_affine_count(p, @3, $1 + 1); }
+;
+constraint: expression comparison '=' expression { wf_affine_combine(p, WF_AFFINE_SUBTRACT); };
+comparison: '>' | '<' | '=';
+
+expression:
+  word { wf_affine_name(p, @1); }
+| INTEGER { wf_affine_constant(p, @1); }
+| '(' expression ')'
+| '-' expression %prec NEGATION { wf_affine_negate(p); }
+| expression '+' expression { wf_affine_combine(p, WF_AFFINE_ADD); }
+| expression '-' expression { wf_affine_combine(p, WF_AFFINE_SUBTRACT); }
+| expression '*' expression { wf_affine_combine(p, WF_AFFINE_MULTIPLY); }
+| expression DIVISION expression { wf_affine_combine(p, WF_AFFINE_DIVIDE); }
+;
+
+/* Locations */
+
+location:
+  %empty { $$ = NULL; }
+| LOC ATTRIBUTE_ALIAS ')' { $$ = wf_use_location_alias(p, @2, true); }
+| LOC compound_place ')' { $$ = $2; }
+;
+
+place: ATTRIBUTE_ALIAS { $$ = wf_use_location_alias(p, @1, false); } | compound_place;
+compound_place:
+  simple_place { $$ = wf_read_literal(p, WF_PLACE, @1, NULL); }
+| STRING '(' place ')' { $$ = wf_read_prefixed(p, WF_PLACE, @1, WF_STR("(\0)"), WF_TERMS($3)); }
+| CALLSITE place AT place ')'
+    { $$ = wf_read_prefixed(p, WF_PLACE, @1, WF_STR("\0 at \0)"), WF_TERMS($2, $4)); }
+| FUSED fused_metadata '[' places ']' { $$ = wf_read_fused(p, @$, $2, $4); }
+| DIALECT_ATTRIBUTE
+;
+simple_place:
+  UNKNOWN
+| STRING
+| STRING ':' INTEGER
+| STRING ':' INTEGER ':' INTEGER
+| STRING ':' INTEGER ':' INTEGER TO ':' INTEGER
+| STRING ':' INTEGER ':' INTEGER TO INTEGER ':' INTEGER
+;
+fused_metadata: %empty { $$ = NULL; } | '<' attribute '>' { $$ = $2; };
+places: %empty { $$ = 0; } | place_list;
+place_list:
+  place { wf_push_term(p, $1); $$ = 1; }
+| place_list ',' place { wf_push_term(p, $3); $$ = $1 + 1; }
+;
+
+%%
+
+/* Long lists of tokens say less than the name of what they start. */
+static const char *name_of_choice(const bool *expected)
+{
+    if (expected[YYSYMBOL_ITER_ARGS] && expected[YYSYMBOL_WORD])
+        return expected[YYSYMBOL_INTEGER] ? "an affine expression" : "a name";
+    if (expected[YYSYMBOL_STRIDED])
+        return "an attribute";
+    if (expected[YYSYMBOL_TENSOR])
+        return expected[YYSYMBOL_VALUE] ? "an argument" : "a type";
+    if (expected[YYSYMBOL_FUNC])
+        return expected[YYSYMBOL_RESOURCES] ? "an op or an alias definition" : "an op";
+    return expected[YYSYMBOL_CALLSITE] ? "a location" : NULL;
+}
+
+static int yyreport_syntax_error(const yypcontext_t *context, wf_parser *p)
+{
+    enum { LONGEST_QUOTE = 40 };
+    yysymbol_kind_t tokens[YYNTOKENS];
+    bool expected[YYNTOKENS] = {false};
+    int count = yypcontext_expected_tokens(context, tokens, YYNTOKENS);
+    for (int i = 0; i < count; i++)
+        expected[tokens[i]] = true;
+
+    wf_text wanted = {.arena = p->scratch};
+    const char *choice = name_of_choice(expected);
+    for (int i = 0; i < count && !choice; i++)
+        if (tokens[i] != YYSYMBOL_KNOWN_DICTIONARY)
+            wf_putf(&wanted, "%s%s", wanted.length ? " or " : "", yysymbol_name(tokens[i]));
+    choice = choice ? choice : wf_text_c(&wanted);
+
+    wf_span span = *yypcontext_location(context);
+    if (yypcontext_token(context) == YYSYMBOL_YYEOF)
+        wf_fail(p, span.begin, "expected %s, but the input ends here", choice);
+    wf_str found = wf_one_line(p, span);
+    found.length = found.length > LONGEST_QUOTE ? LONGEST_QUOTE : found.length;
+    wf_fail(p, span.begin, "expected %s, found '%.*s'", choice, WF_STR_ARG(found));
+}

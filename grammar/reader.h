@@ -1,0 +1,224 @@
+/* The state of one parse, shared by the scanner, the grammar and the builders they call.
+ *
+ * The grammar only recognises. Its actions push the parts of what they read on the stacks below
+ * and call a builder, which checks, allocates and pops. The first error ends the parse by a jump,
+ * so no builder has a failure path. */
+#ifndef WEFT_GRAMMAR_READER_H
+#define WEFT_GRAMMAR_READER_H
+
+#include "ir/module.h"
+
+/* Byte offsets in the source. */
+typedef struct wf_span {
+    uint32_t begin, end;
+} wf_span;
+
+/* A %name, perhaps with a number: the index in %name#1, or the count in %name:2. */
+typedef struct wf_value_name {
+    wf_str name;
+    uint32_t number, offset;
+    bool numbered;
+} wf_value_name;
+
+typedef struct wf_argument {
+    wf_value_name name; /* empty in a signature that gives only types */
+    const wf_term *type, *attributes, *location;
+} wf_argument;
+
+/* A %name in the text of an opaque op. */
+typedef struct wf_mention {
+    wf_value_name name;
+    wf_span span;
+    size_t child; /* its place on the stack of terms */
+    bool is_operand, was_defined, may_bind, is_declared;
+} wf_mention;
+
+/* The heights of the stacks that hold the parts of an op. */
+typedef struct wf_marks {
+    size_t terms, results, operands, arguments, regions, successors, mentions, bindings, raw;
+} wf_marks;
+
+/* A region being read, and the op being read in it. */
+typedef struct wf_scope {
+    weft_region *region;
+    weft_block *block;
+    wf_marks base;
+    size_t shadowed_base, forward_base, label_base;
+    size_t visible_from; /* the outermost scope whose names can be used here */
+    size_t unique_from;  /* the outermost whose names cannot be defined again here */
+    bool within_unknown_op;
+
+    const wf_op_name *name;
+    uint32_t offset;
+    bool reading_opaque;
+    struct wf_opaque *opaque; /* reused for each opaque op */
+    size_t op_shadowed_base;
+} wf_scope;
+
+typedef struct wf_parser {
+    weft_module *module;
+    wf_arena *scratch;
+    const char *text;
+    uint32_t length;
+    void *scanner;
+    int forced_token; /* given before the scanner reads on, unless 0 */
+    const wf_term *parsed;
+    uint32_t parsed_end;
+
+    jmp_buf *on_error;
+    const char *error, *note;
+    uint32_t error_offset, note_offset;
+
+    wf_map spellings; /* source text to term, for short types and dictionaries that recur */
+    wf_map aliases, values, labels;
+    bool sees_module_aliases;
+    WF_VEC(struct wf_alias_entry *) awaited_aliases;
+    size_t aliases_before_last_op;
+    size_t untyped_results;
+    unsigned body_depth;
+
+    WF_VEC(wf_scope) scopes;
+    WF_VEC(struct wf_shadowed) shadowed;
+    WF_VEC(struct wf_forward) forwards;
+    WF_VEC(struct wf_label *) region_labels;
+
+    wf_term_vec terms;
+    WF_VEC(int64_t) ints;
+    WF_VEC(wf_value_name) results, operands;
+    WF_VEC(wf_argument) arguments;
+    WF_VEC(weft_region *) regions;
+    WF_VEC(weft_block *) successors;
+    WF_VEC(wf_mention) mentions;
+    wf_value_vec bindings;
+    wf_text raw;  /* templates being read by hand */
+    wf_text line; /* see wf_one_line */
+    WF_VEC(wf_str) affine_names;
+    size_t affine_dims;
+} wf_parser;
+
+static inline wf_str wf_span_text(const wf_parser *p, wf_span span)
+{
+    return (wf_str){p->text + span.begin, span.end - span.begin};
+}
+
+static inline wf_scope *wf_current_scope(const wf_parser *p)
+{
+    return &WF_LAST(p->scopes);
+}
+
+static inline void wf_push_term(wf_parser *p, const wf_term *term)
+{
+    WF_PUSH(p->scratch, p->terms, term);
+}
+
+static inline void wf_push_int(wf_parser *p, int64_t value)
+{
+    WF_PUSH(p->scratch, p->ints, value);
+}
+
+/* What is popped stays valid until the next push. */
+static inline wf_terms wf_pop_terms(wf_parser *p, size_t count)
+{
+    p->terms.count -= count;
+    return (wf_terms){count ? p->terms.items + p->terms.count : NULL, count};
+}
+
+static inline wf_ints wf_pop_ints(wf_parser *p, size_t count)
+{
+    p->ints.count -= count;
+    return (wf_ints){count ? p->ints.items + p->ints.count : NULL, count};
+}
+
+/* parse.c */
+_Noreturn void wf_fail(wf_parser *p, uint32_t offset, const char *format, ...) WF_PRINTF(3, 4);
+/* Adds a note to the failure that follows. */
+void wf_prepare_note(wf_parser *p, uint32_t offset, const char *note);
+/* Runs the grammar on a piece in the midst of text that it otherwise skips, from one of its start
+ * tokens, and advances *offset. With `may_fail`, gives NULL where the piece does not parse. */
+const wf_term *wf_parse_piece(wf_parser *p, int start, uint32_t *offset, bool may_fail);
+
+/* lexer.l */
+void wf_lexer_open(wf_parser *p);
+void wf_lexer_seek(wf_parser *p, uint32_t offset);
+
+/* scan.c: what a regular expression cannot match. Each advances *offset past what it reads. */
+uint32_t wf_skip_blanks(const wf_parser *p, uint32_t offset);
+uint32_t wf_skip_string(wf_parser *p, uint32_t offset);
+uint32_t wf_skip_word(const wf_parser *p, uint32_t offset);
+/* Past the name after a %, ^, # or !, which is at `offset`. */
+uint32_t wf_skip_name(const wf_parser *p, uint32_t offset);
+/* The span on one line and without comments, valid until the next call. */
+wf_str wf_one_line(wf_parser *p, wf_span span);
+/* The term that the text from span->begin to the next `close` was read as before, if any. */
+const wf_term *wf_recall(wf_parser *p, wf_span *span, char open, char close);
+const wf_term *wf_remember(wf_parser *p, wf_span span, const wf_term *term);
+
+typedef struct wf_dimensions {
+    wf_ints sizes;
+    wf_span span;
+    bool unranked;
+} wf_dimensions;
+const wf_dimensions *wf_scan_dimensions(wf_parser *p, uint32_t *offset, bool is_vector);
+void wf_scan_resources(wf_parser *p, wf_span *span);
+
+/* body.c: text whose grammar belongs to some dialect. */
+typedef struct wf_brackets {
+    size_t depth;
+    uint32_t opened_at[WF_MAX_NESTING];
+    size_t plain_from; /* past this depth nothing is parsed, for a piece there failed to; or 0 */
+    bool lenient;      /* in an op, where a '<' need not be closed */
+} wf_brackets;
+
+/* Adds the next word, string, bracket, blank or character to p->raw, or a hole for a type or an
+ * attribute that it pushes. */
+void wf_scan_piece(wf_parser *p, uint32_t *offset, wf_brackets *brackets);
+/* From an opening bracket through the one that closes it. */
+void wf_scan_bracketed(wf_parser *p, uint32_t *offset, bool lenient);
+void wf_put_hole(wf_parser *p, const wf_term *child);
+/* Makes a term of the text and children above these heights, and pops them. */
+const wf_term *wf_take_raw(wf_parser *p, wf_kind kind, wf_ints ints, size_t raw_base,
+                           size_t term_base);
+/* A #dialect.attr or !dialect.type named `name`, with the <body> at *offset if there is one. */
+const wf_term *wf_scan_dialect_term(wf_parser *p, wf_str name, uint32_t *offset);
+
+/* opaque.c */
+void wf_begin_opaque(wf_parser *p, wf_span name);
+void wf_resume_opaque(wf_parser *p, wf_span region);
+weft_op *wf_end_opaque(wf_parser *p);
+
+/* scope.c: names of values, blocks and aliases. */
+wf_value_name wf_read_value_name(wf_parser *p, wf_span span);
+void wf_open_file(wf_parser *p);
+void wf_close_file(wf_parser *p);
+/* The arguments on the stack become those of the entry block. */
+void wf_open_region(wf_parser *p, wf_span brace);
+void wf_close_region(wf_parser *p);
+/* Starts a labelled block, with the arguments on the stack. */
+void wf_start_block(wf_parser *p, wf_span label);
+/* Moves the arguments on the stack to a block, without making their names visible. */
+void wf_add_arguments(wf_parser *p, weft_block *block, size_t base);
+weft_block *wf_current_block(wf_parser *p);
+void wf_push_successor(wf_parser *p, wf_span label);
+/* Pops the parts of the op just read. */
+void wf_reset_stacks(wf_parser *p);
+/* NULL if no such name is visible. */
+const weft_value *wf_find_value(wf_parser *p, wf_str name);
+/* Whether the text of the opaque op being read has bound this name. */
+bool wf_is_own_binding(wf_parser *p, wf_str name);
+/* Names `count` results, or one argument or binding. */
+void wf_define_values(wf_parser *p, weft_value *first, size_t count);
+/* Ends the names that the current op's text bound. */
+void wf_drop_bindings(wf_parser *p);
+/* Links the use now or, for a forward reference, when the name is defined. */
+void wf_resolve_use(wf_parser *p, wf_use *use, wf_value_name name, const wf_term *type);
+
+/* aliases.c */
+void wf_define_alias(wf_parser *p, wf_span name, const wf_term *value);
+/* NULL if it is not defined. */
+const wf_term *wf_find_alias(wf_parser *p, wf_str name);
+const wf_term *wf_use_alias(wf_parser *p, wf_span name);
+/* Only the whole location of an op or argument `may_follow` its use. */
+const wf_term *wf_use_location_alias(wf_parser *p, wf_span name, bool may_follow);
+void wf_finish_aliases(wf_parser *p);
+
+#endif

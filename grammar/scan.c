@@ -1,0 +1,189 @@
+/* Scanning by hand, where the extent of a token is not regular. The source has no NUL but the two
+ * that end it, so these loops need no other bound. */
+#include "grammar/reader.h"
+
+enum {
+    LONGEST_RECALLED = 640
+};
+
+uint32_t wf_skip_blanks(const wf_parser *p, uint32_t offset)
+{
+    for (const char *text = p->text;;) {
+        if (wf_is_space(text[offset]))
+            offset++;
+        else if (text[offset] == '/' && text[offset + 1] == '/')
+            offset += (uint32_t)strcspn(text + offset, "\n");
+        else
+            return offset;
+    }
+}
+
+uint32_t wf_skip_string(wf_parser *p, uint32_t offset)
+{
+    const char *at = p->text + offset + 1;
+    for (;; at += 2) {
+        at += strcspn(at, "\"\\\n");
+        if (*at == '"')
+            return (uint32_t)(at + 1 - p->text);
+        if (*at != '\\' || at[1] == '\n' || !at[1])
+            wf_fail(p, offset, "this string does not end on its line");
+    }
+}
+
+uint32_t wf_skip_word(const wf_parser *p, uint32_t offset)
+{
+    while (wf_is_word(p->text[offset]))
+        offset++;
+    return offset;
+}
+
+uint32_t wf_skip_name(const wf_parser *p, uint32_t offset)
+{
+    const char *text = p->text;
+    bool numeric = wf_is_digit(text[++offset]);
+    while (numeric ? wf_is_digit(text[offset])
+                   : wf_is_word(text[offset]) || (text[offset] == '-' && text[offset + 1] != '>'))
+        offset++;
+    return offset;
+}
+
+wf_str wf_one_line(wf_parser *p, wf_span span)
+{
+    wf_str text = wf_span_text(p, span);
+    if (!memchr(text.data, '\n', text.length) && !memchr(text.data, '\t', text.length))
+        return text;
+    p->line.length = 0;
+    for (uint32_t at = span.begin; at < span.end;) {
+        uint32_t end = wf_skip_blanks(p, at);
+        if (end > at) {
+            wf_put_char(&p->line, ' ');
+        } else {
+            end = p->text[at] == '"' ? wf_skip_string(p, at) : at + 1;
+            wf_put_str(&p->line, wf_span_text(p, (wf_span){at, end}));
+        }
+        at = end;
+    }
+    return wf_text_str(&p->line);
+}
+
+/* Real files repeat a few hundred types and dictionaries many thousand times. The guess at the end
+ * ignores strings; that is safe, since only the exact text of something whole can be found. */
+const wf_term *wf_recall(wf_parser *p, wf_span *span, char open, char close)
+{
+    const char *first = p->text + span->begin, *at = p->text + span->end;
+    size_t room = p->length - span->end;
+    const char *limit = at + (room < LONGEST_RECALLED ? room : LONGEST_RECALLED);
+    if (*at == '\n')
+        return NULL;
+    for (size_t depth = 1; depth;) {
+        const char *end = memchr(at, close, (size_t)(limit - at));
+        if (!end)
+            return NULL;
+        while ((at = memchr(at, open, (size_t)(end - at)))) {
+            depth++;
+            at++;
+        }
+        depth -= close != '>' || end[-1] != '-';
+        at = end + 1;
+    }
+    const wf_term *term = wf_map_get(&p->spellings, (wf_str){first, (size_t)(at - first)});
+    if (term)
+        span->end = (uint32_t)(at - p->text);
+    return term;
+}
+
+const wf_term *wf_remember(wf_parser *p, wf_span span, const wf_term *term)
+{
+    wf_str text = wf_span_text(p, span);
+    if (text.length <= LONGEST_RECALLED && !wf_map_get(&p->spellings, text))
+        wf_map_add(&p->spellings, text, term);
+    return term;
+}
+
+static int64_t scan_size(wf_parser *p, uint32_t *offset)
+{
+    uint32_t begin = *offset;
+    if (p->text[begin] == '?') {
+        ++*offset;
+        return WF_UNKNOWN;
+    }
+    while (wf_is_digit(p->text[*offset]))
+        ++*offset;
+    int64_t size;
+    if (!wf_parse_int(wf_span_text(p, (wf_span){begin, *offset}), &size))
+        wf_fail(p, begin,
+                *offset == begin ? "expected a size" : "this size does not fit in 63 bits");
+    return size;
+}
+
+static void expect(wf_parser *p, uint32_t *offset, char wanted)
+{
+    *offset = wf_skip_blanks(p, *offset);
+    if (p->text[*offset] != wanted)
+        wf_fail(p, *offset, "expected '%c' in the shape", wanted);
+    *offset = wf_skip_blanks(p, *offset + 1);
+}
+
+const wf_dimensions *wf_scan_dimensions(wf_parser *p, uint32_t *offset, bool is_vector)
+{
+    wf_dimensions *dimensions = WF_NEW(p->scratch, wf_dimensions);
+    int64_t sizes[WF_MAX_RANK];
+    size_t rank = 0;
+    uint32_t at = wf_skip_blanks(p, *offset);
+    dimensions->span.begin = at;
+    dimensions->unranked = !is_vector && p->text[at] == '*';
+    if (dimensions->unranked) {
+        at++;
+        expect(p, &at, 'x');
+    }
+    while (!dimensions->unranked) {
+        char first = p->text[at];
+        if (!wf_is_digit(first) && first != (is_vector ? '[' : '?'))
+            break;
+        if (rank == WF_MAX_RANK)
+            wf_fail(p, at, "a shape may have at most %d dimensions", WF_MAX_RANK);
+        if (first == '[')
+            expect(p, &at, '[');
+        sizes[rank++] = scan_size(p, &at);
+        if (first == '[')
+            expect(p, &at, ']');
+        expect(p, &at, 'x');
+    }
+    dimensions->sizes = (wf_ints){wf_duplicate(p->scratch, sizes, rank * sizeof *sizes), rank};
+    *offset = dimensions->span.end = at;
+    return dimensions;
+}
+
+/* Resources can be as large as the weights of a model, so they stay where they are in the source
+ * unless comments or tabs must be taken out. */
+void wf_scan_resources(wf_parser *p, wf_span *span)
+{
+    wf_text cleaned = {.arena = p->module->arena};
+    uint32_t at = span->end, kept_from = span->begin;
+    size_t depth = 0;
+    while (strncmp(p->text + at, "#-}", 3) != 0) {
+        char c = p->text[at];
+        if (!c)
+            wf_fail(p, span->begin, "'{-#' has no '#-}'");
+        if (c == '}' && !depth)
+            wf_fail(p, at, "expected '#-}', found '}'");
+        depth = c == '{' ? depth + 1 : c == '}' ? depth - 1 : depth;
+        bool comment = c == '/' && p->text[at + 1] == '/';
+        if (comment || c == '\t') {
+            wf_put_str(&cleaned, wf_span_text(p, (wf_span){kept_from, at}));
+            wf_put(&cleaned, comment ? "" : " ");
+            at = kept_from = at + (comment ? (uint32_t)strcspn(p->text + at, "\n") : 1);
+        } else {
+            at = c == '"' ? wf_skip_string(p, at) : at + 1;
+        }
+    }
+    if (depth)
+        wf_fail(p, at, "expected '}', found '#-}'");
+    span->end = at + 3;
+    wf_str text = wf_span_text(p, (wf_span){kept_from, span->end});
+    if (kept_from != span->begin) {
+        wf_put_str(&cleaned, text);
+        text = wf_text_str(&cleaned);
+    }
+    WF_PUSH(p->module->arena, p->module->resources, text);
+}
