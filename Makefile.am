@@ -45,9 +45,14 @@ libcore_la_SOURCES = \
     passes/registry.h \
     passes/strip_debuginfo.c \
     passes/verify_layouts.c \
+    src/analysis/buffers.c \
     src/analysis/buffers.h \
+    src/analysis/buffers_assumed.c \
+    src/analysis/buffers_check.c \
     src/analysis/buffers_check.h \
+    src/analysis/effects.c \
     src/analysis/effects.h \
+    src/analysis/overlap.c \
     src/analysis/overlap.h \
     src/analysis/packing.c \
     src/analysis/packing.h \
@@ -58,8 +63,12 @@ libcore_la_SOURCES = \
     src/analysis/packing_problem.h \
     src/analysis/packing_search.c \
     src/analysis/packing_windows.c \
+    src/analysis/transfer.c \
     src/analysis/transfer.h \
+    src/analysis/transfer_shape.c \
     src/analysis/transfer_shape.h \
+    src/analysis/views.c \
+    src/analysis/views.h \
     src/api/api.h \
     src/api/context.c \
     src/api/expected.c \
@@ -96,6 +105,8 @@ libcore_la_SOURCES = \
     src/ir/type.c \
     src/ir/type.h \
     src/ir/verify.h \
+    src/ir/verify_memref.c \
+    src/ir/verify_weft.c \
     src/support/checked.h \
     src/support/diagnostic.c \
     src/support/diagnostic.h \

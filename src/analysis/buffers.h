@@ -44,24 +44,31 @@ typedef struct wf_view {
     wf_elements elements;
 } wf_view;
 
+typedef struct wf_view_fault {
+    const weft_op *op;
+    const char *message;
+} wf_view_fault;
+
 typedef struct wf_buffers {
     weft_module *module;
     wf_arena *arena;
     WF_VEC(wf_root *) roots; /* by index */
     size_t group_count;
 
+    WF_VEC(wf_view_fault) faults; /* for the verifier to report */
     wf_roots *groups;
     const wf_view **views; /* by value id */
     size_t view_count;
     struct wf_buffer_scope **scopes; /* by the id of a function, or of the file for the rest */
 } wf_buffers;
 
-/* Expects verified IR, and reports nothing. Lasts as long as the arena. This form leaves out
- * tiles, so it suits only callers that ask about elements and never about conflicts. */
-wf_buffers *wf_buffers_untiled(wf_arena *arena, weft_module *module);
-/* The whole analysis, which needs the device of each function that has L1 buffers. NULL after
- * reporting that a device is wrong. */
+/* Expects verified IR, and lasts as long as the arena. It needs the device of each function that
+ * has L1 buffers, and is NULL after reporting that one is wrong. */
 wf_buffers *wf_buffers_of(wf_arena *arena, weft_module *module);
+/* Its two steps. The first needs no device, and is enough to ask about elements, but not about
+ * conflicts. */
+wf_buffers *wf_buffers_untiled(wf_arena *arena, weft_module *module);
+bool wf_find_tiles(wf_buffers *buffers);
 
 /* NULL for a value that is no buffer. One of unknown type may be a buffer. */
 static inline const wf_view *wf_view_of(const wf_buffers *buffers, const weft_value *value)

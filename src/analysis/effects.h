@@ -31,12 +31,15 @@ typedef struct wf_access {
 } wf_access;
 typedef WF_VEC(wf_access) wf_access_vec;
 
-/* Appends the op's accesses, in the order they take effect. A copy gives a read and a write, for
- * each region if it has them. A compute gives its operands in order and then, if its function
+/* Appends the op's accesses. A copy gives a read and a write, for
+ * each region in order. A compute gives its operands in order and then, if its function
  * has any, a read of all local memory. An op of unknown effect reads and writes the whole root
  * of each operand, and does whatever the ops inside it do. */
 void wf_append_accesses(const wf_buffers *buffers, const weft_op *op, wf_arena *arena,
                         wf_access_vec *accesses);
+/* The same without the ops inside it, for a caller that walks them itself. */
+void wf_append_own_accesses(const wf_buffers *buffers, const weft_op *op, wf_arena *arena,
+                            wf_access_vec *accesses);
 
 /* The two sides of a copy of any kind. Only a weft.copy_region has more than one part. */
 static inline size_t wf_copy_part_count(const weft_op *copy)

@@ -25,9 +25,17 @@ typedef struct wf_range {
     int64_t first, last;
 } wf_range;
 
+#define WF_ALL_POSITIONS ((wf_range){INT64_MIN, INT64_MAX})
+#define WF_NO_POSITIONS ((wf_range){INT64_MAX, INT64_MIN})
+
 static inline bool wf_ranges_meet(wf_range a, wf_range b)
 {
-    return a.first <= b.last && b.first <= a.last;
+    return wf_max(a.first, b.first) <= wf_min(a.last, b.last);
+}
+
+static inline wf_range wf_range_join(wf_range a, wf_range b)
+{
+    return (wf_range){wf_min(a.first, b.first), wf_max(a.last, b.last)};
 }
 
 wf_elements wf_unknown_elements(void);
@@ -36,7 +44,7 @@ wf_elements wf_flat_elements(int64_t offset, const int64_t *count);
 
 /* How many indices there are: 0 if any size is, else perhaps WF_UNKNOWN. */
 int64_t wf_index_count(const wf_elements *elements);
-/* Whether every figure is known, and every position fits in 64 bits. */
+/* Whether every figure that matters is known, and every position is within 2^60 of 0. */
 bool wf_is_static(const wf_elements *elements);
 /* The lowest and highest position: all there are if it is not static, and none if it is empty. */
 wf_range wf_range_of(const wf_elements *elements);

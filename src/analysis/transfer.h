@@ -8,8 +8,9 @@
 
 /* One transfer of a copy: the op itself, or regions that continue each other. */
 typedef struct wf_transfer {
-    weft_value *source, *target; /* operands whose views hold all of it */
+    weft_value *source, *target; /* values whose views hold all of it */
     size_t parts;                /* how many of the op's parts it joins */
+    int64_t elements;            /* may be WF_UNKNOWN */
     bool has_shape;              /* false if a size or a stride is dynamic */
     wf_transfer_shape shape;     /* simplified */
 } wf_transfer;
@@ -22,11 +23,12 @@ void wf_transfer_at(const wf_buffers *buffers, const weft_op *copy, size_t first
 typedef struct wf_traffic {
     int64_t bytes; /* of the wider side, if it casts */
     int64_t runs;
-    int64_t transfers;
 } wf_traffic;
 
 wf_traffic wf_copy_traffic(const wf_buffers *buffers, const weft_op *copy);
-/* Its `cycles`, or else the device's estimate, or else WF_UNKNOWN. */
+/* The sum of the device's estimates for its transfers, or WF_UNKNOWN. */
+int64_t wf_estimate_copy(const wf_buffers *buffers, const wf_device *device, const weft_op *copy);
+/* Its `cycles`, or else the estimate. */
 int64_t wf_copy_cycles(const wf_buffers *buffers, const wf_device *device, const weft_op *copy);
 
 #endif

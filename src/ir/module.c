@@ -9,6 +9,7 @@ weft_module *wf_module_create(weft_context *context)
     module->context = context;
     module->arena = arena;
     module->terms = module->meanings = module->op_names = (wf_map){.arena = arena};
+    module->warned_spaces = (wf_map){.arena = arena};
     module->key = module->draft = (wf_text){.arena = arena};
     module->unit = wf_unit_attr(module);
 

@@ -26,6 +26,7 @@ struct weft_module {
     bool names_unsettled; /* see wf_settle_names */
     bool verified;        /* set by wf_verify; whoever then changes the IR must clear it */
     struct wf_baselines *baselines; /* figures saved before reordering, for reports */
+    wf_map warned_spaces;           /* so that a pipeline warns once of each unknown space */
 
     wf_map terms, meanings, op_names;
     const wf_term *unit;

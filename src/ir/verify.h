@@ -15,6 +15,11 @@ bool wf_verify(weft_module *module);
 bool wf_verify_counts(const weft_op *op, size_t operands, size_t results, size_t regions);
 /* memref.alloc, dealloc, copy and the views, with all that printing their custom forms needs. */
 bool wf_verify_memref_op(wf_arena *scratch, const weft_op *op);
+/* Shared by the memref ops and weft's own. `role` is "source", say. */
+bool wf_verify_memref_type(wf_arena *scratch, const weft_op *op, const wf_term *type,
+                           const char *role);
+bool wf_verify_same_shape(wf_arena *scratch, const weft_op *op, const wf_term *a, const wf_term *b);
+bool wf_verify_int_array(const weft_op *op, const char *key, size_t count, wf_ints *values);
 /* Any op named weft.*, known or not. */
 bool wf_verify_weft_op(wf_arena *scratch, const weft_op *op);
 /* The weft.* attributes of an op of any kind and, for a function, of its arguments. */

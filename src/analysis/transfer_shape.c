@@ -1,0 +1,104 @@
+/* Dims of size 1 go; each other is turned so that the destination runs forwards; they are sorted
+ * by destination stride; and two become one where the outer steps over exactly the whole of the
+ * inner, on both sides. */
+#include "analysis/transfer_shape.h"
+
+static bool move_offset(int64_t *offset, int64_t size, int64_t stride)
+{
+    bool was_known = *offset != WF_UNKNOWN;
+    *offset = wf_add(*offset, wf_mul(size - 1, stride));
+    return !was_known || *offset != WF_UNKNOWN;
+}
+
+static bool turn_forwards(wf_transfer_shape *shape, wf_transfer_dim *dim)
+{
+    if (dim->src_stride == WF_UNKNOWN || dim->dst_stride == WF_UNKNOWN)
+        return false;
+    if (dim->dst_stride >= 0)
+        return true;
+    bool fits = move_offset(&shape->src_offset, dim->size, dim->src_stride) &&
+                move_offset(&shape->dst_offset, dim->size, dim->dst_stride);
+    dim->src_stride = -dim->src_stride;
+    dim->dst_stride = -dim->dst_stride;
+    return fits;
+}
+
+static bool continues(wf_transfer_dim outer, wf_transfer_dim inner)
+{
+    return outer.src_stride == wf_mul(inner.src_stride, inner.size) &&
+           outer.dst_stride == wf_mul(inner.dst_stride, inner.size);
+}
+
+/* Dims that continue each other need not be neighbours: a third may interleave with them. */
+static bool merge_dims(wf_transfer_shape *shape)
+{
+    wf_transfer_dim *dims = shape->dims;
+    for (size_t inner = shape->rank; inner-- > 0;) {
+        for (size_t outer = inner; outer-- > 0;) {
+            if (!continues(dims[outer], dims[inner]))
+                continue;
+            dims[inner].size = wf_mul(dims[inner].size, dims[outer].size);
+            if (dims[inner].size == WF_UNKNOWN)
+                return false;
+            memmove(&dims[outer], &dims[outer + 1], (--shape->rank - outer) * sizeof *dims);
+            inner--;
+        }
+    }
+    return true;
+}
+
+static bool make_flat(wf_transfer_shape *shape, int64_t size)
+{
+    shape->rank = 1;
+    shape->dims[0] = (wf_transfer_dim){size, 1, 1};
+    return true;
+}
+
+bool wf_simplify_transfer(wf_transfer_shape *shape)
+{
+    int64_t smallest = 1;
+    for (size_t i = 0; i < shape->rank; i++)
+        smallest = wf_min(smallest, shape->dims[i].size);
+    if (smallest <= 0)
+        return smallest == 0 && make_flat(shape, 0);
+
+    size_t kept = 0;
+    for (size_t i = 0; i < shape->rank; i++) {
+        wf_transfer_dim dim = shape->dims[i];
+        if (dim.size == 1)
+            continue;
+        if (!turn_forwards(shape, &dim))
+            return false;
+        size_t at = kept++;
+        for (; at > 0 && shape->dims[at - 1].dst_stride < dim.dst_stride; at--)
+            shape->dims[at] = shape->dims[at - 1];
+        shape->dims[at] = dim;
+    }
+    shape->rank = kept;
+    return kept ? merge_dims(shape) : make_flat(shape, 1);
+}
+
+wf_transfer_kind wf_transfer_kind_of(const wf_transfer_shape *shape)
+{
+    wf_transfer_dim innermost = shape->dims[shape->rank - 1];
+    if (innermost.src_stride != 1 || innermost.dst_stride != 1)
+        return WF_TRANSFER_STRIDED;
+    return shape->rank == 1 ? WF_TRANSFER_CONTIGUOUS : WF_TRANSFER_BURST;
+}
+
+int64_t wf_transfer_runs(const wf_transfer_shape *shape)
+{
+    size_t outer_dims = shape->rank - (wf_transfer_kind_of(shape) != WF_TRANSFER_STRIDED);
+    int64_t runs = shape->dims[0].size != 0;
+    for (size_t i = 0; i < outer_dims; i++)
+        runs = wf_mul(runs, shape->dims[i].size);
+    return runs;
+}
+
+const char *wf_transfer_kind_name(wf_transfer_kind kind)
+{
+    static const char *const names[] = {[WF_TRANSFER_CONTIGUOUS] = "contiguous",
+                                        [WF_TRANSFER_BURST] = "burst",
+                                        [WF_TRANSFER_STRIDED] = "strided"};
+    return names[kind];
+}
