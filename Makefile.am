@@ -70,19 +70,32 @@ libcore_la_SOURCES = \
     src/analysis/views.c \
     src/analysis/views.h \
     src/api/api.h \
+    src/api/arithmetic.c \
+    src/api/attrs.c \
+    src/api/builders.c \
+    src/api/checks.c \
     src/api/context.c \
+    src/api/diagnostics.c \
+    src/api/edit.c \
     src/api/expected.c \
     src/api/expected.h \
     src/api/flags.c \
     src/api/flags.h \
     src/api/help.c \
+    src/api/inspect.c \
+    src/api/modules.c \
     src/api/opt.c \
     src/api/output.c \
     src/api/output.h \
+    src/api/printing.c \
     src/api/split.c \
     src/api/split.h \
+    src/api/terms.c \
+    src/api/terms.h \
     src/api/timing.c \
     src/api/timing.h \
+    src/api/types.c \
+    src/api/user_pass.c \
     src/ir/attr.c \
     src/ir/attr.h \
     src/ir/buffer_ops.c \

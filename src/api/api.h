@@ -1,11 +1,102 @@
-/* What the public functions share. */
+/* What the public functions share. Each of them has the same three parts: it checks its arguments
+ * without allocating, sets a guard, and does its work. So running out of memory never jumps further
+ * than the innermost public function, and never over a frame of the caller's. */
 #ifndef WEFT_API_API_H
 #define WEFT_API_API_H
 
 #include "ir/module.h"
 
-/* Allocates nothing. */
+/* A user's pass that is running, and those around it. */
+typedef struct wf_running_pass {
+    const weft_module *module;
+    const struct wf_running_pass *outer;
+} wf_running_pass;
+
+/* A context, with what only the public functions need. */
+typedef struct wf_host {
+    weft_context context;
+    weft_status first_failure;
+    size_t memory_failures;
+    size_t owners; /* the caller, until it destroys the context, and each of its modules */
+    wf_arena *device_arena, *op_table_arena;
+    const wf_running_pass *running;
+} wf_host;
+
+static inline wf_host *wf_host_of(weft_context *context)
+{
+    return (wf_host *)context;
+}
+
+void wf_context_release(weft_context *context);
+
+/* None of these allocates. */
+/* Records a status that has been reported, and returns it. */
+weft_status wf_record(weft_context *context, weft_status status);
+/* Reports a bad call to the public function `caller`. Returns false. */
+bool wf_misuse(weft_context *context, const char *caller, const char *format, ...) WF_PRINTF(3, 4);
 void wf_report_no_memory(wf_reporter *reporter);
+/* Reports and records that a guard was jumped to. */
+void wf_guard_tripped(const wf_guard *guard);
+
+/* Declares and enters `guard`. If memory runs out, the enclosing function returns `failure`. */
+#define WF_GUARD(guard, context, failure)     \
+    wf_guard guard;                           \
+    wf_guard_enter(&guard, &(context)->heap); \
+    if (setjmp(guard.target)) {               \
+        wf_guard_tripped(&guard);             \
+        return failure;                       \
+    }
+
+/* Checks of arguments, which report a misuse by `caller` and return false. */
+bool wf_check_given(weft_context *context, const char *caller, const void *pointer,
+                    const char *what);
+/* An array may be NULL if it is empty. */
+bool wf_check_array(weft_context *context, const char *caller, const void *items, size_t count,
+                    const char *what);
+bool wf_check_length(weft_context *context, const char *caller, size_t text_length);
+/* A rank within the limit, and sizes that are 0 or more, or dynamic. */
+bool wf_check_shape(weft_context *context, const char *caller, const int64_t *shape, size_t rank);
+/* That no pass of the user's is running. */
+bool wf_check_idle(weft_context *context, const char *caller);
+/* These also refuse NULL, what belongs to another module, and what has been erased. */
+bool wf_check_term(weft_module *module, const char *caller, const void *term);
+bool wf_check_types(weft_module *module, const char *caller, const weft_type *const *types,
+                    size_t count);
+bool wf_check_op(weft_module *module, const char *caller, const weft_op *op);
+bool wf_check_block(weft_module *module, const char *caller, const weft_block *block);
+bool wf_check_value(weft_module *module, const char *caller, const weft_value *value);
+/* A value whose type is known, as a new operand's must be. */
+bool wf_check_operand(weft_module *module, const char *caller, const weft_value *value);
+/* That an op with `height` levels of regions would stay within the limit in this block. */
+bool wf_check_nesting(const char *caller, const weft_block *block, size_t height);
+/* That the op is not kept as text. */
+bool wf_check_editable(const char *caller, const weft_op *op);
+
+/* The op that defines the value, or has the block that does. */
+static inline weft_op *wf_value_holder(const weft_value *value)
+{
+    return value->block ? wf_block_owner(value->block) : value->op;
+}
+
+static inline weft_module *wf_value_module(const weft_value *value)
+{
+    return wf_value_holder(value)->module;
+}
+
+/* Whether `op` is `outer` or lies inside it. */
+bool wf_is_within(const weft_op *op, const weft_op *outer);
+
+/* weft_type and weft_attr are both wf_term under other names. */
+static inline const wf_term *wf_term_of(const void *type_or_attr)
+{
+    return type_or_attr;
+}
+
+/* The rest need a guard. */
+/* A copy with a NUL after it that lasts as long as the module; asking again costs no memory. NULL
+ * if text.data is. */
+const char *wf_lasting_text(weft_module *module, wf_str text);
+wf_terms wf_terms_of_types(wf_arena *arena, const weft_type *const *types, size_t count);
 /* NULL on an error, which is reported. The path "-" is standard input. */
 wf_source *wf_read_file(weft_context *context, wf_arena *arena, const char *path);
 /* Reports what is wrong with the text of a device. */
