@@ -34,6 +34,7 @@ libcore_la_SOURCES = \
     grammar/scope.c \
     passes/builtin.c \
     passes/compute_layouts.c \
+    passes/edit.h \
     passes/manager.c \
     passes/manager.h \
     passes/options.c \
@@ -45,13 +46,16 @@ libcore_la_SOURCES = \
     passes/registry.h \
     passes/strip_debuginfo.c \
     passes/verify_layouts.c \
+    src/analysis/baseline.h \
     src/analysis/buffers.c \
     src/analysis/buffers.h \
     src/analysis/buffers_assumed.c \
     src/analysis/buffers_check.c \
     src/analysis/buffers_check.h \
+    src/analysis/clock.h \
     src/analysis/effects.c \
     src/analysis/effects.h \
+    src/analysis/l1_usage.h \
     src/analysis/overlap.c \
     src/analysis/overlap.h \
     src/analysis/packing.c \
@@ -127,6 +131,8 @@ libcore_la_SOURCES = \
     src/support/map.h \
     src/support/memory.c \
     src/support/memory.h \
+    src/support/range_max.c \
+    src/support/range_max.h \
     src/support/source.c \
     src/support/source.h \
     src/support/text.c \
