@@ -110,12 +110,16 @@ libcore_la_SOURCES = \
     src/ir/func.h \
     src/ir/module.c \
     src/ir/module.h \
+    src/ir/names.c \
     src/ir/names.h \
     src/ir/op.c \
     src/ir/op.h \
     src/ir/opcodes.c \
     src/ir/opcodes.h \
+    src/ir/print.c \
     src/ir/print.h \
+    src/ir/print_custom.c \
+    src/ir/printer.h \
     src/ir/rewrite.h \
     src/ir/term.c \
     src/ir/term.h \

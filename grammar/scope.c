@@ -294,4 +294,5 @@ void wf_close_file(wf_parser *p)
 {
     wf_close_region(p);
     wf_finish_aliases(p);
+    p->module->names_unsettled = false;
 }

@@ -4,6 +4,7 @@
 #define WEFT_IR_NAMES_H
 
 #include "ir/op.h"
+#include "support/map.h"
 
 /* Asks for this name, which is copied. An empty hint asks for a number. */
 void wf_name_value(weft_value *value, wf_str hint);
@@ -14,6 +15,14 @@ void wf_name_after(weft_value *value, const weft_value *other, const char *suffi
 void wf_unsettle_names(weft_op *op);
 /* Makes every hint a valid name that clashes with no other. The printer calls it. */
 void wf_settle_names(weft_module *module);
+
+/* Gives bb0, bb1 and so on, skipping the labels that the region has. */
+typedef struct wf_labels {
+    const weft_region *region;
+    wf_map taken; /* its arena holds the labels */
+    size_t next_number;
+} wf_labels;
+wf_str wf_fresh_label(wf_labels *labels);
 
 /* %name or %name#index, as a use spells it. */
 void wf_put_value(wf_text *text, const weft_value *value);

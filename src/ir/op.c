@@ -203,6 +203,7 @@ void wf_use_set(wf_use *use, weft_value *value)
     use->spells_zero = use->omits_zero = false;
     if (!value)
         return;
+    use->op->module->names_unsettled |= !value->name.length;
     use->next = value->uses;
     use->link = &value->uses;
     if (use->next)
@@ -239,6 +240,7 @@ weft_block *wf_block_create(weft_module *module)
 void wf_region_append(weft_region *region, weft_block *block)
 {
     block->region = region;
+    block->module->names_unsettled = true;
     *(region->last ? &region->last->next : &region->first) = block;
     region->last = block;
 }
@@ -248,6 +250,7 @@ weft_value *wf_block_add_argument(weft_block *block, const wf_term *type)
     weft_value *value = wf_value_create(block->module);
     value->type = type;
     value->block = block;
+    block->module->names_unsettled = true;
     value->index = (uint32_t)block->arguments.count;
     WF_PUSH(block->module->arena, block->arguments, value);
     return value;
