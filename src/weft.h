@@ -1,15 +1,16 @@
 /* libweft: an MLIR-style layout and DMA compiler. This is its one public header.
  *
- * Ownership. The caller owns contexts and modules, and destroys them. A module owns its ops,
- * blocks, values, types and attributes, and every string that they give out: all of these stay
- * valid until it is destroyed. Strings and arrays that are passed in are copied.
+ * Ownership. The caller owns contexts, modules and reports, and destroys them, in any order. A
+ * module owns its ops, blocks, values, types and attributes, and every string that they give out:
+ * all of these stay valid until it is destroyed. Strings and arrays that are passed in are copied.
  *
  * Failure. A function that fails reports why to the context's handler, and returns a status other
  * than WEFT_OK, or NULL. Passing that NULL on is one more failure and no crash, so a run of calls
  * needs only one check at its end: see weft_context_take_status. Functions that only read give
  * NULL, 0 or false for NULL, for an index past the end and for an object of another kind.
  *
- * Threads. The library has no globals. A context and its modules are for one thread at a time.
+ * Threads. The library has no globals. A context, with its modules and reports, is for one thread
+ * at a time.
  *
  * Callbacks must return: no longjmp and no C++ exception may leave one. A diagnostic handler or
  * write function must not change or destroy the context or its modules. */
@@ -26,7 +27,7 @@
 #define WEFT_VERSION "0.1.0"
 
 /* A dynamic size or offset, or a figure that is not known. */
-#define WEFT_DYNAMIC INT64_MIN
+#define WEFT_UNKNOWN INT64_MIN
 
 #ifdef __GNUC__
 #define WEFT_PRINTF(format_index, first) __attribute__((format(printf, format_index, first)))
@@ -49,6 +50,7 @@ typedef struct weft_value weft_value;
 typedef struct weft_use weft_use;
 typedef struct weft_type weft_type;
 typedef struct weft_attr weft_attr;
+typedef struct weft_report weft_report;
 typedef struct weft_pass weft_pass;
 typedef struct weft_pass_run weft_pass_run;
 
@@ -73,7 +75,7 @@ typedef void *weft_reallocate_fn(void *user, void *memory, size_t size);
 /* Both give NULL when memory runs out. */
 weft_context *weft_context_create(void);
 weft_context *weft_context_create_with_allocator(weft_reallocate_fn *reallocate, void *user);
-/* The handler is dropped at once, and the memory goes with the last of its modules. */
+/* The handler is dropped at once, and the memory goes with the last of its modules and reports. */
 void weft_context_destroy(weft_context *context);
 /* The first failure in this context since the last call, or WEFT_OK. For a NULL context, which is
  * one that could not be created, WEFT_ERROR_MEMORY. */
@@ -120,12 +122,11 @@ weft_status weft_diagnostic_print(const weft_diagnostic *diagnostic, weft_write_
 void weft_log_to_stream(void *stream, const weft_diagnostic *diagnostic);
 bool weft_write_to_stream(void *stream, const char *data, size_t length);
 
-/* Send a diagnostic of one's own. An error gives WEFT_ERROR_INPUT, so a pass can return the call.
- */
-weft_status weft_op_report(const weft_op *op, weft_severity severity, const char *format, ...)
+/* Send a diagnostic. An error gives WEFT_ERROR_INPUT, so that a pass can return the call. */
+weft_status weft_op_diagnose(const weft_op *op, weft_severity severity, const char *format, ...)
     WEFT_PRINTF(3, 4);
-weft_status weft_module_report(weft_module *module, weft_severity severity, const char *format, ...)
-    WEFT_PRINTF(3, 4);
+weft_status weft_module_diagnose(weft_module *module, weft_severity severity, const char *format,
+                                 ...) WEFT_PRINTF(3, 4);
 
 /* ---- Modules: the contents of one file, with or without a `module` op ---- */
 
@@ -147,12 +148,13 @@ weft_status weft_module_verify(weft_module *module);
  * or memory runs out, the module is safe to read, print and destroy, but may be half rewritten. */
 weft_status weft_module_run(weft_module *module, const char *pipeline);
 
-/* Flags for printing. IR that does not verify always prints in the generic form. */
 enum {
-    WEFT_PRINT_GENERIC = 1 << 0,    /* no custom forms */
-    WEFT_PRINT_LOCAL_SCOPE = 1 << 1 /* what each alias names, in its place */
+    WEFT_PRINT_GENERIC = 1 << 0,     /* no custom forms */
+    WEFT_PRINT_LOCAL_SCOPE = 1 << 1, /* what each alias names, in its place */
+    WEFT_PRINT_UNVERIFIED = 1 << 2   /* for debugging: generic text that may not read back */
 };
 
+/* A module that has changed is verified first, and nothing is written if it is invalid. */
 weft_status weft_module_print(weft_module *module, unsigned flags, weft_write_fn *write,
                               void *user);
 weft_status weft_op_print(weft_op *op, unsigned flags, weft_write_fn *write, void *user);
@@ -160,6 +162,28 @@ weft_status weft_op_print(weft_op *op, unsigned flags, weft_write_fn *write, voi
  * did not fit, which is WEFT_ERROR_IO. A NULL buffer of size 0 only measures. */
 weft_status weft_module_print_to_buffer(weft_module *module, unsigned flags, char *buffer,
                                         size_t size, size_t *length);
+
+/* ---- Reports: the timeline and L1 use of each function ---- */
+
+typedef enum weft_report_format {
+    WEFT_REPORT_TEXT,  /* as --report */
+    WEFT_REPORT_JSON,  /* as --report-json */
+    WEFT_REPORT_TRACE, /* as --trace */
+    WEFT_REPORT_PLOT   /* as --plot */
+} weft_report_format;
+
+/* Verifies the module, and describes it as it is now. The report does not refer to it later. */
+weft_report *weft_report_create(weft_module *module);
+void weft_report_destroy(weft_report *report);
+
+size_t weft_report_function_count(const weft_report *report);
+/* Without the @. The report owns it. */
+const char *weft_report_function_name(const weft_report *report, size_t function);
+/* A figure by its key in the JSON form, such as "cycles", "lower_bound" or "l1_peak". WEFT_UNKNOWN
+ * where that has null, and on failure, as for a key that does not exist. */
+int64_t weft_report_figure(const weft_report *report, size_t function, const char *key);
+weft_status weft_report_print(const weft_report *report, weft_report_format format,
+                              weft_write_fn *write, void *user);
 
 /* ---- Reading ops ---- */
 
@@ -309,7 +333,7 @@ bool weft_type_equal(const weft_type *a, const weft_type *b);
 const char *weft_type_text(const weft_type *type);
 /* The bits of an integer or float. */
 size_t weft_type_width(const weft_type *type);
-/* Of a tensor, memref or tile. A dim may be WEFT_DYNAMIC. */
+/* Of a tensor, memref or tile. A dim may be WEFT_UNKNOWN. */
 size_t weft_type_rank(const weft_type *type);
 int64_t weft_type_dim(const weft_type *type, size_t index);
 /* Of a tensor or memref. */
@@ -319,7 +343,9 @@ const weft_attr *weft_type_layout(const weft_type *type);
 /* Where passes take a memref to be: "host", "dram", "l1" or "local". */
 const char *weft_type_space(const weft_type *type);
 /* Of a function type. */
+size_t weft_type_input_count(const weft_type *type);
 const weft_type *weft_type_input(const weft_type *type, size_t index);
+size_t weft_type_result_count(const weft_type *type);
 const weft_type *weft_type_result(const weft_type *type, size_t index);
 
 /* ---- Attributes ---- */
@@ -404,7 +430,7 @@ enum {
 weft_status weft_shard_shape(weft_context *context, const int64_t *shape, size_t rank,
                              const int64_t *tile, const int64_t *grid, size_t grid_rank,
                              unsigned flags, int64_t *shard);
-/* `data_type` is as a tile spells it: "bf16", "u8", "bfp_bf8". Else WEFT_DYNAMIC. */
+/* `data_type` is as a tile spells it: "bf16", "u8", "bfp_bf8". Else WEFT_UNKNOWN. */
 int64_t weft_tile_bytes(const int64_t *tile, const char *data_type);
 /* The L1 that a buffer reserves on each core of the context's device. `shard` is that of a sharded
  * buffer, or NULL for an interleaved one. */

@@ -61,7 +61,7 @@ weft_status weft_shard_shape(weft_context *context, const int64_t *shape, size_t
 int64_t weft_tile_bytes(const int64_t *tile, const char *data_type)
 {
     if (!tile || !data_type || tile[0] < 1 || tile[1] < 1)
-        return WEFT_DYNAMIC;
+        return WEFT_UNKNOWN;
     return wf_tile_bytes(tile[0], tile[1], wf_str_of(data_type));
 }
 
@@ -117,7 +117,7 @@ weft_status weft_simplify_copy(weft_context *context, size_t *rank, int64_t *siz
         return WEFT_ERROR_USAGE;
     wf_transfer_shape shape = {.src_offset = *src_offset, .dst_offset = *dst_offset, .rank = *rank};
     for (size_t i = 0; i < shape.rank; i++) {
-        if (src_strides[i] == WEFT_DYNAMIC || dst_strides[i] == WEFT_DYNAMIC)
+        if (src_strides[i] == WEFT_UNKNOWN || dst_strides[i] == WEFT_UNKNOWN)
             return refuse(context, __func__, "a stride is dynamic");
         shape.dims[i] = (wf_transfer_dim){sizes[i], src_strides[i], dst_strides[i]};
     }

@@ -70,7 +70,7 @@ bool wf_check_shape(weft_context *context, const char *caller, const int64_t *sh
     if (!wf_check_array(context, caller, shape, rank, "a shape"))
         return false;
     for (size_t i = 0; i < rank; i++)
-        if (shape[i] < 0 && shape[i] != WEFT_DYNAMIC)
+        if (shape[i] < 0 && shape[i] != WEFT_UNKNOWN)
             return wf_misuse(context, caller, "dim %zu of a shape is negative", i);
     return true;
 }

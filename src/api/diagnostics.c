@@ -46,11 +46,11 @@ void weft_log_to_stream(void *stream, const weft_diagnostic *diagnostic)
     weft_diagnostic_print(diagnostic, weft_write_to_stream, stream);
 }
 
-static weft_status report(const char *caller, const weft_op *op, weft_severity severity,
-                          const char *format, va_list arguments) WF_PRINTF(4, 0);
+static weft_status diagnose(const char *caller, const weft_op *op, weft_severity severity,
+                            const char *format, va_list arguments) WF_PRINTF(4, 0);
 
-static weft_status report(const char *caller, const weft_op *op, weft_severity severity,
-                          const char *format, va_list arguments)
+static weft_status diagnose(const char *caller, const weft_op *op, weft_severity severity,
+                            const char *format, va_list arguments)
 {
     if (!op)
         return WEFT_ERROR_USAGE;
@@ -65,21 +65,22 @@ static weft_status report(const char *caller, const weft_op *op, weft_severity s
     return wf_record(context, severity == WEFT_SEVERITY_ERROR ? WEFT_ERROR_INPUT : WEFT_OK);
 }
 
-weft_status weft_op_report(const weft_op *op, weft_severity severity, const char *format, ...)
+weft_status weft_op_diagnose(const weft_op *op, weft_severity severity, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    weft_status status = report(__func__, op, severity, format, arguments);
+    weft_status status = diagnose(__func__, op, severity, format, arguments);
     va_end(arguments);
     return status;
 }
 
-weft_status weft_module_report(weft_module *module, weft_severity severity, const char *format, ...)
+weft_status weft_module_diagnose(weft_module *module, weft_severity severity, const char *format,
+                                 ...)
 {
     va_list arguments;
     va_start(arguments, format);
     weft_status status =
-        report(__func__, module ? module->root : NULL, severity, format, arguments);
+        diagnose(__func__, module ? module->root : NULL, severity, format, arguments);
     va_end(arguments);
     return status;
 }

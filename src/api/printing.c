@@ -1,47 +1,39 @@
-/* Printing. Custom forms are safe only for verified IR, so IR that has been changed is verified
- * first, in silence, and prints in the generic form if it fails. */
+/* Printing. Text is faithful only to verified IR: a use of a value from another function, say,
+ * would read back as a use of its namesake. So IR that has been changed is verified first. */
 #include "api/api.h"
 #include "ir/print.h"
 #include "ir/verify.h"
 
-/* Gives the handler back even when memory runs out. */
-static void verify_silently(weft_module *module)
+enum {
+    PRINT_FLAGS = WEFT_PRINT_GENERIC | WEFT_PRINT_LOCAL_SCOPE | WEFT_PRINT_UNVERIFIED
+};
+
+static weft_status verify_and_print(weft_op *op, unsigned flags, weft_write_fn *write, void *user)
 {
-    weft_context *context = module->context;
-    const wf_reporter reporter = context->reporter;
-    wf_guard guard;
-    wf_guard_enter(&guard, &context->heap);
-    if (setjmp(guard.target)) {
-        context->reporter = reporter;
-        wf_out_of_memory(&context->heap);
-    }
-    context->reporter.handler = NULL;
-    wf_verify(module);
-    context->reporter = reporter;
-    wf_guard_leave(&guard);
+    weft_module *module = op->module;
+    if (!(flags & WEFT_PRINT_UNVERIFIED) && !module->verified && !wf_verify(module))
+        return WEFT_ERROR_INPUT;
+    wf_print_options options = {.generic = flags & (WEFT_PRINT_GENERIC | WEFT_PRINT_UNVERIFIED),
+                                .local_scope = flags & WEFT_PRINT_LOCAL_SCOPE};
+    wf_print_status status = wf_print(op, options, write, user);
+    if (status != WF_PRINT_WRITE_FAILED)
+        return status == WF_PRINTED ? WEFT_OK : WEFT_ERROR_INPUT;
+    wf_complain(&module->context->reporter, "the IR could not be written");
+    return WEFT_ERROR_IO;
 }
 
 static weft_status print(const char *caller, weft_op *op, unsigned flags, weft_write_fn *write,
                          void *user)
 {
-    weft_module *module = op->module;
-    weft_context *context = module->context;
-    if (!write || flags & ~(unsigned)(WEFT_PRINT_GENERIC | WEFT_PRINT_LOCAL_SCOPE)) {
+    weft_context *context = op->module->context;
+    if (!write || flags & ~(unsigned)PRINT_FLAGS) {
         wf_misuse(context, caller, "%s", write ? "unknown flags" : "the write function is NULL");
         return WEFT_ERROR_USAGE;
     }
     WF_GUARD(guard, context, WEFT_ERROR_MEMORY);
-    if (!(flags & WEFT_PRINT_GENERIC) && !module->verified)
-        verify_silently(module);
-    wf_print_options options = {.generic = flags & WEFT_PRINT_GENERIC || !module->verified,
-                                .local_scope = flags & WEFT_PRINT_LOCAL_SCOPE};
-    wf_print_status status = wf_print(op, options, write, user);
-    if (status == WF_PRINT_WRITE_FAILED)
-        wf_complain(&context->reporter, "the IR could not be written");
+    weft_status status = verify_and_print(op, flags, write, user);
     wf_guard_leave(&guard);
-    if (status == WF_PRINTED)
-        return WEFT_OK;
-    return wf_record(context, status == WF_PRINT_REFUSED ? WEFT_ERROR_INPUT : WEFT_ERROR_IO);
+    return wf_record(context, status);
 }
 
 weft_status weft_module_print(weft_module *module, unsigned flags, weft_write_fn *write, void *user)

@@ -161,20 +161,28 @@ const char *weft_type_space(const weft_type *type)
     return wf_space_name(space);
 }
 
-static const weft_type *function_part(const weft_type *type, wf_terms (*part)(const wf_term *),
-                                      size_t index)
+size_t weft_type_input_count(const weft_type *type)
 {
-    const wf_term *function = wf_as(wf_term_of(type), WF_FUNCTION_TYPE);
-    wf_terms types = function ? part(function) : WF_NO_TERMS;
-    return index < types.count ? wrap(types.items[index]) : NULL;
+    return wf_as(wf_term_of(type), WF_FUNCTION_TYPE) ? wf_function_inputs(wf_term_of(type)).count
+                                                     : 0;
 }
 
 const weft_type *weft_type_input(const weft_type *type, size_t index)
 {
-    return function_part(type, wf_function_inputs, index);
+    if (index >= weft_type_input_count(type))
+        return NULL;
+    return wrap(wf_function_inputs(wf_term_of(type)).items[index]);
+}
+
+size_t weft_type_result_count(const weft_type *type)
+{
+    return wf_as(wf_term_of(type), WF_FUNCTION_TYPE) ? wf_function_results(wf_term_of(type)).count
+                                                     : 0;
 }
 
 const weft_type *weft_type_result(const weft_type *type, size_t index)
 {
-    return function_part(type, wf_function_results, index);
+    if (index >= weft_type_result_count(type))
+        return NULL;
+    return wrap(wf_function_results(wf_term_of(type)).items[index]);
 }
