@@ -22,18 +22,18 @@
 /* Flex ends each match with a NUL. Undoing that at once lets all other code read the source. */
 #define YY_USER_ACTION                                  \
     *yy_cp = yyg->yy_hold_char;                         \
-    yylloc->begin = (uint32_t)(yytext - p->text);       \
-    yylloc->end = yylloc->begin + (uint32_t)yyleng;
+    span->begin = (uint32_t)(yytext - p->text);       \
+    span->end = span->begin + (uint32_t)yyleng;
 
 /* Ends a token that a function has extended. */
 #define RETURN_EXTENDED(token)         \
     do {                               \
-        wf_lexer_seek(p, yylloc->end); \
+        wf_lexer_seek(p, span->end); \
         return token;                  \
     } while (0)
 
 #define RETURN_IF_RECALLED(token, open, close)                  \
-    if ((yylval->term = wf_recall(p, yylloc, open, close)))     \
+    if ((value->term = wf_recall(p, span, open, close)))     \
         RETURN_EXTENDED(token)
 %}
 
@@ -47,6 +47,9 @@ STRING  \"([^"\\\n]|\\["\\nt]|\\{HEX}{HEX})*\"
 TT      "tt"("core")?"."
 
 %%
+    /* A dialect's body runs the scanner within itself, which overwrites yylval and yylloc. */
+    YYSTYPE *value = yylval_param;
+    wf_span *span = yylloc_param;
     wf_parser *p = yyextra;
 
 {BLANK}+|"//".*
@@ -54,7 +57,7 @@ TT      "tt"("core")?"."
 [()\[\]}<>,:=*+?-]  return yytext[0];
 "->"                return TOK_ARROW;
 "{"                 { RETURN_IF_RECALLED(TOK_KNOWN_DICTIONARY, '{', '}'); return '{'; }
-"{-#"               { wf_scan_resources(p, yylloc); RETURN_EXTENDED(TOK_RESOURCES); }
+"{-#"               { wf_scan_resources(p, span); RETURN_EXTENDED(TOK_RESOURCES); }
 
 "%"{NAME}("#"{DIGIT}+)?  return TOK_VALUE;
 "^"{NAME}                return TOK_LABEL;
@@ -64,36 +67,36 @@ TT      "tt"("core")?"."
 {DIGIT}+"."{DIGIT}*([eE][-+]?{DIGIT}+)?  return TOK_FLOAT;
 
 [#!]{ALIAS} {
-    if (p->text[yylloc->end] != '<')
+    if (p->text[span->end] != '<')
         return yytext[0] == '#' ? TOK_ATTRIBUTE_ALIAS : TOK_TYPE_ALIAS;
     goto dialect_term;
 }
 [#!]{NAME} {
 dialect_term:
-    yylval->term = wf_scan_dialect_term(p, wf_span_text(p, *yylloc), &yylloc->end);
-    RETURN_EXTENDED(p->text[yylloc->begin] == '#' ? TOK_DIALECT_ATTRIBUTE : TOK_KNOWN_TYPE);
+    value->term = wf_scan_dialect_term(p, wf_span_text(p, *span), &span->end);
+    RETURN_EXTENDED(p->text[span->begin] == '#' ? TOK_DIALECT_ATTRIBUTE : TOK_KNOWN_TYPE);
 }
 
 ("tensor"|"memref"){BLANK}*"<" {
     RETURN_IF_RECALLED(TOK_KNOWN_TYPE, '<', '>');
-    yylval->dimensions = wf_scan_dimensions(p, &yylloc->end, false);
+    value->dimensions = wf_scan_dimensions(p, &span->end, false);
     RETURN_EXTENDED(yytext[0] == 't' ? TOK_TENSOR : TOK_MEMREF);
 }
 "vector"{BLANK}*"<" {
-    yylval->dimensions = wf_scan_dimensions(p, &yylloc->end, true);
+    value->dimensions = wf_scan_dimensions(p, &span->end, true);
     RETURN_EXTENDED(TOK_VECTOR);
 }
 ("dense"|"sparse"|"dense_resource"){BLANK}*"<" {
     size_t raw = p->raw.length, terms = p->terms.count;
-    yylloc->end--;
-    wf_scan_bracketed(p, &yylloc->end, false);
+    span->end--;
+    wf_scan_bracketed(p, &span->end, false);
     p->raw.length = raw;
     p->terms.count = terms;
     RETURN_EXTENDED(TOK_ELEMENTS);
 }
 [su]?"i"{DIGIT}+|[bt]?"f"{DIGIT}[a-zA-Z0-9]*|"index"|"none" {
-    yylval->term = wf_scalar_type(p->module, wf_span_text(p, *yylloc));
-    return yylval->term ? TOK_SCALAR_TYPE : TOK_WORD;
+    value->term = wf_scalar_type(p->module, wf_span_text(p, *span));
+    return value->term ? TOK_SCALAR_TYPE : TOK_WORD;
 }
 
 "complex"{BLANK}*"<"     return TOK_COMPLEX;
@@ -144,21 +147,21 @@ dialect_term:
 {WORD}                       return TOK_WORD;
 
 \" {
-    (void)wf_skip_string(p, yylloc->begin);
-    wf_fail(p, yylloc->begin, "unknown escape in a string; MLIR has \\\\, \\\", \\n, \\t and \\XX");
+    (void)wf_skip_string(p, span->begin);
+    wf_fail(p, span->begin, "unknown escape in a string; MLIR has \\\\, \\\", \\n, \\t and \\XX");
 }
 . {
     unsigned char byte = (unsigned char)yytext[0];
     if (byte > ' ' && byte < 0x7f)
-        wf_fail(p, yylloc->begin, "unexpected character '%c'", byte);
-    wf_fail(p, yylloc->begin, "unexpected byte 0x%02X outside a string or comment", byte);
+        wf_fail(p, span->begin, "unexpected character '%c'", byte);
+    wf_fail(p, span->begin, "unexpected byte 0x%02X outside a string or comment", byte);
 }
 <<EOF>> {
     /* An error here should point at the last line that has text. */
     uint32_t end = p->length;
     while (end && wf_is_space(p->text[end - 1]))
         end--;
-    *yylloc = (wf_span){end, end};
+    *span = (wf_span){end, end};
     RETURN_EXTENDED(TOK_YYEOF);
 }
 
