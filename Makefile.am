@@ -67,6 +67,7 @@ libcore_la_SOURCES = \
     src/analysis/packing_problem.h \
     src/analysis/packing_search.c \
     src/analysis/packing_windows.c \
+    src/analysis/tensor_usage.h \
     src/analysis/transfer.c \
     src/analysis/transfer.h \
     src/analysis/transfer_shape.c \
