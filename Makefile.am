@@ -107,6 +107,8 @@ libcore_la_SOURCES = \
     src/ir/buffer_ops.h \
     src/ir/canonical.c \
     src/ir/context.h \
+    src/ir/dominance.c \
+    src/ir/dominance.h \
     src/ir/func.c \
     src/ir/func.h \
     src/ir/module.c \
@@ -121,12 +123,15 @@ libcore_la_SOURCES = \
     src/ir/print.h \
     src/ir/print_custom.c \
     src/ir/printer.h \
+    src/ir/rewrite.c \
     src/ir/rewrite.h \
     src/ir/term.c \
     src/ir/term.h \
     src/ir/type.c \
     src/ir/type.h \
+    src/ir/verify.c \
     src/ir/verify.h \
+    src/ir/verify_builtin.c \
     src/ir/verify_memref.c \
     src/ir/verify_weft.c \
     src/support/checked.h \
@@ -204,6 +209,8 @@ example_embed_SOURCES = tests/examples/embed.c
 unit_tests_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS) -pthread
 unit_tests_LDADD = libcore.la $(CHECK_LIBS)
 unit_tests_SOURCES = \
+    tests/support/fixture.c \
+    tests/support/fixture.h \
     tests/unit/main.c \
     tests/unit/packing_test.c \
     tests/unit/suites.h

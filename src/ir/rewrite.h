@@ -5,7 +5,8 @@
 #include "ir/op.h"
 
 /* Gets each distinct term once, after its children have been rewritten, and returns it or its
- * replacement. `offset` is where it was first met: at an op, an argument or an alias. */
+ * replacement. `offset` is where it was first met: at an op, an argument or an alias.
+ * An alias must be returned as it is; to change one, replace what it names. */
 typedef const wf_term *wf_rewrite_fn(void *user, const wf_term *term, uint32_t offset);
 
 /* Rewrites the whole module in source order, ops first: types of values and uses, properties,

@@ -2,9 +2,9 @@
 #ifndef WEFT_IR_VERIFY_H
 #define WEFT_IR_VERIFY_H
 
-#include "ir/op.h"
+#include "ir/func.h"
 
-/* Reports what is wrong, and sets module->verified. */
+/* Reports the first thing that is wrong, and sets module->verified. */
 bool wf_verify(weft_module *module);
 
 /* The rest is for the verifier's own files. Each check gets an op whose operands all have the
@@ -13,6 +13,11 @@ bool wf_verify(weft_module *module);
 /* For WF_ANY_COUNT, any number will do. Also refuses successors. */
 #define WF_ANY_COUNT SIZE_MAX
 bool wf_verify_counts(const weft_op *op, size_t operands, size_t results, size_t regions);
+/* The operands from `first` on must be of type index. */
+bool wf_verify_indices(wf_arena *scratch, const weft_op *op, size_t first);
+size_t wf_count_dynamic(wf_ints values);
+/* Modules, devices, functions, calls, constants, empty tensors, loops and their terminators. */
+bool wf_verify_builtin_op(wf_arena *scratch, wf_symbols *symbols, const weft_op *op);
 /* memref.alloc, dealloc, copy and the views, with all that printing their custom forms needs. */
 bool wf_verify_memref_op(wf_arena *scratch, const weft_op *op);
 /* Shared by the memref ops and weft's own. `role` is "source", say. */

@@ -1,0 +1,190 @@
+#include "support/fixture.h"
+
+#include "grammar/parse.h"
+#include "ir/print.h"
+#include "ir/verify.h"
+#include "passes/manager.h"
+
+/* Check cannot carry a message of more than a few kilobytes. */
+#define QUOTED "%.1800s"
+
+static weft_context *context;
+static wf_arena *arena;
+static wf_text diagnostics;
+static WF_VEC(weft_module *) modules;
+static uint64_t random_state;
+
+static void record(void *user, const weft_diagnostic *diagnostic)
+{
+    wf_putf(user, "%u:%u: %s: %s\n", diagnostic->position.line, diagnostic->position.column,
+            wf_severity_name(diagnostic->severity), diagnostic->message);
+}
+
+static void open_arena(void)
+{
+    arena = wf_scratch_open(&context->heap);
+    wf_arena_keep(arena);
+    diagnostics = (wf_text){.arena = arena};
+    memset(&modules, 0, sizeof modules);
+}
+
+static void close_arena(void)
+{
+    WF_EACH (weft_module *, module, modules)
+        wf_module_destroy(*module);
+    wf_arena_close(arena);
+}
+
+void fixture_set_up(void)
+{
+    context = weft_context_create();
+    ck_assert_ptr_nonnull(context);
+    weft_context_set_handler(context, record, &diagnostics);
+    open_arena();
+    fixture_seed(0);
+}
+
+void fixture_tear_down(void)
+{
+    close_arena();
+    weft_context_destroy(context);
+}
+
+void fixture_reset(void)
+{
+    close_arena();
+    open_arena();
+}
+
+TCase *fixture_case(Suite *suite, const char *name)
+{
+    TCase *tests = tcase_create(name);
+    tcase_add_checked_fixture(tests, fixture_set_up, fixture_tear_down);
+    suite_add_tcase(suite, tests);
+    return tests;
+}
+
+weft_context *fixture_context(void)
+{
+    return context;
+}
+
+wf_arena *fixture_arena(void)
+{
+    return arena;
+}
+
+const char *fixture_diagnostics(void)
+{
+    const char *text = wf_text_c(&diagnostics);
+    diagnostics = (wf_text){.arena = arena};
+    return text;
+}
+
+weft_module *fixture_try_parse(const char *text)
+{
+    weft_module *module = wf_module_create(context);
+    wf_arena_keep(module->arena);
+    WF_PUSH(arena, modules, module);
+    module->source = wf_source_copy(module->arena, "test", wf_str_of(text));
+    return wf_parse_module(module) && wf_verify(module) ? module : NULL;
+}
+
+/* These fail by hand, because each assertion that holds costs a write to Check's pipe. */
+weft_module *fixture_parse(const char *text)
+{
+    weft_module *module = fixture_try_parse(text);
+    if (!module)
+        ck_abort_msg(QUOTED "in:\n" QUOTED, fixture_diagnostics(), text);
+    return module;
+}
+
+const wf_term *fixture_term(weft_module *module, const char *text)
+{
+    const wf_term *term = wf_parse_term(module, wf_source_copy(arena, "term", wf_str_of(text)));
+    if (!term)
+        ck_abort_msg(QUOTED "in: " QUOTED, fixture_diagnostics(), text);
+    return term;
+}
+
+bool fixture_try_run(weft_module *module, const char *pipeline)
+{
+    wf_pipeline steps = {.context = context, .arena = arena};
+    if (!wf_pipeline_parse(&steps, pipeline))
+        ck_abort_msg(QUOTED, fixture_diagnostics());
+    return wf_run_pipeline(module, &steps, NULL);
+}
+
+void fixture_run(weft_module *module, const char *pipeline)
+{
+    if (!fixture_try_run(module, pipeline))
+        ck_abort_msg(QUOTED "from %s on:\n" QUOTED, fixture_diagnostics(), pipeline,
+                     module->source->text);
+}
+
+static bool append(void *text, const char *data, size_t length)
+{
+    wf_put_bytes(text, data, length);
+    return true;
+}
+
+const char *fixture_print(weft_module *module)
+{
+    wf_text text = {.arena = arena};
+    if (wf_print(module->root, (wf_print_options){0}, append, &text) != WF_PRINTED)
+        ck_abort_msg(QUOTED, fixture_diagnostics());
+    return wf_text_c(&text);
+}
+
+weft_op *fixture_op(const weft_module *module, const char *name, size_t index)
+{
+    size_t count = 0;
+    WF_WALK (op, module->root)
+        if (strcmp(op->name->full, name) == 0 && count++ == index)
+            return op;
+    ck_abort_msg("there is no '%s' number %zu", name, index);
+    return NULL;
+}
+
+size_t fixture_count_ops(const weft_module *module, const char *name)
+{
+    size_t count = 0;
+    WF_WALK (op, module->root)
+        count += strcmp(op->name->full, name) == 0;
+    return count;
+}
+
+weft_value *fixture_value(const weft_module *module, const char *name)
+{
+    WF_WALK (op, module->root) {
+        for (size_t i = 0; i < op->result_count; i++)
+            if (wf_str_is(op->results[i].name, name))
+                return &op->results[i];
+        WF_EACH_CHILD_BLOCK (block, op)
+            WF_EACH (weft_value *, argument, block->arguments)
+                if (wf_str_is((*argument)->name, name))
+                    return *argument;
+    }
+    ck_abort_msg("there is no value '%%%s'", name);
+    return NULL;
+}
+
+void fixture_seed(uint64_t seed)
+{
+    random_state = seed;
+}
+
+/* SplitMix64, so that neighbouring seeds give unrelated sequences. */
+int64_t fixture_random(int64_t limit)
+{
+    uint64_t bits = random_state += UINT64_C(0x9e3779b97f4a7c15);
+    bits = (bits ^ (bits >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
+    bits = (bits ^ (bits >> 27)) * UINT64_C(0x94d049bb133111eb);
+    return (int64_t)((bits ^ (bits >> 31)) % (uint64_t)limit);
+}
+
+void fixture_assert_contains(const char *text, const char *part, const char *file, int line)
+{
+    if (!strstr(text, part))
+        ck_abort_msg("%s:%d: \"" QUOTED "\" is not in:\n" QUOTED, file, line, part, text);
+}
