@@ -15,8 +15,9 @@ typedef struct wf_signature {
 const wf_term *wf_check_depth(wf_parser *p, wf_span span, const wf_term *term);
 const wf_term *wf_read_tensor(wf_parser *p, wf_span span, const wf_dimensions *dimensions,
                               const wf_term *element, const wf_term *encoding);
+/* The parts are the element type and the attributes after it. */
 const wf_term *wf_read_memref(wf_parser *p, wf_span span, const wf_dimensions *dimensions,
-                              const wf_term *element, const wf_term *first, const wf_term *second);
+                              size_t count);
 const wf_term *wf_read_vector(wf_parser *p, wf_span span, const wf_dimensions *dimensions,
                               const wf_term *element);
 const wf_term *wf_read_function_type(wf_parser *p, wf_span span, wf_signature signature);

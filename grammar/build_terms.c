@@ -40,23 +40,30 @@ const wf_term *wf_read_tensor(wf_parser *p, wf_span span, const wf_dimensions *d
     return wf_remember(p, span, wf_check_depth(p, span, type));
 }
 
-const wf_term *wf_read_memref(wf_parser *p, wf_span span, const wf_dimensions *dimensions,
-                              const wf_term *element, const wf_term *first, const wf_term *second)
+/* Every attribute but the last must be a layout. MLIR takes several, and keeps the last of them. */
+static void check_memref_attr(wf_parser *p, wf_span span, const wf_dimensions *dimensions,
+                              const wf_term *attr, bool is_last)
 {
-    check_element(p, span, element, true);
-    if (wf_as(second, WF_STRIDED) || wf_as(second, WF_AFFINE_MAP) ||
-        (second && (wf_as(first, WF_STRING) || wf_as(first, WF_INTEGER))))
-        wf_fail(p, span.begin, "a memref has one layout, and then one memory space");
-    const wf_term *strided = wf_as(first, WF_STRIDED), *map = wf_as(first, WF_AFFINE_MAP);
-    if ((strided || map || second) && dimensions->unranked)
+    const wf_term *strided = wf_as(attr, WF_STRIDED), *map = wf_as(attr, WF_AFFINE_MAP);
+    if (!is_last && !strided && !map && !wf_as(attr, WF_DIALECT_ATTR))
+        wf_fail(p, span.begin, "a memref has one memory space, which comes after its layout");
+    if ((strided || map || !is_last) && dimensions->unranked)
         wf_fail(p, span.begin, "an unranked memref cannot have a layout");
     size_t rank = dimensions->sizes.count;
     size_t given = strided ? strided->ints.count - 1 : map ? wf_affine_map_of(map).dims : rank;
     if (given != rank)
         wf_fail(p, span.begin, "the memref has rank %zu, but its layout has rank %zu", rank, given);
+}
+
+const wf_term *wf_read_memref(wf_parser *p, wf_span span, const wf_dimensions *dimensions,
+                              size_t count)
+{
+    wf_terms parts = wf_pop_terms(p, count);
+    check_element(p, span, parts.items[0], true);
+    for (size_t i = 1; i < count; i++)
+        check_memref_attr(p, span, dimensions, parts.items[i], i + 1 == count);
     wf_kind kind = dimensions->unranked ? WF_UNRANKED_MEMREF_TYPE : WF_MEMREF_TYPE;
-    const wf_term *type =
-        wf_shaped_type(p->module, kind, dimensions->sizes, WF_TERMS(element, first, second));
+    const wf_term *type = wf_shaped_type(p->module, kind, dimensions->sizes, parts);
     return wf_remember(p, span, wf_check_depth(p, span, type));
 }
 

@@ -89,7 +89,7 @@ static void wf_yyerror(const wf_span *span, wf_parser *p, const char *message)
 %type <count> types type_list result_types attribute_list elements entries entry_list places place_list
 %type <count> operands operand_list symbol_operands array_elements strides stride_list
 %type <count> mixed_list mixed_items function_results function_result_list loop_results
-%type <count> affine_map affine_results affine_result_list constraints constraint_list
+%type <count> memref_parts affine_map affine_results affine_result_list constraints constraint_list
 %type <number> extent
 %type <flag> loop_head loop_sign
 
@@ -295,9 +295,11 @@ plain_type:
 shaped_type:
   TENSOR type '>' { $$ = wf_read_tensor(p, @$, $1, $2, NULL); }
 | TENSOR type ',' attribute '>' { $$ = wf_read_tensor(p, @$, $1, $2, $4); }
-| MEMREF type '>' { $$ = wf_read_memref(p, @$, $1, $2, NULL, NULL); }
-| MEMREF type ',' attribute '>' { $$ = wf_read_memref(p, @$, $1, $2, $4, NULL); }
-| MEMREF type ',' attribute ',' attribute '>' { $$ = wf_read_memref(p, @$, $1, $2, $4, $6); }
+| MEMREF memref_parts '>' { $$ = wf_read_memref(p, @$, $1, $2); }
+;
+memref_parts:
+  type { wf_push_term(p, $1); $$ = 1; }
+| memref_parts ',' attribute { wf_push_term(p, $3); $$ = $1 + 1; }
 ;
 
 signature: '(' types ')' ARROW result_types { $$ = (wf_signature){$2, $5, @1.begin}; };

@@ -256,6 +256,11 @@ static void print_aliases(wf_printer *p, const weft_module *module, bool trailin
 
 static void print_file(wf_printer *p, const weft_module *module)
 {
+    /* mlir-opt takes no text at all for no module, and a blank line for an empty one. */
+    bool blank =
+        !wf_body(module->root)->first && (!module->aliases.count || p->options.local_scope);
+    if (blank && module->source && module->source->length && !module->resources.count)
+        end_line(p);
     print_aliases(p, module, false);
     print_ops(p, wf_body(module->root));
     print_aliases(p, module, true);

@@ -26,7 +26,7 @@ typedef enum wf_kind {
     WF_INDEX_TYPE,
     WF_NONE_TYPE,
     WF_TENSOR_TYPE, /* ints: shape; children: element type, [encoding] */
-    WF_MEMREF_TYPE, /* ints: shape; children: element type, [layout], [memory space] */
+    WF_MEMREF_TYPE, /* ints: shape; children: element type, layouts, [memory space] */
     WF_UNRANKED_TENSOR_TYPE,
     WF_UNRANKED_MEMREF_TYPE,
     WF_VECTOR_TYPE,

@@ -55,11 +55,10 @@ const char *wf_spell_shape(wf_arena *arena, wf_ints shape)
 
 const wf_term *wf_shaped_type(weft_module *module, wf_kind kind, wf_ints shape, wf_terms parts)
 {
-    const wf_term *children[3];
-    size_t count = 0;
-    for (size_t i = 0; i < parts.count && count < WF_COUNT_OF(children); i++)
+    wf_term_vec *children = wf_term_buffer(module);
+    for (size_t i = 0; i < parts.count; i++)
         if (parts.items[i])
-            children[count++] = parts.items[i];
+            wf_terms_append(module, children, WF_TERMS(parts.items[i]));
     wf_text *text = wf_template(module);
     wf_put(text, kind == WF_TENSOR_TYPE || kind == WF_UNRANKED_TENSOR_TYPE ? "tensor<" : "memref<");
     wf_put_shape(text, shape);
@@ -67,9 +66,9 @@ const wf_term *wf_shaped_type(weft_module *module, wf_kind kind, wf_ints shape, 
         wf_put(text, "*x");
     else if (shape.count)
         wf_put_char(text, 'x');
-    wf_put_holes(text, count);
+    wf_put_holes(text, children->count);
     wf_put_char(text, '>');
-    return wf_term_get(module, kind, wf_text_str(text), shape, (wf_terms){children, count});
+    return wf_term_get(module, kind, wf_text_str(text), shape, WF_TERMS_OF(*children));
 }
 
 const wf_term *wf_function_type(weft_module *module, wf_terms inputs, wf_terms results)
@@ -146,7 +145,7 @@ int64_t wf_scalar_bytes(const wf_term *type)
     }
 }
 
-/* A lone attribute after the element type may be either a layout or a memory space. Only its
+/* A memref's last attribute may be either a layout or a memory space. Only its
  * dialect can say which, so tt-mlir's layouts are known by name. */
 static bool is_layout(const wf_term *attr)
 {
@@ -162,13 +161,14 @@ static bool is_layout(const wf_term *attr)
 const wf_term *wf_memref_layout(const wf_term *type)
 {
     type = wf_resolve(type);
-    const wf_term *second = wf_child(type, 1);
-    return type->children.count == 3 || (second && is_layout(second)) ? second : NULL;
+    size_t end = type->children.count - (wf_memref_space(type) != NULL);
+    return end > 1 ? wf_child(type, end - 1) : NULL;
 }
 
 const wf_term *wf_memref_space(const wf_term *type)
 {
-    return wf_child(wf_resolve(type), wf_memref_layout(type) ? 2 : 1);
+    wf_terms parts = wf_resolve(type)->children;
+    return parts.count > 1 && !is_layout(WF_LAST(parts)) ? WF_LAST(parts) : NULL;
 }
 
 void wf_row_major_strides(wf_ints shape, int64_t *strides)
