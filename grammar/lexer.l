@@ -131,8 +131,10 @@ dialect_term:
 {TT}"device"                 return TOK_DEVICE;
 {TT}"load_cached"            return TOK_LOAD_CACHED;
 "func.func"                  return TOK_FUNC;
-"func."?"return"|"scf.yield" return TOK_TERMINATOR;
-"func."?"call"               return TOK_CALL;
+"func.return"|"scf.yield"    return TOK_TERMINATOR;
+"func.call"                  return TOK_CALL;
+"return"                     return wf_in_opaque_region(p) ? TOK_WORD : TOK_TERMINATOR;
+"call"                       return wf_in_opaque_region(p) ? TOK_WORD : TOK_CALL;
 "arith.constant"             return TOK_CONSTANT;
 ("tensor"|"ttir")".empty"    return TOK_EMPTY;
 "scf.for"                    return TOK_FOR;

@@ -11,6 +11,7 @@ typedef struct wf_opaque {
     size_t settled_mentions; /* those before the latest region */
     size_t indent;
     bool has_symbol;
+    bool awaits_region; /* it has named values that only a region could define */
 } opaque;
 
 /* Whether the text here is like "%a, %b:2 =". */
@@ -87,8 +88,9 @@ static size_t indent_at(const wf_parser *p, uint32_t offset)
  * told from a continuation such as "ins(...)" or "to memref<...>" by what follows the word. */
 static bool starts_short_op(const wf_parser *p, uint32_t offset, const opaque *op)
 {
-    static const char *const connectives[] = {"to",   "into", "from",       "else",    "step",
-                                              "with", "in",   "attributes", "applies", "across"};
+    static const char *const connectives[] = {
+        "to",     "into", "from",    "else", "step", "with",    "in",  "attributes", "applies",
+        "across", "case", "default", "do",   "cond", "reducer", "ins", "outs"};
     wf_str word = word_at(p, offset);
     bool is_func_op = wf_str_is(word, "call_indirect");
     if (!word.length || (!is_func_op && !wf_current_scope(p)->within_unknown_op))
@@ -96,7 +98,30 @@ static bool starts_short_op(const wf_parser *p, uint32_t offset, const opaque *o
     for (size_t i = 0; i < WF_COUNT_OF(connectives); i++)
         if (wf_str_is(word, connectives[i]))
             return false;
-    return indent_at(p, offset) <= op->indent && !is_one_of(after_word(p, offset), "(=:<{[,");
+    bool follows_short_op = !has_dialect(wf_current_scope(p)->name->spelled);
+    return indent_at(p, offset) <= op->indent &&
+           !is_one_of(after_word(p, offset), follows_short_op ? "=," : "(=:<{[,");
+}
+
+/* Past the loc(...) that starts at `offset`, or `offset` if there is none. */
+static uint32_t skip_location(wf_parser *p, uint32_t offset)
+{
+    if (!wf_str_is(word_at(p, offset), "loc") || after_word(p, offset) != '(')
+        return offset;
+    uint32_t at = wf_skip_blanks(p, wf_skip_word(p, offset)) + 1;
+    for (size_t depth = 1; depth && p->text[at];) {
+        char c = p->text[at];
+        depth = c == '(' ? depth + 1 : c == ')' ? depth - 1 : depth;
+        at = c == '"' ? wf_skip_string(p, at) : at + 1;
+    }
+    return at;
+}
+
+/* A location belongs to the op, unless its line goes on as in "%i loc(...) = 0 to 4". */
+static bool starts_own_location(wf_parser *p, uint32_t offset)
+{
+    uint32_t end = skip_location(p, offset);
+    return end > offset && !is_one_of(p->text[end + strspn(p->text + end, " \t")], "=,:{");
 }
 
 /* Whether the op ends at `offset`, outside all brackets, given that `next` is the next token. */
@@ -105,8 +130,7 @@ static bool ends_here(wf_parser *p, uint32_t offset, uint32_t next, const opaque
     char first = p->text[next];
     if (!first || first == '}' || strncmp(p->text + next, "{-#", 3) == 0)
         return true;
-    wf_str word = word_at(p, next);
-    if ((wf_str_is(word, "loc") && after_word(p, next) == '(') || is_return(word))
+    if (starts_own_location(p, next) || is_return(word_at(p, next)))
         return true;
     if (!memchr(p->text + offset, '\n', next - offset))
         return false;
@@ -117,14 +141,6 @@ static bool ends_here(wf_parser *p, uint32_t offset, uint32_t next, const opaque
     return starts_op(p, next) || starts_short_op(p, next, op);
 }
 
-static bool awaits_bindings(const wf_parser *p, const opaque *op)
-{
-    for (size_t i = op->settled_mentions; i < p->mentions.count; i++)
-        if (p->mentions.items[i].may_bind && !p->mentions.items[i].was_defined)
-            return true;
-    return false;
-}
-
 static bool opens_region(wf_parser *p, uint32_t brace, const opaque *op)
 {
     for (size_t i = 0; i < op->brackets.depth; i++)
@@ -133,7 +149,7 @@ static bool opens_region(wf_parser *p, uint32_t brace, const opaque *op)
     uint32_t next = wf_skip_blanks(p, brace + 1);
     bool breaks_line = memchr(p->text + brace, '\n', next - brace);
     if (p->text[next] == '}')
-        return breaks_line || awaits_bindings(p, op);
+        return breaks_line || op->awaits_region;
     /* On one line, {a.b} is more likely a unit attribute than an op. */
     wf_str word = word_at(p, next);
     if (word.length && after_word(p, next) == '}')
@@ -166,7 +182,7 @@ static bool scan_dictionary(wf_parser *p, uint32_t *offset)
     return true;
 }
 
-static void scan_mention(wf_parser *p, uint32_t *offset, const opaque *op)
+static void scan_mention(wf_parser *p, uint32_t *offset, opaque *op)
 {
     wf_span span = {*offset, wf_skip_name(p, *offset)};
     if (p->text[span.end] == '#' && wf_is_digit(p->text[span.end + 1]))
@@ -174,7 +190,7 @@ static void scan_mention(wf_parser *p, uint32_t *offset, const opaque *op)
     wf_mention mention = {
         .name = wf_read_value_name(p, span), .span = span, .child = p->terms.count};
     const weft_value *value = wf_find_value(p, mention.name.name);
-    char next = p->text[wf_skip_blanks(p, span.end)];
+    char next = p->text[wf_skip_blanks(p, skip_location(p, wf_skip_blanks(p, span.end)))];
     bool enclosed = op->brackets.depth > 0, typed = enclosed && p->text[span.end] == ':';
     mention.was_defined = value != NULL;
     mention.is_operand = !wf_is_own_binding(p, mention.name.name);
@@ -182,13 +198,29 @@ static void scan_mention(wf_parser *p, uint32_t *offset, const opaque *op)
     mention.may_bind =
         !mention.name.numbered && (next == '=' || typed || (!value && (enclosed || next == ':')));
     mention.is_declared = !value && typed && op->has_symbol;
+    op->awaits_region |= mention.may_bind && !value;
     WF_PUSH(p->scratch, p->mentions, mention);
     wf_put_hole(p, NULL);
     *offset = span.end;
 }
 
+/* That of a name that the op binds. It is a term, so that its alias is expanded and stripped. */
+static bool scan_location(wf_parser *p, uint32_t *offset)
+{
+    size_t kept = p->raw.length, base = wf_current_scope(p)->base.raw;
+    while (kept > base && p->raw.data[kept - 1] == ' ')
+        kept--;
+    if (skip_location(p, *offset) == *offset || kept == base ||
+        is_one_of(p->raw.data[kept - 1], "@^=,([{<"))
+        return false;
+    p->raw.length = kept;
+    wf_put_hole(p, wf_parse_piece(p, TOK_START_LOCATION, offset, false));
+    return true;
+}
+
 static void bind_names(wf_parser *p, opaque *op)
 {
+    op->awaits_region = false;
     for (; op->settled_mentions < p->mentions.count; op->settled_mentions++) {
         wf_mention *mention = &p->mentions.items[op->settled_mentions];
         if (!mention->may_bind)
@@ -229,6 +261,8 @@ static void scan_on(wf_parser *p, uint32_t offset)
             scan_mention(p, &offset, op);
             continue;
         }
+        if (c == 'l' && scan_location(p, &offset))
+            continue;
         if (named)
             wf_push_successor(p, (wf_span){offset, wf_skip_name(p, offset)});
         op->has_symbol |= c == '@';
@@ -257,13 +291,18 @@ void wf_begin_opaque(wf_parser *p, wf_span name)
     check_name(p, name);
     wf_begin_op(p, name);
     wf_scope *scope = wf_current_scope(p);
+    if (scope->name->code != WF_OP_OTHER) {
+        /* "return" or "call", but of the dialect of the op around it. */
+        wf_op_name other = {WF_OP_OTHER, 0, scope->name->spelled.data, scope->name->spelled};
+        scope->name = wf_duplicate(p->module->arena, &other, sizeof other);
+    }
     if (!scope->opaque)
         scope->opaque = WF_NEW(p->scratch, opaque);
     opaque *op = scope->opaque;
     op->brackets.lenient = scope->reading_opaque = true;
     op->settled_mentions = p->mentions.count;
     op->indent = scope->within_unknown_op ? indent_at(p, name.begin) : SIZE_MAX;
-    op->has_symbol = false;
+    op->has_symbol = op->awaits_region = false;
     scope->op_shadowed_base = p->shadowed.count;
     scan_on(p, name.end);
 }

@@ -66,7 +66,7 @@ static void wf_yyerror(const wf_span *span, wf_parser *p, const char *message)
     bool flag;
 }
 
-%token START_FILE START_TERM START_SHAPED_TYPE START_AFFINE_MAP OPAQUE_END
+%token START_FILE START_TERM START_SHAPED_TYPE START_AFFINE_MAP START_LOCATION OPAQUE_END
 %token VALUE "a %value" LABEL "a ^label" SYMBOL "a @symbol" STRING "a string" WORD "a name"
 %token INTEGER "an integer" FLOAT "a float" ARROW "'->'" RESOURCES "'{-#'" ELEMENTS "'dense<'"
 %token ATTRIBUTE_ALIAS "an #alias" TYPE_ALIAS "a !type alias"
@@ -83,7 +83,7 @@ static void wf_yyerror(const wf_span *span, wf_parser *p, const char *message)
 %type <op> any_op custom_op memref_op terminator_op
 %type <term> type plain_type shaped_type colon_type attribute plain_attribute array dictionary
 %type <term> attributes keyword_attributes properties entry symbol optional_symbol device
-%type <term> location place compound_place fused_metadata
+%type <term> location given_location place compound_place fused_metadata
 %type <function> function_head
 %type <signature> signature
 %type <count> types type_list result_types attribute_list elements entries entry_list places place_list
@@ -105,6 +105,8 @@ start:
 | START_TERM attribute { p->parsed = $2; }
 | START_SHAPED_TYPE shaped_type { ACCEPT_PIECE($2, @2); }
 | START_AFFINE_MAP affine_map { ACCEPT_PIECE(wf_read_affine_map(p, @2, $2), @2); }
+| START_LOCATION given_location
+    { wf_push_term(p, $2); ACCEPT_PIECE(wf_read_list(p, @2, WF_LOCATION, "loc(", 1, ")"), @2); }
 ;
 
 top_level:
@@ -419,9 +421,9 @@ expression:
 
 /* Locations */
 
-location:
-  %empty { $$ = NULL; }
-| LOC ATTRIBUTE_ALIAS ')' { $$ = wf_use_location_alias(p, @2, true); }
+location: %empty { $$ = NULL; } | given_location;
+given_location:
+  LOC ATTRIBUTE_ALIAS ')' { $$ = wf_use_location_alias(p, @2, true); }
 | LOC compound_place ')' { $$ = $2; }
 ;
 

@@ -106,6 +106,12 @@ static inline wf_scope *wf_current_scope(const wf_parser *p)
     return &WF_LAST(p->scopes);
 }
 
+/* Directly within an opaque op, an op name with no dialect is in that op's dialect. */
+static inline bool wf_in_opaque_region(const wf_parser *p)
+{
+    return p->scopes.count > 1 && p->scopes.items[p->scopes.count - 2].reading_opaque;
+}
+
 static inline void wf_push_term(wf_parser *p, const wf_term *term)
 {
     WF_PUSH(p->scratch, p->terms, term);

@@ -133,13 +133,14 @@ static void print_generic(wf_printer *p, const weft_op *op)
 static void print_opaque(wf_printer *p, const weft_op *op)
 {
     wf_str rest = op->syntax->text;
-    wf_put_str(&p->out, op->name->spelled);
     WF_EACH (const wf_term *const, piece, op->syntax->children) {
         wf_put_str(&p->out, wf_str_split(&rest, '\0'));
         if ((*piece)->kind == WF_MENTION)
             print_use(p, &op->operands[(*piece)->ints.items[0]]);
         else if ((*piece)->kind == WF_REGION_SLOT)
             wf_print_region(p, op->regions[(*piece)->ints.items[0]], false);
+        else if ((*piece)->kind == WF_LOCATION)
+            wf_print_location(p, wf_child(*piece, 0));
         else
             wf_print_term(p, *piece);
     }
@@ -151,13 +152,16 @@ static bool prints_custom(const wf_printer *p, const weft_op *op)
     return !p->options.generic && (op->form == WF_FORM_CUSTOM || op->form == WF_FORM_IMPLICIT);
 }
 
-/* MLIR reads "call" and "return" only directly within the custom form of a function. */
-static wf_str custom_name(const wf_printer *p, const weft_op *op)
+/* MLIR lets "func." be left out only directly within the custom form of a function. */
+static void print_name(wf_printer *p, const weft_op *op)
 {
     const weft_op *parent = wf_parent(op);
-    bool of_func = wf_code(op) == WF_OP_CALL || wf_code(op) == WF_OP_RETURN;
-    bool in_func = parent && wf_code(parent) == WF_OP_FUNC && prints_custom(p, parent);
-    return of_func && !in_func ? wf_str_of(op->name->full) : op->name->spelled;
+    bool in_func = parent && wf_code(parent) == WF_OP_FUNC;
+    bool of_func = wf_code(op) == WF_OP_CALL || wf_code(op) == WF_OP_RETURN ||
+                   (in_func && op->form == WF_FORM_OPAQUE);
+    if (of_func && !(in_func && prints_custom(p, parent)) && !strchr(op->name->spelled.data, '.'))
+        wf_put(&p->out, "func.");
+    wf_put_str(&p->out, op->name->spelled);
 }
 
 static void print_results(wf_printer *p, const weft_op *op)
@@ -183,9 +187,10 @@ static void print_op(wf_printer *p, const weft_op *op)
     wf_put_repeated(&p->out, ' ', 2 * p->depth);
     print_results(p, op);
     if (op->form == WF_FORM_OPAQUE) {
+        print_name(p, op);
         print_opaque(p, op);
     } else if (prints_custom(p, op)) {
-        wf_put_str(&p->out, custom_name(p, op));
+        print_name(p, op);
         wf_print_custom(p, op);
     } else {
         print_generic(p, op);
@@ -291,7 +296,11 @@ static void add_op_expansion(int64_t *bytes, const weft_op *op)
     add_expansion(bytes, op->properties);
     add_expansion(bytes, op->attributes);
     add_expansion(bytes, op->location);
-    add_expansion(bytes, op->syntax);
+    /* A location's alias may have been defined only after the term around it was measured. */
+    for (size_t i = 0; op->syntax && i < op->syntax->children.count; i++) {
+        const wf_term *piece = wf_child(op->syntax, i);
+        add_expansion(bytes, piece->kind == WF_LOCATION ? wf_child(piece, 0) : piece);
+    }
     for (size_t i = 0; i < op->operand_count; i++)
         add_expansion(bytes, operand_type(op, i));
     for (size_t i = 0; i < op->result_count; i++)
