@@ -67,6 +67,10 @@ libcore_la_SOURCES = \
     src/analysis/packing_problem.h \
     src/analysis/packing_search.c \
     src/analysis/packing_windows.c \
+    src/analysis/tensor_graph.c \
+    src/analysis/tensor_graph.h \
+    src/analysis/tensor_homes.c \
+    src/analysis/tensor_usage.c \
     src/analysis/tensor_usage.h \
     src/analysis/transfer.c \
     src/analysis/transfer.h \
@@ -163,7 +167,12 @@ libcore_la_SOURCES = \
     src/target/layout_shard.c \
     src/target/layout_shard.h \
     src/target/layout_uses.c \
-    src/target/layout_uses.h
+    src/target/layout_uses.h \
+    src/target/op_cost.c \
+    src/target/op_cost.h \
+    src/target/op_table.c \
+    src/target/op_table.h \
+    src/target/op_table_read.c
 
 # What flex and bison write is not held to our warnings.
 libgenerated_la_SOURCES = grammar/lexer.l grammar/parser.y

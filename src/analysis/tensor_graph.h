@@ -1,0 +1,100 @@
+/* A function on tensors, as placing, lowering and reports see it: its ops in source order with
+ * their rows and costs, and which tensors share their memory.
+ *
+ * Tensors are values, so two share a home only where nobody can tell: a reshape that keeps the
+ * tiles joins its source if no update of either is seen through the other, and a result that
+ * updates an operand in place takes over that operand's home if nothing needs it afterwards. */
+#ifndef WEFT_ANALYSIS_TENSOR_GRAPH_H
+#define WEFT_ANALYSIS_TENSOR_GRAPH_H
+
+#include "ir/buffer_ops.h"
+#include "support/range_max.h"
+#include "target/op_cost.h"
+
+typedef struct wf_tensor wf_tensor;
+typedef struct wf_node wf_node;
+
+/* Times are indices of nodes. An argument lives to the end, since its caller sees it. */
+typedef struct wf_home {
+    wf_tensor *first;
+    size_t index;
+    size_t begin, last;
+    wf_space space;         /* DRAM while it is open */
+    const wf_tensor *ruler; /* the one that settles the space, or NULL while it is open */
+    int64_t l1_bytes;       /* on each core, were it in L1; may be WF_UNKNOWN */
+    int64_t traffic;        /* the bytes that computes move to and from it, were it in DRAM */
+    wf_tensor *updated;     /* the newest member that is updated in place */
+} wf_home;
+
+struct wf_tensor {
+    weft_value *value;
+    size_t index;
+    wf_storage storage;
+    wf_home *home;     /* NULL for an empty tensor that only serves as a destination */
+    wf_tensor *result; /* for such a one, a result that it is the destination of */
+    size_t begin, last;
+    bool has_layout, is_used;
+    wf_space space;           /* by its layout, or else DRAM */
+    const char *obstacle;     /* why it can have no layout and no buffer, or NULL */
+    const char *pin;          /* why it must stay out of L1, or NULL */
+    const wf_node *pinned_by; /* the op whose row says so, or NULL */
+    const wf_node *freed_by;  /* its first deallocation, or NULL */
+    WF_VEC(size_t) updates;   /* when ops without results update it */
+    size_t updates_behind;    /* while building: how many of those have passed */
+};
+
+typedef enum wf_node_kind {
+    WF_NODE_OTHER, /* has nothing to do with tensors */
+    WF_NODE_COMPUTE,
+    WF_NODE_VIEW,
+    WF_NODE_EMPTY,
+    WF_NODE_DEALLOCATE,
+    WF_NODE_RETURN,
+    WF_NODE_FOREIGN /* has tensors, but is none of those */
+} wf_node_kind;
+
+typedef struct wf_input {
+    wf_tensor *tensor; /* NULL if it is no tensor */
+    int64_t traffic;
+    bool partial, in_place;
+    wf_tensor *successor; /* the result that it becomes by an update in place, or NULL */
+} wf_input;
+
+struct wf_node {
+    weft_op *op;
+    wf_node_kind kind;
+    /* Foreign: why it cannot be lowered. A reshape that computes: why it is no view. */
+    const char *why;
+    const wf_op_row *row;
+    wf_op_cost cost; /* all 0 unless it computes */
+    struct {
+        wf_input *items;
+        size_t count;
+    } inputs;            /* the operands, without a compute's destinations */
+    wf_tensor **results; /* NULL for each that is no tensor */
+};
+
+typedef struct wf_tensor_graph {
+    weft_op *func;
+    const wf_device *device;
+    wf_arena *arena;
+    WF_VEC(wf_node) nodes; /* nested ops too */
+    WF_VEC(wf_tensor *) tensors;
+    WF_VEC(wf_home *) homes;
+    wf_map by_value;
+    int64_t buffer_bytes; /* of all the L1 memrefs that the function already has */
+} wf_tensor_graph;
+
+/* For a verified function with a body. Reports nothing, and lasts as long as the arena. */
+wf_tensor_graph *wf_tensor_graph_of(wf_arena *arena, weft_op *func, wf_op_table *table,
+                                    const wf_device *device);
+/* NULL for a value that is no tensor. */
+wf_tensor *wf_tensor_of(const wf_tensor_graph *graph, const weft_value *value);
+/* The L1 that is taken at each node: by scratch, by buffers and by the homes now in L1. What could
+ * never fit counts as just over the device's budget. */
+wf_range_max wf_l1_taken(const wf_tensor_graph *graph);
+
+/* The builder's second step: gives the tensors their homes, and turns reshapes into views. */
+void wf_find_homes(wf_tensor_graph *graph);
+
+#endif

@@ -1,0 +1,161 @@
+/* Which tensors share a home, decided in source order. At any time at most one member of a home
+ * still has updates ahead of it, and all the other members die before the next of those. */
+#include "analysis/tensor_graph.h"
+
+#include "analysis/views.h"
+#include "ir/type.h"
+
+static bool is_settled(const wf_tensor *tensor)
+{
+    return tensor->has_layout || tensor->pin;
+}
+
+static void join(wf_home *home, wf_tensor *tensor)
+{
+    tensor->home = home;
+    home->last = tensor->last > home->last ? tensor->last : home->last;
+    if (tensor->updates.count)
+        home->updated = tensor;
+    if (!home->ruler && is_settled(tensor)) {
+        home->ruler = tensor;
+        home->space = tensor->space;
+    }
+}
+
+static void found_home(wf_tensor_graph *graph, wf_tensor *tensor)
+{
+    wf_home *home = WF_NEW(graph->arena, wf_home);
+    *home = (wf_home){.first = tensor,
+                      .index = graph->homes.count,
+                      .begin = tensor->begin,
+                      .l1_bytes = wf_reserved_bytes(tensor->storage, graph->device)};
+    WF_PUSH(graph->arena, graph->homes, home);
+    join(home, tensor);
+}
+
+/* Whether each element lies where it did. */
+static bool keeps_storage(const wf_tensor *from, const wf_tensor *to)
+{
+    const wf_term *before = from->value->type, *after = to->value->type;
+    wf_storage a = from->storage, b = to->storage;
+    if (from->obstacle || to->obstacle || a.kind != b.kind ||
+        memcmp(&a.cell, &b.cell, sizeof a.cell) != 0 ||
+        !wf_same(wf_element_type(before), wf_element_type(after)) ||
+        wf_element_count(before) != wf_element_count(after))
+        return false;
+    if (a.kind == WF_STORED_FLAT)
+        return true;
+    if (a.kind == WF_STORED_SHARDED)
+        return wf_same(before, after);
+    wf_ints x = wf_shape(before), y = wf_shape(after);
+    return (x.count ? WF_LAST(x) : 1) == (y.count ? WF_LAST(y) : 1) &&
+           (!wf_is_tile(a.cell) || wf_reshape_keeps_padding(x, y, a.cell.height, a.cell.width));
+}
+
+/* Returns NULL, or why the tensor cannot lie where its source does. */
+static const char *why_apart(const wf_tensor *source, const wf_tensor *tensor)
+{
+    if (!keeps_storage(source, tensor))
+        return wf_is_tile(source->storage.cell) ? "it changes the tiles" : "it changes the rows";
+    if (source->home->ruler && is_settled(tensor) && source->home->space != tensor->space)
+        return "its result is in another memory";
+    return NULL;
+}
+
+static size_t next_update(const wf_home *home, size_t now)
+{
+    wf_tensor *tensor = home->updated;
+    for (; tensor && tensor->updates_behind < tensor->updates.count; tensor->updates_behind++)
+        if (tensor->updates.items[tensor->updates_behind] > now)
+            return tensor->updates.items[tensor->updates_behind];
+    return SIZE_MAX;
+}
+
+static const char *why_no_view(const wf_tensor *source, const wf_tensor *view)
+{
+    const char *why = why_apart(source, view);
+    if (why)
+        return why;
+    if (next_update(source->home, view->begin) <= view->last)
+        return "its operand is updated in place while its result is still needed";
+    if (view->updates.count && view->updates.items[0] <= source->home->last)
+        return "its result is updated in place while its operand is still needed";
+    return NULL;
+}
+
+static void try_view(wf_node *node)
+{
+    const wf_tensor *source = node->inputs.count == 1 ? node->inputs.items[0].tensor : NULL;
+    if (node->row->kind != WF_KIND_RESHAPE || !source || !source->home ||
+        node->op->result_count != 1)
+        return;
+    node->why = why_no_view(source, node->results[0]);
+    if (node->why)
+        return;
+    node->kind = WF_NODE_VIEW;
+    node->cost = (wf_op_cost){0};
+    join(source->home, node->results[0]);
+}
+
+/* `readers` counts, by home, the inputs of this node that lie there. */
+static void try_takeovers(const wf_node *node, size_t *readers)
+{
+    WF_EACH (const wf_input, input, node->inputs)
+        if (input->tensor && input->tensor->home)
+            readers[input->tensor->home->index]++;
+    WF_EACH (const wf_input, input, node->inputs) {
+        wf_home *home = input->successor ? input->tensor->home : NULL;
+        if (home && home->last == input->successor->begin && readers[home->index] == 1 &&
+            !why_apart(input->tensor, input->successor))
+            join(home, input->successor);
+    }
+    WF_EACH (const wf_input, input, node->inputs)
+        if (input->tensor && input->tensor->home)
+            readers[input->tensor->home->index] = 0;
+}
+
+static void add_traffic(const wf_tensor *tensor, int64_t bytes)
+{
+    tensor->home->traffic = wf_add_saturating(tensor->home->traffic, wf_max(bytes, 0));
+}
+
+static void count_traffic(const wf_node *node)
+{
+    WF_EACH (const wf_input, input, node->inputs) {
+        if (input->tensor)
+            add_traffic(input->successor ? input->successor : input->tensor, input->traffic);
+        if (input->successor && input->successor->home != input->tensor->home)
+            add_traffic(input->tensor, wf_stored_bytes(input->tensor->storage));
+    }
+    for (size_t i = 0; i < node->op->result_count; i++)
+        if (node->results[i]->home->first == node->results[i])
+            add_traffic(node->results[i], wf_stored_bytes(node->results[i]->storage));
+}
+
+static void house_results(wf_tensor_graph *graph, wf_node *node, size_t *readers)
+{
+    if (node->kind == WF_NODE_COMPUTE) {
+        try_view(node);
+        try_takeovers(node, readers);
+    }
+    for (size_t i = 0; i < node->op->result_count; i++) {
+        wf_tensor *result = node->results[i];
+        if (!result || result->home)
+            continue;
+        if (node->kind != WF_NODE_EMPTY || result->is_used || !result->result)
+            found_home(graph, result);
+    }
+}
+
+void wf_find_homes(wf_tensor_graph *graph)
+{
+    size_t *readers = WF_NEW_ARRAY(graph->arena, size_t, graph->tensors.count);
+    WF_EACH (wf_tensor *, tensor, graph->tensors)
+        if ((*tensor)->value->block)
+            found_home(graph, *tensor);
+    WF_EACH (wf_node, node, graph->nodes)
+        house_results(graph, node, readers);
+    WF_EACH (const wf_node, node, graph->nodes)
+        if (node->kind == WF_NODE_COMPUTE)
+            count_traffic(node);
+}
