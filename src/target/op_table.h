@@ -4,6 +4,7 @@
 
 #include "ir/op.h"
 #include "support/map.h"
+#include "support/source.h"
 
 /* X(code, name): how an op's work grows. The last two do none. */
 #define WF_OP_KINDS(X)                                  \
