@@ -220,9 +220,15 @@ unit_tests_LDADD = libcore.la $(CHECK_LIBS)
 unit_tests_SOURCES = \
     tests/support/fixture.c \
     tests/support/fixture.h \
+    tests/unit/cost_test.c \
+    tests/unit/device_test.c \
+    tests/unit/footprint_test.c \
+    tests/unit/layout_test.c \
     tests/unit/main.c \
     tests/unit/packing_test.c \
-    tests/unit/suites.h
+    tests/unit/rewrite_test.c \
+    tests/unit/suites.h \
+    tests/unit/verify_test.c
 
 generate_LDADD = libcore.la
 generate_SOURCES = \

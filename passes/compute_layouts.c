@@ -38,7 +38,8 @@ typedef struct state {
     wf_map families; /* by alias */
     wf_map variants; /* by alias and meaning */
     wf_map names;    /* of all aliases */
-    wf_map tensors;  /* old type to new */
+    wf_map layouts;  /* the new one for a tensor, by tensor_key */
+    wf_text key;
 } state;
 
 static family *family_of(state *s, const wf_term *alias)
@@ -156,13 +157,23 @@ static size_t change_signature(state *s, const change *first, const change *end)
     return (size_t)(c - first);
 }
 
+/* Not the type itself, since its element type may hold a tensor that has been rewritten. */
+static wf_str tensor_key(state *s, const wf_term *tensor)
+{
+    s->key.length = 0;
+    wf_put_bytes(&s->key, &wf_tensor_encoding(tensor)->id, sizeof tensor->id);
+    wf_put_bytes(&s->key, tensor->ints.items, tensor->ints.count * sizeof(int64_t));
+    return wf_text_str(&s->key);
+}
+
 static const wf_term *replace_tensor(void *user, const wf_term *term, uint32_t offset)
 {
     (void)offset;
-    const state *s = user;
-    const wf_term *replacement =
-        term->kind == WF_TENSOR_TYPE ? wf_map_get(&s->tensors, WF_KEY(term->id)) : NULL;
-    return replacement ? replacement : term;
+    state *s = user;
+    if (term->kind != WF_TENSOR_TYPE || !wf_tensor_encoding(term))
+        return term;
+    const wf_term *layout = wf_map_get(&s->layouts, tensor_key(s, term));
+    return layout ? wf_term_with_child(term, 1, layout) : term;
 }
 
 static void apply(state *s)
@@ -171,8 +182,7 @@ static void apply(state *s)
     for (const change *c = s->changes.items; c < end;) {
         const wf_layout_use *use = c->use;
         if (!use->op)
-            wf_map_add(&s->tensors, WF_KEY(use->type->id),
-                       wf_term_with_child(use->type, 1, c->layout));
+            *wf_map_slot(&s->layouts, tensor_key(s, use->type)) = (void *)c->layout;
         else if (!use->list)
             wf_set_attr(use->op, "weft.layout", c->layout);
         c += use->list ? change_signature(s, c, end) : 1;
@@ -189,7 +199,8 @@ static bool compute_layouts(wf_pass_run *run)
                .families = empty,
                .variants = empty,
                .names = empty,
-               .tensors = empty};
+               .layouts = empty,
+               .key = {.arena = run->arena}};
     bool planned = s.uses.readable;
     WF_EACH (const wf_layout_use, use, s.uses.all)
         planned &= plan_use(&s, use, run->options[0].number);

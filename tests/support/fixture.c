@@ -81,6 +81,16 @@ const char *fixture_diagnostics(void)
     return text;
 }
 
+const wf_device *fixture_device(const char *flag)
+{
+    wf_device_spec spec;
+    const char *fault = wf_device_spec_parse(arena, wf_str_of(flag), &spec);
+    if (fault)
+        ck_abort_msg("%s", fault);
+    wf_device device = wf_device_from_spec(&spec);
+    return wf_duplicate(arena, &device, sizeof device);
+}
+
 weft_module *fixture_try_parse(const char *text)
 {
     weft_module *module = wf_module_create(context);

@@ -4,6 +4,7 @@
 #define WEFT_TESTS_FIXTURE_H
 
 #include "ir/module.h"
+#include "target/device.h"
 
 #include <check.h>
 
@@ -21,6 +22,9 @@ weft_context *fixture_context(void);
 wf_arena *fixture_arena(void);
 /* Those since the last call, each as "LINE:COLUMN: SEVERITY: MESSAGE\n". */
 const char *fixture_diagnostics(void);
+
+/* From text as --device takes it; the test fails if it is refused. */
+const wf_device *fixture_device(const char *flag);
 
 /* Parses and verifies. NULL if the text is refused. */
 weft_module *fixture_try_parse(const char *text);

@@ -6,7 +6,13 @@
 
 // clang-format off
 #define SUITES(X) \
-    X(packing)
+    X(cost)       \
+    X(device)     \
+    X(footprint)  \
+    X(layout)     \
+    X(packing)    \
+    X(rewrite)    \
+    X(verify)
 // clang-format on
 
 #define X(name) Suite *name##_suite(void);
