@@ -35,6 +35,15 @@ libcore_la_SOURCES = \
     passes/builtin.c \
     passes/compute_layouts.c \
     passes/edit.h \
+    passes/elide.h \
+    passes/elide_copies.c \
+    passes/elide_forward.c \
+    passes/elide_lifetimes.c \
+    passes/elide_moves.c \
+    passes/elide_readers.c \
+    passes/elide_remarks.c \
+    passes/elide_sweep.c \
+    passes/elide_views.c \
     passes/manager.c \
     passes/manager.h \
     passes/options.c \
@@ -44,8 +53,11 @@ libcore_la_SOURCES = \
     passes/pipeline.h \
     passes/registry.c \
     passes/registry.h \
+    passes/specialize_copies.c \
     passes/strip_debuginfo.c \
     passes/verify_layouts.c \
+    src/analysis/access_index.c \
+    src/analysis/access_index.h \
     src/analysis/baseline.h \
     src/analysis/buffers.c \
     src/analysis/buffers.h \

@@ -233,6 +233,19 @@ wf_buffers *wf_buffers_untiled(wf_arena *arena, weft_module *module)
     return buffers;
 }
 
+void wf_add_view(wf_buffers *buffers, weft_value *value)
+{
+    if (value->id >= buffers->view_count) {
+        size_t count = 2 * (size_t)value->id + 1;
+        const wf_view **views = WF_NEW_ARRAY(buffers->arena, const wf_view *, count);
+        memcpy(views, buffers->views, buffers->view_count * sizeof(const wf_view *));
+        buffers->views = views;
+        buffers->view_count = count;
+    }
+    builder b = {.buffers = buffers, .arena = buffers->arena};
+    make_view(&b, value, wf_view_of(buffers, wf_operand(value->op, 0)));
+}
+
 bool wf_find_tiles(wf_buffers *buffers)
 {
     wf_devices devices = {.arena = buffers->arena};

@@ -5,7 +5,8 @@
  * or a call's result, may be any root of its alias group. Values that come out of calls and
  * unknown ops are in their function's external group, with all that went into such ops.
  *
- * The tables stay valid while ops move or are erased, but know nothing of values made later. */
+ * The tables stay valid while ops move or are erased, but know nothing of values made later,
+ * except through wf_add_view. */
 #ifndef WEFT_ANALYSIS_BUFFERS_H
 #define WEFT_ANALYSIS_BUFFERS_H
 
@@ -69,6 +70,9 @@ wf_buffers *wf_buffers_of(wf_arena *arena, weft_module *module);
  * conflicts. */
 wf_buffers *wf_buffers_untiled(wf_arena *arena, weft_module *module);
 bool wf_find_tiles(wf_buffers *buffers);
+
+/* Takes in the result of a new view op, whose source the tables know. */
+void wf_add_view(wf_buffers *buffers, weft_value *value);
 
 /* NULL for a value that is no buffer. One of unknown type may be a buffer. */
 static inline const wf_view *wf_view_of(const wf_buffers *buffers, const weft_value *value)

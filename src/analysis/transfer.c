@@ -9,20 +9,13 @@
 static bool read_shape(const wf_copy_part *part, wf_transfer_shape *shape)
 {
     const wf_elements *from = &part->source.elements, *to = &part->target.elements;
-    shape->src_offset = from->offset;
-    shape->dst_offset = to->offset;
     if (wf_index_count(from) == 0 || wf_index_count(to) == 0) {
-        shape->rank = 1;
-        shape->dims[0] = (wf_transfer_dim){0, 1, 1};
+        *shape = (wf_transfer_shape){from->offset, to->offset, 1, {{0, 1, 1}}};
         return true;
     }
     if (from->rank != to->rank)
         return false;
-    shape->rank = from->rank;
-    /* The sides have one shape, so either may supply a size. */
-    for (size_t i = 0; i < shape->rank; i++)
-        shape->dims[i] = (wf_transfer_dim){wf_max(from->sizes[i], to->sizes[i]), from->strides[i],
-                                           to->strides[i]};
+    wf_transfer_between(from, to, shape);
     return wf_simplify_transfer(shape);
 }
 
@@ -120,14 +113,20 @@ wf_traffic wf_copy_traffic(const wf_buffers *buffers, const weft_op *copy)
     return total;
 }
 
+int64_t wf_estimate_transfer(const wf_buffers *buffers, const wf_device *device,
+                             const weft_op *copy, const wf_transfer *transfer)
+{
+    wf_traffic traffic = traffic_of(buffers, copy, transfer);
+    return wf_transfer_cycles(device, traffic.bytes, traffic.runs);
+}
+
 int64_t wf_estimate_copy(const wf_buffers *buffers, const wf_device *device, const weft_op *copy)
 {
     int64_t cycles = 0;
     wf_transfer transfer;
     for (size_t part = 0; part < wf_copy_part_count(copy); part += transfer.parts) {
         wf_transfer_at(buffers, copy, part, &transfer);
-        wf_traffic own = traffic_of(buffers, copy, &transfer);
-        cycles = wf_add(cycles, wf_transfer_cycles(device, own.bytes, own.runs));
+        cycles = wf_add(cycles, wf_estimate_transfer(buffers, device, copy, &transfer));
     }
     return cycles;
 }

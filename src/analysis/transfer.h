@@ -26,7 +26,10 @@ typedef struct wf_traffic {
 } wf_traffic;
 
 wf_traffic wf_copy_traffic(const wf_buffers *buffers, const weft_op *copy);
-/* The sum of the device's estimates for its transfers, or WF_UNKNOWN. */
+/* The device's estimate in cycles for one of its transfers, or WF_UNKNOWN. */
+int64_t wf_estimate_transfer(const wf_buffers *buffers, const wf_device *device,
+                             const weft_op *copy, const wf_transfer *transfer);
+/* The sum of those. */
 int64_t wf_estimate_copy(const wf_buffers *buffers, const wf_device *device, const weft_op *copy);
 /* Its `cycles`, or else the estimate. */
 int64_t wf_copy_cycles(const wf_buffers *buffers, const wf_device *device, const weft_op *copy);

@@ -3,6 +3,16 @@
  * inner, on both sides. */
 #include "analysis/transfer_shape.h"
 
+void wf_transfer_between(const wf_elements *from, const wf_elements *to, wf_transfer_shape *shape)
+{
+    shape->src_offset = from->offset;
+    shape->dst_offset = to->offset;
+    shape->rank = from->rank;
+    for (size_t i = 0; i < shape->rank; i++)
+        shape->dims[i] = (wf_transfer_dim){wf_max(from->sizes[i], to->sizes[i]), from->strides[i],
+                                           to->strides[i]};
+}
+
 static bool move_offset(int64_t *offset, int64_t size, int64_t stride)
 {
     bool was_known = *offset != WF_UNKNOWN;
@@ -93,6 +103,49 @@ int64_t wf_transfer_runs(const wf_transfer_shape *shape)
     for (size_t i = 0; i < outer_dims; i++)
         runs = wf_mul(runs, shape->dims[i].size);
     return runs;
+}
+
+/* Splits a distance in the destination into steps along each dim, and takes them `times` times out
+ * of the steps that are `left`. Returns the same distance in the source, or WF_UNKNOWN. */
+static int64_t trace_back(const wf_transfer_shape *shape, int64_t distance, int64_t times,
+                          int64_t *left)
+{
+    int64_t in_source = 0;
+    for (size_t i = 0; i < shape->rank; i++) {
+        int64_t steps = distance / shape->dims[i].dst_stride;
+        distance %= shape->dims[i].dst_stride;
+        left[i] = wf_add(left[i], wf_mul(-steps, times));
+        if (left[i] < 0)
+            return WF_UNKNOWN;
+        in_source = wf_add(in_source, wf_mul(steps, shape->dims[i].src_stride));
+    }
+    return distance == 0 ? in_source : WF_UNKNOWN;
+}
+
+bool wf_transfer_origin(const wf_transfer_shape *shape, const wf_elements *part, int64_t *strides,
+                        wf_elements *origin)
+{
+    if (!wf_is_static(part) || wf_index_count(part) == 0)
+        return false;
+    int64_t left[WF_MAX_RANK], start = wf_add(wf_range_of(part).first, -shape->dst_offset);
+    if (start < 0)
+        return false;
+    for (size_t i = 0; i < shape->rank; i++)
+        left[i] = shape->dims[i].size - 1;
+    int64_t offset = wf_add(shape->src_offset, trace_back(shape, start, 1, left));
+    for (size_t i = 0; i < part->rank; i++) {
+        int64_t stride = strides[i] = part->strides[i], last = part->sizes[i] - 1;
+        if (last == 0)
+            continue;
+        int64_t step = trace_back(shape, stride < 0 ? -stride : stride, last, left);
+        if (step == WF_UNKNOWN)
+            return false;
+        strides[i] = stride < 0 ? -step : step;
+        if (stride < 0)
+            offset = wf_add(offset, wf_mul(step, last));
+    }
+    *origin = (wf_elements){offset, part->rank, part->sizes, strides};
+    return offset != WF_UNKNOWN;
 }
 
 const char *wf_transfer_kind_name(wf_transfer_kind kind)

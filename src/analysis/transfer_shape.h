@@ -2,7 +2,7 @@
 #ifndef WEFT_ANALYSIS_TRANSFER_SHAPE_H
 #define WEFT_ANALYSIS_TRANSFER_SHAPE_H
 
-#include "ir/term.h"
+#include "analysis/overlap.h"
 
 typedef struct wf_transfer_dim {
     int64_t size, src_stride, dst_stride;
@@ -27,10 +27,18 @@ typedef enum wf_transfer_kind {
  * negative or a figure does not fit in 64 bits. */
 bool wf_simplify_transfer(wf_transfer_shape *shape);
 
-/* These two expect a simplified shape. */
+/* The shape of a copy between two sets of one rank, either of which may supply a size. */
+void wf_transfer_between(const wf_elements *from, const wf_elements *to, wf_transfer_shape *shape);
+
+/* The next three expect a simplified shape. */
 wf_transfer_kind wf_transfer_kind_of(const wf_transfer_shape *shape);
 /* How many stretches there are that are consecutive on both sides. */
 int64_t wf_transfer_runs(const wf_transfer_shape *shape);
+/* Where a part of the destination comes from, index by index; `strides` receives the strides of
+ * the result. False if no strided set says so. The shape's offsets must be known, and its
+ * destination must not overlap itself. */
+bool wf_transfer_origin(const wf_transfer_shape *shape, const wf_elements *part, int64_t *strides,
+                        wf_elements *origin);
 
 /* As the `kind` of a weft.dma spells it. */
 const char *wf_transfer_kind_name(wf_transfer_kind kind);

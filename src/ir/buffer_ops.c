@@ -42,12 +42,27 @@ const wf_term *wf_buffer_type(weft_module *module, wf_ints shape, const wf_term 
     return wf_shaped_type(module, WF_MEMREF_TYPE, shape, WF_TERMS(element, name));
 }
 
+wf_op_vec wf_copies_in(wf_arena *arena, weft_op *func)
+{
+    wf_op_vec copies = {0};
+    WF_WALK (op, func)
+        if (wf_has_trait(op, WF_IS_COPY) && wf_enclosing(op, WF_OP_FUNC) == func)
+            WF_PUSH(arena, copies, op);
+    return copies;
+}
+
 bool wf_is_local_copy(const weft_op *copy)
 {
     for (size_t i = 1; i < copy->operand_count; i++)
         if (wf_space_of(wf_operand_type(copy, i)) == WF_SPACE_LOCAL)
             return true;
     return false;
+}
+
+const char *wf_region_key(size_t index)
+{
+    static const char *const keys[WF_REGION_KEY_COUNT] = {"src_offsets", "dst_offsets", "counts"};
+    return keys[index];
 }
 
 size_t wf_compute_in_count(const weft_op *compute)

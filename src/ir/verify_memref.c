@@ -7,14 +7,6 @@
 #include "ir/module.h"
 #include "ir/type.h"
 
-static size_t count_dynamic(wf_ints values)
-{
-    size_t count = 0;
-    WF_EACH (const int64_t, value, values)
-        count += *value == WF_UNKNOWN;
-    return count;
-}
-
 bool wf_verify_memref_type(wf_arena *scratch, const weft_op *op, const wf_term *type,
                            const char *role)
 {
@@ -28,15 +20,6 @@ static bool verify_ranked(wf_arena *scratch, const weft_op *op, const wf_term *t
     return wf_as(type, WF_MEMREF_TYPE) ||
            wf_op_error(op, "the %s of '%s' must be a ranked memref, not %s", role, op->name->full,
                        wf_spell(scratch, type));
-}
-
-static bool verify_indices(wf_arena *scratch, const weft_op *op, size_t first)
-{
-    for (size_t i = first; i < op->operand_count; i++)
-        if (!wf_as(wf_operand_type(op, i), WF_INDEX_TYPE))
-            return wf_op_error(op, "operand %zu of '%s' must be an index, not %s", i,
-                               op->name->full, wf_spell(scratch, wf_operand_type(op, i)));
-    return true;
 }
 
 bool wf_verify_int_array(const weft_op *op, const char *key, size_t count, wf_ints *values)
@@ -73,9 +56,9 @@ static bool verify_alloc(wf_arena *scratch, const weft_op *op)
         !verify_ranked(scratch, op, op->results[0].type, "result"))
         return false;
     const wf_term *layout = wf_resolve(wf_memref_layout(op->results[0].type));
-    size_t sizes = count_dynamic(wf_shape(op->results[0].type)), symbols = 0;
+    size_t sizes = wf_count_dynamic(wf_shape(op->results[0].type)), symbols = 0;
     if (wf_as(layout, WF_STRIDED))
-        symbols = count_dynamic(layout->ints);
+        symbols = wf_count_dynamic(layout->ints);
     else if (wf_as(layout, WF_AFFINE_MAP))
         symbols = wf_affine_map_of(layout).symbols;
     else if (layout && op->operand_count > sizes) /* only its dialect knows */
@@ -84,7 +67,7 @@ static bool verify_alloc(wf_arena *scratch, const weft_op *op)
     if (alignment && wf_int_or(alignment, -1) < 0)
         return wf_op_error(op, "'alignment' of 'memref.alloc' must be an integer, 0 or more");
     return verify_segments(op, WF_INTS((int64_t)sizes, (int64_t)symbols)) &&
-           verify_indices(scratch, op, 0);
+           wf_verify_indices(scratch, op, 0);
 }
 
 static bool mismatch(wf_arena *scratch, const weft_op *op, const char *what, const wf_term *a,
@@ -146,7 +129,7 @@ static bool verify_view(wf_arena *scratch, const weft_op *op)
     bool any_source = casts || wf_code(op) == WF_OP_REINTERPRET_CAST;
     if (!(any_source ? wf_verify_memref_type : verify_ranked)(scratch, op, from, "source") ||
         !(casts ? wf_verify_memref_type : verify_ranked)(scratch, op, to, "result") ||
-        !verify_same_element(scratch, op, from, to) || !verify_indices(scratch, op, 1))
+        !verify_same_element(scratch, op, from, to) || !wf_verify_indices(scratch, op, 1))
         return false;
     return wf_same(space_or_null(from), space_or_null(to)) || may_be_layout(from) ||
            may_be_layout(to) || mismatch(scratch, op, "memory space", from, to);
@@ -177,9 +160,9 @@ static bool verify_lists(const weft_op *op, size_t offset_count, size_t rank, wf
            wf_verify_int_array(op, "static_strides", rank, &strides) &&
            verify_not_negative(op, offsets, "offsets") &&
            verify_not_negative(op, *sizes, "sizes") &&
-           verify_segments(op, WF_INTS(1, (int64_t)count_dynamic(offsets),
-                                       (int64_t)count_dynamic(*sizes),
-                                       (int64_t)count_dynamic(strides)));
+           verify_segments(op, WF_INTS(1, (int64_t)wf_count_dynamic(offsets),
+                                       (int64_t)wf_count_dynamic(*sizes),
+                                       (int64_t)wf_count_dynamic(strides)));
 }
 
 static bool verify_subview(wf_arena *scratch, const weft_op *op)
@@ -244,7 +227,7 @@ static bool verify_expand_shape(wf_arena *scratch, const weft_op *op)
     wf_ints output, shape = wf_shape(op->results[0].type);
     if (!wf_verify_int_array(op, "static_output_shape", shape.count, &output) ||
         !verify_not_negative(op, output, "sizes") ||
-        !wf_verify_counts(op, 1 + count_dynamic(output), 1, 0))
+        !wf_verify_counts(op, 1 + wf_count_dynamic(output), 1, 0))
         return false;
     for (size_t i = 0; i < shape.count; i++)
         if (shape.items[i] != WF_UNKNOWN && shape.items[i] != output.items[i])
