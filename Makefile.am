@@ -105,6 +105,7 @@ libcore_la_SOURCES = \
     src/api/help.c \
     src/api/inspect.c \
     src/api/modules.c \
+    src/api/moves.c \
     src/api/opt.c \
     src/api/output.c \
     src/api/output.h \
@@ -230,8 +231,15 @@ example_embed_SOURCES = tests/examples/embed.c
 unit_tests_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS) -pthread
 unit_tests_LDADD = libcore.la $(CHECK_LIBS)
 unit_tests_SOURCES = \
+    tests/support/embedding.c \
+    tests/support/embedding.h \
     tests/support/fixture.c \
     tests/support/fixture.h \
+    tests/unit/api_arithmetic_test.c \
+    tests/unit/api_edit_test.c \
+    tests/unit/api_pass_test.c \
+    tests/unit/api_random_test.c \
+    tests/unit/api_test.c \
     tests/unit/cost_test.c \
     tests/unit/device_test.c \
     tests/unit/footprint_test.c \

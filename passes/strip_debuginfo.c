@@ -24,6 +24,19 @@ static void strip_arguments(bool *used, weft_block *block)
     }
 }
 
+/* The text of an opaque op holds the locations of the names that it binds. */
+static const wf_term *strip_syntax(wf_arena *arena, const wf_term *syntax)
+{
+    wf_term_vec pieces = {0};
+    bool changed = false;
+    WF_EACH (const wf_term *const, piece, syntax->children) {
+        bool drop = (*piece)->kind == WF_LOCATION;
+        WF_PUSH(arena, pieces, drop ? wf_term_leaf(syntax->module, WF_TEXT, WF_STR("")) : *piece);
+        changed |= drop;
+    }
+    return changed ? wf_term_with_children(syntax, pieces.items) : syntax;
+}
+
 static void strip_op(bool *used, weft_op *op)
 {
     op->location = NULL;
@@ -55,6 +68,9 @@ static void drop_unused_aliases(weft_module *module, bool *used)
 
 static bool strip_debuginfo(wf_pass_run *run)
 {
+    WF_WALK (op, run->module->root)
+        if (op->form == WF_FORM_OPAQUE)
+            op->syntax = strip_syntax(run->arena, op->syntax);
     bool *used = WF_NEW_ARRAY(run->arena, bool, run->module->term_count);
     WF_WALK (op, run->module->root)
         strip_op(used, op);

@@ -17,7 +17,7 @@ typedef struct wf_host {
     weft_context context;
     weft_status first_failure;
     size_t memory_failures;
-    size_t owners; /* the caller, until it destroys the context, and each of its modules */
+    size_t owners; /* the caller, until it destroys the context, and each module and report */
     wf_arena *device_arena, *op_table_arena;
     const wf_running_pass *running;
 } wf_host;
@@ -59,18 +59,29 @@ bool wf_check_shape(weft_context *context, const char *caller, const int64_t *sh
 /* That no pass of the user's is running. */
 bool wf_check_idle(weft_context *context, const char *caller);
 /* These also refuse NULL, what belongs to another module, and what has been erased. */
+bool wf_check_own_term(weft_module *module, const char *caller, const void *term);
+/* A term that is also fit to be put in the IR. */
 bool wf_check_term(weft_module *module, const char *caller, const void *term);
 bool wf_check_types(weft_module *module, const char *caller, const weft_type *const *types,
                     size_t count);
 bool wf_check_op(weft_module *module, const char *caller, const weft_op *op);
 bool wf_check_block(weft_module *module, const char *caller, const weft_block *block);
 bool wf_check_value(weft_module *module, const char *caller, const weft_value *value);
+/* The op that a function works on. A NULL one is refused in silence, as it has no context. */
+bool wf_check_subject(const char *caller, const weft_op *op);
 /* A value whose type is known, as a new operand's must be. */
 bool wf_check_operand(weft_module *module, const char *caller, const weft_value *value);
 /* That an op with `height` levels of regions would stay within the limit in this block. */
 bool wf_check_nesting(const char *caller, const weft_block *block, size_t height);
 /* That the op is not kept as text. */
 bool wf_check_editable(const char *caller, const weft_op *op);
+
+/* Any edit may break the IR, or give a first use to a result that has no name. */
+static inline void wf_mark_edited(weft_module *module)
+{
+    module->verified = false;
+    module->names_unsettled = true;
+}
 
 /* The op that defines the value, or has the block that does. */
 static inline weft_op *wf_value_holder(const weft_value *value)

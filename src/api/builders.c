@@ -34,7 +34,7 @@ static bool check_op_name(weft_context *context, const char *caller, const char 
 
 static weft_op *append(weft_block *block, const wf_op_parts *parts)
 {
-    block->module->verified = false;
+    wf_mark_edited(block->module);
     return wf_op_create(wf_at_end(block), parts);
 }
 
@@ -63,7 +63,7 @@ weft_op *weft_op_create(weft_block *block, const char *name, weft_value *const *
 
 weft_block *weft_region_add_block(weft_region *region)
 {
-    if (!region || !wf_check_op(region->op->module, __func__, region->op) ||
+    if (!region || !wf_check_subject(__func__, region->op) ||
         !wf_check_editable(__func__, region->op))
         return NULL;
     weft_module *module = region->op->module;
@@ -72,8 +72,7 @@ weft_block *weft_region_add_block(weft_region *region)
     wf_guard_leave(&guard);
     wf_region_append(region, block);
     region->declared = NULL;
-    module->verified = false;
-    module->names_unsettled = true;
+    wf_mark_edited(module);
     return block;
 }
 
@@ -81,8 +80,8 @@ static weft_value *add_argument(weft_block *block, const wf_term *type)
 {
     weft_value *argument = wf_block_add_argument(block, type);
     argument->name = WF_STR("arg");
-    argument->name_is_hint = block->module->names_unsettled = true;
-    block->module->verified = false;
+    argument->name_is_hint = true;
+    wf_mark_edited(block->module);
     return argument;
 }
 
@@ -172,7 +171,7 @@ weft_value *weft_build_alloc(weft_block *block, const weft_type *type)
         return NULL;
     }
     WF_GUARD(guard, block->module->context, NULL);
-    block->module->verified = false;
+    wf_mark_edited(block->module);
     weft_op *alloc = wf_build_alloc(wf_at_end(block), wf_term_of(type), NULL, NULL);
     wf_guard_leave(&guard);
     return &alloc->results[0];

@@ -88,10 +88,35 @@ static bool check_owner(weft_module *module, const char *caller, const weft_modu
             wf_misuse(module->context, caller, "%s belongs to another module", what));
 }
 
-bool wf_check_term(weft_module *module, const char *caller, const void *term)
+bool wf_check_own_term(weft_module *module, const char *caller, const void *term)
 {
     return check_owner(module, caller, term ? wf_term_of(term)->module : NULL,
                        "a type or attribute");
+}
+
+/* A pass may redefine or drop an alias. A term from before then would print a name that now means
+ * something else. The recursion is bounded by WF_MAX_TERM_DEPTH. */
+static bool check_aliases(const char *caller, const wf_term *term)
+{
+    if (term->kind == WF_ALIAS) {
+        WF_EACH (const wf_alias_definition, definition, term->module->aliases)
+            if (definition->alias == term)
+                return true;
+        return wf_misuse(term->module->context, caller,
+                         "a type or attribute uses '%.*s', which a pass has changed since",
+                         WF_STR_ARG(term->text));
+    }
+    for (size_t i = 0; i < term->children.count; i++) {
+        const wf_term *child = term->children.items[i];
+        if ((!i || child != term->children.items[i - 1]) && !check_aliases(caller, child))
+            return false;
+    }
+    return true;
+}
+
+bool wf_check_term(weft_module *module, const char *caller, const void *term)
+{
+    return wf_check_own_term(module, caller, term) && check_aliases(caller, term);
 }
 
 bool wf_check_types(weft_module *module, const char *caller, const weft_type *const *types,
@@ -124,6 +149,11 @@ static bool check_present(weft_module *module, const char *caller, const weft_op
 bool wf_check_op(weft_module *module, const char *caller, const weft_op *op)
 {
     return check_present(module, caller, op, "an op");
+}
+
+bool wf_check_subject(const char *caller, const weft_op *op)
+{
+    return op && wf_check_op(op->module, caller, op);
 }
 
 bool wf_check_block(weft_module *module, const char *caller, const weft_block *block)

@@ -1,4 +1,4 @@
-/* Changing, moving and erasing ops. The verifier judges the result later; the checks here refuse
+/* Changing ops and values. The verifier judges the result later; the checks here refuse
  * only what it could not survive or would not see, such as an edit that an opaque op's text would
  * hide. */
 #include "api/api.h"
@@ -7,11 +7,6 @@
 #include "ir/names.h"
 
 typedef void set_fn(weft_op *op, const char *key, const wf_term *value);
-
-static bool check_op(const char *caller, const weft_op *op)
-{
-    return op && wf_check_op(op->module, caller, op);
-}
 
 static bool check_value(const char *caller, const weft_value *value)
 {
@@ -27,7 +22,7 @@ static bool check_key(weft_context *context, const char *caller, const char *key
 /* An op that the text left out must be written once it is no longer what a reader would assume. */
 static weft_status touch(weft_op *op)
 {
-    op->module->verified = false;
+    wf_mark_edited(op->module);
     if (op->form == WF_FORM_IMPLICIT)
         op->form = WF_FORM_CUSTOM;
     return WEFT_OK;
@@ -43,15 +38,13 @@ static weft_status change_key(const char *caller, weft_op *op, const char *key,
     WF_GUARD(guard, context, WEFT_ERROR_MEMORY);
     set(op, key, value);
     wf_guard_leave(&guard);
-    if (strcmp(key, "sym_name") == 0)
-        op->syntax = NULL; /* the old name, as it was spelled */
     return touch(op);
 }
 
 static weft_status set_key(const char *caller, weft_op *op, const char *key, const weft_attr *value,
                            set_fn *set)
 {
-    if (!check_op(caller, op) || !wf_check_term(op->module, caller, value))
+    if (!wf_check_subject(caller, op) || !wf_check_term(op->module, caller, value))
         return WEFT_ERROR_USAGE;
     return change_key(caller, op, key, wf_term_of(value), set);
 }
@@ -68,32 +61,36 @@ weft_status weft_op_set_property(weft_op *op, const char *key, const weft_attr *
 
 weft_status weft_op_remove_attr(weft_op *op, const char *key)
 {
-    if (!check_op(__func__, op))
+    if (!wf_check_subject(__func__, op))
         return WEFT_ERROR_USAGE;
     return change_key(__func__, op, key, NULL, wf_set_attr);
 }
 
 weft_status weft_op_copy_location(weft_op *op, const weft_op *origin)
 {
-    if (!check_op(__func__, op) || !wf_check_op(op->module, __func__, origin))
+    if (!wf_check_subject(__func__, op) || !wf_check_op(op->module, __func__, origin))
         return WEFT_ERROR_USAGE;
     op->location = origin->location;
     op->offset = origin->offset;
     return touch(op);
 }
 
-/* An opaque op's text may spell the type of an operand, so that type must stay. Needs a guard. */
-static bool check_retyping(const char *caller, const wf_use *use, const wf_term *type)
+/* An opaque op's text may spell the type of an operand, so that type must stay; and its mention of
+ * a name that it binds would read back as the binding. Needs a guard. */
+static bool check_use(const char *caller, const wf_use *use, const weft_value *value,
+                      const wf_term *type)
 {
-    return wf_same(wf_use_type(use), type) || wf_check_editable(caller, use->op);
+    bool binds_it = value->bound && value->op == use->op;
+    return (!binds_it && wf_same(wf_use_type(use), type)) || wf_check_editable(caller, use->op);
 }
 
-static weft_status check_uses_retyping(const char *caller, const weft_value *value,
-                                       const wf_term *type)
+/* That each use of `old` could take this value, with this type. */
+static weft_status check_uses(const char *caller, const weft_value *old, const weft_value *value,
+                              const wf_term *type)
 {
-    WF_GUARD(guard, wf_value_module(value)->context, WEFT_ERROR_MEMORY);
-    const wf_use *use = value->uses;
-    while (use && check_retyping(caller, use, type))
+    WF_GUARD(guard, wf_value_module(old)->context, WEFT_ERROR_MEMORY);
+    const wf_use *use = old->uses;
+    while (use && check_use(caller, use, value, type))
         use = use->next;
     wf_guard_leave(&guard);
     return use ? WEFT_ERROR_USAGE : WEFT_OK;
@@ -101,106 +98,18 @@ static weft_status check_uses_retyping(const char *caller, const weft_value *val
 
 weft_status weft_op_set_operand(weft_op *op, size_t index, weft_value *value)
 {
-    if (!check_op(__func__, op) || !wf_check_operand(op->module, __func__, value))
+    if (!wf_check_subject(__func__, op) || !wf_check_operand(op->module, __func__, value))
         return WEFT_ERROR_USAGE;
     if (index >= op->operand_count) {
         wf_misuse(op->module->context, __func__, "'%s' has no operand %zu", op->name->full, index);
         return WEFT_ERROR_USAGE;
     }
     WF_GUARD(guard, op->module->context, WEFT_ERROR_MEMORY);
-    bool allowed = check_retyping(__func__, &op->operands[index], value->type);
+    bool allowed = check_use(__func__, &op->operands[index], value, value->type);
     wf_guard_leave(&guard);
     if (!allowed)
         return WEFT_ERROR_USAGE;
     wf_use_set(&op->operands[index], value);
-    return touch(op);
-}
-
-/* How many levels of regions the op has. */
-static size_t height_of(const weft_op *op)
-{
-    size_t inner = 0;
-    WF_EACH_CHILD_BLOCK (block, op) {
-        WF_EACH_OP (child, block) {
-            size_t height = height_of(child);
-            inner = height > inner ? height : inner;
-        }
-    }
-    return op->region_count ? inner + 1 : 0;
-}
-
-static bool check_destination(const char *caller, const weft_op *op, const weft_block *block)
-{
-    weft_context *context = op->module->context;
-    if (wf_is_within(wf_block_owner(block), op))
-        return wf_misuse(context, caller, "an op cannot move into itself");
-    if (op->successor_count && block->region != op->block->region)
-        return wf_misuse(context, caller, "an op cannot leave the region of its successors");
-    return wf_check_nesting(caller, block, height_of(op));
-}
-
-static weft_status move(const char *caller, weft_op *op, wf_cursor where)
-{
-    if (where.block != op->block) {
-        if (!check_destination(caller, op, where.block))
-            return WEFT_ERROR_USAGE;
-        WF_GUARD(guard, op->module->context, WEFT_ERROR_MEMORY);
-        wf_unsettle_names(op);
-        wf_guard_leave(&guard);
-    }
-    wf_op_move(op, where);
-    return touch(op);
-}
-
-weft_status weft_op_move_before(weft_op *op, weft_op *other)
-{
-    if (!check_op(__func__, op) || !wf_check_op(op->module, __func__, other))
-        return WEFT_ERROR_USAGE;
-    return move(__func__, op, wf_before(other));
-}
-
-weft_status weft_op_move_after(weft_op *op, weft_op *other)
-{
-    if (!check_op(__func__, op) || !wf_check_op(op->module, __func__, other))
-        return WEFT_ERROR_USAGE;
-    return move(__func__, op, wf_after(other));
-}
-
-weft_status weft_op_move_to_end(weft_op *op, weft_block *block)
-{
-    if (!check_op(__func__, op) || !wf_check_block(op->module, __func__, block))
-        return WEFT_ERROR_USAGE;
-    return move(__func__, op, wf_at_end(block));
-}
-
-static bool check_used_only_within(const char *caller, const weft_value *value, const weft_op *op)
-{
-    WF_EACH_USE (use, value)
-        if (!wf_is_within(use->op, op))
-            return wf_misuse(op->module->context, caller, "a value of '%s' is still used by '%s'",
-                             op->name->full, use->op->name->full);
-    return true;
-}
-
-static bool check_erasable(const char *caller, weft_op *op)
-{
-    WF_WALK (inner, op) {
-        for (size_t i = 0; i < inner->result_count; i++)
-            if (!check_used_only_within(caller, &inner->results[i], op))
-                return false;
-        WF_EACH_CHILD_BLOCK (block, inner)
-            WF_EACH (weft_value *, argument, block->arguments)
-                if (!check_used_only_within(caller, *argument, op))
-                    return false;
-    }
-    return true;
-}
-
-weft_status weft_op_erase(weft_op *op)
-{
-    if (!check_op(__func__, op) || !check_erasable(__func__, op))
-        return WEFT_ERROR_USAGE;
-    wf_op_erase(op);
     return touch(op);
 }
 
@@ -223,7 +132,7 @@ weft_status weft_value_set_type(weft_value *value, const weft_type *type)
     if (!check_value(__func__, value) || !wf_check_term(wf_value_module(value), __func__, type) ||
         !wf_check_editable(__func__, wf_value_holder(value)))
         return WEFT_ERROR_USAGE;
-    weft_status status = check_uses_retyping(__func__, value, wf_term_of(type));
+    weft_status status = check_uses(__func__, value, value, wf_term_of(type));
     if (status != WEFT_OK)
         return status;
     wf_value_set_type(value, wf_term_of(type));
@@ -267,7 +176,7 @@ weft_status weft_value_replace_uses(weft_value *value, weft_value *replacement)
     if (!check_value(__func__, value) ||
         !wf_check_operand(wf_value_module(value), __func__, replacement))
         return WEFT_ERROR_USAGE;
-    weft_status status = check_uses_retyping(__func__, value, replacement->type);
+    weft_status status = check_uses(__func__, value, replacement, replacement->type);
     if (status != WEFT_OK)
         return status;
     wf_replace_uses(value, replacement);

@@ -6,6 +6,8 @@
  * @above and @below name the nearest line that has no such comment itself. */
 #include "api/expected.h"
 
+#include "api/api.h"
+
 #include <regex.h>
 
 typedef struct wf_expectation {
@@ -181,9 +183,8 @@ static bool describes(wf_arena *arena, const expectation *wanted, const weft_dia
 
 /* Each diagnostic meets one expectation, so two alike need two diagnostics. A repeat of one that
  * has been met is no mismatch. */
-void wf_expectations_match(void *expectations, const weft_diagnostic *diagnostic)
+static void match(wf_expectations *all, const weft_diagnostic *diagnostic)
 {
-    wf_expectations *all = expectations;
     bool in_input = diagnostic->file && strcmp(diagnostic->file, all->source->name) == 0;
     int64_t line = in_input ? diagnostic->position.line : 0;
     bool repeats = false;
@@ -203,6 +204,20 @@ void wf_expectations_match(void *expectations, const weft_diagnostic *diagnostic
     unexpected.message = wf_format(all->arena, "unexpected %s: %s",
                                    wf_severity_name(diagnostic->severity), diagnostic->message);
     wf_deliver(all->reporter, &unexpected);
+}
+
+/* A handler may be called from within a user's pass, so no jump may leave it. */
+void wf_expectations_match(void *expectations, const weft_diagnostic *diagnostic)
+{
+    wf_expectations *all = expectations;
+    wf_guard guard;
+    wf_guard_enter(&guard, all->reporter->heap);
+    if (setjmp(guard.target)) {
+        wf_report_no_memory(all->reporter);
+        return;
+    }
+    match(all, diagnostic);
+    wf_guard_leave(&guard);
 }
 
 void wf_expectations_finish(wf_expectations *expectations)

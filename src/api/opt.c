@@ -10,6 +10,7 @@
 #include "ir/verify.h"
 #include "passes/manager.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -27,6 +28,7 @@ typedef struct tool {
     wf_timing timing;
     wf_outputs outputs;
     wf_output *output; /* for the IR */
+    bool aside_lost;   /* a dump or table could not be written to standard error */
 } tool;
 
 static bool wants_color(void)
@@ -45,9 +47,17 @@ static void show_diagnostic(void *user, const weft_diagnostic *diagnostic)
     wf_diagnostic_write(&shown, t->color, wf_write_stderr, NULL);
 }
 
-static void say(const char *text)
+/* For what was asked for on standard error, where a failure can only show in the exit status. */
+static bool write_aside(void *user, const char *data, size_t length)
 {
-    wf_write_stderr(NULL, text, strlen(text));
+    tool *t = user;
+    t->aside_lost |= !wf_write_stderr(NULL, data, length);
+    return !t->aside_lost;
+}
+
+static void say(tool *t, const char *text)
+{
+    write_aside(t, text, strlen(text));
 }
 
 static bool includes(const wf_dump_points *points, const wf_pass *pass)
@@ -60,12 +70,12 @@ static bool includes(const wf_dump_points *points, const wf_pass *pass)
 
 static void dump(tool *t, weft_module *module, const char *when, const wf_pass *pass, bool failed)
 {
-    say(wf_format(t->arena, "// -----// IR Dump %s %s%s //----- //\n", when, pass->name,
-                  failed ? " Failed" : ""));
+    say(t, wf_format(t->arena, "// -----// IR Dump %s %s%s //----- //\n", when, pass->name,
+                     failed ? " Failed" : ""));
     wf_print_options options = t->command.print;
     options.generic |= !module->verified;
-    wf_print(module->root, options, wf_write_stderr, NULL);
-    say("\n");
+    wf_print(module->root, options, write_aside, t);
+    say(t, "\n");
 }
 
 static void before_pass(void *user, const wf_pass *pass, weft_module *module)
@@ -153,11 +163,18 @@ static bool process_expecting(tool *t, wf_source *file, bool *processed)
 static wf_source *read_input(tool *t)
 {
     if (!t->command.input && isatty(STDIN_FILENO))
-        say("(reading standard input: Ctrl-D ends it, and --help shows the usage)\n");
+        say(t, "(reading standard input: Ctrl-D ends it, and --help shows the usage)\n");
     wf_timing_enter(&t->timing, "read");
     wf_source *file = wf_read_file(t->context, t->arena, t->command.input ? t->command.input : "-");
     wf_timing_leave(&t->timing);
     return file;
+}
+
+static void show_timing(tool *t)
+{
+    wf_text table = {.arena = t->arena};
+    wf_timing_finish(&t->timing, &table);
+    say(t, wf_text_c(&table));
 }
 
 static bool compile(tool *t)
@@ -179,6 +196,9 @@ static bool compile(tool *t)
         succeeded = process_expecting(t, file, &processed);
     else
         succeeded = processed = process_file(t, file);
+    if (command->timing)
+        show_timing(t);
+    succeeded &= !t->aside_lost;
     /* An error that was expected is a success, but no reason to replace a file with nothing. */
     bool has_result = succeeded && (processed || command->split_input);
     if (has_result || wf_output_failed(t->output))
@@ -217,13 +237,7 @@ static int run(tool *t, int argc, char *const *argv)
         t->context->device_spec = command->device;
     }
     t->context->reporter.remarks |= command->remarks;
-    bool succeeded = compile(t);
-    if (command->timing) {
-        wf_text table = {.arena = t->arena};
-        wf_timing_finish(&t->timing, &table);
-        say(wf_text_c(&table));
-    }
-    return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
+    return compile(t) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 static int run_guarded(tool *t, int argc, char *const *argv)
@@ -256,13 +270,12 @@ static int run_without_write_signals(tool *t, int argc, char *const *argv)
 int weft_opt_main(weft_context *context, int argc, char *const *argv)
 {
     if (!context) {
-        say("error: out of memory\n");
+        wf_report_no_memory(&(wf_reporter){.handler = weft_log_to_stream, .user = stderr});
         return EXIT_FAILURE;
     }
     if (argc < 1 || !argv)
         return EXIT_USAGE;
-    const char *slash = strrchr(argv[0], '/');
-    tool t = {.context = context, .program = slash ? slash + 1 : argv[0], .color = wants_color()};
+    tool t = {.context = context, .program = wf_base_name(argv[0]), .color = wants_color()};
     t.console = (wf_reporter){.heap = &context->heap, .handler = show_diagnostic, .user = &t};
 
     const weft_context found = *context;

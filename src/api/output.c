@@ -50,10 +50,15 @@ bool wf_write_stderr(void *user, const char *data, size_t length)
     return write_all(STDERR_FILENO, data, length) == 0;
 }
 
-static const char *beside(wf_arena *arena, const char *path, const char *name)
+const char *wf_base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
-    return wf_format(arena, "%.*s%s", slash ? (int)(slash + 1 - path) : 0, path, name);
+    return slash ? slash + 1 : path;
+}
+
+static const char *beside(wf_arena *arena, const char *path, const char *name)
+{
+    return wf_format(arena, "%.*s%s", (int)(wf_base_name(path) - path), path, name);
 }
 
 /* Unlike realpath, this also follows a link to a file that does not exist yet. */
@@ -75,11 +80,38 @@ static bool same_file(const struct stat *a, const struct stat *b)
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-/* Returns 0 or an errno, as do the next two. */
-static int adopt(wf_output *output, int descriptor)
+bool wf_paths_collide(wf_arena *arena, const char *a, const char *b)
 {
-    output->descriptor = descriptor;
-    return descriptor < 0 ? errno : 0;
+    struct stat first, second;
+    if (!a || !b || strcmp(a, "-") == 0 || strcmp(b, "-") == 0)
+        return false;
+    if (stat(a, &first) == 0)
+        return S_ISREG(first.st_mode) && stat(b, &second) == 0 && same_file(&first, &second);
+    a = follow_links(arena, a);
+    b = follow_links(arena, b);
+    return strcmp(wf_base_name(a), wf_base_name(b)) == 0 &&
+           stat(beside(arena, a, "."), &first) == 0 && stat(beside(arena, b, "."), &second) == 0 &&
+           same_file(&first, &second);
+}
+
+/* Returns 0 or an errno, as do the next three. The descriptor is kept above the standard ones, or
+ * a process that starts with standard error closed would write its diagnostics into the file. */
+static int share(wf_output *output, int descriptor)
+{
+    output->descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    return output->descriptor < 0 ? errno : 0;
+}
+
+static int open_file(wf_output *output, const char *path, int flags, mode_t mode)
+{
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC | flags, mode);
+    if (descriptor < 0)
+        return errno;
+    if (flags & O_EXCL)
+        output->temporary = path;
+    int error = share(output, descriptor);
+    close(descriptor);
+    return error;
 }
 
 static int open_existing(wf_output *output, const char *path, const char *target)
@@ -88,9 +120,9 @@ static int open_existing(wf_output *output, const char *path, const char *target
     /* As with /dev/stdout: the shell opened it, perhaps to append. */
     for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++)
         if (fstat(stream, &other) == 0 && same_file(&other, &output->old))
-            return adopt(output, dup(stream));
+            return share(output, stream);
     if (!S_ISREG(output->old.st_mode) || stat(target, &other) || !same_file(&other, &output->old))
-        return adopt(output, open(path, O_WRONLY | O_TRUNC | O_NOCTTY | O_CLOEXEC));
+        return open_file(output, path, O_TRUNC | O_NOCTTY, 0);
     output->target = target;
     return access(target, W_OK) ? errno : 0;
 }
@@ -99,7 +131,7 @@ static int open_path(wf_output *output, const char *path)
 {
     if (strcmp(path, "-") == 0) {
         output->name = "standard output";
-        return adopt(output, dup(STDOUT_FILENO));
+        return share(output, STDOUT_FILENO);
     }
     wf_arena *arena = output->outputs->arena;
     const char *target = follow_links(arena, path);
@@ -163,9 +195,7 @@ static int create_temporary(wf_output *output)
     for (int i = 0; error == EEXIST && i < MAX_TEMPORARY_NAMES; i++) {
         const char *path =
             beside(arena, output->target, wf_format(arena, ".weft-%ld-%d", (long)getpid(), i));
-        error = adopt(output, open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
-        if (!error)
-            output->temporary = path;
+        error = open_file(output, path, O_CREAT | O_EXCL, mode);
     }
     return error || !output->exists ? error : inherit_permissions(output);
 }

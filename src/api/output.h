@@ -32,6 +32,10 @@ bool wf_outputs_commit(wf_outputs *outputs);
 /* Closes the files, and removes what was not committed. Always comes last; allocates nothing. */
 void wf_outputs_discard(wf_outputs *outputs);
 
+/* Whether both name one regular file, which need not exist yet. Either may be NULL or "-". */
+bool wf_paths_collide(wf_arena *arena, const char *a, const char *b);
+const char *wf_base_name(const char *path);
+
 /* A weft_write_fn for standard error, which ignores `user`. */
 bool wf_write_stderr(void *user, const char *data, size_t length);
 

@@ -43,7 +43,7 @@ weft_status weft_module_print(weft_module *module, unsigned flags, weft_write_fn
 
 weft_status weft_op_print(weft_op *op, unsigned flags, weft_write_fn *write, void *user)
 {
-    if (!op || !wf_check_op(op->module, __func__, op))
+    if (!wf_check_subject(__func__, op))
         return WEFT_ERROR_USAGE;
     return print(__func__, op, flags, write, user);
 }

@@ -47,7 +47,7 @@ const wf_term *wf_within_limits(const char *caller, const wf_term *term)
 
 bool wf_public_terms_equal(const char *caller, const wf_term *a, const wf_term *b)
 {
-    if (!a || !b || !wf_check_term(a->module, caller, b))
+    if (!a || !b || !wf_check_own_term(a->module, caller, b))
         return false;
     WF_GUARD(guard, a->module->context, false);
     bool same = wf_same(a, b);

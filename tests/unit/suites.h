@@ -5,13 +5,18 @@
 #include <check.h>
 
 // clang-format off
-#define SUITES(X) \
-    X(cost)       \
-    X(device)     \
-    X(footprint)  \
-    X(layout)     \
-    X(packing)    \
-    X(rewrite)    \
+#define SUITES(X)     \
+    X(api)            \
+    X(api_arithmetic) \
+    X(api_edit)       \
+    X(api_pass)       \
+    X(api_random)     \
+    X(cost)           \
+    X(device)         \
+    X(footprint)      \
+    X(layout)         \
+    X(packing)        \
+    X(rewrite)        \
     X(verify)
 // clang-format on
 

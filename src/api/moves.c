@@ -1,0 +1,141 @@
+/* Moving and erasing ops. As in edit.c, the verifier judges the result later. */
+#include "api/api.h"
+#include "ir/names.h"
+
+/* How many levels of regions the op has. */
+static size_t height_of(const weft_op *op)
+{
+    size_t inner = 0;
+    WF_EACH_CHILD_BLOCK (block, op) {
+        WF_EACH_OP (child, block) {
+            size_t height = height_of(child);
+            inner = height > inner ? height : inner;
+        }
+    }
+    return op->region_count ? inner + 1 : 0;
+}
+
+static bool check_destination(const char *caller, const weft_op *op, const weft_block *block)
+{
+    weft_context *context = op->module->context;
+    if (wf_is_within(wf_block_owner(block), op))
+        return wf_misuse(context, caller, "an op cannot move into itself");
+    if (op->successor_count && block->region != op->block->region)
+        return wf_misuse(context, caller, "an op cannot leave the region of its successors");
+    return wf_check_nesting(caller, block, height_of(op));
+}
+
+/* The name that a piece of an opaque op's text binds, without the %; else empty. */
+static wf_str bound_name(const wf_term *piece)
+{
+    bool binds = piece->kind == WF_TEXT && wf_str_starts(piece->text, "%");
+    return binds ? wf_str_slice(piece->text, 1, piece->text.length) : WF_STR("");
+}
+
+static wf_terms pieces_of(const weft_op *op)
+{
+    return op->form == WF_FORM_OPAQUE ? op->syntax->children : WF_NO_TERMS;
+}
+
+static void unsettle_namesakes(const weft_region *region, wf_str name)
+{
+    WF_EACH_BLOCK (block, region) {
+        WF_EACH (weft_value *const, argument, block->arguments)
+            (*argument)->name_is_hint |= wf_str_equal((*argument)->name, name);
+        WF_EACH_OP (op, block)
+            for (size_t i = 0; i < op->result_count; i++)
+                op->results[i].name_is_hint |= wf_str_equal(op->results[i].name, name);
+    }
+}
+
+/* A name that an opaque op binds cannot change, so the values around its new place give way. */
+static bool make_room_for(const char *caller, wf_str name, const weft_block *block)
+{
+    wf_mark_edited(block->module);
+    for (; block; block = wf_block_owner(block)->block) {
+        const weft_op *owner = wf_block_owner(block);
+        WF_EACH (const wf_term *const, piece, pieces_of(owner))
+            if (wf_str_equal(bound_name(*piece), name))
+                return wf_misuse(
+                    block->module->context, caller,
+                    "'%%%.*s' is bound both by the op and by the '%s' around that place",
+                    WF_STR_ARG(name), owner->name->full);
+        unsettle_namesakes(block->region, name);
+    }
+    return true;
+}
+
+static bool make_room(const char *caller, weft_op *op, const weft_block *block)
+{
+    WF_WALK (inner, op)
+        WF_EACH (const wf_term *const, piece, pieces_of(inner))
+            if (bound_name(*piece).length && !make_room_for(caller, bound_name(*piece), block))
+                return false;
+    return true;
+}
+
+static weft_status move(const char *caller, weft_op *op, wf_cursor where)
+{
+    if (where.block != op->block && !check_destination(caller, op, where.block))
+        return WEFT_ERROR_USAGE;
+    if (!make_room(caller, op, where.block))
+        return WEFT_ERROR_USAGE;
+    /* Even within its block, it may pass a region that uses one of its names. */
+    wf_unsettle_names(op);
+    wf_op_move(op, where);
+    wf_mark_edited(op->module);
+    return WEFT_OK;
+}
+
+weft_status weft_op_move_before(weft_op *op, weft_op *other)
+{
+    if (!wf_check_subject(__func__, op) || !wf_check_op(op->module, __func__, other))
+        return WEFT_ERROR_USAGE;
+    return move(__func__, op, wf_before(other));
+}
+
+weft_status weft_op_move_after(weft_op *op, weft_op *other)
+{
+    if (!wf_check_subject(__func__, op) || !wf_check_op(op->module, __func__, other))
+        return WEFT_ERROR_USAGE;
+    return move(__func__, op, wf_after(other));
+}
+
+weft_status weft_op_move_to_end(weft_op *op, weft_block *block)
+{
+    if (!wf_check_subject(__func__, op) || !wf_check_block(op->module, __func__, block))
+        return WEFT_ERROR_USAGE;
+    return move(__func__, op, wf_at_end(block));
+}
+
+static bool check_used_only_within(const char *caller, const weft_value *value, const weft_op *op)
+{
+    WF_EACH_USE (use, value)
+        if (!wf_is_within(use->op, op))
+            return wf_misuse(op->module->context, caller, "a value of '%s' is still used by '%s'",
+                             op->name->full, use->op->name->full);
+    return true;
+}
+
+static bool check_erasable(const char *caller, weft_op *op)
+{
+    WF_WALK (inner, op) {
+        for (size_t i = 0; i < inner->result_count; i++)
+            if (!check_used_only_within(caller, &inner->results[i], op))
+                return false;
+        WF_EACH_CHILD_BLOCK (block, inner)
+            WF_EACH (weft_value *, argument, block->arguments)
+                if (!check_used_only_within(caller, *argument, op))
+                    return false;
+    }
+    return true;
+}
+
+weft_status weft_op_erase(weft_op *op)
+{
+    if (!wf_check_subject(__func__, op) || !check_erasable(__func__, op))
+        return WEFT_ERROR_USAGE;
+    wf_op_erase(op);
+    wf_mark_edited(op->module);
+    return WEFT_OK;
+}
