@@ -151,6 +151,7 @@ libcore_la_SOURCES = \
     src/ir/verify_builtin.c \
     src/ir/verify_memref.c \
     src/ir/verify_weft.c \
+    src/report/report.h \
     src/support/checked.h \
     src/support/diagnostic.c \
     src/support/diagnostic.h \
