@@ -30,6 +30,7 @@ libcore_la_SOURCES = \
     grammar/parse.c \
     grammar/parse.h \
     grammar/reader.h \
+    grammar/recall.c \
     grammar/scan.c \
     grammar/scope.c \
     passes/builtin.c \

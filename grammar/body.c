@@ -87,10 +87,11 @@ static void scan_word(wf_parser *p, uint32_t *offset, wf_brackets *brackets)
 {
     uint32_t end = wf_skip_word(p, *offset);
     wf_str word = wf_span_text(p, (wf_span){*offset, end});
-    if (p->text[end] == '<' && (wf_str_is(word, "tensor") || wf_str_is(word, "memref")) &&
+    uint32_t next = wf_skip_blanks(p, end);
+    if (p->text[next] == '<' && (wf_str_is(word, "tensor") || wf_str_is(word, "memref")) &&
         may_parse(p, brackets)) {
         /* In an op it must be a type, or a pass could leave it stale. A body may mean anything. */
-        const wf_term *type = scan_shaped_type(p, offset, end, !brackets->lenient);
+        const wf_term *type = scan_shaped_type(p, offset, next, !brackets->lenient);
         if (type) {
             wf_put_hole(p, type);
             return;

@@ -20,6 +20,7 @@ const wf_term *wf_read_memref(wf_parser *p, wf_span span, const wf_dimensions *d
                               size_t count);
 const wf_term *wf_read_vector(wf_parser *p, wf_span span, const wf_dimensions *dimensions,
                               const wf_term *element);
+wf_signature wf_push_signature(wf_parser *p, wf_span span, const wf_term *function_type);
 const wf_term *wf_read_function_type(wf_parser *p, wf_span span, wf_signature signature);
 const wf_term *wf_read_list(wf_parser *p, wf_span span, wf_kind kind, const char *open,
                             size_t count, const char *close);

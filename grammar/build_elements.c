@@ -101,8 +101,8 @@ static void check_hexadecimal(literal *l, int64_t element_bytes)
 static void check_dense(wf_parser *p, wf_span span, const wf_term *type)
 {
     const wf_term *element = wf_element_type(type);
-    literal l = {p, span.begin + (uint32_t)strcspn(p->text + span.begin, "<") + 1, wf_shape(type),
-                 type, wf_as(element, WF_COMPLEX_TYPE) ? wf_element_type(element) : element};
+    literal l = {p, wf_skip_blanks(p, wf_skip_word(p, span.begin)) + 1, wf_shape(type), type,
+                 wf_as(element, WF_COMPLEX_TYPE) ? wf_element_type(element) : element};
     char first = peek(&l);
     if (first == '"' && wf_scalar_bytes(element) != WF_UNKNOWN)
         check_hexadecimal(&l, wf_scalar_bytes(element));

@@ -83,6 +83,14 @@ const wf_term *wf_read_vector(wf_parser *p, wf_span span, const wf_dimensions *d
                                       dimensions->sizes, WF_TERMS(element)));
 }
 
+wf_signature wf_push_signature(wf_parser *p, wf_span span, const wf_term *function_type)
+{
+    size_t inputs = wf_function_inputs(function_type).count;
+    WF_EACH (const wf_term *const, type, function_type->children)
+        wf_push_term(p, *type);
+    return (wf_signature){inputs, function_type->children.count - inputs, span.begin};
+}
+
 const wf_term *wf_read_function_type(wf_parser *p, wf_span span, wf_signature signature)
 {
     wf_terms results = wf_pop_terms(p, signature.results);

@@ -20,20 +20,20 @@
 #include "ir/type.h"
 
 /* Flex ends each match with a NUL. Undoing that at once lets all other code read the source. */
-#define YY_USER_ACTION                                  \
-    *yy_cp = yyg->yy_hold_char;                         \
-    span->begin = (uint32_t)(yytext - p->text);       \
+#define YY_USER_ACTION                          \
+    *yy_cp = yyg->yy_hold_char;                 \
+    span->begin = (uint32_t)(yytext - p->text); \
     span->end = span->begin + (uint32_t)yyleng;
 
 /* Ends a token that a function has extended. */
 #define RETURN_EXTENDED(token)         \
     do {                               \
-        wf_lexer_seek(p, span->end); \
+        wf_lexer_seek(p, span->end);   \
         return token;                  \
     } while (0)
 
-#define RETURN_IF_RECALLED(token, open, close)                  \
-    if ((value->term = wf_recall(p, span, open, close)))     \
+#define RETURN_IF_RECALLED(token, recall) \
+    if ((value->term = (recall)))         \
         RETURN_EXTENDED(token)
 %}
 
@@ -44,6 +44,7 @@ WORD    [a-zA-Z_][a-zA-Z0-9_$.]*
 NAME    {DIGIT}+|[a-zA-Z_$.-][a-zA-Z0-9_$.-]*
 ALIAS   {DIGIT}+|[a-zA-Z_$-][a-zA-Z0-9_$-]*
 STRING  \"([^"\\\n]|\\["\\nt]|\\{HEX}{HEX})*\"
+GAP     ({BLANK}|"//".*\n)*
 TT      "tt"("core")?"."
 
 %%
@@ -51,17 +52,18 @@ TT      "tt"("core")?"."
     YYSTYPE *value = yylval_param;
     wf_span *span = yylloc_param;
     wf_parser *p = yyextra;
+    /* Matching blanks by a rule would take as long as matching the tokens between them. */
+    wf_lexer_seek(p, wf_skip_blanks(p, (uint32_t)(yyg->yy_c_buf_p - p->text)));
 
-{BLANK}+|"//".*
-
-[()\[\]}<>,:=*+?-]  return yytext[0];
+[)\[\]}<>,:=*+?-]   return yytext[0];
+"("                 { RETURN_IF_RECALLED(TOK_KNOWN_SIGNATURE, wf_recall_signature(p, span)); return '('; }
 "->"                return TOK_ARROW;
-"{"                 { RETURN_IF_RECALLED(TOK_KNOWN_DICTIONARY, '{', '}'); return '{'; }
+"{"                 { RETURN_IF_RECALLED(TOK_KNOWN_DICTIONARY, wf_recall(p, span, '{', '}')); return '{'; }
 "{-#"               { wf_scan_resources(p, span); RETURN_EXTENDED(TOK_RESOURCES); }
 
 "%"{NAME}("#"{DIGIT}+)?  return TOK_VALUE;
 "^"{NAME}                return TOK_LABEL;
-"@"({WORD}|{STRING})({BLANK}*"::"{BLANK}*"@"({WORD}|{STRING}))*  return TOK_SYMBOL;
+"@"({WORD}|{STRING})({GAP}"::"{GAP}"@"({WORD}|{STRING}))*  return TOK_SYMBOL;
 {STRING}                 return TOK_STRING;
 {DIGIT}+|"0x"{HEX}+      return TOK_INTEGER;
 {DIGIT}+"."{DIGIT}*([eE][-+]?{DIGIT}+)?  return TOK_FLOAT;
@@ -77,16 +79,16 @@ dialect_term:
     RETURN_EXTENDED(p->text[span->begin] == '#' ? TOK_DIALECT_ATTRIBUTE : TOK_KNOWN_TYPE);
 }
 
-("tensor"|"memref"){BLANK}*"<" {
-    RETURN_IF_RECALLED(TOK_KNOWN_TYPE, '<', '>');
+("tensor"|"memref"){GAP}"<" {
+    RETURN_IF_RECALLED(TOK_KNOWN_TYPE, wf_recall(p, span, '<', '>'));
     value->dimensions = wf_scan_dimensions(p, &span->end, false);
     RETURN_EXTENDED(yytext[0] == 't' ? TOK_TENSOR : TOK_MEMREF);
 }
-"vector"{BLANK}*"<" {
+"vector"{GAP}"<" {
     value->dimensions = wf_scan_dimensions(p, &span->end, true);
     RETURN_EXTENDED(TOK_VECTOR);
 }
-("dense"|"sparse"|"dense_resource"){BLANK}*"<" {
+("dense"|"sparse"|"dense_resource"){GAP}"<" {
     size_t raw = p->raw.length, terms = p->terms.count;
     span->end--;
     wf_scan_bracketed(p, &span->end, false);
@@ -99,15 +101,15 @@ dialect_term:
     return value->term ? TOK_SCALAR_TYPE : TOK_WORD;
 }
 
-"complex"{BLANK}*"<"     return TOK_COMPLEX;
-"tuple"{BLANK}*"<"       return TOK_TUPLE;
-"array"{BLANK}*"<"       return TOK_ARRAY;
-"strided"{BLANK}*"<"     return TOK_STRIDED;
-"affine_map"{BLANK}*"<"  return TOK_AFFINE_MAP;
-"affine_set"{BLANK}*"<"  return TOK_AFFINE_SET;
-"distinct"{BLANK}*"["    return TOK_DISTINCT;
-"loc"{BLANK}*"("         return TOK_LOC;
-"callsite"{BLANK}*"("    return TOK_CALLSITE;
+"complex"{GAP}"<"     return TOK_COMPLEX;
+"tuple"{GAP}"<"       return TOK_TUPLE;
+"array"{GAP}"<"       return TOK_ARRAY;
+"strided"{GAP}"<"     return TOK_STRIDED;
+"affine_map"{GAP}"<"  return TOK_AFFINE_MAP;
+"affine_set"{GAP}"<"  return TOK_AFFINE_SET;
+"distinct"{GAP}"["    return TOK_DISTINCT;
+"loc"{GAP}"("         return TOK_LOC;
+"callsite"{GAP}"("    return TOK_CALLSITE;
 
 "true"|"false"               return TOK_BOOL;
 "unit"                       return TOK_UNIT;
@@ -152,7 +154,7 @@ dialect_term:
     (void)wf_skip_string(p, span->begin);
     wf_fail(p, span->begin, "unknown escape in a string; MLIR has \\\\, \\\", \\n, \\t and \\XX");
 }
-. {
+.|\n {
     unsigned char byte = (unsigned char)yytext[0];
     if (byte > ' ' && byte < 0x7f)
         wf_fail(p, span->begin, "unexpected character '%c'", byte);

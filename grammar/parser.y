@@ -70,7 +70,7 @@ static void wf_yyerror(const wf_span *span, wf_parser *p, const char *message)
 %token VALUE "a %value" LABEL "a ^label" SYMBOL "a @symbol" STRING "a string" WORD "a name"
 %token INTEGER "an integer" FLOAT "a float" ARROW "'->'" RESOURCES "'{-#'" ELEMENTS "'dense<'"
 %token ATTRIBUTE_ALIAS "an #alias" TYPE_ALIAS "a !type alias"
-%token <term> SCALAR_TYPE KNOWN_TYPE KNOWN_DICTIONARY DIALECT_ATTRIBUTE
+%token <term> SCALAR_TYPE KNOWN_TYPE KNOWN_DICTIONARY KNOWN_SIGNATURE DIALECT_ATTRIBUTE
 %token <dimensions> TENSOR MEMREF VECTOR
 %token COMPLEX TUPLE ARRAY STRIDED AFFINE_MAP AFFINE_SET DISTINCT LOC "'loc('" CALLSITE "'callsite('"
 %token BOOL "true or false" UNIT UNKNOWN "'unknown'" FUSED "'fused'" AT "'at'" TO "'to'"
@@ -304,7 +304,11 @@ memref_parts:
 | memref_parts ',' attribute { wf_push_term(p, $3); $$ = $1 + 1; }
 ;
 
-signature: '(' types ')' ARROW result_types { $$ = (wf_signature){$2, $5, @1.begin}; };
+signature:
+  '(' types ')' ARROW result_types
+    { $$ = (wf_signature){$2, $5, @1.begin}; wf_remember_signature(p, @$, $2, $5); }
+| KNOWN_SIGNATURE { $$ = wf_push_signature(p, @1, $1); }
+;
 result_types: plain_type { wf_push_term(p, $1); $$ = 1; } | '(' types ')' { $$ = $2; };
 types: %empty { $$ = 0; } | type_list;
 type_list:
@@ -479,7 +483,7 @@ static int yyreport_syntax_error(const yypcontext_t *context, wf_parser *p)
     wf_text wanted = {.arena = p->scratch};
     const char *choice = name_of_choice(expected);
     for (int i = 0; i < count && !choice; i++)
-        if (tokens[i] != YYSYMBOL_KNOWN_DICTIONARY)
+        if (tokens[i] != YYSYMBOL_KNOWN_DICTIONARY && tokens[i] != YYSYMBOL_KNOWN_SIGNATURE)
             wf_putf(&wanted, "%s%s", wanted.length ? " or " : "", yysymbol_name(tokens[i]));
     choice = choice ? choice : wf_text_c(&wanted);
 

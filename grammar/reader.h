@@ -101,6 +101,18 @@ static inline wf_str wf_span_text(const wf_parser *p, wf_span span)
     return (wf_str){p->text + span.begin, span.end - span.begin};
 }
 
+/* Past blanks and comments. */
+static inline uint32_t wf_skip_blanks(const wf_parser *p, uint32_t offset)
+{
+    for (const char *text = p->text;;) {
+        while (wf_is_space(text[offset]))
+            offset++;
+        if (text[offset] != '/' || text[offset + 1] != '/')
+            return offset;
+        offset += (uint32_t)strcspn(text + offset, "\n");
+    }
+}
+
 static inline wf_scope *wf_current_scope(const wf_parser *p)
 {
     return &WF_LAST(p->scopes);
@@ -148,16 +160,12 @@ void wf_lexer_open(wf_parser *p);
 void wf_lexer_seek(wf_parser *p, uint32_t offset);
 
 /* scan.c: what a regular expression cannot match. Each advances *offset past what it reads. */
-uint32_t wf_skip_blanks(const wf_parser *p, uint32_t offset);
 uint32_t wf_skip_string(wf_parser *p, uint32_t offset);
 uint32_t wf_skip_word(const wf_parser *p, uint32_t offset);
 /* Past the name after a %, ^, # or !, which is at `offset`. */
 uint32_t wf_skip_name(const wf_parser *p, uint32_t offset);
 /* The span on one line and without comments, valid until the next call. */
 wf_str wf_one_line(wf_parser *p, wf_span span);
-/* The term that the text from span->begin to the next `close` was read as before, if any. */
-const wf_term *wf_recall(wf_parser *p, wf_span *span, char open, char close);
-const wf_term *wf_remember(wf_parser *p, wf_span span, const wf_term *term);
 
 typedef struct wf_dimensions {
     wf_ints sizes;
@@ -166,6 +174,14 @@ typedef struct wf_dimensions {
 } wf_dimensions;
 const wf_dimensions *wf_scan_dimensions(wf_parser *p, uint32_t *offset, bool is_vector);
 void wf_scan_resources(wf_parser *p, wf_span *span);
+
+/* recall.c: what the text that starts with the span was read as before, if anything. Where it is
+ * found, the span is extended over it. */
+const wf_term *wf_recall(wf_parser *p, wf_span *span, char open, char close);
+const wf_term *wf_remember(wf_parser *p, wf_span span, const wf_term *term);
+/* As a function type. Its types are on top of the stack of terms when it is remembered. */
+const wf_term *wf_recall_signature(wf_parser *p, wf_span *span);
+void wf_remember_signature(wf_parser *p, wf_span span, size_t inputs, size_t results);
 
 /* body.c: text whose grammar belongs to some dialect. */
 typedef struct wf_brackets {

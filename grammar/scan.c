@@ -2,22 +2,6 @@
  * that end it, so these loops need no other bound. */
 #include "grammar/reader.h"
 
-enum {
-    LONGEST_RECALLED = 640
-};
-
-uint32_t wf_skip_blanks(const wf_parser *p, uint32_t offset)
-{
-    for (const char *text = p->text;;) {
-        if (wf_is_space(text[offset]))
-            offset++;
-        else if (text[offset] == '/' && text[offset + 1] == '/')
-            offset += (uint32_t)strcspn(text + offset, "\n");
-        else
-            return offset;
-    }
-}
-
 uint32_t wf_skip_string(wf_parser *p, uint32_t offset)
 {
     const char *at = p->text + offset + 1;
@@ -64,40 +48,6 @@ wf_str wf_one_line(wf_parser *p, wf_span span)
         at = end;
     }
     return wf_text_str(&p->line);
-}
-
-/* Real files repeat a few hundred types and dictionaries many thousand times. The guess at the end
- * ignores strings; that is safe, since only the exact text of something whole can be found. */
-const wf_term *wf_recall(wf_parser *p, wf_span *span, char open, char close)
-{
-    const char *first = p->text + span->begin, *at = p->text + span->end;
-    size_t room = p->length - span->end;
-    const char *limit = at + (room < LONGEST_RECALLED ? room : LONGEST_RECALLED);
-    if (*at == '\n')
-        return NULL;
-    for (size_t depth = 1; depth;) {
-        const char *end = memchr(at, close, (size_t)(limit - at));
-        if (!end)
-            return NULL;
-        while ((at = memchr(at, open, (size_t)(end - at)))) {
-            depth++;
-            at++;
-        }
-        depth -= close != '>' || end[-1] != '-';
-        at = end + 1;
-    }
-    const wf_term *term = wf_map_get(&p->spellings, (wf_str){first, (size_t)(at - first)});
-    if (term)
-        span->end = (uint32_t)(at - p->text);
-    return term;
-}
-
-const wf_term *wf_remember(wf_parser *p, wf_span span, const wf_term *term)
-{
-    wf_str text = wf_span_text(p, span);
-    if (text.length <= LONGEST_RECALLED && !wf_map_get(&p->spellings, text))
-        wf_map_add(&p->spellings, text, term);
-    return term;
 }
 
 static int64_t scan_size(wf_parser *p, uint32_t *offset)

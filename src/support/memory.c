@@ -1,7 +1,10 @@
+/* NOLINTNEXTLINE: the C library's own switch, for madvise */
+#define _DEFAULT_SOURCE
 #include "support/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* Under AddressSanitizer, unused arena bytes are poisoned and allocations stand apart. */
 #if defined(__has_feature)
@@ -25,7 +28,8 @@ enum {
 enum {
     ALIGNMENT = 8,
     FIRST_CHUNK = 2048,
-    LARGEST_CHUNK = 1 << 20
+    LARGEST_CHUNK = 8 << 20,
+    HUGE_PAGE = 2 << 20
 };
 
 typedef struct chunk {
@@ -41,9 +45,23 @@ struct wf_arena {
     wf_arena *older; /* in the heap's list of scratch arenas */
 };
 
+/* On a large file, faults and TLB misses on small pages cost as much as all the parsing. */
+static void *allocate_huge(size_t size)
+{
+    void *memory;
+    if (posix_memalign(&memory, HUGE_PAGE, size))
+        return NULL;
+#ifdef MADV_HUGEPAGE
+    (void)madvise(memory, size, MADV_HUGEPAGE);
+#endif
+    return memory;
+}
+
 static void *c_reallocate(void *user, void *memory, size_t size)
 {
     (void)user;
+    if (!memory && size >= HUGE_PAGE)
+        return allocate_huge(size);
     if (size)
         return realloc(memory, size);
     free(memory);

@@ -52,7 +52,7 @@ static inline bool wf_is_letter(char c)
 
 static inline bool wf_is_space(char c)
 {
-    return c == ' ' || c == '\n' || c == '\t' || c == '\r' || c == '\f' || c == '\v';
+    return c == ' ' || (c >= '\t' && c <= '\r');
 }
 
 /* A character that continues one of MLIR's bare identifiers. */
