@@ -55,11 +55,23 @@ static void check_cores(const wf_layout_uses *uses, const wf_layout_use *use,
                              empty == 1 ? "is" : "are");
 }
 
+/* In L1, a mistyped "interleaved" would change the shard in silence. */
+static void check_memory(const wf_layout_uses *uses, const wf_layout_use *use,
+                         const wf_layout *layout)
+{
+    if (layout->space == WF_SPACE_L1 && layout->memory.length && !layout->interleaved &&
+        !layout->sharded)
+        wf_layout_use_report(uses, use, WEFT_SEVERITY_WARNING,
+                             "the memory layout '%.*s' is unknown, and is taken to be sharded",
+                             WF_STR_ARG(layout->memory));
+}
+
 static bool check(const wf_layout_uses *uses, const wf_layout_use *use, bool tile_padding)
 {
     wf_layout_fit fit;
     if (!wf_layout_use_fit(uses, use, tile_padding, &fit))
         return false;
+    check_memory(uses, use, &fit.found);
     bool right = check_map(uses, use, &fit);
     right &= check_shard(uses, use, &fit);
     if (right)

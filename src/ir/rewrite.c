@@ -40,7 +40,8 @@ static void update_arguments(const rewriter *r, const weft_block *block, uint32_
 {
     for (size_t i = 0; i < block->arguments.count; i++) {
         weft_value *argument = block->arguments.items[i];
-        uint32_t offset = argument->offset == WF_NOWHERE ? op_offset : argument->offset;
+        bool has_place = argument->name.length && argument->offset != WF_NOWHERE;
+        uint32_t offset = has_place ? argument->offset : op_offset;
         update(r, &argument->type, offset);
         update(r, &argument->location, offset);
     }

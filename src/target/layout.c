@@ -45,6 +45,7 @@ bool wf_layout_read(const wf_term *attr, wf_layout *layout)
                           .grid = wf_resolve(wf_child(term, 1))->ints,
                           .cell = wf_cell_of(wf_element_type(shard)),
                           .space = wf_space_of(shard),
+                          .memory = memory,
                           .sharded = wf_str_ends(memory, "_sharded"),
                           .interleaved = wf_str_is(memory, "interleaved")};
     return true;
@@ -127,6 +128,9 @@ static const char *form_fault(wf_arena *arena, const wf_layout *layout, const wf
 {
     if (!wf_affine_map_of(layout->map).linear)
         return wf_format(arena, "the map %s is not linear", wf_spell(arena, layout->map));
+    if (wf_memref_layout(layout->shard))
+        return wf_format(arena, "the shard must be dense, but has the layout %s",
+                         wf_spell(arena, wf_memref_layout(layout->shard)));
     if (wf_as(layout->element, WF_TILE_TYPE) && layout->cell.bytes == WF_UNKNOWN)
         return wf_format(arena, "%s is not a tile of known size", wf_spell(arena, layout->element));
     if (!wf_layout_holds(layout, element))

@@ -14,6 +14,7 @@ typedef struct wf_layout {
     wf_ints grid;
     wf_cell cell;
     wf_space space;
+    wf_str memory;    /* such as "interleaved"; may be empty */
     bool sharded;     /* by block, height or width */
     bool interleaved; /* host layouts are neither */
 } wf_layout;

@@ -51,9 +51,11 @@ const wf_term *wf_scalar_of(const wf_term *element)
 
 bool wf_layout_holds(const wf_layout *layout, const wf_term *element)
 {
-    /* What stores a dialect's type, a quantised one say, is for that dialect to know. */
-    if (wf_same(element, layout->element) || wf_as(element, WF_DIALECT_TYPE))
+    if (wf_same(element, layout->element))
         return true;
+    /* What stores a dialect's type, a quantised one say, is for that dialect to know. */
+    if (wf_as(element, WF_DIALECT_TYPE))
+        return layout->cell.bytes != WF_UNKNOWN;
     const wf_term *tile = wf_as(layout->element, WF_TILE_TYPE);
     if (tile && wf_is_block_float(data_of(tile)))
         return wf_as(element, WF_FLOAT_TYPE);
