@@ -33,6 +33,7 @@ libcore_la_SOURCES = \
     grammar/recall.c \
     grammar/scan.c \
     grammar/scope.c \
+    passes/assign_layouts.c \
     passes/builtin.c \
     passes/compute_layouts.c \
     passes/edit.h \
@@ -45,6 +46,7 @@ libcore_la_SOURCES = \
     passes/elide_remarks.c \
     passes/elide_sweep.c \
     passes/elide_views.c \
+    passes/lower_to_copies.c \
     passes/manager.c \
     passes/manager.h \
     passes/options.c \
@@ -56,6 +58,8 @@ libcore_la_SOURCES = \
     passes/registry.h \
     passes/specialize_copies.c \
     passes/strip_debuginfo.c \
+    passes/tensor_pass.c \
+    passes/tensor_pass.h \
     passes/verify_layouts.c \
     src/analysis/access_index.c \
     src/analysis/access_index.h \
@@ -80,6 +84,10 @@ libcore_la_SOURCES = \
     src/analysis/packing_problem.h \
     src/analysis/packing_search.c \
     src/analysis/packing_windows.c \
+    src/analysis/placement.c \
+    src/analysis/placement.h \
+    src/analysis/staging.c \
+    src/analysis/staging.h \
     src/analysis/tensor_graph.c \
     src/analysis/tensor_graph.h \
     src/analysis/tensor_homes.c \
@@ -178,6 +186,8 @@ libcore_la_SOURCES = \
     src/target/footprint.h \
     src/target/layout.c \
     src/target/layout.h \
+    src/target/layout_alias.c \
+    src/target/layout_alias.h \
     src/target/layout_element.c \
     src/target/layout_shard.c \
     src/target/layout_shard.h \

@@ -3,6 +3,8 @@
 
 extern const wf_pass wf_pass_compute_layouts;
 extern const wf_pass wf_pass_verify_layouts;
+extern const wf_pass wf_pass_assign_layouts;
+extern const wf_pass wf_pass_lower_to_copies;
 extern const wf_pass wf_pass_elide_copies;
 extern const wf_pass wf_pass_specialize_copies;
 extern const wf_pass wf_pass_strip_debuginfo;
@@ -11,6 +13,8 @@ extern const wf_pass wf_pass_strip_debuginfo;
 const wf_pass *const wf_builtin_passes[] = {
     &wf_pass_compute_layouts,
     &wf_pass_verify_layouts,
+    &wf_pass_assign_layouts,
+    &wf_pass_lower_to_copies,
     &wf_pass_elide_copies,
     &wf_pass_specialize_copies,
     &wf_pass_strip_debuginfo,

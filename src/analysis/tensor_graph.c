@@ -48,6 +48,7 @@ static wf_tensor *add_value(wf_tensor_graph *graph, weft_value *value, size_t ti
         return NULL;
     wf_tensor *tensor = WF_NEW(graph->arena, wf_tensor);
     *tensor = (wf_tensor){.value = value,
+                          .type = value->type,
                           .index = graph->tensors.count,
                           .storage = wf_tensor_storage(value->type, graph->device),
                           .begin = time,
@@ -168,9 +169,9 @@ static void add_update(wf_tensor_graph *graph, wf_node *node, wf_input *input, s
         return;
     }
     wf_tensor *result = place < node->op->result_count ? node->results[place] : NULL;
-    const wf_term *type = input->tensor->value->type;
-    if (!result || !wf_ints_equal(wf_shape(type), wf_shape(result->value->type)) ||
-        !wf_same(wf_element_type(type), wf_element_type(result->value->type))) {
+    const wf_term *type = input->tensor->type;
+    if (!result || !wf_ints_equal(wf_shape(type), wf_shape(result->type)) ||
+        !wf_same(wf_element_type(type), wf_element_type(result->type))) {
         node->kind = WF_NODE_FOREIGN;
         node->why = "an operand that it updates in place has no result of the same type";
         return;
@@ -247,12 +248,14 @@ wf_tensor_graph *wf_tensor_graph_of(wf_arena *arena, weft_op *func, wf_op_table 
     *graph = (wf_tensor_graph){
         .func = func, .device = device, .arena = arena, .by_value = {.arena = arena}};
     add_nodes(graph);
+    graph->has_tensors = graph->tensors.count > 0;
     wf_node *nodes = graph->nodes.items;
     for (size_t time = 0, until = 0; time < graph->nodes.count; time++) {
         until = time > until ? time : until;
         while (until + 1 < graph->nodes.count && wf_parent(nodes[until + 1].op) != func)
             until++;
         if (has_tensors(&nodes[time])) {
+            graph->has_tensors = true;
             nodes[time].row = wf_op_row_of(table, nodes[time].op);
             connect(graph, &nodes[time], until);
         }

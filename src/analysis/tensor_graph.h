@@ -28,6 +28,7 @@ typedef struct wf_home {
 
 struct wf_tensor {
     weft_value *value;
+    const wf_term *type; /* as it was when the graph was built */
     size_t index;
     wf_storage storage;
     wf_home *home;     /* NULL for an empty tensor that only serves as a destination */
@@ -60,6 +61,12 @@ typedef struct wf_input {
     wf_tensor *successor; /* the result that it becomes by an update in place, or NULL */
 } wf_input;
 
+/* The tensor in whose home the compute finds an input. */
+static inline wf_tensor *wf_input_tensor(const wf_input *input)
+{
+    return input->successor ? input->successor : input->tensor;
+}
+
 struct wf_node {
     weft_op *op;
     wf_node_kind kind;
@@ -82,6 +89,7 @@ typedef struct wf_tensor_graph {
     WF_VEC(wf_tensor *) tensors;
     WF_VEC(wf_home *) homes;
     wf_map by_value;
+    bool has_tensors;     /* if only in the text of an opaque op */
     int64_t buffer_bytes; /* of all the L1 memrefs that the function already has */
 } wf_tensor_graph;
 

@@ -36,7 +36,7 @@ static void found_home(wf_tensor_graph *graph, wf_tensor *tensor)
 /* Whether each element lies where it did. */
 static bool keeps_storage(const wf_tensor *from, const wf_tensor *to)
 {
-    const wf_term *before = from->value->type, *after = to->value->type;
+    const wf_term *before = from->type, *after = to->type;
     wf_storage a = from->storage, b = to->storage;
     if (from->obstacle || to->obstacle || a.kind != b.kind ||
         memcmp(&a.cell, &b.cell, sizeof a.cell) != 0 ||
@@ -57,7 +57,10 @@ static const char *why_apart(const wf_tensor *source, const wf_tensor *tensor)
 {
     if (!keeps_storage(source, tensor))
         return wf_is_tile(source->storage.cell) ? "it changes the tiles" : "it changes the rows";
-    if (source->home->ruler && is_settled(tensor) && source->home->space != tensor->space)
+    wf_space space = source->home->space;
+    bool both_settled = source->home->ruler && is_settled(tensor);
+    if (space != tensor->space &&
+        (both_settled || space == WF_SPACE_HOST || tensor->space == WF_SPACE_HOST))
         return "its result is in another memory";
     return NULL;
 }
@@ -123,7 +126,7 @@ static void count_traffic(const wf_node *node)
 {
     WF_EACH (const wf_input, input, node->inputs) {
         if (input->tensor)
-            add_traffic(input->successor ? input->successor : input->tensor, input->traffic);
+            add_traffic(wf_input_tensor(input), input->traffic);
         if (input->successor && input->successor->home != input->tensor->home)
             add_traffic(input->tensor, wf_stored_bytes(input->tensor->storage));
     }

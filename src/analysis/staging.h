@@ -1,0 +1,35 @@
+/* How each compute reaches its operands outside L1: through a buffer in L1, whose copy can overlap
+ * other computes, or by streaming them as it works. */
+#ifndef WEFT_ANALYSIS_STAGING_H
+#define WEFT_ANALYSIS_STAGING_H
+
+#include "analysis/tensor_graph.h"
+
+/* One buffer in L1, loaded before its first reader or stored after its writer. */
+typedef struct wf_stage {
+    const wf_tensor *tensor;
+    size_t index;
+    size_t last; /* the last node that uses it */
+} wf_stage;
+
+typedef struct wf_route {
+    const wf_tensor *tensor; /* NULL where nothing is to be decided, as for a tensor in L1 */
+    wf_stage *stage;         /* NULL if it is streamed */
+    const char *why;         /* it is streamed */
+} wf_route;
+
+typedef struct wf_routes {
+    wf_route *inputs, *results;
+    int64_t streamed_bytes; /* WF_UNKNOWN on overflow */
+} wf_routes;
+
+typedef struct wf_staging {
+    wf_routes *routes; /* by node */
+    size_t stage_count;
+} wf_staging;
+
+/* For a graph with no foreign node and no obstacle. Stages only what keeps the L1 in use within
+ * `budget`. Lasts as long as the graph. */
+wf_staging wf_staging_of(const wf_tensor_graph *graph, int64_t budget);
+
+#endif
