@@ -4,6 +4,8 @@
 
 /* Leaves room to multiply any figure by a thousand, or to add many of them. */
 #define LARGEST_FIGURE (INT64_C(1) << 40)
+/* The timeline looks at each copy in flight, at every op. */
+#define DEEPEST_QUEUE 256
 
 /* docs/devices.md says where each figure comes from, and which are assumed. */
 static const wf_device presets[] = {
@@ -55,22 +57,22 @@ static const wf_device presets[] = {
      .clock_mhz = 1000},
 };
 
-#define KEY(name, kind, least)                        \
-    {                                                 \
-#name, kind, offsetof(wf_device, name), least \
+#define KEY(name, kind, least, most)                        \
+    {                                                       \
+#name, kind, offsetof(wf_device, name), least, most \
     }
 static const wf_device_key keys[] = {
-    KEY(grid, WF_KEY_GRID, 1),
-    KEY(tile, WF_KEY_TILE, 1),
-    KEY(l1_bytes, WF_KEY_COUNT, 0),
-    KEY(l1_align, WF_KEY_COUNT, 1),
-    KEY(dma_bytes_per_cycle, WF_KEY_THOUSANDTHS, 1),
-    KEY(dma_depth, WF_KEY_COUNT, 1),
-    KEY(dma_setup_cycles, WF_KEY_COUNT, 0),
-    KEY(dma_run_cycles, WF_KEY_THOUSANDTHS, 0),
-    KEY(flops_per_cycle, WF_KEY_COUNT, 1),
-    KEY(elements_per_cycle, WF_KEY_COUNT, 1),
-    KEY(clock_mhz, WF_KEY_COUNT, 1),
+    KEY(grid, WF_KEY_GRID, 1, LARGEST_FIGURE),
+    KEY(tile, WF_KEY_TILE, 1, LARGEST_FIGURE),
+    KEY(l1_bytes, WF_KEY_COUNT, 0, LARGEST_FIGURE),
+    KEY(l1_align, WF_KEY_COUNT, 1, LARGEST_FIGURE),
+    KEY(dma_bytes_per_cycle, WF_KEY_THOUSANDTHS, 1, LARGEST_FIGURE),
+    KEY(dma_depth, WF_KEY_COUNT, 1, DEEPEST_QUEUE),
+    KEY(dma_setup_cycles, WF_KEY_COUNT, 0, LARGEST_FIGURE),
+    KEY(dma_run_cycles, WF_KEY_THOUSANDTHS, 0, LARGEST_FIGURE),
+    KEY(flops_per_cycle, WF_KEY_COUNT, 1, LARGEST_FIGURE),
+    KEY(elements_per_cycle, WF_KEY_COUNT, 1, LARGEST_FIGURE),
+    KEY(clock_mhz, WF_KEY_COUNT, 1, LARGEST_FIGURE),
 };
 
 const wf_device *wf_device_preset(size_t index)
@@ -200,7 +202,7 @@ static const char *bad_value(wf_arena *arena, const wf_device_key *key, wf_str v
     } else {
         wf_put(&text, key->kind == WF_KEY_COUNT ? "a whole number" : "a number");
         wf_put(&text, large ? " of at most " : " of at least ");
-        put_number(&text, key, large ? LARGEST_FIGURE : key->least);
+        put_number(&text, key, large ? key->most : key->least);
     }
     wf_putf(&text, ", not '%.*s'", WF_STR_ARG(value));
     wf_put(&text, large && wf_device_key_is_shape(key) ? ", which is too large" : "");
@@ -249,7 +251,7 @@ const char *wf_device_spec_set(wf_arena *arena, wf_device_spec *spec, wf_str key
         (parsed.count && parsed.items[0] < keys[index].least))
         return bad_value(arena, &keys[index], value, false);
     int64_t size = wf_product(parsed.items, parsed.count);
-    if (size == WF_UNKNOWN || size > LARGEST_FIGURE)
+    if (size == WF_UNKNOWN || size > keys[index].most)
         return bad_value(arena, &keys[index], value, true);
     store(&spec->values, &keys[index], WF_INTS_OF(parsed));
     spec->given |= UINT32_C(1) << index;

@@ -55,7 +55,7 @@ typedef struct wf_device_key {
     const char *name;
     wf_device_key_kind kind;
     size_t offset;
-    int64_t least;
+    int64_t least, most; /* for a shape, `most` bounds the product */
 } wf_device_key;
 
 /* Every key but "preset"; NULL past the last. */

@@ -73,6 +73,7 @@ static const struct {
     {"l1_bytes=64K", "not '64K'"},
     {"l1_bytes=1099511627777", "of at most 1099511627776"},
     {"l1_align=0", "of at least 1"},
+    {"dma_depth=257", "of at most 256"},
     {"dma_depth=1.5", "a whole number"},
     {"dma_bytes_per_cycle=0.0001", "of at least 0.001"},
     {"grid=8x", "1 to 4 extents"},
