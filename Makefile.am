@@ -119,6 +119,7 @@ libcore_la_SOURCES = \
     src/api/output.c \
     src/api/output.h \
     src/api/printing.c \
+    src/api/reports.c \
     src/api/split.c \
     src/api/split.h \
     src/api/terms.c \
@@ -251,15 +252,18 @@ unit_tests_SOURCES = \
     tests/unit/api_edit_test.c \
     tests/unit/api_pass_test.c \
     tests/unit/api_random_test.c \
+    tests/unit/api_report_test.c \
     tests/unit/api_test.c \
     tests/unit/cost_test.c \
     tests/unit/device_test.c \
     tests/unit/footprint_test.c \
     tests/unit/layout_test.c \
     tests/unit/main.c \
+    tests/unit/out_of_memory_test.c \
     tests/unit/packing_test.c \
     tests/unit/rewrite_test.c \
     tests/unit/suites.h \
+    tests/unit/threads_test.c \
     tests/unit/verify_test.c
 
 generate_LDADD = libcore.la

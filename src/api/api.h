@@ -27,6 +27,9 @@ static inline wf_host *wf_host_of(weft_context *context)
     return (wf_host *)context;
 }
 
+/* Lets the arena of a module or report outlive the current guard, and keeps the context alive until
+ * the matching release. */
+void wf_hand_over(weft_context *context, wf_arena *arena);
 void wf_context_release(weft_context *context);
 
 /* None of these allocates. */
@@ -34,6 +37,8 @@ void wf_context_release(weft_context *context);
 weft_status wf_record(weft_context *context, weft_status status);
 /* Reports a bad call to the public function `caller`. Returns false. */
 bool wf_misuse(weft_context *context, const char *caller, const char *format, ...) WF_PRINTF(3, 4);
+/* The same, but returns WEFT_ERROR_USAGE. */
+weft_status wf_refuse(weft_context *context, const char *caller, const char *why);
 void wf_report_no_memory(wf_reporter *reporter);
 /* Reports and records that a guard was jumped to. */
 void wf_guard_tripped(const wf_guard *guard);

@@ -28,12 +28,6 @@ static wf_cell cell_of(const int64_t *tile, int64_t bytes)
     return (wf_cell){tile ? tile[0] : 0, tile ? tile[1] : 0, bytes};
 }
 
-static weft_status refuse(weft_context *context, const char *caller, const char *why)
-{
-    wf_misuse(context, caller, "%s", why);
-    return WEFT_ERROR_USAGE;
-}
-
 weft_status weft_shard_shape(weft_context *context, const int64_t *shape, size_t rank,
                              const int64_t *tile, const int64_t *grid, size_t grid_rank,
                              unsigned flags, int64_t *shard)
@@ -43,7 +37,7 @@ weft_status weft_shard_shape(weft_context *context, const int64_t *shape, size_t
         !wf_check_given(context, __func__, shard, "the place for the shard"))
         return WEFT_ERROR_USAGE;
     if (flags & ~(unsigned)(WEFT_SHARD_L1_INTERLEAVED | WEFT_SHARD_NO_TILE_PADDING))
-        return refuse(context, __func__, "unknown flags");
+        return wf_refuse(context, __func__, "unknown flags");
     wf_sharding sharding = {.grid = {grid, grid_rank},
                             .cell = cell_of(tile, WF_UNKNOWN),
                             .l1_interleaved = flags & WEFT_SHARD_L1_INTERLEAVED,
@@ -51,9 +45,9 @@ weft_status weft_shard_shape(weft_context *context, const int64_t *shape, size_t
     wf_shard result;
     const char *fault = wf_shard_of((wf_ints){shape, rank}, &sharding, &result);
     if (fault)
-        return refuse(context, __func__, fault);
+        return wf_refuse(context, __func__, fault);
     if (result.count != grid_rank)
-        return refuse(context, __func__, "the grid's rank does not fit the shape");
+        return wf_refuse(context, __func__, "the grid's rank does not fit the shape");
     memcpy(shard, result.items, grid_rank * sizeof *shard);
     return WEFT_OK;
 }
@@ -88,7 +82,7 @@ weft_status weft_reserved_bytes(weft_context *context, const int64_t *shape, siz
         !wf_check_given(context, __func__, bytes, "the place for the result"))
         return WEFT_ERROR_USAGE;
     if (cell_bytes < 1)
-        return refuse(context, __func__, "a cell must have at least one byte");
+        return wf_refuse(context, __func__, "a cell must have at least one byte");
     wf_device device;
     if (!get_device(context, &device))
         return WEFT_ERROR_MEMORY;
@@ -98,7 +92,7 @@ weft_status weft_reserved_bytes(weft_context *context, const int64_t *shape, siz
                                         (wf_ints){shape, rank}, cell_of(tile, cell_bytes));
     storage.shard_cells = wf_product(shard, shard_rank);
     *bytes = wf_reserved_bytes(storage, &device);
-    return *bytes == WF_UNKNOWN ? refuse(context, __func__, "the size does not fit in 64 bits")
+    return *bytes == WF_UNKNOWN ? wf_refuse(context, __func__, "the size does not fit in 64 bits")
                                 : WEFT_OK;
 }
 
@@ -112,17 +106,17 @@ weft_status weft_simplify_copy(weft_context *context, size_t *rank, int64_t *siz
     if (!context)
         return WEFT_ERROR_USAGE;
     if (!rank || !sizes || !src_strides || !dst_strides || !src_offset || !dst_offset || !kind)
-        return refuse(context, __func__, "an argument is NULL");
+        return wf_refuse(context, __func__, "an argument is NULL");
     if (!check_extents(context, __func__, sizes, *rank, 0, "the sizes"))
         return WEFT_ERROR_USAGE;
     wf_transfer_shape shape = {.src_offset = *src_offset, .dst_offset = *dst_offset, .rank = *rank};
     for (size_t i = 0; i < shape.rank; i++) {
         if (src_strides[i] == WEFT_UNKNOWN || dst_strides[i] == WEFT_UNKNOWN)
-            return refuse(context, __func__, "a stride is dynamic");
+            return wf_refuse(context, __func__, "a stride is dynamic");
         shape.dims[i] = (wf_transfer_dim){sizes[i], src_strides[i], dst_strides[i]};
     }
     if (!wf_simplify_transfer(&shape))
-        return refuse(context, __func__, "a figure does not fit in 64 bits");
+        return wf_refuse(context, __func__, "a figure does not fit in 64 bits");
     for (size_t i = 0; i < shape.rank; i++) {
         sizes[i] = shape.dims[i].size;
         src_strides[i] = shape.dims[i].src_stride;
@@ -156,9 +150,9 @@ weft_status weft_pack(weft_context *context, size_t count, const int64_t *starts
     if (!context || !wf_check_array(context, __func__, starts, count, "the list of starts"))
         return WEFT_ERROR_USAGE;
     if (!outcome || (count && (!ends || !sizes || !addresses)))
-        return refuse(context, __func__, "an argument is NULL");
+        return wf_refuse(context, __func__, "an argument is NULL");
     if (capacity < 0 || effort < -1)
-        return refuse(context, __func__, "the capacity is negative, or the effort below -1");
+        return wf_refuse(context, __func__, "the capacity is negative, or the effort below -1");
     WF_GUARD(guard, context, WEFT_ERROR_MEMORY);
     wf_arena *scratch = wf_scratch_open(&context->heap);
     wf_pack_item *items = WF_NEW_ARRAY(scratch, wf_pack_item, count);

@@ -29,6 +29,12 @@ bool wf_misuse(weft_context *context, const char *caller, const char *format, ..
     return false;
 }
 
+weft_status wf_refuse(weft_context *context, const char *caller, const char *why)
+{
+    wf_misuse(context, caller, "%s", why);
+    return WEFT_ERROR_USAGE;
+}
+
 void wf_report_no_memory(wf_reporter *reporter)
 {
     wf_deliver(reporter, &(weft_diagnostic){.severity = WEFT_SEVERITY_ERROR,

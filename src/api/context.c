@@ -58,6 +58,12 @@ static void replace_arena(wf_arena **place, wf_arena *arena)
     *place = arena;
 }
 
+void wf_hand_over(weft_context *context, wf_arena *arena)
+{
+    wf_arena_keep(arena);
+    wf_host_of(context)->owners++;
+}
+
 void wf_context_release(weft_context *context)
 {
     wf_host *host = wf_host_of(context);

@@ -161,10 +161,8 @@ weft_status weft_value_set_attr(weft_value *value, const char *key, const weft_a
     weft_module *module = wf_value_module(value);
     if (!check_key(module->context, __func__, key) || !wf_check_term(module, __func__, attr))
         return WEFT_ERROR_USAGE;
-    if (!wf_is_func_argument(value)) {
-        wf_misuse(module->context, __func__, "only a function's arguments have attributes");
-        return WEFT_ERROR_USAGE;
-    }
+    if (!wf_is_func_argument(value))
+        return wf_refuse(module->context, __func__, "only a function's arguments have attributes");
     WF_GUARD(guard, module->context, WEFT_ERROR_MEMORY);
     set_argument_attr(value, key, wf_term_of(attr));
     wf_guard_leave(&guard);

@@ -2,6 +2,7 @@
  * argument. A pass is a flag too, whose options can only follow '='. */
 #include "api/flags.h"
 
+#include "api/output.h"
 #include "passes/options.h"
 #include "passes/registry.h"
 
@@ -16,6 +17,14 @@ static const wf_flag flags[] = {
      "Run passes, as in 'builtin.module(func.func(a{k=v}),b)'"},
     {"p", WF_FLAG_PIPELINE, FIELD(pipeline), "TEXT", "The same as --pass-pipeline"},
     {"remarks", WF_FLAG_SWITCH, FIELD(remarks), NULL, "Explain each decision at its op"},
+    {"report", WF_FLAG_SWITCH, FIELD(report), NULL,
+     "Print each function's cycles, L1 peak and stalls on standard error"},
+    {"report-json", WF_FLAG_TEXT, FIELD(report_paths[WEFT_REPORT_JSON]), "FILE",
+     "Write the report as JSON"},
+    {"trace", WF_FLAG_TEXT, FIELD(report_paths[WEFT_REPORT_TRACE]), "FILE",
+     "Write the timeline as Chrome trace JSON, for Perfetto"},
+    {"plot", WF_FLAG_TEXT, FIELD(report_paths[WEFT_REPORT_PLOT]), "FILE",
+     "Draw the timeline and the use of L1 as SVG"},
     {"split-input-file", WF_FLAG_SWITCH, FIELD(split_input), NULL,
      "Treat the text between '// -----' lines as separate files"},
     {"verify-diagnostics", WF_FLAG_SWITCH, FIELD(verify_diagnostics), NULL,
@@ -158,6 +167,26 @@ static bool read_input(reader *in, const char *argument)
                        first, argument, hint);
 }
 
+/* Only the IR may take the place of its input; any other overlap would lose a file. */
+static bool check_paths(const reader *in)
+{
+    const wf_command *command = in->command;
+    const char *paths[] = {command->input,
+                           command->output,
+                           command->op_table,
+                           command->report_paths[WEFT_REPORT_JSON],
+                           command->report_paths[WEFT_REPORT_TRACE],
+                           command->report_paths[WEFT_REPORT_PLOT]};
+    static const char *const roles[] = {"the input",     "-o",      "--op-table",
+                                        "--report-json", "--trace", "--plot"};
+    for (size_t later = 2; later < WF_COUNT_OF(paths); later++)
+        for (size_t i = 0; i < later; i++)
+            if (wf_paths_collide(in->arena, paths[i], paths[later]))
+                return wf_complain(&in->context->reporter, "%s and %s are the same file, '%s'",
+                                   roles[i], roles[later], paths[later]);
+    return true;
+}
+
 bool wf_parse_command(weft_context *context, wf_arena *arena, int argc, char *const *argv,
                       wf_command *command)
 {
@@ -173,5 +202,5 @@ bool wf_parse_command(weft_context *context, wf_arena *arena, int argc, char *co
         else
             valid = read_flag(&in, argument);
     }
-    return valid;
+    return valid && check_paths(&in);
 }

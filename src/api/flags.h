@@ -11,13 +11,18 @@ typedef struct wf_dump_points {
     WF_VEC(const wf_pass *) passes;
 } wf_dump_points;
 
+enum {
+    WF_REPORT_FORMATS = WEFT_REPORT_PLOT + 1
+};
+
 /* What was asked for. Text that was not given is NULL. */
 typedef struct wf_command {
     const char *input, *output, *device, *op_table;
+    const char *report_paths[WF_REPORT_FORMATS]; /* the text has none: see `report` */
     wf_pipeline pipeline;
     wf_print_options print;
     wf_dump_points dump_before, dump_after;
-    bool remarks, split_input, verify_diagnostics, timing, help, version;
+    bool remarks, report, split_input, verify_diagnostics, timing, help, version;
     bool ignored; /* set by the flags that change nothing */
 } wf_command;
 

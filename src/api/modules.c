@@ -6,11 +6,9 @@
 
 #include <errno.h>
 
-/* Lets the module outlive the current guard, and keeps its context alive. */
 static weft_module *hand_over(weft_module *module)
 {
-    wf_arena_keep(module->arena);
-    wf_host_of(module->context)->owners++;
+    wf_hand_over(module->context, module->arena);
     return module;
 }
 
@@ -99,7 +97,6 @@ weft_status weft_module_verify(weft_module *module)
     if (!module)
         return WEFT_ERROR_USAGE;
     WF_GUARD(guard, module->context, WEFT_ERROR_MEMORY);
-    module->verified = false; /* the device may have changed since */
     bool valid = wf_verify(module);
     wf_guard_leave(&guard);
     return wf_record(module->context, valid ? WEFT_OK : WEFT_ERROR_INPUT);

@@ -9,6 +9,7 @@
 #include "grammar/parse.h"
 #include "ir/verify.h"
 #include "passes/manager.h"
+#include "report/report.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,7 +29,9 @@ typedef struct tool {
     wf_timing timing;
     wf_outputs outputs;
     wf_output *output; /* for the IR */
-    bool aside_lost;   /* a dump or table could not be written to standard error */
+    wf_output *report_files[WF_REPORT_FORMATS];
+    wf_report_data *report; /* NULL unless one is wanted */
+    bool aside_lost;        /* a dump or table could not be written to standard error */
 } tool;
 
 static bool wants_color(void)
@@ -102,6 +105,16 @@ static bool timed(tool *t, const char *name, bool (*step)(weft_module *), weft_m
     return succeeded;
 }
 
+static bool add_to_report(tool *t, weft_module *module)
+{
+    if (!t->report)
+        return true;
+    wf_timing_enter(&t->timing, "report");
+    bool added = wf_report_add(t->report, module);
+    wf_timing_leave(&t->timing);
+    return added;
+}
+
 static bool print_result(tool *t, weft_module *module)
 {
     wf_timing_enter(&t->timing, "print");
@@ -114,9 +127,10 @@ static bool print_result(tool *t, weft_module *module)
 static bool process(tool *t, weft_module *module)
 {
     wf_observer observer = {before_pass, after_pass, t};
-    bool succeeded =
-        timed(t, "parse", wf_parse_module, module) && timed(t, "verify", wf_verify, module) &&
-        wf_run_pipeline(module, &t->command.pipeline, &observer) && print_result(t, module);
+    bool succeeded = timed(t, "parse", wf_parse_module, module) &&
+                     timed(t, "verify", wf_verify, module) &&
+                     wf_run_pipeline(module, &t->command.pipeline, &observer) &&
+                     add_to_report(t, module) && print_result(t, module);
     wf_module_destroy(module);
     return succeeded;
 }
@@ -177,6 +191,33 @@ static void show_timing(tool *t)
     say(t, wf_text_c(&table));
 }
 
+static bool open_outputs(tool *t)
+{
+    const wf_command *command = &t->command;
+    t->output = wf_output_open(&t->outputs, command->output ? command->output : "-");
+    bool opened = t->output != NULL, wants_report = command->report;
+    for (size_t i = 0; opened && i < WF_REPORT_FORMATS; i++) {
+        if (!command->report_paths[i])
+            continue;
+        t->report_files[i] = wf_output_open(&t->outputs, command->report_paths[i]);
+        opened = wants_report = t->report_files[i] != NULL;
+    }
+    t->report = wants_report ? wf_report_new(t->arena) : NULL;
+    return opened;
+}
+
+/* A failed write is remembered where it went. */
+static void write_reports(tool *t, bool files_too)
+{
+    wf_timing_enter(&t->timing, "report");
+    if (t->command.report)
+        wf_report_write(t->report, WEFT_REPORT_TEXT, write_aside, t);
+    for (size_t i = 0; files_too && i < WF_REPORT_FORMATS; i++)
+        if (t->report_files[i])
+            wf_report_write(t->report, (weft_report_format)i, wf_output_write, t->report_files[i]);
+    wf_timing_leave(&t->timing);
+}
+
 static bool compile(tool *t)
 {
     const wf_command *command = &t->command;
@@ -186,22 +227,21 @@ static bool compile(tool *t)
             return false;
     }
     wf_source *file = read_input(t);
-    if (!file)
-        return false;
-    t->output = wf_output_open(&t->outputs, command->output ? command->output : "-");
-    if (!t->output)
+    if (!file || !open_outputs(t))
         return false;
     bool processed, succeeded;
     if (command->verify_diagnostics)
         succeeded = process_expecting(t, file, &processed);
     else
         succeeded = processed = process_file(t, file);
+    /* An error that was expected is a success, but no reason to replace a file with nothing. */
+    bool has_result = processed || command->split_input;
+    if (has_result && t->report)
+        write_reports(t, succeeded);
     if (command->timing)
         show_timing(t);
     succeeded &= !t->aside_lost;
-    /* An error that was expected is a success, but no reason to replace a file with nothing. */
-    bool has_result = succeeded && (processed || command->split_input);
-    if (has_result || wf_output_failed(t->output))
+    if ((succeeded && has_result) || wf_output_failed(t->output))
         return wf_outputs_commit(&t->outputs);
     return succeeded;
 }

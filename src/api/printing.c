@@ -26,10 +26,8 @@ static weft_status print(const char *caller, weft_op *op, unsigned flags, weft_w
                          void *user)
 {
     weft_context *context = op->module->context;
-    if (!write || flags & ~(unsigned)PRINT_FLAGS) {
-        wf_misuse(context, caller, "%s", write ? "unknown flags" : "the write function is NULL");
-        return WEFT_ERROR_USAGE;
-    }
+    if (!write || flags & ~(unsigned)PRINT_FLAGS)
+        return wf_refuse(context, caller, write ? "unknown flags" : "the write function is NULL");
     WF_GUARD(guard, context, WEFT_ERROR_MEMORY);
     weft_status status = verify_and_print(op, flags, write, user);
     wf_guard_leave(&guard);

@@ -52,9 +52,9 @@ int main(int argc, char **argv)
     weft_context_set_handler(context, weft_log_to_stream, stderr);
     weft_pass *pass = weft_pass_register(context, "set-cycles", "Give computes a measured time",
                                          set_cycles, NULL);
-    weft_pass_add_string(pass, "kernel", NULL, NULL, "The kernel; without it, every kernel");
-    weft_pass_add_count(pass, "cycles", -1, "The time that it takes");
-    weft_pass_add_bool(pass, "overwrite", false, "Also replace times that are not estimates");
+    weft_pass_add_string(pass, "kernel", NULL, NULL, "the kernel; without it, every kernel");
+    weft_pass_add_count(pass, "cycles", -1, "the time that it takes");
+    weft_pass_add_bool(pass, "overwrite", false, "also replace times that are not estimates");
 
     bool ready = weft_context_take_status(context) == WEFT_OK;
     int status = ready ? weft_opt_main(context, argc, argv) : EXIT_FAILURE;

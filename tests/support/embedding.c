@@ -34,3 +34,12 @@ const char *embedding_print(weft_module *module, unsigned flags)
     bool printed = weft_module_print(module, flags, embedding_append, &text) == WEFT_OK;
     return printed ? wf_text_c(&text) : NULL;
 }
+
+void embedding_digest_module(weft_module *module, uint64_t *digest)
+{
+    weft_module_print(module, 0, embedding_digest, digest);
+    weft_report *report = weft_report_create(module);
+    for (weft_report_format format = WEFT_REPORT_TEXT; format <= WEFT_REPORT_PLOT; format++)
+        weft_report_print(report, format, embedding_digest, digest);
+    weft_report_destroy(report);
+}

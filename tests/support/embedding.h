@@ -11,6 +11,8 @@ extern const char embedding_graph[];
 bool embedding_append(void *text, const char *data, size_t length);
 /* A weft_write_fn that folds the bytes into a uint64_t, and so needs no memory. */
 bool embedding_digest(void *digest, const char *data, size_t length);
+/* Folds in the module's text, and its report in every format. */
+void embedding_digest_module(weft_module *module, uint64_t *digest);
 /* What weft_module_print writes, in the fixture's arena; NULL if it fails. */
 const char *embedding_print(weft_module *module, unsigned flags);
 

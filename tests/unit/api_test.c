@@ -96,11 +96,6 @@ START_TEST(refuses_a_bad_pipeline_before_running_any_of_it)
 }
 END_TEST
 
-static bool refuse_to_write(void *user, const char *data, size_t length)
-{
-    return user && data && !length;
-}
-
 START_TEST(prints_in_each_way)
 {
     weft_module *module = fixture_parse("!t = i8\nfunc.func private @f(!t)");
@@ -109,7 +104,7 @@ START_TEST(prints_in_each_way)
     wf_text text = {.arena = fixture_arena()};
     ASSERT_OK(weft_op_print(fixture_op(module, "func.func", 0), 0, embedding_append, &text));
     ck_assert_str_eq(wf_text_c(&text), "func.func private @f(!t)\n");
-    ck_assert_int_eq(weft_module_print(module, 0, refuse_to_write, NULL), WEFT_ERROR_IO);
+    ck_assert_int_eq(weft_module_print(module, 0, weft_write_to_stream, NULL), WEFT_ERROR_IO);
     ASSERT_FAILURE(WEFT_ERROR_IO, "could not be written");
     ASSERT_REFUSED(weft_module_print(module, 64, embedding_append, &text), "unknown flags");
 }

@@ -11,12 +11,15 @@
     X(api_edit)       \
     X(api_pass)       \
     X(api_random)     \
+    X(api_report)     \
     X(cost)           \
     X(device)         \
     X(footprint)      \
     X(layout)         \
+    X(out_of_memory)  \
     X(packing)        \
     X(rewrite)        \
+    X(threads)        \
     X(verify)
 // clang-format on
 
