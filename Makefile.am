@@ -244,6 +244,24 @@ example_embed_SOURCES = tests/examples/embed.c
 unit_tests_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS) -pthread
 unit_tests_LDADD = libcore.la $(CHECK_LIBS)
 unit_tests_SOURCES = \
+    tests/interpreter/descriptors.c \
+    tests/interpreter/edge.c \
+    tests/interpreter/elements.c \
+    tests/interpreter/interpreter.c \
+    tests/interpreter/interpreter.h \
+    tests/interpreter/kernels.c \
+    tests/interpreter/machine.h \
+    tests/interpreter/program.c \
+    tests/interpreter/program.h \
+    tests/interpreter/queue.c \
+    tests/interpreter/storage.c \
+    tests/interpreter/trial.c \
+    tests/interpreter/trial.h \
+    tests/interpreter/write_blocks.c \
+    tests/interpreter/write_ops.c \
+    tests/interpreter/write_values.c \
+    tests/interpreter/write_views.c \
+    tests/interpreter/writer.h \
     tests/support/embedding.c \
     tests/support/embedding.h \
     tests/support/fixture.c \
@@ -257,6 +275,7 @@ unit_tests_SOURCES = \
     tests/unit/cost_test.c \
     tests/unit/device_test.c \
     tests/unit/footprint_test.c \
+    tests/unit/interpreter_test.c \
     tests/unit/layout_test.c \
     tests/unit/main.c \
     tests/unit/out_of_memory_test.c \

@@ -15,6 +15,7 @@
     X(cost)           \
     X(device)         \
     X(footprint)      \
+    X(interpreter)    \
     X(layout)         \
     X(out_of_memory)  \
     X(packing)        \

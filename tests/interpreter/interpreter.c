@@ -1,0 +1,215 @@
+/* Control flow, and what a run starts and ends with. */
+#include "interpreter/machine.h"
+
+#include "ir/attr.h"
+#include "ir/module.h"
+#include "ir/type.h"
+
+/* One call of a function. */
+typedef struct frame {
+    dma_queue queue;
+    bool is_async;
+} frame;
+
+void machine_fault(machine *m, const char *format, ...)
+{
+    wf_text text = {.arena = m->arena};
+    wf_putf(&text, "line %u: ", m->op ? wf_op_line(m->op) : 0);
+    va_list arguments;
+    va_start(arguments, format);
+    wf_vputf(&text, format, arguments);
+    va_end(arguments);
+    m->result.fault = wf_text_c(&text);
+    longjmp(m->on_fault, 1);
+}
+
+wf_ints machine_ints(machine *m, const weft_op *op, const char *key)
+{
+    wf_ints values;
+    if (!wf_int_list(wf_attr(op, key), &values))
+        machine_fault(m, "'%s' is no list of integers", key);
+    return values;
+}
+
+/* A copy, since a loop may yield its arguments to each other. */
+static descriptor *operands_from(machine *m, const weft_op *op, size_t first)
+{
+    descriptor *values = WF_NEW_ARRAY(m->arena, descriptor, op->operand_count - first);
+    for (size_t i = first; i < op->operand_count; i++)
+        values[i - first] = *machine_operand(m, op, i);
+    return values;
+}
+
+static void bind_results(machine *m, const weft_op *op, const descriptor *values)
+{
+    for (size_t i = 0; i < op->result_count; i++)
+        machine_bind(m, &op->results[i], values[i]);
+}
+
+static void bind_arguments(machine *m, const weft_block *block, size_t first,
+                           const descriptor *values)
+{
+    for (size_t i = first; i < block->arguments.count; i++)
+        machine_bind(m, block->arguments.items[i], values[i - first]);
+}
+
+static void run_op(machine *m, frame *call, const weft_op *op);
+
+/* Returns the operands of its terminator. */
+static descriptor *run_block(machine *m, frame *call, const weft_block *block)
+{
+    for (const weft_op *op = block->first; op != block->last; op = op->next)
+        run_op(m, call, op);
+    m->op = block->last;
+    return operands_from(m, block->last, 0);
+}
+
+static descriptor *run_function(machine *m, const weft_op *func, const descriptor *arguments)
+{
+    frame call = {.is_async = wf_is_set(wf_attr(func, "weft.async"))};
+    bind_arguments(m, wf_body(func), 0, arguments);
+    descriptor *results = run_block(m, &call, wf_body(func));
+    if (call.queue.landed < call.queue.flights.count)
+        machine_fault(m, "the function returns with a copy in flight");
+    return results;
+}
+
+static void run_call(machine *m, const weft_op *op)
+{
+    const weft_op *callee = wf_callee(&m->symbols, op);
+    if (callee && wf_body(callee))
+        bind_results(m, op, run_function(m, callee, operands_from(m, op, 0)));
+    else
+        run_unknown_op(m, op);
+}
+
+static void run_loop(machine *m, frame *call, const weft_op *op)
+{
+    const weft_block *body = wf_body(op);
+    int64_t end = machine_operand(m, op, 1)->offset, step = machine_operand(m, op, 2)->offset;
+    if (step <= 0)
+        machine_fault(m, "the loop does not advance");
+    const descriptor *carried = operands_from(m, op, WF_FOR_CONTROL_OPERANDS);
+    for (int64_t i = machine_operand(m, op, 0)->offset; i < end; i += step) {
+        machine_bind(m, body->arguments.items[0], (descriptor){.offset = i});
+        bind_arguments(m, body, 1, carried);
+        carried = run_block(m, call, body);
+    }
+    bind_results(m, op, carried);
+}
+
+static void run_op(machine *m, frame *call, const weft_op *op)
+{
+    m->op = op;
+    if (wf_has_trait(op, WF_IS_VIEW)) {
+        machine_bind(m, op->results, descriptor_of_view(m, op));
+        return;
+    }
+    if (wf_has_trait(op, WF_IS_COPY)) {
+        queue_issue(m, &call->queue, op);
+        if (!call->is_async)
+            queue_wait(m, &call->queue, 0);
+        return;
+    }
+    switch (wf_code(op)) {
+    case WF_OP_CONSTANT:
+        machine_bind(m, op->results, (descriptor){.offset = wf_constant_value(op->results)});
+        break;
+    case WF_OP_ALLOC:
+        machine_bind(m, op->results, storage_create(m, op->results));
+        break;
+    case WF_OP_DEALLOC:
+        storage_free(m, machine_operand(m, op, 0)->root);
+        break;
+    case WF_OP_COMPUTE:
+        run_compute(m, op);
+        /* Its stream joins the queue behind the copies, so they are over when it is. */
+        if (wf_int_or(wf_attr(op, "stream_cycles"), 0) > 0)
+            queue_wait(m, &call->queue, 0);
+        break;
+    case WF_OP_WAIT:
+        queue_wait(m, &call->queue, wf_int_or(wf_attr(op, "pending"), 0));
+        break;
+    case WF_OP_FOR:
+        run_loop(m, call, op);
+        break;
+    case WF_OP_CALL:
+        run_call(m, op);
+        break;
+    default:
+        run_unknown_op(m, op);
+    }
+}
+
+static descriptor create_argument(machine *m, const weft_value *argument)
+{
+    descriptor whole = storage_create(m, argument);
+    span all = span_of(m, &whole);
+    wf_ints given = WF_NO_INTS;
+    wf_int_list(wf_value_attr(argument, "test.values"), &given);
+    element *values = WF_NEW_ARRAY(m->arena, element, all.count);
+    for (size_t i = 0; i < all.count; i++)
+        values[i] = i < given.count ? (element)given.items[i]
+                                    : element_from_hash(hash_with(argument->index + 1U, i << 8),
+                                                        whole.root->element_type);
+    span_write(m, all, values);
+    return whole;
+}
+
+static const weft_op *find_main(machine *m, weft_module *module)
+{
+    WF_WALK (op, module->root)
+        if (wf_code(op) == WF_OP_FUNC && wf_str_is(wf_symbol_of(op), "main") && wf_body(op))
+            return op;
+    machine_fault(m, "there is no @main");
+}
+
+static void run_main(machine *m, const weft_op *func)
+{
+    const weft_block *body = wf_body(func);
+    descriptor *arguments = WF_NEW_ARRAY(m->arena, descriptor, body->arguments.count);
+    m->op = func;
+    for (size_t i = 0; i < body->arguments.count; i++)
+        arguments[i] = create_argument(m, body->arguments.items[i]);
+    const descriptor *results = run_function(m, func, arguments);
+    for (size_t i = 0; i < body->arguments.count; i++)
+        machine_observe(m, wf_format(m->arena, "argument %zu", i), span_of(m, &arguments[i]));
+    for (size_t i = 0; i < body->last->operand_count; i++) {
+        if (!results[i].root)
+            continue;
+        /* The caller can tell a result from an argument with the same contents. */
+        const char *owner = results[i].root->value->block ? " (in an argument)" : "";
+        machine_observe(m, wf_format(m->arena, "result %zu%s", i, owner), span_of(m, &results[i]));
+    }
+}
+
+outcome interpret(wf_arena *arena, weft_module *module, const hardware *device, landing mode)
+{
+    machine *m = WF_NEW(arena, machine);
+    m->arena = arena;
+    m->device = device;
+    m->mode = mode;
+    m->values = WF_NEW_ARRAY(arena, descriptor, module->value_count);
+    wf_symbols_init(&m->symbols, arena, module);
+    if (!setjmp(m->on_fault))
+        run_main(m, find_main(m, module));
+    return m->result;
+}
+
+const char *outcome_difference(wf_arena *arena, const outcome *expected, const outcome *actual)
+{
+    if (actual->fault)
+        return actual->fault;
+    if (actual->seen.count != expected->seen.count)
+        return "unknown ops ran a different number of times";
+    for (size_t i = 0; i < expected->seen.count; i++) {
+        const observation *wanted = &expected->seen.items[i], *found = &actual->seen.items[i];
+        if (strcmp(wanted->label, found->label) != 0 || wanted->count != found->count)
+            return wf_format(arena, "%s took the place of %s", found->label, wanted->label);
+        for (size_t j = 0; j < wanted->count; j++)
+            if (!is_poison(wanted->items[j]) && wanted->items[j] != found->items[j])
+                return wf_format(arena, "element %zu of %s is %g, not %g", j, wanted->label,
+                                 found->items[j], wanted->items[j]);
+    }
+    return NULL;
+}

@@ -1,0 +1,274 @@
+/* Statements. Most are a pattern that some pass rewrites, with a chance of a stray op at each
+ * point where one could make the rewrite wrong. */
+#include "interpreter/writer.h"
+
+typedef void statement(writer *w);
+
+static void maybe_interfere(writer *w)
+{
+    static statement *const strays[] = {write_any_copy,    write_any_copy,    write_any_compute,
+                                        write_any_compute, write_region_copy, write_unknown_op};
+    if (one_in(w->g, 4))
+        strays[random_below(w->g, WF_COUNT_OF(strays) - w->is_straight)](w);
+}
+
+static const memref *maybe_view(writer *w, const memref *value)
+{
+    return one_in(w->g, 3) ? write_any_view(w, value) : value;
+}
+
+static const memref *obtain_source(writer *w, unsigned spaces)
+{
+    return maybe_view(w, obtain_memref(w, (need){spaces, .to_read = true}));
+}
+
+static const memref *obtain_target(writer *w, const memref *from)
+{
+    return obtain_memref(w, (need){ANYWHERE, &from->shape, from->element, .to_write = true,
+                                   .apart_from = one_in(w->g, 4) ? 0 : from->roots});
+}
+
+/* Into a new buffer, and seldom with a cast. */
+static const memref *write_load(writer *w, const memref *from, wf_space space)
+{
+    const scalar *type = one_in(w->g, 3) ? random_scalar(w) : from->element;
+    if (type != w->usual_element && !one_in(w->g, 2))
+        type = from->element;
+    const memref *to = write_alloc(w, from->shape, type, space);
+    write_copy(w, from, to);
+    return to;
+}
+
+/* Its result is kept: it goes to some buffer, in which it is folded with what was there. */
+static void write_reader(writer *w, const memref *value)
+{
+    value = maybe_view(w, value);
+    if (value->is_unreachable || one_in(w->g, 4)) {
+        write_copy(w, value, obtain_target(w, value));
+        return;
+    }
+    const memref *out = obtain_memref(w, (need){ANYWHERE, .to_read = true, .to_write = true,
+                                                .to_compute = true, .apart_from = value->roots});
+    write_compute(w, value, one_in(w->g, 4) ? NULL : out, out);
+}
+
+static void maybe_dealloc(writer *w, const memref *root)
+{
+    if (!one_in(w->g, 6))
+        write_dealloc(w, root);
+}
+
+static void write_layer(writer *w)
+{
+    const memref *weights = write_load(w, obtain_source(w, IN_DRAM | IN_HOST), WF_SPACE_L1);
+    maybe_interfere(w);
+    const memref *input = pick_memref(w, (need){IN_L1, .to_read = true});
+    extents shape = random_shape(w);
+    const memref *output = write_alloc(w, shape, random_scalar(w), WF_SPACE_L1);
+    write_compute(w, weights, input, output);
+    maybe_dealloc(w, weights);
+    maybe_interfere(w);
+    if (one_in(w->g, 3))
+        return;
+    write_copy(w, output, obtain_target(w, output));
+    maybe_dealloc(w, output);
+}
+
+static void write_staging(writer *w)
+{
+    const memref *argument = w->f.visible.items[random_below(w->g, w->f.visible.count)];
+    if (!one_in(w->g, 4))
+        argument = w->f.visible.items[0];
+    const memref *staging = write_load(w, maybe_view(w, argument), WF_SPACE_DRAM);
+    for (size_t readers = 1 + random_below(w->g, 2); readers > 0; readers--) {
+        maybe_interfere(w);
+        write_reader(w, staging);
+    }
+    maybe_dealloc(w, staging);
+}
+
+static void write_hop(writer *w)
+{
+    static const wf_space spaces[] = {WF_SPACE_DRAM, WF_SPACE_DRAM, WF_SPACE_L1, WF_SPACE_HOST};
+    const memref *from = obtain_source(w, ANYWHERE);
+    const memref *temporary = write_load(w, from, PICK(w->g, spaces));
+    maybe_interfere(w);
+    const memref *part = maybe_view(w, temporary);
+    need target = {ANYWHERE, &part->shape, from->element, .to_write = true,
+                   .apart_from = one_in(w->g, 4) ? ~from->roots : temporary->roots};
+    write_copy(w, part, obtain_memref(w, target));
+    maybe_dealloc(w, temporary);
+}
+
+/* Into the same buffer or a second one, or else straight back to where it came from. */
+static void write_reload(writer *w)
+{
+    const memref *from = obtain_source(w, IN_DRAM | IN_HOST);
+    const memref *first = write_load(w, from, WF_SPACE_L1), *second = first;
+    write_reader(w, first);
+    maybe_interfere(w);
+    if (one_in(w->g, 3)) {
+        maybe_dealloc(w, first);
+        second = write_load(w, from, WF_SPACE_L1);
+    } else if (!from->repeats && one_in(w->g, 4)) {
+        write_copy(w, first, from);
+    } else {
+        write_copy(w, from, first);
+    }
+    maybe_interfere(w);
+    write_reader(w, second);
+    maybe_dealloc(w, second);
+}
+
+static void overwrite(writer *w, const memref *to)
+{
+    if (!to)
+        return;
+    if (!to->is_unreachable && one_in(w->g, 3))
+        write_compute(w, NULL, NULL, to);
+    else
+        write_copy(w, obtain_memref(w, (need){ANYWHERE, &to->shape, to->element, .to_read = true}),
+                   to);
+}
+
+/* Whole, or in two parts that may leave a row between them. */
+static void write_overwrite(writer *w)
+{
+    const memref *to = obtain_memref(w, (need){ANYWHERE, .to_write = true});
+    overwrite(w, to);
+    maybe_interfere(w);
+    int64_t rows = to->shape.rank ? to->shape.sizes[0] : 0;
+    if (rows < 2 || one_in(w->g, 2)) {
+        overwrite(w, to);
+        return;
+    }
+    int64_t split = 1 + random_up_to(w, rows - 2), gap = one_in(w->g, 3);
+    overwrite(w, write_rows(w, to, 0, split));
+    overwrite(w, write_rows(w, to, split + gap, rows - split - gap));
+}
+
+/* The same view of two buffers, so that dims can merge, flip and permute alike on both sides. */
+static void write_twin_copy(writer *w)
+{
+    const memref *from = obtain_memref(w, (need){ANYWHERE, .to_read = true});
+    const memref *to = obtain_target(w, from);
+    uint64_t state = w->g->state;
+    const memref *from_view = write_any_view(w, from);
+    w->g->state = state;
+    const memref *to_view = write_any_view(w, to);
+    bool match = from_view->shape.rank == to_view->shape.rank &&
+                 !memcmp(from_view->shape.sizes, to_view->shape.sizes,
+                         to_view->shape.rank * sizeof(int64_t));
+    if (match && !to_view->repeats)
+        write_copy(w, from_view, to_view);
+}
+
+static void write_table(writer *w)
+{
+    const memref *table = write_load(w, obtain_source(w, ANYWHERE), WF_SPACE_LOCAL);
+    write_any_compute(w);
+    if (one_in(w->g, 2)) {
+        overwrite(w, table);
+        write_any_compute(w);
+    }
+    maybe_dealloc(w, table);
+}
+
+static void write_stray_dealloc(writer *w)
+{
+    if (w->f.owned.count)
+        write_dealloc(w, w->f.owned.items[random_below(w->g, w->f.owned.count)]);
+}
+
+void free_owned(writer *w, uint64_t kept_roots)
+{
+    for (size_t i = w->f.owned.count; i-- > 0;)
+        if (!(w->f.owned.items[i]->roots & kept_roots))
+            write_dealloc(w, w->f.owned.items[i]);
+}
+
+/* Two buffers of one type for a loop to carry, or none. */
+static memref_vec obtain_pair(writer *w)
+{
+    memref_vec pair = {0};
+    if (one_in(w->g, 2))
+        return pair;
+    need wanted = {one_in(w->g, 2) ? IN_L1 : IN_DRAM, .to_read = true, .to_write = true};
+    const memref *first = obtain_memref(w, wanted);
+    wanted.shape = &first->shape;
+    wanted.element = first->element;
+    wanted.apart_from = one_in(w->g, 8) ? 0 : first->roots;
+    const memref *second = obtain_memref(w, wanted);
+    if (strcmp(first->type, second->type) == 0) {
+        WF_PUSH(w->g->arena, pair, first);
+        WF_PUSH(w->g->arena, pair, second);
+    }
+    return pair;
+}
+
+/* Values, each of which may be either of the pair. */
+static memref_vec define_either(writer *w, memref_vec pair)
+{
+    memref_vec values = {0};
+    WF_EACH (const memref *, value, pair) {
+        memref either = **value;
+        either.roots = pair.items[0]->roots | pair.items[1]->roots;
+        either.is_root = false;
+        WF_PUSH(w->g->arena, values, define_memref(w, either, "either"));
+    }
+    return values;
+}
+
+static void write_loop(writer *w)
+{
+    if (w->is_straight || w->f.depth == 2)
+        return;
+    int64_t trips = random_up_to(w, 3);
+    const char *lower = write_index(w, 0), *upper = write_index(w, trips);
+    const char *step = write_index(w, 1), *variable = new_name(w, "i");
+    memref_vec initial = obtain_pair(w);
+    function_draft outer = w->f;
+    memref_vec results = define_either(w, initial);
+    w->f.visible.count = outer.visible.count;
+    memref_vec carried = define_either(w, initial);
+    const char *types = join_memrefs(w, initial, true);
+    const char *head =
+        wf_format(w->g->arena, "scf.for %s = %s to %s step %s", variable, lower, upper, step);
+    if (initial.count)
+        write_line(w, "%s = %s iter_args(%s = %s, %s = %s) -> (%s) {",
+                   join_memrefs(w, results, false), head, carried.items[0]->name,
+                   initial.items[0]->name, carried.items[1]->name, initial.items[1]->name, types);
+    else
+        write_line(w, "%s {", head);
+
+    w->f.depth++;
+    w->f.owned.items = NULL;
+    w->f.owned.count = w->f.owned.capacity = 0;
+    WF_PUSH(w->g->arena, w->f.inductions, (induction){variable, wf_max(trips - 1, 0)});
+    write_statements(w, 1 + random_below(w->g, 3));
+    free_owned(w, 0);
+    size_t swap = !one_in(w->g, 4);
+    if (initial.count)
+        write_line(w, "scf.yield %s, %s : %s", carried.items[swap]->name,
+                   carried.items[!swap]->name, types);
+    w->f.inductions.count--;
+    w->f.depth--;
+    write_line(w, "}");
+
+    w->f.owned = outer.owned;
+    w->f.visible.count = outer.visible.count;
+    w->f.initialised = trips ? w->f.initialised : outer.initialised;
+    WF_EACH (const memref *, result, results)
+        WF_PUSH(w->g->arena, w->f.visible, *result);
+}
+
+void write_statements(writer *w, size_t count)
+{
+    static statement *const statements[] = {
+        write_layer,       write_layer,       write_layer,     write_staging,       write_staging,
+        write_hop,         write_reload,      write_overwrite, write_twin_copy,     write_any_copy,
+        write_any_compute, write_region_copy, write_table,     write_stray_dealloc, write_loop,
+        write_loop,        write_call,        write_call,      maybe_interfere};
+    while (count--)
+        PICK(w->g, statements)(w);
+}
