@@ -239,7 +239,8 @@ weft_value *weft_block_argument(const weft_block *block, size_t index);
 
 /* NULL where only an opaque op could tell. */
 const weft_type *weft_value_type(const weft_value *value);
-/* As a use of it would print now: "%x" or "%0#1". */
+/* As a use of it would print now: "%x" or "%0#1". The first call after ops are made or moved names
+ * the values of the whole module. */
 const char *weft_value_name(const weft_value *value);
 /* The op that defines it; NULL for a block's argument. */
 weft_op *weft_value_op(const weft_value *value);
@@ -273,6 +274,7 @@ weft_op *weft_build_return(weft_block *block, weft_value *const *values, size_t 
 weft_value *weft_build_alloc(weft_block *block, const weft_type *type);
 weft_op *weft_build_dealloc(weft_block *block, weft_value *buffer);
 weft_op *weft_build_copy(weft_block *block, weft_value *source, weft_value *destination);
+/* A buffer that is updated in place is among both the ins and the outs. */
 weft_op *weft_build_compute(weft_block *block, const char *kernel, weft_value *const *ins,
                             size_t in_count, weft_value *const *outs, size_t out_count);
 
@@ -294,14 +296,17 @@ weft_status weft_op_erase(weft_op *op);
 /* A hint, without the %, which is adjusted if it is taken or invalid. */
 weft_status weft_value_set_name(weft_value *value, const char *name);
 weft_status weft_value_set_type(weft_value *value, const weft_type *type);
-/* Sets what weft_value_attr reads, such as weft.resident on an argument. */
+/* Both change what weft_value_attr reads, such as weft.resident on an argument. Each call remakes
+ * the function's "arg_attrs", so for many thousands of arguments set that property at once. */
 weft_status weft_value_set_attr(weft_value *value, const char *key, const weft_attr *attr);
+weft_status weft_value_remove_attr(weft_value *value, const char *key);
 weft_status weft_value_replace_uses(weft_value *value, weft_value *replacement);
 
 /* ---- Types ----
  *
  * Types and attributes never change. Readers look through aliases. One type can have several
- * spellings, so compare with weft_type_equal and weft_attr_equal, and not with ==. */
+ * spellings, so compare with weft_type_equal and weft_attr_equal, and not with ==. One that uses an
+ * alias cannot be put back in the IR once a pass has redefined or dropped that alias. */
 
 typedef enum weft_type_kind {
     WEFT_TYPE_OTHER, /* unranked tensors and memrefs among them */
@@ -394,7 +399,7 @@ typedef weft_status weft_pass_fn(void *user, weft_pass_run *run);
 weft_pass *weft_pass_register(weft_context *context, const char *name, const char *summary,
                               weft_pass_fn *function, void *user);
 weft_status weft_pass_add_bool(weft_pass *pass, const char *name, bool fallback, const char *help);
-/* An integer, 0 or more. A fallback of -1 means that it has none. */
+/* An integer, 0 or more. A fallback of -1 stands for none, and is read back as -1. */
 weft_status weft_pass_add_count(weft_pass *pass, const char *name, int64_t fallback,
                                 const char *help);
 /* `choices` is as "fast|small", or NULL for any text. `fallback` may be NULL. */
@@ -472,5 +477,6 @@ weft_status weft_pack(weft_context *context, size_t count, const int64_t *starts
 #ifdef __GNUC__
 #pragma GCC visibility pop
 #endif
+#undef WEFT_PRINTF
 
 #endif

@@ -81,8 +81,8 @@ bool wf_check_nesting(const char *caller, const weft_block *block, size_t height
 /* That the op is not kept as text. */
 bool wf_check_editable(const char *caller, const weft_op *op);
 
-/* Any edit may break the IR, or give a first use to a result that has no name. */
-static inline void wf_mark_edited(weft_module *module)
+/* After a change to ops, blocks or uses, which may break the IR or leave a value without a name. */
+static inline void wf_mark_reshaped(weft_module *module)
 {
     module->verified = false;
     module->names_unsettled = true;

@@ -90,7 +90,8 @@ weft_status weft_reserved_bytes(weft_context *context, const int64_t *shape, siz
     wf_storage_kind unsharded = paged ? WF_STORED_INTERLEAVED : WF_STORED_FLAT;
     wf_storage storage = wf_storage_for(shard ? WF_STORED_SHARDED : unsharded,
                                         (wf_ints){shape, rank}, cell_of(tile, cell_bytes));
-    storage.shard_cells = wf_product(shard, shard_rank);
+    if (shard)
+        storage.shard_cells = wf_product(shard, shard_rank);
     *bytes = wf_reserved_bytes(storage, &device);
     return *bytes == WF_UNKNOWN ? wf_refuse(context, __func__, "the size does not fit in 64 bits")
                                 : WEFT_OK;

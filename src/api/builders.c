@@ -34,7 +34,7 @@ static bool check_op_name(weft_context *context, const char *caller, const char 
 
 static weft_op *append(weft_block *block, const wf_op_parts *parts)
 {
-    wf_mark_edited(block->module);
+    wf_mark_reshaped(block->module);
     return wf_op_create(wf_at_end(block), parts);
 }
 
@@ -72,7 +72,7 @@ weft_block *weft_region_add_block(weft_region *region)
     wf_guard_leave(&guard);
     wf_region_append(region, block);
     region->declared = NULL;
-    wf_mark_edited(module);
+    wf_mark_reshaped(module);
     return block;
 }
 
@@ -81,7 +81,7 @@ static weft_value *add_argument(weft_block *block, const wf_term *type)
     weft_value *argument = wf_block_add_argument(block, type);
     argument->name = WF_STR("arg");
     argument->name_is_hint = true;
-    wf_mark_edited(block->module);
+    wf_mark_reshaped(block->module);
     return argument;
 }
 
@@ -171,7 +171,7 @@ weft_value *weft_build_alloc(weft_block *block, const weft_type *type)
         return NULL;
     }
     WF_GUARD(guard, block->module->context, NULL);
-    wf_mark_edited(block->module);
+    wf_mark_reshaped(block->module);
     weft_op *alloc = wf_build_alloc(wf_at_end(block), wf_term_of(type), NULL, NULL);
     wf_guard_leave(&guard);
     return &alloc->results[0];

@@ -22,7 +22,7 @@ static bool check_key(weft_context *context, const char *caller, const char *key
 /* An op that the text left out must be written once it is no longer what a reader would assume. */
 static weft_status touch(weft_op *op)
 {
-    wf_mark_edited(op->module);
+    op->module->verified = false;
     if (op->form == WF_FORM_IMPLICIT)
         op->form = WF_FORM_CUSTOM;
     return WEFT_OK;
@@ -110,6 +110,7 @@ weft_status weft_op_set_operand(weft_op *op, size_t index, weft_value *value)
     if (!allowed)
         return WEFT_ERROR_USAGE;
     wf_use_set(&op->operands[index], value);
+    wf_mark_reshaped(op->module);
     return touch(op);
 }
 
@@ -152,21 +153,35 @@ static void set_argument_attr(const weft_value *argument, const char *key, const
     wf_arena_close(scratch);
 }
 
+/* A NULL attribute removes the key. */
+static weft_status change_value_key(const char *caller, weft_value *value, const char *key,
+                                    const wf_term *attr)
+{
+    if (value->op)
+        return change_key(caller, value->op, key, attr, wf_set_attr);
+    weft_context *context = wf_value_module(value)->context;
+    if (!check_key(context, caller, key))
+        return WEFT_ERROR_USAGE;
+    if (!wf_is_func_argument(value))
+        return wf_refuse(context, caller, "only a function's arguments have attributes");
+    WF_GUARD(guard, context, WEFT_ERROR_MEMORY);
+    set_argument_attr(value, key, attr);
+    wf_guard_leave(&guard);
+    return touch(wf_value_holder(value));
+}
+
 weft_status weft_value_set_attr(weft_value *value, const char *key, const weft_attr *attr)
+{
+    if (!check_value(__func__, value) || !wf_check_term(wf_value_module(value), __func__, attr))
+        return WEFT_ERROR_USAGE;
+    return change_value_key(__func__, value, key, wf_term_of(attr));
+}
+
+weft_status weft_value_remove_attr(weft_value *value, const char *key)
 {
     if (!check_value(__func__, value))
         return WEFT_ERROR_USAGE;
-    if (value->op)
-        return set_key(__func__, value->op, key, attr, wf_set_attr);
-    weft_module *module = wf_value_module(value);
-    if (!check_key(module->context, __func__, key) || !wf_check_term(module, __func__, attr))
-        return WEFT_ERROR_USAGE;
-    if (!wf_is_func_argument(value))
-        return wf_refuse(module->context, __func__, "only a function's arguments have attributes");
-    WF_GUARD(guard, module->context, WEFT_ERROR_MEMORY);
-    set_argument_attr(value, key, wf_term_of(attr));
-    wf_guard_leave(&guard);
-    return touch(wf_value_holder(value));
+    return change_value_key(__func__, value, key, NULL);
 }
 
 weft_status weft_value_replace_uses(weft_value *value, weft_value *replacement)
@@ -178,5 +193,6 @@ weft_status weft_value_replace_uses(weft_value *value, weft_value *replacement)
     if (status != WEFT_OK)
         return status;
     wf_replace_uses(value, replacement);
-    return touch(wf_value_holder(value));
+    wf_mark_reshaped(wf_value_module(value));
+    return WEFT_OK;
 }

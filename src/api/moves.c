@@ -51,7 +51,7 @@ static void unsettle_namesakes(const weft_region *region, wf_str name)
 /* A name that an opaque op binds cannot change, so the values around its new place give way. */
 static bool make_room_for(const char *caller, wf_str name, const weft_block *block)
 {
-    wf_mark_edited(block->module);
+    wf_mark_reshaped(block->module);
     for (; block; block = wf_block_owner(block)->block) {
         const weft_op *owner = wf_block_owner(block);
         WF_EACH (const wf_term *const, piece, pieces_of(owner))
@@ -83,7 +83,7 @@ static weft_status move(const char *caller, weft_op *op, wf_cursor where)
     /* Even within its block, it may pass a region that uses one of its names. */
     wf_unsettle_names(op);
     wf_op_move(op, where);
-    wf_mark_edited(op->module);
+    wf_mark_reshaped(op->module);
     return WEFT_OK;
 }
 
@@ -136,6 +136,6 @@ weft_status weft_op_erase(weft_op *op)
     if (!wf_check_subject(__func__, op) || !check_erasable(__func__, op))
         return WEFT_ERROR_USAGE;
     wf_op_erase(op);
-    wf_mark_edited(op->module);
+    wf_mark_reshaped(op->module);
     return WEFT_OK;
 }

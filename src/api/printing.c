@@ -78,7 +78,7 @@ weft_status weft_module_print_to_buffer(weft_module *module, unsigned flags, cha
     weft_status status = WEFT_ERROR_USAGE;
     if (module && (!size || wf_check_given(module->context, __func__, buffer, "the buffer")))
         status = print(__func__, module->root, flags, write_bounded, &out);
-    if (out.size)
+    if (buffer && size)
         buffer[out.length < size ? out.length : size - 1] = '\0';
     if (length)
         *length = out.length;

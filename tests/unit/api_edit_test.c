@@ -107,6 +107,10 @@ START_TEST(changes_attributes_where_they_are)
     ASSERT_OK(weft_op_remove_attr(op("x.use"), "a"));
     ASSERT_OK(weft_op_remove_attr(op("x.use"), "absent"));
     ASSERT_CONTAINS(printed(), "\"x.use\"(%0) {\"b c\"}");
+    ASSERT_OK(weft_value_set_attr(fixture_value(module, "n"), "x.a", weft_attr_unit(module)));
+    ASSERT_CONTAINS(printed(), "%n: index {x.a})");
+    ASSERT_OK(weft_value_remove_attr(fixture_value(module, "n"), "x.a"));
+    ASSERT_CONTAINS(printed(), "%n: index)");
 }
 END_TEST
 

@@ -3,6 +3,8 @@
 #include "suites.h"
 #include "support/embedding.h"
 
+#include <stdlib.h>
+
 enum {
     ROUNDS = 3000,
     MOST_EDITS = 3
@@ -106,6 +108,8 @@ static void create_op(weft_module *module, const parts *all)
 
 static void edit(weft_module *module, const parts *all)
 {
+    if (!all->ops.items || !all->values.items || !all->blocks.items)
+        abort();
     weft_op *op = ANY_IN(all->ops);
     weft_value *value = ANY_IN(all->values);
     const char *key = ANY_OF(keys);
