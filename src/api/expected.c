@@ -197,7 +197,7 @@ static void match(wf_expectations *all, const weft_diagnostic *diagnostic)
         if (!repeats)
             return;
     }
-    if (repeats)
+    if (repeats || all->ignores_others)
         return;
     weft_diagnostic unexpected = *diagnostic;
     unexpected.severity = WEFT_SEVERITY_ERROR;

@@ -12,6 +12,7 @@ typedef struct wf_expectations {
     WF_VEC(struct wf_expectation) list;
     wf_map by_line;
     bool wants_remarks;
+    bool ignores_others; /* a diagnostic that was not expected is no mismatch */
 } wf_expectations;
 
 /* Reads the comments, and reports the malformed ones. */

@@ -27,8 +27,9 @@ static const wf_flag flags[] = {
      "Draw the timeline and the use of L1 as SVG"},
     {"split-input-file", WF_FLAG_SWITCH, FIELD(split_input), NULL,
      "Treat the text between '// -----' lines as separate files"},
-    {"verify-diagnostics", WF_FLAG_SWITCH, FIELD(verify_diagnostics), NULL,
-     "Check diagnostics against the input's expected-* comments"},
+    {"verify-diagnostics", WF_FLAG_CHECKING, FIELD(checking), NULL,
+     "Check diagnostics against the input's expected-* comments; with =only-expected, ignore all "
+     "others"},
     {"mlir-print-op-generic", WF_FLAG_SWITCH, FIELD(print.generic), NULL,
      "Print ops in the generic form"},
     {"mlir-print-local-scope", WF_FLAG_SWITCH, FIELD(print.local_scope), NULL,
@@ -87,6 +88,15 @@ static bool add_pass_names(reader *in, wf_dump_points *points, const char *names
     return true;
 }
 
+static bool parse_checking(wf_str text, wf_checking *checking)
+{
+    bool all = wf_str_is(text, "all"), some = wf_str_is(text, "only-expected");
+    if (!all && !some && !wf_parse_bool(text, &all))
+        return false;
+    *checking = all ? WF_CHECK_ALL : some ? WF_CHECK_EXPECTED : WF_CHECK_NOTHING;
+    return true;
+}
+
 /* `typed` is the flag with its dashes, and `value` is NULL if no '=' follows. */
 static bool apply_flag(reader *in, const wf_flag *flag, wf_str typed, const char *value)
 {
@@ -95,6 +105,10 @@ static bool apply_flag(reader *in, const wf_flag *flag, wf_str typed, const char
     if (flag->kind == WF_FLAG_SWITCH)
         return wf_parse_bool(wf_str_of(value ? value : "true"), field) ||
                wf_complain(reporter, "'%.*s' takes true, false or no value, not '%s'",
+                           WF_STR_ARG(typed), value);
+    if (flag->kind == WF_FLAG_CHECKING)
+        return parse_checking(wf_str_of(value ? value : "all"), field) ||
+               wf_complain(reporter, "'%.*s' takes all, only-expected or no value, not '%s'",
                            WF_STR_ARG(typed), value);
     if (!value && in->next < in->end)
         value = *in->next++;

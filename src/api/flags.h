@@ -11,6 +11,13 @@ typedef struct wf_dump_points {
     WF_VEC(const wf_pass *) passes;
 } wf_dump_points;
 
+/* How far --verify-diagnostics goes. */
+typedef enum wf_checking {
+    WF_CHECK_NOTHING,
+    WF_CHECK_EXPECTED, /* other diagnostics are dropped */
+    WF_CHECK_ALL
+} wf_checking;
+
 enum {
     WF_REPORT_FORMATS = WEFT_REPORT_PLOT + 1
 };
@@ -22,12 +29,14 @@ typedef struct wf_command {
     wf_pipeline pipeline;
     wf_print_options print;
     wf_dump_points dump_before, dump_after;
-    bool remarks, report, split_input, verify_diagnostics, timing, help, version;
+    wf_checking checking;
+    bool remarks, report, split_input, timing, help, version;
     bool ignored; /* set by the flags that change nothing */
 } wf_command;
 
 typedef enum wf_flag_kind {
     WF_FLAG_SWITCH,    /* sets a bool */
+    WF_FLAG_CHECKING,  /* sets a wf_checking */
     WF_FLAG_TEXT,      /* sets a const char *, once */
     WF_FLAG_PIPELINE,  /* adds to a wf_pipeline */
     WF_FLAG_PASS_NAMES /* adds to a wf_dump_points */

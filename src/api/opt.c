@@ -165,6 +165,7 @@ static bool process_file(tool *t, wf_source *file)
 static bool process_expecting(tool *t, wf_source *file, bool *processed)
 {
     wf_expectations *expectations = wf_expectations_read(t->arena, &t->console, file);
+    expectations->ignores_others = t->command.checking == WF_CHECK_EXPECTED;
     wf_reporter *reporter = &t->context->reporter;
     reporter->handler = wf_expectations_match;
     reporter->user = expectations;
@@ -230,7 +231,7 @@ static bool compile(tool *t)
     if (!file || !open_outputs(t))
         return false;
     bool processed, succeeded;
-    if (command->verify_diagnostics)
+    if (command->checking != WF_CHECK_NOTHING)
         succeeded = process_expecting(t, file, &processed);
     else
         succeeded = processed = process_file(t, file);
