@@ -1,56 +1,64 @@
 /* #name = attribute and !name = type. */
 #include "grammar/build.h"
 
-typedef struct wf_alias_entry {
-    const wf_term *alias;
-    uint32_t offset; /* of its definition, or else of its first use */
-    bool defined;
-} alias_entry;
-
-static alias_entry *add_entry(wf_parser *p, const wf_term *alias, uint32_t offset, bool defined)
-{
-    alias_entry *entry = wf_alloc(p->scratch, sizeof *entry);
-    *entry = (alias_entry){alias, offset, defined};
-    wf_map_add(&p->aliases, alias->text, entry);
-    return entry;
-}
-
-static alias_entry *find_entry(wf_parser *p, wf_str name)
+/* Also gives an alias that has been used but not yet defined. */
+static wf_term *find_any(wf_parser *p, wf_str name)
 {
     if (p->sees_module_aliases) {
         p->sees_module_aliases = false;
         WF_EACH (const wf_alias_definition, definition, p->module->aliases)
             if (!definition->trailing)
-                add_entry(p, definition->alias, WF_NOWHERE, true);
+                wf_map_add(&p->aliases, definition->alias->text, definition->alias);
     }
     return wf_map_get(&p->aliases, name);
+}
+
+static wf_term *add_alias(wf_parser *p, wf_str name, const wf_term *value)
+{
+    wf_term *alias = wf_alias_create(p->module, name, value);
+    wf_map_add(&p->aliases, name, alias);
+    return alias;
+}
+
+/* An alias's name is the text that first mentioned it. */
+static uint32_t first_mention(const wf_parser *p, const wf_term *alias)
+{
+    return (uint32_t)(alias->text.data - p->text);
+}
+
+static _Noreturn void refuse_redefinition(wf_parser *p, wf_span span, const wf_term *alias)
+{
+    WF_EACH (const wf_alias_definition, definition, p->module->aliases)
+        if (definition->alias == alias)
+            wf_prepare_note(p, definition->offset, "first defined here");
+    wf_fail(p, span.begin, "'%.*s' is already defined", WF_STR_ARG(alias->text));
 }
 
 void wf_define_alias(wf_parser *p, wf_span span, const wf_term *value)
 {
     wf_str name = wf_span_text(p, span);
-    alias_entry *entry = find_entry(p, name);
-    if (!entry) {
-        entry = add_entry(p, wf_alias_create(p->module, name, value), span.begin, true);
-    } else if (entry->defined) {
-        wf_prepare_note(p, entry->offset, "first defined here");
-        wf_fail(p, span.begin, "'%.*s' is already defined", WF_STR_ARG(name));
+    wf_term *alias = find_any(p, name);
+    if (!alias) {
+        alias = add_alias(p, name, value);
+    } else if (wf_child(alias, 0)) {
+        refuse_redefinition(p, span, alias);
     } else if (!wf_as(value, WF_LOCATION)) {
         wf_prepare_note(p, span.begin, "defined here");
-        wf_fail(p, entry->offset, "'%.*s' is not a location", WF_STR_ARG(name));
+        wf_fail(p, first_mention(p, alias), "'%.*s' is not a location", WF_STR_ARG(name));
     } else {
-        wf_alias_define((wf_term *)entry->alias, value);
-        *entry = (alias_entry){entry->alias, span.begin, true};
+        wf_alias_define(alias, value);
+        if (!--p->undefined_aliases)
+            p->awaited_aliases.count = 0;
     }
-    wf_check_depth(p, span, entry->alias);
+    wf_check_depth(p, span, alias);
     WF_PUSH(p->module->arena, p->module->aliases,
-            (wf_alias_definition){.alias = entry->alias, .offset = span.begin});
+            (wf_alias_definition){.alias = alias, .offset = span.begin});
 }
 
 const wf_term *wf_find_alias(wf_parser *p, wf_str name)
 {
-    const alias_entry *entry = find_entry(p, name);
-    return entry && entry->defined ? entry->alias : NULL;
+    const wf_term *alias = find_any(p, name);
+    return alias && wf_child(alias, 0) ? alias : NULL;
 }
 
 const wf_term *wf_use_alias(wf_parser *p, wf_span span)
@@ -65,25 +73,23 @@ const wf_term *wf_use_alias(wf_parser *p, wf_span span)
 const wf_term *wf_use_location_alias(wf_parser *p, wf_span span, bool may_follow)
 {
     wf_str name = wf_span_text(p, span);
-    alias_entry *entry = may_follow ? find_entry(p, name) : NULL;
-    if (may_follow && !entry) {
-        entry = add_entry(p, wf_alias_create(p->module, name, NULL), span.begin, false);
-        WF_PUSH(p->scratch, p->awaited_aliases, entry);
+    const wf_term *alias = may_follow ? find_any(p, name) : wf_use_alias(p, span);
+    if (!alias) {
+        alias = add_alias(p, name, NULL);
+        WF_PUSH(p->scratch, p->awaited_aliases, alias);
+        p->undefined_aliases++;
     }
-    if (entry && !entry->defined)
-        return entry->alias;
-    const wf_term *alias = entry ? entry->alias : wf_use_alias(p, span);
-    if (!wf_as(alias, WF_LOCATION))
+    if (wf_child(alias, 0) && !wf_as(alias, WF_LOCATION))
         wf_fail(p, span.begin, "'%.*s' is not a location", WF_STR_ARG(name));
     return alias;
 }
 
 void wf_finish_aliases(wf_parser *p)
 {
-    WF_EACH (alias_entry *const, entry, p->awaited_aliases)
-        if (!(*entry)->defined)
-            wf_fail(p, (*entry)->offset, "alias '%.*s' is not defined",
-                    WF_STR_ARG((*entry)->alias->text));
+    WF_EACH (const wf_term *const, alias, p->awaited_aliases)
+        if (!wf_child(*alias, 0))
+            wf_fail(p, first_mention(p, *alias), "alias '%.*s' is not defined",
+                    WF_STR_ARG((*alias)->text));
     if (!wf_body(p->module->root)->first)
         return;
     for (size_t i = p->aliases_before_last_op; i < p->module->aliases.count; i++)

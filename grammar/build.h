@@ -5,10 +5,10 @@
 
 #include "grammar/reader.h"
 
-/* (inputs) -> (results), on the stack of terms. */
+/* (inputs) -> (results), on the stack of terms. One word, as all the grammar's values are, since
+ * bison copies them at each step. */
 typedef struct wf_signature {
-    size_t inputs, results;
-    uint32_t offset;
+    uint32_t inputs, results;
 } wf_signature;
 
 /* build_terms.c */
@@ -20,7 +20,6 @@ const wf_term *wf_read_memref(wf_parser *p, wf_span span, const wf_dimensions *d
                               size_t count);
 const wf_term *wf_read_vector(wf_parser *p, wf_span span, const wf_dimensions *dimensions,
                               const wf_term *element);
-wf_signature wf_push_signature(wf_parser *p, wf_span span, const wf_term *function_type);
 const wf_term *wf_read_function_type(wf_parser *p, wf_span span, wf_signature signature);
 const wf_term *wf_read_list(wf_parser *p, wf_span span, wf_kind kind, const char *open,
                             size_t count, const char *close);
@@ -43,6 +42,8 @@ const wf_term *wf_read_strided(wf_parser *p, wf_span span, size_t count, int64_t
 const wf_term *wf_read_prefixed(wf_parser *p, wf_kind kind, wf_span prefix, wf_str rest,
                                 wf_terms children);
 const wf_term *wf_read_fused(wf_parser *p, wf_span span, const wf_term *metadata, size_t count);
+/* loc(place) as an attribute. */
+const wf_term *wf_read_location(wf_parser *p, wf_span span, const wf_term *place);
 
 /* build_elements.c */
 const wf_term *wf_read_elements(wf_parser *p, wf_span span, const wf_term *type);
@@ -69,8 +70,9 @@ const wf_term *wf_read_affine_set(wf_parser *p, wf_span span, size_t constraints
  * above the current scope's base. */
 void wf_push_result(wf_parser *p, wf_span name, const wf_span *count);
 void wf_push_operand(wf_parser *p, wf_span name);
-void wf_push_argument(wf_parser *p, const wf_span *name, const wf_term *type,
-                      const wf_term *attributes, const wf_term *location);
+/* The span is that of its name or, if it has none, of its type. */
+void wf_push_argument(wf_parser *p, wf_span span, const wf_term *type, const wf_term *attributes,
+                      const wf_term *location);
 void wf_begin_op(wf_parser *p, wf_span name);
 void wf_begin_generic_op(wf_parser *p, wf_span quoted_name);
 size_t wf_operand_count(const wf_parser *p);
@@ -78,8 +80,12 @@ size_t wf_named_result_count(const wf_parser *p);
 /* Makes the op and pops its parts. A list of types whose items are NULL leaves them unknown. */
 weft_op *wf_finish_op(wf_parser *p, wf_form form, wf_terms operand_types, wf_terms result_types,
                       const wf_term *properties, const wf_term *attributes);
-weft_op *wf_read_typed_op(wf_parser *p, wf_form form, const wf_term *properties,
-                          const wf_term *attributes, wf_signature signature);
+/* A custom form that gives the types of all its operands and results. */
+weft_op *wf_read_typed_op(wf_parser *p, const wf_term *properties, const wf_term *attributes,
+                          wf_signature signature);
+weft_op *wf_read_generic_op(wf_parser *p, wf_span tail_span, const wf_term *properties,
+                            const wf_term *attributes, wf_signature signature);
+weft_op *wf_read_known_op(wf_parser *p, const wf_op_tail *tail);
 
 /* build_custom.c */
 typedef struct wf_function_head {

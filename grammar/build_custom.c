@@ -88,7 +88,8 @@ const wf_function_head *wf_read_function_head(wf_parser *p, wf_span visibility,
     for (size_t i = 0; i < results; i++)
         wf_push_term(p, p->terms.items[pairs + 2 * i]);
     wf_span span = {scope->offset, scope->offset};
-    const wf_term *type = wf_read_function_type(p, span, (wf_signature){inputs, results, 0});
+    const wf_term *type =
+        wf_read_function_type(p, span, (wf_signature){(uint32_t)inputs, (uint32_t)results});
     properties = with(p, properties, "function_type", type);
 
     for (size_t i = 0; i < results; i++)
@@ -126,8 +127,7 @@ weft_op *wf_read_call(wf_parser *p, const wf_term *callee, const wf_term *attrib
 {
     if (wf_lookup(attributes, "callee"))
         wf_fail(p, wf_current_scope(p)->offset, "the call names its callee twice");
-    return wf_read_typed_op(p, WF_FORM_CUSTOM, with(p, NULL, "callee", callee), attributes,
-                            signature);
+    return wf_read_typed_op(p, with(p, NULL, "callee", callee), attributes, signature);
 }
 
 weft_op *wf_read_constant(wf_parser *p, wf_span span, const wf_term *attributes,

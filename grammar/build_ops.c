@@ -33,12 +33,13 @@ void wf_push_operand(wf_parser *p, wf_span span)
     WF_PUSH(p->scratch, p->operands, name);
 }
 
-void wf_push_argument(wf_parser *p, const wf_span *name, const wf_term *type,
-                      const wf_term *attributes, const wf_term *location)
+void wf_push_argument(wf_parser *p, wf_span span, const wf_term *type, const wf_term *attributes,
+                      const wf_term *location)
 {
-    wf_argument argument = {.type = type, .attributes = attributes, .location = location};
-    if (name)
-        argument.name = read_definition(p, *name);
+    wf_argument argument = {
+        .name.offset = span.begin, .type = type, .attributes = attributes, .location = location};
+    if (p->text[span.begin] == '%')
+        argument.name = read_definition(p, span);
     WF_PUSH(p->scratch, p->arguments, argument);
 }
 
@@ -55,6 +56,7 @@ void wf_begin_generic_op(wf_parser *p, wf_span quoted)
     wf_scope *scope = wf_current_scope(p);
     wf_str name = scope->name->spelled;
     scope->offset = quoted.begin;
+    p->reading_operands = true;
     if (!name.length)
         wf_fail(p, quoted.begin, "an op needs a name");
     if (scope->name->full != name.data)
@@ -135,14 +137,43 @@ weft_op *wf_finish_op(wf_parser *p, wf_form form, wf_terms operand_types, wf_ter
     return op;
 }
 
-weft_op *wf_read_typed_op(wf_parser *p, wf_form form, const wf_term *properties,
-                          const wf_term *attributes, wf_signature signature)
+static weft_op *finish_typed_op(wf_parser *p, wf_form form, const wf_op_tail *tail)
 {
-    wf_terms results = wf_pop_terms(p, signature.results),
-             inputs = wf_pop_terms(p, signature.inputs);
     size_t operands = wf_operand_count(p);
-    if (inputs.count != operands)
-        wf_fail(p, signature.offset, "the op has %zu operand%s, but %zu operand type%s", operands,
-                wf_plural((int64_t)operands), inputs.count, wf_plural((int64_t)inputs.count));
-    return wf_finish_op(p, form, inputs, results, properties, attributes);
+    if (tail->inputs != operands)
+        wf_fail(p, wf_current_scope(p)->offset, "the op has %zu operand%s, but %zu operand type%s",
+                operands, wf_plural((int64_t)operands), tail->inputs,
+                wf_plural((int64_t)tail->inputs));
+    wf_terms results = {tail->results ? tail->types + operands : NULL, tail->results};
+    return wf_finish_op(p, form, (wf_terms){tail->types, operands}, results, tail->properties,
+                        tail->attributes);
+}
+
+static wf_op_tail pop_tail(wf_parser *p, const wf_term *properties, const wf_term *attributes,
+                           wf_signature signature)
+{
+    wf_terms types = wf_pop_terms(p, signature.inputs + signature.results);
+    return (wf_op_tail){properties, attributes, types.items, signature.inputs, signature.results};
+}
+
+weft_op *wf_read_typed_op(wf_parser *p, const wf_term *properties, const wf_term *attributes,
+                          wf_signature signature)
+{
+    wf_op_tail tail = pop_tail(p, properties, attributes, signature);
+    return finish_typed_op(p, WF_FORM_CUSTOM, &tail);
+}
+
+weft_op *wf_read_generic_op(wf_parser *p, wf_span tail_span, const wf_term *properties,
+                            const wf_term *attributes, wf_signature signature)
+{
+    wf_op_tail tail = pop_tail(p, properties, attributes, signature);
+    weft_op *op = finish_typed_op(p, WF_FORM_GENERIC, &tail);
+    if (!op->region_count && !op->successor_count)
+        wf_remember_tail(p, tail_span, tail);
+    return op;
+}
+
+weft_op *wf_read_known_op(wf_parser *p, const wf_op_tail *tail)
+{
+    return finish_typed_op(p, WF_FORM_GENERIC, tail);
 }

@@ -83,14 +83,6 @@ const wf_term *wf_read_vector(wf_parser *p, wf_span span, const wf_dimensions *d
                                       dimensions->sizes, WF_TERMS(element)));
 }
 
-wf_signature wf_push_signature(wf_parser *p, wf_span span, const wf_term *function_type)
-{
-    size_t inputs = wf_function_inputs(function_type).count;
-    WF_EACH (const wf_term *const, type, function_type->children)
-        wf_push_term(p, *type);
-    return (wf_signature){inputs, function_type->children.count - inputs, span.begin};
-}
-
 const wf_term *wf_read_function_type(wf_parser *p, wf_span span, wf_signature signature)
 {
     wf_terms results = wf_pop_terms(p, signature.results);
@@ -293,11 +285,19 @@ const wf_term *wf_read_prefixed(wf_parser *p, wf_kind kind, wf_span prefix, wf_s
 const wf_term *wf_read_fused(wf_parser *p, wf_span span, const wf_term *metadata, size_t count)
 {
     if (!metadata)
-        return wf_read_list(p, span, WF_PLACE, "fused[", count, "]");
+        return wf_read_list(p, span, WF_LOCATION, "fused[", count, "]");
     /* Wrapped, so that metadata that is a location is not taken for a place. */
     const wf_term *wrapped = wf_term_list(p->module, WF_TEXT, "<", WF_TERMS(metadata), ">");
-    const wf_term *places = wf_read_list(p, span, WF_PLACE, "[", count, "]");
+    const wf_term *places = wf_read_list(p, span, WF_LOCATION, "[", count, "]");
     return wf_check_depth(p, span,
-                          wf_term_get(p->module, WF_PLACE, WF_STR("fused\0\0"), WF_NO_INTS,
+                          wf_term_get(p->module, WF_LOCATION, WF_STR("fused\0\0"), WF_NO_INTS,
                                       WF_TERMS(wrapped, places)));
+}
+
+const wf_term *wf_read_location(wf_parser *p, wf_span span, const wf_term *place)
+{
+    if (place->kind != WF_LOCATION)
+        return wf_check_depth(p, span,
+                              wf_term_list(p->module, WF_LOCATION, "", WF_TERMS(place), ""));
+    return place->children.count ? place : wf_remember(p, span, place);
 }

@@ -32,8 +32,8 @@
         return token;                  \
     } while (0)
 
-#define RETURN_IF_RECALLED(token, recall) \
-    if ((value->term = (recall)))         \
+#define RETURN_IF_RECALLED(token, open, close)           \
+    if ((value->term = wf_recall(p, span, open, close))) \
         RETURN_EXTENDED(token)
 %}
 
@@ -55,10 +55,14 @@ TT      "tt"("core")?"."
     /* Matching blanks by a rule would take as long as matching the tokens between them. */
     wf_lexer_seek(p, wf_skip_blanks(p, (uint32_t)(yyg->yy_c_buf_p - p->text)));
 
-[)\[\]}<>,:=*+?-]   return yytext[0];
-"("                 { RETURN_IF_RECALLED(TOK_KNOWN_SIGNATURE, wf_recall_signature(p, span)); return '('; }
+[(\[\]}<>,:=*+?-]   return yytext[0];
+")" {
+    if (p->reading_operands && (value->tail = wf_recall_tail(p, span)))
+        RETURN_EXTENDED(TOK_KNOWN_TAIL);
+    return ')';
+}
 "->"                return TOK_ARROW;
-"{"                 { RETURN_IF_RECALLED(TOK_KNOWN_DICTIONARY, wf_recall(p, span, '{', '}')); return '{'; }
+"{"                 { RETURN_IF_RECALLED(TOK_KNOWN_DICTIONARY, '{', '}'); return '{'; }
 "{-#"               { wf_scan_resources(p, span); RETURN_EXTENDED(TOK_RESOURCES); }
 
 "%"{NAME}("#"{DIGIT}+)?  return TOK_VALUE;
@@ -80,7 +84,7 @@ dialect_term:
 }
 
 ("tensor"|"memref"){GAP}"<" {
-    RETURN_IF_RECALLED(TOK_KNOWN_TYPE, wf_recall(p, span, '<', '>'));
+    RETURN_IF_RECALLED(TOK_KNOWN_TYPE, '<', '>');
     value->dimensions = wf_scan_dimensions(p, &span->end, false);
     RETURN_EXTENDED(yytext[0] == 't' ? TOK_TENSOR : TOK_MEMREF);
 }
@@ -108,7 +112,8 @@ dialect_term:
 "affine_map"{GAP}"<"  return TOK_AFFINE_MAP;
 "affine_set"{GAP}"<"  return TOK_AFFINE_SET;
 "distinct"{GAP}"["    return TOK_DISTINCT;
-"loc"{GAP}"("         return TOK_LOC;
+"loc"{GAP}"("         { RETURN_IF_RECALLED(TOK_KNOWN_LOCATION, '(', ')'); return TOK_LOC; }
+"loc(#"{ALIAS}")"     return TOK_LOCATION_ALIAS;
 "callsite"{GAP}"("    return TOK_CALLSITE;
 
 "true"|"false"               return TOK_BOOL;

@@ -47,6 +47,9 @@ static void wf_yyerror(const wf_span *span, wf_parser *p, const char *message)
     wf_fail(p, span->begin, "nesting is too deep");
 }
 
+/* The #name in loc(#name), which is one token since nearly every op has one. */
+#define ALIAS_IN(span) ((wf_span){(span).begin + 4, (span).end - 1})
+
 #define ACCEPT_PIECE(term, span)        \
     do {                                \
         p->parsed = term;               \
@@ -59,6 +62,7 @@ static void wf_yyerror(const wf_span *span, wf_parser *p, const char *message)
     const wf_term *term;
     const wf_dimensions *dimensions;
     const wf_function_head *function;
+    const wf_op_tail *tail;
     weft_op *op;
     wf_signature signature;
     size_t count;
@@ -69,8 +73,9 @@ static void wf_yyerror(const wf_span *span, wf_parser *p, const char *message)
 %token START_FILE START_TERM START_SHAPED_TYPE START_AFFINE_MAP START_LOCATION OPAQUE_END
 %token VALUE "a %value" LABEL "a ^label" SYMBOL "a @symbol" STRING "a string" WORD "a name"
 %token INTEGER "an integer" FLOAT "a float" ARROW "'->'" RESOURCES "'{-#'" ELEMENTS "'dense<'"
-%token ATTRIBUTE_ALIAS "an #alias" TYPE_ALIAS "a !type alias"
-%token <term> SCALAR_TYPE KNOWN_TYPE KNOWN_DICTIONARY KNOWN_SIGNATURE DIALECT_ATTRIBUTE
+%token LOCATION_ALIAS ATTRIBUTE_ALIAS "an #alias" TYPE_ALIAS "a !type alias"
+%token <term> SCALAR_TYPE KNOWN_TYPE KNOWN_DICTIONARY KNOWN_LOCATION DIALECT_ATTRIBUTE
+%token <tail> KNOWN_TAIL
 %token <dimensions> TENSOR MEMREF VECTOR
 %token COMPLEX TUPLE ARRAY STRIDED AFFINE_MAP AFFINE_SET DISTINCT LOC "'loc('" CALLSITE "'callsite('"
 %token BOOL "true or false" UNIT UNKNOWN "'unknown'" FUSED "'fused'" AT "'at'" TO "'to'"
@@ -105,8 +110,7 @@ start:
 | START_TERM attribute { p->parsed = $2; }
 | START_SHAPED_TYPE shaped_type { ACCEPT_PIECE($2, @2); }
 | START_AFFINE_MAP affine_map { ACCEPT_PIECE(wf_read_affine_map(p, @2, $2), @2); }
-| START_LOCATION given_location
-    { wf_push_term(p, $2); ACCEPT_PIECE(wf_read_list(p, @2, WF_LOCATION, "loc(", 1, ")"), @2); }
+| START_LOCATION given_location { ACCEPT_PIECE(wf_read_location(p, @2, $2), @2); }
 ;
 
 top_level:
@@ -129,7 +133,8 @@ result:
 
 any_op:
   generic_name '(' operands ')' successors properties regions attributes ':' signature
-    { $$ = wf_read_typed_op(p, WF_FORM_GENERIC, $properties, $attributes, $signature); }
+    { $$ = wf_read_generic_op(p, (wf_span){@4.begin, @$.end}, $properties, $attributes, $signature); }
+| generic_name '(' operands KNOWN_TAIL { $$ = wf_read_known_op(p, $4); }
 | opaque_text OPAQUE_END { $$ = wf_end_opaque(p); }
 | custom_op
 | memref_op
@@ -144,7 +149,10 @@ opaque_text:
 ;
 
 operands: %empty { $$ = 0; } | operand_list;
-operand_list: operand { $$ = 1; } | operand_list ',' operand { $$ = $1 + 1; };
+operand_list:
+  VALUE { wf_push_operand(p, @1); $$ = 1; }
+| operand_list ',' VALUE { wf_push_operand(p, @3); $$ = $1 + 1; }
+;
 operand: VALUE { wf_push_operand(p, @1); };
 
 successors: %empty | '[' successor_list ']';
@@ -164,7 +172,7 @@ blocks: %empty | blocks block_start block_body;
 block_start: LABEL block_arguments ':' { wf_start_block(p, @1); };
 block_arguments: %empty | '(' ')' | '(' block_argument_list ')';
 block_argument_list: block_argument | block_argument_list ',' block_argument;
-block_argument: VALUE ':' type location { wf_push_argument(p, &@1, $3, NULL, $4); };
+block_argument: VALUE ':' type location { wf_push_argument(p, @1, $3, NULL, $4); };
 
 /* A terminator's operands are optional, so only the block's end tells them from the next op. */
 block_body: ops | ops terminator_op location { $2->location = $3; };
@@ -196,7 +204,7 @@ terminator_op:
     { wf_begin_op(p, @1); $$ = wf_read_indexed_op(p, WF_NO_TERMS, WF_NO_TERMS, NULL, $2); }
 | TERMINATOR attributes operand_list ':' type_list
     { wf_begin_op(p, @1);
-      $$ = wf_read_typed_op(p, WF_FORM_CUSTOM, NULL, $2, (wf_signature){$5, 0, @5.begin}); }
+      $$ = wf_read_typed_op(p, NULL, $2, (wf_signature){(uint32_t)$5, 0}); }
 ;
 
 optional_symbol: %empty { $$ = NULL; } | symbol;
@@ -216,8 +224,8 @@ visibility: %empty | VISIBILITY;
 function_arguments: %empty | function_argument_list;
 function_argument_list: function_argument | function_argument_list ',' function_argument;
 function_argument:
-  VALUE ':' type attributes location { wf_push_argument(p, &@1, $3, $4, $5); }
-| type attributes location { wf_push_argument(p, NULL, $1, $2, $3); }
+  VALUE ':' type attributes location { wf_push_argument(p, @1, $3, $4, $5); }
+| type attributes location { wf_push_argument(p, @1, $1, $2, $3); }
 ;
 function_results:
   %empty { $$ = 0; }
@@ -236,7 +244,7 @@ loop_head:
     { wf_begin_op(p, @1); wf_read_loop_head(p, $loop_results, $colon_type); $$ = $loop_sign; }
 ;
 loop_sign: %empty { $$ = false; } | UNSIGNED { $$ = true; };
-loop_variable: VALUE '=' operand { wf_push_argument(p, &@1, NULL, NULL, NULL); };
+loop_variable: VALUE '=' operand { wf_push_argument(p, @1, NULL, NULL, NULL); };
 loop_variables: loop_variable | loop_variables ',' loop_variable;
 loop_results:
   %empty { $$ = 0; }
@@ -304,11 +312,7 @@ memref_parts:
 | memref_parts ',' attribute { wf_push_term(p, $3); $$ = $1 + 1; }
 ;
 
-signature:
-  '(' types ')' ARROW result_types
-    { $$ = (wf_signature){$2, $5, @1.begin}; wf_remember_signature(p, @$, $2, $5); }
-| KNOWN_SIGNATURE { $$ = wf_push_signature(p, @1, $1); }
-;
+signature: '(' types ')' ARROW result_types { $$ = (wf_signature){(uint32_t)$2, (uint32_t)$5}; };
 result_types: plain_type { wf_push_term(p, $1); $$ = 1; } | '(' types ')' { $$ = $2; };
 types: %empty { $$ = 0; } | type_list;
 type_list:
@@ -341,7 +345,9 @@ plain_attribute:
 | AFFINE_SET affine_names ':' '(' constraints ')' '>' { $$ = wf_read_affine_set(p, @$, $5); }
 | distinct '<' '>' { $$ = wf_read_prefixed(p, WF_DISTINCT, @1, WF_STR("<>"), WF_NO_TERMS); }
 | distinct '<' attribute '>' { $$ = wf_read_prefixed(p, WF_DISTINCT, @1, WF_STR("<\0>"), WF_TERMS($3)); }
-| LOC place ')' { wf_push_term(p, $2); $$ = wf_read_list(p, @$, WF_LOCATION, "loc(", 1, ")"); }
+| LOC place ')' { $$ = wf_read_location(p, @$, $2); }
+| LOCATION_ALIAS { $$ = wf_read_location(p, @1, wf_use_location_alias(p, ALIAS_IN(@1), false)); }
+| KNOWN_LOCATION
 ;
 
 symbol: SYMBOL { $$ = wf_read_symbol(p, @1); };
@@ -427,16 +433,18 @@ expression:
 
 location: %empty { $$ = NULL; } | given_location;
 given_location:
-  LOC ATTRIBUTE_ALIAS ')' { $$ = wf_use_location_alias(p, @2, true); }
-| LOC compound_place ')' { $$ = $2; }
+  LOCATION_ALIAS { $$ = wf_use_location_alias(p, ALIAS_IN(@1), true); }
+| LOC ATTRIBUTE_ALIAS ')' { $$ = wf_use_location_alias(p, @2, true); }
+| LOC compound_place ')' { $$ = wf_read_location(p, @$, $2); }
+| KNOWN_LOCATION
 ;
 
 place: ATTRIBUTE_ALIAS { $$ = wf_use_location_alias(p, @1, false); } | compound_place;
 compound_place:
-  simple_place { $$ = wf_read_literal(p, WF_PLACE, @1, NULL); }
-| STRING '(' place ')' { $$ = wf_read_prefixed(p, WF_PLACE, @1, WF_STR("(\0)"), WF_TERMS($3)); }
+  simple_place { $$ = wf_read_literal(p, WF_LOCATION, @1, NULL); }
+| STRING '(' place ')' { $$ = wf_read_prefixed(p, WF_LOCATION, @1, WF_STR("(\0)"), WF_TERMS($3)); }
 | CALLSITE place AT place ')'
-    { $$ = wf_read_prefixed(p, WF_PLACE, @1, WF_STR("\0 at \0)"), WF_TERMS($2, $4)); }
+    { $$ = wf_read_prefixed(p, WF_LOCATION, @1, WF_STR("\0 at \0)"), WF_TERMS($2, $4)); }
 | FUSED fused_metadata '[' places ']' { $$ = wf_read_fused(p, @$, $2, $4); }
 | DIALECT_ATTRIBUTE
 ;
@@ -471,6 +479,13 @@ static const char *name_of_choice(const bool *expected)
     return expected[YYSYMBOL_CALLSITE] ? "a location" : NULL;
 }
 
+/* Tokens that stand for a run of others, which the message names instead. */
+static bool is_shortcut(yysymbol_kind_t token)
+{
+    return token == YYSYMBOL_KNOWN_DICTIONARY || token == YYSYMBOL_KNOWN_TAIL ||
+           token == YYSYMBOL_KNOWN_LOCATION || token == YYSYMBOL_LOCATION_ALIAS;
+}
+
 static int yyreport_syntax_error(const yypcontext_t *context, wf_parser *p)
 {
     enum { LONGEST_QUOTE = 40 };
@@ -483,7 +498,7 @@ static int yyreport_syntax_error(const yypcontext_t *context, wf_parser *p)
     wf_text wanted = {.arena = p->scratch};
     const char *choice = name_of_choice(expected);
     for (int i = 0; i < count && !choice; i++)
-        if (tokens[i] != YYSYMBOL_KNOWN_DICTIONARY && tokens[i] != YYSYMBOL_KNOWN_SIGNATURE)
+        if (!is_shortcut(tokens[i]))
             wf_putf(&wanted, "%s%s", wanted.length ? " or " : "", yysymbol_name(tokens[i]));
     choice = choice ? choice : wf_text_c(&wanted);
 

@@ -69,10 +69,12 @@ typedef struct wf_parser {
     const char *error, *note;
     uint32_t error_offset, note_offset;
 
-    wf_map spellings; /* source text to term, for short types and dictionaries that recur */
+    wf_map spellings;      /* see recall.c */
+    bool reading_operands; /* of a generic op */
     wf_map aliases, values, labels;
     bool sees_module_aliases;
-    WF_VEC(struct wf_alias_entry *) awaited_aliases;
+    wf_term_vec awaited_aliases; /* used before they were defined */
+    size_t undefined_aliases;
     size_t aliases_before_last_op;
     size_t untyped_results;
     unsigned body_depth;
@@ -179,9 +181,15 @@ void wf_scan_resources(wf_parser *p, wf_span *span);
  * found, the span is extended over it. */
 const wf_term *wf_recall(wf_parser *p, wf_span *span, char open, char close);
 const wf_term *wf_remember(wf_parser *p, wf_span span, const wf_term *term);
-/* As a function type. Its types are on top of the stack of terms when it is remembered. */
-const wf_term *wf_recall_signature(wf_parser *p, wf_span *span);
-void wf_remember_signature(wf_parser *p, wf_span span, size_t inputs, size_t results);
+
+/* All of a generic op from the ')' after its operands, if it has no successors or regions. */
+typedef struct wf_op_tail {
+    const wf_term *properties, *attributes;
+    const wf_term *const *types;
+    size_t inputs, results;
+} wf_op_tail;
+const wf_op_tail *wf_recall_tail(wf_parser *p, wf_span *span);
+void wf_remember_tail(wf_parser *p, wf_span span, wf_op_tail tail);
 
 /* body.c: text whose grammar belongs to some dialect. */
 typedef struct wf_brackets {

@@ -1,8 +1,7 @@
-/* Real files repeat a few hundred types, dictionaries and signatures many thousand times, so the
+/* Real files repeat a few hundred types, dictionaries and tails of ops many thousand times, so the
  * scanner guesses where one ends and looks its text up. The guess ignores strings and comments;
  * that is safe, since only the exact text of something whole can be found. */
 #include "grammar/reader.h"
-#include "ir/type.h"
 
 enum {
     LONGEST_RECALLED = 640
@@ -13,13 +12,13 @@ static size_t room_at(const wf_parser *p, uint32_t offset)
     return p->length - offset < LONGEST_RECALLED ? p->length - offset : LONGEST_RECALLED;
 }
 
-static const wf_term *recall_up_to(wf_parser *p, wf_span *span, const char *end)
+static const void *recall_up_to(wf_parser *p, wf_span *span, const char *end)
 {
     wf_span guess = {span->begin, (uint32_t)(end - p->text)};
-    const wf_term *term = wf_map_get(&p->spellings, wf_span_text(p, guess));
-    if (term)
+    const void *known = wf_map_get(&p->spellings, wf_span_text(p, guess));
+    if (known)
         *span = guess;
-    return term;
+    return known;
 }
 
 const wf_term *wf_recall(wf_parser *p, wf_span *span, char open, char close)
@@ -49,32 +48,30 @@ const wf_term *wf_remember(wf_parser *p, wf_span span, const wf_term *term)
     return term;
 }
 
-/* Where a signature that starts here would end, if only its op's location followed it on the
- * line. NULL unless it comes after a colon, as an op's does. */
-static const char *guess_signature_end(const wf_parser *p, uint32_t begin)
+/* The end of the line, or of what comes before a location there. NULL if the line is long. */
+static const char *guess_tail_end(const wf_parser *p, uint32_t begin)
 {
-    const char *first = p->text + begin;
-    const char *end = begin > 1 && first[-2] == ':' ? memchr(first, '\n', room_at(p, begin)) : NULL;
+    const char *first = p->text + begin, *end = memchr(first, '\n', room_at(p, begin));
     if (!end || end[-1] != ')')
         return end;
-    for (const char *at = end - 1; at > first + 4; at--)
+    for (const char *at = end - 1; at - first > 4; at--)
         if (*at == '(' && memcmp(at - 4, " loc", 4) == 0)
             return at - 4;
     return end;
 }
 
-const wf_term *wf_recall_signature(wf_parser *p, wf_span *span)
+const wf_op_tail *wf_recall_tail(wf_parser *p, wf_span *span)
 {
-    const char *end = guess_signature_end(p, span->begin);
+    p->reading_operands = false;
+    const char *end = guess_tail_end(p, span->begin);
     return end ? recall_up_to(p, span, end) : NULL;
 }
 
-void wf_remember_signature(wf_parser *p, wf_span span, size_t inputs, size_t results)
+void wf_remember_tail(wf_parser *p, wf_span span, wf_op_tail tail)
 {
-    if (!inputs || guess_signature_end(p, span.begin) != p->text + span.end)
+    if (guess_tail_end(p, span.begin) != p->text + span.end)
         return;
-    const wf_term *const *types = p->terms.items + p->terms.count - results - inputs;
-    wf_remember(p, span,
-                wf_function_type(p->module, (wf_terms){types, inputs},
-                                 (wf_terms){types + inputs, results}));
+    tail.types =
+        wf_duplicate(p->scratch, tail.types, (tail.inputs + tail.results) * sizeof(wf_term *));
+    wf_map_add(&p->spellings, wf_span_text(p, span), wf_duplicate(p->scratch, &tail, sizeof tail));
 }

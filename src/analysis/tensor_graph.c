@@ -100,7 +100,7 @@ static void add_nodes(wf_tensor_graph *graph)
  * through aliases, so the search is bounded, and assumes the worst when it gives up. */
 static bool may_mention_tensor(const wf_term *term, size_t *steps)
 {
-    if (!term || term->kind == WF_PLACE || term->kind == WF_LOCATION)
+    if (!term || term->kind == WF_LOCATION)
         return false;
     if (wf_is_tensor(term) || !(*steps)--)
         return true;

@@ -28,7 +28,8 @@ struct weft_module {
     struct wf_baselines *baselines; /* figures saved before reordering, for reports */
     wf_map warned_spaces;           /* so that a pipeline warns once of each unknown space */
 
-    wf_map terms, meanings, op_names;
+    struct wf_interned *terms;
+    wf_map meanings, op_names;
     const wf_term *unit;
     wf_text key, draft; /* buffers for interning */
     wf_term_vec children;

@@ -53,7 +53,7 @@ struct weft_op {
     weft_block **successors;
     uint32_t operand_count, result_count, region_count, successor_count;
     const wf_term *properties, *attributes; /* dictionaries, or NULL */
-    const wf_term *location;                /* what stands inside its loc(...), or NULL */
+    const wf_term *location;                /* a place (see wf_put_place), or NULL */
     /* Opaque: the text after the name. Custom module, function or device: its symbol, if any. */
     const wf_term *syntax;
     uint32_t id;

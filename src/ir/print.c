@@ -41,7 +41,7 @@ void wf_print_location(wf_printer *p, const wf_term *place)
     if (p->options.local_scope)
         wf_put_expanded_place(&p->out, place);
     else
-        wf_put_term(&p->out, place);
+        wf_put_place(&p->out, place);
     wf_put_char(&p->out, ')');
 }
 
@@ -140,7 +140,7 @@ static void print_opaque(wf_printer *p, const weft_op *op)
         else if ((*piece)->kind == WF_REGION_SLOT)
             wf_print_region(p, op->regions[(*piece)->ints.items[0]], false);
         else if ((*piece)->kind == WF_LOCATION)
-            wf_print_location(p, wf_child(*piece, 0));
+            wf_print_location(p, *piece);
         else
             wf_print_term(p, *piece);
     }
@@ -280,7 +280,8 @@ static void print_file(wf_printer *p, const weft_module *module)
 static void add_expansion(int64_t *bytes, const wf_term *term)
 {
     if (term)
-        *bytes = wf_add_saturating(*bytes, term->expanded_bytes);
+        *bytes = wf_add_saturating(
+            *bytes, term->expanded_bytes < UINT32_MAX ? (int64_t)term->expanded_bytes : INT64_MAX);
 }
 
 static void add_block_expansion(int64_t *bytes, const weft_block *block)
@@ -299,7 +300,8 @@ static void add_op_expansion(int64_t *bytes, const weft_op *op)
     /* A location's alias may have been defined only after the term around it was measured. */
     for (size_t i = 0; op->syntax && i < op->syntax->children.count; i++) {
         const wf_term *piece = wf_child(op->syntax, i);
-        add_expansion(bytes, piece->kind == WF_LOCATION ? wf_child(piece, 0) : piece);
+        add_expansion(bytes, piece);
+        add_expansion(bytes, piece->kind == WF_LOCATION ? wf_child(piece, 0) : NULL);
     }
     for (size_t i = 0; i < op->operand_count; i++)
         add_expansion(bytes, operand_type(op, i));

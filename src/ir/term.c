@@ -2,22 +2,32 @@
 
 #include "ir/module.h"
 
+/* An arena never returns NULL. If it jumps out of an add, the table is whole either way: uthash
+ * links an entry before it grows the buckets, and intern() hides a table until it is built. */
+#define uthash_malloc(size) wf_alloc(module->arena, size)
+#define uthash_free(memory, size) wf_release(module->arena, memory, size)
+#define uthash_fatal(message) wf_out_of_memory(wf_module_heap(module))
+#include <uthash.h>
+
 enum {
     LONGEST_CACHED_SPELLING = 512,
     LONGEST_INTERNED_TEXT = 1 << 16, /* past this, a second copy costs less than the search */
     LONGEST_QUOTE = 400
 };
 
-/* A term's key is this header, its ints, its children and its text, and is also their storage. */
-typedef struct key_header {
-    uint32_t kind, int_count;
-    uint64_t child_count;
-} key_header;
+typedef struct wf_interned {
+    const wf_term *term;
+    UT_hash_handle hh;
+} interned;
 
-static void write_key(wf_text *key, wf_kind kind, wf_str text, wf_ints ints, wf_terms children)
+/* A term's key is its ints, its children, its text and this, and is also their storage. */
+typedef struct key_trailer {
+    uint16_t nul, kind; /* the text ends with a NUL */
+    uint32_t int_count, child_count;
+} key_trailer;
+
+static void put_contents(wf_text *key, wf_str text, wf_ints ints, wf_terms children)
 {
-    key_header header = {kind, (uint32_t)ints.count, children.count};
-    wf_put_bytes(key, &header, sizeof header);
     wf_put_bytes(key, ints.items, ints.count * sizeof(int64_t));
     wf_put_bytes(key, children.items, children.count * sizeof(wf_term *));
     wf_put_str(key, text);
@@ -25,62 +35,93 @@ static void write_key(wf_text *key, wf_kind kind, wf_str text, wf_ints ints, wf_
 
 static void cache_spelling(wf_term *term)
 {
-    size_t length = term->text.length;
-    if (!term->children.count) {
-        term->spelling = term->text;
-        return;
-    }
+    size_t length = term->text.length - term->children.count;
     for (size_t i = 0; i < term->children.count; i++) {
-        wf_str child = term->children.items[i]->spelling;
-        length += child.length;
-        if (!child.data || length > LONGEST_CACHED_SPELLING)
+        if (!term->children.items[i]->spelling)
             return;
+        length += term->children.items[i]->spelling_length;
     }
-    wf_arena *arena = term->module->arena;
-    wf_text text = {arena, wf_alloc(arena, length + 1), 0, length + 1};
-    wf_put_term(&text, term);
-    term->spelling = wf_text_str(&text);
+    if (length > LONGEST_CACHED_SPELLING || term->kind == WF_LOCATION)
+        return;
+    const char *spelling = term->text.data;
+    if (term->children.count) {
+        wf_arena *arena = term->module->arena;
+        wf_text text = {arena, wf_alloc(arena, length + 1), 0, length + 1};
+        wf_put_term(&text, term);
+        spelling = text.data;
+    }
+    term->spelling = spelling;
+    term->spelling_length = (uint16_t)length;
 }
 
 static void measure(wf_term *term)
 {
-    term->expanded_bytes = (int64_t)term->text.length;
+    uint64_t bytes = term->text.length;
     for (size_t i = 0; i < term->children.count; i++) {
         const wf_term *child = term->children.items[i];
         if (child->depth >= term->depth)
-            term->depth = child->depth + 1;
-        term->expanded_bytes = wf_add_saturating(term->expanded_bytes, child->expanded_bytes);
+            term->depth = (uint16_t)wf_min(child->depth + 1, UINT16_MAX);
+        bytes += child->expanded_bytes;
     }
+    term->expanded_bytes = bytes < UINT32_MAX ? (uint32_t)bytes : UINT32_MAX;
+}
+
+/* `contents` are as put_contents writes them, and last as long as the module. */
+static wf_term *create(weft_module *module, wf_kind kind, const char *contents, size_t text_length,
+                       size_t int_count, size_t child_count)
+{
+    const char *children = contents + int_count * sizeof(int64_t);
+    wf_term *term = wf_alloc(module->arena, sizeof *term);
+    *term = (wf_term){.kind = kind,
+                      .id = (uint32_t)module->term_count++,
+                      .text = {children + child_count * sizeof(wf_term *), text_length},
+                      .ints = {(const void *)contents, int_count},
+                      .children = {(const void *)children, child_count},
+                      .module = module};
+    measure(term);
+    cache_spelling(term);
+    return term;
+}
+
+static const wf_term *find_interned(const weft_module *module, wf_str key, unsigned hash)
+{
+    interned *found;
+    HASH_FIND_BYHASHVALUE(hh, module->terms, key.data, (unsigned)key.length, hash, found);
+    return found ? found->term : NULL;
+}
+
+static void intern(weft_module *module, wf_str key, unsigned hash, const wf_term *term)
+{
+    interned *added = WF_NEW(module->arena, interned), *head = module->terms;
+    added->term = term;
+    HASH_ADD_KEYPTR_BYHASHVALUE(hh, head, key.data, (unsigned)key.length, hash, added);
+    module->terms = head;
 }
 
 const wf_term *wf_term_get(weft_module *module, wf_kind kind, wf_str text, wf_ints ints,
                            wf_terms children)
 {
-    bool interned = text.length <= LONGEST_INTERNED_TEXT;
-    size_t ints_at = sizeof(key_header), children_at = ints_at + ints.count * sizeof(int64_t);
-    size_t text_at = children_at + children.count * sizeof(wf_term *);
-    if (interned) {
-        module->key.length = 0;
-        write_key(&module->key, kind, text, ints, children);
-        const wf_term *known = wf_map_get(&module->terms, wf_text_str(&module->key));
-        if (known)
-            return known;
+    /* Most locations are unique, so looking for them would be wasted. */
+    if (kind == WF_LOCATION || text.length > LONGEST_INTERNED_TEXT) {
+        size_t size =
+            ints.count * sizeof(int64_t) + children.count * sizeof(wf_term *) + text.length + 1;
+        wf_text contents = {module->arena, wf_alloc(module->arena, size), 0, size};
+        put_contents(&contents, text, ints, children);
+        contents.data[contents.length] = '\0';
+        return create(module, kind, contents.data, text.length, ints.count, children.count);
     }
-    size_t size = text_at + text.length + 1;
-    wf_text key = {module->arena, wf_alloc(module->arena, size), 0, size};
-    write_key(&key, kind, text, ints, children);
-    key.data[key.length] = '\0';
-    wf_term *term = wf_alloc(module->arena, sizeof *term);
-    *term = (wf_term){.kind = kind,
-                      .id = module->term_count++,
-                      .text = {key.data + text_at, text.length},
-                      .ints = {(const void *)(key.data + ints_at), ints.count},
-                      .children = {(const void *)(key.data + children_at), children.count},
-                      .module = module};
-    measure(term);
-    cache_spelling(term);
-    if (interned)
-        wf_map_add(&module->terms, wf_text_str(&key), term);
+    key_trailer trailer = {0, (uint16_t)kind, (uint32_t)ints.count, (uint32_t)children.count};
+    module->key.length = 0;
+    put_contents(&module->key, text, ints, children);
+    wf_put_bytes(&module->key, &trailer, sizeof trailer);
+    wf_str key = wf_text_str(&module->key);
+    unsigned hash = wf_hash(key);
+    const wf_term *term = find_interned(module, key, hash);
+    if (term)
+        return term;
+    key.data = wf_duplicate(module->arena, key.data, key.length);
+    term = create(module, kind, key.data, text.length, ints.count, children.count);
+    intern(module, key, hash, term);
     return term;
 }
 
@@ -141,28 +182,26 @@ const wf_term *wf_term_with_child(const wf_term *term, size_t index, const wf_te
     return wf_term_with_children(term, children);
 }
 
-typedef struct alias_storage {
-    wf_term term;
-    const wf_term *value;
-} alias_storage;
-
 wf_term *wf_alias_create(weft_module *module, wf_str name, const wf_term *value)
 {
-    alias_storage *alias = wf_alloc(module->arena, sizeof *alias);
-    *alias = (alias_storage){.term = {.kind = WF_ALIAS,
-                                      .id = module->term_count++,
-                                      .text = name,
-                                      .children = {&alias->value, 1},
-                                      .spelling = name,
-                                      .module = module}};
+    wf_term *alias = wf_alloc(module->arena, sizeof *alias);
+    *alias = (wf_term){.kind = WF_ALIAS,
+                       .id = (uint32_t)module->term_count++,
+                       .text = name,
+                       .children = {&alias->canonical, 1},
+                       .module = module};
+    if (name.length <= LONGEST_CACHED_SPELLING) {
+        alias->spelling = name.data;
+        alias->spelling_length = (uint16_t)name.length;
+    }
     if (value)
-        wf_alias_define(&alias->term, value);
-    return &alias->term;
+        wf_alias_define(alias, value);
+    return alias;
 }
 
 void wf_alias_define(wf_term *alias, const wf_term *value)
 {
-    ((alias_storage *)alias)->value = value;
+    alias->canonical = value;
     measure(alias);
 }
 
@@ -183,27 +222,47 @@ static void put_filled(wf_text *text, const wf_term *term,
     wf_put_str(text, rest);
 }
 
+static void put_location(wf_text *text, const wf_term *location,
+                         void (*put_place)(wf_text *, const wf_term *))
+{
+    wf_put(text, "loc(");
+    put_filled(text, location, put_place);
+    wf_put_char(text, ')');
+}
+
 void wf_put_term(wf_text *text, const wf_term *term)
 {
-    if (term->spelling.data)
-        wf_put_str(text, term->spelling);
+    if (term->spelling)
+        wf_put_bytes(text, term->spelling, term->spelling_length);
+    else if (term->kind == WF_ALIAS)
+        wf_put_str(text, term->text);
+    else if (term->kind == WF_LOCATION)
+        put_location(text, term, wf_put_place);
     else
         put_filled(text, term, wf_put_term);
+}
+
+void wf_put_place(wf_text *text, const wf_term *place)
+{
+    if (place->kind == WF_LOCATION)
+        put_filled(text, place, wf_put_place);
+    else
+        wf_put_term(text, place);
 }
 
 void wf_put_expanded(wf_text *text, const wf_term *term)
 {
     term = wf_resolve(term);
-    bool holds_places = term->kind == WF_LOCATION || term->kind == WF_PLACE;
-    put_filled(text, term, holds_places ? wf_put_expanded_place : wf_put_expanded);
+    if (term->kind == WF_LOCATION)
+        put_location(text, term, wf_put_expanded_place);
+    else
+        put_filled(text, term, wf_put_expanded);
 }
 
 void wf_put_expanded_place(wf_text *text, const wf_term *place)
 {
-    /* An alias names a whole loc(...), and here only its inside belongs. */
-    while (wf_as(place, WF_LOCATION))
-        place = wf_child(wf_resolve(place), 0);
-    wf_put_expanded(text, place);
+    place = wf_resolve(place);
+    put_filled(text, place, place->kind == WF_LOCATION ? wf_put_expanded_place : wf_put_expanded);
 }
 
 const char *wf_spell(wf_arena *arena, const wf_term *term)

@@ -5,8 +5,9 @@
  * and WF_UNKNOWN, the child f32 and the template "tensor<4x?x\0>". So one function prints all
  * terms, one rewrites them, and whatever was read prints as it was spelled.
  *
- * Terms are interned in their module and never change. Two spellings of one meaning (through an
- * alias, say) are two terms with one canonical term, which wf_same compares. */
+ * Terms never change, and all but aliases and locations are interned in their module. Two spellings
+ * of one meaning (through an alias, say) are two terms with one canonical term, which wf_same
+ * compares. */
 #ifndef WEFT_IR_TERM_H
 #define WEFT_IR_TERM_H
 
@@ -54,9 +55,8 @@ typedef enum wf_kind {
     WF_DIALECT_ATTR,
     WF_LAYOUT,   /* ints: index of the shard; children: map, grid, [mesh], shard, the rest */
     WF_GRID,     /* ints: extents */
-    WF_LOCATION, /* loc(...) as an attribute; children: a place */
+    WF_LOCATION, /* the template is what stands inside loc(...) */
 
-    WF_PLACE,      /* what stands inside loc(...) */
     WF_ALIAS,      /* the template is its name; children: what it names */
     WF_TEXT,       /* text that weft keeps without understanding it */
     WF_MENTION,    /* a %name in an opaque op; ints: index of the operand */
@@ -89,15 +89,16 @@ typedef struct wf_terms {
 
 struct wf_term {
     wf_kind kind;
-    uint32_t depth;
-    size_t id; /* dense within the module, for side tables */
+    uint32_t id;             /* dense within the module, for side tables */
+    uint32_t expanded_bytes; /* of the spelling with no aliases; UINT32_MAX for any more */
+    uint16_t depth;
+    uint16_t spelling_length;
+    const char *spelling; /* with the holes filled; NULL when that would be long */
     wf_str text;
     wf_ints ints;
     wf_terms children;
-    wf_str spelling;        /* with the holes filled; data is NULL when that would be long */
-    int64_t expanded_bytes; /* of the spelling with no aliases, saturating */
     weft_module *module;
-    const wf_term *canonical; /* filled when first needed */
+    const wf_term *canonical; /* filled when first needed; an alias keeps its child here */
 };
 
 /* Copies its arguments. `text` has one hole for each child. */
@@ -161,7 +162,8 @@ static inline bool wf_same(const wf_term *a, const wf_term *b)
 void wf_put_term(wf_text *text, const wf_term *term);
 /* With every alias replaced by what it names. Check expanded_bytes first. */
 void wf_put_expanded(wf_text *text, const wf_term *term);
-/* The same for what stands inside loc(...). */
+/* The same two for a place, which is what stands inside loc(...): a location or its alias. */
+void wf_put_place(wf_text *text, const wf_term *place);
 void wf_put_expanded_place(wf_text *text, const wf_term *place);
 /* The spelling for a message, cut short if it is very long. */
 const char *wf_spell(wf_arena *arena, const wf_term *term);

@@ -29,6 +29,7 @@ enum {
     ALIGNMENT = 8,
     FIRST_CHUNK = 2048,
     LARGEST_CHUNK = 8 << 20,
+    LARGE_BLOCK = 256 << 10, /* from here on, a block is a chunk of its own */
     HUGE_PAGE = 2 << 20
 };
 
@@ -123,14 +124,19 @@ void wf_arena_keep(wf_arena *arena)
         *link = arena->older;
 }
 
+static void free_chunk(wf_heap *heap, chunk *c)
+{
+    ASAN_UNPOISON_MEMORY_REGION(c + 1, c->size);
+    heap->reallocate(heap->user, c, 0);
+}
+
 void wf_arena_close(wf_arena *arena)
 {
     wf_heap *heap = arena->heap;
     wf_arena_keep(arena);
     for (chunk *c = arena->chunks, *next; c; c = next) {
         next = c->next;
-        ASAN_UNPOISON_MEMORY_REGION(c + 1, c->size);
-        heap->reallocate(heap->user, c, 0);
+        free_chunk(heap, c);
     }
     heap->reallocate(heap->user, arena, 0);
 }
@@ -155,7 +161,7 @@ void *wf_alloc(wf_arena *arena, size_t size)
         wf_out_of_memory(arena->heap);
     size_t taken = (size + RED_ZONE + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     char *memory;
-    if (taken >= arena->room && taken > arena->chunk_size / 4) {
+    if (size >= LARGE_BLOCK || (taken >= arena->room && taken > arena->chunk_size / 4)) {
         memory = add_chunk(arena, taken); /* a large block leaves the current chunk in use */
     } else {
         if (taken >= arena->room) {
@@ -184,6 +190,17 @@ void *wf_duplicate(wf_arena *arena, const void *data, size_t size)
 {
     void *copy = wf_alloc(arena, size);
     return size ? memcpy(copy, data, size) : copy;
+}
+
+void wf_release(wf_arena *arena, void *memory, size_t size)
+{
+    if (size < LARGE_BLOCK)
+        return;
+    chunk *released = (chunk *)memory - 1, **link = &arena->chunks;
+    while (*link != released)
+        link = &(*link)->next;
+    *link = released->next;
+    free_chunk(arena->heap, released);
 }
 
 void *wf_grow(wf_arena *arena, const void *items, size_t *capacity, size_t item_size)

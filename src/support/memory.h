@@ -48,6 +48,8 @@ wf_heap *wf_arena_heap(const wf_arena *arena);
 void *wf_alloc(wf_arena *arena, size_t size);
 void *wf_alloc_zeroed(wf_arena *arena, size_t count, size_t size);
 void *wf_duplicate(wf_arena *arena, const void *data, size_t size);
+/* Says that a block is no longer used. Only a large one is freed before its arena. */
+void wf_release(wf_arena *arena, void *memory, size_t size);
 
 #define WF_NEW(arena, type) ((type *)wf_alloc_zeroed(arena, 1, sizeof(type)))
 #define WF_NEW_ARRAY(arena, type, count) ((type *)wf_alloc_zeroed(arena, count, sizeof(type)))

@@ -55,7 +55,10 @@ static int read_all(int file, wf_text *text)
         wf_text_reserve(text, (size_t)status.st_size + 8);
     }
     for (;;) {
+        wf_text before = *text;
         wf_text_reserve(text, 8);
+        if (text->data != before.data)
+            wf_release(text->arena, before.data, before.capacity);
         ssize_t got = read(file, text->data + text->length, text->capacity - text->length - 2);
         if (got == 0)
             return 0;
