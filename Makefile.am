@@ -70,9 +70,21 @@ libcore_la_SOURCES = \
     src/analysis/buffers_check.c \
     src/analysis/buffers_check.h \
     src/analysis/clock.h \
+    src/analysis/dependences.c \
+    src/analysis/dependences.h \
     src/analysis/effects.c \
     src/analysis/effects.h \
     src/analysis/l1_usage.h \
+    src/analysis/order.c \
+    src/analysis/order.h \
+    src/analysis/order_exact.c \
+    src/analysis/order_frugal.c \
+    src/analysis/order_greedy.c \
+    src/analysis/order_local.c \
+    src/analysis/order_moves.c \
+    src/analysis/order_runner.c \
+    src/analysis/order_runner.h \
+    src/analysis/order_search.h \
     src/analysis/overlap.c \
     src/analysis/overlap.h \
     src/analysis/packing.c \
@@ -165,6 +177,8 @@ libcore_la_SOURCES = \
     src/support/checked.h \
     src/support/diagnostic.c \
     src/support/diagnostic.h \
+    src/support/indices.c \
+    src/support/indices.h \
     src/support/map.c \
     src/support/map.h \
     src/support/memory.c \
@@ -278,6 +292,7 @@ unit_tests_SOURCES = \
     tests/unit/interpreter_test.c \
     tests/unit/layout_test.c \
     tests/unit/main.c \
+    tests/unit/order_test.c \
     tests/unit/out_of_memory_test.c \
     tests/unit/packing_test.c \
     tests/unit/rewrite_test.c \
