@@ -145,6 +145,8 @@ libcore_la_SOURCES = \
     src/ir/buffer_ops.c \
     src/ir/buffer_ops.h \
     src/ir/canonical.c \
+    src/ir/clone.c \
+    src/ir/clone.h \
     src/ir/context.h \
     src/ir/dominance.c \
     src/ir/dominance.h \
@@ -177,6 +179,8 @@ libcore_la_SOURCES = \
     src/support/checked.h \
     src/support/diagnostic.c \
     src/support/diagnostic.h \
+    src/support/held.c \
+    src/support/held.h \
     src/support/indices.c \
     src/support/indices.h \
     src/support/map.c \
@@ -292,6 +296,7 @@ unit_tests_SOURCES = \
     tests/unit/interpreter_test.c \
     tests/unit/layout_test.c \
     tests/unit/main.c \
+    tests/unit/op_table_test.c \
     tests/unit/order_test.c \
     tests/unit/out_of_memory_test.c \
     tests/unit/packing_test.c \

@@ -17,6 +17,7 @@
     X(footprint)      \
     X(interpreter)    \
     X(layout)         \
+    X(op_table)       \
     X(order)          \
     X(out_of_memory)  \
     X(packing)        \
