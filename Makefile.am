@@ -299,11 +299,13 @@ unit_tests_SOURCES = \
     tests/unit/op_table_test.c \
     tests/unit/order_test.c \
     tests/unit/out_of_memory_test.c \
+    tests/unit/overlap_test.c \
     tests/unit/packing_test.c \
     tests/unit/rewrite_test.c \
     tests/unit/suites.h \
     tests/unit/threads_test.c \
-    tests/unit/verify_test.c
+    tests/unit/verify_test.c \
+    tests/unit/views_test.c
 
 generate_LDADD = libcore.la
 generate_SOURCES = \

@@ -163,6 +163,15 @@ static weft_value *make_counterpart(wf_elider *e, const wf_move *pair, const cha
     return adopt(e, view, c->values[c->base]);
 }
 
+/* To MLIR, strided<[1]> is the identity, but strided<[4, 1]> is not. */
+static bool has_identity_layout(const wf_term *type)
+{
+    layout l;
+    size_t rank = wf_shape(type).count;
+    return read_layout(type, &l) &&
+           (l.is_plain || (l.offset == 0 && (rank == 0 || (rank == 1 && l.strides[0] == 1))));
+}
+
 /* The type that MLIR expects of the view when its source is `source`, `shift` elements away. */
 static const wf_term *shifted_type(const wf_move *pair, const weft_value *old,
                                    const weft_value *source, int64_t shift)
@@ -171,7 +180,7 @@ static const wf_term *shifted_type(const wf_move *pair, const weft_value *old,
     read_layout(old->type, &l);
     wf_ints shape = wf_shape(old->type);
     bool reshapes = wf_code(old->op) != WF_OP_SUBVIEW && wf_code(old->op) != WF_OP_CAST;
-    bool is_plain = reshapes ? !wf_memref_layout(source->type) : l.is_plain && shift == 0;
+    bool is_plain = reshapes ? has_identity_layout(source->type) : l.is_plain && shift == 0;
     const wf_term *strided = wf_strided_attr(pair->copy->module, (wf_ints){l.strides, shape.count},
                                              wf_add(l.offset, shift));
     return in_space_of(pair, old->type, shape, is_plain ? NULL : strided);

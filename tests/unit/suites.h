@@ -20,10 +20,12 @@
     X(op_table)       \
     X(order)          \
     X(out_of_memory)  \
+    X(overlap)        \
     X(packing)        \
     X(rewrite)        \
     X(threads)        \
-    X(verify)
+    X(verify)         \
+    X(views)
 // clang-format on
 
 #define X(name) Suite *name##_suite(void);
