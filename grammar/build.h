@@ -85,7 +85,7 @@ weft_op *wf_read_typed_op(wf_parser *p, const wf_term *properties, const wf_term
                           wf_signature signature);
 weft_op *wf_read_generic_op(wf_parser *p, wf_span tail_span, const wf_term *properties,
                             const wf_term *attributes, wf_signature signature);
-weft_op *wf_read_known_op(wf_parser *p, const wf_op_tail *tail);
+weft_op *wf_read_known_op(wf_parser *p);
 
 /* build_custom.c */
 typedef struct wf_function_head {

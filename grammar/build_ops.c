@@ -56,7 +56,6 @@ void wf_begin_generic_op(wf_parser *p, wf_span quoted)
     wf_scope *scope = wf_current_scope(p);
     wf_str name = scope->name->spelled;
     scope->offset = quoted.begin;
-    p->reading_operands = true;
     if (!name.length)
         wf_fail(p, quoted.begin, "an op needs a name");
     if (scope->name->full != name.data)
@@ -173,7 +172,13 @@ weft_op *wf_read_generic_op(wf_parser *p, wf_span tail_span, const wf_term *prop
     return op;
 }
 
-weft_op *wf_read_known_op(wf_parser *p, const wf_op_tail *tail)
+weft_op *wf_read_known_op(wf_parser *p)
 {
-    return finish_typed_op(p, WF_FORM_GENERIC, tail);
+    const wf_known_op *op = &p->known_op;
+    if (op->result.end > op->result.begin)
+        wf_push_result(p, op->result, NULL);
+    wf_begin_generic_op(p, op->name);
+    for (size_t i = 0; i < op->operand_count; i++)
+        wf_push_operand(p, op->operands[i]);
+    return finish_typed_op(p, WF_FORM_GENERIC, op->tail);
 }

@@ -52,15 +52,16 @@ TT      "tt"("core")?"."
     YYSTYPE *value = yylval_param;
     wf_span *span = yylloc_param;
     wf_parser *p = yyextra;
+    uint32_t before = (uint32_t)(yyg->yy_c_buf_p - p->text);
     /* Matching blanks by a rule would take as long as matching the tokens between them. */
-    wf_lexer_seek(p, wf_skip_blanks(p, (uint32_t)(yyg->yy_c_buf_p - p->text)));
+    span->begin = wf_skip_blanks(p, before);
+    char first = p->text[span->begin], last = before ? p->text[before - 1] : ' ';
+    bool may_start_op = first == '"' || (first == '%' && last != ',' && last != '=');
+    if (may_start_op && wf_recall_op(p, span))
+        RETURN_EXTENDED(TOK_KNOWN_OP);
+    wf_lexer_seek(p, span->begin);
 
-[(\[\]}<>,:=*+?-]   return yytext[0];
-")" {
-    if (p->reading_operands && (value->tail = wf_recall_tail(p, span)))
-        RETURN_EXTENDED(TOK_KNOWN_TAIL);
-    return ')';
-}
+[()\[\]}<>,:=*+?-]  return yytext[0];
 "->"                return TOK_ARROW;
 "{"                 { RETURN_IF_RECALLED(TOK_KNOWN_DICTIONARY, '{', '}'); return '{'; }
 "{-#"               { wf_scan_resources(p, span); RETURN_EXTENDED(TOK_RESOURCES); }

@@ -108,11 +108,12 @@ static uint32_t skip_location(wf_parser *p, uint32_t offset)
 {
     if (!wf_str_is(word_at(p, offset), "loc") || after_word(p, offset) != '(')
         return offset;
-    uint32_t at = wf_skip_blanks(p, wf_skip_word(p, offset)) + 1;
+    uint32_t at = wf_skip_blanks(p, wf_skip_blanks(p, wf_skip_word(p, offset)) + 1);
     for (size_t depth = 1; depth && p->text[at];) {
         char c = p->text[at];
         depth = c == '(' ? depth + 1 : c == ')' ? depth - 1 : depth;
         at = c == '"' ? wf_skip_string(p, at) : at + 1;
+        at = depth ? wf_skip_blanks(p, at) : at;
     }
     return at;
 }

@@ -62,7 +62,6 @@ static void wf_yyerror(const wf_span *span, wf_parser *p, const char *message)
     const wf_term *term;
     const wf_dimensions *dimensions;
     const wf_function_head *function;
-    const wf_op_tail *tail;
     weft_op *op;
     wf_signature signature;
     size_t count;
@@ -75,7 +74,7 @@ static void wf_yyerror(const wf_span *span, wf_parser *p, const char *message)
 %token INTEGER "an integer" FLOAT "a float" ARROW "'->'" RESOURCES "'{-#'" ELEMENTS "'dense<'"
 %token LOCATION_ALIAS ATTRIBUTE_ALIAS "an #alias" TYPE_ALIAS "a !type alias"
 %token <term> SCALAR_TYPE KNOWN_TYPE KNOWN_DICTIONARY KNOWN_LOCATION DIALECT_ATTRIBUTE
-%token <tail> KNOWN_TAIL
+%token KNOWN_OP
 %token <dimensions> TENSOR MEMREF VECTOR
 %token COMPLEX TUPLE ARRAY STRIDED AFFINE_MAP AFFINE_SET DISTINCT LOC "'loc('" CALLSITE "'callsite('"
 %token BOOL "true or false" UNIT UNKNOWN "'unknown'" FUSED "'fused'" AT "'at'" TO "'to'"
@@ -134,7 +133,7 @@ result:
 any_op:
   generic_name '(' operands ')' successors properties regions attributes ':' signature
     { $$ = wf_read_generic_op(p, (wf_span){@4.begin, @$.end}, $properties, $attributes, $signature); }
-| generic_name '(' operands KNOWN_TAIL { $$ = wf_read_known_op(p, $4); }
+| KNOWN_OP { $$ = wf_read_known_op(p); }
 | opaque_text OPAQUE_END { $$ = wf_end_opaque(p); }
 | custom_op
 | memref_op
@@ -482,7 +481,7 @@ static const char *name_of_choice(const bool *expected)
 /* Tokens that stand for a run of others, which the message names instead. */
 static bool is_shortcut(yysymbol_kind_t token)
 {
-    return token == YYSYMBOL_KNOWN_DICTIONARY || token == YYSYMBOL_KNOWN_TAIL ||
+    return token == YYSYMBOL_KNOWN_DICTIONARY || token == YYSYMBOL_KNOWN_OP ||
            token == YYSYMBOL_KNOWN_LOCATION || token == YYSYMBOL_LOCATION_ALIAS;
 }
 

@@ -33,6 +33,21 @@ typedef struct wf_mention {
     bool is_operand, was_defined, may_bind, is_declared;
 } wf_mention;
 
+/* All of a generic op from the ')' after its operands, if it has no successors or regions. */
+typedef struct wf_op_tail {
+    const wf_term *properties, *attributes;
+    const wf_term *const *types;
+    size_t inputs, results;
+} wf_op_tail;
+
+/* A whole op as one token. Most lines of a large file are such. */
+typedef struct wf_known_op {
+    wf_span result; /* empty if it is not part of the token */
+    wf_span name, operands[8];
+    size_t operand_count;
+    const wf_op_tail *tail;
+} wf_known_op;
+
 /* The heights of the stacks that hold the parts of an op. */
 typedef struct wf_marks {
     size_t terms, results, operands, arguments, regions, successors, mentions, bindings, raw;
@@ -69,8 +84,8 @@ typedef struct wf_parser {
     const char *error, *note;
     uint32_t error_offset, note_offset;
 
-    wf_map spellings;      /* see recall.c */
-    bool reading_operands; /* of a generic op */
+    wf_map spellings; /* see recall.c */
+    wf_known_op known_op;
     wf_map aliases, values, labels;
     bool sees_module_aliases;
     wf_term_vec awaited_aliases; /* used before they were defined */
@@ -113,6 +128,27 @@ static inline uint32_t wf_skip_blanks(const wf_parser *p, uint32_t offset)
             return offset;
         offset += (uint32_t)strcspn(text + offset, "\n");
     }
+}
+
+static inline uint32_t wf_skip_word(const wf_parser *p, uint32_t offset)
+{
+    while (wf_is_word(p->text[offset]))
+        offset++;
+    return offset;
+}
+
+/* Past the name after a %, ^, # or !, which is at `offset`. */
+static inline uint32_t wf_skip_name(const wf_parser *p, uint32_t offset)
+{
+    const char *text = p->text;
+    if (wf_is_digit(text[++offset])) {
+        while (wf_is_digit(text[offset]))
+            offset++;
+        return offset;
+    }
+    while (wf_is_word(text[offset]) || (text[offset] == '-' && text[offset + 1] != '>'))
+        offset++;
+    return offset;
 }
 
 static inline wf_scope *wf_current_scope(const wf_parser *p)
@@ -163,9 +199,6 @@ void wf_lexer_seek(wf_parser *p, uint32_t offset);
 
 /* scan.c: what a regular expression cannot match. Each advances *offset past what it reads. */
 uint32_t wf_skip_string(wf_parser *p, uint32_t offset);
-uint32_t wf_skip_word(const wf_parser *p, uint32_t offset);
-/* Past the name after a %, ^, # or !, which is at `offset`. */
-uint32_t wf_skip_name(const wf_parser *p, uint32_t offset);
 /* The span on one line and without comments, valid until the next call. */
 wf_str wf_one_line(wf_parser *p, wf_span span);
 
@@ -181,14 +214,8 @@ void wf_scan_resources(wf_parser *p, wf_span *span);
  * found, the span is extended over it. */
 const wf_term *wf_recall(wf_parser *p, wf_span *span, char open, char close);
 const wf_term *wf_remember(wf_parser *p, wf_span span, const wf_term *term);
-
-/* All of a generic op from the ')' after its operands, if it has no successors or regions. */
-typedef struct wf_op_tail {
-    const wf_term *properties, *attributes;
-    const wf_term *const *types;
-    size_t inputs, results;
-} wf_op_tail;
-const wf_op_tail *wf_recall_tail(wf_parser *p, wf_span *span);
+/* Fills p->known_op, if a generic op with a known tail is spelled here as mlir-opt would. */
+bool wf_recall_op(wf_parser *p, wf_span *span);
 void wf_remember_tail(wf_parser *p, wf_span span, wf_op_tail tail);
 
 /* body.c: text whose grammar belongs to some dialect. */

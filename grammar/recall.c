@@ -60,11 +60,60 @@ static const char *guess_tail_end(const wf_parser *p, uint32_t begin)
     return end;
 }
 
-const wf_op_tail *wf_recall_tail(wf_parser *p, wf_span *span)
+/* Past the %name or %name#1 at `offset`, or `offset` if there is none. */
+static uint32_t skip_value(const wf_parser *p, uint32_t offset)
 {
-    p->reading_operands = false;
-    const char *end = guess_tail_end(p, span->begin);
-    return end ? recall_up_to(p, span, end) : NULL;
+    uint32_t end = p->text[offset] == '%' ? wf_skip_name(p, offset) : offset;
+    if (end <= offset + 1)
+        return offset;
+    return p->text[end] == '#' && wf_is_digit(p->text[end + 1]) ? wf_skip_name(p, end) : end;
+}
+
+/* Moves *offset past `text` if it stands there. */
+static bool skip_text(const wf_parser *p, uint32_t *offset, const char *text)
+{
+    uint32_t length = 0;
+    for (; text[length]; length++)
+        if (p->text[*offset + length] != text[length])
+            return false;
+    *offset += length;
+    return true;
+}
+
+static bool scan_operands(const wf_parser *p, uint32_t *offset, wf_known_op *op)
+{
+    op->operand_count = 0;
+    if (p->text[*offset] == ')')
+        return true;
+    do {
+        wf_span operand = {*offset, skip_value(p, *offset)};
+        if (operand.end == operand.begin || op->operand_count == WF_COUNT_OF(op->operands))
+            return false;
+        op->operands[op->operand_count++] = operand;
+        *offset = operand.end;
+    } while (skip_text(p, offset, ", "));
+    return p->text[*offset] == ')';
+}
+
+bool wf_recall_op(wf_parser *p, wf_span *span)
+{
+    wf_known_op *op = &p->known_op;
+    uint32_t at = skip_value(p, span->begin);
+    op->result = (wf_span){span->begin, at};
+    if (at > span->begin && !skip_text(p, &at, " = "))
+        return false;
+    op->name.begin = at;
+    if (!skip_text(p, &at, "\""))
+        return false;
+    at = wf_skip_word(p, at);
+    op->name.end = at + 1;
+    if (!skip_text(p, &at, "\"(") || !scan_operands(p, &at, op))
+        return false;
+    const char *end = guess_tail_end(p, at);
+    wf_span tail = {at, at};
+    op->tail = end ? recall_up_to(p, &tail, end) : NULL;
+    span->end = tail.end;
+    return op->tail;
 }
 
 void wf_remember_tail(wf_parser *p, wf_span span, wf_op_tail tail)

@@ -14,23 +14,6 @@ uint32_t wf_skip_string(wf_parser *p, uint32_t offset)
     }
 }
 
-uint32_t wf_skip_word(const wf_parser *p, uint32_t offset)
-{
-    while (wf_is_word(p->text[offset]))
-        offset++;
-    return offset;
-}
-
-uint32_t wf_skip_name(const wf_parser *p, uint32_t offset)
-{
-    const char *text = p->text;
-    bool numeric = wf_is_digit(text[++offset]);
-    while (numeric ? wf_is_digit(text[offset])
-                   : wf_is_word(text[offset]) || (text[offset] == '-' && text[offset + 1] != '>'))
-        offset++;
-    return offset;
-}
-
 wf_str wf_one_line(wf_parser *p, wf_span span)
 {
     wf_str text = wf_span_text(p, span);

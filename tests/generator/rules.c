@@ -42,8 +42,9 @@ static const rule rules[] = {
     RULE(tensor_type, "tensor<$(shape)$(element_type)>", "tensor<*x$(element_type)>",
          "tensor<$(shape)$(dialect_type)>", "tensor<$(shape)$(element_type), $(encoding)>"),
     RULE(encoding, "$(dialect_attr)", "$(string)", "$(alias #$(dialect_attr))", "$(dictionary)"),
-    RULE(memory_space, "", ", 'dram'", ", 'l1'", ", 'host'", ", 3", ", 1 : i32",
-         ", $(alias #'dram')"),
+    /* Buffers in L1 are tiled, and so cannot be reshaped at will. */
+    RULE(memory_space, "$(untiled_space)", "$(untiled_space)", ", 'l1'"),
+    RULE(untiled_space, "", ", 'dram'", ", 'host'", ", 3", ", 1 : i32", ", $(alias #'dram')"),
     RULE(memref_type, "memref<$(shape)$(element_type)$(memory_space)>",
          "memref<*x$(element_type)$(memory_space)>",
          "memref<4x?x$(element_type), $(strided)$(memory_space)>",
@@ -177,7 +178,7 @@ static const rule rules[] = {
          "cf.assert~$(use i1),~$(string)", "scf.if~$(use i1)~{\n$(body )}",
          "$(def $A) = scf.if~$(use i1)~->~($A)~{\n$(body scf.yield $(use $A) : $A)\n}~else~{\n"
          "$(body scf.yield $(use $A) : $A)\n}",
-         "$(def $A) = scf.while~($(arg $A) = $(use $A))~:~($A)~->~$A~{\n"
+         "$(def $A) = scf.while~($(arg $A) = $(use $A))~:~($A)~->~($A)~{\n"
          "$(body scf.condition($(use i1))~$(use $A)~:~$A)\n}~do~{\n^again($(arg $A): $A):\n"
          "$(body scf.yield $(use $A) : $A)\n}",
          "affine.for~$(arg index)~=~0~to~8~step~2~{\n$(body )}",
@@ -188,7 +189,7 @@ static const rule rules[] = {
          "tensor<4xf32>"),
     RULE(op, "$(generic_op $(type)|$(type))", "$(generic_op $(type)|$(type))",
          "$(tensor_op $(scalar_type)|)", "$(loop_op $(type)|$(type))",
-         "$(buffer_op $(scalar_type)|$(memory_space))", "$(opaque_op $(type)|)"),
+         "$(buffer_op $(scalar_type)|$(untiled_space))", "$(opaque_op $(type)|)"),
     RULE(function,
          "func.func @f$N($(arg $A): $A$(attrs)$(at), $(arg $B): $B) -> ($A$(attrs), $B)"
          "$(keyword_attrs) {\n$(body return $(use $A), $(use $B) : $A, $B$(at))\n}",
