@@ -33,6 +33,9 @@ libcore_la_SOURCES = \
     grammar/recall.c \
     grammar/scan.c \
     grammar/scope.c \
+    passes/allocate_l1.c \
+    passes/allocate_l1.h \
+    passes/allocate_l1_failure.c \
     passes/assign_layouts.c \
     passes/builtin.c \
     passes/compute_layouts.c \
@@ -63,6 +66,10 @@ libcore_la_SOURCES = \
     passes/verify_layouts.c \
     src/analysis/access_index.c \
     src/analysis/access_index.h \
+    src/analysis/addresses.c \
+    src/analysis/addresses.h \
+    src/analysis/addresses_check.c \
+    src/analysis/addresses_instances.c \
     src/analysis/baseline.h \
     src/analysis/buffers.c \
     src/analysis/buffers.h \
@@ -175,7 +182,19 @@ libcore_la_SOURCES = \
     src/ir/verify_builtin.c \
     src/ir/verify_memref.c \
     src/ir/verify_weft.c \
+    src/report/data.h \
+    src/report/json.c \
+    src/report/plot.c \
+    src/report/plot.h \
+    src/report/plot_lanes.c \
+    src/report/plot_memory.c \
+    src/report/plot_svg.c \
+    src/report/report.c \
     src/report/report.h \
+    src/report/text.c \
+    src/report/trace.c \
+    src/report/writer.c \
+    src/report/writer.h \
     src/support/checked.h \
     src/support/diagnostic.c \
     src/support/diagnostic.h \

@@ -19,7 +19,7 @@ typedef enum wf_pack_status {
 } wf_pack_status;
 
 /* Search steps that callers allow unless told otherwise: about ten seconds' worth. */
-#define WF_PACK_DEFAULT_EFFORT INT64_C(5000000000)
+#define WF_PACK_DEFAULT_EFFORT 5000000000
 
 /* Gives each item an aligned address in [0, capacity) clear of all items live with it: greedily,
  * and then by an exact search that stops once it has counted `effort` steps (0: greedy only).

@@ -11,6 +11,13 @@ const wf_term *wf_func_type(const weft_op *func);
 /* Makes the function's type that of its entry block's arguments and these results. */
 void wf_func_retype(weft_op *func, wf_terms results);
 
+/* Like wf_walk_next within `func`, without entering the functions that it holds. */
+static inline weft_op *wf_next_in_function(const weft_op *op, const weft_op *func)
+{
+    return op != func && wf_code(op) == WF_OP_FUNC ? wf_walk_past(op, func)
+                                                   : wf_walk_next(op, func);
+}
+
 /* The dictionary of one argument or result, or NULL. `list` is "arg_attrs" or "res_attrs". */
 const wf_term *wf_func_attrs(const weft_op *func, const char *list, size_t index);
 /* Replaces all of a list's dictionaries at once, which keeps long signatures linear. NULL items

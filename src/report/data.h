@@ -1,0 +1,135 @@
+/* What a report holds: plain data with no pointer into any module. Every number may be WF_UNKNOWN
+ * unless said otherwise, and a line is 0 where there is none. */
+#ifndef WEFT_REPORT_DATA_H
+#define WEFT_REPORT_DATA_H
+
+#include "report/report.h"
+#include "target/device.h"
+
+/* X(index, JSON key) */
+#define WF_FIGURES(X)                   \
+    X(CYCLES, "cycles")                 \
+    X(CYCLES_BEFORE, "cycles_before")   \
+    X(TIME_NS, "time_ns")               \
+    X(TIME_NS_BEFORE, "time_ns_before") \
+    X(LOWER_BOUND, "lower_bound")       \
+    X(COMPUTE_CYCLES, "compute_cycles") \
+    X(DMA_CYCLES, "dma_cycles")         \
+    X(STALL_CYCLES, "stall_cycles")     \
+    X(DRAM_BYTES, "dram_bytes")         \
+    X(L1_BUDGET, "l1_budget")           \
+    X(L1_PEAK, "l1_peak")               \
+    X(L1_PEAK_BEFORE, "l1_peak_before") \
+    X(L1_ADDRESS_END, "l1_address_end")
+
+typedef enum wf_figure_index {
+#define X(index, key) WF_FIGURE_##index,
+    WF_FIGURES(X)
+#undef X
+    WF_FIGURE_COUNT
+} wf_figure_index;
+
+const char *wf_figure_key(size_t index);
+
+/* An op or a value, as a user knows it. */
+typedef struct wf_label {
+    wf_str name; /* any bytes; `data` is NULL for no label at all */
+    uint32_t line;
+} wf_label;
+
+typedef enum wf_span_kind {
+    WF_SPAN_COMPUTE,
+    WF_SPAN_CALL,
+    WF_SPAN_STALL,
+    WF_SPAN_LOAD,  /* a copy into L1 or local memory */
+    WF_SPAN_STORE, /* any other copy */
+    WF_SPAN_STREAM,
+    WF_SPAN_KIND_COUNT
+} wf_span_kind;
+
+const char *wf_span_kind_name(wf_span_kind kind);
+
+/* A stretch of one engine's time, which is known. */
+typedef struct wf_span {
+    wf_span_kind kind;
+    wf_label op;
+    wf_label cause; /* of a stall: what it waits for */
+    int64_t start, end;
+    int64_t bytes; /* of a copy */
+} wf_span;
+typedef WF_VEC(wf_span) wf_spans;
+
+typedef struct wf_stall {
+    wf_label op, cause;
+    wf_str source; /* the start of the op's line */
+    int64_t cycles;
+} wf_stall;
+
+typedef enum wf_holder_kind {
+    WF_HOLDS_COMPUTED,
+    WF_HOLDS_LOADED,
+    WF_HOLDS_ARGUMENT,
+    WF_HOLDS_SCRATCH,
+    WF_HOLDER_KIND_COUNT
+} wf_holder_kind;
+
+/* A buffer, a tensor or scratch in L1. */
+typedef struct wf_holder {
+    wf_holder_kind kind;
+    wf_label label;
+    int64_t start, end;
+    int64_t address, bytes;
+} wf_holder;
+typedef WF_VEC(wf_holder) wf_holders;
+
+/* The L1 that one op on tensors needs. */
+typedef struct wf_op_need {
+    wf_label op;
+    int64_t bytes;
+} wf_op_need;
+
+typedef struct wf_function_report {
+    const char *name_c; /* label.name, up to a NUL */
+    wf_label label;
+    wf_str file; /* `data` is NULL if it was not read from text */
+    wf_device device;
+    int64_t figures[WF_FIGURE_COUNT];
+    wf_label peak_op;
+    wf_holders at_peak; /* the largest first; only their labels and bytes count */
+
+    /* A function on tensors has no timeline, and only these. */
+    bool on_tensors;
+    size_t tensor_count, placed_count, l1_count;
+    WF_VEC(wf_op_need) needs;
+
+    WF_VEC(wf_stall) longest_stalls;
+    WF_VEC(wf_label) unknown_trips;  /* loops that count as one trip */
+    WF_VEC(wf_label) unknown_cycles; /* the first ops whose cycles are unknown */
+    /* The picture, each list in order of starts. It runs each loop's body once. */
+    wf_spans compute_lane, dma_lane;
+    wf_holders holders;
+    int64_t length;
+    bool has_repeats; /* so that the picture is shorter than the function */
+    bool addressed;   /* every holder has an address */
+} wf_function_report;
+
+struct wf_report_data {
+    wf_arena *arena;
+    bool has_device;
+    wf_device device; /* of the first function, or else of the first module */
+    WF_VEC(wf_function_report) functions;
+};
+
+/* The known bytes in L1 from a time on. On tensors, the time is the index of an op. */
+typedef struct wf_level {
+    int64_t time, bytes;
+} wf_level;
+typedef WF_VEC(wf_level) wf_levels;
+
+/* One for each time at which it changes, in order. */
+wf_levels wf_l1_levels(wf_arena *arena, const wf_function_report *function);
+
+/* Rounded to nearest. */
+int64_t wf_nanoseconds(int64_t cycles, const wf_device *device);
+
+#endif

@@ -1,0 +1,141 @@
+/* --report-json. Every function has every key, so that a reader needs no test but for null. */
+#include "report/writer.h"
+
+static void put_device(wf_text *text, const wf_device *device)
+{
+    wf_putf(text, "{\"preset\": \"%s\"", device->preset);
+    const wf_device_key *key;
+    for (size_t i = 0; (key = wf_device_key_at(i)); i++) {
+        wf_putf(text, ", \"%s\": ", key->name);
+        wf_ints shape = wf_device_value(device, key);
+        if (!wf_device_key_is_shape(key)) {
+            wf_put_device_value(text, device, key);
+            continue;
+        }
+        wf_put_char(text, '[');
+        for (size_t dim = 0; dim < shape.count; dim++) {
+            wf_put(text, dim ? ", " : "");
+            wf_put_int(text, shape.items[dim]);
+        }
+        wf_put_char(text, ']');
+    }
+    wf_put_char(text, '}');
+}
+
+static void put_key(wf_text *text, const char *key)
+{
+    wf_putf(text, ",\n      \"%s\": ", key);
+}
+
+/* Leaves the object open for more keys. */
+static void open_label(wf_text *text, wf_label label)
+{
+    wf_put(text, "{\"name\": ");
+    wf_put_json_string(text, label.name);
+    wf_put(text, ", \"line\": ");
+    wf_put_json_line(text, label.line);
+}
+
+static void put_label(wf_text *text, wf_label label)
+{
+    if (label.name.data)
+        open_label(text, label);
+    wf_put(text, label.name.data ? "}" : "null");
+}
+
+static void put_sized(wf_text *text, wf_label label, int64_t bytes)
+{
+    open_label(text, label);
+    wf_put(text, ", \"bytes\": ");
+    wf_put_json_int(text, bytes);
+    wf_put_char(text, '}');
+}
+
+static void put_stall(wf_text *text, const wf_stall *stall)
+{
+    open_label(text, stall->op);
+    wf_put(text, ", \"cycles\": ");
+    wf_put_json_int(text, stall->cycles);
+    wf_put(text, ", \"waits_for\": ");
+    put_label(text, stall->cause);
+    wf_put_char(text, '}');
+}
+
+/* The test of a loop over a list's items, which writes what goes before, between and after them. */
+static bool next_item(wf_writer *writer, size_t index, size_t count)
+{
+    wf_writer_spill(writer);
+    if (index < count)
+        wf_put(&writer->text, index ? ",\n        " : "[\n        ");
+    else
+        wf_put(&writer->text, count ? "\n      ]" : "[]");
+    return index < count;
+}
+
+static void put_lists(wf_writer *writer, const wf_function_report *f)
+{
+    wf_text *text = &writer->text;
+    put_key(text, "l1_peak_live");
+    for (size_t i = 0; next_item(writer, i, f->at_peak.count); i++)
+        put_sized(text, f->at_peak.items[i].label, f->at_peak.items[i].bytes);
+    put_key(text, "l1_by_op");
+    for (size_t i = 0; next_item(writer, i, f->needs.count); i++)
+        put_sized(text, f->needs.items[i].op, f->needs.items[i].bytes);
+    put_key(text, "longest_stalls");
+    for (size_t i = 0; next_item(writer, i, f->longest_stalls.count); i++)
+        put_stall(text, &f->longest_stalls.items[i]);
+    put_key(text, "unknown_trip_counts");
+    for (size_t i = 0; next_item(writer, i, f->unknown_trips.count); i++)
+        put_label(text, f->unknown_trips.items[i]);
+    put_key(text, "unknown_cycles");
+    for (size_t i = 0; next_item(writer, i, f->unknown_cycles.count); i++)
+        put_label(text, f->unknown_cycles.items[i]);
+}
+
+static void put_tensor_counts(wf_text *text, const wf_function_report *f)
+{
+    if (f->on_tensors)
+        wf_putf(text, "{\"count\": %zu, \"placed\": %zu, \"in_l1\": %zu}", f->tensor_count,
+                f->placed_count, f->l1_count);
+    else
+        wf_put(text, "null");
+}
+
+static void put_function(wf_writer *writer, const wf_function_report *f)
+{
+    wf_text *text = &writer->text;
+    wf_put(text, "    {\n      \"name\": ");
+    wf_put_json_string(text, f->label.name);
+    put_key(text, "file");
+    wf_put_json_string(text, f->file);
+    put_key(text, "line");
+    wf_put_json_line(text, f->label.line);
+    put_key(text, "device");
+    put_device(text, &f->device);
+    put_key(text, "tensors");
+    put_tensor_counts(text, f);
+    for (size_t i = 0; i < WF_FIGURE_COUNT; i++) {
+        put_key(text, wf_figure_key(i));
+        wf_put_json_int(text, f->figures[i]);
+    }
+    put_key(text, "l1_peak_op");
+    put_label(text, f->peak_op);
+    put_lists(writer, f);
+    wf_put(text, "\n    }");
+}
+
+void wf_write_json(wf_writer *writer, const wf_report_data *report)
+{
+    wf_text *text = &writer->text;
+    wf_put(text, "{\n  \"version\": 1,\n  \"device\": ");
+    if (report->has_device)
+        put_device(text, &report->device);
+    else
+        wf_put(text, "null");
+    wf_put(text, ",\n  \"functions\": [");
+    WF_EACH (const wf_function_report, f, report->functions) {
+        wf_put(text, f == report->functions.items ? "\n" : ",\n");
+        put_function(writer, f);
+    }
+    wf_put(text, report->functions.count ? "\n  ]\n}\n" : "]\n}\n");
+}

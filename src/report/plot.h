@@ -1,0 +1,74 @@
+/* One function's part of the SVG, and the shapes that it is drawn with. */
+#ifndef WEFT_REPORT_PLOT_H
+#define WEFT_REPORT_PLOT_H
+
+#include "report/writer.h"
+
+/* In pixels. */
+enum {
+    WF_PLOT_LEFT = 84,
+    WF_PLOT_COLUMNS = 1092,
+    WF_PLOT_RIGHT = WF_PLOT_LEFT + WF_PLOT_COLUMNS,
+    WF_PLOT_LANE_HEIGHT = 30,
+    WF_PLOT_MEMORY_HEIGHT = 320
+};
+
+typedef struct wf_panel {
+    wf_writer *writer;
+    wf_text *text;
+    wf_arena *arena;
+    const wf_function_report *function;
+    size_t most_shapes; /* in a lane or in L1; beyond it, the small ones are merged */
+    unsigned styles;    /* a bit for each that has been drawn, for the legend */
+} wf_panel;
+
+typedef enum wf_style {
+    WF_STYLE_COMPUTE,
+    WF_STYLE_CALL,
+    WF_STYLE_STALL,
+    WF_STYLE_LOAD,
+    WF_STYLE_STORE,
+    WF_STYLE_STREAM,
+    WF_STYLE_COMPUTED,
+    WF_STYLE_LOADED,
+    WF_STYLE_ARGUMENT,
+    WF_STYLE_SCRATCH,
+    WF_STYLE_IN_USE,
+    WF_STYLE_COUNT
+} wf_style;
+
+typedef struct wf_box {
+    double x, y, width, height;
+} wf_box;
+
+double wf_plot_x(const wf_panel *panel, int64_t time);
+/* Across [start, end), and wide enough to be seen. */
+wf_box wf_plot_box(const wf_panel *panel, int64_t start, int64_t end, double y, double height);
+/* A step of 1, 2 or 5 times a power of ten, of which `most` or fewer reach the limit. */
+int64_t wf_plot_step(int64_t limit, int64_t most);
+
+/* All text is printable (see wf_printable), and a NULL title gives no hover. */
+void wf_svg_style_sheet(wf_text *text);
+void wf_svg_rect(wf_panel *panel, const char *class_name, wf_box box, const char *title);
+/* A rectangle in a style, with the name inside if there is room. */
+void wf_svg_shape(wf_panel *panel, wf_style style, wf_box box, wf_str name, const char *title);
+/* One with no edge, name or hover. */
+void wf_svg_fill(wf_panel *panel, wf_style style, wf_box box);
+/* Whether a shape is large enough that an edge would not hide its colour. */
+bool wf_svg_is_edged(wf_box box);
+void wf_svg_name(wf_panel *panel, wf_box box, wf_str name);
+void wf_svg_line(wf_panel *panel, const char *class_name, double x1, double y1, double x2,
+                 double y2);
+void wf_svg_text(wf_panel *panel, const char *class_name, double x, double y, const char *words);
+/* A filled outline: open it, go across to x and then up or down to y, any number of times, and
+ * close it. */
+void wf_svg_open_outline(wf_panel *panel, wf_style style, bool edged, double x, double y);
+void wf_svg_step(wf_panel *panel, double x, double y);
+void wf_svg_close_outline(wf_panel *panel, const char *title);
+/* Of the styles that have been drawn. */
+void wf_svg_legend(wf_panel *panel, double y);
+
+void wf_plot_lane(wf_panel *panel, const char *name, wf_spans lane, double top);
+void wf_plot_memory(wf_panel *panel, double top);
+
+#endif

@@ -1,0 +1,272 @@
+/* --report: at most one screen for each function, with a topic on each line. */
+#include "report/writer.h"
+
+#include <inttypes.h>
+
+enum {
+    BAR_COLUMNS = 20,
+    SOURCE_COLUMNS = 72,
+    NAME_COLUMNS = 32,
+    MOST_LISTED = 3,
+    MOST_OP_ROWS = 16
+};
+
+typedef struct page {
+    wf_text *text;
+    wf_arena *arena;
+    const wf_function_report *function;
+    const int64_t *figures;
+} page;
+
+static void put_topic(const page *p, const char *topic)
+{
+    wf_putf(p->text, "  %-9s", topic);
+}
+
+/* A bar and a percentage, or nothing if either figure is unknown. */
+static void put_bar(const page *p, int64_t part, int64_t whole)
+{
+    if (part == WF_UNKNOWN || whole == WF_UNKNOWN)
+        return;
+    size_t filled = (size_t)wf_min(wf_share(part, whole, BAR_COLUMNS), BAR_COLUMNS);
+    wf_put_repeated(p->text, '#', filled);
+    wf_put_repeated(p->text, '.', BAR_COLUMNS - filled);
+    wf_putf(p->text, " %3" PRId64 "%%  ", wf_share(part, whole, 100));
+}
+
+static void put_cycles(const page *p, int64_t cycles)
+{
+    wf_putf(p->text, "%s cycle%s", wf_grouped(cycles).text, wf_plural(cycles));
+}
+
+static void put_duration(const page *p, int64_t cycles)
+{
+    put_cycles(p, cycles);
+    wf_putf(p->text, ", %s", wf_spell_time(wf_nanoseconds(cycles, &p->function->device)).text);
+}
+
+static void put_before(const page *p)
+{
+    int64_t now = p->figures[WF_FIGURE_CYCLES], before = p->figures[WF_FIGURE_CYCLES_BEFORE];
+    if (before == WF_UNKNOWN)
+        return;
+    put_topic(p, "before");
+    put_duration(p, before);
+    if (now > 0 && before > 0 && now != before) {
+        int64_t ratio = wf_share(wf_max(now, before), wf_min(now, before), 100);
+        wf_putf(p->text, "; now %" PRId64 ".%02d times as %s", ratio / 100, (int)(ratio % 100),
+                now < before ? "fast" : "slow");
+    }
+    wf_put_char(p->text, '\n');
+}
+
+static void put_bound(const page *p)
+{
+    int64_t now = p->figures[WF_FIGURE_CYCLES], bound = p->figures[WF_FIGURE_LOWER_BOUND];
+    if (bound == WF_UNKNOWN || now == WF_UNKNOWN)
+        return;
+    put_topic(p, "bound");
+    put_cycles(p, bound);
+    if (now <= bound) {
+        wf_put(p->text, "; no order of these copies is faster\n");
+        return;
+    }
+    int64_t tenths = wf_max(wf_share(now - bound, now, 1000), 1);
+    wf_putf(p->text, "; another order could save at most %" PRId64 ".%d%%\n", tenths / 10,
+            (int)(tenths % 10));
+}
+
+static void put_time(const page *p)
+{
+    put_topic(p, "time");
+    if (p->figures[WF_FIGURE_CYCLES] != WF_UNKNOWN)
+        put_duration(p, p->figures[WF_FIGURE_CYCLES]);
+    else if (p->function->unknown_cycles.count)
+        wf_putf(p->text, "unknown, as are the cycles of %s",
+                wf_spell_label(p->arena, p->function->unknown_cycles.items[0]));
+    else
+        wf_put(p->text, "unknown");
+    wf_put_char(p->text, '\n');
+    put_before(p);
+    put_bound(p);
+}
+
+static void put_engine(const page *p, const char *engine, int64_t busy)
+{
+    put_topic(p, engine);
+    put_bar(p, busy, p->figures[WF_FIGURE_CYCLES]);
+    if (busy == WF_UNKNOWN)
+        wf_put(p->text, "unknown");
+    else
+        put_cycles(p, busy);
+    wf_put_char(p->text, '\n');
+}
+
+static void put_dram(const page *p)
+{
+    int64_t bytes = p->figures[WF_FIGURE_DRAM_BYTES];
+    put_topic(p, "DRAM");
+    if (bytes == WF_UNKNOWN)
+        wf_put(p->text, "unknown\n");
+    else
+        wf_putf(p->text, "%s B read and written\n", wf_grouped(bytes).text);
+}
+
+static void put_live(const page *p)
+{
+    const wf_holders *live = &p->function->at_peak;
+    if (!live->count)
+        return;
+    put_topic(p, "");
+    for (size_t i = 0; i < live->count && i < MOST_LISTED; i++)
+        wf_putf(p->text, "%s%s %s B", i ? ", " : "held by ",
+                wf_printable(p->arena, live->items[i].label.name, NAME_COLUMNS),
+                wf_grouped(live->items[i].bytes).text);
+    if (live->count > MOST_LISTED)
+        wf_putf(p->text, " and %zu more", live->count - MOST_LISTED);
+    wf_put_char(p->text, '\n');
+}
+
+static void put_l1(const page *p)
+{
+    int64_t peak = p->figures[WF_FIGURE_L1_PEAK], budget = p->figures[WF_FIGURE_L1_BUDGET];
+    int64_t before = p->figures[WF_FIGURE_L1_PEAK_BEFORE];
+    put_topic(p, "L1 peak");
+    if (peak == WF_UNKNOWN) {
+        wf_put(p->text, "unknown\n");
+        return;
+    }
+    put_bar(p, peak, budget);
+    wf_putf(p->text, "%s of %s B a core%s\n", wf_grouped(peak).text, wf_grouped(budget).text,
+            peak > budget ? ": OVER BUDGET" : "");
+    if (p->function->peak_op.name.data) {
+        put_topic(p, "");
+        wf_putf(p->text, "at %s", wf_spell_label(p->arena, p->function->peak_op));
+        if (before != WF_UNKNOWN)
+            wf_putf(p->text, "; %s B before", wf_grouped(before).text);
+        wf_put_char(p->text, '\n');
+    }
+    put_live(p);
+}
+
+static void put_stalls(const page *p)
+{
+    const wf_function_report *f = p->function;
+    if (p->figures[WF_FIGURE_CYCLES] == WF_UNKNOWN)
+        return;
+    put_engine(p, "stalls", p->figures[WF_FIGURE_STALL_CYCLES]);
+    int width = f->longest_stalls.count
+                    ? (int)strlen(wf_grouped(f->longest_stalls.items[0].cycles).text)
+                    : 0;
+    WF_EACH (const wf_stall, stall, f->longest_stalls) {
+        put_topic(p, "");
+        wf_putf(p->text, "%*s  %s waits", width, wf_grouped(stall->cycles).text,
+                wf_spell_label(p->arena, stall->op));
+        if (stall->cause.name.data)
+            wf_putf(p->text, " for %s", wf_spell_label(p->arena, stall->cause));
+        wf_put_char(p->text, '\n');
+        if (!stall->source.length)
+            continue;
+        put_topic(p, "");
+        wf_putf(p->text, "%*s  | %s\n", width, "",
+                wf_printable(p->arena, stall->source, SOURCE_COLUMNS));
+    }
+}
+
+static void put_unknown_trips(const page *p)
+{
+    size_t count = p->function->unknown_trips.count;
+    if (!count)
+        return;
+    put_topic(p, "loops");
+    wf_putf(p->text, "the trip count of %s",
+            wf_spell_label(p->arena, p->function->unknown_trips.items[0]));
+    if (count > 1)
+        wf_putf(p->text, " and of %zu more", count - 1);
+    wf_put(p->text, " is unknown; one trip is counted\n");
+}
+
+static void put_timeline(const page *p)
+{
+    put_time(p);
+    put_unknown_trips(p);
+    put_dram(p);
+    put_engine(p, "compute", p->figures[WF_FIGURE_COMPUTE_CYCLES]);
+    put_engine(p, "DMA", p->figures[WF_FIGURE_DMA_CYCLES]);
+    put_l1(p);
+    put_stalls(p);
+}
+
+/* A long function gets a row for each stretch of ops, which shows the op that needs most. */
+static void put_needs(const page *p)
+{
+    const wf_op_need *needs = p->function->needs.items;
+    size_t count = p->function->needs.count, rows = count < MOST_OP_ROWS ? count : MOST_OP_ROWS;
+    int width = (int)strlen(wf_grouped(p->figures[WF_FIGURE_L1_PEAK]).text);
+    if (rows < count) {
+        put_topic(p, "by op");
+        wf_putf(p->text, "the most in each of %zu stretches; --report-json has all %s ops\n", rows,
+                wf_grouped((int64_t)count).text);
+    }
+    for (size_t row = 0; row < rows; row++) {
+        const wf_op_need *most = &needs[row * count / rows];
+        for (const wf_op_need *need = most; need < &needs[(row + 1) * count / rows]; need++)
+            most = need->bytes > most->bytes ? need : most;
+        put_topic(p, row == 0 && rows == count ? "by op" : "");
+        put_bar(p, most->bytes, p->figures[WF_FIGURE_L1_BUDGET]);
+        wf_putf(p->text, "%*s B  %s\n", width, wf_grouped(most->bytes).text,
+                wf_spell_label(p->arena, most->op));
+    }
+}
+
+static void put_tensors(const page *p)
+{
+    const wf_function_report *f = p->function;
+    put_topic(p, "tensors");
+    wf_putf(p->text, "%s in L1, %s elsewhere", wf_grouped((int64_t)f->l1_count).text,
+            wf_grouped((int64_t)(f->placed_count - f->l1_count)).text);
+    if (f->placed_count < f->tensor_count)
+        wf_putf(p->text, ", %s with no layout yet",
+                wf_grouped((int64_t)(f->tensor_count - f->placed_count)).text);
+    wf_put_char(p->text, '\n');
+    if (!f->l1_count)
+        return;
+    put_l1(p);
+    put_needs(p);
+}
+
+static void put_heading(const page *p)
+{
+    const wf_function_report *f = p->function;
+    wf_putf(p->text, "@%s", wf_printable(p->arena, f->label.name, SIZE_MAX));
+    if (f->file.data && f->label.line)
+        wf_putf(p->text, " (%s:%" PRIu32 ")", wf_printable(p->arena, f->file, SIZE_MAX),
+                f->label.line);
+    wf_put(p->text, " on ");
+    wf_put_device(p->text, &f->device);
+    wf_put_char(p->text, '\n');
+}
+
+void wf_write_text(wf_writer *writer, const wf_report_data *report)
+{
+    bool has_cycles = false, has_tensors = false;
+    WF_EACH (const wf_function_report, f, report->functions) {
+        page p = {&writer->text, writer->text.arena, f, f->figures};
+        put_heading(&p);
+        if (f->on_tensors)
+            put_tensors(&p);
+        else
+            put_timeline(&p);
+        wf_put_char(p.text, '\n');
+        wf_writer_spill(writer);
+        has_cycles |= !f->on_tensors;
+        has_tensors |= f->on_tensors;
+    }
+    if (has_cycles)
+        wf_put(&writer->text, "Cycles and times are estimates, not measured on hardware.\n");
+    if (has_tensors)
+        wf_put(&writer->text,
+               "On tensors, L1 use leaves out kernels' scratch, and cycles need --plan.\n");
+    if (!report->functions.count)
+        wf_put(&writer->text, "There is no function with a body to report on.\n");
+}

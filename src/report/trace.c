@@ -1,0 +1,166 @@
+/* --trace: Chrome's trace event format, for Perfetto. A function is a process, each engine is one
+ * of its threads, and L1 is a counter, with an async event for each buffer. */
+#include "report/writer.h"
+
+enum {
+    COMPUTE_THREAD = 1,
+    DMA_THREAD = 2
+};
+
+typedef struct tracer {
+    wf_writer *writer;
+    wf_text *text;
+    const wf_function_report *function;
+    size_t process, events;
+} tracer;
+
+/* Leaves the object open for more keys. */
+static void open_event(tracer *t, char phase, wf_str name, int thread)
+{
+    wf_writer_spill(t->writer);
+    wf_putf(t->text,
+            "%s{\"ph\": \"%c\", \"pid\": %zu, \"tid\": %d, \"name\": ", t->events++ ? ",\n" : "\n",
+            phase, t->process, thread);
+    wf_put_json_string(t->text, name);
+}
+
+static void put_name(tracer *t, const char *what, int thread, wf_str name)
+{
+    open_event(t, 'M', wf_str_of(what), thread);
+    wf_put(t->text, ", \"args\": {\"name\": ");
+    wf_put_json_string(t->text, name);
+    wf_put(t->text, "}}");
+}
+
+/* A function on tensors has no times, and takes a microsecond for each op. */
+static int64_t nanoseconds(const tracer *t, int64_t time)
+{
+    int64_t result =
+        t->function->on_tensors ? time * 1000 : wf_nanoseconds(time, &t->function->device);
+    return result == WF_UNKNOWN ? INT64_MAX : result;
+}
+
+static void put_time(tracer *t, int64_t time)
+{
+    wf_put(t->text, ", \"ts\": ");
+    wf_put_thousandths(t->text, nanoseconds(t, time));
+}
+
+static void put_argument(tracer *t, const char *key, int64_t value)
+{
+    wf_putf(t->text, ", \"%s\": ", key);
+    wf_put_json_int(t->text, value);
+}
+
+static void open_arguments(tracer *t, wf_label label)
+{
+    wf_put(t->text, ", \"args\": {\"line\": ");
+    wf_put_json_line(t->text, label.line);
+}
+
+/* Leaves its arguments open. */
+static void open_slice(tracer *t, int thread, const char *category, wf_label op, int64_t start,
+                       int64_t end)
+{
+    open_event(t, 'X', op.name, thread);
+    wf_putf(t->text, ", \"cat\": \"%s\"", category);
+    put_time(t, start);
+    /* The difference of the rounded times, so that neighbours never overlap. */
+    wf_put(t->text, ", \"dur\": ");
+    wf_put_thousandths(t->text, nanoseconds(t, end) - nanoseconds(t, start));
+    open_arguments(t, op);
+}
+
+static void put_lane(tracer *t, int thread, wf_spans lane)
+{
+    WF_EACH (const wf_span, span, lane) {
+        bool is_stall = span->kind == WF_SPAN_STALL;
+        wf_label label = {is_stall ? WF_STR("stall") : span->op.name, span->op.line};
+        open_slice(t, thread, wf_span_kind_name(span->kind), label, span->start, span->end);
+        put_argument(t, "cycles", span->end - span->start);
+        if (span->kind == WF_SPAN_LOAD || span->kind == WF_SPAN_STORE)
+            put_argument(t, "bytes", span->bytes);
+        if (is_stall) {
+            wf_put(t->text, ", \"op\": ");
+            wf_put_json_string(t->text, span->op.name);
+            wf_put(t->text, ", \"waits_for\": ");
+            wf_put_json_string(t->text, span->cause.name);
+        }
+        wf_put(t->text, "}}");
+    }
+}
+
+static void put_level(tracer *t, int64_t time, int64_t bytes)
+{
+    open_event(t, 'C', WF_STR("L1"), 0);
+    put_time(t, time);
+    wf_put(t->text, ", \"args\": {\"bytes\": ");
+    wf_put_int(t->text, bytes);
+    wf_put(t->text, "}}");
+}
+
+static void open_holder_event(tracer *t, char phase, const wf_holder *holder, int64_t time)
+{
+    open_event(t, phase, WF_STR("L1 buffers"), 0);
+    wf_putf(t->text, ", \"cat\": \"l1\", \"id2\": {\"local\": \"0x%zx\"}",
+            (size_t)(holder - t->function->holders.items));
+    put_time(t, time);
+}
+
+static void put_holders(tracer *t)
+{
+    WF_EACH (const wf_holder, holder, t->function->holders) {
+        open_holder_event(t, 'b', holder, holder->start);
+        open_arguments(t, holder->label);
+        wf_put(t->text, ", \"name\": ");
+        wf_put_json_string(t->text, holder->label.name);
+        put_argument(t, "bytes", holder->bytes);
+        put_argument(t, "address", holder->address);
+        wf_put(t->text, "}}");
+        open_holder_event(t, 'e', holder, holder->end);
+        wf_put_char(t->text, '}');
+    }
+}
+
+static void put_tensor_ops(tracer *t)
+{
+    put_name(t, "thread_name", COMPUTE_THREAD, WF_STR("ops, in order and not to time"));
+    for (size_t i = 0; i < t->function->needs.count; i++) {
+        const wf_op_need *need = &t->function->needs.items[i];
+        open_slice(t, COMPUTE_THREAD, "op", need->op, (int64_t)i, (int64_t)i + 1);
+        put_argument(t, "l1_bytes", need->bytes);
+        wf_put(t->text, "}}");
+    }
+}
+
+static void put_function(tracer *t)
+{
+    const wf_function_report *f = t->function;
+    put_name(t, "process_name", 0, f->label.name);
+    if (f->on_tensors) {
+        put_tensor_ops(t);
+    } else {
+        put_name(t, "thread_name", COMPUTE_THREAD, WF_STR("compute"));
+        put_name(t, "thread_name", DMA_THREAD, WF_STR("DMA"));
+        put_lane(t, COMPUTE_THREAD, f->compute_lane);
+        put_lane(t, DMA_THREAD, f->dma_lane);
+        put_holders(t);
+    }
+    wf_levels levels = wf_l1_levels(t->text->arena, f);
+    WF_EACH (const wf_level, level, levels)
+        put_level(t, level->time, level->bytes);
+}
+
+void wf_write_trace(wf_writer *writer, const wf_report_data *report)
+{
+    tracer t = {.writer = writer, .text = &writer->text};
+    wf_put(t.text,
+           "{\"displayTimeUnit\": \"ns\", \"otherData\": {\"note\": \"Times are estimates.\"}, "
+           "\"traceEvents\": [");
+    WF_EACH (const wf_function_report, f, report->functions) {
+        t.function = f;
+        t.process++;
+        put_function(&t);
+    }
+    wf_put(t.text, "\n]}\n");
+}

@@ -1,0 +1,43 @@
+/* What the four forms of a report share: buffered output, users' text made safe, and units. */
+#ifndef WEFT_REPORT_WRITER_H
+#define WEFT_REPORT_WRITER_H
+
+#include "report/data.h"
+
+typedef struct wf_writer {
+    wf_text text; /* not yet written; its arena is the writer's scratch */
+    weft_write_fn *write;
+    void *user;
+    bool failed;
+} wf_writer;
+
+/* Writes the text once there is enough of it. Call it between records. */
+void wf_writer_spill(wf_writer *writer);
+
+void wf_write_text(wf_writer *writer, const wf_report_data *report);
+void wf_write_json(wf_writer *writer, const wf_report_data *report);
+void wf_write_trace(wf_writer *writer, const wf_report_data *report);
+void wf_write_plot(wf_writer *writer, const wf_report_data *report);
+
+/* With its quotes, and U+FFFD for each byte that is not UTF-8; null if `data` is NULL. */
+void wf_put_json_string(wf_text *text, wf_str value);
+/* null for WF_UNKNOWN. */
+void wf_put_json_int(wf_text *text, int64_t value);
+/* null for 0. */
+void wf_put_json_line(wf_text *text, uint32_t line);
+
+/* Valid UTF-8 that a terminal or XML can take, with MLIR's \XX for other bytes. It ends in "..."
+ * where it would be longer than `columns`, which is 4 or more. */
+const char *wf_printable(wf_arena *arena, wf_str value, size_t columns);
+/* A label's name, printable and of a length for people, and then " (line 12)". */
+const char *wf_spell_label(wf_arena *arena, wf_label label);
+/* Printable text as XML character data. */
+void wf_put_xml(wf_text *text, const char *printable);
+
+/* To about three digits: "12.5 us", "1.26 MiB". */
+wf_figure wf_spell_time(int64_t nanoseconds);
+wf_figure wf_spell_size(int64_t bytes);
+/* part * scale / whole, rounded to nearest; 0 where whole is. For known figures, 0 or more. */
+int64_t wf_share(int64_t part, int64_t whole, int64_t scale);
+
+#endif
