@@ -12,7 +12,7 @@ static element round_to_float(element value, const wf_term *type)
 {
     static const float_format formats[] = {{"f32", 24, 128}, {"bf16", 8, 128}, {"f16", 11, 16}};
     for (const float_format *format = formats; format < formats + WF_COUNT_OF(formats); format++) {
-        if (!wf_str_is(type->spelling, format->name) || !isfinite(value))
+        if (!wf_str_is(type->text, format->name) || !isfinite(value))
             continue;
         int exponent;
         frexp(value, &exponent);

@@ -53,6 +53,12 @@ static void write_function(writer *w, wf_text *out, const char *name)
     wf_text signature = {.arena = arena};
     for (size_t count = (is_main ? 3 : 1) + random_below(w->g, 3); count > 0; count--)
         WF_PUSH(arena, function.parameters, write_parameter(w, &signature, is_main));
+    if (is_main) {
+        w->f.log = define_memref(w, new_root(w, (extents){1, {4}}, w->usual_element, WF_SPACE_DRAM),
+                                 "log");
+        w->f.visible.count--;
+        wf_putf(&signature, ", %s: %s", w->f.log->name, w->f.log->type);
+    }
     write_statements(w, 1 + random_below(w->g, is_main ? 7 : 2));
     const memref *result = function.result = pick_result(w, &function, is_main);
     free_owned(w, result ? result->roots : 0);

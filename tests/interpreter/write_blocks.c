@@ -39,7 +39,13 @@ static const memref *write_load(writer *w, const memref *from, wf_space space)
     return to;
 }
 
-/* Its result is kept: it goes to some buffer, in which it is folded with what was there. */
+static bool maybe_log(writer *w, const memref *value)
+{
+    if (!w->f.log || value->is_unreachable || value->roots & ~w->f.initialised || one_in(w->g, 2))
+        return false;
+    write_compute(w, value, w->f.log, w->f.log);
+    return true;
+}
 static void write_reader(writer *w, const memref *value)
 {
     value = maybe_view(w, value);
@@ -47,6 +53,8 @@ static void write_reader(writer *w, const memref *value)
         write_copy(w, value, obtain_target(w, value));
         return;
     }
+    if (maybe_log(w, value))
+        return;
     const memref *out = obtain_memref(w, (need){ANYWHERE, .to_read = true, .to_write = true,
                                                 .to_compute = true, .apart_from = value->roots});
     write_compute(w, value, one_in(w->g, 4) ? NULL : out, out);
@@ -182,9 +190,12 @@ static void write_stray_dealloc(writer *w)
 
 void free_owned(writer *w, uint64_t kept_roots)
 {
-    for (size_t i = w->f.owned.count; i-- > 0;)
-        if (!(w->f.owned.items[i]->roots & kept_roots))
-            write_dealloc(w, w->f.owned.items[i]);
+    for (size_t i = w->f.owned.count; i-- > 0;) {
+        const memref *root = w->f.owned.items[i];
+        maybe_log(w, root);
+        if (!(root->roots & kept_roots))
+            write_dealloc(w, root);
+    }
 }
 
 /* Two buffers of one type for a loop to carry, or none. */

@@ -226,7 +226,7 @@ static const memref *allocate(writer *w, need wanted)
     extents shape = wanted.shape ? *wanted.shape : random_shape(w);
     const scalar *type = wanted.element ? wanted.element : random_scalar(w);
     const memref *root = write_alloc(w, shape, type, in_l1 ? WF_SPACE_L1 : WF_SPACE_DRAM);
-    if (wanted.to_read)
+    if (wanted.to_read && !(w->reads_garbage && one_in(w->g, 2)))
         write_compute(w, NULL, NULL, root);
     return root;
 }

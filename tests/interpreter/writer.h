@@ -64,7 +64,8 @@ typedef struct function_draft {
     wf_text top, body;
     size_t depth, name_count, root_count;
     memref_vec visible;
-    memref_vec owned; /* the allocs that the current block has yet to free */
+    memref_vec owned;  /* the allocs that the current block has yet to free */
+    const memref *log; /* an argument that is never overwritten, so errors stay in it; or NULL */
     WF_VEC(induction) inductions;
     uint64_t initialised; /* roots */
     int64_t l1_live, l1_peak;
