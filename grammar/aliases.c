@@ -34,6 +34,15 @@ static _Noreturn void refuse_redefinition(wf_parser *p, wf_span span, const wf_t
     wf_fail(p, span.begin, "'%.*s' is already defined", WF_STR_ARG(alias->text));
 }
 
+/* With debug information there is an alias for each op, so the outgrown lists would add up. */
+static void append_definition(weft_module *module, wf_alias_definition definition)
+{
+    wf_alias_definition *before = module->aliases.items;
+    WF_PUSH(module->arena, module->aliases, definition);
+    if (module->aliases.items != before)
+        wf_release(module->arena, before, (module->aliases.count - 1) * sizeof definition);
+}
+
 void wf_define_alias(wf_parser *p, wf_span span, const wf_term *value)
 {
     wf_str name = wf_span_text(p, span);
@@ -51,8 +60,7 @@ void wf_define_alias(wf_parser *p, wf_span span, const wf_term *value)
             p->awaited_aliases.count = 0;
     }
     wf_check_depth(p, span, alias);
-    WF_PUSH(p->module->arena, p->module->aliases,
-            (wf_alias_definition){.alias = alias, .offset = span.begin});
+    append_definition(p->module, (wf_alias_definition){.alias = alias, .offset = span.begin});
 }
 
 const wf_term *wf_find_alias(wf_parser *p, wf_str name)

@@ -94,11 +94,7 @@ dialect_term:
     RETURN_EXTENDED(TOK_VECTOR);
 }
 ("dense"|"sparse"|"dense_resource"){GAP}"<" {
-    size_t raw = p->raw.length, terms = p->terms.count;
-    span->end--;
-    wf_scan_bracketed(p, &span->end, false);
-    p->raw.length = raw;
-    p->terms.count = terms;
+    span->end = wf_skip_elements(p, span->end - 1);
     RETURN_EXTENDED(TOK_ELEMENTS);
 }
 [su]?"i"{DIGIT}+|[bt]?"f"{DIGIT}[a-zA-Z0-9]*|"index"|"none" {

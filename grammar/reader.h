@@ -208,6 +208,8 @@ typedef struct wf_dimensions {
     bool unranked;
 } wf_dimensions;
 const wf_dimensions *wf_scan_dimensions(wf_parser *p, uint32_t *offset, bool is_vector);
+/* Past the <...> of a dense literal or the like, which can be too large to copy about. */
+uint32_t wf_skip_elements(wf_parser *p, uint32_t bracket);
 void wf_scan_resources(wf_parser *p, wf_span *span);
 
 /* recall.c: what the text that starts with the span was read as before, if anything. Where it is

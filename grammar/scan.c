@@ -87,6 +87,20 @@ const wf_dimensions *wf_scan_dimensions(wf_parser *p, uint32_t *offset, bool is_
     return dimensions;
 }
 
+uint32_t wf_skip_elements(wf_parser *p, uint32_t bracket)
+{
+    for (uint32_t at = bracket + 1;;) {
+        at += (uint32_t)strcspn(p->text + at, "\"/<>{}");
+        char c = p->text[at];
+        uint32_t next = c == '"' ? wf_skip_string(p, at) : wf_skip_blanks(p, at);
+        if (c == '>')
+            return at + 1;
+        if (next == at)
+            wf_fail(p, bracket, "this '<' is never closed");
+        at = next;
+    }
+}
+
 /* Resources can be as large as the weights of a model, so they stay where they are in the source
  * unless comments or tabs must be taken out. */
 void wf_scan_resources(wf_parser *p, wf_span *span)

@@ -252,11 +252,17 @@ void wf_put_place(wf_text *text, const wf_term *place)
 
 void wf_put_expanded(wf_text *text, const wf_term *term)
 {
+    bool was_alias = term->kind == WF_ALIAS;
     term = wf_resolve(term);
+    /* "-> !f" needs no parentheses, but the function type that it names does. */
+    bool wraps = was_alias && term->kind == WF_FUNCTION_TYPE &&
+                 wf_str_ends(wf_str_trim(wf_text_str(text)), "->");
+    wf_put(text, wraps ? "(" : "");
     if (term->kind == WF_LOCATION)
         put_location(text, term, wf_put_expanded_place);
     else
         put_filled(text, term, wf_put_expanded);
+    wf_put(text, wraps ? ")" : "");
 }
 
 void wf_put_expanded_place(wf_text *text, const wf_term *place)

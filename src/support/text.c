@@ -197,7 +197,8 @@ void wf_text_reserve(wf_text *text, size_t extra)
 {
     if (extra < text->capacity - text->length)
         return;
-    size_t needed = text->length + extra + 64, doubled = 2 * text->capacity;
+    /* The slack spares a huge constant being copied again for the few bytes after it. */
+    size_t needed = text->length + extra + extra / 8 + 64, doubled = 2 * text->capacity;
     size_t capacity = needed > doubled ? needed : doubled;
     char *data = wf_alloc(text->arena, capacity);
     if (text->length)
