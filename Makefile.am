@@ -81,6 +81,7 @@ libcore_la_SOURCES = \
     src/analysis/dependences.h \
     src/analysis/effects.c \
     src/analysis/effects.h \
+    src/analysis/freed.h \
     src/analysis/l1_usage.h \
     src/analysis/order.c \
     src/analysis/order.h \
@@ -112,6 +113,7 @@ libcore_la_SOURCES = \
     src/analysis/tensor_homes.c \
     src/analysis/tensor_usage.c \
     src/analysis/tensor_usage.h \
+    src/analysis/timeline.h \
     src/analysis/transfer.c \
     src/analysis/transfer.h \
     src/analysis/transfer_shape.c \
