@@ -59,6 +59,12 @@ libcore_la_SOURCES = \
     passes/pipeline.h \
     passes/registry.c \
     passes/registry.h \
+    passes/reorder.h \
+    passes/reorder_apply.c \
+    passes/reorder_copies.c \
+    passes/reorder_lifetimes.c \
+    passes/reorder_problem.c \
+    passes/reorder_remarks.c \
     passes/specialize_copies.c \
     passes/strip_debuginfo.c \
     passes/tensor_pass.c \

@@ -7,6 +7,7 @@ extern const wf_pass wf_pass_assign_layouts;
 extern const wf_pass wf_pass_lower_to_copies;
 extern const wf_pass wf_pass_elide_copies;
 extern const wf_pass wf_pass_specialize_copies;
+extern const wf_pass wf_pass_reorder_copies;
 extern const wf_pass wf_pass_allocate_l1;
 extern const wf_pass wf_pass_strip_debuginfo;
 
@@ -18,6 +19,7 @@ const wf_pass *const wf_builtin_passes[] = {
     &wf_pass_lower_to_copies,
     &wf_pass_elide_copies,
     &wf_pass_specialize_copies,
+    &wf_pass_reorder_copies,
     &wf_pass_allocate_l1,
     &wf_pass_strip_debuginfo,
     NULL,
