@@ -73,6 +73,9 @@ static void survey(wf_elider *e, record_vec records)
         if (wf_touch_at(e->index, time)->access.view.root)
             note_touch(e, wf_touch_at(e->index, time));
     WF_EACH (const record, r, records)
+        e->moves.capacity += r->count;
+    e->moves.items = wf_alloc(e->arena, e->moves.capacity * sizeof(wf_move));
+    WF_EACH (const record, r, records)
         if (r->copy->block)
             add_moves(e, r);
     e->move_at = WF_NEW_ARRAY(e->arena, wf_move *, end);
@@ -155,6 +158,7 @@ static void decide(wf_elider *e)
     WF_EACH (wf_move, move, e->moves) {
         if (!is_open(move))
             continue;
+        /* Its source may have been forwarded. */
         read_sides(e, move);
         *move->verdict = wf_forward(e, move);
         /* Its read stays in the index, for the readers that now read the same elements. */

@@ -43,7 +43,8 @@ static wf_verdict judge_in_place(const wf_elider *e, const wf_move *pair)
     if (e->facts[target->root->index].computed)
         return (wf_verdict){WF_FATE_COMPUTED, to, NULL};
     if (!wf_side_is_dense(pair, source))
-        return (wf_verdict){WF_FATE_STRIDED, from, NULL};
+        return is_resident(source->root) ? (wf_verdict){WF_FATE_STRIDED, from, NULL}
+                                         : (wf_verdict){WF_FATE_PADDED, source->value, NULL};
     if (!wf_side_is_dense(pair, target))
         return (wf_verdict){WF_FATE_PADDED, target->value, NULL};
     if (source->root->tile_width && !is_whole_root(source))
@@ -129,11 +130,8 @@ static wf_verdict forward_from(wf_elider *e, const wf_move *pair, const wf_move 
     if (!wf_is_unchanged(e, source, wf_span_until(e, holder, last), NULL, &why) ||
         !wf_is_unchanged(e, target, wf_span_until(e, pair, last), NULL, &why))
         return why;
-    if (verdict.fate == WF_FATE_STRIDED) {
-        verdict.fate = is_resident(source->root) ? WF_FATE_STRIDED : WF_FATE_PADDED;
-        verdict.value = is_resident(source->root) ? verdict.value : source->value;
+    if (!wf_is_removal(verdict))
         return verdict;
-    }
     bool empties = e->facts[target->root->index].touches == e->readers.count + 1;
     if (!can_redirect_all(e, pair, &why) ||
         !wf_keep_alive(e, source->root, last->op, empties ? target->root : NULL, &why))

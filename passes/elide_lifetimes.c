@@ -8,15 +8,17 @@
 /* More than any budget, with room left to add to it. */
 #define NO_ROOM (INT64_MAX / 2)
 
+/* Of the last op within it, or else its own. */
 static uint32_t last_position(const weft_op *op)
 {
-    for (const weft_op *last = op; last;) {
-        op = last;
-        last = NULL;
+    for (;;) {
+        const weft_op *last = NULL;
         WF_EACH_CHILD_BLOCK (block, op)
             last = block->last ? block->last : last;
+        if (!last)
+            return op->position;
+        op = last;
     }
-    return op->position;
 }
 
 /* Nothing is stretched across a call, since the callee's buffers may be stretching too. */
@@ -31,18 +33,16 @@ static int64_t need_at(const wf_elider *e, const weft_op *op)
 
 static bool measure_l1(wf_elider *e)
 {
-    if (!e->usage) {
-        e->usage = wf_l1_usage_of(e->buffers);
-        if (!e->usage)
-            return false;
-        wf_number_ops(e->module->root);
-        size_t count = (size_t)last_position(e->module->root) + 1;
-        int64_t *needs = WF_NEW_ARRAY(e->arena, int64_t, count);
-        WF_WALK (op, e->module->root)
-            needs[op->position] = need_at(e, op);
-        e->need = wf_range_max_create(e->arena, count);
-        wf_range_max_fill(&e->need, needs, count);
-    }
+    e->usage = wf_l1_usage_of(e->buffers);
+    if (!e->usage)
+        return false;
+    wf_number_ops(e->module->root);
+    size_t count = (size_t)last_position(e->module->root) + 1;
+    int64_t *needs = WF_NEW_ARRAY(e->arena, int64_t, count);
+    WF_WALK (op, e->module->root)
+        needs[op->position] = need_at(e, op);
+    e->need = wf_range_max_create(e->arena, count);
+    wf_range_max_fill(&e->need, needs, count);
     return true;
 }
 
@@ -72,7 +72,7 @@ static claim until_dealloc(const wf_elider *e, const wf_root *gone)
 static bool take_room(wf_elider *e, const wf_root *source, const weft_op *until,
                       const wf_root *gone)
 {
-    if (!measure_l1(e) || wf_is_set(wf_value_attr(source->value, "weft.pinned")))
+    if (wf_is_set(wf_value_attr(source->value, "weft.pinned")) || !(e->usage || measure_l1(e)))
         return false;
     const wf_root_facts *facts = &e->facts[source->index];
     size_t end = (size_t)last_position(until) + 1;

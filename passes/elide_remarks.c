@@ -25,8 +25,8 @@ static const char *const reasons[] = {
     [WF_FATE_NOT_RESIDENT] = "$v is not 'weft.resident', so $o cannot use it in place",
     [WF_FATE_OTHER_MEMORY] =
         "$v is not known to be in the same memory, so $o cannot use it in place",
-    [WF_FATE_STRIDED] = "only a dense slice of the resident $v can be used in place, and this one "
-                        "is strided, so staging it costs time",
+    [WF_FATE_STRIDED] = ("only a dense slice of the resident $v can be used in place, and this one "
+                         "is strided, so staging it costs time"),
     [WF_FATE_PADDED] = "$v is strided, so the copy changes the layout that $o sees",
     [WF_FATE_TILES] = "it cuts a part out of the tiles of $v",
     [WF_FATE_COMPUTED] = "a kernel also writes $v",

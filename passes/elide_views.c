@@ -176,7 +176,7 @@ static bool has_identity_layout(const wf_term *type)
 static const wf_term *shifted_type(const wf_move *pair, const weft_value *old,
                                    const weft_value *source, int64_t shift)
 {
-    layout l;
+    layout l = {0};
     read_layout(old->type, &l);
     wf_ints shape = wf_shape(old->type);
     bool reshapes = wf_code(old->op) != WF_OP_SUBVIEW && wf_code(old->op) != WF_OP_CAST;

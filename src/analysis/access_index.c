@@ -119,6 +119,10 @@ wf_access_index *wf_access_index_of(const wf_buffers *buffers)
     index->buffers = buffers;
     index->op_spans = WF_NEW_ARRAY(buffers->arena, wf_span, buffers->module->op_count);
     index->block_spans = WF_NEW_ARRAY(buffers->arena, wf_span, buffers->module->block_count);
+    /* Room for the most there can be: growing would leave copies behind in the arena. */
+    WF_WALK (op, buffers->module->root)
+        index->touches.capacity += 2 * (size_t)op->operand_count + 1;
+    index->touches.items = wf_alloc(buffers->arena, index->touches.capacity * sizeof(wf_touch));
     add_touches(index, buffers->module->root, &(wf_access_vec){0});
     index->all = list_touches(index, false);
     index->writes = list_touches(index, true);

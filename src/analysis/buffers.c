@@ -195,7 +195,7 @@ static void form_groups(builder *b)
 {
     wf_buffers *buffers = b->buffers;
     wf_root **roots = buffers->roots.items;
-    size_t count = buffers->roots.count;
+    size_t count = b->leaders.count;
     buffers->groups = WF_NEW_ARRAY(b->arena, wf_roots, count);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t leader = leader_of(b, i);

@@ -229,7 +229,7 @@ static bool verify_expand_shape(wf_arena *scratch, const weft_op *op)
         !verify_not_negative(op, output, "sizes") ||
         !wf_verify_counts(op, 1 + wf_count_dynamic(output), 1, 0))
         return false;
-    for (size_t i = 0; i < shape.count; i++)
+    for (size_t i = 0; i < output.count; i++)
         if (shape.items[i] != WF_UNKNOWN && shape.items[i] != output.items[i])
             return wf_op_error(op,
                                "'memref.expand_shape' has the output shape [%s], but gives [%s]",

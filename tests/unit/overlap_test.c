@@ -40,12 +40,13 @@ static void draw(sample *s, int64_t longest_stride)
 
 static void list(const wf_elements *elements, listing *l)
 {
-    l->count = (size_t)wf_product(elements->sizes, elements->rank);
-    for (size_t i = 0; i < l->count; i++) {
-        int64_t rest = (int64_t)i;
-        l->positions[i] = elements->offset;
-        for (size_t dim = elements->rank; dim-- > 0; rest /= elements->sizes[dim])
-            l->positions[i] += rest % elements->sizes[dim] * elements->strides[dim];
+    l->count = 1;
+    l->positions[0] = elements->offset;
+    for (size_t dim = elements->rank; dim-- > 0;) {
+        size_t inner = l->count;
+        l->count *= (size_t)elements->sizes[dim];
+        for (size_t i = inner; i < l->count; i++)
+            l->positions[i] = l->positions[i - inner] + elements->strides[dim];
     }
 }
 
