@@ -94,8 +94,9 @@ static void check_hexadecimal(literal *l, int64_t element_bytes)
     int64_t bytes = (int64_t)text.length / 2 - 1, count = wf_element_count(l->type);
     bool packed = wf_str_is(wf_resolve(l->scalar)->text, "i1") && bytes == wf_ceil_div(count, 8);
     if (bytes != element_bytes && bytes != wf_mul(count, element_bytes) && !packed)
-        wf_fail(l->p, begin, "these are %s bytes, but %s needs %s", wf_grouped(bytes).text,
-                wf_spell(l->p->scratch, l->type), wf_grouped(wf_mul(count, element_bytes)).text);
+        wf_fail(l->p, begin, "the string has %s byte%s, but %s needs %s", wf_grouped(bytes).text,
+                wf_plural(bytes), wf_spell(l->p->scratch, l->type),
+                wf_grouped(wf_mul(count, element_bytes)).text);
 }
 
 static void check_dense(wf_parser *p, wf_span span, const wf_term *type)
