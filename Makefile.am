@@ -324,12 +324,17 @@ unit_tests_SOURCES = \
     tests/unit/layout_test.c \
     tests/unit/main.c \
     tests/unit/op_table_test.c \
+    tests/unit/op_test.c \
     tests/unit/order_test.c \
     tests/unit/out_of_memory_test.c \
     tests/unit/overlap_test.c \
     tests/unit/packing_test.c \
+    tests/unit/parser_test.c \
+    tests/unit/printer_test.c \
     tests/unit/rewrite_test.c \
     tests/unit/suites.h \
+    tests/unit/support_test.c \
+    tests/unit/term_test.c \
     tests/unit/threads_test.c \
     tests/unit/verify_test.c \
     tests/unit/views_test.c

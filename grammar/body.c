@@ -137,6 +137,12 @@ static void scan_blanks(wf_parser *p, uint32_t *offset, const wf_brackets *brack
     *offset = end;
 }
 
+/* "%a < 4" in an op. Within brackets it may pass for one, since their end closes it too. */
+static bool is_less_than(const wf_parser *p, uint32_t offset, const wf_brackets *brackets)
+{
+    return !brackets->depth && p->text[offset - 1] == ' ' && p->text[offset + 1] == ' ';
+}
+
 void wf_scan_piece(wf_parser *p, uint32_t *offset, wf_brackets *brackets)
 {
     uint32_t at = *offset;
@@ -155,7 +161,7 @@ void wf_scan_piece(wf_parser *p, uint32_t *offset, wf_brackets *brackets)
     } else if ((c == '-' && p->text[at + 1] == '>') || (c == '<' && p->text[at + 1] == '=')) {
         put_span(p, offset, at + 2);
     } else {
-        if (strchr("([{<", c))
+        if (strchr("([{", c) || (c == '<' && !is_less_than(p, at, brackets)))
             open_bracket(p, at, brackets);
         else if (strchr(")]}", c) || (c == '>' && innermost(p, brackets) == '<'))
             close_bracket(p, at, brackets);

@@ -17,12 +17,17 @@
     X(footprint)      \
     X(interpreter)    \
     X(layout)         \
+    X(op)             \
     X(op_table)       \
     X(order)          \
     X(out_of_memory)  \
     X(overlap)        \
     X(packing)        \
+    X(parser)         \
+    X(printer)        \
     X(rewrite)        \
+    X(support)        \
+    X(term)           \
     X(threads)        \
     X(verify)         \
     X(views)

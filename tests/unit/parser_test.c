@@ -1,0 +1,111 @@
+/* What the parser builds, where printing would not show it. The rest is in testdata/syntax. */
+#include "ir/attr.h"
+#include "ir/names.h"
+#include "support/fixture.h"
+
+/* "OP(operands) regions", for the ops whose names start with "t.". A bound name has a '*'. */
+static const char *outline(const char *text)
+{
+    wf_text out = {.arena = fixture_arena()};
+    const char *module = wf_format(out.arena, "%%a = x.a\n%%b:2 = x.b\n%s", text);
+    weft_op *root = fixture_parse(module)->root;
+    WF_WALK (op, root) {
+        if (!wf_str_starts(op->name->spelled, "t."))
+            continue;
+        wf_putf(&out, "%s%s(", out.length ? " " : "", op->name->full + 2);
+        for (size_t i = 0; i < op->operand_count; i++) {
+            wf_put_value(&out, wf_operand(op, i));
+            wf_put(&out, wf_operand(op, i)->bound ? "*" : "");
+        }
+        wf_putf(&out, ")%u", op->region_count);
+    }
+    return wf_text_c(&out);
+}
+
+static const struct {
+    const char *text, *outline;
+} opaque_ops[] = {
+    {"t.p %a[%b#1], \"%a\" // %a", "p(%a%b#1)0"},
+    {"t.p %a,\n%b\n%c = t.q\n  ins(%a)\nt.r %c", "p(%a%b#0)0 q(%a)0 r(%c)0"},
+    {"t.p {k = 1, u} {x.unit} {} {k = %a}", "p(%a)0"},
+    {"t.for %i = %a to %b#1 { t.use %i }", "for(%a%b#1)1 use(%i*)0"},
+    {"t.for %i loc(\"i\") = %a {\n}", "for(%a)1"},
+    {"t.all (%i, %j) in (%a) {\nt.use %j, %a\n}", "all(%a)1 use(%j*%a)0"},
+    {"t.while (%x = %a) {\nt.c %x\n} do {\n^b(%x: i1):\nt.y %x\n}", "while(%a)2 c(%x*)0 y(%x)0"},
+    {"t.func @f(%a: i32) {\nt.use %a\n}\nt.after %a", "func(%a)1 use(%a*)0 after(%a)0"},
+    {"t.func @declared(%x: i32)", "func()0"},
+    {"t.p ({ t.q }, { t.r %a })", "p()1 r(%a)0"}, /* the first might be a unit attribute */
+    {"t.p %a < 4\nt.q %later\n%later = t.r", "p(%a)0 q(%later)0 r()0"},
+};
+
+START_TEST(opaque_ops_have_their_operands_and_regions)
+{
+    ck_assert_str_eq(outline(opaque_ops[_i].text), opaque_ops[_i].outline);
+}
+END_TEST
+
+START_TEST(a_typed_use_reveals_an_opaque_result)
+{
+    weft_module *module = fixture_parse("%a, %b = t.p : i32\n\"t.q\"(%a) : (f32) -> ()");
+    ck_assert_str_eq(wf_spell(fixture_arena(), fixture_value(module, "a")->type), "f32");
+    ck_assert_ptr_null(fixture_value(module, "b")->type);
+}
+END_TEST
+
+START_TEST(an_opaque_branch_has_successors)
+{
+    weft_module *module = fixture_parse("func.func @f(%c: i1) {\n"
+                                        "  cf.cond_br %c, ^a, ^b(%c : i1)\n"
+                                        "^a:\n  return\n^b(%x: i1):\n  return\n}");
+    const weft_op *branch = fixture_op(module, "cf.cond_br", 0);
+    ck_assert_uint_eq(branch->successor_count, 2);
+    ck_assert_ptr_eq(branch->successors[1], fixture_value(module, "x")->block);
+}
+END_TEST
+
+START_TEST(an_escape_does_not_hide_a_known_op)
+{
+    ck_assert_ptr_null(fixture_try_parse("\"weft\\2Ecopy\"() : () -> ()"));
+    ASSERT_CONTAINS(fixture_diagnostics(), "'weft.copy'");
+}
+END_TEST
+
+START_TEST(an_unnamed_argument_is_placed_at_its_type)
+{
+    const weft_op *func = fixture_op(fixture_parse("func.func private @f(i32)"), "func.func", 0);
+    ck_assert_uint_eq(func->regions[0]->declared->arguments.items[0]->offset, 21);
+}
+END_TEST
+
+START_TEST(every_cut_of_a_module_is_a_located_error)
+{
+    static const char whole[] =
+        "module @m attributes {k = [dense<[1.5]> : tensor<1xf32>, #t.x<\"s\", (a) -> b>]} {\n"
+        "  func.func @f(%a: memref<4x?xf32, strided<[?, 1]>> {t.u}) -> i1 {\n"
+        "    %0 = t.for %i = 0 to 4 { \"t.y\"(%i) <{m = affine_map<(d) -> (d)>}> : (i1) -> () }\n"
+        "    return %0 : i1 loc(callsite(\"a\":1:2 at unknown))\n"
+        "  }\n"
+        "}";
+    for (int length = 1; length < (int)strlen(whole); length++) {
+        const char *cut = wf_format(fixture_arena(), "%.*s", length, whole);
+        ck_assert_msg(!fixture_try_parse(cut), "read %s", cut);
+        const char *message = fixture_diagnostics();
+        ck_assert_msg(*message >= '1' && *message <= '6', "%s", message);
+    }
+    fixture_parse(whole);
+}
+END_TEST
+
+Suite *parser_suite(void)
+{
+    Suite *suite = suite_create("parser");
+    TCase *tests = fixture_case(suite, "parser");
+    tcase_add_loop_test(tests, opaque_ops_have_their_operands_and_regions, 0,
+                        WF_COUNT_OF(opaque_ops));
+    tcase_add_test(tests, a_typed_use_reveals_an_opaque_result);
+    tcase_add_test(tests, an_opaque_branch_has_successors);
+    tcase_add_test(tests, an_escape_does_not_hide_a_known_op);
+    tcase_add_test(tests, an_unnamed_argument_is_placed_at_its_type);
+    tcase_add_test(tests, every_cut_of_a_module_is_a_located_error);
+    return suite;
+}
