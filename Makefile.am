@@ -191,12 +191,17 @@ libcore_la_SOURCES = \
     src/ir/verify_memref.c \
     src/ir/verify_weft.c \
     src/report/data.h \
+    src/report/gather.c \
+    src/report/gather.h \
+    src/report/gather_events.c \
+    src/report/gather_labels.c \
     src/report/json.c \
     src/report/plot.c \
     src/report/plot.h \
     src/report/plot_lanes.c \
     src/report/plot_memory.c \
     src/report/plot_svg.c \
+    src/report/plot_time.c \
     src/report/report.c \
     src/report/report.h \
     src/report/text.c \
@@ -311,6 +316,9 @@ unit_tests_SOURCES = \
     tests/support/embedding.h \
     tests/support/fixture.c \
     tests/support/fixture.h \
+    tests/support/well_formed.c \
+    tests/support/well_formed.h \
+    tests/unit/allocate_test.c \
     tests/unit/api_arithmetic_test.c \
     tests/unit/api_edit_test.c \
     tests/unit/api_pass_test.c \
@@ -331,6 +339,7 @@ unit_tests_SOURCES = \
     tests/unit/packing_test.c \
     tests/unit/parser_test.c \
     tests/unit/printer_test.c \
+    tests/unit/report_test.c \
     tests/unit/rewrite_test.c \
     tests/unit/suites.h \
     tests/unit/support_test.c \

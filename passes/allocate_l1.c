@@ -11,6 +11,7 @@
  * again before then. */
 #include "passes/allocate_l1.h"
 #include "analysis/buffers_check.h"
+#include "analysis/freed.h"
 #include "ir/attr.h"
 #include "passes/pass.h"
 #include "target/device_lookup.h"
@@ -149,7 +150,8 @@ static bool write_addresses(allocator *a, weft_op *func, const wf_allocation *so
 static bool allocate(allocator *a, weft_op *func, wf_arena *arena)
 {
     inherit_addresses(a->addresses, func);
-    if (!wf_check_l1_known(a->addresses->usage, func) || !wf_check_addresses(a->addresses, func))
+    if (!wf_check_no_use_after_free(a->addresses->buffers, func) ||
+        !wf_check_l1_known(a->addresses->usage, func) || !wf_check_addresses(a->addresses, func))
         return false;
     wf_allocation problem = pose_problem(a, func, arena);
     size_t stuck = 0;

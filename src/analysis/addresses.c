@@ -26,7 +26,7 @@ int64_t wf_expected_address(wf_addresses *addresses, const weft_op *call, size_t
     return root ? addresses->of_root[root->index] : WF_UNKNOWN;
 }
 
-static int64_t scratch_of(wf_addresses *addresses, const weft_op *op)
+int64_t wf_scratch_end(wf_addresses *addresses, const weft_op *op)
 {
     const weft_op *callee = wf_defined_callee(addresses, op);
     return wf_max(wf_l1_at(addresses->usage, op)->scratch,
@@ -50,7 +50,7 @@ wf_claims wf_claims_of(wf_addresses *addresses, const weft_op *func, wf_arena *a
     wf_claims claims = {0};
     size_t next = 0;
     for (weft_op *op = wf_next_in_function(func, func); op; op = wf_next_in_function(op, func)) {
-        int64_t bytes = scratch_of(addresses, op);
+        int64_t bytes = wf_scratch_end(addresses, op);
         if (bytes == 0)
             continue;
         for (; next < lifetimes.count && lifetimes.items[next].start <= op->position; next++)
@@ -68,7 +68,7 @@ void wf_measure_extent(wf_addresses *addresses, const weft_op *func)
     if (!addresses->is_called[func->id])
         return;
     for (weft_op *op = wf_next_in_function(func, func); op; op = wf_next_in_function(op, func))
-        extent = wf_max(extent, scratch_of(addresses, op));
+        extent = wf_max(extent, wf_scratch_end(addresses, op));
     wf_lifetimes lifetimes = wf_l1_lifetimes(addresses->usage, func);
     WF_EACH (const wf_lifetime, lifetime, lifetimes) {
         int64_t address = addresses->of_root[lifetime->root->index];

@@ -35,6 +35,9 @@ weft_op *wf_defined_callee(wf_addresses *addresses, const weft_op *op);
 /* The address at which a call's callee expects an operand, or WF_UNKNOWN if any will do. */
 int64_t wf_expected_address(wf_addresses *addresses, const weft_op *call, size_t operand);
 
+/* An op takes the addresses below this for itself: its scratch, or all that its callee uses. */
+int64_t wf_scratch_end(wf_addresses *addresses, const weft_op *op);
+
 /* A buffer, or the scratch of one op, during the positions [start, end). */
 typedef struct wf_claim {
     const wf_root *root; /* NULL for scratch */

@@ -3,8 +3,8 @@
 #ifndef WEFT_REPORT_DATA_H
 #define WEFT_REPORT_DATA_H
 
+#include "analysis/timeline.h"
 #include "report/report.h"
-#include "target/device.h"
 
 /* X(index, JSON key) */
 #define WF_FIGURES(X)                   \
@@ -17,6 +17,7 @@
     X(DMA_CYCLES, "dma_cycles")         \
     X(STALL_CYCLES, "stall_cycles")     \
     X(DRAM_BYTES, "dram_bytes")         \
+    X(UNTIMED_OPS, "untimed_ops")       \
     X(L1_BUDGET, "l1_budget")           \
     X(L1_PEAK, "l1_peak")               \
     X(L1_PEAK_BEFORE, "l1_peak_before") \
@@ -44,6 +45,7 @@ typedef enum wf_span_kind {
     WF_SPAN_LOAD,  /* a copy into L1 or local memory */
     WF_SPAN_STORE, /* any other copy */
     WF_SPAN_STREAM,
+    WF_SPAN_TRIPS, /* those of a loop that are not shown op by op; it is in both lanes */
     WF_SPAN_KIND_COUNT
 } wf_span_kind;
 
@@ -53,16 +55,19 @@ const char *wf_span_kind_name(wf_span_kind kind);
 typedef struct wf_span {
     wf_span_kind kind;
     wf_label op;
-    wf_label cause; /* of a stall: what it waits for */
     int64_t start, end;
-    int64_t bytes; /* of a copy */
+    int64_t bytes;        /* of a copy */
+    int64_t trips;        /* of WF_SPAN_TRIPS */
+    wf_stall_cause cause; /* of a stall */
+    wf_label awaited;     /* the copy that ends a stall, if it is one */
 } wf_span;
 typedef WF_VEC(wf_span) wf_spans;
 
+const char *wf_stall_cause_name(wf_stall_cause cause);
+
 typedef struct wf_stall {
-    wf_label op, cause;
-    wf_str source; /* the start of the op's line */
-    int64_t cycles;
+    wf_span span;
+    wf_str source; /* the start of its op's line */
 } wf_stall;
 
 typedef enum wf_holder_kind {
@@ -89,34 +94,32 @@ typedef struct wf_op_need {
 } wf_op_need;
 
 typedef struct wf_function_report {
-    const char *name_c; /* label.name, up to a NUL */
-    wf_label label;
-    wf_str file; /* `data` is NULL if it was not read from text */
+    wf_label label; /* a NUL follows the name */
+    wf_str file;    /* `data` is NULL if it was not read from text */
     wf_device device;
     int64_t figures[WF_FIGURE_COUNT];
     wf_label peak_op;
-    wf_holders at_peak; /* the largest first; only their labels and bytes count */
+    wf_holders at_peak; /* the largest first; a start is only a rank among equals */
 
     /* A function on tensors has no timeline, and only these. */
     bool on_tensors;
     size_t tensor_count, placed_count, l1_count;
     WF_VEC(wf_op_need) needs;
 
+    wf_gap gap;
+    wf_label gap_op;
+    wf_totals counted;
     WF_VEC(wf_stall) longest_stalls;
-    WF_VEC(wf_label) unknown_trips;  /* loops that count as one trip */
-    WF_VEC(wf_label) unknown_cycles; /* the first ops whose cycles are unknown */
-    /* The picture, each list in order of starts. It runs each loop's body once. */
+    /* The picture, on the scale of the counted cycles. Each list is in order of starts. */
     wf_spans compute_lane, dma_lane;
     wf_holders holders;
     int64_t length;
-    bool has_repeats; /* so that the picture is shorter than the function */
-    bool addressed;   /* every holder has an address */
+    bool addressed; /* so that the plot shows addresses */
 } wf_function_report;
 
 struct wf_report_data {
     wf_arena *arena;
-    bool has_device;
-    wf_device device; /* of the first function, or else of the first module */
+    const wf_device *device; /* of the first module, kept while there is no function; or NULL */
     WF_VEC(wf_function_report) functions;
 };
 

@@ -51,13 +51,29 @@ static void put_sized(wf_text *text, wf_label label, int64_t bytes)
     wf_put_char(text, '}');
 }
 
-static void put_stall(wf_text *text, const wf_stall *stall)
+static void put_stall(wf_text *text, const wf_span *stall)
 {
     open_label(text, stall->op);
     wf_put(text, ", \"cycles\": ");
-    wf_put_json_int(text, stall->cycles);
-    wf_put(text, ", \"waits_for\": ");
-    put_label(text, stall->cause);
+    wf_put_json_int(text, stall->end - stall->start);
+    wf_putf(text, ", \"cause\": \"%s\", \"waits_for\": ", wf_stall_cause_name(stall->cause));
+    put_label(text, stall->awaited);
+    wf_put_char(text, '}');
+}
+
+static void put_gap(wf_text *text, const wf_function_report *f)
+{
+    static const char *const causes[] = {[WF_GAP_TRIPS] = "trip_count",
+                                         [WF_GAP_COST] = "size",
+                                         [WF_GAP_CALLEE] = "callee",
+                                         [WF_GAP_RANGE] = "range"};
+    if (f->gap == WF_GAP_NONE) {
+        wf_put(text, "null");
+        return;
+    }
+    open_label(text, f->gap_op);
+    wf_putf(text, ", \"cause\": \"%s\", \"counted_cycles\": ", causes[f->gap]);
+    wf_put_json_int(text, f->gap == WF_GAP_RANGE ? WF_UNKNOWN : f->counted.cycles);
     wf_put_char(text, '}');
 }
 
@@ -83,13 +99,7 @@ static void put_lists(wf_writer *writer, const wf_function_report *f)
         put_sized(text, f->needs.items[i].op, f->needs.items[i].bytes);
     put_key(text, "longest_stalls");
     for (size_t i = 0; next_item(writer, i, f->longest_stalls.count); i++)
-        put_stall(text, &f->longest_stalls.items[i]);
-    put_key(text, "unknown_trip_counts");
-    for (size_t i = 0; next_item(writer, i, f->unknown_trips.count); i++)
-        put_label(text, f->unknown_trips.items[i]);
-    put_key(text, "unknown_cycles");
-    for (size_t i = 0; next_item(writer, i, f->unknown_cycles.count); i++)
-        put_label(text, f->unknown_cycles.items[i]);
+        put_stall(text, &f->longest_stalls.items[i].span);
 }
 
 static void put_tensor_counts(wf_text *text, const wf_function_report *f)
@@ -118,6 +128,8 @@ static void put_function(wf_writer *writer, const wf_function_report *f)
         put_key(text, wf_figure_key(i));
         wf_put_json_int(text, f->figures[i]);
     }
+    put_key(text, "unknown_time");
+    put_gap(text, f);
     put_key(text, "l1_peak_op");
     put_label(text, f->peak_op);
     put_lists(writer, f);
@@ -128,8 +140,10 @@ void wf_write_json(wf_writer *writer, const wf_report_data *report)
 {
     wf_text *text = &writer->text;
     wf_put(text, "{\n  \"version\": 1,\n  \"device\": ");
-    if (report->has_device)
-        put_device(text, &report->device);
+    const wf_device *device =
+        report->functions.count ? &report->functions.items[0].device : report->device;
+    if (device)
+        put_device(text, device);
     else
         wf_put(text, "null");
     wf_put(text, ",\n  \"functions\": [");

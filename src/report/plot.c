@@ -7,41 +7,18 @@
 enum {
     MOST_PANELS = 16,
     MOST_SHAPES = 4000, /* in a lane or in L1, of all panels together */
-    MOST_TICKS = 9,
+
     HEADING_COLUMNS = 48
 };
 
 /* In pixels. */
 enum {
-    PAGE_WIDTH = WF_PLOT_RIGHT + 24,
     HEADING_HEIGHT = 66,
     LANE_PITCH = WF_PLOT_LANE_HEIGHT + 6,
     MEMORY_CAPTION_HEIGHT = 24,
     FOOT_HEIGHT = 78,
     REMARK_HEIGHT = 36
 };
-
-#define THINNEST_BOX 0.4
-
-double wf_plot_x(const wf_panel *panel, int64_t time)
-{
-    return WF_PLOT_LEFT +
-           (double)time * WF_PLOT_COLUMNS / (double)wf_max(panel->function->length, 1);
-}
-
-wf_box wf_plot_box(const wf_panel *panel, int64_t start, int64_t end, double y, double height)
-{
-    double x = wf_plot_x(panel, start), width = wf_plot_x(panel, end) - x;
-    return (wf_box){x, y, width > THINNEST_BOX ? width : THINNEST_BOX, height};
-}
-
-int64_t wf_plot_step(int64_t limit, int64_t most)
-{
-    int64_t least = wf_ceil_div(limit, most), power = 1;
-    while (wf_ceil_div(least, 5) > power)
-        power *= 10;
-    return least <= power ? power : least <= 2 * power ? 2 * power : 5 * power;
-}
 
 static const char *spell_share(wf_arena *arena, const char *engine, int64_t busy, int64_t cycles)
 {
@@ -56,8 +33,10 @@ static const char *summary_of(const wf_panel *panel)
         return wf_format(
             panel->arena, "%s of %s tensors are in L1; kernels' scratch is not counted",
             wf_grouped((int64_t)f->l1_count).text, wf_grouped((int64_t)f->tensor_count).text);
-    if (cycles == WF_UNKNOWN)
-        return "The cycles of some ops are unknown, and are drawn as 0";
+    if (f->gap != WF_GAP_NONE)
+        return wf_format(panel->arena,
+                         "Drawn with 1 for an unknown trip count and 0 for an unknown cost: %s",
+                         wf_spell_gap(panel->arena, f));
     wf_text text = {.arena = panel->arena};
     wf_putf(&text, "An estimated %s cycles, or %s", wf_grouped(cycles).text,
             wf_spell_time(f->figures[WF_FIGURE_TIME_NS]).text);
@@ -81,25 +60,6 @@ static void draw_heading(wf_panel *panel, double top)
     wf_svg_text(panel, "muted", WF_PLOT_LEFT, top + 50, summary_of(panel));
 }
 
-static void draw_time_axis(wf_panel *panel, double y)
-{
-    const wf_function_report *f = panel->function;
-    int64_t step = wf_plot_step(f->length, f->length > INT32_MAX ? MOST_TICKS / 2 : MOST_TICKS);
-    for (int64_t i = 0; i <= f->length / step; i++) {
-        double x = wf_plot_x(panel, i * step);
-        wf_svg_line(panel, "grid", x, y, x, y + 5);
-        wf_svg_text(panel,
-                    x > WF_PLOT_RIGHT - 20 && i * step > 999999 ? "muted end" : "muted middle", x,
-                    y + 18, wf_grouped(i * step).text);
-    }
-    const char *unit =
-        f->on_tensors
-            ? "ops, in program order"
-            : wf_format(panel->arena, "cycles at %s MHz%s", wf_grouped(f->device.clock_mhz).text,
-                        f->has_repeats ? ", with each loop's body drawn once" : "");
-    wf_svg_text(panel, "muted middle", WF_PLOT_LEFT + WF_PLOT_COLUMNS / 2.0, y + 36, unit);
-}
-
 static int memory_top(const wf_function_report *f)
 {
     return HEADING_HEIGHT + (f->on_tensors ? 0 : 2 * LANE_PITCH) + MEMORY_CAPTION_HEIGHT;
@@ -113,6 +73,7 @@ static int panel_height(const wf_function_report *f)
 static void draw_panel(wf_panel *panel, double top)
 {
     const wf_function_report *f = panel->function;
+    wf_plot_fit_time(panel);
     draw_heading(panel, top);
     if (!f->on_tensors) {
         wf_plot_lane(panel, "compute", f->compute_lane, top + HEADING_HEIGHT);
@@ -120,7 +81,7 @@ static void draw_panel(wf_panel *panel, double top)
     }
     double bottom = top + memory_top(f) + WF_PLOT_MEMORY_HEIGHT;
     wf_plot_memory(panel, top + memory_top(f));
-    draw_time_axis(panel, bottom);
+    wf_plot_time_axis(panel, bottom);
     wf_svg_legend(panel, bottom + 60);
 }
 
@@ -174,9 +135,9 @@ void wf_write_plot(wf_writer *writer, const wf_report_data *report)
     wf_putf(page.text,
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
             "viewBox=\"0 0 %d %d\">\n",
-            PAGE_WIDTH, height, PAGE_WIDTH, height);
+            WF_PLOT_WIDTH, height, WF_PLOT_WIDTH, height);
     wf_svg_style_sheet(page.text);
-    wf_svg_rect(&page, "page", (wf_box){0, 0, PAGE_WIDTH, height}, NULL);
+    wf_svg_rect(&page, "page", (wf_box){0, 0, WF_PLOT_WIDTH, height}, NULL);
     WF_EACH (const choice, one, chosen) {
         wf_panel panel = page;
         panel.function = one->function;

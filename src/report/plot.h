@@ -9,17 +9,26 @@ enum {
     WF_PLOT_LEFT = 84,
     WF_PLOT_COLUMNS = 1092,
     WF_PLOT_RIGHT = WF_PLOT_LEFT + WF_PLOT_COLUMNS,
+    WF_PLOT_WIDTH = WF_PLOT_RIGHT + 24,
     WF_PLOT_LANE_HEIGHT = 30,
     WF_PLOT_MEMORY_HEIGHT = 320
 };
+
+/* The trips of a loop that are not shown op by op, which get less than their share of the width. */
+typedef struct wf_fold {
+    int64_t start, end;
+    double left, right; /* in pixels */
+} wf_fold;
 
 typedef struct wf_panel {
     wf_writer *writer;
     wf_text *text;
     wf_arena *arena;
     const wf_function_report *function;
-    size_t most_shapes; /* in a lane or in L1; beyond it, the small ones are merged */
-    unsigned styles;    /* a bit for each that has been drawn, for the legend */
+    WF_VEC(wf_fold) folds;
+    double pixels_per_cycle; /* outside the folds */
+    size_t most_shapes;      /* in a lane or in L1; beyond it, the small ones are merged */
+    unsigned styles;         /* a bit for each that has been drawn, for the legend */
 } wf_panel;
 
 typedef enum wf_style {
@@ -29,6 +38,7 @@ typedef enum wf_style {
     WF_STYLE_LOAD,
     WF_STYLE_STORE,
     WF_STYLE_STREAM,
+    WF_STYLE_TRIPS,
     WF_STYLE_COMPUTED,
     WF_STYLE_LOADED,
     WF_STYLE_ARGUMENT,
@@ -41,11 +51,12 @@ typedef struct wf_box {
     double x, y, width, height;
 } wf_box;
 
+/* Sets the panel's scale of time. */
+void wf_plot_fit_time(wf_panel *panel);
 double wf_plot_x(const wf_panel *panel, int64_t time);
 /* Across [start, end), and wide enough to be seen. */
 wf_box wf_plot_box(const wf_panel *panel, int64_t start, int64_t end, double y, double height);
-/* A step of 1, 2 or 5 times a power of ten, of which `most` or fewer reach the limit. */
-int64_t wf_plot_step(int64_t limit, int64_t most);
+void wf_plot_time_axis(wf_panel *panel, double y);
 
 /* All text is printable (see wf_printable), and a NULL title gives no hover. */
 void wf_svg_style_sheet(wf_text *text);

@@ -7,7 +7,8 @@
 static const wf_style style_of[WF_SPAN_KIND_COUNT] = {
     [WF_SPAN_COMPUTE] = WF_STYLE_COMPUTE, [WF_SPAN_CALL] = WF_STYLE_CALL,
     [WF_SPAN_STALL] = WF_STYLE_STALL,     [WF_SPAN_LOAD] = WF_STYLE_LOAD,
-    [WF_SPAN_STORE] = WF_STYLE_STORE,     [WF_SPAN_STREAM] = WF_STYLE_STREAM};
+    [WF_SPAN_STORE] = WF_STYLE_STORE,     [WF_SPAN_STREAM] = WF_STYLE_STREAM,
+    [WF_SPAN_TRIPS] = WF_STYLE_TRIPS};
 
 enum {
     GROUP_PIXELS = 4
@@ -16,9 +17,11 @@ enum {
 static const char *title_of(const wf_panel *panel, const wf_span *span)
 {
     wf_text text = {.arena = panel->arena};
-    wf_putf(&text, "%s: %s", wf_span_kind_name(span->kind), wf_spell_label(panel->arena, span->op));
-    if (span->cause.name.data)
-        wf_putf(&text, " waits for %s", wf_spell_label(panel->arena, span->cause));
+    wf_putf(&text, "%s: %s", wf_span_kind_name(span->kind),
+            span->kind == WF_SPAN_STALL ? wf_spell_stall(panel->arena, span)
+                                        : wf_spell_label(panel->arena, span->op));
+    if (span->kind == WF_SPAN_TRIPS)
+        wf_putf(&text, ", %s more", wf_grouped(span->trips).text);
     wf_putf(&text, "\n%s cycles from %s", wf_grouped(span->end - span->start).text,
             wf_grouped(span->start).text);
     if (span->bytes > 0)
@@ -28,9 +31,12 @@ static const char *title_of(const wf_panel *panel, const wf_span *span)
 
 static void draw_span(wf_panel *panel, const wf_span *span, double top)
 {
+    wf_str name = span->kind == WF_SPAN_STALL ? WF_STR("stall") : span->op.name;
+    if (span->kind == WF_SPAN_TRIPS)
+        name = wf_str_of(wf_format(panel->arena, "+%s trip%s", wf_grouped(span->trips).text,
+                                   wf_plural(span->trips)));
     wf_svg_shape(panel, style_of[span->kind],
-                 wf_plot_box(panel, span->start, span->end, top, WF_PLOT_LANE_HEIGHT),
-                 span->kind == WF_SPAN_STALL ? WF_STR("stall") : span->op.name,
+                 wf_plot_box(panel, span->start, span->end, top, WF_PLOT_LANE_HEIGHT), name,
                  title_of(panel, span));
 }
 
@@ -39,7 +45,7 @@ static void draw_group(wf_panel *panel, const wf_span *first, const wf_span *las
 {
     int64_t busy[WF_SPAN_KIND_COUNT] = {0}, length = wf_max(last->end - first->start, 1);
     for (const wf_span *span = first; span <= last; span++)
-        busy[span->kind] += span->end - span->start;
+        busy[span->kind] = wf_add_saturating(busy[span->kind], span->end - span->start);
     wf_box whole = wf_plot_box(panel, first->start, last->end, top, WF_PLOT_LANE_HEIGHT),
            part = whole;
     wf_text title = {.arena = panel->arena};
@@ -64,10 +70,11 @@ void wf_plot_lane(wf_panel *panel, const char *name, wf_spans lane, double top)
     wf_svg_rect(panel, "well", (wf_box){WF_PLOT_LEFT, top, WF_PLOT_COLUMNS, WF_PLOT_LANE_HEIGHT},
                 NULL);
     bool crowded = lane.count > panel->most_shapes;
-    int64_t reach = panel->function->length / (WF_PLOT_COLUMNS / GROUP_PIXELS);
+
     for (size_t i = 0; i < lane.count; i++) {
         const wf_span *first = &lane.items[i];
-        while (crowded && i + 1 < lane.count && lane.items[i + 1].end - first->start <= reach)
+        double reach = wf_plot_x(panel, first->start) + GROUP_PIXELS;
+        while (crowded && i + 1 < lane.count && wf_plot_x(panel, lane.items[i + 1].end) <= reach)
             i++;
         if (first == &lane.items[i])
             draw_span(panel, first, top);

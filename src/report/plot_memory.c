@@ -34,6 +34,11 @@ static double y_of(const chart *c, int64_t bytes)
     return c->bottom - (double)wf_min(bytes, c->highest) * c->height / (double)c->highest;
 }
 
+static bool is_placed(const wf_holder *holder)
+{
+    return holder->bytes > 0 && holder->address != WF_UNKNOWN;
+}
+
 static int64_t end_address(const wf_holder *holder)
 {
     return wf_add_saturating(holder->address, holder->bytes);
@@ -47,7 +52,7 @@ static void choose_scale(chart *c)
     WF_EACH (const wf_level, level, c->levels)
         used = wf_max(used, level->bytes);
     WF_EACH (const wf_holder, holder, c->function->holders)
-        if (c->function->addressed && holder->bytes > 0)
+        if (c->function->addressed && is_placed(holder))
             used = wf_max(used, end_address(holder));
     bool broken = used > 0 && used < budget / 2;
     c->highest = wf_max(broken ? used : wf_max(used, budget), 1);
@@ -119,7 +124,7 @@ static void draw_outline(const chart *c)
     int64_t *columns = WF_NEW_ARRAY(c->panel->arena, int64_t, WF_PLOT_COLUMNS + 1);
     if (c->function->addressed) {
         WF_EACH (const wf_holder, holder, c->function->holders)
-            if (holder->bytes > 0)
+            if (is_placed(holder))
                 raise_columns(c, columns, holder->start, holder->end, end_address(holder));
     } else {
         for (const wf_level *level = c->levels.items; level && level < &WF_LAST(c->levels); level++)
@@ -143,7 +148,7 @@ static void draw_addressed(const chart *c)
     if (crowded)
         draw_outline(c);
     WF_EACH (const wf_holder, holder, c->function->holders) {
-        if (holder->bytes <= 0)
+        if (!is_placed(holder))
             continue;
         wf_box box = box_of(c, holder->start, holder->end, holder->address, holder->bytes);
         bool small = box.width < SMALLEST_IN_A_CROWD ||

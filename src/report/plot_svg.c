@@ -22,6 +22,7 @@ static const struct {
     [WF_STYLE_LOAD] = {"load", "#f2b134", "load"},
     [WF_STYLE_STORE] = {"store", "#3cbf9b", "store or move"},
     [WF_STYLE_STREAM] = {"stream", "#c9a27e", "streamed operands"},
+    [WF_STYLE_TRIPS] = {"trips", "#d3d9df", "more trips, not to scale"},
     [WF_STYLE_COMPUTED] = {"computed", "#9cc5f2", "computed buffer"},
     [WF_STYLE_LOADED] = {"loaded", "#f8d488", "loaded buffer"},
     [WF_STYLE_ARGUMENT] = {"argument", "#d0bdf0", "argument"},

@@ -14,8 +14,20 @@ const char *wf_span_kind_name(wf_span_kind kind)
 {
     static const char *const names[] = {
         [WF_SPAN_COMPUTE] = "compute", [WF_SPAN_CALL] = "call",   [WF_SPAN_STALL] = "stall",
-        [WF_SPAN_LOAD] = "load",       [WF_SPAN_STORE] = "store", [WF_SPAN_STREAM] = "stream"};
+        [WF_SPAN_LOAD] = "load",       [WF_SPAN_STORE] = "store", [WF_SPAN_STREAM] = "stream",
+        [WF_SPAN_TRIPS] = "trips"};
     return names[kind];
+}
+
+const char *wf_stall_cause_name(wf_stall_cause cause)
+{
+    static const char *const names[] = {[WF_STALL_DATA] = "data",
+                                        [WF_STALL_DEALLOC] = "dealloc",
+                                        [WF_STALL_QUEUE_FULL] = "queue_full",
+                                        [WF_STALL_DRAIN] = "drain",
+                                        [WF_STALL_STREAM] = "stream",
+                                        [WF_STALL_WAIT] = "wait"};
+    return names[cause];
 }
 
 int64_t wf_nanoseconds(int64_t cycles, const wf_device *device)
@@ -75,7 +87,7 @@ size_t wf_report_function_count(const wf_report_data *report)
 
 const char *wf_report_function_name(const wf_report_data *report, size_t function)
 {
-    return report->functions.items[function].name_c;
+    return report->functions.items[function].label.name.data;
 }
 
 bool wf_report_figure(const wf_report_data *report, size_t function, const char *key,

@@ -78,15 +78,22 @@ static void put_bound(const page *p)
 
 static void put_time(const page *p)
 {
+    const wf_function_report *f = p->function;
+    int64_t untimed = p->figures[WF_FIGURE_UNTIMED_OPS];
     put_topic(p, "time");
-    if (p->figures[WF_FIGURE_CYCLES] != WF_UNKNOWN)
-        put_duration(p, p->figures[WF_FIGURE_CYCLES]);
-    else if (p->function->unknown_cycles.count)
-        wf_putf(p->text, "unknown, as are the cycles of %s",
-                wf_spell_label(p->arena, p->function->unknown_cycles.items[0]));
+    if (f->gap == WF_GAP_NONE)
+        put_duration(p, f->counted.cycles);
     else
-        wf_put(p->text, "unknown");
+        wf_putf(p->text, "unknown: %s", wf_spell_gap(p->arena, f));
+    if (untimed)
+        wf_putf(p->text, "; leaves out %s op%s that weft cannot time", wf_grouped(untimed).text,
+                wf_plural(untimed));
     wf_put_char(p->text, '\n');
+    if (f->gap != WF_GAP_NONE && f->gap != WF_GAP_RANGE) {
+        put_topic(p, "counted");
+        put_duration(p, f->counted.cycles);
+        wf_put(p->text, "; here and below, an unknown trip count is 1 and an unknown cost 0\n");
+    }
     put_before(p);
     put_bound(p);
 }
@@ -94,22 +101,19 @@ static void put_time(const page *p)
 static void put_engine(const page *p, const char *engine, int64_t busy)
 {
     put_topic(p, engine);
-    put_bar(p, busy, p->figures[WF_FIGURE_CYCLES]);
-    if (busy == WF_UNKNOWN)
-        wf_put(p->text, "unknown");
-    else
-        put_cycles(p, busy);
+    put_bar(p, busy, p->function->counted.cycles);
+    put_cycles(p, busy);
     wf_put_char(p->text, '\n');
 }
 
 static void put_dram(const page *p)
 {
-    int64_t bytes = p->figures[WF_FIGURE_DRAM_BYTES];
+    const wf_function_report *f = p->function;
+    int64_t bytes =
+        f->gap == WF_GAP_NONE ? p->figures[WF_FIGURE_DRAM_BYTES] : f->counted.dram_bytes;
     put_topic(p, "DRAM");
-    if (bytes == WF_UNKNOWN)
-        wf_put(p->text, "unknown\n");
-    else
-        wf_putf(p->text, "%s B read and written\n", wf_grouped(bytes).text);
+    wf_putf(p->text, "%s%s\n", wf_grouped(bytes).text,
+            bytes == WF_UNKNOWN ? "" : " B read and written");
 }
 
 static void put_live(const page *p)
@@ -152,19 +156,13 @@ static void put_l1(const page *p)
 static void put_stalls(const page *p)
 {
     const wf_function_report *f = p->function;
-    if (p->figures[WF_FIGURE_CYCLES] == WF_UNKNOWN)
-        return;
-    put_engine(p, "stalls", p->figures[WF_FIGURE_STALL_CYCLES]);
-    int width = f->longest_stalls.count
-                    ? (int)strlen(wf_grouped(f->longest_stalls.items[0].cycles).text)
-                    : 0;
+    int width = 0;
+    put_engine(p, "stalls", f->counted.cycles - f->counted.compute_cycles);
     WF_EACH (const wf_stall, stall, f->longest_stalls) {
+        wf_figure cycles = wf_grouped(stall->span.end - stall->span.start);
+        width = width ? width : (int)strlen(cycles.text);
         put_topic(p, "");
-        wf_putf(p->text, "%*s  %s waits", width, wf_grouped(stall->cycles).text,
-                wf_spell_label(p->arena, stall->op));
-        if (stall->cause.name.data)
-            wf_putf(p->text, " for %s", wf_spell_label(p->arena, stall->cause));
-        wf_put_char(p->text, '\n');
+        wf_putf(p->text, "%*s  %s\n", width, cycles.text, wf_spell_stall(p->arena, &stall->span));
         if (!stall->source.length)
             continue;
         put_topic(p, "");
@@ -173,26 +171,17 @@ static void put_stalls(const page *p)
     }
 }
 
-static void put_unknown_trips(const page *p)
-{
-    size_t count = p->function->unknown_trips.count;
-    if (!count)
-        return;
-    put_topic(p, "loops");
-    wf_putf(p->text, "the trip count of %s",
-            wf_spell_label(p->arena, p->function->unknown_trips.items[0]));
-    if (count > 1)
-        wf_putf(p->text, " and of %zu more", count - 1);
-    wf_put(p->text, " is unknown; one trip is counted\n");
-}
-
 static void put_timeline(const page *p)
 {
+    const wf_function_report *f = p->function;
     put_time(p);
-    put_unknown_trips(p);
+    if (f->gap == WF_GAP_RANGE) {
+        put_l1(p);
+        return;
+    }
     put_dram(p);
-    put_engine(p, "compute", p->figures[WF_FIGURE_COMPUTE_CYCLES]);
-    put_engine(p, "DMA", p->figures[WF_FIGURE_DMA_CYCLES]);
+    put_engine(p, "compute", f->counted.compute_cycles);
+    put_engine(p, "DMA", f->counted.dma_cycles);
     put_l1(p);
     put_stalls(p);
 }

@@ -80,11 +80,14 @@ static void put_lane(tracer *t, int thread, wf_spans lane)
         put_argument(t, "cycles", span->end - span->start);
         if (span->kind == WF_SPAN_LOAD || span->kind == WF_SPAN_STORE)
             put_argument(t, "bytes", span->bytes);
+        if (span->kind == WF_SPAN_TRIPS)
+            put_argument(t, "trips", span->trips);
         if (is_stall) {
             wf_put(t->text, ", \"op\": ");
             wf_put_json_string(t->text, span->op.name);
-            wf_put(t->text, ", \"waits_for\": ");
-            wf_put_json_string(t->text, span->cause.name);
+            wf_putf(t->text,
+                    ", \"cause\": \"%s\", \"waits_for\": ", wf_stall_cause_name(span->cause));
+            wf_put_json_string(t->text, span->awaited.name);
         }
         wf_put(t->text, "}}");
     }

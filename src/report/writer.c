@@ -111,6 +111,29 @@ const char *wf_spell_label(wf_arena *arena, wf_label label)
     return label.line ? wf_format(arena, "%s (line %" PRIu32 ")", name, label.line) : name;
 }
 
+const char *wf_spell_stall(wf_arena *arena, const wf_span *stall)
+{
+    return wf_format(arena, "%s waits for %s%s", wf_spell_label(arena, stall->op),
+                     stall->awaited.name.data ? wf_spell_label(arena, stall->awaited)
+                                              : "streamed operands",
+                     stall->cause == WF_STALL_QUEUE_FULL ? " to leave the full queue" : "");
+}
+
+const char *wf_spell_gap(wf_arena *arena, const wf_function_report *function)
+{
+    const char *op = wf_spell_label(arena, function->gap_op);
+    switch (function->gap) {
+    case WF_GAP_TRIPS:
+        return wf_format(arena, "the trip count of %s is unknown", op);
+    case WF_GAP_COST:
+        return wf_format(arena, "%s has a dynamic size and no `cycles`", op);
+    case WF_GAP_CALLEE:
+        return wf_format(arena, "the %s is recursive, or its callee has no body", op);
+    default:
+        return wf_format(arena, "%s takes too long to count", op);
+    }
+}
+
 void wf_put_xml(wf_text *text, const char *printable)
 {
     for (const char *c = printable; *c; c++) {

@@ -31,6 +31,10 @@ void wf_put_json_line(wf_text *text, uint32_t line);
 const char *wf_printable(wf_arena *arena, wf_str value, size_t columns);
 /* A label's name, printable and of a length for people, and then " (line 12)". */
 const char *wf_spell_label(wf_arena *arena, wf_label label);
+/* "relu (line 4) waits for %x -> %a (line 3)". */
+const char *wf_spell_stall(wf_arena *arena, const wf_span *stall);
+/* Why the function's time is unknown. */
+const char *wf_spell_gap(wf_arena *arena, const wf_function_report *function);
 /* Printable text as XML character data. */
 void wf_put_xml(wf_text *text, const char *printable);
 

@@ -6,6 +6,7 @@
 
 // clang-format off
 #define SUITES(X)     \
+    X(allocate)       \
     X(api)            \
     X(api_arithmetic) \
     X(api_edit)       \
@@ -25,6 +26,7 @@
     X(packing)        \
     X(parser)         \
     X(printer)        \
+    X(report)         \
     X(rewrite)        \
     X(support)        \
     X(term)           \
