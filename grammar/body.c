@@ -38,12 +38,12 @@ static bool may_parse(const wf_parser *p, const wf_brackets *brackets)
 
 static char closer_of(char opener)
 {
-    return opener == '(' ? ')' : (char)(opener + 2);
+    return (char)(opener == '(' ? ')' : opener + 2);
 }
 
 static char innermost(const wf_parser *p, const wf_brackets *brackets)
 {
-    return brackets->depth ? p->text[brackets->opened_at[brackets->depth - 1]] : '\0';
+    return (char)(brackets->depth ? p->text[brackets->opened_at[brackets->depth - 1]] : 0);
 }
 
 static void open_bracket(wf_parser *p, uint32_t offset, wf_brackets *brackets)
@@ -128,7 +128,7 @@ static bool starts_comment(const wf_parser *p, uint32_t offset, const wf_bracket
 static void scan_blanks(wf_parser *p, uint32_t *offset, const wf_brackets *brackets)
 {
     uint32_t end = wf_skip_blanks(p, *offset);
-    char before = p->raw.length ? p->raw.data[p->raw.length - 1] : ' ';
+    int before = p->raw.length ? p->raw.data[p->raw.length - 1] : ' ';
     if (!memchr(p->text + *offset, '\n', end - *offset))
         wf_put_repeated(&p->raw, ' ', end - *offset);
     else if (!brackets->depth || (before != p->text[brackets->opened_at[brackets->depth - 1]] &&

@@ -68,8 +68,8 @@ const wf_term *wf_read_affine_set(wf_parser *p, wf_span span, size_t constraints
 
 /* build_ops.c. An op's results, operands, successors and regions are all that is on their stacks
  * above the current scope's base. */
-void wf_push_result(wf_parser *p, wf_span name, const wf_span *count);
-void wf_push_operand(wf_parser *p, wf_span name);
+void wf_push_result(wf_parser *p, wf_span span, const wf_span *count);
+void wf_push_operand(wf_parser *p, wf_span span);
 /* The span is that of its name or, if it has none, of its type. */
 void wf_push_argument(wf_parser *p, wf_span span, const wf_term *type, const wf_term *attributes,
                       const wf_term *location);
@@ -95,7 +95,7 @@ typedef struct wf_function_head {
 weft_op *wf_read_module(wf_parser *p, const wf_term *symbol, const wf_term *attributes);
 weft_op *wf_read_device(wf_parser *p, const wf_term *symbol, const wf_term *device,
                         const wf_term *attributes);
-const wf_term *wf_read_device_body(wf_parser *p, wf_span bracket);
+const wf_term *wf_read_device_body(wf_parser *p, wf_span op_name, wf_span bracket);
 /* Each result is two terms: its type, and its attributes or NULL. */
 const wf_function_head *wf_read_function_head(wf_parser *p, wf_span visibility,
                                               const wf_term *symbol, size_t results,

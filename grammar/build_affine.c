@@ -78,7 +78,8 @@ void wf_affine_combine(wf_parser *p, wf_affine_operator operation)
 {
     if (operation == WF_AFFINE_SUBTRACT)
         wf_affine_negate(p);
-    const int64_t *right = wf_pop_ints(p, row_width(p)).items;
+    const int64_t *right = top_row(p);
+    wf_pop_ints(p, row_width(p));
     int64_t *left = top_row(p);
     int64_t left_factor = constant_of(p, left), right_factor = constant_of(p, right);
     for (size_t i = 0; i < row_width(p); i++) {

@@ -40,9 +40,10 @@ weft_op *wf_read_module(wf_parser *p, const wf_term *symbol, const wf_term *attr
     return op;
 }
 
-const wf_term *wf_read_device_body(wf_parser *p, wf_span bracket)
+const wf_term *wf_read_device_body(wf_parser *p, wf_span op_name, wf_span bracket)
 {
-    const wf_term *device = wf_scan_dialect_term(p, WF_STR("#ttcore.device"), &bracket.begin);
+    const char *name = wf_format(p->scratch, "#%.*s", WF_STR_ARG(wf_span_text(p, op_name)));
+    const wf_term *device = wf_scan_dialect_term(p, wf_str_of(name), &bracket.begin);
     wf_lexer_seek(p, bracket.begin);
     return device;
 }

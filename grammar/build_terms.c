@@ -58,8 +58,8 @@ static void check_memref_attr(wf_parser *p, wf_span span, const wf_dimensions *d
 const wf_term *wf_read_memref(wf_parser *p, wf_span span, const wf_dimensions *dimensions,
                               size_t count)
 {
+    check_element(p, span, p->terms.items[p->terms.count - count], true);
     wf_terms parts = wf_pop_terms(p, count);
-    check_element(p, span, parts.items[0], true);
     for (size_t i = 1; i < count; i++)
         check_memref_attr(p, span, dimensions, parts.items[i], i + 1 == count);
     wf_kind kind = dimensions->unranked ? WF_UNRANKED_MEMREF_TYPE : WF_MEMREF_TYPE;

@@ -208,8 +208,9 @@ terminator_op:
 
 optional_symbol: %empty { $$ = NULL; } | symbol;
 
+/* The attribute is named after the op, which stands three places down the stack. */
 device:
-  '<' { $$ = wf_read_device_body(p, @1); }
+  '<' { $$ = wf_read_device_body(p, @-2, @1); }
 | DIALECT_ATTRIBUTE
 | ATTRIBUTE_ALIAS { $$ = wf_use_alias(p, @1); }
 ;

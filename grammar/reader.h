@@ -253,11 +253,11 @@ void wf_close_file(wf_parser *p);
 void wf_open_region(wf_parser *p, wf_span brace);
 void wf_close_region(wf_parser *p);
 /* Starts a labelled block, with the arguments on the stack. */
-void wf_start_block(wf_parser *p, wf_span label);
+void wf_start_block(wf_parser *p, wf_span name);
 /* Moves the arguments on the stack to a block, without making their names visible. */
 void wf_add_arguments(wf_parser *p, weft_block *block, size_t base);
 weft_block *wf_current_block(wf_parser *p);
-void wf_push_successor(wf_parser *p, wf_span label);
+void wf_push_successor(wf_parser *p, wf_span name);
 /* Pops the parts of the op just read. */
 void wf_reset_stacks(wf_parser *p);
 /* NULL if no such name is visible. */
@@ -272,12 +272,12 @@ void wf_drop_bindings(wf_parser *p);
 void wf_resolve_use(wf_parser *p, wf_use *use, wf_value_name name, const wf_term *type);
 
 /* aliases.c */
-void wf_define_alias(wf_parser *p, wf_span name, const wf_term *value);
+void wf_define_alias(wf_parser *p, wf_span span, const wf_term *value);
 /* NULL if it is not defined. */
 const wf_term *wf_find_alias(wf_parser *p, wf_str name);
-const wf_term *wf_use_alias(wf_parser *p, wf_span name);
+const wf_term *wf_use_alias(wf_parser *p, wf_span span);
 /* Only the whole location of an op or argument `may_follow` its use. */
-const wf_term *wf_use_location_alias(wf_parser *p, wf_span name, bool may_follow);
+const wf_term *wf_use_location_alias(wf_parser *p, wf_span span, bool may_follow);
 void wf_finish_aliases(wf_parser *p);
 
 #endif

@@ -58,7 +58,8 @@ void wf_name_value(weft_value *value, wf_str hint)
     if (!is_number(hint) && wf_is_digit(hint.data[0]))
         wf_put_char(name, 'v');
     for (size_t i = 0; i < hint.length; i++)
-        wf_put_char(name, wf_is_word(hint.data[i]) || hint.data[i] == '-' ? hint.data[i] : '_');
+        wf_put_bytes(name, wf_is_word(hint.data[i]) || hint.data[i] == '-' ? &hint.data[i] : "_",
+                     1);
     value->name = keep(module, wf_text_str(name));
     value->name_is_hint = module->names_unsettled = true;
     leave_group(value);

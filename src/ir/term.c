@@ -104,10 +104,10 @@ const wf_term *wf_term_get(weft_module *module, wf_kind kind, wf_str text, wf_in
     /* Most locations are unique, so looking for them would be wasted. */
     if (kind == WF_LOCATION || text.length > LONGEST_INTERNED_TEXT) {
         size_t size =
-            ints.count * sizeof(int64_t) + children.count * sizeof(wf_term *) + text.length + 1;
+            ints.count * sizeof(int64_t) + children.count * sizeof(wf_term *) + text.length + 2;
         wf_text contents = {module->arena, wf_alloc(module->arena, size), 0, size};
         put_contents(&contents, text, ints, children);
-        contents.data[contents.length] = '\0';
+        wf_put_char(&contents, '\0');
         return create(module, kind, contents.data, text.length, ints.count, children.count);
     }
     key_trailer trailer = {0, (uint16_t)kind, (uint32_t)ints.count, (uint32_t)children.count};
@@ -202,7 +202,8 @@ wf_term *wf_alias_create(weft_module *module, wf_str name, const wf_term *value)
 void wf_alias_define(wf_term *alias, const wf_term *value)
 {
     alias->canonical = value;
-    measure(alias);
+    alias->depth = (uint16_t)wf_min(value->depth + 1, UINT16_MAX);
+    alias->expanded_bytes = value->expanded_bytes;
 }
 
 bool wf_ints_equal(wf_ints a, wf_ints b)

@@ -93,8 +93,9 @@ wf_source *wf_source_read(wf_arena *arena, const char *path)
     int file = standard_input ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return NULL;
-    errno = read_and_close(file, &text);
-    if (errno)
+    int error = read_and_close(file, &text);
+    errno = error;
+    if (error || !text.data)
         return NULL;
     return wf_source_adopt(arena, standard_input ? "<stdin>" : path, text.data, text.length);
 }
