@@ -39,6 +39,7 @@ libcore_la_SOURCES = \
     passes/assign_layouts.c \
     passes/builtin.c \
     passes/compute_layouts.c \
+    passes/edit.c \
     passes/edit.h \
     passes/elide.h \
     passes/elide_copies.c \
@@ -49,6 +50,8 @@ libcore_la_SOURCES = \
     passes/elide_remarks.c \
     passes/elide_sweep.c \
     passes/elide_views.c \
+    passes/insert_waits.c \
+    passes/insert_waits.h \
     passes/lower_to_copies.c \
     passes/manager.c \
     passes/manager.h \
@@ -76,18 +79,28 @@ libcore_la_SOURCES = \
     src/analysis/addresses.h \
     src/analysis/addresses_check.c \
     src/analysis/addresses_instances.c \
+    src/analysis/baseline.c \
     src/analysis/baseline.h \
     src/analysis/buffers.c \
     src/analysis/buffers.h \
     src/analysis/buffers_assumed.c \
     src/analysis/buffers_check.c \
     src/analysis/buffers_check.h \
+    src/analysis/calls.c \
+    src/analysis/calls.h \
     src/analysis/clock.h \
+    src/analysis/control.c \
+    src/analysis/control.h \
     src/analysis/dependences.c \
     src/analysis/dependences.h \
     src/analysis/effects.c \
     src/analysis/effects.h \
     src/analysis/freed.h \
+    src/analysis/in_flight.c \
+    src/analysis/in_flight.h \
+    src/analysis/l1_count.c \
+    src/analysis/l1_tables.h \
+    src/analysis/l1_usage.c \
     src/analysis/l1_usage.h \
     src/analysis/order.c \
     src/analysis/order.h \
@@ -119,7 +132,10 @@ libcore_la_SOURCES = \
     src/analysis/tensor_homes.c \
     src/analysis/tensor_usage.c \
     src/analysis/tensor_usage.h \
+    src/analysis/timeline.c \
     src/analysis/timeline.h \
+    src/analysis/timeline_run.c \
+    src/analysis/timeline_tables.h \
     src/analysis/transfer.c \
     src/analysis/transfer.h \
     src/analysis/transfer_shape.c \

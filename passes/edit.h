@@ -23,4 +23,8 @@ void wf_edit_note(wf_edit *edit, const weft_op *op, unsigned changes);
  * addresses of those whose lifetimes did, with a remark. False after reporting an error. */
 bool wf_edit_finish(wf_edit *edit);
 
+/* Takes weft.address and weft.bytes off the function's allocs and arguments, unless they are
+ * pinned. Returns how many buffers had either. */
+size_t wf_drop_addresses(weft_op *func);
+
 #endif

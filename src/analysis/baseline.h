@@ -13,5 +13,6 @@ typedef struct wf_baseline {
 void wf_save_baselines(const wf_l1_usage *usage, wf_op_vec functions);
 /* NULL if none was saved. */
 const wf_baseline *wf_baseline_of(const weft_op *func);
+void wf_forget_baseline(const weft_op *func);
 
 #endif

@@ -98,6 +98,15 @@ static inline wf_roots wf_group_roots(const wf_buffers *buffers, uint32_t group)
     return buffers->groups[group];
 }
 
+/* Where in the source a root that has a value is defined. */
+static inline uint32_t wf_root_offset(const wf_root *root)
+{
+    const weft_value *value = root->value;
+    if (value->op)
+        return value->op->offset;
+    return value->offset == WF_NOWHERE ? wf_block_owner(value->block)->offset : value->offset;
+}
+
 /* What a use of the root keeps alive: itself if it is distinct, else its whole group. */
 wf_roots wf_kept_alive(const wf_buffers *buffers, const wf_root *root);
 /* Whether two roots may share memory. */

@@ -6,6 +6,7 @@
 #define WEFT_ANALYSIS_L1_USAGE_H
 
 #include "analysis/buffers.h"
+#include "analysis/calls.h"
 #include "target/device.h"
 
 typedef struct wf_l1_usage wf_l1_usage;
@@ -28,10 +29,15 @@ typedef struct wf_function_l1 {
 } wf_function_l1;
 
 /* Lasts as long as the buffers' arena. NULL after reporting that a device is wrong; it reports
- * nothing else. */
+ * nothing else. It numbers the module's ops. */
 wf_l1_usage *wf_l1_usage_of(const wf_buffers *buffers);
+/* What it was made from. */
+const wf_buffers *wf_l1_buffers(const wf_l1_usage *usage);
+const wf_calls *wf_l1_calls(const wf_l1_usage *usage);
 
-/* What an alloc or an argument reserves; 0 outside L1, and for any other root. */
+/* What the shape and layout of an L1 alloc or argument need. */
+int64_t wf_needed_l1_bytes(const wf_root *root, const wf_device *device);
+/* What it reserves: that, or its weft.bytes if more. 0 outside L1, and for any other root. */
 int64_t wf_root_l1_bytes(const wf_l1_usage *usage, const wf_root *root);
 /* For any op within a function's body. */
 const wf_op_l1 *wf_l1_at(const wf_l1_usage *usage, const weft_op *op);

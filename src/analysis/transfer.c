@@ -80,7 +80,7 @@ void wf_transfer_at(const wf_buffers *buffers, const weft_op *copy, size_t first
 }
 
 /* Block-float tiles show only in the buffer's layout, and take a fraction of its scalars' bytes. */
-static int64_t side_bytes(const wf_buffers *buffers, const weft_value *side, int64_t elements)
+int64_t wf_side_bytes(const wf_buffers *buffers, const weft_value *side, int64_t elements)
 {
     int64_t bytes = wf_mul(elements, wf_cell_of(wf_element_type(side->type)).bytes);
     wf_layout layout;
@@ -95,8 +95,8 @@ static int64_t side_bytes(const wf_buffers *buffers, const weft_value *side, int
 static wf_traffic traffic_of(const wf_buffers *buffers, const weft_op *copy,
                              const wf_transfer *transfer)
 {
-    int64_t read = side_bytes(buffers, transfer->source, transfer->elements);
-    int64_t written = side_bytes(buffers, transfer->target, transfer->elements);
+    int64_t read = wf_side_bytes(buffers, transfer->source, transfer->elements);
+    int64_t written = wf_side_bytes(buffers, transfer->target, transfer->elements);
     return (wf_traffic){wf_is_casting_copy(copy) ? wf_max(read, written) : wf_min(read, written),
                         transfer->has_shape ? wf_transfer_runs(&transfer->shape) : WF_UNKNOWN};
 }

@@ -25,6 +25,8 @@ typedef struct wf_traffic {
     int64_t runs;
 } wf_traffic;
 
+/* The bytes of so many elements, as the source or the target of a transfer stores them. */
+int64_t wf_side_bytes(const wf_buffers *buffers, const weft_value *side, int64_t elements);
 wf_traffic wf_copy_traffic(const wf_buffers *buffers, const weft_op *copy);
 /* The device's estimate in cycles for one of its transfers, or WF_UNKNOWN. */
 int64_t wf_estimate_transfer(const wf_buffers *buffers, const wf_device *device,

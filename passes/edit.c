@@ -1,0 +1,79 @@
+#include "passes/edit.h"
+
+#include "ir/attr.h"
+#include "ir/func.h"
+#include "passes/insert_waits.h"
+
+void wf_edit_note(wf_edit *edit, const weft_op *op, unsigned changes)
+{
+    if (!edit->changes)
+        edit->changes = WF_NEW_ARRAY(edit->run->arena, unsigned char, edit->run->module->op_count);
+    edit->changes[wf_enclosing(op, WF_OP_FUNC)->id] |= (unsigned char)changes;
+}
+
+static const wf_term *without_range(weft_module *module, const wf_term *dictionary)
+{
+    static const char *const keys[] = {"weft.address", "weft.bytes"};
+    for (size_t i = 0; i < WF_COUNT_OF(keys); i++)
+        if (wf_lookup(dictionary, keys[i]))
+            dictionary = wf_dictionary_with(module, dictionary, keys[i], NULL);
+    return dictionary;
+}
+
+static bool is_unpinned(const weft_value *value)
+{
+    return (wf_value_attr(value, "weft.address") || wf_value_attr(value, "weft.bytes")) &&
+           !wf_is_set(wf_value_attr(value, "weft.pinned"));
+}
+
+static size_t drop_from_arguments(weft_op *func)
+{
+    const weft_block *entry = wf_body(func);
+    size_t count = entry->arguments.count, dropped = 0;
+    wf_arena *arena = wf_scratch_open(wf_module_heap(func->module));
+    const wf_term **dictionaries = WF_NEW_ARRAY(arena, const wf_term *, count);
+    for (size_t i = 0; i < count; i++) {
+        dictionaries[i] = wf_func_attrs(func, "arg_attrs", i);
+        if (is_unpinned(entry->arguments.items[i])) {
+            dictionaries[i] = without_range(func->module, dictionaries[i]);
+            dropped++;
+        }
+    }
+    if (dropped)
+        wf_func_set_attrs(func, "arg_attrs", (wf_terms){dictionaries, count});
+    wf_arena_close(arena);
+    return dropped;
+}
+
+size_t wf_drop_addresses(weft_op *func)
+{
+    size_t dropped = drop_from_arguments(func);
+    for (weft_op *op = func; op; op = wf_next_in_function(op, func))
+        if (wf_code(op) == WF_OP_ALLOC && is_unpinned(op->results)) {
+            op->properties = without_range(op->module, op->properties);
+            op->attributes = without_range(op->module, op->attributes);
+            dropped++;
+        }
+    return dropped;
+}
+
+bool wf_edit_finish(wf_edit *edit)
+{
+    wf_pass_run *run = edit->run;
+    wf_op_vec stale = {0};
+    for (size_t i = 0; edit->changes && i < run->functions.count; i++) {
+        weft_op *func = run->functions.items[i];
+        unsigned changes = edit->changes[func->id];
+        size_t dropped = changes & WF_CHANGED_LIFETIMES ? wf_drop_addresses(func) : 0;
+        if (dropped)
+            wf_op_remark(func,
+                         "dropped the L1 addresses of %zu buffer%s, as lifetimes have changed; "
+                         "--allocate-l1 gives new ones",
+                         dropped, wf_plural((int64_t)dropped));
+        if ((changes & WF_CHANGED_COPIES) && wf_is_set(wf_attr(func, "weft.async"))) {
+            wf_op_remark(func, "redid the waits, as the copies have changed");
+            WF_PUSH(run->arena, stale, func);
+        }
+    }
+    return !stale.count || wf_redo_waits(run->arena, run->module, stale);
+}
