@@ -12,6 +12,7 @@
 
 #include "analysis/overlap.h"
 #include "ir/buffer_ops.h"
+#include "support/source.h"
 
 typedef enum wf_root_kind {
     WF_ROOT_ARGUMENT,
