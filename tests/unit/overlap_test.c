@@ -53,7 +53,7 @@ static void list(const wf_elements *elements, listing *l)
 /* Marks its positions, and returns how many of its indices found theirs marked already. */
 static size_t mark(const wf_elements *elements, marks *m)
 {
-    listing l;
+    listing l = {0};
     list(elements, &l);
     size_t repeats = 0;
     for (size_t i = 0; i < l.count; i++) {
@@ -65,7 +65,7 @@ static size_t mark(const wf_elements *elements, marks *m)
 
 static int64_t count_marked(const wf_elements *elements, const marks *m)
 {
-    listing l;
+    listing l = {0};
     list(elements, &l);
     int64_t count = 0;
     for (size_t i = 0; i < l.count; i++)
