@@ -13,7 +13,7 @@
 #include "analysis/buffers_check.h"
 #include "analysis/freed.h"
 #include "ir/attr.h"
-#include "passes/pass.h"
+#include "passes/edit.h"
 #include "target/device_lookup.h"
 
 #define SPELL(number) #number
@@ -48,7 +48,7 @@ static void inherit_addresses(wf_addresses *addresses, const weft_op *func)
 static bool is_placed_by_callers(const wf_addresses *addresses, const wf_claim *claim)
 {
     return claim->address == WF_UNKNOWN && claim->root->kind == WF_ROOT_ARGUMENT &&
-           addresses->is_called[claim->op->id];
+           addresses->calls->is_called[claim->op->id];
 }
 
 static wf_allocation pose_problem(allocator *a, const weft_op *func, wf_arena *arena)
@@ -74,7 +74,6 @@ static wf_allocation pose_problem(allocator *a, const weft_op *func, wf_arena *a
     return problem;
 }
 
-/* A dictionary with the root's address and bytes, or without them if it has no address. */
 static const wf_term *with_range(const wf_addresses *addresses, const wf_root *root,
                                  const wf_term *dictionary)
 {
@@ -82,12 +81,10 @@ static const wf_term *with_range(const wf_addresses *addresses, const wf_root *r
     weft_module *module = addresses->buffers->module;
     const int64_t values[] = {addresses->of_root[root->index],
                               wf_root_l1_bytes(addresses->usage, root)};
-    bool placed = values[0] != WF_UNKNOWN;
     for (size_t i = 0; i < WF_COUNT_OF(keys); i++)
-        if (wf_int_or(wf_lookup(dictionary, keys[i]), WF_UNKNOWN) !=
-            (placed ? values[i] : WF_UNKNOWN))
-            dictionary = wf_dictionary_with(module, dictionary, keys[i],
-                                            placed ? wf_int_attr(module, values[i]) : NULL);
+        if (wf_int_or(wf_lookup(dictionary, keys[i]), WF_UNKNOWN) != values[i])
+            dictionary =
+                wf_dictionary_with(module, dictionary, keys[i], wf_int_attr(module, values[i]));
     return dictionary;
 }
 
@@ -99,8 +96,9 @@ static void write_arguments(const wf_addresses *addresses, weft_op *func, wf_are
     for (size_t i = 0; i < count; i++) {
         const wf_root *root = wf_root_of(addresses->buffers, wf_body(func)->arguments.items[i]);
         const wf_term *old = wf_func_attrs(func, "arg_attrs", i);
-        dictionaries[i] =
-            root && root->space == WF_SPACE_L1 ? with_range(addresses, root, old) : old;
+        dictionaries[i] = root && addresses->of_root[root->index] != WF_UNKNOWN
+                              ? with_range(addresses, root, old)
+                              : old;
         changed |= dictionaries[i] != old;
     }
     if (changed)
@@ -165,19 +163,21 @@ static bool allocate(allocator *a, weft_op *func, wf_arena *arena)
 
 static bool allocate_l1(wf_pass_run *run)
 {
+    WF_EACH (weft_op *, func, run->functions)
+        wf_drop_addresses(*func);
     const wf_buffers *buffers = wf_buffers_of(run->arena, run->module);
     const wf_l1_usage *usage = buffers ? wf_l1_usage_of(buffers) : NULL;
     if (!usage)
         return false;
     wf_warn_of_unknown_spaces(buffers, run->functions);
-    allocator a = {.addresses = wf_addresses_of(buffers, usage, WF_PINNED_ADDRESSES),
+    allocator a = {.addresses = wf_addresses_of(usage, WF_PINNED_ADDRESSES),
                    .devices = {.arena = run->arena},
                    .effort = run->options[OPTION_EFFORT].number};
     bool *wanted = WF_NEW_ARRAY(run->arena, bool, run->module->op_count);
     WF_EACH (weft_op *, func, run->functions)
         wanted[(*func)->id] = true;
     bool fits = true;
-    WF_EACH (weft_op *, func, a.addresses->callees_first) {
+    WF_EACH (weft_op *, func, a.addresses->calls->callees_first) {
         if (!wanted[(*func)->id])
             continue;
         wf_arena *scratch = wf_scratch_open(wf_module_heap(run->module));

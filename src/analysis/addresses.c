@@ -6,29 +6,18 @@
 
 #include <inttypes.h>
 
-static bool is_call(const weft_op *op)
+int64_t wf_expected_address(const wf_addresses *addresses, const weft_op *call, size_t operand)
 {
-    return wf_code(op) == WF_OP_CALL || wf_code(op) == WF_OP_LOAD_CACHED;
-}
-
-weft_op *wf_defined_callee(wf_addresses *addresses, const weft_op *op)
-{
-    weft_op *callee = is_call(op) ? wf_callee(&addresses->symbols, op) : NULL;
-    return callee && wf_code(callee) == WF_OP_FUNC && wf_body(callee) ? callee : NULL;
-}
-
-int64_t wf_expected_address(wf_addresses *addresses, const weft_op *call, size_t operand)
-{
-    const weft_op *callee = wf_defined_callee(addresses, call);
+    const weft_op *callee = addresses->calls->callees[call->id];
     if (!callee || operand >= wf_body(callee)->arguments.count)
         return WF_UNKNOWN;
     const wf_root *root = wf_root_of(addresses->buffers, wf_body(callee)->arguments.items[operand]);
     return root ? addresses->of_root[root->index] : WF_UNKNOWN;
 }
 
-int64_t wf_scratch_end(wf_addresses *addresses, const weft_op *op)
+int64_t wf_scratch_end(const wf_addresses *addresses, const weft_op *op)
 {
-    const weft_op *callee = wf_defined_callee(addresses, op);
+    const weft_op *callee = addresses->calls->callees[op->id];
     return wf_max(wf_l1_at(addresses->usage, op)->scratch,
                   callee ? addresses->extents[callee->id] : 0);
 }
@@ -44,7 +33,7 @@ static wf_claim buffer_claim(const wf_addresses *addresses, const wf_lifetime *l
                       .end = lifetime->end};
 }
 
-wf_claims wf_claims_of(wf_addresses *addresses, const weft_op *func, wf_arena *arena)
+wf_claims wf_claims_of(const wf_addresses *addresses, const weft_op *func, wf_arena *arena)
 {
     wf_lifetimes lifetimes = wf_l1_lifetimes(addresses->usage, func);
     wf_claims claims = {0};
@@ -65,7 +54,7 @@ wf_claims wf_claims_of(wf_addresses *addresses, const weft_op *func, wf_arena *a
 void wf_measure_extent(wf_addresses *addresses, const weft_op *func)
 {
     int64_t extent = 0;
-    if (!addresses->is_called[func->id])
+    if (!addresses->calls->is_called[func->id])
         return;
     for (weft_op *op = wf_next_in_function(func, func); op; op = wf_next_in_function(op, func))
         extent = wf_max(extent, wf_scratch_end(addresses, op));
@@ -91,56 +80,19 @@ static void read_addresses(wf_addresses *addresses)
     }
 }
 
-/* A function, and how far its calls have been followed. */
-typedef struct visit {
-    weft_op *func, *op;
-} visit;
-
-static void order_functions(wf_addresses *addresses)
+wf_addresses *wf_addresses_of(const wf_l1_usage *usage, wf_address_source source)
 {
-    wf_arena *arena = addresses->buffers->arena;
-    const weft_module *module = addresses->buffers->module;
-    bool *seen = WF_NEW_ARRAY(arena, bool, module->op_count);
-    WF_VEC(visit) stack = {0};
-    WF_WALK (func, module->root) {
-        if (wf_code(func) != WF_OP_FUNC || !wf_body(func) || seen[func->id])
-            continue;
-        seen[func->id] = true;
-        WF_PUSH(arena, stack, (visit){func, func});
-        while (stack.count) {
-            visit *top = &WF_LAST(stack);
-            top->op = wf_next_in_function(top->op, top->func);
-            if (!top->op) {
-                WF_PUSH(arena, addresses->callees_first, top->func);
-                stack.count--;
-                continue;
-            }
-            weft_op *callee = wf_defined_callee(addresses, top->op);
-            if (!callee)
-                continue;
-            addresses->is_called[callee->id] = true;
-            if (!seen[callee->id])
-                WF_PUSH(arena, stack, (visit){callee, callee});
-            seen[callee->id] = true;
-        }
-    }
-}
-
-wf_addresses *wf_addresses_of(const wf_buffers *buffers, const wf_l1_usage *usage,
-                              wf_address_source source)
-{
+    const wf_buffers *buffers = wf_l1_buffers(usage);
     wf_arena *arena = buffers->arena;
     wf_addresses *addresses = WF_NEW(arena, wf_addresses);
     *addresses = (wf_addresses){.buffers = buffers,
                                 .usage = usage,
                                 .source = source,
+                                .calls = wf_l1_calls(usage),
                                 .of_root = WF_NEW_ARRAY(arena, int64_t, buffers->roots.count),
-                                .extents = WF_NEW_ARRAY(arena, int64_t, buffers->module->op_count),
-                                .is_called = WF_NEW_ARRAY(arena, bool, buffers->module->op_count)};
-    wf_symbols_init(&addresses->symbols, arena, buffers->module);
+                                .extents = WF_NEW_ARRAY(arena, int64_t, buffers->module->op_count)};
     read_addresses(addresses);
-    order_functions(addresses);
-    WF_EACH (weft_op *, func, addresses->callees_first)
+    WF_EACH (weft_op *, func, addresses->calls->callees_first)
         wf_measure_extent(addresses, *func);
     return addresses;
 }
@@ -161,7 +113,7 @@ const char *wf_spell_claim(wf_arena *arena, const wf_claim *claim)
 {
     if (claim->root)
         return wf_spell_value(arena, claim->root->value);
-    if (is_call(claim->op))
+    if (wf_is_call(claim->op))
         return wf_format(arena, "the call of %s", wf_spell(arena, wf_attr(claim->op, "callee")));
     return wf_format(arena, "the scratch of %s", wf_spell(arena, wf_attr(claim->op, "kernel")));
 }
@@ -174,7 +126,5 @@ const char *wf_spell_claim_range(wf_arena *arena, const wf_claim *claim)
 
 uint32_t wf_claim_offset(const wf_claim *claim)
 {
-    bool is_argument = claim->root && claim->root->kind == WF_ROOT_ARGUMENT;
-    uint32_t offset = is_argument ? claim->root->value->offset : WF_NOWHERE;
-    return offset == WF_NOWHERE ? claim->op->offset : offset;
+    return claim->root ? wf_root_offset(claim->root) : claim->op->offset;
 }

@@ -17,26 +17,21 @@ typedef struct wf_addresses {
     const wf_buffers *buffers;
     const wf_l1_usage *usage;
     wf_address_source source;
-    wf_symbols symbols;
-    int64_t *of_root;        /* by root index; WF_UNKNOWN for none */
-    int64_t *extents;        /* by the id of a function: the end of all that it takes itself */
-    bool *is_called;         /* by the id of a function */
-    wf_op_vec callees_first; /* every function that has a body */
+    const wf_calls *calls;
+    int64_t *of_root; /* by root index; WF_UNKNOWN for none */
+    int64_t *extents; /* by the id of a function that is called: the end of all it takes itself */
 } wf_addresses;
 
 /* Lasts as long as the buffers' arena. */
-wf_addresses *wf_addresses_of(const wf_buffers *buffers, const wf_l1_usage *usage,
-                              wf_address_source source);
+wf_addresses *wf_addresses_of(const wf_l1_usage *usage, wf_address_source source);
 /* Updates the function's extent, after a change to its addresses or to those of its callees. */
 void wf_measure_extent(wf_addresses *addresses, const weft_op *func);
 
-/* The function with a body that the op calls, or NULL. */
-weft_op *wf_defined_callee(wf_addresses *addresses, const weft_op *op);
 /* The address at which a call's callee expects an operand, or WF_UNKNOWN if any will do. */
-int64_t wf_expected_address(wf_addresses *addresses, const weft_op *call, size_t operand);
+int64_t wf_expected_address(const wf_addresses *addresses, const weft_op *call, size_t operand);
 
 /* An op takes the addresses below this for itself: its scratch, or all that its callee uses. */
-int64_t wf_scratch_end(wf_addresses *addresses, const weft_op *op);
+int64_t wf_scratch_end(const wf_addresses *addresses, const weft_op *op);
 
 /* A buffer, or the scratch of one op, during the positions [start, end). */
 typedef struct wf_claim {
@@ -49,7 +44,7 @@ typedef struct wf_claim {
 typedef WF_VEC(wf_claim) wf_claims;
 
 /* In order of their starts. */
-wf_claims wf_claims_of(wf_addresses *addresses, const weft_op *func, wf_arena *arena);
+wf_claims wf_claims_of(const wf_addresses *addresses, const weft_op *func, wf_arena *arena);
 /* What a buffer's address must be a multiple of: l1_align, and its alloc's own `alignment`. */
 int64_t wf_claim_alignment(const wf_claim *claim, const wf_device *device);
 /* For messages: "%a" or "the scratch of 'relu'"; "[0, 4096)"; and where it is in the source. */
@@ -62,6 +57,6 @@ uint32_t wf_claim_offset(const wf_claim *claim);
 bool wf_check_one_buffer_each(const wf_addresses *addresses, const weft_op *func, wf_arena *arena);
 /* That, and then the first address that is misaligned, past the budget, not where a callee expects
  * it, or in the way of another or of scratch. */
-bool wf_check_addresses(wf_addresses *addresses, const weft_op *func);
+bool wf_check_addresses(const wf_addresses *addresses, const weft_op *func);
 
 #endif

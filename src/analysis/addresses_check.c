@@ -7,7 +7,7 @@
 #include <inttypes.h>
 
 typedef struct checker {
-    wf_addresses *addresses;
+    const wf_addresses *addresses;
     const wf_buffers *buffers;
     weft_module *module;
     wf_arena *arena;
@@ -41,7 +41,7 @@ static bool check_operand(const checker *c, const weft_op *call, size_t index)
     int64_t expected = wf_expected_address(c->addresses, call, index);
     if (expected == WF_UNKNOWN)
         return true;
-    const weft_op *callee = wf_defined_callee(c->addresses, call);
+    const weft_op *callee = c->addresses->calls->callees[call->id];
     const weft_value *argument = wf_body(callee)->arguments.items[index];
     const wf_view *view = wf_view_of(c->buffers, wf_operand(call, index));
     const wf_l1_usage *usage = c->addresses->usage;
@@ -190,7 +190,7 @@ static bool check_claims(checker *c)
     return check_calls(c) && (!has_buffers || check_clashes(c));
 }
 
-bool wf_check_addresses(wf_addresses *addresses, const weft_op *func)
+bool wf_check_addresses(const wf_addresses *addresses, const weft_op *func)
 {
     checker c = {.addresses = addresses,
                  .buffers = addresses->buffers,

@@ -122,7 +122,8 @@ bool wf_check_one_buffer_each(const wf_addresses *addresses, const weft_op *func
     for (const weft_op *op = func; op; op = wf_next_in_function(op, func)) {
         if (op->region_count && !check_regions(&f, op))
             return false;
-        if (wf_code(op) == WF_OP_RETURN && addresses->is_called[func->id] && !check_return(&f, op))
+        if (wf_code(op) == WF_OP_RETURN && addresses->calls->is_called[func->id] &&
+            !check_return(&f, op))
             return false;
     }
     return true;

@@ -122,7 +122,7 @@ static bool gather_module(wf_report_data *report, weft_module *module, wf_arena 
     if (!g.usage)
         return false;
     g.timeline = wf_timeline_of(g.usage);
-    g.addresses = wf_addresses_of(g.buffers, g.usage, WF_ALL_ADDRESSES);
+    g.addresses = wf_addresses_of(g.usage, WF_ALL_ADDRESSES);
     g.loaded = WF_NEW_ARRAY(scratch, bool, g.buffers->roots.count);
     wf_str file = module->source ? wf_keep_text(&g, wf_str_of(module->source->name)) : (wf_str){0};
     WF_WALK (op, module->root)

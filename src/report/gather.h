@@ -10,7 +10,7 @@ typedef struct wf_gatherer {
     const wf_buffers *buffers;
     const wf_l1_usage *usage;
     wf_timeline *timeline;
-    wf_addresses *addresses;
+    const wf_addresses *addresses;
     bool *loaded; /* by root index: whether a copy writes it */
     wf_text draft;
 } wf_gatherer;

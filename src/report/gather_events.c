@@ -109,7 +109,7 @@ static bool is_addressed(const wf_gatherer *g, const weft_op *func)
     WF_EACH (const wf_lifetime, lifetime, lifetimes) {
         if (g->addresses->of_root[lifetime->root->index] != WF_UNKNOWN)
             placed++;
-        else if (lifetime->root->kind == WF_ROOT_ALLOC || !g->addresses->is_called[func->id])
+        else if (lifetime->root->kind == WF_ROOT_ALLOC || !g->addresses->calls->is_called[func->id])
             return false;
     }
     return placed > 0;

@@ -63,7 +63,7 @@ wf_label wf_label_of_value(wf_gatherer *g, const weft_value *value)
 {
     wf_source *source = g->buffers->module->source;
     uint32_t line = wf_op_line(value->op ? value->op : wf_block_owner(value->block));
-    if (!value->op && source && value->offset != WF_NOWHERE && value->offset)
+    if (!value->op && source && value->offset != WF_NOWHERE)
         line = wf_source_position(source, value->offset).line;
     g->draft.length = 0;
     wf_put_value(&g->draft, value);
