@@ -44,6 +44,7 @@ typedef enum wf_style {
     WF_STYLE_ARGUMENT,
     WF_STYLE_SCRATCH,
     WF_STYLE_IN_USE,
+    WF_STYLE_REACHED,
     WF_STYLE_COUNT
 } wf_style;
 
@@ -65,15 +66,15 @@ void wf_svg_rect(wf_panel *panel, const char *class_name, wf_box box, const char
 void wf_svg_shape(wf_panel *panel, wf_style style, wf_box box, wf_str name, const char *title);
 /* One with no edge, name or hover. */
 void wf_svg_fill(wf_panel *panel, wf_style style, wf_box box);
-/* Whether a shape is large enough that an edge would not hide its colour. */
-bool wf_svg_is_edged(wf_box box);
 void wf_svg_name(wf_panel *panel, wf_box box, wf_str name);
 void wf_svg_line(wf_panel *panel, const char *class_name, double x1, double y1, double x2,
                  double y2);
 void wf_svg_text(wf_panel *panel, const char *class_name, double x, double y, const char *words);
-/* A filled outline: open it, go across to x and then up or down to y, any number of times, and
- * close it. */
-void wf_svg_open_outline(wf_panel *panel, wf_style style, bool edged, double x, double y);
+/* A zigzag across the panel, where a scale is cut. */
+void wf_svg_gap(wf_panel *panel, double y);
+/* A filled outline of about that size: open it, go across to x and then up or down to y, any number
+ * of times, and close it. */
+void wf_svg_open_outline(wf_panel *panel, wf_style style, wf_box size, double x, double y);
 void wf_svg_step(wf_panel *panel, double x, double y);
 void wf_svg_close_outline(wf_panel *panel, const char *title);
 /* Of the styles that have been drawn. */

@@ -80,7 +80,9 @@ static void draw_budget(const chart *c)
     wf_svg_line(c->panel, "budget", WF_PLOT_LEFT, y, WF_PLOT_RIGHT, y);
     wf_svg_text(c->panel, "alarm end", WF_PLOT_RIGHT - 4, c->top + HEADROOM - 7,
                 wf_format(c->panel->arena, "budget %s B%s", wf_grouped(budget).text,
-                          broken ? ", far above this scale" : ""));
+                          broken ? ", not to scale" : ""));
+    if (broken)
+        wf_svg_gap(c->panel, y + BREAK_HEIGHT / 2.0);
 }
 
 static const char *title_of(const chart *c, const wf_holder *holder)
@@ -130,7 +132,8 @@ static void draw_outline(const chart *c)
         for (const wf_level *level = c->levels.items; level && level < &WF_LAST(c->levels); level++)
             raise_columns(c, columns, level->time, level[1].time, level->bytes);
     }
-    wf_svg_open_outline(c->panel, WF_STYLE_IN_USE, false, WF_PLOT_LEFT, c->bottom);
+    wf_svg_open_outline(c->panel, c->function->addressed ? WF_STYLE_REACHED : WF_STYLE_IN_USE,
+                        (wf_box){0}, WF_PLOT_LEFT, c->bottom);
     for (size_t i = 0; i <= WF_PLOT_COLUMNS; i++)
         if (i == 0 || columns[i] != columns[i - 1])
             wf_svg_step(c->panel, WF_PLOT_LEFT + (double)i, y_of(c, columns[i]));
@@ -236,7 +239,7 @@ static void draw_band(const chart *c, const band *b)
         return;
     }
     wf_box whole = box_of(c, b->holder->start, b->holder->end, 0, b->holder->bytes);
-    wf_svg_open_outline(c->panel, style, wf_svg_is_edged(whole), box.x, box.y);
+    wf_svg_open_outline(c->panel, style, whole, box.x, box.y);
     for (size_t i = 1; i < count; i++) {
         box = step_box(c, b, i);
         widest = box.width > widest.width ? box : widest;
@@ -287,7 +290,7 @@ static const char *caption_of(const chart *c)
     wf_text text = {.arena = c->panel->arena};
     wf_put(&text, f->addressed    ? "L1 addresses on each core"
                   : f->on_tensors ? "L1 in use on each core"
-                                  : "L1 in use on each core, stacked, as there are no addresses");
+                                  : "L1 in use on each core, stacked without addresses");
     if (f->figures[WF_FIGURE_L1_PEAK] == WF_UNKNOWN)
         wf_put(&text, "; the peak is unknown");
     else if (f->peak_op.name.data)
@@ -309,6 +312,11 @@ void wf_plot_memory(wf_panel *panel, double top)
     wf_svg_rect(panel, "well", (wf_box){WF_PLOT_LEFT, top, WF_PLOT_COLUMNS, WF_PLOT_MEMORY_HEIGHT},
                 NULL);
     draw_scale(&c);
+    WF_EACH (const wf_span, span, f->compute_lane)
+        if (span->kind == WF_SPAN_TRIPS && f->compute_lane.count <= panel->most_shapes)
+            wf_svg_rect(panel, "fold",
+                        wf_plot_box(panel, span->start, span->end, top, WF_PLOT_MEMORY_HEIGHT),
+                        "the buffers of these trips are not drawn");
     if (f->on_tensors)
         draw_needs(&c);
     else if (f->addressed)

@@ -4,9 +4,10 @@
 
 /* In pixels. Glyphs are measured by their count, so these err on the wide side. */
 #define NAME_GLYPH_WIDTH 6.1
-#define LEGEND_GLYPH_WIDTH 6.2
-#define NAME_HEIGHT 11.0
-#define THINNEST_EDGED 4.0
+#define LEGEND_GLYPH_WIDTH 6.5
+#define NAME_HEIGHT 10.0
+#define NAME_HALF_HEIGHT 3.3 /* from the baseline to the middle */
+#define THINNEST_EDGED 6.0
 
 enum {
     FEWEST_GLYPHS = 7 /* of a name that is cut */
@@ -21,13 +22,14 @@ static const struct {
     [WF_STYLE_STALL] = {"stall", "#f0665c", "stall"},
     [WF_STYLE_LOAD] = {"load", "#f2b134", "load"},
     [WF_STYLE_STORE] = {"store", "#3cbf9b", "store or move"},
-    [WF_STYLE_STREAM] = {"stream", "#c9a27e", "streamed operands"},
-    [WF_STYLE_TRIPS] = {"trips", "#d3d9df", "more trips, not to scale"},
+    [WF_STYLE_STREAM] = {"stream", "#c9a27e", "streamed"},
+    [WF_STYLE_TRIPS] = {"trips", "#d3d9df", "more trips"},
     [WF_STYLE_COMPUTED] = {"computed", "#9cc5f2", "computed buffer"},
     [WF_STYLE_LOADED] = {"loaded", "#f8d488", "loaded buffer"},
     [WF_STYLE_ARGUMENT] = {"argument", "#d0bdf0", "argument"},
     [WF_STYLE_SCRATCH] = {"scratch", "#b4bcc6", "scratch"},
     [WF_STYLE_IN_USE] = {"used", "#8fb0cf", "L1 in use"},
+    [WF_STYLE_REACHED] = {"reached", "#8fb0cf", "highest address"},
 };
 
 void wf_svg_style_sheet(wf_text *text)
@@ -41,7 +43,9 @@ void wf_svg_style_sheet(wf_text *text)
            "pointer-events:none}\n"
            ".page{fill:#fff}.well{fill:#f3f5f7}.grid{stroke:#d5dbe1}\n"
            ".edged{stroke:#1f2328;stroke-opacity:.45;stroke-width:.6}\n"
+           ".fine{stroke:#1f2328;stroke-opacity:.45;stroke-width:.15}\n"
            ".budget{stroke:#d1242f;stroke-width:1.5;stroke-dasharray:6 4}.alarm{fill:#d1242f}\n"
+           ".fold{fill:#8c959f;fill-opacity:.25}.gap{fill:none;stroke:#8c959f}\n"
            ".hover{fill:#888;fill-opacity:0}.hover:hover{fill-opacity:.5}\n");
     for (size_t i = 0; i < WF_STYLE_COUNT; i++)
         wf_putf(text, ".%s{fill:%s}.%s:hover{opacity:.7}\n", styles[i].class_name, styles[i].colour,
@@ -56,6 +60,13 @@ void wf_svg_style_sheet(wf_text *text)
 static void put_pixels(wf_text *text, double pixels)
 {
     wf_put_thousandths(text, pixels > 0 ? (int64_t)(pixels * 100 + 0.5) * 10 : 0);
+}
+
+static void put_point(wf_text *text, double x, double y)
+{
+    put_pixels(text, x);
+    wf_put_char(text, ' ');
+    put_pixels(text, y);
 }
 
 static void put_attribute(wf_text *text, const char *name, double pixels)
@@ -97,22 +108,43 @@ static wf_str short_name(wf_str name)
     return has_dialect ? wf_str_slice(name, dot + 1, name.length) : name;
 }
 
-void wf_svg_name(wf_panel *panel, wf_box box, wf_str name)
+/* The name as it fits along so many pixels, or NULL. */
+static const char *fit_name(wf_arena *arena, wf_str name, double along, double across)
 {
-    double room = (box.width - 5) / NAME_GLYPH_WIDTH;
-    if (!name.length || box.height < NAME_HEIGHT || room < 2)
-        return;
+    double room = (along - 5) / NAME_GLYPH_WIDTH;
+    if (!name.length || across < NAME_HEIGHT || room < 2)
+        return NULL;
     size_t glyphs = (size_t)room;
     if (name.length > glyphs)
         name = short_name(name);
-    if (name.length <= glyphs || glyphs >= FEWEST_GLYPHS)
-        wf_svg_text(panel, "name", box.x + 3, box.y + box.height / 2 + 3.5,
-                    wf_printable(panel->arena, name, glyphs));
+    return name.length <= glyphs || glyphs >= FEWEST_GLYPHS ? wf_printable(arena, name, glyphs)
+                                                            : NULL;
 }
 
-bool wf_svg_is_edged(wf_box box)
+void wf_svg_name(wf_panel *panel, wf_box box, wf_str name)
 {
-    return box.width >= THINNEST_EDGED && box.height >= THINNEST_EDGED / 2;
+    const char *level = fit_name(panel->arena, name, box.width, box.height);
+    if (level) {
+        wf_svg_text(panel, "name", box.x + 3, box.y + box.height / 2 + NAME_HALF_HEIGHT, level);
+        return;
+    }
+    bool is_tall = box.height > WF_PLOT_LANE_HEIGHT;
+    const char *upright = is_tall ? fit_name(panel->arena, name, box.height, box.width) : NULL;
+    if (!upright)
+        return;
+    wf_put(panel->text, "<text class=\"name\" transform=\"translate(");
+    put_point(panel->text, box.x + box.width / 2 + NAME_HALF_HEIGHT, box.y + box.height - 3);
+    wf_put(panel->text, ")rotate(-90)\">");
+    wf_put_xml(panel->text, upright);
+    wf_put(panel->text, "</text>\n");
+}
+
+/* A full edge would hide the colour of a small shape. A fine one shows when zoomed in. */
+static const char *edged_class(wf_panel *panel, wf_style style, wf_box box)
+{
+    bool small = box.width < THINNEST_EDGED || box.height < THINNEST_EDGED / 2;
+    panel->styles |= 1U << style;
+    return wf_format(panel->arena, "%s %s", styles[style].class_name, small ? "fine" : "edged");
 }
 
 void wf_svg_fill(wf_panel *panel, wf_style style, wf_box box)
@@ -123,11 +155,7 @@ void wf_svg_fill(wf_panel *panel, wf_style style, wf_box box)
 
 void wf_svg_shape(wf_panel *panel, wf_style style, wf_box box, wf_str name, const char *title)
 {
-    bool edged = wf_svg_is_edged(box);
-    panel->styles |= 1U << style;
-    wf_svg_rect(panel,
-                wf_format(panel->arena, "%s%s", styles[style].class_name, edged ? " edged" : ""),
-                box, title);
+    wf_svg_rect(panel, edged_class(panel, style, box), box, title);
     wf_svg_name(panel, box, name);
 }
 
@@ -152,14 +180,19 @@ void wf_svg_text(wf_panel *panel, const char *class_name, double x, double y, co
     wf_put(panel->text, "</text>\n");
 }
 
-void wf_svg_open_outline(wf_panel *panel, wf_style style, bool edged, double x, double y)
+void wf_svg_gap(wf_panel *panel, double y)
 {
-    panel->styles |= 1U << style;
-    wf_putf(panel->text, "<path class=\"%s%s\" d=\"M", styles[style].class_name,
-            edged ? " edged" : "");
-    put_pixels(panel->text, x);
-    wf_put_char(panel->text, ' ');
-    put_pixels(panel->text, y);
+    wf_put(panel->text, "<path class=\"gap\" d=\"M");
+    put_point(panel->text, WF_PLOT_LEFT, y + 2);
+    for (int x = 0; x < WF_PLOT_COLUMNS; x += 12)
+        wf_put(panel->text, "l6-4 6 4");
+    wf_put(panel->text, "\"/>\n");
+}
+
+void wf_svg_open_outline(wf_panel *panel, wf_style style, wf_box size, double x, double y)
+{
+    wf_putf(panel->text, "<path class=\"%s\" d=\"M", edged_class(panel, style, size));
+    put_point(panel->text, x, y);
 }
 
 void wf_svg_step(wf_panel *panel, double x, double y)

@@ -96,7 +96,9 @@ void wf_plot_time_axis(wf_panel *panel, double y)
     }
     draw_ticks(panel, start, f->length, y, &taken);
     wf_svg_text(panel, "muted middle", WF_PLOT_LEFT + WF_PLOT_COLUMNS / 2.0, y + 36,
-                f->on_tensors ? "ops, in program order"
-                              : wf_format(panel->arena, "cycles at %s MHz",
-                                          wf_grouped(f->device.clock_mhz).text));
+                f->on_tensors
+                    ? "ops, in program order"
+                    : wf_format(panel->arena, "cycles at %s MHz%s",
+                                wf_grouped(f->device.clock_mhz).text,
+                                panel->folds.count ? "; more trips are not to scale" : ""));
 }

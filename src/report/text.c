@@ -186,22 +186,28 @@ static void put_timeline(const page *p)
     put_stalls(p);
 }
 
-/* A long function gets a row for each stretch of ops, which shows the op that needs most. */
+/* A long function gets a row for each stretch of ops, which shows the op that needs most. The
+ * stretches leave out ops at either end that need nothing. */
 static void put_needs(const page *p)
 {
     const wf_op_need *needs = p->function->needs.items;
-    size_t count = p->function->needs.count, rows = count < MOST_OP_ROWS ? count : MOST_OP_ROWS;
+    size_t all = p->function->needs.count, count = all;
+    for (; count > MOST_OP_ROWS && needs->bytes == 0; count--)
+        needs++;
+    while (count > MOST_OP_ROWS && needs[count - 1].bytes == 0)
+        count--;
+    size_t rows = count < MOST_OP_ROWS ? count : MOST_OP_ROWS;
     int width = (int)strlen(wf_grouped(p->figures[WF_FIGURE_L1_PEAK]).text);
-    if (rows < count) {
+    if (rows < all) {
         put_topic(p, "by op");
         wf_putf(p->text, "the most in each of %zu stretches; --report-json has all %s ops\n", rows,
-                wf_grouped((int64_t)count).text);
+                wf_grouped((int64_t)all).text);
     }
     for (size_t row = 0; row < rows; row++) {
         const wf_op_need *most = &needs[row * count / rows];
         for (const wf_op_need *need = most; need < &needs[(row + 1) * count / rows]; need++)
             most = need->bytes > most->bytes ? need : most;
-        put_topic(p, row == 0 && rows == count ? "by op" : "");
+        put_topic(p, row == 0 && rows == all ? "by op" : "");
         put_bar(p, most->bytes, p->figures[WF_FIGURE_L1_BUDGET]);
         wf_putf(p->text, "%*s B  %s\n", width, wf_grouped(most->bytes).text,
                 wf_spell_label(p->arena, most->op));
@@ -236,11 +242,25 @@ static void put_heading(const page *p)
     wf_put_char(p->text, '\n');
 }
 
+static bool is_idle(const wf_function_report *f)
+{
+    return f->on_tensors && !f->l1_count;
+}
+
 void wf_write_text(wf_writer *writer, const wf_report_data *report)
 {
     bool has_cycles = false, has_tensors = false;
+    size_t idle = 0;
+    WF_EACH (const wf_function_report, f, report->functions)
+        idle += is_idle(f);
+    /* A compiled model has hundreds that only prepare a constant. */
+    bool hides_idle = idle > MOST_LISTED;
     WF_EACH (const wf_function_report, f, report->functions) {
         page p = {&writer->text, writer->text.arena, f, f->figures};
+        has_cycles |= !f->on_tensors;
+        has_tensors |= f->on_tensors;
+        if (hides_idle && is_idle(f))
+            continue;
         put_heading(&p);
         if (f->on_tensors)
             put_tensors(&p);
@@ -248,14 +268,15 @@ void wf_write_text(wf_writer *writer, const wf_report_data *report)
             put_timeline(&p);
         wf_put_char(p.text, '\n');
         wf_writer_spill(writer);
-        has_cycles |= !f->on_tensors;
-        has_tensors |= f->on_tensors;
     }
+    if (hides_idle)
+        wf_putf(&writer->text, "Not shown: %s functions on tensors that have nothing in L1.\n",
+                wf_grouped((int64_t)idle).text);
     if (has_cycles)
         wf_put(&writer->text, "Cycles and times are estimates, not measured on hardware.\n");
     if (has_tensors)
         wf_put(&writer->text,
-               "On tensors, L1 use leaves out kernels' scratch, and cycles need --plan.\n");
+               "Functions on tensors have no cycles, and their L1 leaves out kernels' scratch.\n");
     if (!report->functions.count)
         wf_put(&writer->text, "There is no function with a body to report on.\n");
 }

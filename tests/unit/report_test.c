@@ -149,7 +149,7 @@ START_TEST(a_long_program_has_a_small_plot)
             written(report_on(text, addressed ? "allocate-l1" : NULL), WEFT_REPORT_PLOT);
         ck_assert_ptr_null(xml_fault(plot));
         ck_assert_uint_lt(strlen(plot), 250000);
-        ASSERT_CONTAINS(plot, "compute 75%\nstall 25%");
+        ASSERT_CONTAINS(plot, "\ncompute 74%\nstall 26%");
         ASSERT_CONTAINS(plot, "too many");
     }
 }
