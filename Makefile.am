@@ -73,6 +73,7 @@ libcore_la_SOURCES = \
     passes/tensor_pass.c \
     passes/tensor_pass.h \
     passes/verify_layouts.c \
+    passes/verify_schedule.c \
     src/analysis/access_index.c \
     src/analysis/access_index.h \
     src/analysis/addresses.c \
@@ -95,7 +96,10 @@ libcore_la_SOURCES = \
     src/analysis/dependences.h \
     src/analysis/effects.c \
     src/analysis/effects.h \
+    src/analysis/freed.c \
     src/analysis/freed.h \
+    src/analysis/identity.c \
+    src/analysis/identity.h \
     src/analysis/in_flight.c \
     src/analysis/in_flight.h \
     src/analysis/l1_count.c \
@@ -104,6 +108,8 @@ libcore_la_SOURCES = \
     src/analysis/l1_usage.h \
     src/analysis/order.c \
     src/analysis/order.h \
+    src/analysis/order_bound.c \
+    src/analysis/order_bound.h \
     src/analysis/order_exact.c \
     src/analysis/order_frugal.c \
     src/analysis/order_greedy.c \
@@ -125,6 +131,8 @@ libcore_la_SOURCES = \
     src/analysis/packing_windows.c \
     src/analysis/placement.c \
     src/analysis/placement.h \
+    src/analysis/races.c \
+    src/analysis/races.h \
     src/analysis/staging.c \
     src/analysis/staging.h \
     src/analysis/tensor_graph.c \
@@ -134,6 +142,7 @@ libcore_la_SOURCES = \
     src/analysis/tensor_usage.h \
     src/analysis/timeline.c \
     src/analysis/timeline.h \
+    src/analysis/timeline_bound.c \
     src/analysis/timeline_run.c \
     src/analysis/timeline_tables.h \
     src/analysis/transfer.c \

@@ -221,6 +221,7 @@ wf_buffers *wf_buffers_untiled(wf_arena *arena, weft_module *module)
     buffers->view_count = module->value_count;
     buffers->views = WF_NEW_ARRAY(arena, const wf_view *, module->value_count);
     buffers->scopes = WF_NEW_ARRAY(arena, struct wf_buffer_scope *, module->op_count);
+    buffers->misuses = WF_NEW(arena, struct wf_misuses *);
     builder b = {.buffers = buffers,
                  .arena = arena,
                  .on_chain = WF_NEW_ARRAY(arena, bool, module->value_count)};

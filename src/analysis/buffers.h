@@ -62,6 +62,7 @@ typedef struct wf_buffers {
     const wf_view **views; /* by value id */
     size_t view_count;
     struct wf_buffer_scope **scopes; /* by the id of a function, or of the file for the rest */
+    struct wf_misuses **misuses;     /* a slot for freed.c, which looks at the whole module once */
 } wf_buffers;
 
 /* Expects verified IR, and lasts as long as the arena. It needs the device of each function that

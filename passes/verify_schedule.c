@@ -1,0 +1,63 @@
+/* verify-schedule: judge a program on buffers, whoever wrote it. It changes nothing.
+ *
+ *     func @f(...) attributes {weft.async} {
+ *       copy(%w, %a)      note: the copy is issued here
+ *       compute(%a)       error: race: this op reads %a while a copy that writes it may be in
+ * flight
+ *
+ * It also finds a use after free, L1 over budget, and addresses that are wrong or that clash. */
+#include "analysis/addresses.h"
+#include "analysis/buffers_check.h"
+#include "analysis/freed.h"
+#include "analysis/races.h"
+#include "ir/attr.h"
+#include "ir/names.h"
+#include "passes/pass.h"
+
+/* A buffer whose weft.bytes is too small runs on into its neighbour. */
+static bool check_declared_bytes(const wf_l1_usage *usage, const weft_op *func)
+{
+    wf_lifetimes lifetimes = wf_l1_lifetimes(usage, func);
+    WF_EACH (const wf_lifetime, lifetime, lifetimes) {
+        const weft_value *value = lifetime->root->value;
+        int64_t declared = wf_int_or(wf_value_attr(value, "weft.bytes"), INT64_MAX);
+        if (declared < lifetime->bytes)
+            return wf_error_at(func->module, wf_root_offset(lifetime->root),
+                               "%s needs %s B on each core, but its weft.bytes is %s",
+                               wf_spell_value(wf_l1_buffers(usage)->arena, value),
+                               wf_grouped(lifetime->bytes).text, wf_grouped(declared).text);
+    }
+    return true;
+}
+
+static bool verify_function(const wf_l1_usage *usage, wf_addresses *addresses, const weft_op *func)
+{
+    const wf_buffers *buffers = wf_l1_buffers(usage);
+    int64_t depth = wf_l1_of_function(usage, func)->device->dma_depth;
+    bool ordered =
+        !wf_is_set(wf_attr(func, "weft.async")) || wf_check_no_races(buffers, func, depth);
+    /* Each of these relies on the ones before it. */
+    return wf_check_no_use_after_free(buffers, func) && wf_check_l1_budget(usage, func) &&
+           check_declared_bytes(usage, func) && wf_check_addresses(addresses, func) && ordered;
+}
+
+static bool verify_schedule(wf_pass_run *run)
+{
+    const wf_buffers *buffers = wf_buffers_of(run->arena, run->module);
+    const wf_l1_usage *usage = buffers ? wf_l1_usage_of(buffers) : NULL;
+    if (!usage)
+        return false;
+    wf_warn_of_unknown_spaces(buffers, run->functions);
+    wf_addresses *addresses = wf_addresses_of(usage, WF_ALL_ADDRESSES);
+    bool sound = wf_check_distinct_arguments(buffers, run->functions);
+    WF_EACH (weft_op *, func, run->functions)
+        sound &= verify_function(usage, addresses, *func);
+    return sound;
+}
+
+const wf_pass wf_pass_verify_schedule = {
+    .name = "verify-schedule",
+    .summary = "Report races, uses after free, clashing addresses and L1 over budget",
+    .run = verify_schedule,
+    .changes_nothing = true,
+};
