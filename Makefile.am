@@ -60,6 +60,7 @@ libcore_la_SOURCES = \
     passes/pass.h \
     passes/pipeline.c \
     passes/pipeline.h \
+    passes/plan.c \
     passes/registry.c \
     passes/registry.h \
     passes/reorder.h \
@@ -363,6 +364,7 @@ unit_tests_SOURCES = \
     tests/unit/overlap_test.c \
     tests/unit/packing_test.c \
     tests/unit/parser_test.c \
+    tests/unit/plan_test.c \
     tests/unit/printer_test.c \
     tests/unit/report_test.c \
     tests/unit/rewrite_test.c \

@@ -11,6 +11,7 @@ extern const wf_pass wf_pass_reorder_copies;
 extern const wf_pass wf_pass_allocate_l1;
 extern const wf_pass wf_pass_insert_waits;
 extern const wf_pass wf_pass_verify_schedule;
+extern const wf_pass wf_pass_plan;
 extern const wf_pass wf_pass_strip_debuginfo;
 
 // clang-format off
@@ -25,6 +26,7 @@ const wf_pass *const wf_builtin_passes[] = {
     &wf_pass_allocate_l1,
     &wf_pass_insert_waits,
     &wf_pass_verify_schedule,
+    &wf_pass_plan,
     &wf_pass_strip_debuginfo,
     NULL,
 };

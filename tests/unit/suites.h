@@ -25,6 +25,7 @@
     X(overlap)        \
     X(packing)        \
     X(parser)         \
+    X(plan)           \
     X(printer)        \
     X(report)         \
     X(rewrite)        \
