@@ -11,7 +11,7 @@
 
 enum {
     PARSE_ROUNDS = 10000,
-    LARGEST_CHUNK = 1 << 20, /* of an arena */
+    CHUNK = 256 << 10, /* one of the sizes that an arena takes, each twice the last */
     FILLER = 512,
     SLACK = 64, /* for the gaps that AddressSanitizer gets */
     ROOM_STEP = 200
@@ -165,14 +165,14 @@ START_TEST(any_allocation_may_fail)
 }
 END_TEST
 
-/* Fills the module's arena until a chunk of its largest size has about `room` bytes left, and
+/* Fills the module's arena until a CHUNK has about `room` bytes left, and
  * refuses it another. No other arena grows so large here. */
 static void leave_room(ledger *book, weft_module *module, size_t room)
 {
-    while (book->last_size < LARGEST_CHUNK)
+    for (book->last_size = 0; book->last_size < CHUNK;)
         wf_alloc(module->arena, FILLER);
-    book->too_large = LARGEST_CHUNK;
-    wf_alloc(module->arena, LARGEST_CHUNK - FILLER - SLACK - room);
+    book->too_large = 2 * CHUNK;
+    wf_alloc(module->arena, CHUNK - FILLER - SLACK - room);
 }
 
 /* The arena asks the hook only for whole chunks, so the test above seldom stops a pass while it
@@ -180,7 +180,7 @@ static void leave_room(ledger *book, weft_module *module, size_t room)
 START_TEST(a_module_may_fill_up_in_the_middle_of_a_pass)
 {
     size_t room = 0;
-    for (bool failed = true; failed; room += ROOM_STEP) {
+    for (bool failed = true; failed && room < CHUNK / 2; room += ROOM_STEP) {
         ledger book = {0};
         weft_context *context = open_context(&book);
         weft_module *module = parse(context, &scenarios[_i]);
@@ -189,6 +189,7 @@ START_TEST(a_module_may_fill_up_in_the_middle_of_a_pass)
         failed = settle(&book, context, module);
     }
     ck_assert_uint_gt(room, 10 * ROOM_STEP);
+    ck_assert_uint_lt(room, CHUNK / 2);
 }
 END_TEST
 

@@ -51,7 +51,7 @@ START_TEST(threads_give_what_one_thread_does)
     job jobs[THREADS] = {{.device = "wormhole"},
                          {.device = "blackhole"},
                          {.device = "ethos-u55"},
-                         {.device = "wormhole l1_bytes=8192"}};
+                         {.device = "wormhole l1_bytes=32768"}};
     pthread_t threads[THREADS];
     for (size_t i = 0; i < THREADS; i++)
         ck_assert_int_eq(pthread_create(&threads[i], NULL, compile, &jobs[i]), 0);
