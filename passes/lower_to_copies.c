@@ -63,11 +63,6 @@ static bool check_graph(const wf_tensor_graph *graph)
     return true;
 }
 
-static int64_t copy_cycles(const wf_tensor_graph *graph, const wf_tensor *tensor)
-{
-    return wf_transfer_cycles(graph->device, wf_stored_bytes(tensor->storage), 1);
-}
-
 static bool check_costs(const wf_tensor_graph *graph, wf_staging staging)
 {
     for (size_t time = 0; time < graph->nodes.count; time++) {
@@ -75,9 +70,10 @@ static bool check_costs(const wf_tensor_graph *graph, wf_staging staging)
         int64_t sum = wf_add(wf_add(node->cost.cycles, node->cost.scratch),
                              wf_stream_cycles(graph->device, staging.routes[time].streamed_bytes));
         WF_EACH (const wf_input, input, node->inputs)
-            sum = wf_add(sum, input->tensor ? copy_cycles(graph, input->tensor) : 0);
+            sum = wf_add(sum, input->tensor ? wf_tensor_copy_cycles(graph, input->tensor) : 0);
         for (size_t i = 0; i < node->op->result_count; i++)
-            sum = wf_add(sum, node->results[i] ? copy_cycles(graph, node->results[i]) : 0);
+            sum =
+                wf_add(sum, node->results[i] ? wf_tensor_copy_cycles(graph, node->results[i]) : 0);
         if (sum == WF_UNKNOWN)
             return wf_op_error(node->op, "cannot lower '%s': its cost does not fit in 64 bits",
                                node->op->name->full);
@@ -166,9 +162,9 @@ static const wf_term *count_entry(const lowering *l, const char *key, int64_t co
 
 static void copy(const lowering *l, const wf_tensor *tensor, weft_value *from, weft_value *to)
 {
-    const wf_term *attributes =
-        wf_dictionary(l->module, WF_TERMS(count_entry(l, "cycles", copy_cycles(l->graph, tensor)),
-                                          wf_entry(l->module, "estimated", NULL)));
+    const wf_term *attributes = wf_dictionary(
+        l->module, WF_TERMS(count_entry(l, "cycles", wf_tensor_copy_cycles(l->graph, tensor)),
+                            wf_entry(l->module, "estimated", NULL)));
     wf_op_create(wf_before(l->op), &(wf_op_parts){.code = WF_OP_COPY,
                                                   .operands = WF_VALUES(from, to),
                                                   .attributes = attributes,

@@ -1,3 +1,7 @@
+/* Operands are routed in source order. One is staged if its buffer fits from the compute before
+ * its reader, or to the compute after its writer, which is the least that lets the copy overlap
+ * anything. A buffer stays for later readers if it fits until then. Each copy costs a set-up that a
+ * stream does not, so where that outweighs all the overlap there is to win, nothing is staged. */
 #include "analysis/staging.h"
 
 #include "target/cost.h"
@@ -7,9 +11,15 @@ typedef struct stager {
     wf_staging staging;
     wf_range_max taken;
     int64_t budget;
+    const char *refusal;   /* why nothing is staged, or NULL */
     wf_stage **loaded;     /* by home: the newest stage that still holds its data */
     size_t previous, next; /* the computes around this one, or SIZE_MAX */
 } stager;
+
+int64_t wf_tensor_copy_cycles(const wf_tensor_graph *graph, const wf_tensor *tensor)
+{
+    return wf_transfer_cycles(graph->device, wf_stored_bytes(tensor->storage), 1);
+}
 
 static bool reserve(stager *s, size_t begin, size_t last, int64_t bytes)
 {
@@ -38,7 +48,9 @@ static void try_stage(stager *s, wf_route *route, size_t time, size_t neighbour)
 {
     const wf_tensor *tensor = route->tensor;
     int64_t bytes = tensor->home->l1_bytes;
-    if (neighbour == SIZE_MAX)
+    if (s->refusal)
+        route->why = s->refusal;
+    else if (neighbour == SIZE_MAX)
         route->why = "there is no compute for its copy to overlap";
     else if (bytes > s->budget)
         route->why = "it is too large for L1";
@@ -49,6 +61,8 @@ static void try_stage(stager *s, wf_route *route, size_t time, size_t neighbour)
         return;
     route->stage = WF_NEW(s->graph->arena, wf_stage);
     *route->stage = (wf_stage){tensor, s->staging.stage_count++, time};
+    s->staging.copy_cycles =
+        wf_add(s->staging.copy_cycles, wf_tensor_copy_cycles(s->graph, tensor));
 }
 
 static bool try_reuse(stager *s, wf_route *route, size_t time)
@@ -128,12 +142,13 @@ static size_t compute_from(const wf_tensor_graph *graph, size_t time)
     return SIZE_MAX;
 }
 
-wf_staging wf_staging_of(const wf_tensor_graph *graph, int64_t budget)
+static wf_staging route_all(const wf_tensor_graph *graph, int64_t budget, const char *refusal)
 {
     stager s = {.graph = graph,
                 .staging.routes = WF_NEW_ARRAY(graph->arena, wf_routes, graph->nodes.count),
                 .taken = wf_l1_taken(graph),
                 .budget = budget,
+                .refusal = refusal,
                 .loaded = WF_NEW_ARRAY(graph->arena, wf_stage *, graph->homes.count),
                 .previous = SIZE_MAX};
     for (size_t time = compute_from(graph, 0); time != SIZE_MAX; time = s.next) {
@@ -142,4 +157,27 @@ wf_staging wf_staging_of(const wf_tensor_graph *graph, int64_t budget)
         s.previous = time;
     }
     return s.staging;
+}
+
+/* The cycles if every copy overlapped all that it might, or WF_UNKNOWN. With no copies, exact. */
+static int64_t least_cycles(const wf_tensor_graph *graph, wf_staging staging)
+{
+    int64_t computes = 0, queue = staging.copy_cycles;
+    for (size_t time = 0; time < graph->nodes.count; time++) {
+        int64_t stream = wf_stream_cycles(graph->device, staging.routes[time].streamed_bytes);
+        computes = wf_add(computes, wf_max(graph->nodes.items[time].cost.cycles, stream));
+        queue = wf_add(queue, stream);
+    }
+    return computes == WF_UNKNOWN || queue == WF_UNKNOWN ? WF_UNKNOWN : wf_max(computes, queue);
+}
+
+wf_staging wf_staging_of(const wf_tensor_graph *graph, int64_t budget)
+{
+    if (!budget)
+        return route_all(graph, 0, "the budget for staging is 0");
+    wf_staging staged = route_all(graph, budget, NULL);
+    if (!staged.stage_count)
+        return staged;
+    wf_staging streamed = route_all(graph, 0, "copies would cost more than they could save");
+    return least_cycles(graph, staged) < least_cycles(graph, streamed) ? staged : streamed;
 }

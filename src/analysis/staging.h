@@ -26,10 +26,13 @@ typedef struct wf_routes {
 typedef struct wf_staging {
     wf_routes *routes; /* by node */
     size_t stage_count;
+    int64_t copy_cycles; /* of all stages; WF_UNKNOWN on overflow */
 } wf_staging;
 
 /* For a graph with no foreign node and no obstacle. Stages only what keeps the L1 in use within
  * `budget`. Lasts as long as the graph. */
 wf_staging wf_staging_of(const wf_tensor_graph *graph, int64_t budget);
+/* To copy all of it, as it is stored. WF_UNKNOWN on overflow. */
+int64_t wf_tensor_copy_cycles(const wf_tensor_graph *graph, const wf_tensor *tensor);
 
 #endif
