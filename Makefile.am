@@ -368,10 +368,12 @@ unit_tests_SOURCES = \
     tests/unit/printer_test.c \
     tests/unit/report_test.c \
     tests/unit/rewrite_test.c \
+    tests/unit/schedule_test.c \
     tests/unit/suites.h \
     tests/unit/support_test.c \
     tests/unit/term_test.c \
     tests/unit/threads_test.c \
+    tests/unit/timeline_test.c \
     tests/unit/verify_test.c \
     tests/unit/views_test.c
 

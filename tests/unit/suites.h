@@ -29,9 +29,11 @@
     X(printer)        \
     X(report)         \
     X(rewrite)        \
+    X(schedule)       \
     X(support)        \
     X(term)           \
     X(threads)        \
+    X(timeline)       \
     X(verify)         \
     X(views)
 // clang-format on
