@@ -4,7 +4,8 @@
  *   %0 = "ttir.exp"(%x) : (tensor<64x64xf32, #ttnn_layout>) -> tensor<64x64xf32, #ttnn_layout1>
  *
  * All that is not in L1 gets the DRAM layout that follows from its type alone. So types that were
- * equal stay equal across calls, loops and the text of opaque ops, which need not be understood. */
+ * equal stay equal across calls, loops and the text of opaque ops, which need not be understood.
+ * The one exception, row-major weights, is made only in a module with no calls on tensors. */
 #include "analysis/placement.h"
 #include "ir/attr.h"
 #include "ir/func.h"
@@ -41,15 +42,15 @@ static void use_device(assigner *a, const wf_device *device)
 }
 
 /* The type as it is where it has an encoding, or can have no layout. */
-static const wf_term *with_layout(assigner *a, const wf_term *tensor, wf_space space)
+static const wf_term *with_layout(assigner *a, const wf_term *tensor, wf_space space, bool tiled)
 {
     weft_module *module = tensor->module;
     const wf_term *buffer_type = wf_layout_buffer_type(module, space);
-    if (wf_tensor_encoding(tensor) || !wf_interleaved_layout(tensor, a->device, buffer_type, true))
+    if (wf_tensor_encoding(tensor) || !wf_interleaved_layout(tensor, a->device, buffer_type, tiled))
         return tensor;
     buffer_type = wf_layout_alias(&a->aliases, buffer_type);
     const wf_term *layout =
-        wf_layout_alias(&a->aliases, wf_interleaved_layout(tensor, a->device, buffer_type, true));
+        wf_layout_alias(&a->aliases, wf_interleaved_layout(tensor, a->device, buffer_type, tiled));
     return wf_shaped_type(module, WF_TENSOR_TYPE, wf_shape(tensor),
                           WF_TERMS(wf_element_type(tensor), layout));
 }
@@ -58,7 +59,7 @@ static const wf_term *in_l1(assigner *a, const wf_term *tensor)
 {
     void **slot = wf_map_slot(&a->in_l1, WF_KEY(tensor->id));
     if (!*slot)
-        *slot = (void *)with_layout(a, tensor, WF_SPACE_L1);
+        *slot = (void *)with_layout(a, tensor, WF_SPACE_L1, true);
     return *slot;
 }
 
@@ -73,7 +74,7 @@ static const wf_term *in_dram(assigner *a, const wf_term *term)
         return *slot;
     const wf_term *changed = term;
     if (term->kind == WF_TENSOR_TYPE) {
-        changed = with_layout(a, term, WF_SPACE_DRAM);
+        changed = with_layout(a, term, WF_SPACE_DRAM, true);
     } else {
         size_t count = term->children.count;
         const wf_term **children = WF_NEW_ARRAY(a->in_dram.arena, const wf_term *, count);
@@ -162,20 +163,24 @@ static const char *why_placed(const assigner *a, wf_arena *arena, const wf_tenso
                      wf_grouped(home->l1_bytes).text, wf_grouped(rooms[home->index]).text);
 }
 
+static void remark_on(wf_arena *arena, const weft_value *value, const char *verdict,
+                      const char *why)
+{
+    weft_module *module = wf_value_block(value)->module;
+    wf_report(&module->context->reporter, WEFT_SEVERITY_REMARK, module->source,
+              value->op ? value->op->offset : value->offset, "%s %s: %s",
+              wf_spell_value(arena, value), verdict, why);
+}
+
 static void explain(const assigner *a, const wf_tensor_graph *graph, const wf_tensor *tensor,
                     const int64_t *rooms)
 {
-    if (!tensor || !tensor->home || tensor->has_layout)
+    if (!tensor->home || tensor->has_layout)
         return;
-    const weft_value *value = tensor->value;
-    weft_module *module = graph->func->module;
     const char *verdict = tensor->obstacle                     ? "gets no layout"
                           : tensor->home->space == WF_SPACE_L1 ? "goes in L1"
                                                                : "stays in DRAM";
-    wf_report(&module->context->reporter, WEFT_SEVERITY_REMARK, module->source,
-              value->op ? value->op->offset : value->offset, "%s %s: %s",
-              wf_spell_value(graph->arena, value), verdict,
-              why_placed(a, graph->arena, tensor, rooms));
+    remark_on(graph->arena, tensor->value, verdict, why_placed(a, graph->arena, tensor, rooms));
 }
 
 static void explain_all(assigner *a, const wf_tensor_graph *graph, const int64_t *rooms)
@@ -244,15 +249,54 @@ static bool assign_across_calls(assigner *a)
     return wf_each_tensor_graph(&a->pass, defined, assign, a);
 }
 
+static bool is_read_row_major(assigner *a, const weft_value *value)
+{
+    WF_EACH_USE (use, value) {
+        const wf_op_row *row = wf_op_row_of(&a->pass.table, use->op);
+        if (use->op->form != WF_FORM_GENERIC ||
+            !wf_has_operand(row->row_major, (size_t)(use - use->op->operands)))
+            return false;
+    }
+    return value->uses && wf_is_tensor(value->type);
+}
+
+/* In 32x32 tiles, the 3x3 filters of a convolution would take 114 times their bytes. */
+static bool untile_weights(assigner *a, weft_op *func)
+{
+    const wf_device *device = wf_device_of(&a->pass.devices, func);
+    if (!device || !wf_device_has_tiles(device) || wf_enclosing(func, WF_OP_CPU_MODULE))
+        return device != NULL;
+    use_device(a, device);
+    bool changed = false;
+    WF_EACH (weft_value *, each, wf_body(func)->arguments) {
+        weft_value *argument = *each;
+        const wf_term *type = is_read_row_major(a, argument)
+                                  ? with_layout(a, wf_resolve(argument->type), WF_SPACE_DRAM, false)
+                                  : argument->type;
+        if (wf_same(type, argument->type))
+            continue;
+        wf_value_set_type(argument, type);
+        changed = true;
+        remark_on(a->pass.run->arena, argument, "stays in DRAM",
+                  "it is an argument, and row-major since its kernels read it so");
+    }
+    if (changed)
+        wf_func_retype(func, wf_function_results(wf_func_type(func)));
+    return true;
+}
+
 static bool assign_layouts(wf_pass_run *run)
 {
     assigner a = {.aliases = wf_layout_aliases_of(run->arena, run->module),
                   .allows_l1 = strcmp(run->options[POLICY].text, "l1") == 0};
     if (!wf_tensor_pass_start(&a.pass, run))
         return false;
-    return calls_on_tensors(run->module)
-               ? assign_across_calls(&a)
-               : wf_each_tensor_graph(&a.pass, run->functions, assign, &a);
+    if (calls_on_tensors(run->module))
+        return assign_across_calls(&a);
+    WF_EACH (weft_op *, func, run->functions)
+        if (!untile_weights(&a, *func))
+            return false;
+    return wf_each_tensor_graph(&a.pass, run->functions, assign, &a);
 }
 
 const wf_pass wf_pass_assign_layouts = {

@@ -54,7 +54,9 @@ static bool run_passes(const attempt *a, const char *pipeline)
         WF_WALK (op, *outer)
             if (wf_code(op) == WF_OP_FUNC)
                 WF_PUSH(a->run->arena, functions, op);
-    return wf_run_passes(a->run->module, functions, pipeline, a->run->observer);
+    /* The last pass's result was verified, and only an undo changes it here. */
+    a->run->module->verified = wf_run_passes(a->run->module, functions, pipeline, a->run->observer);
+    return a->run->module->verified;
 }
 
 static bool run_rung(void *user)

@@ -52,8 +52,8 @@ static const struct {
 
     {"dot_general matmul", {MATRIX(MATMUL, 2)}},
     {"linear sparse_matmul", {MATRIX(MATMUL, VARIES)}},
-    {"conv1d conv2d conv3d convolution", {MATRIX(CONVOLUTION, VARIES)}},
-    {"conv_transpose2d", {MATRIX(TRANSPOSED_CONVOLUTION, VARIES)}},
+    {"conv1d conv2d conv3d convolution", {MATRIX(CONVOLUTION, VARIES), .row_major = OPERAND(1)}},
+    {"conv_transpose2d", {MATRIX(TRANSPOSED_CONVOLUTION, VARIES), .row_major = OPERAND(1)}},
     {"scaled_dot_product_attention", {MATRIX(ATTENTION, VARIES)}},
     {"paged_scaled_dot_product_attention_decode scaled_dot_product_attention_decode",
      {MATRIX(ATTENTION, VARIES), .dram_operands = OPERAND(1) | OPERAND(2),

@@ -44,6 +44,8 @@ typedef struct wf_op_row {
     int64_t inputs; /* its operands, less any destination; WF_UNKNOWN if their number varies */
     wf_operand_set partial;
     wf_operand_set in_place; /* each is also the next result, if the op has results */
+    wf_operand_set
+        row_major; /* read without tiles, so an argument used for nothing else has none */
     wf_operand_set dram_operands;
     bool dram_results;
     const char *why;                /* they stay in DRAM */

@@ -24,10 +24,10 @@ static const struct key {
     key_type type;
     size_t offset;
 } keys[] = {
-    KEY(kind, KIND),           KEY(passes, COUNT),      KEY(inputs, COUNT),
-    KEY(partial, OPERANDS),    KEY(in_place, OPERANDS), KEY(dram_operands, OPERANDS),
-    KEY(dram_results, FLAG),   KEY(why, STRING),        KEY(scratch, COUNT),
-    KEY(scratch_tiles, COUNT),
+    KEY(kind, KIND),           KEY(passes, COUNT),       KEY(inputs, COUNT),
+    KEY(partial, OPERANDS),    KEY(in_place, OPERANDS),  KEY(dram_operands, OPERANDS),
+    KEY(dram_results, FLAG),   KEY(why, STRING),         KEY(scratch, COUNT),
+    KEY(scratch_tiles, COUNT), KEY(row_major, OPERANDS),
 };
 
 static const char *const kind_names[] = {
