@@ -52,7 +52,7 @@ void wf_put_help(wf_text *text, const weft_context *context, const char *program
     wf_putf(text,
             "Usage: %s [flags] [FILE|-] [-o FILE]\n\n"
             "Reads MLIR text, runs passes on it in the order given, and prints the result.\n\n"
-            "Passes, with their options as --pass=\"key=value key=value\":\n",
+            "Passes, with their options as --PASS=\"key=value key=value\":\n",
             program);
     const wf_pass *pass;
     for (size_t i = 0; (pass = wf_pass_at(context, i)); i++) {

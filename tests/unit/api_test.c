@@ -96,6 +96,24 @@ START_TEST(refuses_a_bad_pipeline_before_running_any_of_it)
 }
 END_TEST
 
+START_TEST(uses_the_op_table_that_is_set)
+{
+    char table[] = "{\"ttir.relu\" = {scratch = 4096, scratch_tiles = 0}}";
+    ASSERT_OK(weft_context_set_op_table(fixture_context(), NULL, table, strlen(table)));
+    table[0] = '?';
+    weft_module *module = fixture_parse(embedding_graph);
+    ASSERT_OK(weft_module_run(module, "plan"));
+    ck_assert_str_eq(weft_attr_text(weft_op_attr(fixture_op(module, "weft.compute", 1), "scratch")),
+                     "4096");
+
+    ASSERT_OK(weft_context_set_op_table(fixture_context(), NULL, table, strlen(table)));
+    ck_assert_int_eq(weft_module_run(fixture_parse(embedding_graph), "plan"), WEFT_ERROR_INPUT);
+    ASSERT_FAILURE(WEFT_ERROR_INPUT, "1:1: error: ");
+    ASSERT_OK(weft_context_set_op_table(fixture_context(), NULL, NULL, 0));
+    ASSERT_OK(weft_module_run(fixture_parse(embedding_graph), "plan"));
+}
+END_TEST
+
 START_TEST(prints_in_each_way)
 {
     weft_module *module = fixture_parse("!t = i8\nfunc.func private @f(!t)");
@@ -308,6 +326,7 @@ Suite *api_suite(void)
     tcase_add_test(tests, hands_diagnostics_to_the_handler);
     tcase_add_test(tests, lets_a_module_outlive_its_context);
     tcase_add_test(tests, refuses_a_bad_pipeline_before_running_any_of_it);
+    tcase_add_test(tests, uses_the_op_table_that_is_set);
     tcase_add_test(tests, prints_in_each_way);
     tcase_add_test(tests, prints_to_a_buffer);
     tcase_add_test(tests, walks_in_source_order);

@@ -84,15 +84,20 @@ static const char buffers[] =
     "}\n"
     "#end = loc(\"net.py\":1:1)\n";
 
+static const char op_table[] = "{\"ttir.relu\" = {scratch = 4096}}";
+
 typedef struct scenario {
-    const char *text, *pipeline;
+    const char *text, *device, *pipeline;
+    weft_status status; /* with all the memory that it wants */
 } scenario;
 
 static const scenario scenarios[] = {
-    {embedding_graph, "plan,wrap,strip-debuginfo"},
-    {buffers, "compute-layouts,verify-layouts,elide-copies,specialize-copies,"
-              "reorder-copies{max-moves=1},reorder-copies,allocate-l1,insert-waits,"
-              "verify-schedule,wrap,strip-debuginfo"},
+    {embedding_graph, "wormhole l1_bytes=65536", "plan,wrap,strip-debuginfo", WEFT_OK},
+    {buffers, "wormhole",
+     "compute-layouts,verify-layouts,elide-copies,specialize-copies,reorder-copies{max-moves=1},"
+     "reorder-copies,allocate-l1,insert-waits,verify-schedule,wrap,strip-debuginfo",
+     WEFT_OK},
+    {embedding_graph, "wormhole l1_bytes=8192", "plan", WEFT_ERROR_INPUT},
 };
 
 /* A pass of the user's, which checks nothing that it is given back. */
@@ -110,11 +115,12 @@ static weft_status add_wrapper(void *user, weft_pass_run *run)
     return WEFT_OK;
 }
 
-static weft_context *open_context(ledger *book)
+static weft_context *open_context(ledger *book, const scenario *work)
 {
     weft_context *context = weft_context_create_with_allocator(reallocate, book);
     weft_context_set_remarks(context, true);
-    weft_context_set_device(context, "wormhole l1_bytes=65536");
+    weft_context_set_device(context, work->device);
+    weft_context_set_op_table(context, NULL, op_table, strlen(op_table));
     weft_pass_add_bool(weft_pass_register(context, "wrap", NULL, add_wrapper, "wrapper"), "unused",
                        false, NULL);
     return context;
@@ -126,11 +132,11 @@ static weft_module *parse(weft_context *context, const scenario *work)
 }
 
 /* Judges a run that is over, whose module must still be fit for use. Returns whether it failed. */
-static bool settle(ledger *book, weft_context *context, weft_module *module)
+static bool settle(ledger *book, const scenario *work, weft_context *context, weft_module *module)
 {
     bool failed = book->has_failed;
     weft_status status = weft_context_take_status(context);
-    if (status != (failed ? WEFT_ERROR_MEMORY : WEFT_OK))
+    if (status != (failed ? WEFT_ERROR_MEMORY : work->status))
         ck_abort_msg("'%s' after %zu allocations", weft_status_text(status), book->allocations);
     *book = (ledger){.live_bytes = book->live_bytes};
     uint64_t digest = 0;
@@ -148,12 +154,12 @@ static bool settle(ledger *book, weft_context *context, weft_module *module)
 
 static bool compile(ledger book, const scenario *work)
 {
-    weft_context *context = open_context(&book);
+    weft_context *context = open_context(&book, work);
     weft_module *module = parse(context, work);
     uint64_t digest = 0;
     if (weft_module_run(module, work->pipeline) == WEFT_OK)
         embedding_digest_module(module, &digest);
-    return settle(&book, context, module);
+    return settle(&book, work, context, module);
 }
 
 START_TEST(any_allocation_may_fail)
@@ -182,11 +188,11 @@ START_TEST(a_module_may_fill_up_in_the_middle_of_a_pass)
     size_t room = 0;
     for (bool failed = true; failed && room < CHUNK / 2; room += ROOM_STEP) {
         ledger book = {0};
-        weft_context *context = open_context(&book);
+        weft_context *context = open_context(&book, &scenarios[_i]);
         weft_module *module = parse(context, &scenarios[_i]);
         leave_room(&book, module, room);
         weft_module_run(module, scenarios[_i].pipeline);
-        failed = settle(&book, context, module);
+        failed = settle(&book, &scenarios[_i], context, module);
     }
     ck_assert_uint_gt(room, 10 * ROOM_STEP);
     ck_assert_uint_lt(room, CHUNK / 2);
@@ -220,7 +226,7 @@ static bool run_tool(size_t failing)
                     "-o",
                     "out"};
     ledger book = {0};
-    weft_context *context = open_context(&book);
+    weft_context *context = open_context(&book, scenarios);
     weft_context_set_remarks(context, false);
     book.failing = book.allocations + failing;
     int status = weft_opt_main(context, WF_COUNT_OF(argv), argv);
@@ -260,7 +266,7 @@ END_TEST
 START_TEST(parsing_in_a_loop_does_not_grow)
 {
     ledger book = {0};
-    weft_context *context = open_context(&book);
+    weft_context *context = open_context(&book, scenarios);
     size_t at_rest = book.live_bytes;
     for (size_t round = 0; round < PARSE_ROUNDS; round++) {
         /* Each module has a type of its own, and every other one an error. */
@@ -270,7 +276,7 @@ START_TEST(parsing_in_a_loop_does_not_grow)
         weft_module *module = weft_module_parse(context, text, text, strlen(text));
         bool refused = !module;
         weft_module_destroy(module);
-        weft_context_set_device(context, "wormhole l1_bytes=65536");
+        weft_context_set_device(context, scenarios->device);
         if (refused != round % 2 || book.live_bytes != at_rest)
             ck_abort_msg("round %zu holds %zu bytes, not %zu", round, book.live_bytes, at_rest);
     }
