@@ -140,7 +140,8 @@ static void scan_blanks(wf_parser *p, uint32_t *offset, const wf_brackets *brack
 /* "%a < 4" in an op. Within brackets it may pass for one, since their end closes it too. */
 static bool is_less_than(const wf_parser *p, uint32_t offset, const wf_brackets *brackets)
 {
-    return !brackets->depth && p->text[offset - 1] == ' ' && p->text[offset + 1] == ' ';
+    const char *at = p->text + offset;
+    return !brackets->depth && at[1] == ' ' && (at[2] == '%' || wf_is_digit(at[2]));
 }
 
 void wf_scan_piece(wf_parser *p, uint32_t *offset, wf_brackets *brackets)
@@ -160,6 +161,8 @@ void wf_scan_piece(wf_parser *p, uint32_t *offset, wf_brackets *brackets)
         scan_sigil(p, offset, brackets);
     } else if ((c == '-' && p->text[at + 1] == '>') || (c == '<' && p->text[at + 1] == '=')) {
         put_span(p, offset, at + 2);
+    } else if (brackets->lenient && (c < ' ' || c > '~')) {
+        wf_refuse_byte(p, at);
     } else {
         if (strchr("([{", c) || (c == '<' && !is_less_than(p, at, brackets)))
             open_bracket(p, at, brackets);

@@ -156,12 +156,7 @@ dialect_term:
     (void)wf_skip_string(p, span->begin);
     wf_fail(p, span->begin, "unknown escape in a string; MLIR has \\\\, \\\", \\n, \\t and \\XX");
 }
-.|\n {
-    unsigned char byte = (unsigned char)yytext[0];
-    if (byte > ' ' && byte < 0x7f)
-        wf_fail(p, span->begin, "unexpected character '%c'", byte);
-    wf_fail(p, span->begin, "unexpected byte 0x%02X outside a string or comment", byte);
-}
+.|\n  wf_refuse_byte(p, span->begin);
 <<EOF>> {
     /* An error here should point at the last line that has text. */
     uint32_t end = p->length;

@@ -106,7 +106,8 @@ static bool starts_short_op(const wf_parser *p, uint32_t offset, const opaque *o
 /* Past the loc(...) that starts at `offset`, or `offset` if there is none. */
 static uint32_t skip_location(wf_parser *p, uint32_t offset)
 {
-    if (!wf_str_is(word_at(p, offset), "loc") || after_word(p, offset) != '(')
+    if (p->text[offset] != 'l' || !wf_str_is(word_at(p, offset), "loc") ||
+        after_word(p, offset) != '(')
         return offset;
     uint32_t at = wf_skip_blanks(p, wf_skip_blanks(p, wf_skip_word(p, offset)) + 1);
     for (size_t depth = 1; depth && p->text[at];) {
@@ -125,21 +126,38 @@ static bool starts_own_location(wf_parser *p, uint32_t offset)
     return end > offset && !is_one_of(p->text[end + strspn(p->text + end, " \t")], "=,:{");
 }
 
-/* Whether the op ends at `offset`, outside all brackets, given that `next` is the next token. */
-static bool ends_here(wf_parser *p, uint32_t offset, uint32_t next, const opaque *op)
+/* Whether the text so far calls for more. */
+static bool is_unfinished(const wf_parser *p)
+{
+    wf_str text = wf_str_trim(
+        wf_str_slice(wf_text_str(&p->raw), wf_current_scope(p)->base.raw, p->raw.length));
+    return text.length && (is_one_of(text.data[text.length - 1], ",=:") || wf_str_ends(text, "->"));
+}
+
+/* Whether `next`, the next token after `offset`, is not part of an op that is complete. */
+static bool may_end_here(wf_parser *p, uint32_t offset, uint32_t next, const opaque *op)
 {
     char first = p->text[next];
-    if (!first || first == '}' || strncmp(p->text + next, "{-#", 3) == 0)
+    if (starts_own_location(p, next) ||
+        ((first == 'r' || first == 'f') && is_return(word_at(p, next))))
         return true;
-    if (starts_own_location(p, next) || is_return(word_at(p, next)))
-        return true;
-    if (!memchr(p->text + offset, '\n', next - offset))
-        return false;
-    if (is_one_of(p->text[offset - 1], ",=:") || strncmp(p->text + offset - 2, "->", 2) == 0)
+    if (next == offset || !memchr(p->text + offset, '\n', next - offset))
         return false;
     if (first == '#' || first == '!')
         return p->text[wf_skip_blanks(p, wf_skip_name(p, next))] == '=';
     return starts_op(p, next) || starts_short_op(p, next, op);
+}
+
+/* For an offset outside all brackets. */
+static bool ends_here(wf_parser *p, uint32_t offset, const opaque *op)
+{
+    uint32_t next = wf_skip_blanks(p, offset);
+    const char *rest = p->text + next;
+    if (*rest && *rest != '}' && (*rest != '{' || strncmp(rest, "{-#", 3) != 0))
+        return may_end_here(p, offset, next, op) && !is_unfinished(p);
+    if (is_unfinished(p))
+        wf_fail(p, offset, "the op ends here, but is not complete");
+    return true;
 }
 
 static bool opens_region(wf_parser *p, uint32_t brace, const opaque *op)
@@ -242,7 +260,7 @@ static void scan_on(wf_parser *p, uint32_t offset)
     wf_scope *scope = wf_current_scope(p);
     opaque *op = scope->opaque;
     for (;;) {
-        if (!op->brackets.depth && ends_here(p, offset, wf_skip_blanks(p, offset), op)) {
+        if (!op->brackets.depth && ends_here(p, offset, op)) {
             p->forced_token = TOK_OPAQUE_END;
             break;
         }

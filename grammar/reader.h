@@ -198,6 +198,7 @@ void wf_lexer_open(wf_parser *p);
 void wf_lexer_seek(wf_parser *p, uint32_t offset);
 
 /* scan.c: what a regular expression cannot match. Each advances *offset past what it reads. */
+_Noreturn void wf_refuse_byte(wf_parser *p, uint32_t offset);
 uint32_t wf_skip_string(wf_parser *p, uint32_t offset);
 /* The span on one line and without comments, valid until the next call. */
 wf_str wf_one_line(wf_parser *p, wf_span span);

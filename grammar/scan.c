@@ -2,6 +2,16 @@
  * that end it, so these loops need no other bound. */
 #include "grammar/reader.h"
 
+void wf_refuse_byte(wf_parser *p, uint32_t offset)
+{
+    unsigned char byte = (unsigned char)p->text[offset];
+    if (byte > ' ' && byte < 0x7f)
+        wf_fail(p, offset, "unexpected character '%c'", byte);
+    if (byte == '\033')
+        wf_fail(p, offset, "this is a terminal's escape code; save the IR without colour");
+    wf_fail(p, offset, "unexpected byte 0x%02X outside a string or comment", byte);
+}
+
 uint32_t wf_skip_string(wf_parser *p, uint32_t offset)
 {
     const char *at = p->text + offset + 1;
