@@ -36,7 +36,9 @@ typedef struct group_state {
 struct wf_dependences {
     group_state *groups;
     size_t epoch;
-    wf_arena *arena;
+    bool only_certain;
+    /* The lists are kept apart from the problem's arena, which the search then reads in order. */
+    wf_arena *list_arena, *arena;
     wf_order_problem *problem;
     wf_index_vec found; /* the copies that the current task follows */
     uint32_t newest_other;
@@ -46,22 +48,38 @@ wf_dependences *wf_dependences_create(wf_arena *arena, const wf_buffers *buffers
 {
     wf_dependences *dependences = WF_NEW(arena, wf_dependences);
     dependences->groups = WF_NEW_ARRAY(arena, group_state, buffers->group_count);
+    dependences->list_arena = arena;
     return dependences;
+}
+
+void wf_dependences_only_certain(wf_dependences *dependences)
+{
+    dependences->only_certain = true;
 }
 
 void wf_dependences_restart(wf_dependences *dependences, wf_arena *arena, wf_order_problem *problem)
 {
-    *dependences = (wf_dependences){.groups = dependences->groups,
-                                    .epoch = dependences->epoch + 1,
-                                    .arena = arena,
-                                    .problem = problem};
+    dependences->epoch++;
+    dependences->arena = arena;
+    dependences->problem = problem;
+}
+
+static void empty(open_list *list)
+{
+    if (list) {
+        list->entries.count = 0;
+        list->copies.used = list->others.used = false;
+    }
 }
 
 static group_state *group_of(wf_dependences *d, const wf_access *access)
 {
     group_state *group = &d->groups[access->view.root->group];
-    if (group->epoch != d->epoch)
-        *group = (group_state){.epoch = d->epoch};
+    if (group->epoch != d->epoch) {
+        empty(group->reads);
+        empty(group->writes);
+        group->epoch = d->epoch;
+    }
     return group;
 }
 
@@ -74,7 +92,7 @@ static bool is_copy(const wf_dependences *d, uint32_t task)
 static void follow(wf_dependences *d, uint32_t task)
 {
     if (is_copy(d, task))
-        WF_PUSH(d->arena, d->found, task);
+        WF_PUSH(d->list_arena, d->found, task);
     else if (d->newest_other == WF_NO_TASK || task > d->newest_other)
         d->newest_other = task;
 }
@@ -148,19 +166,20 @@ static void record(wf_dependences *d, const entry *newest)
     open_list **slot = newest->access.kind == WF_READ ? &group->reads : &group->writes;
     if (!*slot) {
         /* Most buffers never have two open accesses. */
-        *slot = WF_NEW(d->arena, open_list);
-        (*slot)->entries.items = WF_NEW(d->arena, entry);
+        *slot = WF_NEW(d->list_arena, open_list);
+        (*slot)->entries.items = WF_NEW(d->list_arena, entry);
         (*slot)->entries.capacity = 1;
     }
     open_list *list = *slot;
     if (list->entries.count == MOST_OPEN) {
         list->entries.count = MOST_OPEN / 2;
         WF_EACH (const entry, old, list->entries)
-            sum_up(d, list, old);
+            if (!d->only_certain)
+                sum_up(d, list, old);
         memcpy(list->entries.items, list->entries.items + MOST_OPEN / 2,
                MOST_OPEN / 2 * sizeof(entry));
     }
-    WF_PUSH(d->arena, list->entries, *newest);
+    WF_PUSH(d->list_arena, list->entries, *newest);
 }
 
 void wf_dependences_add(wf_dependences *d, const wf_access *accesses, size_t count)
@@ -176,7 +195,7 @@ void wf_dependences_add(wf_dependences *d, const wf_access *accesses, size_t cou
             follow_conflicts(d, group->reads, &newer);
     }
     if (d->newest_other != WF_NO_TASK)
-        WF_PUSH(d->arena, d->found, d->newest_other);
+        WF_PUSH(d->list_arena, d->found, d->newest_other);
     wf_sort_indices(&d->found);
     d->problem->tasks.items[task].follows = wf_keep_indices(d->arena, d->found);
     for (size_t i = 0; i < count; i++)

@@ -9,6 +9,8 @@
 typedef struct wf_dependences wf_dependences;
 
 wf_dependences *wf_dependences_create(wf_arena *arena, const wf_buffers *buffers);
+/* For a bound, which may miss a dependence but must see no false one: ties nothing. */
+void wf_dependences_only_certain(wf_dependences *dependences);
 /* Forgets all tasks, and works on this problem from now on, in its arena. */
 void wf_dependences_restart(wf_dependences *dependences, wf_arena *arena,
                             wf_order_problem *problem);

@@ -288,7 +288,7 @@ bool wf_writes_cover(const wf_buffers *buffers, const wf_access *accesses, size_
                      const wf_view *view)
 {
     wf_heap *heap = wf_module_heap(buffers->module);
-    wf_elements few[16];
+    wf_elements few[16] = {0};
     wf_arena *arena = count > WF_COUNT_OF(few) ? wf_scratch_open(heap) : NULL;
     wf_elements *parts = arena ? WF_NEW_ARRAY(arena, wf_elements, count) : few;
     size_t part_count = 0;

@@ -1,5 +1,6 @@
 /* The search for the fastest order: the best of several greedy rules, improved by local moves and,
  * for a few tasks, by an exact search; then the least L1 at that speed. */
+#include "analysis/order_bound.h"
 #include "analysis/order_search.h"
 
 #include <string.h>
@@ -20,20 +21,10 @@ enum {
 typedef struct solver {
     wf_runner *runner;
     int64_t effort;
-    int64_t bound; /* the busier engine's cycles, which nothing beats */
+    int64_t bound; /* cycles that no order beats */
     uint32_t *best;
     wf_score score;
 } solver;
-
-static int64_t busier_engine(const wf_order_problem *problem)
-{
-    int64_t compute = 0, dma = 0;
-    WF_EACH (const wf_task, task, problem->tasks) {
-        compute += wf_task_compute(task);
-        dma += wf_task_dma(task);
-    }
-    return wf_max(compute, dma);
-}
 
 static bool can_improve(const solver *s, int64_t limit)
 {
@@ -195,7 +186,8 @@ wf_order wf_order_fastest(wf_arena *arena, const wf_order_problem *problem, int6
     uint32_t *input = wf_input_order(runner), *frugal = wf_frugal_order(runner);
     soften(runner, frugal);
     wf_score input_score = wf_run_order(runner, input);
-    solver s = {runner, effort, busier_engine(problem), wf_input_order(runner), input_score};
+    solver s = {runner, effort, wf_order_bound(arena, problem), wf_input_order(runner),
+                input_score};
 
     try_rules(&s, frugal);
     if (memcmp(input, frugal, runner->size * sizeof *input) != 0)

@@ -1,6 +1,6 @@
 /* The search for an order, against a plain simulator and exhaustive search that share no code with
  * it. Deallocs are steps of their own here, so the rule for freeing is checked too. */
-#include "analysis/order.h"
+#include "analysis/order_bound.h"
 #include "support/fixture.h"
 #include "support/range_max.h"
 #include "unit/suites.h"
@@ -222,6 +222,7 @@ START_TEST(matches_exhaustive_search_in_cycles_and_then_l1)
         wf_order order = wf_order_fastest(fixture_arena(), &problem, AMPLE_EFFORT);
         outcome own = check_order(&order), best = {INT64_MAX, INT64_MAX};
         search_all(&(machine){0}, &best);
+        ck_assert_int_le(wf_order_bound(fixture_arena(), &problem), best.cycles);
         ck_assert_msg(order.fits ? own.cycles == best.cycles && own.peak == best.peak
                                  : best.cycles == INT64_MAX,
                       "seed %d: %d cycles in %d B, against %d in %d", (int)seed, (int)own.cycles,
