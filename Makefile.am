@@ -334,6 +334,7 @@ unit_tests_SOURCES = \
     tests/interpreter/trial.c \
     tests/interpreter/trial.h \
     tests/interpreter/write_blocks.c \
+    tests/interpreter/write_nested.c \
     tests/interpreter/write_ops.c \
     tests/interpreter/write_values.c \
     tests/interpreter/write_views.c \
@@ -366,6 +367,7 @@ unit_tests_SOURCES = \
     tests/unit/parser_test.c \
     tests/unit/plan_test.c \
     tests/unit/printer_test.c \
+    tests/unit/property_test.c \
     tests/unit/report_test.c \
     tests/unit/rewrite_test.c \
     tests/unit/schedule_test.c \

@@ -138,6 +138,8 @@ static void run_op(machine *m, frame *call, const weft_op *op)
         break;
     default:
         run_unknown_op(m, op);
+        for (int64_t i = 0; wf_body(op) && i < wf_int_or(wf_attr(op, "value"), 1); i++)
+            run_block(m, call, wf_body(op));
     }
 }
 

@@ -56,7 +56,8 @@ typedef struct outcome {
 
 /* Runs @main of a verified module. An argument starts with the integers of its `test.values`, or
  * else with arbitrary ones. An unknown op reads and writes all its operands, and gives the first
- * that has its result's type, or else its own `value`. */
+ * that has its result's type, or else its own `value`. If it has a region, it runs that `value`
+ * times. */
 outcome interpret(wf_arena *arena, weft_module *module, const hardware *device, landing mode);
 
 /* NULL if `actual` is `expected` but for its poison; else the first difference. */

@@ -106,8 +106,6 @@ static descriptor unknown_result(const machine *m, const weft_op *op, const wf_t
 
 void run_unknown_op(machine *m, const weft_op *op)
 {
-    if (op->region_count)
-        machine_fault(m, "cannot run the regions of '%s'", op->name->full);
     const span *spans = operand_spans(m, op);
     digest sum = {0};
     digest_name(&sum, op->name->spelled);

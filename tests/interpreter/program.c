@@ -59,7 +59,8 @@ static void write_function(writer *w, wf_text *out, const char *name)
         w->f.visible.count--;
         wf_putf(&signature, ", %s: %s", w->f.log->name, w->f.log->type);
     }
-    write_statements(w, 1 + random_below(w->g, is_main ? 7 : 2));
+    size_t most = !is_main ? 2 : one_in(w->g, 50) ? 60 : 6;
+    write_statements(w, 1 + random_below(w->g, most));
     const memref *result = function.result = pick_result(w, &function, is_main);
     free_owned(w, result ? result->roots : 0);
     if (result)

@@ -86,7 +86,7 @@ static bool is_output_flawed(const trial *t, verdict *v, weft_module *module, co
 static bool may_refuse(const trial *t, const char *pass, const stage *before, const char *why)
 {
     return before->refusal ||
-           (strcmp(pass, "allocate-l1") == 0 && !t->input.has_ample_l1 && strstr(why, "L1"));
+           (strcmp(pass, "allocate-l1") == 0 && !t->input.has_ample_l1 && strstr(why, "packing"));
 }
 
 /* Those that move copies may move them further when run again. */

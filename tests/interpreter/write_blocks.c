@@ -4,11 +4,18 @@
 
 typedef void statement(writer *w);
 
+/* Each live root needs one of 64 bits, and a statement may take a good many. */
+static bool is_crowded(const writer *w)
+{
+    return __builtin_popcountll(w->f.live) > 24;
+}
+
 static void maybe_interfere(writer *w)
 {
     static statement *const strays[] = {write_any_copy,    write_any_copy,    write_any_compute,
-                                        write_any_compute, write_region_copy, write_unknown_op};
-    if (one_in(w->g, 4))
+                                        write_any_compute, write_region_copy, write_nested,
+                                        write_call,        write_unknown_op};
+    if (!is_crowded(w) && one_in(w->g, 4))
         strays[random_below(w->g, WF_COUNT_OF(strays) - w->is_straight)](w);
 }
 
@@ -198,88 +205,13 @@ void free_owned(writer *w, uint64_t kept_roots)
     }
 }
 
-/* Two buffers of one type for a loop to carry, or none. */
-static memref_vec obtain_pair(writer *w)
-{
-    memref_vec pair = {0};
-    if (one_in(w->g, 2))
-        return pair;
-    need wanted = {one_in(w->g, 2) ? IN_L1 : IN_DRAM, .to_read = true, .to_write = true};
-    const memref *first = obtain_memref(w, wanted);
-    wanted.shape = &first->shape;
-    wanted.element = first->element;
-    wanted.apart_from = one_in(w->g, 8) ? 0 : first->roots;
-    const memref *second = obtain_memref(w, wanted);
-    if (strcmp(first->type, second->type) == 0) {
-        WF_PUSH(w->g->arena, pair, first);
-        WF_PUSH(w->g->arena, pair, second);
-    }
-    return pair;
-}
-
-/* Values, each of which may be either of the pair. */
-static memref_vec define_either(writer *w, memref_vec pair)
-{
-    memref_vec values = {0};
-    WF_EACH (const memref *, value, pair) {
-        memref either = **value;
-        either.roots = pair.items[0]->roots | pair.items[1]->roots;
-        either.is_root = false;
-        WF_PUSH(w->g->arena, values, define_memref(w, either, "either"));
-    }
-    return values;
-}
-
-static void write_loop(writer *w)
-{
-    if (w->is_straight || w->f.depth == 2)
-        return;
-    int64_t trips = random_up_to(w, 3);
-    const char *lower = write_index(w, 0), *upper = write_index(w, trips);
-    const char *step = write_index(w, 1), *variable = new_name(w, "i");
-    memref_vec initial = obtain_pair(w);
-    function_draft outer = w->f;
-    memref_vec results = define_either(w, initial);
-    w->f.visible.count = outer.visible.count;
-    memref_vec carried = define_either(w, initial);
-    const char *types = join_memrefs(w, initial, true);
-    const char *head =
-        wf_format(w->g->arena, "scf.for %s = %s to %s step %s", variable, lower, upper, step);
-    if (initial.count)
-        write_line(w, "%s = %s iter_args(%s = %s, %s = %s) -> (%s) {",
-                   join_memrefs(w, results, false), head, carried.items[0]->name,
-                   initial.items[0]->name, carried.items[1]->name, initial.items[1]->name, types);
-    else
-        write_line(w, "%s {", head);
-
-    w->f.depth++;
-    w->f.owned.items = NULL;
-    w->f.owned.count = w->f.owned.capacity = 0;
-    WF_PUSH(w->g->arena, w->f.inductions, (induction){variable, wf_max(trips - 1, 0)});
-    write_statements(w, 1 + random_below(w->g, 3));
-    free_owned(w, 0);
-    size_t swap = !one_in(w->g, 4);
-    if (initial.count)
-        write_line(w, "scf.yield %s, %s : %s", carried.items[swap]->name,
-                   carried.items[!swap]->name, types);
-    w->f.inductions.count--;
-    w->f.depth--;
-    write_line(w, "}");
-
-    w->f.owned = outer.owned;
-    w->f.visible.count = outer.visible.count;
-    w->f.initialised = trips ? w->f.initialised : outer.initialised;
-    WF_EACH (const memref *, result, results)
-        WF_PUSH(w->g->arena, w->f.visible, *result);
-}
-
 void write_statements(writer *w, size_t count)
 {
     static statement *const statements[] = {
         write_layer,       write_layer,       write_layer,     write_staging,       write_staging,
         write_hop,         write_reload,      write_overwrite, write_twin_copy,     write_any_copy,
-        write_any_compute, write_region_copy, write_table,     write_stray_dealloc, write_loop,
-        write_loop,        write_call,        write_call,      maybe_interfere};
+        write_any_compute, write_region_copy, write_table,     write_stray_dealloc, write_nested,
+        write_nested,      write_call,        write_call,      maybe_interfere};
     while (count--)
-        PICK(w->g, statements)(w);
+        (is_crowded(w) ? write_stray_dealloc : PICK(w->g, statements))(w);
 }

@@ -183,10 +183,11 @@ void write_call(writer *w)
     const memref *returned = NULL;
     uint64_t taken = 0;
     WF_EACH (const memref *, parameter, target->parameters) {
-        add_operand(w, &arguments, obtain_argument(w, *parameter, taken));
-        taken |= WF_LAST(arguments)->roots;
+        const memref *argument = obtain_argument(w, *parameter, taken);
+        WF_PUSH(w->g->arena, arguments, argument);
+        taken |= argument->roots;
         if (*parameter == target->result)
-            returned = WF_LAST(arguments);
+            returned = argument;
     }
     w->f.l1_peak = wf_max(w->f.l1_peak, w->f.l1_live + target->l1_peak);
     const char *call =

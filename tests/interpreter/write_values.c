@@ -112,16 +112,17 @@ const memref *define_memref(writer *w, memref value, const char *stem)
     return defined;
 }
 
-/* Past 64 roots the bits repeat, which only makes the generator more careful than it need be. */
 memref new_root(writer *w, extents shape, const scalar *type, wf_space space)
 {
     memref root = {.element = type,
                    .space = space,
                    .shape = shape,
-                   .roots = UINT64_C(1) << w->f.root_count++ % 64,
+                   .roots = ~w->f.live & (w->f.live + 1),
                    .is_root = true,
                    .is_unreachable = space == WF_SPACE_HOST};
     wf_row_major_strides((wf_ints){shape.sizes, shape.rank}, root.strides);
+    w->f.live |= root.roots;
+    w->f.initialised &= ~root.roots;
     return root;
 }
 
@@ -170,7 +171,9 @@ void write_dealloc(writer *w, const memref *root)
     if (kept == w->f.owned.count)
         return;
     w->f.owned.count = kept;
-    write_line(w, "memref.dealloc %s : %s", root->name, root->type);
+    const memref *named = one_in(w->g, 16) ? write_cast(w, root, root) : root;
+    write_line(w, "memref.dealloc %s : %s", named->name, named->type);
+    w->f.live &= ~root->roots;
     w->f.l1_live -= l1_bytes(w, root);
     w->pins.live &= ~root->roots;
     kept = 0;

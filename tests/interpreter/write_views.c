@@ -28,9 +28,9 @@ static const memref *write_cuts(writer *w, const memref *source, const cut *cuts
         const char *dynamic = cuts[i].dynamic_offset;
         wf_putf(&offsets, "%s%s", i ? ", " : "",
                 dynamic ? dynamic : join_ints(w, &cuts[i].offset, 1));
-        if (dynamic || cuts[i].offset || source->strides[i] == WF_UNKNOWN)
-            view.offset = dynamic ? WF_UNKNOWN
-                                  : wf_add(view.offset, wf_mul(cuts[i].offset, source->strides[i]));
+        int64_t offset = dynamic ? WF_UNKNOWN : cuts[i].offset;
+        if (offset && source->strides[i]) /* for MLIR, 0 times anything is 0 */
+            view.offset = wf_add(view.offset, wf_mul(offset, source->strides[i]));
         sizes[i] = cuts[i].size;
         steps[i] = cuts[i].step;
         if (!cuts[i].is_dropped) {

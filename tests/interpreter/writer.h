@@ -62,12 +62,12 @@ typedef struct callee {
 /* The function that is being written. */
 typedef struct function_draft {
     wf_text top, body;
-    size_t depth, name_count, root_count;
+    size_t depth, name_count;
     memref_vec visible;
     memref_vec owned;  /* the allocs that the current block has yet to free */
     const memref *log; /* an argument that is never overwritten, so errors stay in it; or NULL */
     WF_VEC(induction) inductions;
-    uint64_t initialised; /* roots */
+    uint64_t live, initialised; /* roots */
     int64_t l1_live, l1_peak;
     bool allocates_at_top; /* and never frees */
 } function_draft;
@@ -157,6 +157,9 @@ void write_any_compute(writer *w);
 void write_region_copy(writer *w);
 void write_unknown_op(writer *w);
 void write_call(writer *w);
+
+/* write_nested.c */
+void write_nested(writer *w);
 
 /* write_blocks.c */
 void write_statements(writer *w, size_t count);

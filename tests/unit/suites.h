@@ -27,6 +27,7 @@
     X(parser)         \
     X(plan)           \
     X(printer)        \
+    X(property)       \
     X(report)         \
     X(rewrite)        \
     X(schedule)       \

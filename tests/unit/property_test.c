@@ -1,0 +1,267 @@
+/* No pass changes what a program computes: random programs, judged by the interpreter.
+ *
+ * WEFT_SEEDS=N tries N programs in each test, and WEFT_SEED=S starts at seed S, which alone is
+ * tried unless WEFT_SEEDS is set too. A failure is shrunk and printed on stderr. */
+#include "interpreter/trial.h"
+#include "suites.h"
+#include "support/fixture.h"
+
+#include "ir/attr.h"
+#include "ir/buffer_ops.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    USUAL_SEEDS = 400,
+    MAX_FAILURES = 3,
+    MAX_SIGNS = 12
+};
+
+typedef struct seeds {
+    uint64_t first, count;
+    size_t failures;
+} seeds;
+
+static uint64_t number_from_environment(const char *name, uint64_t fallback)
+{
+    const char *text = getenv(name);
+    if (text && !wf_parse_unsigned(wf_str_of(text), &fallback))
+        ck_abort_msg("%s must be a number, not '%s'", name, text);
+    return fallback;
+}
+
+/* Each test has a stretch of its own, so that together they meet more programs. */
+static seeds seeds_of_test(size_t test)
+{
+    return (seeds){
+        .first = number_from_environment("WEFT_SEED", test * UINT64_C(1000000000)),
+        .count = number_from_environment("WEFT_SEEDS", getenv("WEFT_SEED") ? 1 : USUAL_SEEDS)};
+}
+
+#define EACH_SEED(seed, range)          \
+    for (uint64_t seed = (range).first; \
+         seed - (range).first < (range).count && (range).failures < MAX_FAILURES; seed++)
+
+static trial start_trial(uint64_t seed, const char *passes)
+{
+    fixture_reset();
+    fixture_seed(seed);
+    return (trial){seed, random_program(fixture_arena(), seed), passes};
+}
+
+static verdict run_trial(seeds *range, const trial *t)
+{
+    verdict v = judge(t);
+    if (v.flaw != FLAW_NONE) {
+        print_failure(t);
+        range->failures++;
+    }
+    return v;
+}
+
+static void assert_no_failures(const seeds *range)
+{
+    ck_assert_msg(!range->failures, "some programs failed: see stderr");
+}
+
+/* A test in which a rewrite hardly ever applies proves nothing about it. */
+static void assert_common(const seeds *range, size_t programs, size_t percent, const char *what)
+{
+    if (range->count >= USUAL_SEEDS && programs * 100 < range->count * percent)
+        ck_abort_msg("only %zu of %" PRIu64 " programs show '%s'", programs, range->count, what);
+}
+
+/* The signs are words of its remarks or of its output, one for each thing that it does. */
+static const struct pass {
+    const char *name;
+    const char *signs[MAX_SIGNS];
+} passes[] = {
+    {"elide-copies",
+     {"onto itself", "is never read", "overwritten unread", "its readers use %arg",
+      "has held the same data since", "which has held", "directly", "region 1 removed",
+      "warning: "}},
+    {"specialize-copies",
+     {"\"contiguous\"", "\"burst\"", "\"strided\"", "regions 0 to 1", "sides overlap", "is empty"}},
+    {"reorder-copies", {"moved up", "moved down", "it depends on", "it needs"}},
+    {"reorder-copies{max-moves=1}", {"moved up", "max-moves is", "it depends on"}},
+    {"reorder-copies{max-moves=4}", {"moved up past 2", "it stops at"}},
+    {"reorder-copies{budget=128}", {"moved up"}},
+    {"allocate-l1", {"takes the L1 addresses", "where it is pinned"}},
+    {"insert-waits", {"pending = 0", "pending = 1"}},
+};
+
+START_TEST(a_pass_run_twice_keeps_the_meaning)
+{
+    const struct pass *pass = &passes[_i];
+    seeds range = seeds_of_test((size_t)_i);
+    size_t changed = 0, shown[MAX_SIGNS] = {0};
+    fixture_context()->reporter.remarks = true;
+    EACH_SEED(seed, range)
+    {
+        trial t = start_trial(seed, NULL);
+        t.passes = wf_format(fixture_arena(), "%s,%s", pass->name, pass->name);
+        verdict v = run_trial(&range, &t);
+        changed += v.changes > 0;
+        for (size_t i = 0; i < MAX_SIGNS && pass->signs[i]; i++)
+            shown[i] += strstr(v.remarks, pass->signs[i]) || strstr(v.output, pass->signs[i]);
+    }
+    assert_no_failures(&range);
+    assert_common(&range, changed, 30, "a change");
+    for (size_t i = 0; i < MAX_SIGNS && pass->signs[i]; i++)
+        assert_common(&range, shown[i], 1, pass->signs[i]);
+}
+END_TEST
+
+static const char *random_passes(int64_t count)
+{
+    wf_text names = {.arena = fixture_arena()};
+    while (count--)
+        wf_putf(&names, "%s%s", passes[fixture_random(WF_COUNT_OF(passes))].name, count ? "," : "");
+    return wf_text_c(&names);
+}
+
+START_TEST(sequences_of_passes_keep_the_meaning)
+{
+    seeds range = seeds_of_test(WF_COUNT_OF(passes));
+    EACH_SEED(seed, range)
+    {
+        trial t = start_trial(seed, "elide-copies,specialize-copies,reorder-copies,allocate-l1,"
+                                    "insert-waits");
+        if (seed % 4)
+            t.passes = random_passes(2 + fixture_random(5));
+        run_trial(&range, &t);
+    }
+    assert_no_failures(&range);
+}
+END_TEST
+
+/* These are also the hand-written asynchronous programs that every pass must keep safe. */
+START_TEST(what_verify_schedule_accepts_is_safe)
+{
+    seeds range = seeds_of_test(WF_COUNT_OF(passes) + 1);
+    size_t overlapped = 0;
+    EACH_SEED(seed, range)
+    {
+        trial t = start_trial(seed, NULL);
+        weft_module *module = fixture_parse(t.input.text);
+        if (!fixture_try_run(module, seed % 2 ? "allocate-l1,verify-schedule" : "verify-schedule"))
+            continue;
+        t.input.text = push_to_the_edge(module, &t.input.device);
+        t.passes = random_passes(2);
+        overlapped += strstr(t.input.text, "pending = 1") != NULL;
+        run_trial(&range, &t);
+    }
+    assert_no_failures(&range);
+    assert_common(&range, overlapped, 5, "pending = 1");
+}
+END_TEST
+
+/* ---- Planted bugs. Each changes the first op that suits it, and then returns true. ---- */
+
+static bool hoist_across_a_dependence(weft_op *op)
+{
+    if (!wf_has_trait(op, WF_IS_COPY) || !op->previous || wf_code(op->previous) != WF_OP_COMPUTE)
+        return false;
+    wf_op_move(op, wf_before(op->previous));
+    return true;
+}
+
+static bool drop_a_copy(weft_op *op)
+{
+    if (!wf_has_trait(op, WF_IS_COPY))
+        return false;
+    wf_op_erase(op);
+    return true;
+}
+
+static bool drop_a_table(weft_op *op)
+{
+    return wf_has_trait(op, WF_IS_COPY) && wf_is_local_copy(op) && drop_a_copy(op);
+}
+
+static bool forward_a_cast(weft_op *op)
+{
+    const weft_op *first = op->previous;
+    if (wf_code(op) != WF_OP_COPY || !first || wf_code(first) != WF_OP_COPY ||
+        wf_operand(first, 1) != wf_operand(op, 0))
+        return false;
+    wf_use_set(op->operands, wf_operand(first, 0));
+    return true;
+}
+
+static bool drop_a_wait(weft_op *op)
+{
+    if (wf_code(op) != WF_OP_WAIT || wf_code(op->next) != WF_OP_COMPUTE)
+        return false;
+    wf_op_erase(op);
+    return true;
+}
+
+static bool reuse_an_address(weft_op *op)
+{
+    if (wf_code(op) != WF_OP_ALLOC || wf_int_or(wf_attr(op, "weft.address"), 0) == 0)
+        return false;
+    wf_set_attr(op, "weft.address", wf_int_attr(op->module, 0));
+    return true;
+}
+
+static bool free_late(weft_op *op)
+{
+    if (wf_code(op) == WF_OP_DEALLOC)
+        wf_op_move(op, wf_before(op->block->last));
+    return wf_code(op) == WF_OP_DEALLOC;
+}
+
+static const struct bug {
+    bool (*plant)(weft_op *op);
+    const char *passes;
+    flaw shows_as;
+} bugs[] = {
+    {hoist_across_a_dependence, "bug", FLAW_VALUES},
+    {drop_a_copy, "bug", FLAW_VALUES},
+    {drop_a_table, "bug", FLAW_VALUES},
+    {forward_a_cast, "bug", FLAW_VALUES},
+    {drop_a_wait, "insert-waits,bug", FLAW_VALUES},
+    {reuse_an_address, "allocate-l1,bug", FLAW_VALUES},
+    {free_late, "bug", FLAW_BUDGET},
+};
+
+static weft_status run_bug(void *user, weft_pass_run *run)
+{
+    const struct bug *bug = user;
+    weft_module *module = weft_pass_run_module(run);
+    weft_op *op = module->root;
+    while (op && !bug->plant(op))
+        op = wf_walk_next(op, module->root);
+    return WEFT_OK;
+}
+
+/* Both flaws are the interpreter's own findings, in which --verify-schedule has no part. */
+START_TEST(a_planted_bug_is_caught_and_shrunk)
+{
+    struct bug bug = bugs[_i];
+    weft_pass_register(fixture_context(), "bug", "Miscompile", run_bug, &bug);
+    trial t = start_trial(0, bug.passes);
+    while (judge(&t).flaw != bug.shows_as) {
+        if (t.seed == USUAL_SEEDS)
+            ck_abort_msg("the bug went unnoticed");
+        t = start_trial(t.seed + 1, bug.passes);
+    }
+    trial small = shrink(t);
+    ck_assert_int_eq(judge(&small).flaw, bug.shows_as);
+    ck_assert_uint_lt(strlen(small.input.text), strlen(t.input.text));
+}
+END_TEST
+
+Suite *property_suite(void)
+{
+    Suite *suite = suite_create("property");
+    tcase_add_loop_test(fixture_case(suite, "passes"), a_pass_run_twice_keeps_the_meaning, 0,
+                        WF_COUNT_OF(passes));
+    tcase_add_test(fixture_case(suite, "sequences"), sequences_of_passes_keep_the_meaning);
+    tcase_add_test(fixture_case(suite, "schedules"), what_verify_schedule_accepts_is_safe);
+    tcase_add_loop_test(fixture_case(suite, "bugs"), a_planted_bug_is_caught_and_shrunk, 0,
+                        WF_COUNT_OF(bugs));
+    return suite;
+}
