@@ -146,7 +146,17 @@ static const char *end_of_op(const char *line)
     return line;
 }
 
-static bool drop_ops(trial *t, flaw wanted)
+/* Without the start of an error's message to go by, a refusal would shrink to any other. */
+static bool fails_alike(const trial *t, const verdict *wanted)
+{
+    verdict found = judge(t);
+    if (found.flaw != wanted->flaw)
+        return false;
+    const char *one = strstr(found.detail, "error: "), *other = strstr(wanted->detail, "error: ");
+    return one && other ? strncmp(one, other, 24) == 0 : one == other;
+}
+
+static bool drop_ops(trial *t, const verdict *wanted)
 {
     bool dropped = false;
     for (size_t at = strlen(t->input.text); at-- > 1;) {
@@ -155,24 +165,22 @@ static bool drop_ops(trial *t, flaw wanted)
             continue;
         trial smaller = *t;
         smaller.input.text = without(text, text + at, end_of_op(text + at));
-        /* Any text that does not parse is a bad input, so that flaw would shrink to nonsense. */
-        if (fixture_try_parse(smaller.input.text) && judge(&smaller).flaw == wanted) {
+        if (fails_alike(&smaller, wanted)) {
             *t = smaller;
             dropped = true;
         }
-        fixture_diagnostics();
     }
     return dropped;
 }
 
-static bool drop_pass(trial *t, flaw wanted)
+static bool drop_pass(trial *t, const verdict *wanted)
 {
     for (wf_str rest = wf_str_of(t->passes); rest.length;) {
         const char *begin = wf_str_split(&rest, ',').data;
         trial smaller = *t;
         smaller.passes = rest.length ? without(t->passes, begin, rest.data)
                                      : without(t->passes, begin - (begin > t->passes), "");
-        if (judge(&smaller).flaw == wanted) {
+        if (fails_alike(&smaller, wanted)) {
             *t = smaller;
             return true;
         }
@@ -182,8 +190,8 @@ static bool drop_pass(trial *t, flaw wanted)
 
 trial shrink(trial t)
 {
-    flaw wanted = judge(&t).flaw;
-    while (drop_pass(&t, wanted) || drop_ops(&t, wanted))
+    verdict wanted = judge(&t);
+    while (wanted.flaw != FLAW_NONE && (drop_pass(&t, &wanted) || drop_ops(&t, &wanted)))
         continue;
     return t;
 }
