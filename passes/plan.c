@@ -11,6 +11,7 @@
 #include "analysis/baseline.h"
 #include "ir/attr.h"
 #include "ir/clone.h"
+#include "ir/type.h"
 #include "passes/manager.h"
 #include "passes/tensor_pass.h"
 #include "support/held.h"
@@ -139,12 +140,21 @@ static wf_op_vec keep_what_fits(attempt *a)
     return all;
 }
 
+static bool made_tensors(const attempt *a)
+{
+    WF_EACH (weft_op *, func, a->saved)
+        WF_WALK (op, *func)
+            if (op->result_count && wf_is_tensor(op->results[0].type))
+                return true;
+    return false;
+}
+
 static bool climb_down(attempt *a, wf_op_vec functions)
 {
     for (a->rung = ladder; !try_rung(a, functions); a->rung++) {
         if (a->outcome == NOT_LOWERED || a->rung == ladder + WF_COUNT_OF(ladder) - 1) {
             wf_deliver_held(&a->held);
-            if (a->outcome == NO_ROOM)
+            if (a->outcome == NO_ROOM && made_tensors(a))
                 wf_note_at(a->run->module, WF_NOWHERE,
                            "--plan has given back all that it put in L1; what is left is scratch, "
                            "and what the input itself puts there");
