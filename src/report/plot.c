@@ -6,7 +6,8 @@
 
 enum {
     MOST_PANELS = 16,
-    MOST_SHAPES = 4000, /* in a lane or in L1, of all panels together */
+    FEWEST_SHAPES = 300, /* that a panel may have in a lane or in L1 */
+    MOST_SHAPES = 4000,  /* the panels share what is above the fewest, by their sizes */
 
     HEADING_COLUMNS = 48
 };
@@ -130,8 +131,11 @@ void wf_write_plot(wf_writer *writer, const wf_report_data *report)
                          : chosen.count ? NULL
                                         : "No function has a copy, a compute or anything in L1.";
     int height = remark ? REMARK_HEIGHT : 0, top = 0;
-    WF_EACH (const choice, one, chosen)
+    size_t total_size = 0;
+    WF_EACH (const choice, one, chosen) {
         height += panel_height(one->function);
+        total_size += one->size;
+    }
     wf_putf(page.text,
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
             "viewBox=\"0 0 %d %d\">\n",
@@ -141,7 +145,7 @@ void wf_write_plot(wf_writer *writer, const wf_report_data *report)
     WF_EACH (const choice, one, chosen) {
         wf_panel panel = page;
         panel.function = one->function;
-        panel.most_shapes = MOST_SHAPES / chosen.count;
+        panel.most_shapes = FEWEST_SHAPES + (MOST_SHAPES - FEWEST_SHAPES) * one->size / total_size;
         draw_panel(&panel, top);
         top += panel_height(one->function);
     }
