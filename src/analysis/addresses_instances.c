@@ -61,6 +61,14 @@ static bool refuse_carried(const finder *f, const wf_root *root, const weft_op *
     return false;
 }
 
+static bool is_freed_in_its_block(const weft_op *alloc)
+{
+    WF_EACH_USE (use, alloc->results)
+        if (wf_code(use->op) == WF_OP_DEALLOC && use->op->block == alloc->block)
+            return true;
+    return false;
+}
+
 /* Returns the last of the allocs in `top` that the block arguments may stand for, or NULL. */
 static const wf_root *note_allocs(finder *f, weft_op *top)
 {
@@ -68,7 +76,8 @@ static const wf_root *note_allocs(finder *f, weft_op *top)
     WF_WALK (op, top) {
         const wf_root *root =
             wf_code(op) == WF_OP_ALLOC ? wf_root_of(f->addresses->buffers, op->results) : NULL;
-        if (needs_address(f, root) && wf_map_get(&f->carried, WF_KEY(root->group))) {
+        if (needs_address(f, root) && wf_map_get(&f->carried, WF_KEY(root->group)) &&
+            !is_freed_in_its_block(op)) {
             if (!wf_map_get(&f->made, WF_KEY(root->group)))
                 wf_map_add(&f->made, WF_KEY(root->group), root);
             last = root;
