@@ -1,5 +1,6 @@
 #include "passes/edit.h"
 
+#include "analysis/calls.h"
 #include "ir/attr.h"
 #include "ir/func.h"
 #include "passes/insert_waits.h"
@@ -57,23 +58,41 @@ size_t wf_drop_addresses(weft_op *func)
     return dropped;
 }
 
+/* A call takes the addresses that its callee needs, so it is as if the caller's own had changed. */
+static void drop_stale_addresses(wf_edit *edit)
+{
+    wf_pass_run *run = edit->run;
+    wf_calls calls = wf_calls_of(run->arena, run->module);
+    WF_EACH (weft_op *, each, calls.callees_first) {
+        weft_op *func = *each;
+        bool own = edit->changes[func->id] & WF_CHANGED_LIFETIMES, stale = own;
+        for (const weft_op *op = func; op && !stale; op = wf_next_in_function(op, func))
+            stale = calls.callees[op->id] &&
+                    (edit->changes[calls.callees[op->id]->id] & WF_CHANGED_LIFETIMES);
+        if (!stale)
+            continue;
+        edit->changes[func->id] |= WF_CHANGED_LIFETIMES;
+        size_t dropped = wf_drop_addresses(func);
+        if (dropped)
+            wf_op_remark(func,
+                         "dropped the L1 addresses of %zu buffer%s, as lifetimes have changed%s; "
+                         "--allocate-l1 gives new ones",
+                         dropped, wf_plural((int64_t)dropped), own ? "" : " in a callee");
+    }
+}
+
 bool wf_edit_finish(wf_edit *edit)
 {
     wf_pass_run *run = edit->run;
+    if (!edit->changes)
+        return true;
+    drop_stale_addresses(edit);
     wf_op_vec stale = {0};
-    for (size_t i = 0; edit->changes && i < run->functions.count; i++) {
-        weft_op *func = run->functions.items[i];
-        unsigned changes = edit->changes[func->id];
-        size_t dropped = changes & WF_CHANGED_LIFETIMES ? wf_drop_addresses(func) : 0;
-        if (dropped)
-            wf_op_remark(func,
-                         "dropped the L1 addresses of %zu buffer%s, as lifetimes have changed; "
-                         "--allocate-l1 gives new ones",
-                         dropped, wf_plural((int64_t)dropped));
-        if ((changes & WF_CHANGED_COPIES) && wf_is_set(wf_attr(func, "weft.async"))) {
-            wf_op_remark(func, "redid the waits, as the copies have changed");
-            WF_PUSH(run->arena, stale, func);
+    WF_EACH (weft_op *, func, run->functions)
+        if ((edit->changes[(*func)->id] & WF_CHANGED_COPIES) &&
+            wf_is_set(wf_attr(*func, "weft.async"))) {
+            wf_op_remark(*func, "redid the waits, as the copies have changed");
+            WF_PUSH(run->arena, stale, *func);
         }
-    }
     return !stale.count || wf_redo_waits(run->arena, run->module, stale);
 }

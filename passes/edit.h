@@ -20,7 +20,8 @@ typedef struct wf_edit {
 /* `op` is one of the run's functions, or any op in one. */
 void wf_edit_note(wf_edit *edit, const weft_op *op, unsigned changes);
 /* Redoes the waits of the weft.async functions whose copies changed, and drops the unpinned
- * addresses of those whose lifetimes did, with a remark. False after reporting an error. */
+ * addresses of those whose lifetimes did and of their callers, with a remark. False after reporting
+ * an error. */
 bool wf_edit_finish(wf_edit *edit);
 
 /* Takes weft.address and weft.bytes off the function's allocs and arguments, unless they are

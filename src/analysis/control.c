@@ -28,13 +28,14 @@ int64_t wf_most_runs(const weft_op *op)
 
 uint32_t wf_end_position(const weft_op *op)
 {
-    for (const weft_op *last = op; last;) {
-        op = last;
-        last = NULL;
+    for (;;) {
+        const weft_op *last = NULL;
         WF_EACH_CHILD_BLOCK (block, op)
             last = block->last ? block->last : last;
+        if (!last)
+            return op->position + 1;
+        op = last;
     }
-    return op->position + 1;
 }
 
 bool wf_mark_repeating_blocks(wf_arena *arena, const weft_region *region, bool *repeats)

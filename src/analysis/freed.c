@@ -97,8 +97,18 @@ static void follow_branch(checker *c, const weft_block *block, const wf_root *ro
     }
 }
 
+/* Whether all its uses are in or under this block, which defines it. */
+static bool is_confined(const checker *c, const wf_root *root, const weft_block *block)
+{
+    return block == wf_value_block(root->value) &&
+           !use_within(c, root, 0, block->first->position) &&
+           !use_within(c, root, wf_end_position(block->last), UINT32_MAX);
+}
+
 static const wf_use *use_past_block(checker *c, const weft_block *block, const wf_root *root)
 {
+    if (!block->last->successor_count || is_confined(c, root, block))
+        return NULL;
     c->search++;
     c->blocks.count = 0;
     follow_branch(c, block, root);

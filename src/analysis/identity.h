@@ -13,17 +13,17 @@ wf_identities *wf_identities_create(wf_arena *arena, const wf_buffers *buffers,
                                     const wf_calls *calls);
 /* Takes in a function, after its callees. Returns its roots, in order of wf_birth. `is_tangled`
  * says that it has a branch that goes backwards. */
-wf_roots wf_add_identities(wf_identities *identities, const weft_op *func, bool is_tangled);
+wf_roots wf_add_identities(wf_identities *ids, const weft_op *func, bool is_tangled);
 
 /* Twice the position of the first op that can use the root, or just less. */
 int64_t wf_birth(const wf_root *root);
 /* A root index. Roots of different families are never the same. */
-uint32_t wf_family_of(wf_identities *identities, const wf_root *root);
+uint32_t wf_family_of(wf_identities *ids, const wf_root *root);
 
 /* For two roots of the function that was added last. Counts its steps down in `steps`, and answers
  * yes when they run out. */
-bool wf_may_be_same(wf_identities *identities, const wf_root *a, const wf_root *b, int64_t *steps);
+bool wf_may_be_same(wf_identities *ids, const wf_root *a, const wf_root *b, int64_t *steps);
 /* Works out which arguments that function may return, for its callers. */
-void wf_trace_results(wf_identities *identities, const weft_op *func, int64_t *steps);
+void wf_trace_results(wf_identities *ids, const weft_op *func, int64_t *steps);
 
 #endif

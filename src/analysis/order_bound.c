@@ -68,10 +68,12 @@ static void number_steps(bounder *b)
             b->steps[b->end] = task_at(b, i);
             b->tasks[i] = (span){b->end, b->end};
             b->end++;
+        } else if (task_at(b, i)->kind == WF_TASK_LOCAL_COPY) {
+            b->tasks[i].first = b->end - 1;
         }
     for (size_t i = 0; i < count; i++)
         if (wf_is_copy_task(task_at(b, i)))
-            b->tasks[i] = (span){0, b->end};
+            b->tasks[i].last = b->end;
 }
 
 static void follow_dependences(bounder *b)

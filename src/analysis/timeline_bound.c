@@ -175,6 +175,7 @@ int64_t wf_lower_bound(wf_timeline *timeline, const weft_op *func)
                      .dependences = wf_dependences_create(arena, buffers),
                      .uses = WF_NEW_ARRAY(arena, root_use, buffers->roots.count),
                      .held = WF_NEW_ARRAY(arena, int64_t, buffers->module->op_count + 2)};
+        wf_dependences_only_certain(b.dependences);
         find_uses(&b);
         WF_EACH (weft_op *, each, wf_l1_calls(timeline->usage)->callees_first)
             timeline->functions[(*each)->id]->lower_bound = bound_function(&b, *each);

@@ -51,7 +51,7 @@ typedef struct runner {
 
 static slot *slot_at(const runner *r, size_t age)
 {
-    return &r->ring[(r->newest + r->depth - age) % r->depth];
+    return &r->ring[age <= r->newest ? r->newest - age : r->newest + r->depth - age];
 }
 
 static bool is_idle(const runner *r)
@@ -115,7 +115,7 @@ static void run_copy(runner *r, const weft_op *copy, int64_t cycles)
     int64_t start = wf_clock_end(&r->clock);
     emit_stall(r, copy, WF_STALL_QUEUE_FULL, r->clock.now, *oldest);
     *oldest = (slot){wf_clock_copy(&r->clock, oldest->end, cycles), copy};
-    r->newest = (r->newest + 1) % r->depth;
+    r->newest = (size_t)(oldest - r->ring);
     if (r->events)
         emit(r, WF_EVENT_COPY, copy, start, oldest->end)->issue = r->clock.now;
 }

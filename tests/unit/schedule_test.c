@@ -1,5 +1,6 @@
 /* Seeded programs: loops against the same code unrolled, waits against --verify-schedule, and the
  * bound against the search for an order. */
+#include "analysis/control.h"
 #include "analysis/order_bound.h"
 #include "analysis/timeline.h"
 #include "interpreter/program.h"
@@ -130,11 +131,10 @@ static bool never_runs(const weft_op *op)
  */
 static bool drains_at_a_loop(const weft_op *wait)
 {
-    const weft_op *op = wait->next;
-    while (!wf_has_trait(op, WF_IS_TERMINATOR) && wf_code(op) != WF_OP_FOR &&
-           wf_code(op) != WF_OP_WAIT)
-        op = op->next;
-    return wf_code(op) == WF_OP_FOR || wf_code(op) == WF_OP_YIELD;
+    for (const weft_op *op = wait->next; op && wf_code(op) != WF_OP_WAIT; op = op->next)
+        if (wf_lets_copies_pass(op))
+            return true;
+    return false;
 }
 
 static void check_is_needed(weft_op *wait, uint64_t seed)
@@ -145,14 +145,14 @@ static void check_is_needed(weft_op *wait, uint64_t seed)
     ck_assert_msg(has_race(module), "seed %d: a wait could be weaker", (int)seed);
     wf_set_attr(wait, "pending", pending);
 
-    weft_op *next = wait->next;
+    wf_cursor place = wf_after(wait);
     wf_op_erase(wait);
     ck_assert_msg(has_race(module), "seed %d: a wait could go", (int)seed);
-    if (!wf_has_trait(next, WF_IS_TERMINATOR)) {
-        wf_op_move(wait, wf_after(next));
+    if (place.before && !wf_has_trait(place.before, WF_IS_TERMINATOR)) {
+        wf_op_move(wait, wf_after(place.before));
         ck_assert_msg(has_race(module), "seed %d: a wait could be later", (int)seed);
     }
-    wf_op_move(wait, wf_before(next));
+    wf_op_move(wait, place);
 }
 
 START_TEST(waits_cost_nothing_and_none_can_go_or_be_weaker_or_later)
@@ -197,10 +197,18 @@ static wf_order_problem random_problem(size_t size)
 {
     wf_arena *arena = fixture_arena();
     wf_order_problem problem = {.budget = 8 + fixture_random(8), .dma_depth = 8};
+    bool marked = false;
     uint32_t last_users[2 * 16];
     problem.soft_budget = problem.budget;
     for (uint32_t index = 0; index < size; index++) {
+        if (!fixture_random(12)) {
+            marked = !marked;
+            WF_PUSH(arena, problem.tasks,
+                    (wf_task){.kind = WF_TASK_MARK, .growth = marked ? 2 : -2});
+            continue;
+        }
         bool is_copy = fixture_random(2);
+        wf_task_kind copy_kind = fixture_random(8) ? WF_TASK_COPY : WF_TASK_LOCAL_COPY;
         wf_index_vec buffers = {0}, follows = {0};
         for (int64_t count = is_copy ? 1 + !fixture_random(6) : 2; count > 0; count--) {
             size_t known = problem.buffers.count, back = (size_t)fixture_random(is_copy ? 2 : 4);
@@ -219,7 +227,7 @@ static wf_order_problem random_problem(size_t size)
         wf_sort_indices(&follows);
         follows.count -= follows.count && WF_LAST(follows) == index;
         WF_PUSH(arena, problem.tasks,
-                (wf_task){.kind = is_copy ? WF_TASK_COPY : WF_TASK_COMPUTE,
+                (wf_task){.kind = is_copy ? copy_kind : WF_TASK_COMPUTE,
                           .cycles = 1 + fixture_random(9),
                           .stream_cycles = !is_copy && !fixture_random(6) ? 4 : 0,
                           .scratch = !is_copy && !fixture_random(6) ? 3 : 0,
