@@ -227,11 +227,12 @@ const wf_term *wf_read_dictionary(wf_parser *p, wf_span span, size_t count)
 {
     wf_terms entries = wf_pop_terms(p, count);
     check_keys(p, span, entries);
+    size_t known_terms = p->module->term_count;
     const wf_term *dictionary = wf_check_depth(p, span, wf_dictionary(p->module, entries));
-    /* Braces that start with "key =" cannot be a region, so the scanner may recall them anywhere.
-     */
+    /* Braces that start with "key =" are no region, so the scanner may recall them anywhere. */
     bool unmistakable = count && entries.items[0]->children.count;
-    return unmistakable ? wf_remember(p, span, dictionary) : dictionary;
+    bool recurs = dictionary->id < known_terms;
+    return unmistakable && recurs ? wf_remember(p, span, dictionary) : dictionary;
 }
 
 void wf_read_array_element(wf_parser *p, const wf_term *type, wf_span span)

@@ -146,16 +146,6 @@ static void terms_of(const wf_elements *elements, sum *total)
     merge_terms(total);
 }
 
-static int64_t gcd(int64_t a, int64_t b)
-{
-    while (b) {
-        int64_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
 typedef struct search {
     const term *terms;
     /* Of the terms up to each index: the most they add up to, and what divides all their sums. */
@@ -197,7 +187,7 @@ static wf_answer adds_up_to(sum *total, int64_t target)
     int64_t reach = 0, divisor = 0;
     for (size_t i = 0; i < total->count; i++) {
         s.reach[i] = reach += s.terms[i].step * s.terms[i].limit;
-        s.divisor[i] = divisor = gcd(s.terms[i].step, divisor);
+        s.divisor[i] = divisor = wf_gcd(s.terms[i].step, divisor);
     }
     return search_from(&s, total->count - 1, target);
 }

@@ -83,16 +83,6 @@ static int compare_starts(const void *left, const void *right)
     return (a->origin > b->origin) - (a->origin < b->origin);
 }
 
-static int64_t common_divisor(int64_t a, int64_t b)
-{
-    while (b) {
-        int64_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
 void wf_pack_cut_sections(wf_heap *heap, wf_pack_problem *problem)
 {
     wf_arena *arena = wf_scratch_open(heap);
@@ -114,7 +104,7 @@ void wf_pack_cut_sections(wf_heap *heap, wf_pack_problem *problem)
 
     int64_t grain = 0;
     WF_EACH (wf_pack_block, block, problem->movable)
-        grain = common_divisor(block->alignment, grain);
+        grain = wf_gcd(block->alignment, grain);
     problem->grain = wf_max(grain, 1);
 }
 

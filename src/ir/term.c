@@ -9,6 +9,12 @@
 #define uthash_fatal(message) wf_out_of_memory(wf_module_heap(module))
 #include <uthash.h>
 
+/* By itself uthash lets chains grow to ten entries, and in a large table each is a cache miss.
+ * It reads this threshold within intern(), where it can follow the load instead. */
+#undef HASH_BKT_CAPACITY_THRESH
+#define HASH_BKT_CAPACITY_THRESH \
+    (head->hh.tbl->num_items > 2 * head->hh.tbl->num_buckets ? 1U : 64U)
+
 enum {
     LONGEST_CACHED_SPELLING = 512,
     LONGEST_INTERNED_TEXT = 1 << 16, /* past this, a second copy costs less than the search */
@@ -31,27 +37,6 @@ static void put_contents(wf_text *key, wf_str text, wf_ints ints, wf_terms child
     wf_put_bytes(key, ints.items, ints.count * sizeof(int64_t));
     wf_put_bytes(key, children.items, children.count * sizeof(wf_term *));
     wf_put_str(key, text);
-}
-
-static void cache_spelling(wf_term *term)
-{
-    size_t length = term->text.length - term->children.count;
-    for (size_t i = 0; i < term->children.count; i++) {
-        if (!term->children.items[i]->spelling)
-            return;
-        length += term->children.items[i]->spelling_length;
-    }
-    if (length > LONGEST_CACHED_SPELLING || term->kind == WF_LOCATION)
-        return;
-    const char *spelling = term->text.data;
-    if (term->children.count) {
-        wf_arena *arena = term->module->arena;
-        wf_text text = {arena, wf_alloc(arena, length + 1), 0, length + 1};
-        wf_put_term(&text, term);
-        spelling = text.data;
-    }
-    term->spelling = spelling;
-    term->spelling_length = (uint16_t)length;
 }
 
 static void measure(wf_term *term)
@@ -79,7 +64,6 @@ static wf_term *create(weft_module *module, wf_kind kind, const char *contents, 
                       .children = {(const void *)children, child_count},
                       .module = module};
     measure(term);
-    cache_spelling(term);
     return term;
 }
 
@@ -116,7 +100,9 @@ const wf_term *wf_term_get(weft_module *module, wf_kind kind, wf_str text, wf_in
     wf_put_bytes(&module->key, &trailer, sizeof trailer);
     wf_str key = wf_text_str(&module->key);
     unsigned hash = wf_hash(key);
-    const wf_term *term = find_interned(module, key, hash);
+    /* Nothing can hold the newest term yet. */
+    bool is_new = children.count && WF_LAST(children)->id + 1 == module->term_count;
+    const wf_term *term = is_new ? NULL : find_interned(module, key, hash);
     if (term)
         return term;
     key.data = wf_duplicate(module->arena, key.data, key.length);
@@ -190,10 +176,6 @@ wf_term *wf_alias_create(weft_module *module, wf_str name, const wf_term *value)
                        .text = name,
                        .children = {&alias->canonical, 1},
                        .module = module};
-    if (name.length <= LONGEST_CACHED_SPELLING) {
-        alias->spelling = name.data;
-        alias->spelling_length = (uint16_t)name.length;
-    }
     if (value)
         wf_alias_define(alias, value);
     return alias;
@@ -231,16 +213,29 @@ static void put_location(wf_text *text, const wf_term *location,
     wf_put_char(text, ')');
 }
 
+/* Many terms are printed once and the rest very often, so the second time is the one to keep. */
+static void put_and_cache(wf_text *text, wf_term *term)
+{
+    size_t start = text->length;
+    put_filled(text, term, wf_put_term);
+    size_t length = text->length - start;
+    if (length > LONGEST_CACHED_SPELLING)
+        return;
+    if (term->spelling_length)
+        term->spelling = wf_duplicate(term->module->arena, text->data + start, length);
+    term->spelling_length = (uint16_t)length;
+}
+
 void wf_put_term(wf_text *text, const wf_term *term)
 {
     if (term->spelling)
         wf_put_bytes(text, term->spelling, term->spelling_length);
-    else if (term->kind == WF_ALIAS)
-        wf_put_str(text, term->text);
     else if (term->kind == WF_LOCATION)
         put_location(text, term, wf_put_place);
+    else if (term->kind == WF_ALIAS || !term->children.count)
+        wf_put_str(text, term->text);
     else
-        put_filled(text, term, wf_put_term);
+        put_and_cache(text, (wf_term *)term);
 }
 
 void wf_put_place(wf_text *text, const wf_term *place)

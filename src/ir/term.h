@@ -93,7 +93,7 @@ struct wf_term {
     uint32_t expanded_bytes; /* of the spelling with no aliases; UINT32_MAX for any more */
     uint16_t depth;
     uint16_t spelling_length;
-    const char *spelling; /* with the holes filled; NULL when that would be long */
+    const char *spelling; /* with the holes filled; NULL until wf_put_term finds it worth keeping */
     wf_str text;
     wf_ints ints;
     wf_terms children;

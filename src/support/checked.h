@@ -59,6 +59,17 @@ static inline int64_t wf_max(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
+/* For a, b >= 0. */
+static inline int64_t wf_gcd(int64_t a, int64_t b)
+{
+    while (b) {
+        int64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
 /* -1, 0 or 1, for comparison functions. */
 static inline int wf_compare(int64_t a, int64_t b)
 {

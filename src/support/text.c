@@ -44,13 +44,6 @@ size_t wf_str_find(wf_str str, const char *needle)
     return str.length;
 }
 
-int wf_str_compare(wf_str a, wf_str b)
-{
-    size_t shared = a.length < b.length ? a.length : b.length;
-    int order = shared ? memcmp(a.data, b.data, shared) : 0;
-    return order ? order : (a.length > b.length) - (a.length < b.length);
-}
-
 wf_str wf_str_trim(wf_str str)
 {
     while (str.length && wf_is_space(str.data[0]))

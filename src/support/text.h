@@ -68,7 +68,6 @@ bool wf_str_ends(wf_str str, const char *suffix);
 bool wf_str_is_any_case(wf_str str, const char *lower_case);
 /* The index of the first match, or str.length. */
 size_t wf_str_find(wf_str str, const char *needle);
-int wf_str_compare(wf_str a, wf_str b);
 wf_str wf_str_trim(wf_str str);
 /* Cuts the text before the first separator, and the separator, off the front of *rest. */
 wf_str wf_str_split(wf_str *rest, char separator);

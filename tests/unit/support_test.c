@@ -12,6 +12,7 @@ START_TEST(arithmetic_never_wraps)
     ck_assert_int_eq(wf_mul(WF_UNKNOWN, 0), WF_UNKNOWN);
     ck_assert_int_eq(wf_product((int64_t[]){3, 32768, 32768, 2}, 4), INT64_C(6442450944));
     ck_assert_int_eq(wf_ceil_div(INT64_MAX, 2), INT64_C(1) << 62);
+    ck_assert_int_eq(wf_gcd(12, 18), 6);
     ck_assert_int_eq(wf_round_up(33, 32), 64);
     ck_assert_int_eq(wf_round_up(INT64_MAX, 32), WF_UNKNOWN);
     ck_assert_int_eq(wf_add_saturating(INT64_MAX - 1, 2), INT64_MAX);
