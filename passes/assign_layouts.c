@@ -220,10 +220,10 @@ static bool calls_on_tensors(const weft_module *module)
         if (wf_code(op) != WF_OP_CALL && wf_code(op) != WF_OP_LOAD_CACHED)
             continue;
         for (size_t i = 0; i < op->operand_count; i++)
-            if (wf_is_tensor(wf_operand_type(op, i)))
+            if (wf_may_mention_tensor(wf_operand_type(op, i)))
                 return true;
         for (size_t i = 0; i < op->result_count; i++)
-            if (wf_is_tensor(op->results[i].type))
+            if (wf_may_mention_tensor(op->results[i].type))
                 return true;
     }
     return false;

@@ -350,6 +350,8 @@ static void finish_function(const lowering *l)
 static bool lower_function(void *user, wf_tensor_graph *graph)
 {
     wf_tensor_pass *pass = user;
+    if (!graph->has_tensors)
+        return true;
     if (!check_graph(graph))
         return false;
     wf_staging staging = wf_staging_of(graph, wf_tensor_budget(pass->run->options, graph->device));

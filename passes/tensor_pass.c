@@ -26,8 +26,7 @@ bool wf_each_tensor_graph(wf_tensor_pass *pass, wf_op_vec functions, wf_graph_fn
             return false;
         wf_arena *scratch = wf_scratch_open(wf_arena_heap(pass->run->arena));
         wf_tensor_graph *graph = wf_tensor_graph_of(scratch, *func, &pass->table, device);
-        if (graph->has_tensors)
-            succeeded &= visit(user, graph);
+        succeeded &= visit(user, graph);
         wf_arena_close(scratch);
     }
     return succeeded;

@@ -17,7 +17,7 @@ typedef struct wf_tensor_pass {
 bool wf_tensor_pass_start(wf_tensor_pass *pass, wf_pass_run *run);
 
 typedef bool wf_graph_fn(void *user, wf_tensor_graph *graph);
-/* Calls `visit` with the graph of each of these functions that has tensors and runs on the device.
+/* Calls `visit` with the graph of each of these functions that runs on the device.
  * A graph lasts for that call. Goes on after a failure, and then returns false. */
 bool wf_each_tensor_graph(wf_tensor_pass *pass, wf_op_vec functions, wf_graph_fn *visit,
                           void *user);

@@ -1,10 +1,16 @@
 /* Operands are routed in source order. One is staged if its buffer fits from the compute before
  * its reader, or to the compute after its writer, which is the least that lets the copy overlap
- * anything. A buffer stays for later readers if it fits until then. Each copy costs a set-up that a
- * stream does not, so where that outweighs all the overlap there is to win, nothing is staged. */
+ * anything. A buffer stays for later readers if it fits until then. A second walk, from the end,
+ * streams again those whose copies have too little to overlap. And since each copy costs a set-up
+ * that a stream does not, nothing is staged where that outweighs all the overlap there is to win.
+ */
 #include "analysis/staging.h"
 
 #include "target/cost.h"
+
+enum {
+    LONGEST_LOOK = 64 /* nodes, after which a copy is taken to find enough to overlap */
+};
 
 typedef struct stager {
     const wf_tensor_graph *graph;
@@ -19,6 +25,12 @@ typedef struct stager {
 int64_t wf_tensor_copy_cycles(const wf_tensor_graph *graph, const wf_tensor *tensor)
 {
     return wf_transfer_cycles(graph->device, wf_stored_bytes(tensor->storage), 1);
+}
+
+static void count_copy(stager *s, const wf_tensor *tensor)
+{
+    s->staging.copy_cycles =
+        wf_add(s->staging.copy_cycles, wf_tensor_copy_cycles(s->graph, tensor));
 }
 
 static bool reserve(stager *s, size_t begin, size_t last, int64_t bytes)
@@ -60,9 +72,9 @@ static void try_stage(stager *s, wf_route *route, size_t time, size_t neighbour)
     if (route->why)
         return;
     route->stage = WF_NEW(s->graph->arena, wf_stage);
-    *route->stage = (wf_stage){tensor, s->staging.stage_count++, time};
-    s->staging.copy_cycles =
-        wf_add(s->staging.copy_cycles, wf_tensor_copy_cycles(s->graph, tensor));
+    *route->stage = (wf_stage){
+        tensor, s->staging.stage_count++, neighbour < time ? neighbour : time, time, time, false};
+    count_copy(s, tensor);
 }
 
 static bool try_reuse(stager *s, wf_route *route, size_t time)
@@ -72,6 +84,7 @@ static bool try_reuse(stager *s, wf_route *route, size_t time)
     if (!stage || !reserve(s, stage->last + 1, time, home->l1_bytes))
         return false;
     stage->last = time;
+    stage->is_reused = true;
     route->stage = stage;
     return true;
 }
@@ -81,7 +94,11 @@ static void route_input(stager *s, size_t time, size_t index, wf_route *route)
     const wf_node *node = &s->graph->nodes.items[time];
     const wf_input *input = &node->inputs.items[index];
     const wf_tensor *tensor = wf_input_tensor(input);
-    if (!tensor || tensor->home->space == WF_SPACE_L1)
+    if (!tensor)
+        return;
+    if (input->successor && tensor->home != input->tensor->home)
+        count_copy(s, input->tensor);
+    if (tensor->home->space == WF_SPACE_L1)
         return;
     route->tensor = tensor;
     route->why = input->in_place                                   ? "it is updated in place"
@@ -142,6 +159,81 @@ static size_t compute_from(const wf_tensor_graph *graph, size_t time)
     return SIZE_MAX;
 }
 
+/* The cycles for which a node leaves the queue to copies. */
+static int64_t idle_cycles(const stager *s, size_t time)
+{
+    int64_t stream = wf_stream_cycles(s->graph->device, s->staging.routes[time].streamed_bytes);
+    return wf_max(wf_add(s->graph->nodes.items[time].cost.cycles, wf_mul(stream, -1)), 0);
+}
+
+/* The first node at which there is room for a load's buffer. */
+static size_t reach_of(const stager *s, const wf_stage *load)
+{
+    int64_t limit = s->budget - load->tensor->home->l1_bytes;
+    return wf_range_max_reach(&s->taken, 0, load->reserved_from, limit);
+}
+
+/* A stream overlaps `own_idle` cycles of its own compute. A copy gives that up, so it must overlap
+ * more on the way to `limit`. */
+static bool beats_streaming(const stager *s, const wf_stage *stage, int64_t own_idle, size_t limit)
+{
+    const wf_device *device = s->graph->device;
+    int64_t stream = wf_stream_cycles(device, wf_stored_bytes(stage->tensor->storage));
+    int64_t wanted = wf_add(wf_min(stream, own_idle), device->dma_setup_cycles);
+    size_t time = stage->first;
+    for (size_t steps = 0; time != limit && wanted > 0; steps++) {
+        time = limit < time ? time - 1 : time + 1;
+        wanted = steps == LONGEST_LOOK ? 0 : wanted - idle_cycles(s, time);
+    }
+    return wanted <= 0;
+}
+
+static void stream_instead(stager *s, wf_routes *routes, wf_route *route)
+{
+    const wf_tensor *tensor = route->tensor;
+    routes->streamed_bytes = wf_add(routes->streamed_bytes, wf_stored_bytes(tensor->storage));
+    s->staging.copy_cycles =
+        wf_add(s->staging.copy_cycles, wf_mul(wf_tensor_copy_cycles(s->graph, tensor), -1));
+    *route = (wf_route){tensor, NULL, "a stream overlaps more compute than a copy would"};
+}
+
+/* The loads of later computes that still seek something to overlap. */
+typedef struct backlog {
+    int64_t cycles;
+    size_t reach;
+} backlog;
+
+static void reconsider_node(stager *s, size_t time, backlog *later)
+{
+    const wf_node *node = &s->graph->nodes.items[time];
+    wf_routes *routes = &s->staging.routes[time];
+    int64_t claimed = later->reach <= time ? later->cycles : 0;
+    int64_t left = wf_max(claimed - idle_cycles(s, time), 0);
+    /* A stream here would have to wait for a load that is in flight across it. */
+    bool is_spanned = left && later->reach < time && !routes->streamed_bytes;
+    *later = is_spanned ? (backlog){left, later->reach} : (backlog){0, time};
+    for (size_t i = 0; !is_spanned && i < node->op->result_count; i++) {
+        const wf_stage *store = routes->results[i].stage;
+        int64_t idle = wf_max(idle_cycles(s, time) - claimed, 0);
+        if (store && !beats_streaming(s, store, idle, s->graph->nodes.count - 1))
+            stream_instead(s, routes, &routes->results[i]);
+    }
+    for (size_t i = 0; i < node->inputs.count; i++) {
+        const wf_stage *load = routes->inputs[i].stage;
+        if (!load || load->first != time)
+            continue;
+        size_t reach = reach_of(s, load);
+        int64_t idle = wf_max(idle_cycles(s, time) - claimed, 0);
+        if (!is_spanned && !load->is_reused && !beats_streaming(s, load, idle, reach)) {
+            stream_instead(s, routes, &routes->inputs[i]);
+        } else {
+            int64_t cycles = wf_max(wf_tensor_copy_cycles(s->graph, load->tensor), 0);
+            later->cycles = wf_add_saturating(later->cycles, cycles);
+            later->reach = reach < later->reach ? reach : later->reach;
+        }
+    }
+}
+
 static wf_staging route_all(const wf_tensor_graph *graph, int64_t budget, const char *refusal)
 {
     stager s = {.graph = graph,
@@ -156,6 +248,10 @@ static wf_staging route_all(const wf_tensor_graph *graph, int64_t budget, const 
         route_node(&s, time);
         s.previous = time;
     }
+    backlog later = {0};
+    for (size_t time = graph->nodes.count; time-- > 0;)
+        if (graph->nodes.items[time].kind == WF_NODE_COMPUTE)
+            reconsider_node(&s, time, &later);
     return s.staging;
 }
 
@@ -180,4 +276,22 @@ wf_staging wf_staging_of(const wf_tensor_graph *graph, int64_t budget)
         return staged;
     wf_staging streamed = route_all(graph, 0, "copies would cost more than they could save");
     return least_cycles(graph, staged) < least_cycles(graph, streamed) ? staged : streamed;
+}
+
+int64_t wf_streamed_cycles(const wf_tensor_graph *graph)
+{
+    WF_EACH (const wf_node, node, graph->nodes) {
+        const weft_op *op = node->op;
+        bool may_take_time = op->operand_count || op->region_count || wf_code(op) == WF_OP_CALL;
+        if (node->kind == WF_NODE_FOREIGN ||
+            (node->kind == WF_NODE_OTHER && op->next && may_take_time))
+            return WF_UNKNOWN;
+    }
+    WF_EACH (wf_tensor *, tensor, graph->tensors)
+        if ((*tensor)->obstacle)
+            return WF_UNKNOWN;
+    wf_staging streamed = wf_staging_of(graph, 0);
+    int64_t copies = streamed.copy_cycles;
+    streamed.copy_cycles = 0;
+    return wf_add(least_cycles(graph, streamed), copies);
 }

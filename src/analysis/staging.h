@@ -9,7 +9,9 @@
 typedef struct wf_stage {
     const wf_tensor *tensor;
     size_t index;
-    size_t last; /* the last node that uses it */
+    size_t reserved_from; /* the first node at which room is kept for it */
+    size_t first, last;   /* of the nodes that use it */
+    bool is_reused;
 } wf_stage;
 
 typedef struct wf_route {
@@ -26,12 +28,15 @@ typedef struct wf_routes {
 typedef struct wf_staging {
     wf_routes *routes; /* by node */
     size_t stage_count;
-    int64_t copy_cycles; /* of all stages; WF_UNKNOWN on overflow */
+    int64_t copy_cycles; /* of all copies; WF_UNKNOWN on overflow */
 } wf_staging;
 
 /* For a graph with no foreign node and no obstacle. Stages only what keeps the L1 in use within
  * `budget`. Lasts as long as the graph. */
 wf_staging wf_staging_of(const wf_tensor_graph *graph, int64_t budget);
+/* The most cycles that any graph takes with nothing staged. WF_UNKNOWN if it cannot be lowered, or
+ * has other work than that on tensors. */
+int64_t wf_streamed_cycles(const wf_tensor_graph *graph);
 /* To copy all of it, as it is stored. WF_UNKNOWN on overflow. */
 int64_t wf_tensor_copy_cycles(const wf_tensor_graph *graph, const wf_tensor *tensor);
 

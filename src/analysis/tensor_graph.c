@@ -96,18 +96,22 @@ static void add_nodes(wf_tensor_graph *graph)
     }
 }
 
-/* The text of an opaque op may give types to values that have none yet. Long terms are shared
- * through aliases, so the search is bounded, and assumes the worst when it gives up. */
-static bool may_mention_tensor(const wf_term *term, size_t *steps)
+/* Long terms are shared through aliases, so the search is bounded, and then assumes the worst. */
+static bool search_for_tensor(const wf_term *term, size_t *steps)
 {
     if (!term || term->kind == WF_LOCATION)
         return false;
     if (wf_is_tensor(term) || !(*steps)--)
         return true;
     for (size_t i = 0; i < term->children.count; i++)
-        if (may_mention_tensor(term->children.items[i], steps))
+        if (search_for_tensor(term->children.items[i], steps))
             return true;
     return false;
+}
+
+bool wf_may_mention_tensor(const wf_term *term)
+{
+    return search_for_tensor(term, &(size_t){1 << 12});
 }
 
 static bool has_tensors(const wf_node *node)
@@ -119,8 +123,7 @@ static bool has_tensors(const wf_node *node)
     for (size_t i = 0; i < op->result_count; i++)
         if (node->results[i])
             return true;
-    size_t steps = 1 << 12;
-    return op->form == WF_FORM_OPAQUE && may_mention_tensor(op->syntax, &steps);
+    return op->form == WF_FORM_OPAQUE && wf_may_mention_tensor(op->syntax);
 }
 
 static const char *why_foreign(const wf_tensor_graph *graph, const wf_node *node)
@@ -132,7 +135,8 @@ static const char *why_foreign(const wf_tensor_graph *graph, const wf_node *node
         return "it is a call on tensors; inline it first";
     if (op->region_count && wf_code(op) != WF_OP_FOR)
         return "it has a region, as control flow on tensors does";
-    if (op->region_count || op->block != wf_body(graph->func) || op->block->next)
+    const weft_block *body = graph->func->regions[0]->first;
+    if (op->region_count || op->block != body || body != graph->func->regions[0]->last)
         return "it is part of control flow on tensors";
     if (wf_code(op) == WF_OP_RETURN)
         return NULL;

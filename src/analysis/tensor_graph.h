@@ -98,6 +98,8 @@ wf_tensor_graph *wf_tensor_graph_of(wf_arena *arena, weft_op *func, wf_op_table 
                                     const wf_device *device);
 /* NULL for a value that is no tensor. */
 wf_tensor *wf_tensor_of(const wf_tensor_graph *graph, const weft_value *value);
+/* Whether a tensor type may stand anywhere in a type, or in the text of an opaque op. */
+bool wf_may_mention_tensor(const wf_term *term);
 /* The L1 that is taken at each node: by scratch, by buffers and by the homes now in L1. What could
  * never fit counts as just over the device's budget. */
 wf_range_max wf_l1_taken(const wf_tensor_graph *graph);

@@ -125,8 +125,9 @@ static void add_traffic(const wf_tensor *tensor, int64_t bytes)
 static void count_traffic(const wf_node *node)
 {
     WF_EACH (const wf_input, input, node->inputs) {
-        if (input->tensor)
-            add_traffic(wf_input_tensor(input), input->traffic);
+        if (!input->tensor)
+            continue;
+        add_traffic(wf_input_tensor(input), input->traffic);
         if (input->successor && input->successor->home != input->tensor->home)
             add_traffic(input->tensor, wf_stored_bytes(input->tensor->storage));
     }
