@@ -57,9 +57,19 @@ wf_calls wf_calls_of(wf_arena *arena, weft_module *module)
                           .recurs = WF_NEW_ARRAY(arena, bool, module->op_count),
                           .is_called = WF_NEW_ARRAY(arena, bool, module->op_count)},
                 .progress = WF_NEW_ARRAY(arena, unsigned char, module->op_count)};
-    WF_WALK (func, module->root) {
-        if (is_defined_function(func))
-            enter(&s, func);
+    wf_op_vec functions = {0};
+    bool has_calls = false;
+    WF_WALK (op, module->root) {
+        has_calls |= wf_is_call(op);
+        if (is_defined_function(op))
+            WF_PUSH(arena, functions, op);
+    }
+    if (!has_calls) {
+        s.calls.callees_first = functions;
+        return s.calls;
+    }
+    WF_EACH (weft_op *, func, functions) {
+        enter(&s, *func);
         while (s.stack.count) {
             visit *top = &WF_LAST(s.stack);
             top->op = wf_next_in_function(top->op, top->func);

@@ -1,5 +1,9 @@
 #include "analysis/order_runner.h"
 
+enum {
+    COPIES_PER_STEP = 32 /* looking at so many in flight costs as much as the rest of a step */
+};
+
 static void find_followers(wf_runner *runner)
 {
     size_t edges = 0;
@@ -157,7 +161,7 @@ void wf_runner_push(wf_runner *runner, uint32_t index)
     int64_t start = wf_max(state->clock.now, runner->ends[awaited]);
     runner->steps[runner->count++] = (wf_runner_step){*state, index, awaited, start, need};
     runner->done[index] = true;
-    runner->spent++;
+    runner->spent += 1 + (int64_t)runner->problem->dma_depth / COPIES_PER_STEP;
 
     if (wf_is_copy_task(task)) {
         runner->numbers[index] = ++state->copies;

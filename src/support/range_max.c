@@ -47,41 +47,49 @@ void wf_range_max_fill(wf_range_max *tree, const int64_t *values, size_t count)
     }
 }
 
-static void add(wf_range_max *tree, span s, size_t begin, size_t end, int64_t amount)
+static void add_at(wf_range_max *tree, size_t node, int64_t amount)
 {
-    if (end <= s.begin || s.end <= begin)
-        return;
-    if (begin <= s.begin && s.end <= end) {
-        tree->added[s.node] += amount;
-        tree->largest[s.node] += amount;
-        return;
-    }
-    add(tree, lower_half(s), begin, end, amount);
-    add(tree, upper_half(s), begin, end, amount);
-    refresh(tree, s.node);
+    tree->added[node] += amount;
+    tree->largest[node] += amount;
 }
 
+/* This and wf_range_max_get climb from the range's two ends, and take in the siblings between. */
 void wf_range_max_add(wf_range_max *tree, size_t begin, size_t end, int64_t amount)
 {
-    if (begin < end)
-        add(tree, whole(tree), begin, end, amount);
-}
-
-/* `above` is what was added at the nodes above this one. */
-static int64_t get(const wf_range_max *tree, span s, size_t begin, size_t end, int64_t above)
-{
-    if (end <= s.begin || s.end <= begin)
-        return INT64_MIN;
-    if (begin <= s.begin && s.end <= end)
-        return above + tree->largest[s.node];
-    above += tree->added[s.node];
-    return wf_max(get(tree, lower_half(s), begin, end, above),
-                  get(tree, upper_half(s), begin, end, above));
+    if (begin >= end)
+        return;
+    size_t left = tree->leaves + begin, right = tree->leaves + end - 1;
+    add_at(tree, left, amount);
+    if (left != right)
+        add_at(tree, right, amount);
+    for (; left / 2 != right / 2; left /= 2, right /= 2) {
+        if (left % 2 == 0)
+            add_at(tree, left + 1, amount);
+        if (right % 2 == 1)
+            add_at(tree, right - 1, amount);
+        refresh(tree, left / 2);
+        refresh(tree, right / 2);
+    }
+    for (size_t node = left / 2; node; node /= 2)
+        refresh(tree, node);
 }
 
 int64_t wf_range_max_get(const wf_range_max *tree, size_t begin, size_t end)
 {
-    return begin < end ? get(tree, whole(tree), begin, end, 0) : INT64_MIN;
+    if (begin >= end)
+        return INT64_MIN;
+    size_t left = tree->leaves + begin, right = tree->leaves + end - 1;
+    int64_t on_left = tree->largest[left], on_right = tree->largest[right];
+    for (; left / 2 != right / 2; left /= 2, right /= 2) {
+        on_left = wf_max(on_left, left % 2 == 0 ? tree->largest[left + 1] : INT64_MIN);
+        on_right = wf_max(on_right, right % 2 == 1 ? tree->largest[right - 1] : INT64_MIN);
+        on_left += tree->added[left / 2];
+        on_right += tree->added[right / 2];
+    }
+    int64_t largest = wf_max(on_left, on_right);
+    for (size_t node = left / 2; node; node /= 2)
+        largest += tree->added[node];
+    return largest;
 }
 
 /* One past the last place in the range that is above the limit, or 0. */
