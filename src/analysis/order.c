@@ -14,6 +14,7 @@ static const wf_greedy_rule rules[] = {
 };
 
 enum {
+    LEAST_RULES = 2, /* are tried whatever the effort */
     FIRST_REACH = 6,
     LAST_REACH = 48
 };
@@ -67,7 +68,9 @@ static void try_rules(solver *s, const uint32_t *base)
     bool fits = !wf_run_order(s->runner, base).excess;
     const wf_greedy_rule *winner = NULL;
     consider(s);
-    for (size_t i = 0; fits && i < WF_COUNT_OF(rules) && can_improve(s, s->effort / 4); i++) {
+    for (size_t i = 0; fits && i < WF_COUNT_OF(rules); i++) {
+        if (!can_improve(s, i < LEAST_RULES ? INT64_MAX : s->effort / 4))
+            break;
         wf_run_greedily(s->runner, base, rules[i]);
         if (consider(s))
             winner = &rules[i];

@@ -1,7 +1,7 @@
 #include "analysis/order_runner.h"
 
 enum {
-    COPIES_PER_STEP = 32 /* looking at so many in flight costs as much as the rest of a step */
+    RECENT_COPIES = 16 /* looking at so many costs about as much as the rest of a step */
 };
 
 static void find_followers(wf_runner *runner)
@@ -106,14 +106,21 @@ int64_t wf_bytes_to_take(const wf_runner *runner, uint32_t task)
     return bytes;
 }
 
-/* The newest copy that has to be over before there is room for `need`, or 0. */
-static uint32_t copy_in_the_way(const wf_runner *runner, int64_t need)
+/* The newest copy that has to be over before there is room for `need`, or 0. One that is over
+ * already matters only to the local search, where a change may delay it, so only recent ones count.
+ */
+static uint32_t copy_in_the_way(wf_runner *runner, int64_t need)
 {
     uint32_t newest = runner->state.copies;
     for (uint32_t copy = newest; copy && newest - copy < runner->problem->dma_depth; copy--) {
         need += runner->dead_bytes[copy];
         if (need > runner->budget && runner->dead_bytes[copy])
             return copy;
+        if ((newest - copy + 1) % RECENT_COPIES != 0)
+            continue;
+        runner->spent++;
+        if (runner->ends[copy] <= runner->state.clock.now)
+            break;
     }
     return 0;
 }
@@ -161,7 +168,7 @@ void wf_runner_push(wf_runner *runner, uint32_t index)
     int64_t start = wf_max(state->clock.now, runner->ends[awaited]);
     runner->steps[runner->count++] = (wf_runner_step){*state, index, awaited, start, need};
     runner->done[index] = true;
-    runner->spent += 1 + (int64_t)runner->problem->dma_depth / COPIES_PER_STEP;
+    runner->spent++;
 
     if (wf_is_copy_task(task)) {
         runner->numbers[index] = ++state->copies;

@@ -248,6 +248,17 @@ START_TEST(long_orders_are_legal_and_no_slower_than_the_input)
 }
 END_TEST
 
+START_TEST(a_deep_queue_and_no_effort_still_give_overlap)
+{
+    make_problem(1, MOST_TASKS);
+    problem.dma_depth = 256;
+    problem.budget = problem.soft_budget = 1000;
+    wf_order order = wf_order_fastest(fixture_arena(), &problem, 0);
+    ck_assert_int_lt(check_order(&order).cycles,
+                     wf_order_bound(fixture_arena(), &problem) * 11 / 10);
+}
+END_TEST
+
 START_TEST(a_soft_budget_is_passed_only_as_the_plain_order_does)
 {
     for (uint64_t seed = 0; seed < 200; seed++) {
@@ -353,6 +364,7 @@ Suite *order_suite(void)
     TCase *tests = fixture_case(suite, "order");
     tcase_add_test(tests, matches_exhaustive_search_in_cycles_and_then_l1);
     tcase_add_test(tests, long_orders_are_legal_and_no_slower_than_the_input);
+    tcase_add_test(tests, a_deep_queue_and_no_effort_still_give_overlap);
     tcase_add_test(tests, a_soft_budget_is_passed_only_as_the_plain_order_does);
     tcase_add_test(tests, max_moves_follows_its_rule);
     tcase_add_test(tests, the_range_tree_agrees_with_an_array);
