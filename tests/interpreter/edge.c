@@ -50,8 +50,9 @@ static void weaken_wait(weft_op *wait, const hardware *device)
 
 static void hoist_dealloc(weft_op *dealloc)
 {
-    while (dealloc->previous && fixture_random(3) &&
-           try_move(dealloc, wf_before(dealloc->previous)))
+    /* The verifier would not object to a use before its definition in an unknown op's region. */
+    while (dealloc->previous && dealloc->previous != wf_operand(dealloc, 0)->op &&
+           fixture_random(3) && try_move(dealloc, wf_before(dealloc->previous)))
         continue;
 }
 

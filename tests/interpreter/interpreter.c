@@ -101,6 +101,9 @@ static void run_loop(machine *m, frame *call, const weft_op *op)
 static void run_op(machine *m, frame *call, const weft_op *op)
 {
     m->op = op;
+    for (size_t i = 0; i < op->operand_count; i++)
+        if (wf_is_memref(wf_operand_type(op, i)) && !machine_operand(m, op, i)->root)
+            machine_fault(m, "operand %zu is used before it is defined", i);
     if (wf_has_trait(op, WF_IS_VIEW)) {
         machine_bind(m, op->results, descriptor_of_view(m, op));
         return;

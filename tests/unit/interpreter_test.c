@@ -193,6 +193,14 @@ START_TEST(a_freed_buffer_is_gone)
 }
 END_TEST
 
+START_TEST(a_use_before_its_definition_is_a_fault)
+{
+    outcome result = run_pair("\"test.once\"() ({\nmemref.dealloc %t : !a\n"
+                              "%t = memref.alloc() : !a\n\"test.end\"() : () -> ()\n}) : () -> ()");
+    ASSERT_CONTAINS(values(result, 0), "before it is defined");
+}
+END_TEST
+
 START_TEST(a_kernel_depends_on_its_name_its_ins_and_the_tables)
 {
 #define KERNEL(name, in) \
@@ -332,6 +340,7 @@ Suite *interpreter_suite(void)
     tcase_add_test(tests, a_narrow_temporary_rounds);
     tcase_add_test(tests, poison_may_be_refined_but_not_introduced);
     tcase_add_test(tests, a_freed_buffer_is_gone);
+    tcase_add_test(tests, a_use_before_its_definition_is_a_fault);
     tcase_add_test(tests, a_kernel_depends_on_its_name_its_ins_and_the_tables);
     tcase_add_loop_test(tests, a_loop_swaps_what_it_carries, 0, 4);
     tcase_add_loop_test(tests, unsafe_schedules_show, 0, WF_COUNT_OF(schedules));
