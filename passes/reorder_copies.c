@@ -25,7 +25,7 @@ static const wf_option options[] = {
 /* Counted steps of search. Short stretches share a pool, so that a file of many stays linear. */
 enum {
     EFFORT_PER_TASK = 80,
-    EFFORT_OF_SHORT_STRETCH = 400000,
+    EFFORT_OF_SHORT_STRETCH = 150000,
     EFFORT_POOL = 8000000
 };
 

@@ -59,7 +59,7 @@ static void restrain(solver *s, const uint32_t *base, wf_greedy_rule rule)
             break;
         }
     }
-    runner->budget = runner->problem->budget;
+    runner->budget = runner->problem->soft_budget;
     s->score = wf_run_order(runner, s->best);
 }
 
@@ -94,7 +94,7 @@ static void try_local_moves(solver *s)
  * stream wait for stores earlier, so this is a bisection. */
 static int64_t least_budget(wf_runner *runner, const uint32_t *order)
 {
-    runner->budget = runner->problem->budget;
+    runner->budget = runner->problem->soft_budget;
     wf_score score = wf_run_order(runner, order);
     int64_t low = wf_runner_peak(runner), high = score.excess ? low : runner->budget;
     for (int64_t trial = low; low < high; trial = low + (high - low) / 2) {
@@ -104,7 +104,7 @@ static int64_t least_budget(wf_runner *runner, const uint32_t *order)
         else
             high = trial;
     }
-    runner->budget = runner->problem->budget;
+    runner->budget = runner->problem->soft_budget;
     return low;
 }
 
@@ -122,7 +122,7 @@ static int64_t use_less_l1(solver *s)
         s->score = wf_run_order(runner, s->best);
         peak = least_budget(runner, s->best);
     }
-    runner->budget = runner->problem->budget;
+    runner->budget = runner->problem->soft_budget;
     s->score = wf_run_order(runner, s->best);
     return peak;
 }
@@ -151,9 +151,9 @@ static wf_order finish(wf_runner *runner, uint32_t *tasks, int64_t peak)
                       .room = WF_NEW_ARRAY(runner->arena, int64_t, runner->size),
                       .cycles = wf_run_order(runner, tasks).cycles,
                       .peak = peak,
-                      .fits = peak <= runner->problem->budget};
+                      .fits = peak <= runner->problem->soft_budget};
     for (uint32_t position = 0; position < runner->size; position++) {
-        order.room[position] = runner->problem->budget - runner->steps[position].need;
+        order.room[position] = runner->problem->soft_budget - runner->steps[position].need;
         WF_EACH (const uint32_t, buffer, wf_task_at(runner, tasks[position])->buffers)
             order.freed_before[*buffer] = position + 1;
     }
@@ -164,30 +164,24 @@ static wf_order finish(wf_runner *runner, uint32_t *tasks, int64_t peak)
     return order;
 }
 
-/* Makes the soft budget the runner's problem's, and excuses what the plain order needs beyond it,
- * as negative scratch. */
-static void soften(wf_runner *runner, const uint32_t *plain)
+/* Excuses what the plain order needs beyond the soft budget, up to the real one. */
+static void excuse(wf_runner *runner, const uint32_t *plain)
 {
-    const wf_order_problem *hard = runner->problem;
-    if (hard->soft_budget == hard->budget)
+    const wf_order_problem *problem = runner->problem;
+    if (problem->soft_budget == problem->budget)
         return;
-    wf_order_problem *soft = wf_duplicate(runner->arena, hard, sizeof *hard);
-    soft->tasks.items =
-        wf_duplicate(runner->arena, hard->tasks.items, runner->size * sizeof(wf_task));
     wf_run_order(runner, plain);
     for (size_t position = 0; position < runner->size; position++) {
-        int64_t need = wf_min(runner->steps[position].need, hard->budget);
-        soft->tasks.items[plain[position]].scratch -= wf_max(need - hard->soft_budget, 0);
+        int64_t need = wf_min(runner->steps[position].need, problem->budget);
+        runner->facts[plain[position]].excused = wf_max(need - problem->soft_budget, 0);
     }
-    runner->problem = soft;
-    runner->budget = soft->budget = hard->soft_budget;
 }
 
-wf_order wf_order_fastest(wf_arena *arena, const wf_order_problem *problem, int64_t effort)
+static wf_order search(wf_arena *arena, const wf_order_problem *problem, int64_t effort)
 {
     wf_runner *runner = wf_runner_create(arena, problem);
     uint32_t *input = wf_input_order(runner), *frugal = wf_frugal_order(runner);
-    soften(runner, frugal);
+    excuse(runner, frugal);
     wf_score input_score = wf_run_order(runner, input);
     solver s = {runner, effort, wf_order_bound(arena, problem), wf_input_order(runner),
                 input_score};
@@ -210,11 +204,22 @@ wf_order wf_order_fastest(wf_arena *arena, const wf_order_problem *problem, int6
     return finish(runner, s.best, peak);
 }
 
+wf_order wf_order_fastest(wf_arena *arena, const wf_order_problem *problem, int64_t effort)
+{
+    wf_order order = search(arena, problem, effort);
+    if (order.fits || problem->soft_budget == problem->budget)
+        return order;
+    /* The plain order does not fit, so it was no measure of what each task needs. */
+    wf_order_problem relaxed = *problem;
+    relaxed.soft_budget = relaxed.budget;
+    return search(arena, &relaxed, effort);
+}
+
 wf_order wf_order_by_moves(wf_arena *arena, const wf_order_problem *problem, int64_t most_moves)
 {
     wf_runner *runner = wf_runner_create(arena, problem);
     uint32_t *tasks = wf_input_order(runner);
-    soften(runner, tasks);
+    excuse(runner, tasks);
     wf_run_by_moves(runner, most_moves);
     wf_runner_save(runner, tasks);
     return finish(runner, tasks, least_budget(runner, tasks));

@@ -63,7 +63,7 @@ static bool holds_back(const greedy *g)
 static bool has_room(const wf_runner *runner, uint32_t task)
 {
     int64_t more = wf_bytes_to_take(runner, task) + wf_task_at(runner, task)->scratch;
-    return runner->state.held + more <= runner->budget;
+    return runner->state.held + more <= runner->budget + runner->facts[task].excused;
 }
 
 /* The clock if the compute came next, after the copy if there is one. */

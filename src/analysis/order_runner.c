@@ -54,7 +54,7 @@ wf_runner *wf_runner_create(wf_arena *arena, const wf_order_problem *problem)
                           .size = size,
                           .facts = WF_NEW_ARRAY(arena, wf_task_facts, size),
                           .user_counts = WF_NEW_ARRAY(arena, uint32_t, buffers),
-                          .budget = problem->budget,
+                          .budget = problem->soft_budget,
                           .state.held = problem->held,
                           .steps = WF_NEW_ARRAY(arena, wf_runner_step, size),
                           .done = WF_NEW_ARRAY(arena, bool, size),
@@ -161,7 +161,8 @@ void wf_runner_push(wf_runner *runner, uint32_t index)
 {
     const wf_task *task = wf_task_at(runner, index);
     wf_runner_state *state = &runner->state;
-    int64_t taken = wf_bytes_to_take(runner, index), need = state->held + taken + task->scratch;
+    int64_t taken = wf_bytes_to_take(runner, index);
+    int64_t need = state->held + taken + task->scratch - runner->facts[index].excused;
     uint32_t awaited = copy_to_await(runner, task);
     if (taken || task->scratch)
         awaited = (uint32_t)wf_max(awaited, copy_in_the_way(runner, need));

@@ -31,6 +31,7 @@ typedef struct wf_task_facts {
     uint32_t next_fixed; /* the fixed task after it in the input */
     uint32_t due;        /* the first fixed task that depends on it, or is it; else WF_NO_TASK */
     uint32_t release;    /* one past the last fixed task that it depends on, or 0 */
+    int64_t excused;     /* L1 that it may need beyond the runner's budget */
 } wf_task_facts;
 
 typedef struct wf_runner {
@@ -39,7 +40,7 @@ typedef struct wf_runner {
     size_t size; /* in tasks */
     wf_task_facts *facts;
     uint32_t *user_counts; /* by buffer */
-    int64_t budget;        /* may be changed between runs */
+    int64_t budget;        /* the soft one, unless changed between runs */
     int64_t spent;         /* counted steps */
 
     wf_runner_state state;

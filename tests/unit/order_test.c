@@ -259,6 +259,20 @@ START_TEST(a_deep_queue_and_no_effort_still_give_overlap)
 }
 END_TEST
 
+START_TEST(no_soft_budget_makes_an_order_pass_the_real_one)
+{
+    for (uint64_t seed = 0; seed < 300; seed++) {
+        make_problem(seed, 16);
+        problem.budget = run_input().peak;
+        for (problem.soft_budget = 0; problem.soft_budget < problem.budget; problem.soft_budget++) {
+            wf_order order = seed % 3 ? wf_order_fastest(fixture_arena(), &problem, 0)
+                                      : wf_order_by_moves(fixture_arena(), &problem, 2);
+            check_order(&order);
+        }
+    }
+}
+END_TEST
+
 START_TEST(a_soft_budget_is_passed_only_as_the_plain_order_does)
 {
     for (uint64_t seed = 0; seed < 200; seed++) {
@@ -365,6 +379,7 @@ Suite *order_suite(void)
     tcase_add_test(tests, matches_exhaustive_search_in_cycles_and_then_l1);
     tcase_add_test(tests, long_orders_are_legal_and_no_slower_than_the_input);
     tcase_add_test(tests, a_deep_queue_and_no_effort_still_give_overlap);
+    tcase_add_test(tests, no_soft_budget_makes_an_order_pass_the_real_one);
     tcase_add_test(tests, a_soft_budget_is_passed_only_as_the_plain_order_does);
     tcase_add_test(tests, max_moves_follows_its_rule);
     tcase_add_test(tests, the_range_tree_agrees_with_an_array);
