@@ -125,14 +125,21 @@ static bool starts_comment(const wf_parser *p, uint32_t offset, const wf_bracket
     return at[1] == '/' && (brackets->lenient || wf_is_space(at[-1]) || strchr("<([{,", at[-1]));
 }
 
+/* A line break just inside a bracket needs no blank, unless that would make a "<=" or "->". */
+static bool may_join(const wf_parser *p, const wf_brackets *brackets, char after)
+{
+    if (!brackets->depth || !p->raw.length)
+        return false;
+    char before = p->raw.data[p->raw.length - 1], opener = innermost(p, brackets);
+    return (before == opener || after == closer_of(opener)) && before != '-' && after != '=';
+}
+
 static void scan_blanks(wf_parser *p, uint32_t *offset, const wf_brackets *brackets)
 {
     uint32_t end = wf_skip_blanks(p, *offset);
-    int before = p->raw.length ? p->raw.data[p->raw.length - 1] : ' ';
     if (!memchr(p->text + *offset, '\n', end - *offset))
         wf_put_repeated(&p->raw, ' ', end - *offset);
-    else if (!brackets->depth || (before != p->text[brackets->opened_at[brackets->depth - 1]] &&
-                                  p->text[end] != closer_of(innermost(p, brackets))))
+    else if (!may_join(p, brackets, p->text[end]))
         wf_put_char(&p->raw, ' ');
     *offset = end;
 }

@@ -296,6 +296,9 @@ static void check_name(wf_parser *p, wf_span span)
     if (wf_str_starts(name, "weft."))
         wf_fail(p, span.begin, "weft's ops have only the generic form: \"%.*s\"(...) : (...) -> ()",
                 WF_STR_ARG(name));
+    if (is_one_of(after_word(p, span.begin), "=,"))
+        wf_fail(p, span.begin, "expected an op, but '%.*s' is followed by '%c'", WF_STR_ARG(name),
+                after_word(p, span.begin));
     if (has_dialect(name) || wf_current_scope(p)->within_unknown_op ||
         wf_str_is(name, "constant") || wf_str_is(name, "call_indirect"))
         return;

@@ -100,7 +100,7 @@ const wf_dimensions *wf_scan_dimensions(wf_parser *p, uint32_t *offset, bool is_
 uint32_t wf_skip_elements(wf_parser *p, uint32_t bracket)
 {
     for (uint32_t at = bracket + 1;;) {
-        at += (uint32_t)strcspn(p->text + at, "\"/<>{}");
+        at += (uint32_t)strcspn(p->text + at, "\"/<>{}%^#!");
         char c = p->text[at];
         uint32_t next = c == '"' ? wf_skip_string(p, at) : wf_skip_blanks(p, at);
         if (c == '>')
