@@ -398,13 +398,14 @@ typedef weft_status weft_pass_fn(void *user, weft_pass_run *run);
 /* The context owns the pass. Names of passes and options are letters, digits, '-' and '_'. */
 weft_pass *weft_pass_register(weft_context *context, const char *name, const char *summary,
                               weft_pass_fn *function, void *user);
-weft_status weft_pass_add_bool(weft_pass *pass, const char *name, bool fallback, const char *help);
+weft_status weft_pass_add_bool_option(weft_pass *pass, const char *name, bool fallback,
+                                      const char *help);
 /* An integer, 0 or more. A fallback of -1 stands for none, and is read back as -1. */
-weft_status weft_pass_add_count(weft_pass *pass, const char *name, int64_t fallback,
-                                const char *help);
+weft_status weft_pass_add_count_option(weft_pass *pass, const char *name, int64_t fallback,
+                                       const char *help);
 /* `choices` is as "fast|small", or NULL for any text. `fallback` may be NULL. */
-weft_status weft_pass_add_string(weft_pass *pass, const char *name, const char *choices,
-                                 const char *fallback, const char *help);
+weft_status weft_pass_add_string_option(weft_pass *pass, const char *name, const char *choices,
+                                        const char *fallback, const char *help);
 
 /* A run, and the strings of its options, last only for the call. */
 weft_module *weft_pass_run_module(const weft_pass_run *run);
@@ -412,9 +413,9 @@ weft_module *weft_pass_run_module(const weft_pass_run *run);
 size_t weft_pass_run_function_count(const weft_pass_run *run);
 weft_op *weft_pass_run_function(const weft_pass_run *run, size_t index);
 /* The value of an option, or else its fallback. */
-bool weft_pass_run_bool(const weft_pass_run *run, const char *option);
-int64_t weft_pass_run_count(const weft_pass_run *run, const char *option);
-const char *weft_pass_run_string(const weft_pass_run *run, const char *option);
+bool weft_pass_run_bool_option(const weft_pass_run *run, const char *option);
+int64_t weft_pass_run_count_option(const weft_pass_run *run, const char *option);
+const char *weft_pass_run_string_option(const weft_pass_run *run, const char *option);
 
 /* All of weft-opt, with the context's passes beside the built-in ones. Returns the exit status.
  * This is the body of a `main`: unlike the rest of the library it uses the standard streams, and

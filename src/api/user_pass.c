@@ -118,14 +118,15 @@ static weft_status add_option(const char *caller, weft_pass *own, wf_option opti
     return added ? WEFT_OK : WEFT_ERROR_USAGE;
 }
 
-weft_status weft_pass_add_bool(weft_pass *pass, const char *name, bool fallback, const char *help)
+weft_status weft_pass_add_bool_option(weft_pass *pass, const char *name, bool fallback,
+                                      const char *help)
 {
     return add_option(__func__, pass,
                       (wf_option){name, WF_OPTION_BOOL, fallback ? "true" : "false", help, NULL});
 }
 
-weft_status weft_pass_add_count(weft_pass *pass, const char *name, int64_t fallback,
-                                const char *help)
+weft_status weft_pass_add_count_option(weft_pass *pass, const char *name, int64_t fallback,
+                                       const char *help)
 {
     char text[sizeof "-9223372036854775808"];
     snprintf(text, sizeof text, "%" PRId64, fallback);
@@ -133,8 +134,8 @@ weft_status weft_pass_add_count(weft_pass *pass, const char *name, int64_t fallb
                       (wf_option){name, WF_OPTION_COUNT, fallback == -1 ? NULL : text, help, NULL});
 }
 
-weft_status weft_pass_add_string(weft_pass *pass, const char *name, const char *choices,
-                                 const char *fallback, const char *help)
+weft_status weft_pass_add_string_option(weft_pass *pass, const char *name, const char *choices,
+                                        const char *fallback, const char *help)
 {
     return add_option(__func__, pass, (wf_option){name, WF_OPTION_STRING, fallback, help, choices});
 }
@@ -173,18 +174,18 @@ static wf_option_value read_option(const char *caller, const wf_pass_run *run, c
     return (wf_option_value){0};
 }
 
-bool weft_pass_run_bool(const weft_pass_run *run, const char *option)
+bool weft_pass_run_bool_option(const weft_pass_run *run, const char *option)
 {
     return read_option(__func__, run_of(run), option, WF_OPTION_BOOL).number != 0;
 }
 
-int64_t weft_pass_run_count(const weft_pass_run *run, const char *option)
+int64_t weft_pass_run_count_option(const weft_pass_run *run, const char *option)
 {
     wf_option_value value = read_option(__func__, run_of(run), option, WF_OPTION_COUNT);
     return value.set ? value.number : -1;
 }
 
-const char *weft_pass_run_string(const weft_pass_run *run, const char *option)
+const char *weft_pass_run_string_option(const weft_pass_run *run, const char *option)
 {
     return read_option(__func__, run_of(run), option, WF_OPTION_STRING).text;
 }

@@ -23,9 +23,9 @@ static weft_status set_cycles(void *user, weft_pass_run *run)
 {
     (void)user;
     weft_module *module = weft_pass_run_module(run);
-    const char *kernel = weft_pass_run_string(run, "kernel");
-    int64_t cycles = weft_pass_run_count(run, "cycles");
-    bool overwrite = weft_pass_run_bool(run, "overwrite");
+    const char *kernel = weft_pass_run_string_option(run, "kernel");
+    int64_t cycles = weft_pass_run_count_option(run, "cycles");
+    bool overwrite = weft_pass_run_bool_option(run, "overwrite");
     if (cycles < 0)
         return weft_module_diagnose(module, WEFT_SEVERITY_ERROR, "set-cycles needs cycles=N");
 
@@ -52,9 +52,10 @@ int main(int argc, char **argv)
     weft_context_set_handler(context, weft_log_to_stream, stderr);
     weft_pass *pass = weft_pass_register(context, "set-cycles", "Give computes a measured time",
                                          set_cycles, NULL);
-    weft_pass_add_string(pass, "kernel", NULL, NULL, "the kernel; without it, every kernel");
-    weft_pass_add_count(pass, "cycles", -1, "the time that it takes");
-    weft_pass_add_bool(pass, "overwrite", false, "also replace times that are not estimates");
+    weft_pass_add_string_option(pass, "kernel", NULL, NULL, "the kernel; without it, every kernel");
+    weft_pass_add_count_option(pass, "cycles", -1, "the time that it takes");
+    weft_pass_add_bool_option(pass, "overwrite", false,
+                              "also replace times that are not estimates");
 
     bool ready = weft_context_take_status(context) == WEFT_OK;
     int status = ready ? weft_opt_main(context, argc, argv) : EXIT_FAILURE;

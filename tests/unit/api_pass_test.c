@@ -21,10 +21,10 @@ static weft_pass *add_pass(weft_pass_fn *function, void *user)
 
 static weft_status log_options(void *log, weft_pass_run *run)
 {
-    const char *mode = weft_pass_run_string(run, "mode");
+    const char *mode = weft_pass_run_string_option(run, "mode");
     wf_putf(log, "%zu %d %" PRId64 " %" PRId64 " %s; ", weft_pass_run_function_count(run),
-            weft_pass_run_bool(run, "on"), weft_pass_run_count(run, "size"),
-            weft_pass_run_count(run, "limit"), mode ? mode : "none");
+            weft_pass_run_bool_option(run, "on"), weft_pass_run_count_option(run, "size"),
+            weft_pass_run_count_option(run, "limit"), mode ? mode : "none");
     return WEFT_OK;
 }
 
@@ -32,10 +32,10 @@ START_TEST(gets_its_options_or_their_fallbacks)
 {
     wf_text log = {.arena = fixture_arena()};
     weft_pass *pass = add_pass(log_options, &log);
-    ASSERT_OK(weft_pass_add_bool(pass, "on", true, NULL));
-    ASSERT_OK(weft_pass_add_count(pass, "size", 7, NULL));
-    ASSERT_OK(weft_pass_add_count(pass, "limit", -1, NULL));
-    ASSERT_OK(weft_pass_add_string(pass, "mode", "fast|small", NULL, NULL));
+    ASSERT_OK(weft_pass_add_bool_option(pass, "on", true, NULL));
+    ASSERT_OK(weft_pass_add_count_option(pass, "size", 7, NULL));
+    ASSERT_OK(weft_pass_add_count_option(pass, "limit", -1, NULL));
+    ASSERT_OK(weft_pass_add_string_option(pass, "mode", "fast|small", NULL, NULL));
     weft_module *module = fixture_parse(sample);
     ASSERT_OK(weft_module_run(module, "mine, mine{on=false size=0 limit=9 mode=small}"));
     ck_assert_str_eq(wf_text_c(&log), "1 1 7 -1 none; 1 0 0 9 small; ");
@@ -53,10 +53,10 @@ START_TEST(refuses_a_bad_registration)
     ASSERT_NOT_MADE(weft_pass_register(context, "remarks", "", log_options, NULL), "is taken");
     ASSERT_NOT_MADE(weft_pass_register(context, "a b", "", log_options, NULL), "is not a letter");
     ASSERT_NOT_MADE(weft_pass_register(context, "other", "", NULL, NULL), "function is NULL");
-    ASSERT_OK(weft_pass_add_bool(pass, "on", true, NULL));
-    ASSERT_REFUSED(weft_pass_add_count(pass, "on", 1, NULL), "already has an option 'on'");
-    ASSERT_REFUSED(weft_pass_add_count(pass, "size", -2, NULL), "cannot fall back on '-2'");
-    ASSERT_REFUSED(weft_pass_add_string(pass, "mode", "a|b", "c", NULL), "cannot fall back");
+    ASSERT_OK(weft_pass_add_bool_option(pass, "on", true, NULL));
+    ASSERT_REFUSED(weft_pass_add_count_option(pass, "on", 1, NULL), "already has an option 'on'");
+    ASSERT_REFUSED(weft_pass_add_count_option(pass, "size", -2, NULL), "cannot fall back on '-2'");
+    ASSERT_REFUSED(weft_pass_add_string_option(pass, "mode", "a|b", "c", NULL), "cannot fall back");
 }
 END_TEST
 
@@ -75,7 +75,7 @@ static weft_status misbehave(void *way, weft_pass_run *run)
     case 0: return WEFT_ERROR_IO;
     case 1: weft_op_diagnose(function, WEFT_SEVERITY_ERROR, "no good"); break;
     case 2: weft_op_erase(weft_block_last_op(weft_op_body(function))); break;
-    case 3: weft_pass_run_bool(run, "absent"); break;
+    case 3: weft_pass_run_bool_option(run, "absent"); break;
     case 4: weft_module_destroy(weft_pass_run_module(run)); break;
     case 5: weft_context_destroy(fixture_context()); break;
     default: weft_context_set_device(fixture_context(), "blackhole");

@@ -310,7 +310,7 @@ START_TEST(takes_null_from_an_earlier_failure)
     ck_assert_ptr_null(weft_type_text(weft_type_element(weft_value_type(argument))));
     ck_assert_ptr_null(weft_type_layout(weft_type_input(NULL, 0)));
     ck_assert_ptr_null(weft_attr_element(weft_op_attr(func, "a"), 0));
-    ck_assert_int_eq(weft_pass_add_bool(NULL, "a", true, NULL), WEFT_ERROR_USAGE);
+    ck_assert_int_eq(weft_pass_add_bool_option(NULL, "a", true, NULL), WEFT_ERROR_USAGE);
     weft_module_destroy(NULL);
     weft_context_destroy(NULL);
 }

@@ -121,8 +121,8 @@ static weft_context *open_context(ledger *book, const scenario *work)
     weft_context_set_remarks(context, true);
     weft_context_set_device(context, work->device);
     weft_context_set_op_table(context, NULL, op_table, strlen(op_table));
-    weft_pass_add_bool(weft_pass_register(context, "wrap", NULL, add_wrapper, "wrapper"), "unused",
-                       false, NULL);
+    weft_pass_add_bool_option(weft_pass_register(context, "wrap", NULL, add_wrapper, "wrapper"),
+                              "unused", false, NULL);
     return context;
 }
 
