@@ -4,6 +4,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -199,14 +200,35 @@ START_TEST(a_module_may_fill_up_in_the_middle_of_a_pass)
 }
 END_TEST
 
+/* Where the tool runs. The runner makes and removes it, so it goes even if a test crashes. */
+static char directory[PATH_MAX];
+
+static void make_directory(void)
+{
+    const char *parent = getenv("TMPDIR");
+    snprintf(directory, sizeof directory, "%s/weft-test.XXXXXX",
+             parent && *parent ? parent : "/tmp");
+    ck_assert_ptr_nonnull(mkdtemp(directory));
+}
+
+static void remove_directory(void)
+{
+    DIR *files = opendir(directory);
+    ck_assert_ptr_nonnull(files);
+    for (const struct dirent *entry; (entry = readdir(files));)
+        unlinkat(dirfd(files), entry->d_name, 0);
+    closedir(files);
+    ck_assert_int_eq(rmdir(directory), 0);
+}
+
 static size_t count_files(void)
 {
-    DIR *directory = opendir(".");
+    DIR *files = opendir(".");
     size_t count = 0;
-    ck_assert_ptr_nonnull(directory);
-    for (const struct dirent *entry; (entry = readdir(directory));)
+    ck_assert_ptr_nonnull(files);
+    for (const struct dirent *entry; (entry = readdir(files));)
         count += strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
-    closedir(directory);
+    closedir(files);
     return count;
 }
 
@@ -239,8 +261,8 @@ static bool run_tool(size_t failing)
 
 START_TEST(the_tool_fails_cleanly_and_leaves_no_file)
 {
-    char directory[] = "weft-test-XXXXXX";
-    ck_assert(mkdtemp(directory) && chdir(directory) == 0);
+    int home = open(".", O_RDONLY);
+    ck_assert(home >= 0 && chdir(directory) == 0);
     FILE *input = fopen("in", "w");
     ck_assert_ptr_nonnull(input);
     fprintf(input, "%s// -----\n} // expected-error-re {{{{.}}}}\n", embedding_graph);
@@ -258,8 +280,7 @@ START_TEST(the_tool_fails_cleanly_and_leaves_no_file)
     close(next_descriptor);
     close(saved);
     ck_assert_uint_gt(failing, 100);
-    ck_assert(!remove("in") && !remove("out") && !remove("plot") && !chdir("..") &&
-              !rmdir(directory));
+    ck_assert(fchdir(home) == 0 && close(home) == 0);
 }
 END_TEST
 
@@ -289,6 +310,7 @@ Suite *out_of_memory_suite(void)
 {
     Suite *suite = suite_create("out_of_memory");
     TCase *tests = fixture_case(suite, "out_of_memory");
+    tcase_add_unchecked_fixture(tests, make_directory, remove_directory);
     tcase_add_loop_test(tests, any_allocation_may_fail, 0, 2 * WF_COUNT_OF(scenarios));
     tcase_add_loop_test(tests, a_module_may_fill_up_in_the_middle_of_a_pass, 0,
                         WF_COUNT_OF(scenarios));
