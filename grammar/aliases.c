@@ -4,13 +4,11 @@
 /* Also gives an alias that has been used but not yet defined. */
 static wf_term *find_any(wf_parser *p, wf_str name)
 {
-    if (p->sees_module_aliases) {
-        p->sees_module_aliases = false;
-        WF_EACH (const wf_alias_definition, definition, p->module->aliases)
-            if (!definition->trailing)
-                wf_map_add(&p->aliases, definition->alias->text, definition->alias);
-    }
-    return wf_map_get(&p->aliases, name);
+    wf_term *alias = wf_map_get(&p->aliases, name);
+    if (alias || !p->sees_module_aliases)
+        return alias;
+    const wf_alias_definition *definition = wf_alias_definition_of(p->module, name);
+    return definition && !definition->trailing ? (wf_term *)definition->alias : NULL;
 }
 
 static wf_term *add_alias(wf_parser *p, wf_str name, const wf_term *value)

@@ -96,7 +96,7 @@ typedef enum weft_severity {
     WEFT_SEVERITY_ERROR,
     WEFT_SEVERITY_WARNING,
     WEFT_SEVERITY_REMARK,
-    WEFT_SEVERITY_NOTE /* belongs to the diagnostic before it */
+    WEFT_SEVERITY_NOTE /* belongs to the diagnostic before it, and is dropped with it */
 } weft_severity;
 
 /* The diagnostic and its strings last only for the call. */
@@ -293,7 +293,7 @@ weft_status weft_op_move_to_end(weft_op *op, weft_block *block);
 /* With all within it. Nothing outside may still use what it defines. */
 weft_status weft_op_erase(weft_op *op);
 
-/* A hint, without the %, which is adjusted if it is taken or invalid. */
+/* A hint, with or without the %, which is adjusted if it is taken or invalid. */
 weft_status weft_value_set_name(weft_value *value, const char *name);
 weft_status weft_value_set_type(weft_value *value, const weft_type *type);
 /* Both change what weft_value_attr reads, such as weft.resident on an argument. Each call remakes
@@ -345,6 +345,9 @@ int64_t weft_type_dim(const weft_type *type, size_t index);
 const weft_type *weft_type_element(const weft_type *type);
 /* A tensor's encoding, or a memref's layout. */
 const weft_attr *weft_type_layout(const weft_type *type);
+/* Fills strides[0..rank) and *offset of a memref, in elements; dynamic ones are WEFT_UNKNOWN. False
+ * if its layout has no such form. */
+bool weft_type_strides(const weft_type *type, int64_t *strides, int64_t *offset);
 /* Where passes take a memref to be: "host", "dram", "l1" or "local". */
 const char *weft_type_space(const weft_type *type);
 /* Of a function type. */
@@ -354,6 +357,20 @@ size_t weft_type_result_count(const weft_type *type);
 const weft_type *weft_type_result(const weft_type *type, size_t index);
 
 /* ---- Attributes ---- */
+
+typedef enum weft_attr_kind {
+    WEFT_ATTR_OTHER, /* which, like a float, can be read only by weft_attr_text */
+    WEFT_ATTR_UNIT,
+    WEFT_ATTR_BOOL,
+    WEFT_ATTR_INTEGER,
+    WEFT_ATTR_FLOAT,
+    WEFT_ATTR_STRING,
+    WEFT_ATTR_SYMBOL,
+    WEFT_ATTR_TYPE,
+    WEFT_ATTR_ARRAY,       /* [...] */
+    WEFT_ATTR_DENSE_ARRAY, /* array<...> */
+    WEFT_ATTR_DICTIONARY
+} weft_attr_kind;
 
 /* Any attribute, such as "2.5 : f32". The text may use the module's aliases. */
 const weft_attr *weft_attr_parse(weft_module *module, const char *text);
@@ -370,6 +387,7 @@ const weft_attr *weft_attr_array(weft_module *module, const weft_attr *const *el
                                  size_t count);
 const weft_attr *weft_attr_type(const weft_type *type);
 
+weft_attr_kind weft_attr_kind_of(const weft_attr *attr);
 bool weft_attr_equal(const weft_attr *a, const weft_attr *b);
 const char *weft_attr_text(const weft_attr *attr);
 /* Whether it is a unit attribute or `true`. */

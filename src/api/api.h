@@ -55,6 +55,7 @@ void wf_guard_tripped(const wf_guard *guard);
 /* Checks of arguments, which report a misuse by `caller` and return false. */
 bool wf_check_given(weft_context *context, const char *caller, const void *pointer,
                     const char *what);
+bool wf_check_count(weft_context *context, const char *caller, size_t count, const char *what);
 /* An array may be NULL if it is empty. */
 bool wf_check_array(weft_context *context, const char *caller, const void *items, size_t count,
                     const char *what);

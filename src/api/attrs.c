@@ -95,6 +95,25 @@ const weft_attr *weft_attr_type(const weft_type *type)
     return wrap(wf_term_of(type));
 }
 
+weft_attr_kind weft_attr_kind_of(const weft_attr *attr)
+{
+    static const weft_attr_kind kinds[] = {
+        [WF_UNIT] = WEFT_ATTR_UNIT,
+        [WF_BOOL] = WEFT_ATTR_BOOL,
+        [WF_INTEGER] = WEFT_ATTR_INTEGER,
+        [WF_FLOAT] = WEFT_ATTR_FLOAT,
+        [WF_STRING] = WEFT_ATTR_STRING,
+        [WF_SYMBOL] = WEFT_ATTR_SYMBOL,
+        [WF_ARRAY] = WEFT_ATTR_ARRAY,
+        [WF_DENSE_ARRAY] = WEFT_ATTR_DENSE_ARRAY,
+        [WF_DICTIONARY] = WEFT_ATTR_DICTIONARY,
+    };
+    if (weft_attr_as_type(attr))
+        return WEFT_ATTR_TYPE;
+    const wf_term *term = wf_resolve(wf_term_of(attr));
+    return term && term->kind < WF_COUNT_OF(kinds) ? kinds[term->kind] : WEFT_ATTR_OTHER;
+}
+
 bool weft_attr_equal(const weft_attr *a, const weft_attr *b)
 {
     return wf_public_terms_equal(__func__, wf_term_of(a), wf_term_of(b));

@@ -48,7 +48,7 @@ weft_op *weft_op_create(weft_block *block, const char *name, weft_value *const *
     weft_module *module = block->module;
     if (!check_op_name(module->context, __func__, name) ||
         !wf_check_types(module, __func__, result_types, result_count) ||
-        !wf_check_array(module->context, __func__, block, region_count, "the list of regions") ||
+        !wf_check_count(module->context, __func__, region_count, "the list of regions") ||
         !wf_check_nesting(__func__, block, region_count > 0))
         return NULL;
     WF_GUARD(guard, module->context, NULL);

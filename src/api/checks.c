@@ -55,12 +55,16 @@ bool wf_check_given(weft_context *context, const char *caller, const void *point
     return pointer || wf_misuse(context, caller, "%s is NULL", what);
 }
 
+bool wf_check_count(weft_context *context, const char *caller, size_t count, const char *what)
+{
+    return count <= INT32_MAX || wf_misuse(context, caller, "%s has 2^31 items or more", what);
+}
+
 bool wf_check_array(weft_context *context, const char *caller, const void *items, size_t count,
                     const char *what)
 {
-    if (count > INT32_MAX)
-        return wf_misuse(context, caller, "%s has 2^31 items or more", what);
-    return !count || wf_check_given(context, caller, items, what);
+    return wf_check_count(context, caller, count, what) &&
+           (!count || wf_check_given(context, caller, items, what));
 }
 
 bool wf_check_length(weft_context *context, const char *caller, size_t text_length)
@@ -105,9 +109,9 @@ bool wf_check_own_term(weft_module *module, const char *caller, const void *term
 static bool check_aliases(const char *caller, const wf_term *term)
 {
     if (term->kind == WF_ALIAS) {
-        WF_EACH (const wf_alias_definition, definition, term->module->aliases)
-            if (definition->alias == term)
-                return true;
+        const wf_alias_definition *definition = wf_alias_definition_of(term->module, term->text);
+        if (definition && definition->alias == term)
+            return true;
         return wf_misuse(term->module->context, caller,
                          "a type or attribute uses '%.*s', which a pass has changed since",
                          WF_STR_ARG(term->text));

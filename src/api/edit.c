@@ -123,7 +123,7 @@ weft_status weft_value_set_name(weft_value *value, const char *name)
         (value->bound && !wf_check_editable(__func__, value->op)))
         return WEFT_ERROR_USAGE;
     WF_GUARD(guard, context, WEFT_ERROR_MEMORY);
-    wf_name_value(value, wf_str_of(name));
+    wf_name_value(value, wf_str_of(name + (*name == '%')));
     wf_guard_leave(&guard);
     return WEFT_OK;
 }

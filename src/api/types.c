@@ -150,6 +150,17 @@ const weft_attr *weft_type_layout(const weft_type *type)
     return wf_is_memref(term) ? (const weft_attr *)wf_memref_layout(term) : NULL;
 }
 
+bool weft_type_strides(const weft_type *type, int64_t *strides, int64_t *offset)
+{
+    int64_t all[WF_MAX_RANK];
+    size_t rank = weft_type_rank(type);
+    if ((rank && !strides) || !offset || !wf_memref_strides(wf_term_of(type), all, offset))
+        return false;
+    for (size_t i = 0; i < rank; i++)
+        strides[i] = all[i];
+    return true;
+}
+
 const char *weft_type_space(const weft_type *type)
 {
     const wf_term *term = wf_term_of(type);

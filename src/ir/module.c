@@ -25,6 +25,18 @@ void wf_module_destroy(weft_module *module)
     wf_arena_close(module->arena);
 }
 
+const wf_alias_definition *wf_alias_definition_of(weft_module *module, wf_str name)
+{
+    uint32_t *hint = &module->alias_hints[wf_hash(name) % WF_ALIAS_HINTS];
+    const wf_alias_definition *all = module->aliases.items;
+    if (*hint < module->aliases.count && wf_str_equal(all[*hint].alias->text, name))
+        return &all[*hint];
+    for (*hint = 0; *hint < module->aliases.count; ++*hint)
+        if (wf_str_equal(all[*hint].alias->text, name))
+            return &all[*hint];
+    return NULL;
+}
+
 /* The body of a variadic function whose last named parameter is `format`. */
 #define REPORT(module, severity, offset)                                                     \
     do {                                                                                     \

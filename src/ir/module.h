@@ -13,13 +13,18 @@ typedef struct wf_alias_definition {
     bool trailing; /* printed after the ops, so that only their locations can use it */
 } wf_alias_definition;
 
+enum {
+    WF_ALIAS_HINTS = 256
+};
+
 struct weft_module {
     weft_context *context;
     wf_arena *arena;
     wf_source *source; /* NULL if it was built without text */
     weft_op *root;     /* a WF_OP_FILE, whose one block holds the top-level ops */
     WF_VEC(wf_alias_definition) aliases;
-    WF_VEC(wf_str) resources; /* each a whole {-# ... #-} */
+    uint32_t alias_hints[WF_ALIAS_HINTS]; /* by the hash of a name, where it was last found */
+    WF_VEC(wf_str) resources;             /* each a whole {-# ... #-} */
 
     /* Ids are handed out in order and never reused, so these size any side table. */
     size_t term_count, op_count, value_count, block_count;
@@ -39,6 +44,10 @@ struct weft_module {
  * caller beyond the current guard. */
 weft_module *wf_module_create(weft_context *context);
 void wf_module_destroy(weft_module *module);
+
+/* What defines this name, sigil included, or NULL. Allocates nothing, and is quick for a name that
+ * was asked for before, however passes have changed the list. */
+const wf_alias_definition *wf_alias_definition_of(weft_module *module, wf_str name);
 
 static inline wf_heap *wf_module_heap(const weft_module *module)
 {

@@ -4,6 +4,7 @@
 
 void wf_deliver(wf_reporter *reporter, const weft_diagnostic *diagnostic)
 {
+    reporter->muted = false;
     reporter->error_count += diagnostic->severity == WEFT_SEVERITY_ERROR;
     if (reporter->handler)
         reporter->handler(reporter->user, diagnostic);
@@ -12,7 +13,9 @@ void wf_deliver(wf_reporter *reporter, const weft_diagnostic *diagnostic)
 void wf_vreport(wf_reporter *reporter, weft_severity severity, wf_source *source, uint32_t offset,
                 const char *format, va_list arguments)
 {
-    if (severity == WEFT_SEVERITY_REMARK && !reporter->remarks)
+    if (severity != WEFT_SEVERITY_NOTE)
+        reporter->muted = severity == WEFT_SEVERITY_REMARK && !reporter->remarks;
+    if (reporter->muted)
         return;
     wf_text message = {.arena = wf_scratch_open(reporter->heap)};
     wf_vputf(&message, format, arguments);

@@ -17,6 +17,7 @@ typedef struct wf_reporter {
     weft_diagnostic_fn *handler;
     void *user;
     bool remarks;       /* whether remarks are wanted */
+    bool muted;         /* the last diagnostic was an unwanted remark, whose notes go with it */
     size_t error_count; /* so far, handled or not */
 } wf_reporter;
 

@@ -121,6 +121,13 @@ START_TEST(renames_a_value_that_moves_above_its_namesake)
 }
 END_TEST
 
+START_TEST(takes_a_name_as_it_gives_one)
+{
+    ASSERT_OK(weft_value_set_name(result("x.def"), "%size"));
+    ck_assert_str_eq(weft_value_name(result("x.def")), "%size");
+}
+END_TEST
+
 START_TEST(makes_room_for_a_name_that_an_opaque_op_binds)
 {
     module = fixture_parse("x.first %i = 0 {\n  x.end\n}\nx.second %i = 1 {\n  x.end\n}\n"
@@ -236,6 +243,18 @@ START_TEST(refuses_an_alias_that_a_pass_has_dropped)
 }
 END_TEST
 
+START_TEST(finds_an_alias_after_a_pass_has_dropped_those_before_it)
+{
+    module = fixture_parse("#here = loc(unknown)\n#one = 1\n#two = 2\n"
+                           "\"x.op\"() : () -> () loc(#here)");
+    const weft_attr *early = weft_attr_parse(module, "#one");
+    ASSERT_OK(weft_module_run(module, "strip-debuginfo"));
+    ASSERT_OK(weft_op_set_attr(op("x.op"), "a", early));
+    ASSERT_OK(weft_op_set_attr(op("x.op"), "b", weft_attr_parse(module, "#two")));
+    ASSERT_CONTAINS(printed(), "{a = #one, b = #two}");
+}
+END_TEST
+
 /* Its text would be valid, and mean the %0 of the other function. */
 START_TEST(prints_invalid_ir_only_on_request)
 {
@@ -262,6 +281,7 @@ Suite *api_edit_suite(void)
     tcase_add_test(tests, replaces_an_op);
     tcase_add_test(tests, changes_attributes_where_they_are);
     tcase_add_test(tests, renames_a_value_that_moves_above_its_namesake);
+    tcase_add_test(tests, takes_a_name_as_it_gives_one);
     tcase_add_test(tests, makes_room_for_a_name_that_an_opaque_op_binds);
     tcase_add_test(tests, names_a_result_at_its_first_use);
     tcase_add_test(tests, refuses_bad_arguments_to_builders);
@@ -271,6 +291,7 @@ Suite *api_edit_suite(void)
     tcase_add_test(tests, refuses_what_the_text_of_an_opaque_op_would_hide);
     tcase_add_test(tests, refuses_nesting_that_could_not_be_read_back);
     tcase_add_test(tests, refuses_an_alias_that_a_pass_has_dropped);
+    tcase_add_test(tests, finds_an_alias_after_a_pass_has_dropped_those_before_it);
     tcase_add_test(tests, prints_invalid_ir_only_on_request);
     return suite;
 }

@@ -66,6 +66,7 @@ START_TEST(hands_diagnostics_to_the_handler)
     weft_op *op = weft_block_first_op(weft_module_body(module));
     weft_context_set_handler(fixture_context(), describe_diagnostic, &text);
     ASSERT_OK(weft_op_diagnose(op, WEFT_SEVERITY_REMARK, "unwanted"));
+    ASSERT_OK(weft_op_diagnose(op, WEFT_SEVERITY_NOTE, "and so is its note"));
     weft_context_set_remarks(fixture_context(), true);
     ASSERT_OK(weft_op_diagnose(op, WEFT_SEVERITY_REMARK, "%d of them", 3));
     ck_assert_int_eq(weft_module_diagnose(module, WEFT_SEVERITY_ERROR, "bad"), WEFT_ERROR_INPUT);
@@ -217,6 +218,34 @@ START_TEST(reads_types_through_aliases)
 }
 END_TEST
 
+START_TEST(reads_strides)
+{
+    weft_module *module = fixture_parse("");
+    const weft_type *view = weft_type_parse(module, "memref<2x3xf32, strided<[?, -1], offset: 5>>");
+    int64_t strides[2], offset;
+    ck_assert(weft_type_strides(view, strides, &offset));
+    ck_assert(strides[0] == WEFT_UNKNOWN && strides[1] == -1 && offset == 5);
+    ck_assert(weft_type_strides(weft_type_parse(module, "memref<2x3xf32>"), strides, &offset));
+    ck_assert(strides[0] == 3 && strides[1] == 1 && offset == 0);
+    ck_assert(weft_type_strides(weft_type_parse(module, "memref<f32>"), NULL, &offset));
+    ck_assert(!weft_type_strides(weft_type_parse(module, "tensor<2xf32>"), strides, &offset));
+    ck_assert(!weft_type_strides(NULL, strides, &offset));
+}
+END_TEST
+
+START_TEST(tells_the_kinds_of_attributes)
+{
+    weft_module *module = fixture_parse("#name = \"a\"");
+    const weft_attr *in_order = weft_attr_parse(
+        module,
+        "[#x.y<1>, unit, false, 1 : i8, 0xFF80 : bf16, #name, @a, f32, [], array<i64>, {}]");
+    ck_assert_uint_eq(weft_attr_count(in_order), WEFT_ATTR_DICTIONARY + 1);
+    for (size_t kind = 0; kind <= WEFT_ATTR_DICTIONARY; kind++)
+        ck_assert_uint_eq(weft_attr_kind_of(weft_attr_element(in_order, kind)), kind);
+    ck_assert_int_eq(weft_attr_kind_of(NULL), WEFT_ATTR_OTHER);
+}
+END_TEST
+
 START_TEST(reads_attributes)
 {
     weft_module *module = fixture_parse("");
@@ -332,6 +361,8 @@ Suite *api_suite(void)
     tcase_add_test(tests, walks_in_source_order);
     tcase_add_test(tests, reads_ops_and_values);
     tcase_add_test(tests, reads_types_through_aliases);
+    tcase_add_test(tests, reads_strides);
+    tcase_add_test(tests, tells_the_kinds_of_attributes);
     tcase_add_test(tests, reads_attributes);
     tcase_add_test(tests, builds_terms_that_read_back);
     tcase_add_test(tests, refuses_bad_terms);
