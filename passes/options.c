@@ -73,30 +73,34 @@ static bool unwrap(wf_str *value)
     return true;
 }
 
-static const wf_option *find_option(wf_reporter *reporter, wf_arena *arena, const wf_pass *pass,
-                                    wf_str key)
+const wf_option *wf_find_option(const wf_pass *pass, wf_str name)
+{
+    for (size_t i = 0; i < pass->option_count; i++)
+        if (wf_str_is(name, pass->options[i].name))
+            return &pass->options[i];
+    return NULL;
+}
+
+static bool refuse_key(wf_reporter *reporter, wf_arena *arena, const wf_pass *pass, wf_str key)
 {
     wf_suggestion suggestion = {.typed = key};
     wf_text known = {.arena = arena};
     for (size_t i = 0; i < pass->option_count; i++) {
-        if (wf_str_is(key, pass->options[i].name))
-            return &pass->options[i];
         wf_suggest(&suggestion, pass->options[i].name);
         wf_putf(&known, "%s%s", i ? ", " : "; it has ", pass->options[i].name);
     }
     const char *hint = pass->option_count ? wf_text_c(&known) : "; it has none";
-    wf_complain(reporter, "pass '%s' has no option '%.*s'%s", pass->name, WF_STR_ARG(key),
-                suggestion.best ? wf_suggestion_hint(arena, &suggestion, "") : hint);
-    return NULL;
+    return wf_complain(reporter, "pass '%s' has no option '%.*s'%s", pass->name, WF_STR_ARG(key),
+                       suggestion.best ? wf_suggestion_hint(arena, &suggestion, "") : hint);
 }
 
 static bool parse_item(wf_reporter *reporter, wf_arena *arena, const wf_pass *pass, wf_str item,
                        wf_option_value *values)
 {
     wf_str text = item, key = wf_str_split(&text, '=');
-    const wf_option *option = find_option(reporter, arena, pass, key);
+    const wf_option *option = wf_find_option(pass, key);
     if (!option)
-        return false;
+        return refuse_key(reporter, arena, pass, key);
     if (key.length == item.length) {
         if (option->kind != WF_OPTION_BOOL)
             return wf_complain(reporter, "option '%s' of pass '%s' needs a value: %s", option->name,
@@ -106,10 +110,12 @@ static bool parse_item(wf_reporter *reporter, wf_arena *arena, const wf_pass *pa
     if (!unwrap(&text))
         return wf_complain(reporter, "option '%s' of pass '%s' has an unclosed %c", option->name,
                            pass->name, text.data[0]);
-    if (!wf_parse_option_value(arena, option, text, &values[option - pass->options]))
-        return wf_complain(reporter, "option '%s' of pass '%s' takes %s, not '%.*s'", option->name,
-                           pass->name, describe_values(arena, option), WF_STR_ARG(text));
-    return true;
+    if (wf_parse_option_value(arena, option, text, &values[option - pass->options]))
+        return true;
+    bool runs_on = wf_str_find(text, "=") < text.length;
+    return wf_complain(reporter, "option '%s' of pass '%s' takes %s, not '%.*s'%s", option->name,
+                       pass->name, describe_values(arena, option), WF_STR_ARG(text),
+                       runs_on ? "; put a space between options" : "");
 }
 
 const wf_option_value *wf_parse_options(wf_reporter *reporter, wf_arena *arena, const wf_pass *pass,

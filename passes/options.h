@@ -15,5 +15,7 @@ bool wf_parse_option_value(wf_arena *arena, const wf_option *option, wf_str text
 /* One value for each option of the pass. NULL on an error, which is reported. */
 const wf_option_value *wf_parse_options(wf_reporter *reporter, wf_arena *arena, const wf_pass *pass,
                                         wf_str text);
+/* NULL if the pass has none of that name. */
+const wf_option *wf_find_option(const wf_pass *pass, wf_str name);
 
 #endif

@@ -5,6 +5,7 @@
 #include "api/output.h"
 #include "passes/options.h"
 #include "passes/registry.h"
+#include "target/device.h"
 
 #define FIELD(name) offsetof(wf_command, name)
 
@@ -42,6 +43,10 @@ static const wf_flag flags[] = {
      "Dump the IR before every pass"},
     {"mlir-print-ir-after-all", WF_FLAG_SWITCH, FIELD(dump_after.all), NULL,
      "Dump the IR after every pass"},
+    {"mlir-print-ir-after-change", WF_FLAG_SWITCH, FIELD(dump_after.only_changed), NULL,
+     "Dump the IR only after passes that changed it"},
+    {"mlir-print-ir-after-failure", WF_FLAG_SWITCH, FIELD(dump_after.only_failed), NULL,
+     "Dump the IR only after a pass that failed"},
     {"mlir-timing", WF_FLAG_SWITCH, FIELD(timing), NULL,
      "Print the time of each step on standard error"},
     {"allow-unregistered-dialect", WF_FLAG_SWITCH, FIELD(ignored), NULL,
@@ -50,6 +55,11 @@ static const wf_flag flags[] = {
      "No effect: locations are always kept"},
     {"mlir-disable-threading", WF_FLAG_SWITCH, FIELD(ignored), NULL,
      "No effect: there is one thread"},
+    {"mlir-print-ir-module-scope", WF_FLAG_SWITCH, FIELD(ignored), NULL,
+     "No effect: dumps always show the whole file"},
+    {"no-implicit-module", WF_FLAG_SWITCH, FIELD(ignored), NULL, "No effect: no module is added"},
+    {"verify-each", WF_FLAG_SWITCH, FIELD(ignored), NULL,
+     "No effect: the IR is always verified after each pass"},
     {"version", WF_FLAG_SWITCH, FIELD(version), NULL, "Print the version"},
     {"help", WF_FLAG_SWITCH, FIELD(help), NULL, "Print this text"},
     {"h", WF_FLAG_SWITCH, FIELD(help), NULL, "The same as --help"},
@@ -97,6 +107,11 @@ static bool parse_checking(wf_str text, wf_checking *checking)
     return true;
 }
 
+static bool is_flag(const char *argument)
+{
+    return argument[0] == '-' && argument[1];
+}
+
 /* `typed` is the flag with its dashes, and `value` is NULL if no '=' follows. */
 static bool apply_flag(reader *in, const wf_flag *flag, wf_str typed, const char *value)
 {
@@ -110,7 +125,8 @@ static bool apply_flag(reader *in, const wf_flag *flag, wf_str typed, const char
         return parse_checking(wf_str_of(value ? value : "all"), field) ||
                wf_complain(reporter, "'%.*s' takes all, only-expected or no value, not '%s'",
                            WF_STR_ARG(typed), value);
-    if (!value && in->next < in->end)
+    /* Or `--plot --report` would write a file of that name. */
+    if (!value && in->next < in->end && !is_flag(*in->next))
         value = *in->next++;
     if (value && flag->kind == WF_FLAG_PIPELINE)
         return wf_pipeline_parse(field, value);
@@ -126,13 +142,18 @@ static bool apply_flag(reader *in, const wf_flag *flag, wf_str typed, const char
     return true;
 }
 
-static const wf_pass *pass_with_option(const weft_context *context, wf_str name)
+/* The flag in whose value `name` is a key, or NULL. */
+static const char *owner_of_key(const reader *in, wf_str name)
 {
+    if (in->last_pass && wf_find_option(in->last_pass, name))
+        return in->last_pass->name;
     const wf_pass *pass;
-    for (size_t i = 0; (pass = wf_pass_at(context, i)); i++)
-        for (size_t k = 0; k < pass->option_count; k++)
-            if (wf_str_is(name, pass->options[k].name))
-                return pass;
+    for (size_t i = 0; (pass = wf_pass_at(in->context, i)); i++)
+        if (wf_find_option(pass, name))
+            return pass->name;
+    for (size_t i = 0; wf_device_key_at(i); i++)
+        if (wf_str_is(name, wf_device_key_at(i)->name))
+            return "device";
     return NULL;
 }
 
@@ -145,10 +166,9 @@ static bool refuse_flag(const reader *in, wf_str typed, wf_str name)
     wf_suggest_pass(in->context, &suggestion);
     const char *hint =
         suggestion.best ? wf_suggestion_hint(in->arena, &suggestion, "--") : "; try '--help'";
-    const wf_pass *owner = pass_with_option(in->context, name);
+    const char *owner = owner_of_key(in, name);
     if (owner)
-        hint =
-            wf_format(in->arena, "; did you mean '--%s=%.*s=...'?", owner->name, WF_STR_ARG(name));
+        hint = wf_format(in->arena, "; did you mean '--%s=%.*s=...'?", owner, WF_STR_ARG(name));
     return wf_complain(&in->context->reporter, "unknown flag '%.*s'%s", WF_STR_ARG(typed), hint);
 }
 
@@ -160,11 +180,11 @@ static bool read_flag(reader *in, const char *argument)
     const wf_flag *flag = wf_find_flag(name);
     if (flag)
         return apply_flag(in, flag, typed, value);
-    in->last_pass = wf_find_pass(in->context, name);
-    if (!in->last_pass)
+    const wf_pass *pass = wf_find_pass(in->context, name);
+    if (!pass)
         return refuse_flag(in, typed, name);
-    return wf_pipeline_add(&in->command->pipeline, in->last_pass, wf_str_of(value ? value : ""),
-                           NULL);
+    in->last_pass = pass;
+    return wf_pipeline_add(&in->command->pipeline, pass, wf_str_of(value ? value : ""), NULL);
 }
 
 static bool read_input(reader *in, const char *argument)
@@ -201,6 +221,26 @@ static bool check_paths(const reader *in)
     return true;
 }
 
+/* In `weft-opt --trace model.mlir` the model was meant as the input, and would be replaced. And
+ * whichever read standard input second would find it empty. */
+static bool check_standard_input(const reader *in)
+{
+    const wf_command *command = in->command;
+    wf_reporter *reporter = &in->context->reporter;
+    for (size_t i = 0; !command->input && i < WF_REPORT_FORMATS; i++) {
+        wf_str path = wf_str_of(command->report_paths[i] ? command->report_paths[i] : "");
+        if (wf_str_ends(path, ".mlir") || wf_str_ends(path, ".ir"))
+            return wf_complain(reporter,
+                               "no input is named, and a report would be written to '%s'; give the "
+                               "report a file of its own",
+                               path.data);
+    }
+    if (command->op_table && strcmp(command->op_table, "-") == 0 &&
+        (!command->input || strcmp(command->input, "-") == 0))
+        return wf_complain(reporter, "the input and --op-table cannot both be standard input");
+    return true;
+}
+
 bool wf_parse_command(weft_context *context, wf_arena *arena, int argc, char *const *argv,
                       wf_command *command)
 {
@@ -209,12 +249,12 @@ bool wf_parse_command(weft_context *context, wf_arena *arena, int argc, char *co
     bool flags_ended = false, valid = true;
     while (valid && in.next < in.end) {
         const char *argument = *in.next++;
-        if (flags_ended || argument[0] != '-' || !argument[1])
+        if (flags_ended || !is_flag(argument))
             valid = read_input(&in, argument);
         else if (strcmp(argument, "--") == 0)
             flags_ended = true;
         else
             valid = read_flag(&in, argument);
     }
-    return valid && check_paths(&in);
+    return valid && check_paths(&in) && check_standard_input(&in);
 }

@@ -8,6 +8,7 @@
 /* The passes before or after which the IR is dumped. */
 typedef struct wf_dump_points {
     bool all;
+    bool only_changed, only_failed; /* either selects all passes, unless some are named */
     WF_VEC(const wf_pass *) passes;
 } wf_dump_points;
 

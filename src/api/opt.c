@@ -30,8 +30,9 @@ typedef struct tool {
     wf_outputs outputs;
     wf_output *output; /* for the IR */
     wf_output *report_files[WF_REPORT_FORMATS];
-    wf_report_data *report; /* NULL unless one is wanted */
-    bool aside_lost;        /* a dump or table could not be written to standard error */
+    wf_report_data *report;   /* NULL unless one is wanted */
+    WF_VEC(uint64_t) digests; /* of the IR as each running pass found it */
+    bool aside_lost;          /* a dump or table could not be written to standard error */
 } tool;
 
 static bool wants_color(void)
@@ -68,7 +69,7 @@ static bool includes(const wf_dump_points *points, const wf_pass *pass)
     WF_EACH (const wf_pass *, named, points->passes)
         if (*named == pass)
             return true;
-    return points->all;
+    return points->all || (!points->passes.count && (points->only_changed || points->only_failed));
 }
 
 static void dump(tool *t, weft_module *module, const char *when, const wf_pass *pass, bool failed)
@@ -81,11 +82,29 @@ static void dump(tool *t, weft_module *module, const char *when, const wf_pass *
     say(t, "\n");
 }
 
+/* FNV-1a, which does not depend on how the text is cut into writes. */
+static bool fold(void *digest, const char *data, size_t length)
+{
+    uint64_t *sum = digest;
+    for (size_t i = 0; i < length; i++)
+        *sum = (*sum ^ (unsigned char)data[i]) * 0x100000001b3;
+    return true;
+}
+
+static uint64_t digest_of(weft_module *module)
+{
+    uint64_t digest = 0xcbf29ce484222325;
+    wf_print(module->root, (wf_print_options){.generic = true}, fold, &digest);
+    return digest;
+}
+
 static void before_pass(void *user, const wf_pass *pass, weft_module *module)
 {
     tool *t = user;
     if (includes(&t->command.dump_before, pass))
         dump(t, module, "Before", pass, false);
+    if (t->command.dump_after.only_changed)
+        WF_PUSH(t->arena, t->digests, digest_of(module));
     wf_timing_enter(&t->timing, pass->name);
 }
 
@@ -93,7 +112,10 @@ static void after_pass(void *user, const wf_pass *pass, weft_module *module, boo
 {
     tool *t = user;
     wf_timing_leave(&t->timing);
-    if (includes(&t->command.dump_after, pass))
+    const wf_dump_points *points = &t->command.dump_after;
+    bool unchanged =
+        points->only_changed && t->digests.items[--t->digests.count] == digest_of(module);
+    if (includes(points, pass) && (!succeeded || !(unchanged || points->only_failed)))
         dump(t, module, "After", pass, !succeeded);
 }
 

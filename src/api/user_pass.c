@@ -78,20 +78,11 @@ weft_pass *weft_pass_register(weft_context *context, const char *name, const cha
     return own;
 }
 
-/* pass->option_count if there is none of that name. */
-static size_t option_index(const wf_pass *pass, const char *name)
-{
-    size_t index = 0;
-    while (index < pass->option_count && strcmp(pass->options[index].name, name) != 0)
-        index++;
-    return index;
-}
-
 static bool append_option(const char *caller, weft_pass *own, wf_option option)
 {
     weft_context *context = own->context;
     wf_option_value value;
-    if (option_index(&own->pass, option.name) < own->pass.option_count)
+    if (wf_find_option(&own->pass, wf_str_of(option.name)))
         return wf_misuse(context, caller, "pass '%s' already has an option '%s'", own->pass.name,
                          option.name);
     if (option.fallback &&
@@ -166,9 +157,9 @@ static wf_option_value read_option(const char *caller, const wf_pass_run *run, c
     if (!run || !wf_check_given(run->module->context, caller, name, "the name"))
         return (wf_option_value){0};
     const wf_pass *pass = run->pass;
-    size_t index = option_index(pass, name);
-    if (index < pass->option_count && pass->options[index].kind == kind)
-        return run->options[index];
+    const wf_option *option = wf_find_option(pass, wf_str_of(name));
+    if (option && option->kind == kind)
+        return run->options[option - pass->options];
     wf_misuse(run->module->context, caller, "pass '%s' has no option '%s' of this type", pass->name,
               name);
     return (wf_option_value){0};
