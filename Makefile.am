@@ -69,6 +69,7 @@ libcore_la_SOURCES = \
     passes/reorder_lifetimes.c \
     passes/reorder_problem.c \
     passes/reorder_remarks.c \
+    passes/sink_constants.c \
     passes/specialize_copies.c \
     passes/strip_debuginfo.c \
     passes/tensor_pass.c \

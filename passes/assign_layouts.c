@@ -17,13 +17,16 @@
 
 enum {
     POLICY,
-    BUDGET
+    BUDGET,
+    FOR_LOWERING
 };
 
 static const wf_option options[] = {
     [POLICY] = {"policy", WF_OPTION_STRING, "l1", "where tensors may go", "l1|dram"},
     [BUDGET] = {"budget", WF_OPTION_COUNT, NULL, "use at most so many bytes of each core's L1",
                 NULL},
+    [FOR_LOWERING] = {"for-lowering", WF_OPTION_BOOL, "false",
+                      "count on how lower-to-copies reuses and stages buffers", NULL},
 };
 
 typedef struct assigner {
@@ -150,6 +153,8 @@ static const char *why_placed(const assigner *a, wf_arena *arena, const wf_tenso
     const wf_tensor *ruler = home->ruler ? home->ruler : home->first;
     if (tensor->pin)
         return why_pinned(arena, tensor);
+    if (tensor->is_untiled)
+        return "its elements have no tile form, so it is row-major";
     if (ruler != tensor)
         return wf_format(arena, "it shares the memory of %s", wf_spell_value(arena, ruler->value));
     if (!a->allows_l1)
@@ -203,7 +208,10 @@ static bool assign(void *user, wf_tensor_graph *graph)
 {
     assigner *a = user;
     int64_t budget = wf_tensor_budget(&a->pass.run->options[BUDGET], graph->device);
-    const int64_t *rooms = wf_place_homes(graph, a->allows_l1 ? budget : 0);
+    bool for_lowering = a->pass.run->options[FOR_LOWERING].number;
+    if (for_lowering)
+        wf_allow_reuse(graph);
+    const int64_t *rooms = wf_place_homes(graph, a->allows_l1 ? budget : 0, for_lowering);
     if (wf_wants_remarks(graph->func->module))
         explain_all(a, graph, rooms);
     use_device(a, graph->device);

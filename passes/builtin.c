@@ -13,6 +13,7 @@ extern const wf_pass wf_pass_insert_waits;
 extern const wf_pass wf_pass_verify_schedule;
 extern const wf_pass wf_pass_plan;
 extern const wf_pass wf_pass_strip_debuginfo;
+extern const wf_pass wf_pass_sink_constants;
 
 // clang-format off
 const wf_pass *const wf_builtin_passes[] = {
@@ -28,6 +29,7 @@ const wf_pass *const wf_builtin_passes[] = {
     &wf_pass_verify_schedule,
     &wf_pass_plan,
     &wf_pass_strip_debuginfo,
+    &wf_pass_sink_constants,
     NULL,
 };
 // clang-format on

@@ -10,6 +10,7 @@
  *
  * The graph says which tensors share a buffer, and the staging which operands pass through L1.
  * A function is checked whole before any of it changes. */
+#include "analysis/placement.h"
 #include "analysis/staging.h"
 #include "ir/attr.h"
 #include "ir/func.h"
@@ -92,7 +93,8 @@ static const wf_term *buffer_layout(const lowering *l, const wf_tensor *tensor, 
 {
     const wf_term *type = tensor->type;
     wf_layout own;
-    if (!wf_has_special_layout(type, l->graph->device))
+    bool has_rows_in_l1 = tensor->is_untiled && space == WF_SPACE_L1;
+    if (!has_rows_in_l1 && !wf_has_special_layout(type, l->graph->device))
         return NULL;
     if (wf_layout_read(wf_tensor_encoding(type), &own)) {
         if (space == tensor->space)
@@ -128,6 +130,13 @@ static weft_value *allocate_stage(const lowering *l, const wf_stage *stage)
     return l->staged[stage->index] = buffer;
 }
 
+/* Views are made of allocs only, and never of each other. */
+static weft_value *storage_of(weft_value *buffer)
+{
+    bool is_view = buffer->op && wf_code(buffer->op) == WF_OP_REINTERPRET_CAST;
+    return is_view ? wf_operand(buffer->op, 0) : buffer;
+}
+
 /* The buffer in the tensor's shape. */
 static weft_value *reshaped(const lowering *l, weft_value *buffer, const wf_tensor *tensor,
                             const char *suffix)
@@ -146,11 +155,12 @@ static weft_value *reshaped(const lowering *l, weft_value *buffer, const wf_tens
                  wf_dense_array_attr(module, "i64", (wf_ints){strides, shape.count}))};
     const wf_term *properties = wf_dictionary(module, (wf_terms){entries, WF_COUNT_OF(entries)});
     const wf_term *type = buffer_type(tensor, wf_space_of(buffer->type));
-    weft_op *view = wf_op_create(wf_before(l->op), &(wf_op_parts){.code = WF_OP_REINTERPRET_CAST,
-                                                                  .operands = WF_VALUES(buffer),
-                                                                  .result_types = WF_TERMS(type),
-                                                                  .properties = properties,
-                                                                  .origin = l->op});
+    weft_op *view =
+        wf_op_create(wf_before(l->op), &(wf_op_parts){.code = WF_OP_REINTERPRET_CAST,
+                                                      .operands = WF_VALUES(storage_of(buffer)),
+                                                      .result_types = WF_TERMS(type),
+                                                      .properties = properties,
+                                                      .origin = l->op});
     wf_name_after(&view->results[0], tensor->value, suffix);
     return &view->results[0];
 }
@@ -255,6 +265,40 @@ static void explain_route(const lowering *l, const wf_route *route, const char *
         wf_op_remark(l->op, "%s is streamed: %s", name, route->why);
 }
 
+/* Gives the result the buffer of its donor, which then lives on. NULL unless both are in L1. */
+static weft_value *inherit(const lowering *l, const wf_node *node, const wf_routes *routes,
+                           wf_value_vec inputs)
+{
+    const wf_tensor *result = node->results[0];
+    const wf_stage *stage = routes->results[0].stage;
+    weft_value *buffer = inputs.items[routes->donor - node->inputs.items];
+    if (wf_space_of(buffer->type) != WF_SPACE_L1 || (!stage && result->home->space != WF_SPACE_L1))
+        return NULL;
+    wf_op_remark(l->op, "%s overwrites %s in L1", wf_spell_value(l->graph->arena, result->value),
+                 wf_spell_value(l->graph->arena, routes->donor->tensor->value));
+    wf_value_vec *dying = &l->dying[result->begin];
+    size_t kept = 0;
+    WF_EACH (weft_value *, other, *dying)
+        if (*other != storage_of(buffer))
+            dying->items[kept++] = *other;
+    dying->count = kept;
+    WF_PUSH(l->graph->arena, l->dying[stage ? stage->last : result->home->last],
+            storage_of(buffer));
+    return *(stage ? &l->staged[stage->index] : &l->buffers[result->index]) = buffer;
+}
+
+static weft_value *result_buffer(const lowering *l, const wf_node *node, const wf_routes *routes,
+                                 wf_value_vec inputs, size_t index)
+{
+    const wf_tensor *result = node->results[index];
+    const wf_stage *stage = routes->results[index].stage;
+    if (result->home->space != result->space && result->is_untiled)
+        wf_op_remark(l->op, "%s is staged for as long as it lives, and so never stored",
+                     wf_spell_value(l->graph->arena, result->value));
+    weft_value *buffer = routes->donor ? inherit(l, node, routes, inputs) : NULL;
+    return buffer ? buffer : stage ? allocate_stage(l, stage) : allocate_home(l, result);
+}
+
 static void lower_compute(const lowering *l, const wf_node *node, const wf_routes *routes)
 {
     wf_arena *arena = l->graph->arena;
@@ -273,11 +317,11 @@ static void lower_compute(const lowering *l, const wf_node *node, const wf_route
         if (node->inputs.items[i].in_place)
             WF_PUSH(arena, operands, l->buffers[wf_input_tensor(&node->inputs.items[i])->index]);
     for (size_t i = 0; i < l->op->result_count; i++) {
-        const wf_stage *stage = routes->results[i].stage;
         explain_route(l, &routes->results[i], "made in L1 and then stored");
-        if (!l->buffers[node->results[i]->index])
-            WF_PUSH(arena, operands,
-                    stage ? allocate_stage(l, stage) : allocate_home(l, node->results[i]));
+        if (l->buffers[node->results[i]->index])
+            continue;
+        weft_value *buffer = result_buffer(l, node, routes, operands, i);
+        WF_PUSH(arena, operands, buffer);
     }
     const wf_term *attributes =
         compute_attributes(l, node, routes, operands.count - node->inputs.count);
@@ -354,7 +398,10 @@ static bool lower_function(void *user, wf_tensor_graph *graph)
         return true;
     if (!check_graph(graph))
         return false;
-    wf_staging staging = wf_staging_of(graph, wf_tensor_budget(pass->run->options, graph->device));
+    int64_t budget = wf_tensor_budget(pass->run->options, graph->device);
+    wf_allow_reuse(graph);
+    wf_keep_untiled_homes(graph, budget);
+    wf_staging staging = wf_staging_of(graph, budget);
     if (!check_costs(graph, staging))
         return false;
     lowering l = {.module = graph->func->module,

@@ -1,7 +1,7 @@
 /* plan: the whole pipeline, from a graph of tensors to a checked program with addresses and waits.
  *
- *   compute-layouts, assign-layouts, lower-to-copies, elide-copies, specialize-copies,
- *   reorder-copies, allocate-l1, insert-waits, verify-schedule
+ *   compute-layouts, sink-constants, assign-layouts, lower-to-copies, elide-copies,
+ *   specialize-copies, reorder-copies, allocate-l1, insert-waits, verify-schedule
  *
  * The passes before allocate-l1 keep the sum of the live buffers within the budget, but a sum that
  * fits may still have no packing. So each function climbs down a ladder: when it gets no
@@ -97,7 +97,7 @@ static bool run_attempt(void *user)
     const rung *shares = a->group.rung;
     wf_op_vec functions = a->group.functions;
     a->lowered =
-        run_passes(run, functions, "assign-layouts{budget=%" PRId64 "}",
+        run_passes(run, functions, "assign-layouts{for-lowering=true budget=%" PRId64 "}",
                    p->l1_bytes * shares->place / 100) &&
         wf_each_tensor_graph(&p->pass, functions, note_streamed_cycles, &p->streamed_cycles) &&
         run_passes(run, functions, "lower-to-copies{budget=%" PRId64 "}",
@@ -235,7 +235,8 @@ static bool plan(wf_pass_run *run)
         if (!is_nested && !wf_enclosing(*func, WF_OP_CPU_MODULE))
             WF_PUSH(run->arena, outermost, *func);
     }
-    return plan_group(&p, (group){.functions = outermost, .rung = ladder}) &&
+    return run_passes(run, outermost, "sink-constants") &&
+           plan_group(&p, (group){.functions = outermost, .rung = ladder}) &&
            run_passes(run, outermost, "insert-waits,verify-schedule");
 }
 

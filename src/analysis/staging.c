@@ -1,9 +1,12 @@
 /* Operands are routed in source order. One is staged if its buffer fits from the compute before
  * its reader, or to the compute after its writer, which is the least that lets the copy overlap
- * anything. A buffer stays for later readers if it fits until then. A second walk, from the end,
- * streams again those whose copies have too little to overlap. And since each copy costs a set-up
- * that a stream does not, nothing is staged where that outweighs all the overlap there is to win.
- */
+ * anything. A buffer, loaded or stored, stays for later readers if it fits until then. A second
+ * walk, from the end, streams again those whose copies have too little to overlap. And since each
+ * copy costs a set-up that a stream does not, nothing is staged where that outweighs all the
+ * overlap there is to win.
+ *
+ * A result and its donor are counted once at their compute. Each fits without the other there, so
+ * streaming either one after all is safe. */
 #include "analysis/staging.h"
 
 #include "target/cost.h"
@@ -18,7 +21,7 @@ typedef struct stager {
     wf_range_max taken;
     int64_t budget;
     const char *refusal;   /* why nothing is staged, or NULL */
-    wf_stage **loaded;     /* by home: the newest stage that still holds its data */
+    wf_stage **newest;     /* by home: the newest stage that still holds its data */
     size_t previous, next; /* the computes around this one, or SIZE_MAX */
 } stager;
 
@@ -43,50 +46,72 @@ static bool reserve(stager *s, size_t begin, size_t last, int64_t bytes)
     return true;
 }
 
-static const char *why_never(const stager *s, const wf_tensor *tensor)
+static const char *why_never(const wf_tensor *tensor)
 {
     if (tensor->home->space == WF_SPACE_HOST)
         return "it is on the host";
     if (tensor->storage.kind == WF_STORED_SHARDED)
         return "it is sharded in DRAM";
-    if (wf_device_has_tiles(s->graph->device) && !wf_is_tile(tensor->storage.cell) &&
-        !wf_has_special_layout(tensor->type, s->graph->device))
-        return "its elements have no tile form";
     return wf_stored_bytes(tensor->storage) ? NULL : "it is empty";
 }
 
-/* The copy is to overlap `neighbour`, so the buffer needs room there too. */
-static void try_stage(stager *s, wf_route *route, size_t time, size_t neighbour)
+/* The copy is to overlap `neighbour`, so the buffer needs room there too. It needs none at its own
+ * compute if it `is_shared` between an input and the result. */
+static void try_stage(stager *s, wf_route *route, size_t time, size_t neighbour, bool is_shared)
 {
     const wf_tensor *tensor = route->tensor;
     int64_t bytes = tensor->home->l1_bytes;
+    bool is_store = neighbour > time;
+    size_t begin = is_store ? time + is_shared : neighbour;
+    size_t last = is_store ? neighbour : time - is_shared;
     if (s->refusal)
         route->why = s->refusal;
     else if (neighbour == SIZE_MAX)
         route->why = "there is no compute for its copy to overlap";
     else if (bytes > s->budget)
         route->why = "it is too large for L1";
-    else if (!reserve(s, neighbour < time ? neighbour : time, neighbour < time ? time : neighbour,
-                      bytes))
+    else if (!reserve(s, begin, last, bytes))
         route->why = "there is no room to copy it during another compute";
     if (route->why)
         return;
     route->stage = WF_NEW(s->graph->arena, wf_stage);
-    *route->stage = (wf_stage){
-        tensor, s->staging.stage_count++, neighbour < time ? neighbour : time, time, time, false};
+    *route->stage = (wf_stage){.tensor = tensor,
+                               .index = s->staging.stage_count++,
+                               .reserved_from = begin,
+                               .reserved_until = is_store ? neighbour : time,
+                               .first = time,
+                               .last = time,
+                               .is_store = is_store};
     count_copy(s, tensor);
 }
 
-static bool try_reuse(stager *s, wf_route *route, size_t time)
+static bool try_earlier_stage(stager *s, wf_route *route, size_t time, bool is_shared)
 {
     const wf_home *home = route->tensor->home;
-    wf_stage *stage = s->loaded[home->index];
-    if (!stage || !reserve(s, stage->last + 1, time, home->l1_bytes))
+    wf_stage *stage = s->newest[home->index];
+    if (!stage || !reserve(s, stage->reserved_until + 1, time - is_shared, home->l1_bytes))
         return false;
-    stage->last = time;
+    stage->reserved_until = time;
     stage->is_reused = true;
+    stage->last = time;
     route->stage = stage;
     return true;
+}
+
+/* To overwrite a buffer that is being stored, the compute would have to wait for the store. */
+static bool can_donate_stage(const stager *s, size_t time, const wf_input *input)
+{
+    if (!input->is_reusable || input->tensor->home->last_read != time)
+        return false;
+    const wf_stage *earlier = s->newest[input->tensor->home->index];
+    return !earlier || !earlier->is_store;
+}
+
+/* Whether the input, if staged, would give its buffer to a result that has room in L1 already. */
+static bool would_share(const stager *s, size_t time, const wf_input *input)
+{
+    return !s->staging.routes[time].donor && can_donate_stage(s, time, input) &&
+           s->graph->nodes.items[time].results[0]->home->space == WF_SPACE_L1;
 }
 
 static void route_input(stager *s, size_t time, size_t index, wf_route *route)
@@ -103,15 +128,33 @@ static void route_input(stager *s, size_t time, size_t index, wf_route *route)
     route->tensor = tensor;
     route->why = input->in_place                                   ? "it is updated in place"
                  : wf_has_operand(node->row->dram_operands, index) ? node->row->why
-                                                                   : why_never(s, tensor);
-    if (route->why || try_reuse(s, route, time))
+                                                                   : why_never(tensor);
+    if (route->why)
         return;
-    if (input->partial)
-        route->why = "it is read in part";
-    else
-        try_stage(s, route, time, s->previous);
-    if (route->stage)
-        s->loaded[tensor->home->index] = route->stage;
+    bool is_shared = would_share(s, time, input);
+    if (!try_earlier_stage(s, route, time, is_shared)) {
+        if (input->partial)
+            route->why = "it is read in part";
+        else
+            try_stage(s, route, time, s->previous, is_shared);
+    }
+    if (!route->stage)
+        return;
+    s->newest[tensor->home->index] = route->stage;
+    if (is_shared)
+        s->staging.routes[time].donor = input;
+}
+
+/* The first input that is staged for its last reader, and that the result may overwrite. */
+static const wf_input *staged_donor(const stager *s, size_t time)
+{
+    const wf_node *node = &s->graph->nodes.items[time];
+    for (size_t i = 0; i < node->inputs.count; i++) {
+        const wf_input *input = &node->inputs.items[i];
+        if (s->staging.routes[time].inputs[i].stage && can_donate_stage(s, time, input))
+            return input;
+    }
+    return NULL;
 }
 
 static void route_result(stager *s, size_t time, const wf_tensor *tensor, wf_route *route)
@@ -120,9 +163,12 @@ static void route_result(stager *s, size_t time, const wf_tensor *tensor, wf_rou
     if (tensor->home->space == WF_SPACE_L1)
         return;
     route->tensor = tensor;
-    route->why = row->dram_results ? row->why : why_never(s, tensor);
+    route->why = row->dram_results ? row->why : why_never(tensor);
+    wf_routes *routes = &s->staging.routes[time];
+    routes->donor = routes->donor ? routes->donor : staged_donor(s, time);
     if (!route->why)
-        try_stage(s, route, time, s->next);
+        try_stage(s, route, time, s->next, routes->donor != NULL);
+    s->newest[tensor->home->index] = route->stage;
 }
 
 static void route_node(stager *s, size_t time)
@@ -131,6 +177,7 @@ static void route_node(stager *s, size_t time)
     wf_routes *routes = &s->staging.routes[time];
     routes->inputs = WF_NEW_ARRAY(s->graph->arena, wf_route, node->inputs.count);
     routes->results = WF_NEW_ARRAY(s->graph->arena, wf_route, node->op->result_count);
+    routes->donor = wf_donor_at(s->graph, time);
     int64_t bytes = node->cost.loaded_bytes;
     for (size_t i = 0; i < node->inputs.count; i++) {
         route_input(s, time, i, &routes->inputs[i]);
@@ -141,7 +188,7 @@ static void route_node(stager *s, size_t time)
     WF_EACH (const wf_input, input, node->inputs) {
         successors += input->successor != NULL;
         if (input->in_place)
-            s->loaded[wf_input_tensor(input)->home->index] = NULL;
+            s->newest[wf_input_tensor(input)->home->index] = NULL;
     }
     for (size_t i = successors; i < node->op->result_count; i++) {
         route_result(s, time, node->results[i], &routes->results[i]);
@@ -215,7 +262,8 @@ static void reconsider_node(stager *s, size_t time, backlog *later)
     for (size_t i = 0; !is_spanned && i < node->op->result_count; i++) {
         const wf_stage *store = routes->results[i].stage;
         int64_t idle = wf_max(idle_cycles(s, time) - claimed, 0);
-        if (store && !beats_streaming(s, store, idle, s->graph->nodes.count - 1))
+        if (store && !store->is_reused &&
+            !beats_streaming(s, store, idle, s->graph->nodes.count - 1))
             stream_instead(s, routes, &routes->results[i]);
     }
     for (size_t i = 0; i < node->inputs.count; i++) {
@@ -241,7 +289,7 @@ static wf_staging route_all(const wf_tensor_graph *graph, int64_t budget, const 
                 .taken = wf_l1_taken(graph),
                 .budget = budget,
                 .refusal = refusal,
-                .loaded = WF_NEW_ARRAY(graph->arena, wf_stage *, graph->homes.count),
+                .newest = WF_NEW_ARRAY(graph->arena, wf_stage *, graph->homes.count),
                 .previous = SIZE_MAX};
     for (size_t time = compute_from(graph, 0); time != SIZE_MAX; time = s.next) {
         s.next = compute_from(graph, time + 1);

@@ -5,13 +5,15 @@
 
 #include "analysis/tensor_graph.h"
 
-/* One buffer in L1, loaded before its first reader or stored after its writer. */
+/* One buffer in L1, loaded before its first reader or stored after its writer, and kept for later
+ * readers. */
 typedef struct wf_stage {
     const wf_tensor *tensor;
     size_t index;
-    size_t reserved_from; /* the first node at which room is kept for it */
-    size_t first, last;   /* of the nodes that use it */
-    bool is_reused;
+    size_t reserved_from, reserved_until; /* the nodes at which room is kept for it */
+    size_t first, last;                   /* of the nodes that use it */
+    bool is_store;
+    bool is_reused; /* by a later reader, which then needs no load */
 } wf_stage;
 
 typedef struct wf_route {
@@ -22,6 +24,7 @@ typedef struct wf_route {
 
 typedef struct wf_routes {
     wf_route *inputs, *results;
+    const wf_input *donor;  /* whose buffer the result takes if both are in L1, or NULL */
     int64_t streamed_bytes; /* WF_UNKNOWN on overflow */
 } wf_routes;
 

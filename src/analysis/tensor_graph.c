@@ -63,9 +63,8 @@ static wf_tensor *add_value(wf_tensor_graph *graph, weft_value *value, size_t ti
         pin(tensor, "it is an argument", NULL);
     else if (value->block || value->op->block != wf_body(graph->func) || wf_body(graph->func)->next)
         pin(tensor, "it is within control flow", NULL);
-    if (wf_device_has_tiles(graph->device) && !wf_is_tile(tensor->storage.cell) &&
-        !tensor->has_layout)
-        pin(tensor, "its elements have no tile form, so it is row-major", NULL);
+    tensor->is_untiled = wf_device_has_tiles(graph->device) && !wf_is_tile(tensor->storage.cell) &&
+                         !wf_has_special_layout(value->type, graph->device);
     WF_PUSH(graph->arena, graph->tensors, tensor);
     wf_map_add(&graph->by_value, WF_KEY(value->id), tensor);
     return tensor;
@@ -289,7 +288,7 @@ wf_range_max wf_l1_taken(const wf_tensor_graph *graph)
         const wf_home *home = *each;
         bool has_room = wf_range_max_get(&tree, home->begin, home->last + 1) < INT64_MAX / 2;
         if (home->space == WF_SPACE_L1 && has_room)
-            wf_range_max_add(&tree, home->begin, home->last + 1,
+            wf_range_max_add(&tree, wf_own_begin(graph, home), home->last + 1,
                              at_most_too_much(home->l1_bytes, graph->device));
     }
     return tree;

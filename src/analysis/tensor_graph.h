@@ -3,7 +3,10 @@
  *
  * Tensors are values, so two share a home only where nobody can tell: a reshape that keeps the
  * tiles joins its source if no update of either is seen through the other, and a result that
- * updates an operand in place takes over that operand's home if nothing needs it afterwards. */
+ * updates an operand in place takes over that operand's home if nothing needs it afterwards.
+ *
+ * Two homes that are both in L1 can also follow each other in one buffer: the result of a pointwise
+ * op overwrites an input that dies there, its donor. They stay two homes, each placed by itself. */
 #ifndef WEFT_ANALYSIS_TENSOR_GRAPH_H
 #define WEFT_ANALYSIS_TENSOR_GRAPH_H
 
@@ -19,11 +22,13 @@ typedef struct wf_home {
     wf_tensor *first;
     size_t index;
     size_t begin, last;
+    size_t last_read;       /* by a compute */
     wf_space space;         /* DRAM while it is open */
     const wf_tensor *ruler; /* the one that settles the space, or NULL while it is open */
     int64_t l1_bytes;       /* on each core, were it in L1; may be WF_UNKNOWN */
     int64_t traffic;        /* the bytes that computes move to and from it, were it in DRAM */
     wf_tensor *updated;     /* the newest member that is updated in place */
+    bool is_pinned;         /* by any member */
 } wf_home;
 
 struct wf_tensor {
@@ -35,6 +40,7 @@ struct wf_tensor {
     wf_tensor *result; /* for such a one, a result that it is the destination of */
     size_t begin, last;
     bool has_layout, is_used;
+    bool is_untiled;          /* the device has tiles, but none for its elements */
     wf_space space;           /* by its layout, or else DRAM */
     const char *obstacle;     /* why it can have no layout and no buffer, or NULL */
     const char *pin;          /* why it must stay out of L1, or NULL */
@@ -58,6 +64,7 @@ typedef struct wf_input {
     wf_tensor *tensor; /* NULL if it is no tensor */
     int64_t traffic;
     bool partial, in_place;
+    bool is_reusable;     /* the result could overwrite it, were it not needed later */
     wf_tensor *successor; /* the result that it becomes by an update in place, or NULL */
 } wf_input;
 
@@ -103,6 +110,13 @@ bool wf_may_mention_tensor(const wf_term *term);
 /* The L1 that is taken at each node: by scratch, by buffers and by the homes now in L1. What could
  * never fit counts as just over the device's budget. */
 wf_range_max wf_l1_taken(const wf_tensor_graph *graph);
+
+/* Finds the inputs that a result may overwrite. Until then, no home has a donor. */
+void wf_allow_reuse(wf_tensor_graph *graph);
+/* The first reusable input of a node that is in L1 and dies there, or NULL. */
+const wf_input *wf_donor_at(const wf_tensor_graph *graph, size_t time);
+/* When a home in L1 starts to take room of its own: just after its begin if it has a donor. */
+size_t wf_own_begin(const wf_tensor_graph *graph, const wf_home *home);
 
 /* The builder's second step: gives the tensors their homes, and turns reshapes into views. */
 void wf_find_homes(wf_tensor_graph *graph);

@@ -4,16 +4,18 @@
 
 #include "analysis/views.h"
 #include "ir/type.h"
+#include "target/layout.h"
 
 static bool is_settled(const wf_tensor *tensor)
 {
-    return tensor->has_layout || tensor->pin;
+    return tensor->has_layout || tensor->pin || tensor->is_untiled;
 }
 
 static void join(wf_home *home, wf_tensor *tensor)
 {
     tensor->home = home;
     home->last = tensor->last > home->last ? tensor->last : home->last;
+    home->is_pinned |= tensor->pin != NULL;
     if (tensor->updates.count)
         home->updated = tensor;
     if (!home->ruler && is_settled(tensor)) {
@@ -33,6 +35,14 @@ static void found_home(wf_tensor_graph *graph, wf_tensor *tensor)
     join(home, tensor);
 }
 
+/* Block-float formats can differ and yet have tiles of one size. */
+static bool has_other_format(const wf_term *before, const wf_term *after)
+{
+    wf_layout a, b;
+    return wf_layout_read(wf_tensor_encoding(before), &a) &&
+           wf_layout_read(wf_tensor_encoding(after), &b) && !wf_same(a.element, b.element);
+}
+
 /* Whether each element lies where it did. */
 static bool keeps_storage(const wf_tensor *from, const wf_tensor *to)
 {
@@ -41,7 +51,7 @@ static bool keeps_storage(const wf_tensor *from, const wf_tensor *to)
     if (from->obstacle || to->obstacle || a.kind != b.kind ||
         memcmp(&a.cell, &b.cell, sizeof a.cell) != 0 ||
         !wf_same(wf_element_type(before), wf_element_type(after)) ||
-        wf_element_count(before) != wf_element_count(after))
+        has_other_format(before, after) || wf_element_count(before) != wf_element_count(after))
         return false;
     if (a.kind == WF_STORED_FLAT)
         return true;
@@ -122,11 +132,12 @@ static void add_traffic(const wf_tensor *tensor, int64_t bytes)
     tensor->home->traffic = wf_add_saturating(tensor->home->traffic, wf_max(bytes, 0));
 }
 
-static void count_traffic(const wf_node *node)
+static void count_traffic(const wf_node *node, size_t time)
 {
     WF_EACH (const wf_input, input, node->inputs) {
         if (!input->tensor)
             continue;
+        input->tensor->home->last_read = time;
         add_traffic(wf_input_tensor(input), input->traffic);
         if (input->successor && input->successor->home != input->tensor->home)
             add_traffic(input->tensor, wf_stored_bytes(input->tensor->storage));
@@ -161,5 +172,44 @@ void wf_find_homes(wf_tensor_graph *graph)
         house_results(graph, node, readers);
     WF_EACH (const wf_node, node, graph->nodes)
         if (node->kind == WF_NODE_COMPUTE)
-            count_traffic(node);
+            count_traffic(node, (size_t)(node - graph->nodes.items));
+}
+
+/* `barred_at` holds, by home, the newest node that reads it in a way that forbids overwriting. */
+static void find_reusable(wf_node *node, const wf_node **barred_at)
+{
+    const wf_tensor *result = node->results[0];
+    for (size_t i = 0; i < node->inputs.count; i++) {
+        const wf_input *input = &node->inputs.items[i];
+        const wf_tensor *tensor = input->tensor;
+        if (tensor && (!wf_has_operand(node->row->reusable, i) || input->partial ||
+                       !wf_ints_equal(wf_shape(tensor->type), wf_shape(result->type)) ||
+                       !keeps_storage(tensor, result)))
+            barred_at[tensor->home->index] = node;
+    }
+    WF_EACH (wf_input, input, node->inputs)
+        input->is_reusable = input->tensor && barred_at[input->tensor->home->index] != node;
+}
+
+void wf_allow_reuse(wf_tensor_graph *graph)
+{
+    const wf_node **barred_at = WF_NEW_ARRAY(graph->arena, const wf_node *, graph->homes.count);
+    WF_EACH (wf_node, node, graph->nodes)
+        if (node->kind == WF_NODE_COMPUTE && node->row->reusable && !node->row->in_place &&
+            node->op->result_count == 1 && !node->results[0]->obstacle)
+            find_reusable(node, barred_at);
+}
+
+const wf_input *wf_donor_at(const wf_tensor_graph *graph, size_t time)
+{
+    WF_EACH (const wf_input, input, graph->nodes.items[time].inputs)
+        if (input->is_reusable && input->tensor->home->space == WF_SPACE_L1 &&
+            input->tensor->home->last == time)
+            return input;
+    return NULL;
+}
+
+size_t wf_own_begin(const wf_tensor_graph *graph, const wf_home *home)
+{
+    return home->begin + (home->first->value->op && wf_donor_at(graph, home->begin));
 }

@@ -76,6 +76,24 @@ static bool is_in_dram(const wf_term *type)
            (wf_space_of(type) == WF_SPACE_DRAM || wf_space_of(type) == WF_SPACE_OTHER);
 }
 
+/* All of a buffer or view, with the padding of its tiles or rows. */
+static int64_t stored_bytes(const timer *t, const weft_value *buffer)
+{
+    const wf_term *layout = wf_value_attr(wf_root_of(t->buffers, buffer)->value, "weft.layout");
+    return wf_dram_bytes(buffer->type, layout, t->device);
+}
+
+/* The padding counts if the copy's cycles pay for it, as those from --lower-to-copies do. */
+static int64_t side_bytes(const timer *t, const weft_op *copy, const weft_value *side,
+                          int64_t elements)
+{
+    int64_t bytes = wf_side_bytes(t->buffers, side, elements), cycles;
+    if (!wf_int_value(wf_attr(copy, "cycles"), &cycles) || elements != wf_element_count(side->type))
+        return bytes;
+    int64_t stored = stored_bytes(t, side);
+    return stored > bytes && cycles == wf_transfer_cycles(t->device, stored, 1) ? stored : bytes;
+}
+
 static int64_t copied_dram_bytes(const timer *t, const weft_op *copy)
 {
     int64_t bytes = 0;
@@ -85,7 +103,7 @@ static int64_t copied_dram_bytes(const timer *t, const weft_op *copy)
         const weft_value *sides[] = {transfer.source, transfer.target};
         for (size_t i = 0; i < WF_COUNT_OF(sides); i++)
             if (is_in_dram(sides[i]->type))
-                bytes = wf_add(bytes, wf_side_bytes(t->buffers, sides[i], transfer.elements));
+                bytes = wf_add(bytes, side_bytes(t, copy, sides[i], transfer.elements));
     }
     return bytes;
 }
@@ -98,8 +116,7 @@ static int64_t streamed_dram_bytes(const timer *t, const weft_op *compute, int64
     for (size_t i = 0; stream_cycles && i < compute->operand_count; i++) {
         const weft_value *operand = wf_operand(compute, i);
         if (is_in_dram(operand->type))
-            bytes = wf_add(bytes, wf_dram_bytes(operand->type,
-                                                wf_value_attr(operand, "weft.layout"), t->device));
+            bytes = wf_add(bytes, stored_bytes(t, operand));
     }
     if (wf_stream_cycles(t->device, bytes) == stream_cycles)
         return bytes;

@@ -219,7 +219,10 @@ wf_str wf_dialect_body(const wf_term *attr)
 
 bool wf_is_ttcore_attr(const wf_term *attr, const char *name)
 {
-    wf_str rest = wf_dialect_name(attr), dialect = wf_str_split(&rest, '.');
+    wf_str rest = wf_dialect_name(attr);
+    if (!rest.length)
+        return false;
+    wf_str dialect = wf_str_split(&rest, '.');
     return (wf_str_is(dialect, "ttcore") || wf_str_is(dialect, "tt")) && wf_str_is(rest, name);
 }
 

@@ -19,6 +19,7 @@ enum {
     .kind = WF_KIND_##kind_, .inputs = (inputs_), .passes = (passes_), .scratch_tiles = (tiles), \
     .known = true
 #define VECTOR(kind, inputs, passes) ROW(kind, inputs, passes, TILES_TO_COMBINE)
+#define POINTWISE(inputs, passes) VECTOR(ELEMENTWISE, inputs, passes), .reusable = WF_ALL_OPERANDS
 #define MATRIX(kind, inputs) ROW(kind, inputs, 1, TILES_TO_MULTIPLY)
 #define MOVE(kind, inputs) ROW(kind, inputs, 1, TILES_TO_MOVE)
 
@@ -29,18 +30,18 @@ static const struct {
 } builtin_rows[] = {
     {"abs bitcast_convert bitwise_not ceil clamp_scalar floor frac hardsigmoid isfinite leaky_relu "
      "logical_not neg relu relu6 sign signbit square trunc typecast",
-     {VECTOR(ELEMENTWISE, 1, 1)}},
+     {POINTWISE(1, 1)}},
     {"acos asin atan cbrt cos erf erfc exp exp2 expm1 gelu log log1p mish pow_scalar reciprocal "
      "rsqrt selu sigmoid silu sin softsign sqrt tan tanh",
-     {VECTOR(ELEMENTWISE, 1, POLYNOMIAL)}},
+     {POINTWISE(1, POLYNOMIAL)}},
     {"add bitwise_and bitwise_or bitwise_xor eq ge gt le logical_and logical_left_shift logical_or "
      "logical_right_shift logical_xor lt maximum minimum multiply ne right_shift subtract",
-     {VECTOR(ELEMENTWISE, 2, 1)}},
-    {"atan2 div divide pow pow_tensor remainder", {VECTOR(ELEMENTWISE, 2, POLYNOMIAL)}},
-    {"clamp_tensor where", {VECTOR(ELEMENTWISE, 3, 1)}},
-    {"dequantize quantize requantize", {VECTOR(ELEMENTWISE, VARIES, 2)}},
-    {"batch_norm batch_norm_inference rotary_embedding rotary_embedding_llama",
-     {VECTOR(ELEMENTWISE, VARIES, 4)}},
+     {POINTWISE(2, 1)}},
+    {"atan2 div divide pow pow_tensor remainder", {POINTWISE(2, POLYNOMIAL)}},
+    {"clamp_tensor where", {POINTWISE(3, 1)}},
+    {"dequantize quantize requantize", {POINTWISE(VARIES, 2)}},
+    {"batch_norm batch_norm_inference", {VECTOR(ELEMENTWISE, VARIES, 4), .reusable = OPERAND(0)}},
+    {"rotary_embedding rotary_embedding_llama", {VECTOR(ELEMENTWISE, VARIES, 4)}},
 
     {"argmax cumprod cumsum global_avg_pool2d max mean min prod reduce_and reduce_or sum",
      {VECTOR(REDUCTION, 1, 1)}},
@@ -62,9 +63,9 @@ static const struct {
     {"broadcast concatenate_heads from_device nlp_concat_heads nlp_concat_heads_decode pad permute "
      "repeat repeat_interleave reverse transpose upsample upsample2d",
      {MOVE(MOVEMENT, 1)}},
-    {"arange arith.constant concat constant full nlp_create_qkv_heads_decode ones "
-     "prepare_conv2d_bias prepare_conv2d_weights rand scatter "
-     "split_query_key_value_and_split_heads to_device to_layout to_memory_config zeros",
+    {"arange arith.constant constant full ones zeros", {MOVE(MOVEMENT, VARIES), .constant = true}},
+    {"concat nlp_create_qkv_heads_decode prepare_conv2d_bias prepare_conv2d_weights rand scatter "
+     "split_query_key_value_and_split_heads to_device to_layout to_memory_config",
      {MOVE(MOVEMENT, VARIES)}},
     {"slice slice_static", {MOVE(MOVEMENT, 1), .partial = OPERAND(0)}},
     {"gather index_select slice_dynamic", {MOVE(MOVEMENT, VARIES), .partial = OPERAND(0)}},
@@ -103,6 +104,7 @@ wf_op_row wf_op_row_for_kind(wf_op_kind kind)
         i++;
     wf_op_row row = builtin_rows[i].row;
     row.inputs = VARIES;
+    row.reusable = 0; /* a kind tells how much work there is, and not in what order */
     return row;
 }
 

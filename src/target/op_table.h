@@ -43,13 +43,14 @@ typedef struct wf_op_row {
     int64_t passes; /* multiplies the work */
     int64_t inputs; /* its operands, less any destination; WF_UNKNOWN if their number varies */
     wf_operand_set partial;
-    wf_operand_set in_place; /* each is also the next result, if the op has results */
-    wf_operand_set
-        row_major; /* read without tiles, so an argument used for nothing else has none */
+    wf_operand_set in_place;  /* each is also the next result, if the op has results */
+    wf_operand_set reusable;  /* the result may overwrite it, element by element */
+    wf_operand_set row_major; /* read without tiles */
     wf_operand_set dram_operands;
     bool dram_results;
     const char *why;                /* they stay in DRAM */
     int64_t scratch, scratch_tiles; /* on each core; the two add up */
+    bool constant;                  /* it has no effect, and gives the same whenever it runs */
     bool known;                     /* false for the default */
 } wf_op_row;
 

@@ -27,7 +27,8 @@ static const struct key {
     KEY(kind, KIND),           KEY(passes, COUNT),       KEY(inputs, COUNT),
     KEY(partial, OPERANDS),    KEY(in_place, OPERANDS),  KEY(dram_operands, OPERANDS),
     KEY(dram_results, FLAG),   KEY(why, STRING),         KEY(scratch, COUNT),
-    KEY(scratch_tiles, COUNT), KEY(row_major, OPERANDS),
+    KEY(scratch_tiles, COUNT), KEY(row_major, OPERANDS), KEY(reusable, OPERANDS),
+    KEY(constant, FLAG),
 };
 
 static const char *const kind_names[] = {

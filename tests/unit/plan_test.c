@@ -84,11 +84,24 @@ static uint64_t put_op(graph *g, const char *name, wf_ints inputs, bool has_dest
     return term;
 }
 
+/* One operand has the type of the result. The other may be the same, a view of it, or any. */
+static void add_pointwise(graph *g, int64_t like, int64_t other)
+{
+    tensor result = g->tensors[like];
+    wf_ints inputs = fixture_random(2) ? WF_INTS(like, other) : WF_INTS(other, like);
+    result.term = mix(put_op(g, "ttir.add", inputs, fixture_random(4) == 0, &result), 0);
+    g->tensors[g->count++] = result;
+}
+
 static void add_op(graph *g)
 {
     static const char *const binary[] = {"ttir.add", "ttir.matmul", "ttir.embedding", "ttir.concat",
                                          "my.op"};
-    int64_t a = pick(g), b = pick(g), choice = fixture_random(10);
+    int64_t a = pick(g), b = pick(g), choice = fixture_random(14);
+    if (choice >= 10) {
+        add_pointwise(g, a, b);
+        return;
+    }
     tensor result = choice < 5 ? g->tensors[a] : random_tensor();
     if (choice == 0) {
         g->tensors[a].term = mix(put_op(g, "ttir.update_cache", WF_INTS(a, b), false, NULL), 0);
@@ -136,13 +149,37 @@ static const char *generate(graph *g)
 /* By value id. A view has the cell of its source, and a freed buffer holds 0. */
 typedef uint64_t **cells;
 
+static bool is_kernel(const weft_op *op, const char *name)
+{
+    return wf_str_is(wf_string_value(wf_attr(op, "kernel")), name);
+}
+
+static bool overwrites_operand(const weft_op *op)
+{
+    return is_kernel(op, "ttir.add") &&
+           (wf_operand(op, 2) == wf_operand(op, 0) || wf_operand(op, 2) == wf_operand(op, 1));
+}
+
+/* Terms cannot show a kernel that writes what it has yet to read, so that is checked here. */
+static void check_overwriting(cells memory, const weft_op *op, size_t ins)
+{
+    if (is_kernel(op, "ttir.update_cache") || is_kernel(op, "ttir.fill_cache") ||
+        is_kernel(op, "my.accumulate"))
+        return;
+    const weft_value *out = wf_operand(op, ins);
+    for (size_t i = 0; i < ins; i++)
+        if (memory[wf_operand(op, i)->id] == memory[out->id])
+            ck_assert(is_kernel(op, "ttir.add") && wf_same(wf_operand(op, i)->type, out->type));
+}
+
 static void compute(cells memory, const weft_op *op)
 {
     size_t ins = op->operand_count - (size_t)wf_int_or(wf_attr(op, "outs"), 0);
+    check_overwriting(memory, op, ins);
     uint64_t term = mix(1, (uint64_t)wf_int_or(wf_lookup(wf_attr(op, "params"), "id"), 0));
     for (size_t i = 0; i < ins; i++)
         term = mix(term, *memory[wf_operand(op, i)->id]);
-    bool reshapes = wf_str_is(wf_string_value(wf_attr(op, "kernel")), "ttir.reshape");
+    bool reshapes = is_kernel(op, "ttir.reshape");
     for (size_t i = ins; i < op->operand_count; i++)
         *memory[wf_operand(op, i)->id] =
             reshapes ? *memory[wf_operand(op, 0)->id] : mix(term, i - ins);
@@ -200,7 +237,7 @@ static void choose_device(void)
 
 static void check_pipeline(const char *pipeline, int graphs)
 {
-    size_t copies = 0, views = 0;
+    size_t copies = 0, views = 0, overwrites = 0;
     for (int i = 0; i < graphs; i++) {
         fixture_reset();
         choose_device();
@@ -212,7 +249,10 @@ static void check_pipeline(const char *pipeline, int graphs)
                       fixture_context()->device_spec, text);
         copies += fixture_count_ops(module, "weft.copy") + fixture_count_ops(module, "weft.dma");
         views += fixture_count_ops(module, "memref.reinterpret_cast");
+        WF_WALK (op, module->root)
+            overwrites += overwrites_operand(op);
     }
+    ck_assert_uint_gt(overwrites, (size_t)graphs / 10);
     ck_assert_uint_gt(copies, (size_t)graphs);
     ck_assert_uint_gt(views, (size_t)graphs);
 }
@@ -220,6 +260,8 @@ static void check_pipeline(const char *pipeline, int graphs)
 START_TEST(lowering_keeps_the_values_and_the_budget)
 {
     check_pipeline("assign-layouts,lower-to-copies,verify-schedule", 300);
+    check_pipeline("sink-constants,assign-layouts{for-lowering},lower-to-copies,verify-schedule",
+                   300);
     check_pipeline("lower-to-copies,verify-schedule", 100);
 }
 END_TEST
