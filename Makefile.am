@@ -100,6 +100,8 @@ libcore_la_SOURCES = \
     src/analysis/effects.h \
     src/analysis/freed.c \
     src/analysis/freed.h \
+    src/analysis/globals.c \
+    src/analysis/globals.h \
     src/analysis/identity.c \
     src/analysis/identity.h \
     src/analysis/in_flight.c \

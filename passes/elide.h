@@ -24,6 +24,7 @@ typedef enum wf_fate {
     WF_FATE_LOCAL,
     WF_FATE_ARGUMENT,
     WF_FATE_ESCAPES,
+    WF_FATE_NO_ALLOC,
     WF_FATE_PINNED,
     WF_FATE_CASTS,
     WF_FATE_LAYOUTS,
@@ -32,6 +33,7 @@ typedef enum wf_fate {
     WF_FATE_NOT_RESIDENT,
     WF_FATE_OTHER_MEMORY,
     WF_FATE_STRIDED,
+    WF_FATE_MAYBE_STRIDED,
     WF_FATE_PADDED,
     WF_FATE_TILES,
     WF_FATE_COMPUTED,
@@ -57,6 +59,12 @@ static inline bool wf_is_removal(wf_verdict verdict)
     return verdict.fate < WF_FATE_LOCAL;
 }
 
+/* Whether the move would go if its resident source were dense. The user is warned of those. */
+static inline bool wf_blames_strides(wf_verdict verdict)
+{
+    return verdict.fate == WF_FATE_STRIDED || verdict.fate == WF_FATE_MAYBE_STRIDED;
+}
+
 typedef struct wf_move {
     weft_op *copy;
     wf_copy_part sides;
@@ -66,10 +74,11 @@ typedef struct wf_move {
 } wf_move;
 
 typedef struct wf_root_facts {
-    size_t touches;    /* that are left, less a `dealloc` */
-    weft_op *dealloc;  /* that can be moved: the only one, in the alloc's block */
-    weft_op *last_use; /* or NULL */
-    bool computed;     /* a kernel writes it */
+    size_t touches;        /* that are left, less a `dealloc` */
+    weft_op *dealloc;      /* that can be moved: the only one, in the alloc's block */
+    weft_op *last_use;     /* or NULL */
+    const wf_term *layout; /* its weft.layout, or NULL */
+    bool computed;         /* a kernel writes it */
 } wf_root_facts;
 
 typedef WF_VEC(wf_touch *) wf_touch_vec;
@@ -85,6 +94,7 @@ typedef struct wf_elider {
     WF_VEC(wf_move) moves; /* in source order */
     wf_move **move_at;     /* by the time of its write */
     wf_root_facts *facts;  /* by root index */
+    bool *group_has_layout;
     wf_value_vec released; /* values that have lost a use */
 
     wf_touch_vec readers;     /* of the last wf_find_readers */
@@ -97,6 +107,8 @@ typedef struct wf_elider {
 
 /* elide_moves.c: facts about one move. */
 
+/* Whether only its uses can see what the root holds; else `why` says why others can. */
+bool wf_is_temporary(const wf_root *root, wf_verdict *why);
 /* Whether two sides of moves are the same elements, index by index. */
 bool wf_same_side(const wf_move *a, const wf_view *of_a, const wf_move *b, const wf_view *of_b);
 /* Whether a side is surely row-major with no gaps. */
@@ -104,7 +116,7 @@ bool wf_side_is_dense(const wf_move *move, const wf_view *side);
 /* Whether running it twice does no more than running it once. */
 bool wf_is_repeatable(const wf_move *move);
 /* Whether its sides hold the same values after it; else `why` says why not. */
-bool wf_is_faithful(const wf_move *move, wf_verdict *why);
+bool wf_is_faithful(const wf_elider *e, const wf_move *move, wf_verdict *why);
 /* The elements of the source that a part of the target was copied from, in the arena. */
 bool wf_origin_in(wf_elider *e, const wf_copy_part *sides, const wf_elements *part,
                   wf_elements *origin);

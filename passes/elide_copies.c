@@ -12,6 +12,7 @@
 #include "passes/elide.h"
 
 #include "analysis/buffers_check.h"
+#include "ir/func.h"
 
 enum {
     MOST_ROUNDS = 16 /* so that time stays linear */
@@ -62,12 +63,24 @@ static void note_touch(wf_elider *e, wf_touch *touch)
     facts->computed |= touch->access.kind == WF_WRITE && wf_code(touch->op) == WF_OP_COMPUTE;
 }
 
+static void note_layouts(wf_elider *e)
+{
+    e->group_has_layout = WF_NEW_ARRAY(e->arena, bool, e->buffers->group_count);
+    WF_EACH (wf_root *const, each, e->buffers->roots) {
+        const wf_root *root = *each;
+        if (root->value)
+            e->facts[root->index].layout = wf_value_attr(root->value, "weft.layout");
+        e->group_has_layout[root->group] |= e->facts[root->index].layout != NULL;
+    }
+}
+
 static void survey(wf_elider *e, record_vec records)
 {
     wf_number_ops(e->module->root);
     e->index = wf_access_index_of(e->buffers);
     e->loads.arena = e->stand_ins.arena = e->arena;
     e->facts = WF_NEW_ARRAY(e->arena, wf_root_facts, e->buffers->roots.count);
+    note_layouts(e);
     uint32_t end = wf_span_of_op(e->index, e->module->root).end;
     for (uint32_t time = 0; time < end; time++)
         if (wf_touch_at(e->index, time)->access.view.root)
@@ -126,7 +139,7 @@ static bool changes_nothing(wf_elider *e, const wf_move *move, wf_verdict *why)
     if (wf_same_side(move, source, move, target))
         return true;
     const wf_move *earlier = last_copy(e, move, source, target);
-    if (!earlier && wf_is_faithful(move, why))
+    if (!earlier && wf_is_faithful(e, move, why))
         earlier = last_copy(e, move, target, source);
     *why = (wf_verdict){WF_FATE_RELOAD, target->root->value, earlier ? earlier->copy : NULL};
     return earlier != NULL;

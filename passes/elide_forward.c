@@ -42,9 +42,12 @@ static wf_verdict judge_in_place(const wf_elider *e, const wf_move *pair)
         return (wf_verdict){WF_FATE_OTHER_MEMORY, from, NULL};
     if (e->facts[target->root->index].computed)
         return (wf_verdict){WF_FATE_COMPUTED, to, NULL};
-    if (!wf_side_is_dense(pair, source))
-        return is_resident(source->root) ? (wf_verdict){WF_FATE_STRIDED, from, NULL}
-                                         : (wf_verdict){WF_FATE_PADDED, source->value, NULL};
+    if (!wf_side_is_dense(pair, source)) {
+        bool surely = wf_is_dense(&source->elements) == WF_NO;
+        return is_resident(source->root)
+                   ? (wf_verdict){surely ? WF_FATE_STRIDED : WF_FATE_MAYBE_STRIDED, from, NULL}
+                   : (wf_verdict){WF_FATE_PADDED, source->value, NULL};
+    }
     if (!wf_side_is_dense(pair, target))
         return (wf_verdict){WF_FATE_PADDED, target->value, NULL};
     if (source->root->tile_width && !is_whole_root(source))
@@ -103,7 +106,7 @@ static wf_verdict judge_readers(const wf_elider *e, const wf_move *pair)
     }
     if (hop.fate == WF_FATE_HOP && !costs_no_more(e, pair))
         hop.fate = WF_FATE_READ_AGAIN;
-    bool is_staging = in_place.fate == WF_FATE_IN_PLACE || in_place.fate == WF_FATE_STRIDED;
+    bool is_staging = in_place.fate == WF_FATE_IN_PLACE || wf_blames_strides(in_place);
     return !wf_is_removal(hop) && is_staging ? in_place : hop;
 }
 
@@ -123,7 +126,7 @@ static wf_verdict forward_from(wf_elider *e, const wf_move *pair, const wf_move 
 {
     wf_verdict verdict = judge_readers(e, pair), why;
     /* A warning must not blame the strides for a copy that would stay without them. */
-    if (!wf_is_removal(verdict) && verdict.fate != WF_FATE_STRIDED)
+    if (!wf_is_removal(verdict) && !wf_blames_strides(verdict))
         return verdict;
     const wf_view *source = &pair->sides.source, *target = &pair->sides.target;
     const wf_touch *last = WF_LAST(e->readers);
@@ -179,23 +182,10 @@ static void reuse(wf_elider *e, const wf_move *move, const wf_move *earlier, wf_
         *verdict = reused;
 }
 
-static bool is_temporary(const wf_root *root, wf_verdict *why)
-{
-    if (root->kind == WF_ROOT_ARGUMENT)
-        *why = (wf_verdict){WF_FATE_ARGUMENT, root->value, NULL};
-    else if (root->kind != WF_ROOT_ALLOC || root->escapes)
-        *why = (wf_verdict){WF_FATE_ESCAPES, root->value, NULL};
-    else if (wf_is_set(wf_value_attr(root->value, "weft.pinned")))
-        *why = (wf_verdict){WF_FATE_PINNED, root->value, NULL};
-    else
-        return true;
-    return false;
-}
-
 wf_verdict wf_forward(wf_elider *e, wf_move *move)
 {
     wf_verdict verdict;
-    if (!is_temporary(move->sides.target.root, &verdict) || !wf_is_faithful(move, &verdict))
+    if (!wf_is_temporary(move->sides.target.root, &verdict) || !wf_is_faithful(e, move, &verdict))
         return verdict;
     void **latest = load_slot(e, move);
     if (wf_find_readers(e, move, WF_ALL_READERS, &verdict) && e->readers.count) {

@@ -2,8 +2,24 @@
 #include "passes/elide.h"
 
 #include "analysis/transfer_shape.h"
+#include "ir/attr.h"
 #include "ir/func.h"
 #include "ir/type.h"
+
+bool wf_is_temporary(const wf_root *root, wf_verdict *why)
+{
+    if (root->kind == WF_ROOT_ARGUMENT)
+        *why = (wf_verdict){WF_FATE_ARGUMENT, root->value, NULL};
+    else if (root->kind != WF_ROOT_ALLOC)
+        *why = (wf_verdict){WF_FATE_NO_ALLOC, root->value, NULL};
+    else if (root->escapes)
+        *why = (wf_verdict){WF_FATE_ESCAPES, root->value, NULL};
+    else if (wf_is_set(wf_value_attr(root->value, "weft.pinned")))
+        *why = (wf_verdict){WF_FATE_PINNED, root->value, NULL};
+    else
+        return true;
+    return false;
+}
 
 bool wf_same_side(const wf_move *a, const wf_view *of_a, const wf_move *b, const wf_view *of_b)
 {
@@ -14,9 +30,8 @@ bool wf_same_side(const wf_move *a, const wf_view *of_a, const wf_move *b, const
 
 bool wf_side_is_dense(const wf_move *move, const wf_view *side)
 {
-    const wf_term *type = wf_as(side->value->type, WF_MEMREF_TYPE);
     return wf_is_dense(&side->elements) == WF_YES ||
-           (move->whole && type && !wf_memref_layout(type));
+           (move->whole && wf_is_plain_memref(side->value->type));
 }
 
 bool wf_is_repeatable(const wf_move *move)
@@ -26,14 +41,19 @@ bool wf_is_repeatable(const wf_move *move)
            (wf_side_is_dense(move, target) || wf_overlaps_itself(&target->elements) == WF_NO);
 }
 
-bool wf_is_faithful(const wf_move *move, wf_verdict *why)
+static bool may_hide_layout(const wf_elider *e, const wf_root *root)
+{
+    return !wf_is_distinct(root) && e->group_has_layout[root->group];
+}
+
+bool wf_is_faithful(const wf_elider *e, const wf_move *move, wf_verdict *why)
 {
     /* A layout may hold block floats, which round; and a kernel is built for its layout. */
-    const wf_term *from = wf_value_attr(move->sides.source.root->value, "weft.layout");
-    const wf_term *to = wf_value_attr(move->sides.target.root->value, "weft.layout");
+    const wf_root *from = move->sides.source.root, *to = move->sides.target.root;
     if (wf_is_casting_copy(move->copy))
         *why = (wf_verdict){.fate = WF_FATE_CASTS};
-    else if (!wf_same(from, to))
+    else if (!wf_same(e->facts[from->index].layout, e->facts[to->index].layout) ||
+             may_hide_layout(e, from) || may_hide_layout(e, to))
         *why = (wf_verdict){.fate = WF_FATE_LAYOUTS};
     else if (!wf_is_repeatable(move))
         *why = (wf_verdict){.fate = WF_FATE_OVERLAPS};

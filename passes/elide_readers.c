@@ -91,12 +91,8 @@ static bool follow_siblings(follower *f, const weft_block *block)
 /* The verdict on data that is still there when the code that can name it has ended. */
 static bool at_the_end(const wf_root *root, wf_verdict *why)
 {
-    bool is_temporary = root->kind == WF_ROOT_ALLOC && !root->escapes;
-    wf_fate fate = is_temporary                     ? WF_FATE_UNREAD
-                   : root->kind == WF_ROOT_ARGUMENT ? WF_FATE_ARGUMENT
-                                                    : WF_FATE_ESCAPES;
-    *why = (wf_verdict){fate, root->value, NULL};
-    return is_temporary;
+    *why = (wf_verdict){WF_FATE_UNREAD, root->value, NULL};
+    return wf_is_temporary(root, why);
 }
 
 bool wf_find_readers(wf_elider *e, const wf_move *move, wf_readers_wanted wanted, wf_verdict *why)

@@ -24,14 +24,12 @@ typedef struct chain {
 
 typedef struct layout {
     int64_t offset, strides[WF_MAX_RANK];
-    bool is_plain; /* the type has no layout */
+    bool is_plain;
 } layout;
 
 static bool read_layout(const wf_term *type, layout *l)
 {
-    if (!wf_as(type, WF_MEMREF_TYPE))
-        return false;
-    l->is_plain = !wf_memref_layout(type);
+    l->is_plain = wf_is_plain_memref(type);
     return wf_memref_strides(type, l->strides, &l->offset);
 }
 

@@ -9,6 +9,7 @@
 #include "analysis/buffers_check.h"
 #include "analysis/transfer.h"
 #include "ir/attr.h"
+#include "ir/type.h"
 #include "passes/edit.h"
 #include "target/device_lookup.h"
 
@@ -32,15 +33,31 @@ typedef struct piece {
 static const char *const table_keys[] = {"kind",       "sizes",       "src_offset",
                                          "dst_offset", "src_strides", "dst_strides"};
 
+/* Of a side that is not static. */
+static const char *what_is_unknown(const wf_view *side)
+{
+    const wf_elements *elements = &side->elements;
+    int64_t strides[WF_MAX_RANK], offset;
+    if (wf_as(side->value->type, WF_MEMREF_TYPE) &&
+        !wf_memref_strides(side->value->type, strides, &offset))
+        return "a layout cannot be put as strides";
+    for (size_t i = 0; i < elements->rank; i++)
+        if (elements->sizes[i] == WF_UNKNOWN ||
+            (elements->strides[i] == WF_UNKNOWN && elements->sizes[i] != 1))
+            return "a size or a stride is not static";
+    return elements->offset == WF_UNKNOWN ? "an offset is dynamic"
+                                          : "it reaches positions past 2^60";
+}
+
 static const char *obstacle_to(const specializer *s, const piece *p)
 {
     wf_copy_part part = wf_copy_part_of(s->buffers, p->copy, p->first);
     const wf_elements *from = &part.source.elements, *to = &part.target.elements;
-    if (!p->transfer.has_shape)
-        return "a size or a stride is not static";
     if (!wf_is_static(from) || !wf_is_static(to))
-        return from->offset == WF_UNKNOWN || to->offset == WF_UNKNOWN ? "an offset is dynamic"
-                                                                      : "a side is not static";
+        return what_is_unknown(wf_is_static(from) ? &part.target : &part.source);
+    if (!p->transfer.has_shape)
+        return from->rank == to->rank ? "its size does not fit in 64 bits"
+                                      : "its sides differ in rank";
     /* Regions were joined only if that keeps the sides apart, so the first speaks for all. */
     if (wf_views_overlap(&part.source, &part.target))
         return part.source.root == part.target.root ? "its sides overlap"

@@ -3,6 +3,7 @@
 #include "analysis/buffers.h"
 
 #include "analysis/effects.h"
+#include "analysis/globals.h"
 #include "analysis/views.h"
 #include "ir/func.h"
 #include "ir/module.h"
@@ -25,6 +26,7 @@ typedef struct builder {
     wf_arena *arena;
     WF_VEC(uint32_t) leaders; /* the union-find, by root index */
     WF_VEC(capture) captures; /* roots given to unknown ops, which may hand them out again */
+    wf_map globals;           /* the first root of each symbol */
     wf_value_vec chain;
     bool *on_chain; /* by value id */
 } builder;
@@ -85,6 +87,16 @@ static const wf_view *set_view(builder *b, wf_view view)
     return b->buffers->views[view.value->id] = wf_duplicate(b->arena, &view, sizeof view);
 }
 
+static void note_storage(builder *b, wf_root *root, const weft_op *op)
+{
+    root->on_stack = strcmp(op->name->full, "memref.alloca") == 0;
+    wf_str symbol = wf_global_named_by(op);
+    if (!symbol.data)
+        return;
+    void **first = wf_map_slot(&b->globals, symbol);
+    root->global = *first = *first ? *first : root;
+}
+
 static const wf_view *make_root(builder *b, weft_value *value)
 {
     const weft_op *op = defining_op(value);
@@ -92,15 +104,16 @@ static const wf_view *make_root(builder *b, weft_value *value)
                         : wf_code(op) == WF_OP_ALLOC ? WF_ROOT_ALLOC
                                                      : WF_ROOT_OTHER;
     wf_space space = value->type ? wf_space_of(value->type) : WF_SPACE_DRAM;
-    const wf_root *root = add_root(b, (wf_root){.kind = kind,
-                                                .value = value,
-                                                .elements = wf_declared_elements(b->arena, value),
-                                                .space = space});
+    wf_root *root = add_root(b, (wf_root){.kind = kind,
+                                          .value = value,
+                                          .elements = wf_declared_elements(b->arena, value),
+                                          .space = space});
     if (kind == WF_ROOT_OTHER && wf_code(op) != WF_OP_FOR) {
         struct wf_buffer_scope *scope = scope_of(b, op);
         if (!scope->external)
             scope->external = root;
         join(b, root, scope->external);
+        note_storage(b, root, op);
     }
     if (space == WF_SPACE_LOCAL)
         join_local_memory(b, root, scope_of(b, op));
@@ -158,6 +171,12 @@ static void carry(builder *b, const weft_op *op, size_t first, const weft_op *lo
     }
 }
 
+static void capture_root(builder *b, const wf_root *root)
+{
+    b->buffers->roots.items[root->index]->escapes = true;
+    WF_PUSH(b->arena, b->captures, (capture){root, scope_of(b, defining_op(root->value))});
+}
+
 static void note_escapes(builder *b, const weft_op *op)
 {
     bool carried = true;
@@ -169,18 +188,42 @@ static void note_escapes(builder *b, const weft_op *op)
         carried = false;
     for (size_t i = 0; i < op->operand_count; i++) {
         const wf_root *root = wf_root_of(b->buffers, wf_operand(op, i));
-        if (root)
+        if (root && (carried || wf_code(op) == WF_OP_RETURN))
             b->buffers->roots.items[root->index]->escapes = true;
-        if (root && !carried && wf_code(op) != WF_OP_RETURN)
-            WF_PUSH(b->arena, b->captures, (capture){root, scope_of(b, op)});
+        else if (root)
+            capture_root(b, root);
     }
+}
+
+/* The result of an unknown op may be a token for regions that have yet to run, as that of
+ * async.execute is. */
+static bool may_defer_regions(const weft_op *op)
+{
+    static const char *const in_order[] = {"scf.", "affine.", "linalg.", "memref."};
+    bool defers = wf_code(op) == WF_OP_OTHER && op->result_count;
+    for (size_t i = 0; defers && i < WF_COUNT_OF(in_order); i++)
+        defers = !wf_str_starts(wf_str_of(op->name->full), in_order[i]);
+    return defers;
+}
+
+static bool may_be_used_later(const weft_op *user, const wf_root *root)
+{
+    const weft_region *home = wf_value_block(root->value)->region;
+    for (; user->block && user->block->region != home; user = wf_parent(user))
+        if (may_defer_regions(wf_parent(user)))
+            return true;
+    return false;
 }
 
 static void visit(builder *b, weft_op *op)
 {
     bool uses_buffers = false;
-    for (size_t i = 0; i < op->operand_count; i++)
-        uses_buffers |= resolve(b, wf_operand(op, i)) != NULL;
+    for (size_t i = 0; i < op->operand_count; i++) {
+        const wf_view *view = resolve(b, wf_operand(op, i));
+        uses_buffers |= view != NULL;
+        if (view && may_be_used_later(op, view->root))
+            capture_root(b, view->root);
+    }
     for (size_t i = 0; i < op->result_count; i++)
         resolve(b, &op->results[i]);
     WF_EACH_CHILD_BLOCK (block, op)
@@ -224,9 +267,13 @@ wf_buffers *wf_buffers_untiled(wf_arena *arena, weft_module *module)
     buffers->misuses = WF_NEW(arena, struct wf_misuses *);
     builder b = {.buffers = buffers,
                  .arena = arena,
+                 .globals = {.arena = arena},
                  .on_chain = WF_NEW_ARRAY(arena, bool, module->value_count)};
     WF_WALK (op, module->root)
         visit(&b, op);
+    wf_roots shared = b.globals.count ? wf_arguments_given_globals(buffers) : (wf_roots){0};
+    WF_EACH (const wf_root *const, argument, shared)
+        capture_root(&b, *argument);
     WF_EACH (const capture, captured, b.captures)
         if (captured->scope->external)
             join(&b, captured->root, captured->scope->external);
@@ -278,6 +325,12 @@ wf_roots wf_kept_alive(const wf_buffers *buffers, const wf_root *root)
     return wf_group_roots(buffers, root->group);
 }
 
+/* Whether it is one buffer, and not a name that others may flow into. */
+static bool has_known_storage(const wf_root *root)
+{
+    return wf_is_distinct(root) || root->on_stack || root->global;
+}
+
 bool wf_may_alias(const wf_root *a, const wf_root *b)
 {
     if (a == b || a->group != b->group)
@@ -286,7 +339,11 @@ bool wf_may_alias(const wf_root *a, const wf_root *b)
         const wf_root *named = a->value ? a : b;
         return named->space == WF_SPACE_LOCAL || (named->value && !named->value->type);
     }
-    return !wf_is_distinct(a) || !wf_is_distinct(b);
+    if (!has_known_storage(a) || !has_known_storage(b))
+        return true;
+    if (a->global && b->global)
+        return a->global == b->global;
+    return (a->global && b->kind == WF_ROOT_ARGUMENT) || (b->global && a->kind == WF_ROOT_ARGUMENT);
 }
 
 const wf_root *wf_local_memory(const wf_buffers *buffers, const weft_op *op)

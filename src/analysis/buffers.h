@@ -3,7 +3,8 @@
  * A value is a view: some elements of a root, which is where its chain of view ops starts.
  * Arguments and allocs are distinct from each other. Any other root, such as a loop's iter_arg
  * or a call's result, may be any root of its alias group. Values that come out of calls and
- * unknown ops are in their function's external group, with all that went into such ops.
+ * unknown ops are in their function's external group, with all that went into such ops, and with
+ * the arguments that a caller may bind to a global.
  *
  * The tables stay valid while ops move or are erased, but know nothing of values made later,
  * except through wf_add_view. */
@@ -31,6 +32,9 @@ typedef struct wf_root {
     /* Returned, yielded, or given to a loop, a call or an unknown op, itself or through a view.
      * Its uses cannot all be seen, so it is never dead and no dealloc may be added for it. */
     bool escapes;
+    /* Two kinds of WF_ROOT_OTHER whose storage is known, though not its lifetime. */
+    bool on_stack;                /* a memref.alloca */
+    const struct wf_root *global; /* a memref.get_global: the first of the same symbol */
     /* In tiled L1, the tile that a write disturbs whole; else 0. */
     int64_t tile_height, tile_width;
 } wf_root;

@@ -77,7 +77,7 @@ wf_elements wf_declared_elements(wf_arena *arena, const weft_value *value)
     if (value->op && wf_code(value->op) == WF_OP_ALLOC && value->op->operand_count) {
         fill_from_operands(value->op, &(size_t){0}, f.sizes, f.rank);
         forget_negative_sizes(&f);
-        if (!wf_memref_layout(value->type))
+        if (wf_is_plain_memref(value->type))
             wf_row_major_strides((wf_ints){f.sizes, f.rank}, f.strides);
     }
     return keep(arena, &f);

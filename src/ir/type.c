@@ -171,6 +171,12 @@ const wf_term *wf_memref_space(const wf_term *type)
     return parts.count > 1 && !is_layout(WF_LAST(parts)) ? WF_LAST(parts) : NULL;
 }
 
+bool wf_is_plain_memref(const wf_term *type)
+{
+    return wf_as(type, WF_MEMREF_TYPE) &&
+           (!wf_memref_layout(type) || wf_is_identity_map(wf_memref_layout(type)));
+}
+
 void wf_row_major_strides(wf_ints shape, int64_t *strides)
 {
     int64_t stride = 1;
@@ -186,23 +192,28 @@ bool wf_memref_strides(const wf_term *type, int64_t strides[WF_MAX_RANK], int64_
         return false;
     wf_ints shape = wf_shape(type);
     const wf_term *layout = wf_resolve(wf_memref_layout(type));
-    if (!layout || wf_is_identity_map(layout)) {
+    if (wf_is_plain_memref(type)) {
         wf_row_major_strides(shape, strides);
         *offset = 0;
         return true;
     }
     const int64_t *row = NULL;
+    size_t symbols = 0;
     if (layout->kind == WF_STRIDED && layout->ints.count == shape.count + 1)
         row = layout->ints.items;
     if (layout->kind == WF_AFFINE_MAP) {
         wf_affine_map map = wf_affine_map_of(layout);
-        if (map.linear && map.results == 1 && map.dims == shape.count && !map.symbols)
+        if (map.linear && map.results == 1 && map.dims == shape.count)
             row = wf_affine_row(&map, 0);
+        symbols = map.symbols;
     }
     if (!row)
         return false;
     memcpy(strides, row, shape.count * sizeof *row);
-    *offset = row[shape.count];
+    *offset = row[shape.count + symbols];
+    for (size_t i = 0; i < symbols; i++)
+        if (row[shape.count + i])
+            *offset = WF_UNKNOWN;
     return true;
 }
 

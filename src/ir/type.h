@@ -48,6 +48,8 @@ int64_t wf_scalar_bytes(const wf_term *type);
 /* Each is NULL where the type has none. */
 const wf_term *wf_memref_layout(const wf_term *type);
 const wf_term *wf_memref_space(const wf_term *type);
+/* Whether it is ranked, and has no layout or the identity map, which MLIR takes for none. */
+bool wf_is_plain_memref(const wf_term *type);
 /* The strides and offset of a ranked memref, with WF_UNKNOWN for dynamic ones. False when its
  * layout is not of that form. */
 bool wf_memref_strides(const wf_term *type, int64_t strides[WF_MAX_RANK], int64_t *offset);
