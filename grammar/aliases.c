@@ -41,10 +41,19 @@ static void append_definition(weft_module *module, wf_alias_definition definitio
         wf_release(module->arena, before, (module->aliases.count - 1) * sizeof definition);
 }
 
+/* Locations are mostly defined in the order of their first uses, which saves a search. */
+static wf_term *find_to_define(wf_parser *p, wf_str name)
+{
+    if (p->next_awaited < p->awaited_aliases.count &&
+        wf_str_equal(p->awaited_aliases.items[p->next_awaited]->text, name))
+        return p->awaited_aliases.items[p->next_awaited++];
+    return find_any(p, name);
+}
+
 void wf_define_alias(wf_parser *p, wf_span span, const wf_term *value)
 {
     wf_str name = wf_span_text(p, span);
-    wf_term *alias = find_any(p, name);
+    wf_term *alias = find_to_define(p, name);
     if (!alias) {
         alias = add_alias(p, name, value);
     } else if (wf_child(alias, 0)) {
@@ -55,7 +64,7 @@ void wf_define_alias(wf_parser *p, wf_span span, const wf_term *value)
     } else {
         wf_alias_define(alias, value);
         if (!--p->undefined_aliases)
-            p->awaited_aliases.count = 0;
+            p->awaited_aliases.count = p->next_awaited = 0;
     }
     wf_check_depth(p, span, alias);
     append_definition(p->module, (wf_alias_definition){.alias = alias, .offset = span.begin});
@@ -81,8 +90,8 @@ const wf_term *wf_use_location_alias(wf_parser *p, wf_span span, bool may_follow
     wf_str name = wf_span_text(p, span);
     const wf_term *alias = may_follow ? find_any(p, name) : wf_use_alias(p, span);
     if (!alias) {
-        alias = add_alias(p, name, NULL);
-        WF_PUSH(p->scratch, p->awaited_aliases, alias);
+        WF_PUSH(p->scratch, p->awaited_aliases, add_alias(p, name, NULL));
+        alias = WF_LAST(p->awaited_aliases);
         p->undefined_aliases++;
     }
     if (wf_child(alias, 0) && !wf_as(alias, WF_LOCATION))
@@ -92,7 +101,7 @@ const wf_term *wf_use_location_alias(wf_parser *p, wf_span span, bool may_follow
 
 void wf_finish_aliases(wf_parser *p)
 {
-    WF_EACH (const wf_term *const, alias, p->awaited_aliases)
+    WF_EACH (wf_term *, alias, p->awaited_aliases)
         if (!wf_child(*alias, 0))
             wf_fail(p, first_mention(p, *alias), "alias '%.*s' is not defined",
                     WF_STR_ARG((*alias)->text));

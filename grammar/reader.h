@@ -88,7 +88,8 @@ typedef struct wf_parser {
     wf_known_op known_op;
     wf_map aliases, values, labels;
     bool sees_module_aliases;
-    wf_term_vec awaited_aliases; /* used before they were defined */
+    WF_VEC(wf_term *) awaited_aliases; /* used before they were defined */
+    size_t next_awaited;               /* the one likeliest to be defined next */
     size_t undefined_aliases;
     size_t aliases_before_last_op;
     size_t untyped_results;
