@@ -39,6 +39,16 @@ static void warn_if_unknown(weft_module *module, wf_arena *arena, const wf_ancho
               wf_suggestion_hint(arena, &suggestion, ""));
 }
 
+/* Passes work on whole functions, so under `scf.for(...)` they would have nothing to do. */
+static void warn_if_within_function(const weft_op *match)
+{
+    if (wf_code(match) != WF_OP_OTHER && !wf_has_trait(match, WF_IS_ISOLATED))
+        wf_op_warning(match,
+                      "passes work on whole functions, so the pipeline's anchor '%s' selects "
+                      "nothing; use 'func.func'",
+                      match->name->full);
+}
+
 /* The nearest ops that match the anchor within those that match the anchors around it. */
 static wf_op_vec match_anchor(weft_module *module, wf_arena *arena, const wf_anchor *anchor)
 {
@@ -59,6 +69,8 @@ static wf_op_vec match_anchor(weft_module *module, wf_arena *arena, const wf_anc
     }
     if (scopes.count && !found.count)
         warn_if_unknown(module, arena, anchor);
+    if (found.count && strcmp(anchor->name, "any") != 0)
+        warn_if_within_function(found.items[0]);
     return found;
 }
 
