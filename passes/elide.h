@@ -74,11 +74,10 @@ typedef struct wf_move {
 } wf_move;
 
 typedef struct wf_root_facts {
-    size_t touches;        /* that are left, less a `dealloc` */
-    weft_op *dealloc;      /* that can be moved: the only one, in the alloc's block */
-    weft_op *last_use;     /* or NULL */
-    const wf_term *layout; /* its weft.layout, or NULL */
-    bool computed;         /* a kernel writes it */
+    size_t touches;    /* that are left, less a `dealloc` */
+    weft_op *dealloc;  /* that can be moved: the only one, in the alloc's block */
+    weft_op *last_use; /* or NULL */
+    bool computed;     /* a kernel writes it */
 } wf_root_facts;
 
 typedef WF_VEC(wf_touch *) wf_touch_vec;
@@ -101,6 +100,7 @@ typedef struct wf_elider {
     wf_access_vec overwrites; /* its working space */
     wf_map loads;             /* the latest move of each source into each space */
     wf_map stand_ins;         /* the views made so far, by move and value */
+    bool is_numbered;         /* ops get positions when a reader is first redirected */
     wf_l1_usage *usage;       /* made when first needed, with `need` */
     wf_range_max need;        /* the L1 in use, by the position of an op */
 } wf_elider;

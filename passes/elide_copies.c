@@ -12,7 +12,6 @@
 #include "passes/elide.h"
 
 #include "analysis/buffers_check.h"
-#include "ir/func.h"
 
 enum {
     MOST_ROUNDS = 16 /* so that time stays linear */
@@ -66,18 +65,23 @@ static void note_touch(wf_elider *e, wf_touch *touch)
 static void note_layouts(wf_elider *e)
 {
     e->group_has_layout = WF_NEW_ARRAY(e->arena, bool, e->buffers->group_count);
-    WF_EACH (wf_root *const, each, e->buffers->roots) {
-        const wf_root *root = *each;
-        if (root->value)
-            e->facts[root->index].layout = wf_value_attr(root->value, "weft.layout");
-        e->group_has_layout[root->group] |= e->facts[root->index].layout != NULL;
-    }
+    WF_EACH (wf_root *const, root, e->buffers->roots)
+        e->group_has_layout[(*root)->group] |= (*root)->layout != NULL;
+}
+
+/* By group. What no copy touches has no bearing on any decision. */
+static const bool *copied_groups(const wf_elider *e, record_vec records)
+{
+    bool *copied = WF_NEW_ARRAY(e->arena, bool, e->buffers->group_count);
+    WF_EACH (const record, r, records)
+        for (size_t i = 0; r->copy->block && i < r->copy->operand_count; i++)
+            copied[wf_root_of(e->buffers, wf_operand(r->copy, i))->group] = true;
+    return copied;
 }
 
 static void survey(wf_elider *e, record_vec records)
 {
-    wf_number_ops(e->module->root);
-    e->index = wf_access_index_of(e->buffers);
+    e->index = wf_access_index_of(e->buffers, copied_groups(e, records));
     e->loads.arena = e->stand_ins.arena = e->arena;
     e->facts = WF_NEW_ARRAY(e->arena, wf_root_facts, e->buffers->roots.count);
     note_layouts(e);

@@ -135,6 +135,9 @@ static wf_verdict forward_from(wf_elider *e, const wf_move *pair, const wf_move 
         return why;
     if (!wf_is_removal(verdict))
         return verdict;
+    if (!e->is_numbered)
+        wf_number_ops(e->module->root);
+    e->is_numbered = true;
     bool empties = e->facts[target->root->index].touches == e->readers.count + 1;
     if (!can_redirect_all(e, pair, &why) ||
         !wf_keep_alive(e, source->root, last->op, empties ? target->root : NULL, &why))

@@ -52,8 +52,8 @@ bool wf_is_faithful(const wf_elider *e, const wf_move *move, wf_verdict *why)
     const wf_root *from = move->sides.source.root, *to = move->sides.target.root;
     if (wf_is_casting_copy(move->copy))
         *why = (wf_verdict){.fate = WF_FATE_CASTS};
-    else if (!wf_same(e->facts[from->index].layout, e->facts[to->index].layout) ||
-             may_hide_layout(e, from) || may_hide_layout(e, to))
+    else if (!wf_same(from->layout, to->layout) || may_hide_layout(e, from) ||
+             may_hide_layout(e, to))
         *why = (wf_verdict){.fate = WF_FATE_LAYOUTS};
     else if (!wf_is_repeatable(move))
         *why = (wf_verdict){.fate = WF_FATE_OVERLAPS};

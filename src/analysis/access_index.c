@@ -20,6 +20,7 @@ typedef struct touch_list {
 
 struct wf_access_index {
     const wf_buffers *buffers;
+    const bool *wanted;
     WF_VEC(wf_touch) touches;
     wf_span *op_spans, *block_spans; /* by id */
     touch_list all, writes;
@@ -46,7 +47,7 @@ static void add_own_touches(wf_access_index *index, weft_op *op, wf_access_vec *
     wf_append_own_accesses(index->buffers, op, index->buffers->arena, accesses);
     uint32_t next = 0;
     WF_EACH (const wf_access, access, *accesses) {
-        if (!access->view.value)
+        if (!access->view.value || !index->wanted[access->view.root->group])
             continue;
         while (effect == WF_EFFECT_COMPUTE && wf_operand(op, next) != access->view.value)
             next++;
@@ -113,15 +114,15 @@ static touch_list list_touches(const wf_access_index *index, bool writes_only)
     return list;
 }
 
-wf_access_index *wf_access_index_of(const wf_buffers *buffers)
+wf_access_index *wf_access_index_of(const wf_buffers *buffers, const bool *wanted)
 {
     wf_access_index *index = WF_NEW(buffers->arena, wf_access_index);
     index->buffers = buffers;
+    index->wanted = wanted;
     index->op_spans = WF_NEW_ARRAY(buffers->arena, wf_span, buffers->module->op_count);
     index->block_spans = WF_NEW_ARRAY(buffers->arena, wf_span, buffers->module->block_count);
     /* Room for the most there can be: growing would leave copies behind in the arena. */
-    WF_WALK (op, buffers->module->root)
-        index->touches.capacity += 2 * (size_t)op->operand_count + 1;
+    index->touches.capacity = 2 * buffers->use_count + buffers->module->op_count;
     index->touches.items = wf_alloc(buffers->arena, index->touches.capacity * sizeof(wf_touch));
     add_touches(index, buffers->module->root, &(wf_access_vec){0});
     index->all = list_touches(index, false);

@@ -1,4 +1,4 @@
-/* Every access of a module in source order, indexed to answer "what next touches these elements?"
+/* The accesses of a module in source order, indexed to answer "what next touches these elements?"
  * in about logarithmic time. An access's time is its place in that order. */
 #ifndef WEFT_ANALYSIS_ACCESS_INDEX_H
 #define WEFT_ANALYSIS_ACCESS_INDEX_H
@@ -20,11 +20,12 @@ typedef struct wf_span {
 
 typedef struct wf_access_index wf_access_index;
 
-/* Lasts as long as the buffers' arena, and knows only the ops that exist now. */
-wf_access_index *wf_access_index_of(const wf_buffers *buffers);
+/* Lasts as long as the buffers' arena, and knows only the ops that exist now. It holds only the
+ * accesses to the alias groups that are `wanted`, by group. */
+wf_access_index *wf_access_index_of(const wf_buffers *buffers, const bool *wanted);
 
-/* Both include what is nested within. A copy's span starts with the read and then the write of
- * each of its parts. */
+/* Both include what is nested within. The span of a copy between wanted groups starts with the read
+ * and then the write of each of its parts. */
 wf_span wf_span_of_op(const wf_access_index *index, const weft_op *op);
 wf_span wf_span_of_block(const wf_access_index *index, const weft_block *block);
 wf_touch *wf_touch_at(const wf_access_index *index, uint32_t time);

@@ -107,6 +107,7 @@ static const wf_view *make_root(builder *b, weft_value *value)
     wf_root *root = add_root(b, (wf_root){.kind = kind,
                                           .value = value,
                                           .elements = wf_declared_elements(b->arena, value),
+                                          .layout = wf_value_attr(value, "weft.layout"),
                                           .space = space});
     if (kind == WF_ROOT_OTHER && wf_code(op) != WF_OP_FOR) {
         struct wf_buffer_scope *scope = scope_of(b, op);
@@ -217,10 +218,10 @@ static bool may_be_used_later(const weft_op *user, const wf_root *root)
 
 static void visit(builder *b, weft_op *op)
 {
-    bool uses_buffers = false;
+    size_t uses = 0;
     for (size_t i = 0; i < op->operand_count; i++) {
         const wf_view *view = resolve(b, wf_operand(op, i));
-        uses_buffers |= view != NULL;
+        uses += view != NULL;
         if (view && may_be_used_later(op, view->root))
             capture_root(b, view->root);
     }
@@ -229,7 +230,9 @@ static void visit(builder *b, weft_op *op)
     WF_EACH_CHILD_BLOCK (block, op)
         WF_EACH (weft_value *, argument, block->arguments)
             resolve(b, *argument);
-    if (uses_buffers && wf_effect_of(op) == WF_EFFECT_UNKNOWN)
+    b->buffers->use_count += uses;
+    b->buffers->calls_with_buffers |= uses > 1 && wf_code(op) == WF_OP_CALL;
+    if (uses && wf_effect_of(op) == WF_EFFECT_UNKNOWN)
         note_escapes(b, op);
 }
 
@@ -297,15 +300,19 @@ void wf_add_view(wf_buffers *buffers, weft_value *value)
 bool wf_find_tiles(wf_buffers *buffers)
 {
     wf_devices devices = {.arena = buffers->arena};
+    const weft_block *block = NULL;
+    const wf_device *device = NULL; /* of that block */
     for (size_t i = 0; i < buffers->roots.count; i++) {
         wf_root *root = buffers->roots.items[i];
         if (root->space != WF_SPACE_L1)
             continue;
-        const wf_device *device = wf_device_of(&devices, defining_op(root->value));
+        if (wf_value_block(root->value) != block) {
+            block = wf_value_block(root->value);
+            device = wf_device_of(&devices, wf_block_owner(block));
+        }
         if (!device)
             return false;
-        const wf_term *layout = wf_value_attr(root->value, "weft.layout");
-        wf_cell tile = wf_l1_tile(root->value->type, layout, device);
+        wf_cell tile = wf_l1_tile(root->value->type, root->layout, device);
         root->tile_height = tile.height;
         root->tile_width = tile.width;
     }

@@ -26,9 +26,10 @@ typedef struct wf_root {
     wf_root_kind kind;
     weft_value *value;
     wf_elements elements;
-    wf_space space; /* DRAM where the type is unknown */
-    uint32_t index; /* dense, in order of appearance */
-    uint32_t group; /* dense; accesses in different groups never conflict */
+    const wf_term *layout; /* its weft.layout, or NULL */
+    wf_space space;        /* DRAM where the type is unknown */
+    uint32_t index;        /* dense, in order of appearance */
+    uint32_t group;        /* dense; accesses in different groups never conflict */
     /* Returned, yielded, or given to a loop, a call or an unknown op, itself or through a view.
      * Its uses cannot all be seen, so it is never dead and no dealloc may be added for it. */
     bool escapes;
@@ -60,6 +61,8 @@ typedef struct wf_buffers {
     wf_arena *arena;
     WF_VEC(wf_root *) roots; /* by index */
     size_t group_count;
+    size_t use_count;        /* of buffers, as operands */
+    bool calls_with_buffers; /* whether any func.call passes two or more */
 
     WF_VEC(wf_view_fault) faults; /* for the verifier to report */
     wf_roots *groups;

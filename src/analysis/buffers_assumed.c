@@ -58,15 +58,6 @@ typedef struct call_check {
     int64_t steps;
 } call_check;
 
-/* That no call passes two buffers is all that most modules need to be asked. */
-static bool has_call_to_check(const weft_module *module)
-{
-    WF_WALK (op, module->root)
-        if (wf_code(op) == WF_OP_CALL && op->operand_count > 1)
-            return true;
-    return false;
-}
-
 static void find_writes(call_check *c)
 {
     c->written = WF_NEW_ARRAY(c->arena, bool, c->buffers->roots.count);
@@ -215,7 +206,7 @@ static bool check_function(call_check *c, const weft_op *func, bool *repeats)
 bool wf_check_distinct_arguments(const wf_buffers *buffers, wf_op_vec functions)
 {
     weft_module *module = buffers->module;
-    if (!has_call_to_check(module))
+    if (!buffers->calls_with_buffers)
         return true;
     call_check c = {.buffers = buffers, .arena = wf_scratch_open(wf_module_heap(module))};
     c.calls = wf_calls_of(c.arena, module);

@@ -13,7 +13,7 @@ bool wf_verify_buffers(weft_module *module);
 /* Warns once for each memory space that they take for DRAM because weft does not know it. */
 void wf_warn_of_unknown_spaces(const wf_buffers *buffers, wf_op_vec functions);
 /* Reports each call that passes overlapping buffers, one of which may be written, to one of the
- * functions that has copies, or to a function that leads to one. */
+ * functions that has copies, or to a function that leads to one. It may renumber the ops. */
 bool wf_check_distinct_arguments(const wf_buffers *buffers, wf_op_vec functions);
 
 #endif

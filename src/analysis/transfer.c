@@ -1,7 +1,6 @@
 #include "analysis/transfer.h"
 
 #include "ir/attr.h"
-#include "ir/func.h"
 #include "ir/type.h"
 #include "target/cost.h"
 #include "target/layout.h"
@@ -84,8 +83,7 @@ int64_t wf_side_bytes(const wf_buffers *buffers, const weft_value *side, int64_t
 {
     int64_t bytes = wf_mul(elements, wf_cell_of(wf_element_type(side->type)).bytes);
     wf_layout layout;
-    if (!wf_layout_read(wf_value_attr(wf_root_of(buffers, side)->value, "weft.layout"), &layout) ||
-        !wf_is_tile(layout.cell))
+    if (!wf_layout_read(wf_root_of(buffers, side)->layout, &layout) || !wf_is_tile(layout.cell))
         return bytes;
     int64_t packed = wf_ceil_div(wf_mul(elements, layout.cell.bytes),
                                  wf_mul(layout.cell.height, layout.cell.width));

@@ -170,7 +170,9 @@ START_TEST(the_index_finds_what_a_scan_does)
         TIMES = 2 * COPIES
     };
     analyse_random_regions(COPIES);
-    wf_access_index *index = wf_access_index_of(buffers);
+    bool *wanted = WF_NEW_ARRAY(buffers->arena, bool, buffers->group_count);
+    memset(wanted, true, buffers->group_count);
+    wf_access_index *index = wf_access_index_of(buffers, wanted);
     uint32_t first = wf_span_of_op(index, fixture_op(module, "weft.copy_region", 0)).begin;
     for (int trial = 0; trial < 3000; trial++) {
         wf_touch *touch = wf_touch_at(index, first + (uint32_t)fixture_random(TIMES));
