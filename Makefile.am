@@ -52,6 +52,8 @@ libcore_la_SOURCES = \
     passes/elide_views.c \
     passes/insert_waits.c \
     passes/insert_waits.h \
+    passes/lower_checks.c \
+    passes/lower_checks.h \
     passes/lower_to_copies.c \
     passes/manager.c \
     passes/manager.h \

@@ -8,7 +8,8 @@
  *   "weft.compute"(%x, %w_l1, %y) {kernel = "ttir.matmul", outs = 1, cycles = 4, estimated}
  *   memref.dealloc %w_l1 : memref<64x64xf32, "l1">
  *
- * The graph says which tensors share a buffer, and the staging which operands pass through L1.
+ * The graph says which tensors share a buffer, and the staging which operands pass through L1 and
+ * which are overwritten by a result.
  * A function is checked whole before any of it changes. */
 #include "analysis/placement.h"
 #include "analysis/staging.h"
@@ -16,6 +17,7 @@
 #include "ir/func.h"
 #include "ir/names.h"
 #include "ir/type.h"
+#include "passes/lower_checks.h"
 #include "passes/tensor_pass.h"
 #include "target/cost.h"
 #include "target/layout.h"
@@ -35,52 +37,6 @@ typedef struct lowering {
     wf_value_vec *dying;  /* by the node after which they are freed */
     weft_op *op;          /* the one being replaced; new ops go before it */
 } lowering;
-
-static bool check_tensor(const wf_tensor_graph *graph, const wf_tensor *tensor)
-{
-    if (!tensor || !tensor->obstacle)
-        return true;
-    const weft_value *value = tensor->value;
-    return wf_error_at(graph->func->module, value->op ? value->op->offset : value->offset,
-                       "cannot lower %s of type %s: %s", wf_spell_value(graph->arena, value),
-                       wf_spell(graph->arena, tensor->type), tensor->obstacle);
-}
-
-static bool check_graph(const wf_tensor_graph *graph)
-{
-    WF_EACH (const wf_node, node, graph->nodes)
-        if (node->kind == WF_NODE_FOREIGN)
-            return wf_op_error(node->op, "cannot lower '%s': %s", node->op->name->full, node->why);
-    WF_EACH (wf_tensor *, tensor, graph->tensors) {
-        const weft_value *value = (*tensor)->value;
-        if (value->block && !wf_is_func_argument(value))
-            return wf_op_error(wf_block_owner(value->block),
-                               "cannot lower the block argument %s: it is part of control flow on "
-                               "tensors",
-                               wf_spell_value(graph->arena, value));
-        if (!check_tensor(graph, *tensor))
-            return false;
-    }
-    return true;
-}
-
-static bool check_costs(const wf_tensor_graph *graph, wf_staging staging)
-{
-    for (size_t time = 0; time < graph->nodes.count; time++) {
-        const wf_node *node = &graph->nodes.items[time];
-        int64_t sum = wf_add(wf_add(node->cost.cycles, node->cost.scratch),
-                             wf_stream_cycles(graph->device, staging.routes[time].streamed_bytes));
-        WF_EACH (const wf_input, input, node->inputs)
-            sum = wf_add(sum, input->tensor ? wf_tensor_copy_cycles(graph, input->tensor) : 0);
-        for (size_t i = 0; i < node->op->result_count; i++)
-            sum =
-                wf_add(sum, node->results[i] ? wf_tensor_copy_cycles(graph, node->results[i]) : 0);
-        if (sum == WF_UNKNOWN)
-            return wf_op_error(node->op, "cannot lower '%s': its cost does not fit in 64 bits",
-                               node->op->name->full);
-    }
-    return true;
-}
 
 static const wf_term *buffer_type(const wf_tensor *tensor, wf_space space)
 {
@@ -267,11 +223,10 @@ static void explain_route(const lowering *l, const wf_route *route, const char *
 
 /* Gives the result the buffer of its donor, which then lives on. NULL unless both are in L1. */
 static weft_value *inherit(const lowering *l, const wf_node *node, const wf_routes *routes,
-                           wf_value_vec inputs)
+                           weft_value *buffer)
 {
     const wf_tensor *result = node->results[0];
     const wf_stage *stage = routes->results[0].stage;
-    weft_value *buffer = inputs.items[routes->donor - node->inputs.items];
     if (wf_space_of(buffer->type) != WF_SPACE_L1 || (!stage && result->home->space != WF_SPACE_L1))
         return NULL;
     wf_op_remark(l->op, "%s overwrites %s in L1", wf_spell_value(l->graph->arena, result->value),
@@ -288,14 +243,14 @@ static weft_value *inherit(const lowering *l, const wf_node *node, const wf_rout
 }
 
 static weft_value *result_buffer(const lowering *l, const wf_node *node, const wf_routes *routes,
-                                 wf_value_vec inputs, size_t index)
+                                 weft_value *donated, size_t index)
 {
     const wf_tensor *result = node->results[index];
     const wf_stage *stage = routes->results[index].stage;
     if (result->home->space != result->space && result->is_untiled)
         wf_op_remark(l->op, "%s is staged for as long as it lives, and so never stored",
                      wf_spell_value(l->graph->arena, result->value));
-    weft_value *buffer = routes->donor ? inherit(l, node, routes, inputs) : NULL;
+    weft_value *buffer = donated ? inherit(l, node, routes, donated) : NULL;
     return buffer ? buffer : stage ? allocate_stage(l, stage) : allocate_home(l, result);
 }
 
@@ -303,6 +258,7 @@ static void lower_compute(const lowering *l, const wf_node *node, const wf_route
 {
     wf_arena *arena = l->graph->arena;
     wf_value_vec operands = {0};
+    weft_value *donated = NULL;
     if (node->why)
         wf_op_remark(l->op, "'%s' is no view: %s", l->op->name->full, node->why);
     for (size_t i = 0; i < node->inputs.count; i++) {
@@ -310,8 +266,10 @@ static void lower_compute(const lowering *l, const wf_node *node, const wf_route
         const wf_stage *stage = routes->inputs[i].stage;
         explain_route(l, &routes->inputs[i],
                       stage && l->staged[stage->index] ? "still in L1" : "loaded into L1");
-        WF_PUSH(arena, operands,
-                input->tensor ? input_buffer(l, input, stage) : wf_operand(l->op, i));
+        weft_value *operand = input->tensor ? input_buffer(l, input, stage) : wf_operand(l->op, i);
+        WF_PUSH(arena, operands, operand);
+        if (input == routes->donor)
+            donated = operand;
     }
     for (size_t i = 0; i < node->inputs.count; i++)
         if (node->inputs.items[i].in_place)
@@ -320,7 +278,7 @@ static void lower_compute(const lowering *l, const wf_node *node, const wf_route
         explain_route(l, &routes->results[i], "made in L1 and then stored");
         if (l->buffers[node->results[i]->index])
             continue;
-        weft_value *buffer = result_buffer(l, node, routes, operands, i);
+        weft_value *buffer = result_buffer(l, node, routes, donated, i);
         WF_PUSH(arena, operands, buffer);
     }
     const wf_term *attributes =
@@ -396,13 +354,13 @@ static bool lower_function(void *user, wf_tensor_graph *graph)
     wf_tensor_pass *pass = user;
     if (!graph->has_tensors)
         return true;
-    if (!check_graph(graph))
+    if (!wf_check_lowerable(graph))
         return false;
     int64_t budget = wf_tensor_budget(pass->run->options, graph->device);
     wf_allow_reuse(graph);
     wf_keep_untiled_homes(graph, budget);
     wf_staging staging = wf_staging_of(graph, budget);
-    if (!check_costs(graph, staging))
+    if (!wf_check_lowered_costs(graph, staging))
         return false;
     lowering l = {.module = graph->func->module,
                   .graph = graph,

@@ -60,6 +60,8 @@ static candidate_vec candidates_of(const wf_tensor_graph *graph, bool with_open,
 static bool would_donate(const wf_tensor_graph *graph, const wf_home *home)
 {
     const wf_node *node = &graph->nodes.items[home->last];
+    if (!node->may_reuse)
+        return false;
     WF_EACH (const wf_input, input, node->inputs)
         if (input->is_reusable && input->tensor->home == home)
             return node->results[0]->home->space == WF_SPACE_L1 && !wf_donor_at(graph, home->last);

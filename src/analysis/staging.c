@@ -149,7 +149,7 @@ static void route_input(stager *s, size_t time, size_t index, wf_route *route)
 static const wf_input *staged_donor(const stager *s, size_t time)
 {
     const wf_node *node = &s->graph->nodes.items[time];
-    for (size_t i = 0; i < node->inputs.count; i++) {
+    for (size_t i = 0; node->may_reuse && i < node->inputs.count; i++) {
         const wf_input *input = &node->inputs.items[i];
         if (s->staging.routes[time].inputs[i].stage && can_donate_stage(s, time, input))
             return input;

@@ -80,6 +80,7 @@ struct wf_node {
     /* Foreign: why it cannot be lowered. A reshape that computes: why it is no view. */
     const char *why;
     const wf_op_row *row;
+    bool may_reuse;  /* so that nobody searches the inputs of other ops, which may be many */
     wf_op_cost cost; /* all 0 unless it computes */
     struct {
         wf_input *items;

@@ -6,6 +6,10 @@
 #include "ir/type.h"
 #include "target/layout.h"
 
+enum {
+    MOST_INPUTS_TO_REUSE = 16 /* each input's home searches them all when it is placed */
+};
+
 static bool is_settled(const wf_tensor *tensor)
 {
     return tensor->has_layout || tensor->pin || tensor->is_untiled;
@@ -194,15 +198,21 @@ static void find_reusable(wf_node *node, const wf_node **barred_at)
 void wf_allow_reuse(wf_tensor_graph *graph)
 {
     const wf_node **barred_at = WF_NEW_ARRAY(graph->arena, const wf_node *, graph->homes.count);
-    WF_EACH (wf_node, node, graph->nodes)
-        if (node->kind == WF_NODE_COMPUTE && node->row->reusable && !node->row->in_place &&
-            node->op->result_count == 1 && !node->results[0]->obstacle)
+    WF_EACH (wf_node, node, graph->nodes) {
+        node->may_reuse = node->kind == WF_NODE_COMPUTE && node->row->reusable &&
+                          !node->row->in_place && node->op->result_count == 1 &&
+                          !node->results[0]->obstacle && node->inputs.count <= MOST_INPUTS_TO_REUSE;
+        if (node->may_reuse)
             find_reusable(node, barred_at);
+    }
 }
 
 const wf_input *wf_donor_at(const wf_tensor_graph *graph, size_t time)
 {
-    WF_EACH (const wf_input, input, graph->nodes.items[time].inputs)
+    const wf_node *node = &graph->nodes.items[time];
+    if (!node->may_reuse)
+        return NULL;
+    WF_EACH (const wf_input, input, node->inputs)
         if (input->is_reusable && input->tensor->home->space == WF_SPACE_L1 &&
             input->tensor->home->last == time)
             return input;
