@@ -93,6 +93,8 @@ libcore_la_SOURCES = \
     src/analysis/buffers_check.h \
     src/analysis/calls.c \
     src/analysis/calls.h \
+    src/analysis/carried.c \
+    src/analysis/carried.h \
     src/analysis/clock.h \
     src/analysis/control.c \
     src/analysis/control.h \
@@ -108,6 +110,7 @@ libcore_la_SOURCES = \
     src/analysis/identity.h \
     src/analysis/in_flight.c \
     src/analysis/in_flight.h \
+    src/analysis/l1_check.c \
     src/analysis/l1_count.c \
     src/analysis/l1_tables.h \
     src/analysis/l1_usage.c \

@@ -12,8 +12,8 @@ typedef struct wf_reorder {
     wf_dependences *dependences;
     int64_t most_moves; /* WF_UNKNOWN asks for the fastest order */
     int64_t soft_budget;
-    bool *unordered; /* by block id: it uses a value before its definition, so it is left alone */
-    bool *anchored;  /* by root index: its alloc and dealloc stay where they are */
+    bool *left_alone; /* by block id: pipelined by hand, or it uses a value before its definition */
+    bool *anchored;   /* by root index: its alloc and dealloc stay where they are */
     /* Where an op, or a root's buffer, is in the current stretch. Stale entries are harmless. */
     uint32_t *op_slots, *root_slots;
 } wf_reorder;
@@ -38,7 +38,7 @@ typedef struct wf_stretch_buffer {
     bool used;
 } wf_stretch_buffer;
 
-/* Fills in `unordered` and `anchored` for the function, whose ops are numbered. */
+/* Fills in `left_alone` and `anchored` for the function, whose ops are numbered. */
 void wf_find_what_stays(const wf_reorder *reorder, weft_op *func);
 /* Moves each L1 alloc down to its first use, and frees it after its last. */
 void wf_tighten_lifetimes(const wf_reorder *reorder, const wf_op_vec *functions);

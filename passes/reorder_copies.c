@@ -80,7 +80,7 @@ static void reorder_function(const wf_reorder *reorder, weft_op *func)
     for (weft_op *op = func; op;) {
         bool is_other_function = op != func && wf_code(op) == WF_OP_FUNC;
         WF_EACH_CHILD_BLOCK (block, op)
-            if (!is_other_function && !reorder->unordered[block->id])
+            if (!is_other_function && !reorder->left_alone[block->id])
                 reorder_block(reorder, function, block);
         op = is_other_function ? wf_walk_past(op, func) : wf_walk_next(op, func);
     }
@@ -145,7 +145,7 @@ static bool reorder_copies(wf_pass_run *run)
                           .dependences = wf_dependences_create(run->arena, buffers),
                           .most_moves = moves->set ? moves->number : WF_UNKNOWN,
                           .soft_budget = budget->set ? budget->number : INT64_MAX,
-                          .unordered = WF_NEW_ARRAY(run->arena, bool, module->block_count),
+                          .left_alone = WF_NEW_ARRAY(run->arena, bool, module->block_count),
                           .anchored = WF_NEW_ARRAY(run->arena, bool, buffers->roots.count),
                           .root_slots = WF_NEW_ARRAY(run->arena, uint32_t, buffers->roots.count)};
     wf_op_vec *before = WF_NEW_ARRAY(run->arena, wf_op_vec, run->functions.count);

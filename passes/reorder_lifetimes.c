@@ -4,6 +4,7 @@
  *   compute(%a); compute(%b)   =>   %b = alloc; compute(%b); dealloc %b
  *
  * After it, what is live around a loop or a call no longer depends on the order of any copy. */
+#include "analysis/in_flight.h"
 #include "ir/attr.h"
 #include "ir/func.h"
 #include "ir/module.h"
@@ -57,8 +58,28 @@ static void check_definitions_come_first(const wf_reorder *reorder, const weft_o
         const weft_op *user =
             value->op && !value->bound ? wf_ancestor_in(op, value->op->block) : NULL;
         if (user && user->position <= value->op->position)
-            reorder->unordered[user->block->id] = true;
+            reorder->left_alone[user->block->id] = true;
     }
+}
+
+/* Moving any op redoes the waits, which would end such overlap and could make the function slower.
+ */
+static void spare_pipelined(const wf_reorder *reorder, const weft_op *func)
+{
+    const wf_function_l1 *l1 = wf_l1_of_function(reorder->usage, func);
+    bool fits = l1->peak != WF_UNKNOWN && l1->peak <= l1->device->l1_bytes - l1->held_by_callers;
+    if (!fits || !wf_is_set(wf_attr(func, "weft.async")))
+        return;
+    const weft_op *pipelined = wf_first_pipelined_op(reorder->buffers, l1->device->dma_depth, func);
+    if (!pipelined)
+        return;
+    wf_op_remark(pipelined,
+                 "the function stays as it is: its waits keep a copy in flight here, and "
+                 "new ones would not; to reorder it, run --insert-waits first");
+    for (const weft_op *op = func; op; op = wf_next_in_function(op, func))
+        if (op == func || wf_code(op) != WF_OP_FUNC)
+            WF_EACH_CHILD_BLOCK (block, op)
+                reorder->left_alone[block->id] = true;
 }
 
 void wf_find_what_stays(const wf_reorder *reorder, weft_op *func)
@@ -75,6 +96,7 @@ void wf_find_what_stays(const wf_reorder *reorder, weft_op *func)
             scratch = wf_max(scratch, wf_int_or(wf_attr(op, "scratch"), 0));
     }
     anchor_shared_pins(reorder, pins, scratch);
+    spare_pipelined(reorder, func);
 }
 
 /* The uses of an alloc, as ops of its own block. */
@@ -96,7 +118,7 @@ static uses *uses_of(const tightener *t, const weft_value *value)
     const wf_root *root = wf_root_of(t->reorder->buffers, value);
     bool moves = root && root->kind == WF_ROOT_ALLOC && root->space == WF_SPACE_L1 &&
                  !t->reorder->anchored[root->index] &&
-                 !t->reorder->unordered[root->value->op->block->id];
+                 !t->reorder->left_alone[root->value->op->block->id];
     return moves ? &t->by_root[root->index] : NULL;
 }
 

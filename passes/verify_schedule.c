@@ -2,8 +2,7 @@
  *
  *     func @f(...) attributes {weft.async} {
  *       copy(%w, %a)      note: the copy is issued here
- *       compute(%a)       error: race: this op reads %a while a copy that writes it may be in
- * flight
+ *       compute(%a)       error: race: this op reads %a while a copy that writes it ...
  *
  * It also finds a use after free, L1 over budget, and addresses that are wrong or that clash. */
 #include "analysis/addresses.h"
@@ -30,12 +29,13 @@ static bool check_declared_bytes(const wf_l1_usage *usage, const weft_op *func)
     return true;
 }
 
-static bool verify_function(const wf_l1_usage *usage, wf_addresses *addresses, const weft_op *func)
+static bool verify_function(const wf_l1_usage *usage, wf_addresses *addresses, wf_carried *carried,
+                            const weft_op *func)
 {
     const wf_buffers *buffers = wf_l1_buffers(usage);
     int64_t depth = wf_l1_of_function(usage, func)->device->dma_depth;
     bool ordered =
-        !wf_is_set(wf_attr(func, "weft.async")) || wf_check_no_races(buffers, func, depth);
+        !wf_is_set(wf_attr(func, "weft.async")) || wf_check_no_races(buffers, carried, func, depth);
     /* Each of these relies on the ones before it. */
     return wf_check_no_use_after_free(buffers, func) && wf_check_l1_budget(usage, func) &&
            check_declared_bytes(usage, func) && wf_check_addresses(addresses, func) && ordered;
@@ -49,9 +49,10 @@ static bool verify_schedule(wf_pass_run *run)
         return false;
     wf_warn_of_unknown_spaces(buffers, run->functions);
     wf_addresses *addresses = wf_addresses_of(usage, WF_ALL_ADDRESSES);
+    wf_carried *carried = wf_carried_of(buffers, wf_l1_calls(usage));
     bool sound = wf_check_distinct_arguments(buffers, run->functions);
     WF_EACH (weft_op *, func, run->functions)
-        sound &= verify_function(usage, addresses, *func);
+        sound &= verify_function(usage, addresses, carried, *func);
     return sound;
 }
 

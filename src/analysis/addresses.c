@@ -26,7 +26,7 @@ static wf_claim buffer_claim(const wf_addresses *addresses, const wf_lifetime *l
 {
     const weft_value *value = lifetime->root->value;
     return (wf_claim){.root = lifetime->root,
-                      .op = value->op ? value->op : wf_block_owner(value->block),
+                      .op = wf_defining_op(value),
                       .address = addresses->of_root[lifetime->root->index],
                       .bytes = lifetime->bytes,
                       .start = lifetime->start,

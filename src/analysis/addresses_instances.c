@@ -10,6 +10,8 @@ typedef struct finder {
     wf_arena *arena;
     wf_map carried; /* the groups of one op's block arguments */
     wf_map made;    /* for each of those, the first alloc that the walk has passed */
+    wf_map yielded; /* the roots that the op, if it is a loop, may hand to its next trip */
+    bool may_yield_any;
 } finder;
 
 static bool needs_address(const finder *f, const wf_root *root)
@@ -69,6 +71,42 @@ static bool is_freed_in_its_block(const weft_op *alloc)
     return false;
 }
 
+typedef WF_VEC(const wf_root *) root_vec;
+
+static void add_yielded(finder *f, const weft_value *value, root_vec *work)
+{
+    const wf_root *root = wf_root_of(f->addresses->buffers, value);
+    if (!root || wf_map_get(&f->yielded, WF_KEY(root->index)))
+        return;
+    wf_map_add(&f->yielded, WF_KEY(root->index), root);
+    if (!wf_is_distinct(root))
+        WF_PUSH(f->arena, *work, root);
+}
+
+/* Goes back from the yield through inner loops. An alias group would be too coarse: an inner loop
+ * that swaps a temporary with a carried buffer puts both in one. */
+static void find_yielded(finder *f, const weft_op *owner)
+{
+    f->yielded = (wf_map){.arena = f->arena};
+    f->may_yield_any = wf_code(owner) != WF_OP_FOR;
+    root_vec work = {0};
+    for (size_t i = 0; !f->may_yield_any && i < owner->result_count; i++)
+        add_yielded(f, wf_operand(wf_body(owner)->last, i), &work);
+    while (work.count) {
+        const weft_value *value = work.items[--work.count]->value;
+        const weft_op *op = wf_defining_op(value);
+        if (op == owner || !wf_ancestor_in(op, wf_body(owner)))
+            continue;
+        if (wf_code(op) != WF_OP_FOR) {
+            f->may_yield_any = true;
+            return;
+        }
+        size_t index = value->index - !value->op;
+        add_yielded(f, wf_operand(op, WF_FOR_CONTROL_OPERANDS + index), &work);
+        add_yielded(f, wf_operand(wf_body(op)->last, index), &work);
+    }
+}
+
 /* Returns the last of the allocs in `top` that the block arguments may stand for, or NULL. */
 static const wf_root *note_allocs(finder *f, weft_op *top)
 {
@@ -77,6 +115,7 @@ static const wf_root *note_allocs(finder *f, weft_op *top)
         const wf_root *root =
             wf_code(op) == WF_OP_ALLOC ? wf_root_of(f->addresses->buffers, op->results) : NULL;
         if (needs_address(f, root) && wf_map_get(&f->carried, WF_KEY(root->group)) &&
+            (f->may_yield_any || wf_map_get(&f->yielded, WF_KEY(root->index))) &&
             !is_freed_in_its_block(op)) {
             if (!wf_map_get(&f->made, WF_KEY(root->group)))
                 wf_map_add(&f->made, WF_KEY(root->group), root);
@@ -111,6 +150,7 @@ static bool check_regions(finder *f, const weft_op *owner)
         }
     if (!carries)
         return true;
+    find_yielded(f, owner);
     WF_EACH_CHILD_BLOCK (block, owner) {
         if (wf_code(owner) == WF_OP_FUNC && block == wf_body(owner))
             continue; /* it runs once */

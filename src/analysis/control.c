@@ -53,7 +53,18 @@ bool wf_mark_repeating_blocks(wf_arena *arena, const weft_region *region, bool *
         for (size_t k = 0; k < last->successor_count; k++)
             if (last->successors[k]->last)
                 lowest_target = wf_min(lowest_target, last->successors[k]->last->position);
-        any |= repeats[blocks.items[i]->id] = lowest_target <= last->position;
+        any |= lowest_target <= last->position;
+        if (repeats)
+            repeats[blocks.items[i]->id] = lowest_target <= last->position;
     }
     return any;
+}
+
+bool wf_is_tangled(wf_arena *arena, const weft_op *func)
+{
+    for (const weft_op *op = func; op; op = wf_next_in_function(op, func))
+        for (size_t i = 0; i < op->region_count; i++)
+            if (wf_mark_repeating_blocks(arena, op->regions[i], NULL))
+                return true;
+    return false;
 }

@@ -18,14 +18,16 @@ bool wf_lets_copies_pass(const weft_op *op);
 /* For an op with regions: the most times that it may run one, or WF_UNKNOWN. */
 int64_t wf_most_runs(const weft_op *op);
 
-/* These two need the positions of wf_number_ops. */
+/* These need the positions of wf_number_ops. */
 
 /* One past the position of the last op within it. */
 uint32_t wf_end_position(const weft_op *op);
 
-/* Sets `repeats`, which is by block id, for each block between the two ends of a branch that goes
- * backwards. Every cycle lies among those, and all other blocks run in source order. Returns
- * whether there is such a branch. */
+/* Sets `repeats`, which is by block id or NULL, for each block between the two ends of a branch
+ * that goes backwards. Every cycle lies among those, and all other blocks run in source order.
+ * Returns whether there is such a branch. */
 bool wf_mark_repeating_blocks(wf_arena *arena, const weft_region *region, bool *repeats);
+/* Whether any region in the function has one. */
+bool wf_is_tangled(wf_arena *arena, const weft_op *func);
 
 #endif

@@ -39,7 +39,6 @@ typedef struct checker {
     size_t *first_use;   /* by root index, with one more */
     bool *is_freed;      /* by the root index of an argument */
     family **families;   /* by root index */
-    bool *repeats;       /* by block id */
     size_t *visits;      /* by block id: the last search that came there */
     size_t search;
     WF_VEC(const weft_block *) blocks;
@@ -245,10 +244,7 @@ static void check_function(checker *c, const weft_op *func)
     bool is_called = c->calls.is_called[func->id];
     c->found = (misuse){0};
     c->steps = BASE_STEPS + STEPS_PER_OP * (int64_t)(wf_end_position(func) - func->position);
-    c->is_tangled = false;
-    for (const weft_op *op = func; op; op = wf_next_in_function(op, func))
-        for (size_t i = 0; i < op->region_count; i++)
-            c->is_tangled |= wf_mark_repeating_blocks(c->arena, op->regions[i], c->repeats);
+    c->is_tangled = wf_is_tangled(c->arena, func);
     wf_roots roots = wf_add_identities(c->identities, func, c->is_tangled);
     WF_EACH (const wf_root *const, root, roots)
         if (!wf_is_distinct(*root))
@@ -277,7 +273,6 @@ static struct wf_misuses *find_misuses(const wf_buffers *buffers)
                  .calls = wf_calls_of(arena, module),
                  .is_freed = WF_NEW_ARRAY(arena, bool, buffers->roots.count),
                  .families = WF_NEW_ARRAY(arena, family *, buffers->roots.count),
-                 .repeats = WF_NEW_ARRAY(arena, bool, module->block_count),
                  .visits = WF_NEW_ARRAY(arena, size_t, module->block_count)};
     c.identities = wf_identities_create(arena, buffers, &c.calls);
     wf_number_ops(module->root);

@@ -167,13 +167,13 @@ static void trace_unknown(wf_identities *ids, const wf_root *root, const weft_op
 static void trace(wf_identities *ids, const wf_root *root)
 {
     const weft_value *value = root->value;
-    const weft_op *op = value->op ? value->op : wf_block_owner(value->block);
+    const weft_op *op = wf_defining_op(value);
     const weft_op *callee = wf_code(op) == WF_OP_CALL ? wf_earlier_callee(ids->calls, op) : NULL;
     if (wf_code(op) == WF_OP_FOR)
         trace_loop(ids, root, op);
     else if (wf_code(op) == WF_OP_FUNC)
         trace_branches(ids, root, value->block);
-    else if (callee)
+    else if (callee && ids->returns[callee->id])
         trace_call(ids, root, op, ids->returns[callee->id]);
     else if (wf_is_choice(op) && value->op && !value->bound)
         trace_choice(ids, root, op);

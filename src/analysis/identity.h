@@ -11,8 +11,8 @@ typedef struct wf_identities wf_identities;
 /* Needs the positions of wf_number_ops. */
 wf_identities *wf_identities_create(wf_arena *arena, const wf_buffers *buffers,
                                     const wf_calls *calls);
-/* Takes in a function, after its callees. Returns its roots, in order of wf_birth. `is_tangled`
- * says that it has a branch that goes backwards. */
+/* Takes in a function, and returns its roots in order of wf_birth. A call counts as an unknown op
+ * unless wf_trace_results has seen its callee. `is_tangled` is what wf_is_tangled says of it. */
 wf_roots wf_add_identities(wf_identities *ids, const weft_op *func, bool is_tangled);
 
 /* Twice the position of the first op that can use the root, or just less. */

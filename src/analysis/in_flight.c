@@ -1,6 +1,8 @@
 #include "analysis/in_flight.h"
 
+#include "analysis/control.h"
 #include "ir/attr.h"
+#include "ir/module.h"
 
 enum {
     FEW_ACCESSES = 8 /* to try one by one */
@@ -59,32 +61,44 @@ static bool may_reach(const hull *all, const hull *one)
            (all->root != one->root || wf_ranges_meet(all->range, one->range));
 }
 
-static const wf_access *scan(const wf_access *items, size_t count, const wf_access *access)
+/* Which access of a copy in flight conflicts with this one? */
+typedef struct question {
+    wf_carried *carried;
+    const wf_flight *flight;
+    const wf_access *access;
+} question;
+
+static const wf_access *scan(const question *q, size_t begin, size_t end)
 {
-    for (size_t i = 0; i < count; i++)
-        if (items[i].view.root->group == access->view.root->group && wf_conflict(&items[i], access))
-            return &items[i];
+    const wf_root *root = q->access->view.root;
+    const wf_aliases *aliases = q->flight->aliases;
+    for (size_t i = begin; i < end; i++) {
+        const wf_access *theirs = &q->flight->accesses->items[i];
+        if (theirs->view.root->group == root->group && wf_conflict(theirs, q->access) &&
+            !(aliases && wf_is_other_buffer(q->carried, aliases, theirs->view.root, root)))
+            return theirs;
+    }
     return NULL;
 }
 
-static const wf_access *descend(const access_set *set, size_t begin, size_t end,
-                                const wf_access *access, const hull *bounds)
+static const wf_access *descend(const question *q, size_t begin, size_t end, const hull *bounds)
 {
     if (end - begin <= FEW_ACCESSES)
-        return scan(set->items + begin, end - begin, access);
+        return scan(q, begin, end);
     size_t middle = begin + (end - begin) / 2;
-    if (!may_reach(&set->hulls[middle], bounds))
+    if (!may_reach(&q->flight->accesses->hulls[middle], bounds))
         return NULL;
-    const wf_access *found = descend(set, begin, middle, access, bounds);
-    return found ? found : descend(set, middle, end, access, bounds);
+    const wf_access *found = descend(q, begin, middle, bounds);
+    return found ? found : descend(q, middle, end, bounds);
 }
 
-static const wf_access *find_conflict(const access_set *set, const wf_access *access)
+static const wf_access *find_conflict(const question *q)
 {
+    const access_set *set = q->flight->accesses;
     if (!set->hulls)
-        return scan(set->items, set->count, access);
-    hull bounds = hull_of(access);
-    return descend(set, 0, set->count, access, &bounds);
+        return scan(q, 0, set->count);
+    hull bounds = hull_of(q->access);
+    return descend(q, 0, set->count, &bounds);
 }
 
 static wf_access_vec accesses_of(wf_in_flight *queue, const weft_op *op)
@@ -106,16 +120,18 @@ void wf_issue_copy(wf_in_flight *queue, const weft_op *copy)
         build_hulls(set, 0, set->count);
     }
     wf_age_copies(queue, queue->depth - 1, 1);
-    WF_PUSH(queue->arena, queue->flights, (wf_flight){copy, set, 0});
+    const wf_aliases *aliases = queue->carried ? wf_aliases_of(queue->carried, copy) : NULL;
+    WF_PUSH(queue->arena, queue->flights, (wf_flight){copy, set, .aliases = aliases});
 }
 
 void wf_age_copies(wf_in_flight *queue, int64_t limit, int64_t issued)
 {
     size_t kept = 0;
     WF_EACH (const wf_flight, flight, queue->flights)
-        if (flight->age < limit)
-            queue->flights.items[kept++] =
-                (wf_flight){flight->copy, flight->accesses, flight->age + issued};
+        if (flight->age < limit) {
+            queue->flights.items[kept] = *flight;
+            queue->flights.items[kept++].age += issued;
+        }
     queue->flights.count = kept;
 }
 
@@ -134,7 +150,8 @@ wf_hazard wf_hazard_for(wf_in_flight *queue, const weft_op *op)
         if (waits_for_all)
             hazard.flight = flight;
         for (size_t k = 0; k < own.count && hazard.flight != flight; k++) {
-            const wf_access *theirs = find_conflict(flight->accesses, &own.items[k]);
+            const wf_access *theirs =
+                find_conflict(&(question){queue->carried, flight, &own.items[k]});
             if (theirs)
                 hazard = (wf_hazard){flight, own.items[k], theirs};
         }
@@ -145,6 +162,14 @@ wf_hazard wf_hazard_for(wf_in_flight *queue, const weft_op *op)
 bool wf_streams(const weft_op *op)
 {
     return wf_code(op) == WF_OP_COMPUTE && wf_int_or(wf_attr(op, "stream_cycles"), 0) > 0;
+}
+
+static void run_op(wf_in_flight *queue, const weft_op *op)
+{
+    if (wf_has_trait(op, WF_IS_COPY))
+        wf_issue_copy(queue, op);
+    else if (queue->flights.count && wf_streams(op))
+        wf_await_copies(queue, 0);
 }
 
 wf_needed_waits wf_implied_waits(const wf_buffers *buffers, int64_t depth, const weft_block *block,
@@ -158,12 +183,40 @@ wf_needed_waits wf_implied_waits(const wf_buffers *buffers, int64_t depth, const
             WF_PUSH(arena, waits, (wf_needed_wait){op, awaited->age});
             wf_await_copies(&queue, WF_LAST(waits).pending);
         }
-        if (wf_has_trait(op, WF_IS_COPY))
-            wf_issue_copy(&queue, op);
-        else if (queue.flights.count && wf_streams(op))
-            wf_await_copies(&queue, 0);
+        run_op(&queue, op);
     }
     if (queue.flights.count)
         WF_PUSH(arena, waits, (wf_needed_wait){NULL, 0});
     return waits;
+}
+
+/* Any other missing wait is a plain race. */
+static const weft_op *first_pipelined_in(wf_in_flight *queue, const weft_block *block)
+{
+    queue->flights.count = 0;
+    WF_EACH_OP (op, block) {
+        wf_hazard hazard = wf_hazard_for(queue, op);
+        if (hazard.theirs ? hazard.own.view.value && !(wf_is_distinct(hazard.own.view.root) &&
+                                                       wf_is_distinct(hazard.theirs->view.root))
+                          : hazard.flight && wf_lets_copies_pass(op))
+            return op;
+        if (wf_code(op) == WF_OP_WAIT)
+            wf_await_copies(queue, wf_int_or(wf_attr(op, "pending"), 0));
+        run_op(queue, op);
+    }
+    const weft_op *owner = wf_block_owner(block);
+    return queue->flights.count && wf_lets_copies_pass(owner) ? owner : NULL;
+}
+
+const weft_op *wf_first_pipelined_op(const wf_buffers *buffers, int64_t depth, const weft_op *func)
+{
+    wf_arena *arena = wf_scratch_open(wf_module_heap(func->module));
+    wf_in_flight queue = {.buffers = buffers, .arena = arena, .depth = depth};
+    const weft_op *found = NULL;
+    for (const weft_op *op = func; op && !found; op = wf_next_in_function(op, func))
+        if (op == func || wf_runs_regions(op))
+            WF_EACH_CHILD_BLOCK (block, op)
+                found = found ? found : first_pipelined_in(&queue, block);
+    wf_arena_close(arena);
+    return found;
 }

@@ -4,19 +4,23 @@
 #ifndef WEFT_ANALYSIS_IN_FLIGHT_H
 #define WEFT_ANALYSIS_IN_FLIGHT_H
 
+#include "analysis/carried.h"
 #include "analysis/effects.h"
 
 typedef struct wf_flight {
     const weft_op *copy;
     const struct wf_access_set *accesses;
     int64_t age; /* the least, where paths have joined */
+    const wf_aliases *aliases;
+    bool is_from_earlier_trip;
 } wf_flight;
 
-/* Start one with its first three fields. */
+/* Start one with its first four fields. */
 typedef struct wf_in_flight {
     const wf_buffers *buffers;
     wf_arena *arena;
     int64_t depth;
+    wf_carried *carried; /* or NULL: then a name may be any buffer of its alias group */
     WF_VEC(wf_flight) flights;
     wf_access_vec scratch;
 } wf_in_flight;
@@ -52,5 +56,9 @@ typedef WF_VEC(wf_needed_wait) wf_needed_waits;
  * do, and none is implied by those before it. Ignores the waits that are there. */
 wf_needed_waits wf_implied_waits(const wf_buffers *buffers, int64_t depth, const weft_block *block,
                                  wf_arena *arena);
+
+/* In a weft.async function, the first op whose waits let more overlap than those would: a copy is
+ * in flight at the edge of a loop or a choice, or under another name for an operand. Else NULL. */
+const weft_op *wf_first_pipelined_op(const wf_buffers *buffers, int64_t depth, const weft_op *func);
 
 #endif

@@ -6,9 +6,6 @@
 #include "analysis/control.h"
 #include "ir/attr.h"
 #include "support/indices.h"
-#include "target/device_lookup.h"
-
-#define STILL_LIVE UINT32_MAX
 
 typedef struct pool {
     int64_t held;
@@ -72,7 +69,7 @@ static int64_t begin_lifetime(counter *c, const wf_root *root, const weft_op *op
     c->usage->root_bytes[root->index] = bytes;
     c->lifetime_of[root->index] = (uint32_t)c->function->lifetimes.count;
     WF_PUSH(c->buffers->arena, c->function->lifetimes,
-            (wf_lifetime){root, bytes, op->position, STILL_LIVE});
+            (wf_lifetime){root, bytes, op->position, WF_STILL_LIVE});
     c->pools[root->group].least = wf_min(c->pools[root->group].least, wf_max(bytes, 0));
     return bytes;
 }
@@ -85,7 +82,7 @@ static void end_lifetimes(counter *c, uint32_t group, const weft_op *op, uint32_
         wf_lifetime *lifetime = lifetime_at(c, WF_LAST(p->open));
         if (lifetime->root->value->op->position < op->block->first->position)
             break;
-        if (lifetime->end == STILL_LIVE)
+        if (lifetime->end == WF_STILL_LIVE)
             lifetime->end = end;
     }
 }
@@ -111,7 +108,7 @@ static void count_dealloc(counter *c, const weft_op *dealloc)
     if (wf_is_distinct(root) && root->space == WF_SPACE_L1 && alloc->block == dealloc->block &&
         alloc->position < dealloc->position) {
         wf_lifetime *lifetime = lifetime_at(c, c->lifetime_of[root->index]);
-        if (lifetime->end != STILL_LIVE)
+        if (lifetime->end != WF_STILL_LIVE)
             return;
         lifetime->end = dealloc->position + 1;
     }
@@ -229,7 +226,7 @@ static const wf_root *stretch_back(counter *c, size_t first_lifetime, uint32_t s
     const wf_root *last = NULL;
     for (size_t i = first_lifetime; i < c->function->lifetimes.count; i++) {
         wf_lifetime *lifetime = lifetime_at(c, (uint32_t)i);
-        if (lifetime->end == STILL_LIVE) {
+        if (lifetime->end == WF_STILL_LIVE) {
             lifetime->start = start;
             last = lifetime->root;
         }
@@ -325,40 +322,10 @@ static void count_op(counter *c, const weft_op *op)
     c->usage->ops[op->id] = l1;
 }
 
-static int compare_lifetimes(const void *left, const void *right)
-{
-    const wf_lifetime *a = left, *b = right;
-    return a->start != b->start ? wf_compare(a->start, b->start)
-                                : wf_compare(a->root->index, b->root->index);
-}
-
-static void finish_lifetimes(wf_l1_function *function, const weft_op *func)
-{
-    uint32_t end = wf_end_position(func), latest_start = 0;
-    bool sorted = true;
-    WF_EACH (wf_lifetime, lifetime, function->lifetimes) {
-        if (lifetime->end == STILL_LIVE)
-            lifetime->end = end;
-        sorted &= lifetime->start >= latest_start;
-        latest_start = lifetime->start;
-    }
-    if (!sorted)
-        wf_sort(function->lifetimes.items, function->lifetimes.count, sizeof(wf_lifetime),
-                compare_lifetimes);
-}
-
-/* Of an op with regions and the ops within it, the innermost is to blame. */
-static const weft_op *first_to_need(const wf_l1_usage *usage, const weft_op *func, int64_t peak)
-{
-    const weft_op *found = NULL;
-    for (const weft_op *op = func; (op = wf_next_in_function(op, found ? found : func));)
-        if (usage->ops[op->id].need == peak)
-            found = op;
-    return found ? found : func;
-}
-
 static void count_function(counter *c, const weft_op *func)
 {
+    c->function = c->usage->functions[func->id];
+    c->function->least_returned = INT64_MAX;
     wf_function_l1 *figures = &c->function->figures;
     const weft_block *entry = wf_body(func);
     c->live = 0;
@@ -378,63 +345,21 @@ static void count_function(counter *c, const weft_op *func)
                     &figures->peak);
     if (figures->peak == WF_UNKNOWN)
         note_gap(c, WF_L1_RANGE, func, NULL);
-    figures->peak_op =
-        figures->peak == figures->arguments ? func : first_to_need(c->usage, func, figures->peak);
-    finish_lifetimes(c->function, func);
 }
 
-static void tell_callees(wf_l1_usage *usage, const weft_op *func)
+void wf_count_l1(wf_l1_usage *usage)
 {
-    int64_t outside = usage->functions[func->id]->figures.held_by_callers;
-    for (const weft_op *op = func; op; op = wf_next_in_function(op, func)) {
-        const weft_op *callee = wf_earlier_callee(&usage->calls, op);
-        if (!callee)
-            continue;
-        wf_function_l1 *figures = &usage->functions[callee->id]->figures;
-        int64_t held = wf_add(usage->ops[op->id].before, wf_mul(figures->arguments, -1));
-        figures->held_by_callers = wf_max(figures->held_by_callers, wf_add(held, outside));
-    }
-}
-
-static bool count_functions(counter *c)
-{
-    wf_l1_usage *usage = c->usage;
-    wf_op_vec functions = usage->calls.callees_first;
-    wf_devices devices = {.arena = c->buffers->arena};
-    for (size_t i = 0; i <= c->buffers->group_count; i++)
-        c->pools[i].least = INT64_MAX;
-    WF_EACH (weft_op *, func, functions) {
-        c->function = usage->functions[(*func)->id] = WF_NEW(c->buffers->arena, wf_l1_function);
-        c->function->least_returned = INT64_MAX;
-        c->function->figures.device = wf_device_of(&devices, *func);
-        if (!c->function->figures.device)
-            return false;
-        count_function(c, *func);
-    }
-    for (size_t i = functions.count; functions.count > 1 && i-- > 0;)
-        tell_callees(usage, functions.items[i]);
-    return true;
-}
-
-wf_l1_usage *wf_l1_usage_of(const wf_buffers *buffers)
-{
-    weft_module *module = buffers->module;
-    wf_number_ops(module->root);
-    wf_l1_usage *usage = WF_NEW(buffers->arena, wf_l1_usage);
-    *usage = (wf_l1_usage){
-        .buffers = buffers,
-        .calls = wf_calls_of(buffers->arena, module),
-        .root_bytes = WF_NEW_ARRAY(buffers->arena, int64_t, buffers->roots.count),
-        .ops = WF_NEW_ARRAY(buffers->arena, wf_op_l1, module->op_count),
-        .functions = WF_NEW_ARRAY(buffers->arena, wf_l1_function *, module->op_count)};
-    wf_arena *scratch = wf_scratch_open(wf_module_heap(module));
-    bool counted = count_functions(
-        &(counter){.usage = usage,
-                   .buffers = buffers,
-                   .arena = scratch,
-                   .pools = WF_NEW_ARRAY(scratch, pool, buffers->group_count + 1),
-                   .lifetime_of = WF_NEW_ARRAY(scratch, uint32_t, buffers->roots.count),
-                   .repeats = WF_NEW_ARRAY(scratch, bool, module->block_count)});
+    const wf_buffers *buffers = usage->buffers;
+    wf_arena *scratch = wf_scratch_open(wf_module_heap(buffers->module));
+    counter c = {.usage = usage,
+                 .buffers = buffers,
+                 .arena = scratch,
+                 .pools = WF_NEW_ARRAY(scratch, pool, buffers->group_count + 1),
+                 .lifetime_of = WF_NEW_ARRAY(scratch, uint32_t, buffers->roots.count),
+                 .repeats = WF_NEW_ARRAY(scratch, bool, buffers->module->block_count)};
+    for (size_t i = 0; i <= buffers->group_count; i++)
+        c.pools[i].least = INT64_MAX;
+    WF_EACH (weft_op *, func, usage->calls.callees_first)
+        count_function(&c, *func);
     wf_arena_close(scratch);
-    return counted ? usage : NULL;
 }

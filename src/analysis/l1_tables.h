@@ -4,6 +4,8 @@
 
 #include "analysis/l1_usage.h"
 
+#define WF_STILL_LIVE UINT32_MAX /* the end of a lifetime, while it is being counted */
+
 typedef enum wf_l1_gap {
     WF_L1_KNOWN,
     WF_L1_SIZE,   /* of a buffer */
@@ -33,5 +35,9 @@ struct wf_l1_usage {
     wf_op_l1 *ops;              /* by op id */
     wf_l1_function **functions; /* by op id */
 };
+
+/* Walks each function, whose device is set. Leaves out `peak_op` and `held_by_callers`, and the
+ * lifetimes are in no order yet. */
+void wf_count_l1(wf_l1_usage *usage);
 
 #endif

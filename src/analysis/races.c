@@ -1,7 +1,7 @@
-/* The state is each copy that may be in flight, with its least age on any path. Ages only grow, so
- * a loop needs no iteration: any trip starts with what came in, or with what the trip before it
- * issued, at ages no less than after one trip. A first walk finds what each block does to a state,
- * and a second checks the ops. */
+/* The state is each copy that may be in flight, under each set of names that its buffers may have
+ * by now, with its least age on any path. Ages only grow, so a loop's body is never walked again:
+ * a trip starts with what came in and what earlier trips issued, passed on from name to name. A
+ * first walk finds what each block does to a state, and a second checks the ops. */
 #include "analysis/races.h"
 
 #include "analysis/control.h"
@@ -14,6 +14,7 @@
 
 enum {
     MOST_FLIGHTS = 1024, /* on all paths together; one path has no more than the queue's depth */
+    MOST_RENAMINGS = 32, /* trips that a copy is followed through; then it may be to any name */
     MOST_RACES = 20
 };
 
@@ -27,6 +28,7 @@ typedef struct summary {
 
 typedef struct checker {
     const wf_buffers *buffers;
+    wf_carried *carried;
     wf_arena *arena;
     int64_t depth;
     wf_map summaries; /* by block id */
@@ -42,21 +44,28 @@ typedef struct walk {
 
 static walk start_walk(const checker *c)
 {
-    return (walk){{.buffers = c->buffers, .arena = c->arena, .depth = c->depth},
-                  {.limit = c->depth}};
+    return (walk){
+        {.buffers = c->buffers, .arena = c->arena, .depth = c->depth, .carried = c->carried},
+        {.limit = c->depth}};
 }
 
-static void join(checker *c, wf_in_flight *queue, const wf_flight *flights, size_t count)
+/* Returns whether that tells anything new. */
+static bool join(checker *c, wf_in_flight *queue, wf_flight flight)
 {
-    for (size_t i = 0; i < count; i++) {
-        wf_flight *same = NULL;
-        WF_EACH (wf_flight, flight, queue->flights)
-            same = flight->copy == flights[i].copy ? flight : same;
-        if (same)
-            same->age = wf_min(same->age, flights[i].age);
-        else
-            WF_PUSH(c->arena, queue->flights, flights[i]);
-    }
+    WF_EACH (wf_flight, known, queue->flights)
+        if (known->copy == flight.copy && wf_same_aliases(known->aliases, flight.aliases)) {
+            bool is_younger = flight.age < known->age;
+            *known = is_younger ? flight : *known;
+            return is_younger;
+        }
+    WF_PUSH(c->arena, queue->flights, flight);
+    return true;
+}
+
+static wf_flight cross(const checker *c, wf_flight flight, wf_edge edge, const weft_block *block)
+{
+    flight.aliases = wf_aliases_after(c->carried, flight.aliases, edge, block);
+    return flight;
 }
 
 static void follow_with(summary *first, int64_t limit, int64_t issued)
@@ -71,11 +80,98 @@ static void await(walk *w, int64_t pending)
     follow_with(&w->so_far, pending, 0);
 }
 
-static void apply(checker *c, walk *w, const weft_op *op, summary done)
+static summary summary_of(checker *c, const weft_block *block);
+
+/* ---- Loops and choices ---- */
+
+/* From the start of a trip to the start of the next. False if it is over by then. */
+static bool ride_trip(checker *c, wf_flight *flight, const weft_block *body, summary trip)
 {
-    wf_age_copies(&w->queue, done.limit, done.issued);
-    follow_with(&w->so_far, done.limit, done.issued);
-    join(c, &w->queue, done.left, done.left_count);
+    if (flight->age >= trip.limit)
+        return false;
+    flight->age += trip.issued;
+    *flight = cross(c, *flight, WF_TO_NEXT_TRIP, body);
+    return true;
+}
+
+/* Joins it as it is at the start of this trip, and of every later one. */
+static void join_all_trips(checker *c, wf_in_flight *queue, wf_flight flight,
+                           const weft_block *body, summary trip)
+{
+    for (int ridden = 1; join(c, queue, flight) && ride_trip(c, &flight, body, trip); ridden++)
+        if (ridden == MOST_RENAMINGS)
+            flight.aliases = NULL;
+}
+
+/* What the trips so far may have issued, at the start of any trip but the first. */
+static wf_in_flight left_by_trips(checker *c, const weft_block *body, summary trip)
+{
+    wf_in_flight left = start_walk(c).queue;
+    for (size_t i = 0; i < trip.left_count; i++)
+        join_all_trips(c, &left, cross(c, trip.left[i], WF_TO_NEXT_TRIP, body), body, trip);
+    return left;
+}
+
+static wf_in_flight at_start_of_trip(checker *c, const wf_in_flight *before, const weft_block *body)
+{
+    bool repeats = wf_trip_count(wf_block_owner(body)) != 1;
+    summary trip = repeats ? summary_of(c, body) : (summary){0};
+    wf_in_flight queue = left_by_trips(c, body, trip);
+    WF_EACH (wf_flight, flight, queue.flights)
+        flight->is_from_earlier_trip = true;
+    WF_EACH (const wf_flight, flight, before->flights)
+        join_all_trips(c, &queue, cross(c, *flight, WF_INTO_LOOP, body), body, trip);
+    return queue;
+}
+
+static void pass_loop(checker *c, walk *w, const weft_op *loop)
+{
+    const weft_block *body = wf_body(loop);
+    int64_t trips = wf_trip_count(loop);
+    /* More trips than this end no more copies. */
+    int64_t sure = trips == WF_UNKNOWN ? 0 : wf_min(trips, c->depth + 1);
+    summary trip = trips == 0 ? (summary){0} : summary_of(c, body);
+    wf_in_flight last = left_by_trips(c, body, trip);
+    WF_EACH (const wf_flight, before, w->queue.flights) {
+        wf_flight flight = cross(c, *before, WF_INTO_LOOP, body);
+        int64_t ridden = 0;
+        while (ridden < sure && ride_trip(c, &flight, body, trip))
+            ridden++;
+        if (ridden == trips)
+            join(c, &last, flight);
+        else if (ridden == sure)
+            join_all_trips(c, &last, flight, body, trip);
+    }
+    w->queue.flights.count = 0;
+    WF_EACH (const wf_flight, flight, last.flights)
+        join(c, &w->queue, cross(c, *flight, WF_OUT_OF_LOOP, body));
+    for (int64_t i = 0; i < sure; i++)
+        follow_with(&w->so_far, trip.limit, trip.issued);
+}
+
+static void pass_choice(checker *c, walk *w, const weft_op *choice)
+{
+    const weft_block *blocks[2];
+    summary sides[2], either = {.issued = c->depth};
+    for (size_t i = 0; i < 2; i++) {
+        blocks[i] = i < choice->region_count ? choice->regions[i]->first : NULL;
+        sides[i] = blocks[i] ? summary_of(c, blocks[i]) : (summary){.limit = c->depth};
+        either.limit = wf_max(either.limit, sides[i].limit);
+        either.issued = sides[i].limit ? wf_min(either.issued, sides[i].issued) : either.issued;
+    }
+    wf_age_copies(&w->queue, either.limit, either.issued);
+    follow_with(&w->so_far, either.limit, either.issued);
+    for (size_t i = 0; i < 2; i++)
+        for (size_t k = 0; k < sides[i].left_count; k++)
+            join(c, &w->queue, cross(c, sides[i].left[k], WF_OUT_OF_CHOICE, blocks[i]));
+}
+
+static void pass_regions(checker *c, walk *w, const weft_op *op)
+{
+    if (wf_code(op) == WF_OP_FOR)
+        pass_loop(c, w, op);
+    else
+        pass_choice(c, w, op);
     if (w->queue.flights.count <= MOST_FLIGHTS)
         return;
     if (!c->gave_up)
@@ -87,33 +183,7 @@ static void apply(checker *c, walk *w, const weft_op *op, summary done)
     await(w, 0);
 }
 
-static summary summary_of(checker *c, const weft_block *block);
-
-static summary summarize_loop(checker *c, const weft_op *loop)
-{
-    int64_t trips = wf_trip_count(loop);
-    summary all = {.limit = c->depth};
-    if (trips == 0)
-        return all;
-    summary trip = summary_of(c, wf_body(loop));
-    for (int64_t i = 0; i < wf_min(trips, c->depth + 1); i++)
-        follow_with(&all, trip.limit, trip.issued);
-    return (summary){all.limit, all.issued, trip.left, trip.left_count};
-}
-
-static summary summarize_choice(checker *c, const weft_op *choice)
-{
-    wf_in_flight left = {0};
-    summary either = {.issued = c->depth};
-    for (size_t i = 0; i < 2; i++) {
-        const weft_block *block = i < choice->region_count ? choice->regions[i]->first : NULL;
-        summary side = block ? summary_of(c, block) : (summary){.limit = c->depth};
-        either.limit = wf_max(either.limit, side.limit);
-        either.issued = side.limit ? wf_min(either.issued, side.issued) : either.issued;
-        join(c, &left, side.left, side.left_count);
-    }
-    return (summary){either.limit, either.issued, left.flights.items, left.flights.count};
-}
+/* ---- Blocks ---- */
 
 static void step(checker *c, walk *w, const weft_op *op)
 {
@@ -123,10 +193,8 @@ static void step(checker *c, walk *w, const weft_op *op)
         follow_with(&w->so_far, c->depth - 1, 1);
     } else if (effect == WF_EFFECT_WAIT) {
         await(w, wf_int_or(wf_attr(op, "pending"), 0));
-    } else if (wf_code(op) == WF_OP_FOR) {
-        apply(c, w, op, summarize_loop(c, op));
-    } else if (wf_is_choice(op)) {
-        apply(c, w, op, summarize_choice(c, op));
+    } else if (wf_code(op) == WF_OP_FOR || wf_is_choice(op)) {
+        pass_regions(c, w, op);
     } else if (wf_streams(op) || (effect == WF_EFFECT_UNKNOWN && !wf_lets_copies_pass(op))) {
         await(w, 0); /* an op of unknown effect finds the queue empty, or is reported */
     }
@@ -178,8 +246,7 @@ static void report(checker *c, walk *w, const weft_op *op, const char *what, wf_
         wf_op_error(op, "race: %s", what);
         wf_op_note(flight.copy,
                    "the copy is issued here%s; a weft.wait with pending = %" PRId64 " %s would do",
-                   flight.copy->position > op->position ? ", on an earlier trip" : "", flight.age,
-                   where);
+                   flight.is_from_earlier_trip ? ", on an earlier trip" : "", flight.age, where);
     }
     await(w, flight.age);
 }
@@ -198,12 +265,11 @@ static void check_block(checker *c, const weft_block *block, const wf_in_flight 
 {
     const weft_op *owner = wf_block_owner(block);
     walk w = start_walk(c);
-    WF_EACH (const wf_flight, flight, entry->flights)
-        WF_PUSH(c->arena, w.queue.flights, *flight);
-    if (wf_code(owner) == WF_OP_FOR && wf_trip_count(owner) != 1) {
-        summary trip = summary_of(c, block);
-        join(c, &w.queue, trip.left, trip.left_count);
-    }
+    if (wf_code(owner) == WF_OP_FOR)
+        w.queue = at_start_of_trip(c, entry, block);
+    else
+        WF_EACH (const wf_flight, flight, entry->flights)
+            WF_PUSH(c->arena, w.queue.flights, *flight);
     WF_EACH_OP (op, block) {
         wf_hazard hazard = wf_lets_copies_pass(op) ? (wf_hazard){0} : wf_hazard_for(&w.queue, op);
         if (hazard.flight)
@@ -217,11 +283,15 @@ static void check_block(checker *c, const weft_block *block, const wf_in_flight 
                *wf_hazard_for(&w.queue, owner).flight, "at the block's end");
 }
 
-bool wf_check_no_races(const wf_buffers *buffers, const weft_op *func, int64_t dma_depth)
+bool wf_check_no_races(const wf_buffers *buffers, wf_carried *carried, const weft_op *func,
+                       int64_t dma_depth)
 {
     wf_arena *arena = wf_scratch_open(wf_module_heap(func->module));
-    checker c = {
-        .buffers = buffers, .arena = arena, .depth = dma_depth, .summaries = {.arena = arena}};
+    checker c = {.buffers = buffers,
+                 .carried = carried,
+                 .arena = arena,
+                 .depth = dma_depth,
+                 .summaries = {.arena = arena}};
     WF_EACH_CHILD_BLOCK (block, func)
         check_block(&c, block, &(wf_in_flight){0});
     if (c.races > MOST_RACES)

@@ -5,6 +5,7 @@
 
 #include "analysis/control.h"
 #include "analysis/dependences.h"
+#include "analysis/in_flight.h"
 #include "analysis/order_bound.h"
 
 /* Far above any budget, and low enough for sums. Counting too few bytes leaves the bound true. */
@@ -158,9 +159,11 @@ static int64_t bound_function(bounder *b, const weft_op *func)
     if (totals.cycles == WF_UNKNOWN)
         return WF_UNKNOWN;
     int64_t busier = wf_max(totals.compute_cycles, totals.dma_cycles);
-    if (function->is_pipelined || totals.cycles > MOST_CYCLES)
-        return busier;
     b->function = wf_l1_of_function(b->timeline->usage, func);
+    if (totals.cycles > MOST_CYCLES ||
+        (function->is_async &&
+         wf_first_pipelined_op(b->buffers, b->function->device->dma_depth, func)))
+        return busier;
     /* A program with a race may be faster than every legal order. */
     return wf_min(wf_max(bound_blocks(b, func), busier), totals.cycles);
 }

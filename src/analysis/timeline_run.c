@@ -36,7 +36,7 @@ typedef struct open_buffer {
 
 typedef struct runner {
     const wf_timeline *timeline;
-    wf_timed_function *function;
+    const wf_timed_function *function;
     wf_arena *arena;
     wf_clock clock;
     slot *ring;
@@ -273,7 +273,6 @@ static void run_op(runner *r, const weft_op *op)
     } else if (wf_code(op) == WF_OP_COMPUTE || wf_is_call(op)) {
         run_compute(r, op, time);
     } else if (wf_runs_regions(op)) {
-        r->function->is_pipelined |= !is_idle(r);
         WF_EACH_CHILD_BLOCK (block, op)
             run_trips(r, op, block, time->runs);
     }
@@ -291,7 +290,6 @@ static void run_block(runner *r, const weft_block *block)
     }
     if (block->last && !(r->function->is_async && wf_lets_copies_pass(wf_block_owner(block))))
         await(r, block->last, WF_STALL_DRAIN, 0);
-    r->function->is_pipelined |= !is_idle(r);
 }
 
 static runner start_runner(const wf_timeline *timeline, const weft_op *func, wf_arena *arena)

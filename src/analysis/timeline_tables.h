@@ -19,7 +19,6 @@ typedef struct wf_op_time {
 typedef struct wf_timed_function {
     wf_function_time time;
     bool is_async;
-    bool is_pipelined; /* a copy is in flight at the start or the end of some region */
     int64_t lower_bound;
 } wf_timed_function;
 
@@ -30,8 +29,8 @@ struct wf_timeline {
     bool has_bounds;
 };
 
-/* The function's cycles on the clock, from `ops`. Sets `is_pipelined`. They stick at INT64_MAX,
- * also when they would take too many steps to find. */
+/* The function's cycles on the clock, from `ops`. They stick at INT64_MAX, also when they would
+ * take too many steps to find. */
 int64_t wf_run_clock(const wf_timeline *timeline, const weft_op *func, wf_arena *arena);
 
 #endif

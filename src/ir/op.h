@@ -121,6 +121,12 @@ static inline weft_block *wf_body(const weft_op *op)
     return op->region_count ? op->regions[0]->first : NULL;
 }
 
+/* The op that has the value as a result, or as an argument of one of its blocks. */
+static inline weft_op *wf_defining_op(const weft_value *value)
+{
+    return value->op ? value->op : wf_block_owner(value->block);
+}
+
 /* The block that defines the value. */
 static inline weft_block *wf_value_block(const weft_value *value)
 {

@@ -62,7 +62,7 @@ wf_label wf_label_of_op(wf_gatherer *g, const weft_op *op)
 wf_label wf_label_of_value(wf_gatherer *g, const weft_value *value)
 {
     wf_source *source = g->buffers->module->source;
-    uint32_t line = wf_op_line(value->op ? value->op : wf_block_owner(value->block));
+    uint32_t line = wf_op_line(wf_defining_op(value));
     if (!value->op && source && value->offset != WF_NOWHERE)
         line = wf_source_position(source, value->offset).line;
     g->draft.length = 0;

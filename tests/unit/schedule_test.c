@@ -117,6 +117,100 @@ START_TEST(a_loop_has_the_cycles_and_the_races_of_its_trips_in_a_row)
 }
 END_TEST
 
+/* ---- Loops that carry buffers ---- */
+
+enum {
+    CARRIED = 3
+};
+
+typedef struct carrier {
+    wf_text text;
+    bool unrolls, hides_trips;
+    int loops;
+} carrier;
+
+typedef struct names {
+    const char *of[CARRIED];
+} names;
+
+/* Mostly a permutation. */
+static names shuffled(names old)
+{
+    int64_t shift = fixture_random(CARRIED), stride = 1 + fixture_random(CARRIED - 1);
+    names next;
+    for (int i = 0; i < CARRIED; i++)
+        next.of[i] = old.of[fixture_random(24) ? (shift + i * stride) % CARRIED : 0];
+    return next;
+}
+
+static names put_carrying_block(carrier *c, names now, int levels, uint64_t seed);
+
+static names put_carrying_loop(carrier *c, names now, int levels, uint64_t seed)
+{
+    int trips = (int)fixture_random(7), id = c->loops++;
+    now = shuffled(now);
+    for (int i = 0; c->unrolls && i < trips; i++)
+        now = put_carrying_block(c, now, levels, seed);
+    if (c->unrolls)
+        return now;
+    wf_putf(&c->text, "%%n%d = %s %d : index\n%%r%d:3 = scf.for %%i%d = %%c0 to %%n%d step %%c1",
+            id, c->hides_trips ? "index.hidden" : "arith.constant", trips, id, id, id);
+    names inside, after;
+    for (int i = 0; i < CARRIED; i++) {
+        inside.of[i] = wf_format(fixture_arena(), "%%p%d_%d", id, i);
+        after.of[i] = wf_format(fixture_arena(), "%%r%d#%d", id, i);
+        wf_putf(&c->text, "%s%s = %s", i ? ", " : " iter_args(", inside.of[i], now.of[i]);
+    }
+    wf_put(&c->text, ") -> (!t, !t, !t) {\n");
+    names last = put_carrying_block(c, inside, levels, seed);
+    wf_putf(&c->text, "scf.yield %s, %s, %s : !t, !t, !t\n}\n", last.of[0], last.of[1], last.of[2]);
+    return after;
+}
+
+/* One seed gives the same ops, whatever the names. */
+static names put_carrying_block(carrier *c, names now, int levels, uint64_t seed)
+{
+    fixture_seed(seed);
+    for (int64_t count = 2 + fixture_random(3); count > 0; count--) {
+        const char *name = fixture_random(16) ? now.of[fixture_random(CARRIED)] : "%b0";
+        int64_t choice = fixture_random(levels ? 8 : 5);
+        uint64_t next_seed = (uint64_t)fixture_random(INT32_MAX);
+        if (choice < 2)
+            wf_putf(&c->text, "\"weft.copy\"(%%w, %s) : (!t, !t) -> ()\n", name);
+        else if (choice < 3)
+            wf_put(&c->text, "\"weft.wait\"() {pending = 1} : () -> ()\n");
+        else if (choice < 5)
+            wf_putf(&c->text, "\"weft.compute\"(%s) {kernel = \"k\", outs = 0} : (!t) -> ()\n",
+                    name);
+        else
+            now = put_carrying_loop(c, now, levels - 1, next_seed + 1);
+        fixture_seed(next_seed);
+    }
+    return shuffled(now);
+}
+
+static bool carrying_program_races(uint64_t seed, bool unrolls)
+{
+    carrier c = {{.arena = fixture_arena()}, unrolls, .hides_trips = seed % 2};
+    put_carrying_block(&c, (names){{"%b0", "%b1", "%b2"}}, seed % 3 ? 1 : 2, seed);
+    return has_race(async_module(1 + (int64_t)(seed % 5), &c.text));
+}
+
+START_TEST(no_race_hides_behind_an_iter_arg)
+{
+    int safe = 0, accepted = 0;
+    for (uint64_t seed = 0; seed < 2000; seed++) {
+        fixture_reset();
+        bool racy = carrying_program_races(seed, true),
+             refused = carrying_program_races(seed, false);
+        ck_assert_msg(refused || !racy, "seed %d", (int)seed);
+        safe += !racy;
+        accepted += !refused;
+    }
+    ck_assert_int_gt(accepted, safe * 4 / 5);
+}
+END_TEST
+
 /* ---- Waits ---- */
 
 static bool never_runs(const weft_op *op)
@@ -262,6 +356,7 @@ Suite *schedule_suite(void)
     Suite *suite = suite_create("schedule");
     TCase *tests = fixture_case(suite, "schedule");
     tcase_add_test(tests, a_loop_has_the_cycles_and_the_races_of_its_trips_in_a_row);
+    tcase_add_test(tests, no_race_hides_behind_an_iter_arg);
     tcase_add_test(tests, waits_cost_nothing_and_none_can_go_or_be_weaker_or_later);
     tcase_add_test(tests, no_order_of_a_program_beats_its_bound);
     tcase_add_test(tests, the_bound_is_never_above_the_optimum_and_close_to_it);
