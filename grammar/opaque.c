@@ -11,25 +11,29 @@ typedef struct wf_opaque {
     size_t settled_mentions; /* those before the latest region */
     size_t indent;
     bool has_symbol;
+    bool has_tail; /* it has come to its types or a region, after which no op's name is a part */
     bool awaits_region; /* it has named values that only a region could define */
 } opaque;
 
-/* Whether the text here is like "%a, %b:2 =". */
-static bool starts_results(const wf_parser *p, uint32_t offset)
+/* The token after "%a, %b:2 =", or `start` if the text there is not like that. */
+static uint32_t skip_results(const wf_parser *p, uint32_t start)
 {
+    uint32_t offset = start;
     while (p->text[offset] == '%') {
         offset = wf_skip_blanks(p, wf_skip_name(p, offset));
         if (p->text[offset] == ':') {
             offset = wf_skip_blanks(p, offset + 1);
             if (!wf_is_digit(p->text[offset]))
-                return false;
+                break;
             offset = wf_skip_blanks(p, wf_skip_word(p, offset));
         }
+        if (p->text[offset] == '=')
+            return wf_skip_blanks(p, offset + 1);
         if (p->text[offset] != ',')
-            return p->text[offset] == '=' && p->text[offset + 1] != '=';
+            break;
         offset = wf_skip_blanks(p, offset + 1);
     }
-    return false;
+    return start;
 }
 
 static bool is_one_of(char c, const char *set)
@@ -53,6 +57,13 @@ static bool has_dialect(wf_str word)
     return word.length && memchr(word.data, '.', word.length);
 }
 
+/* The opaque ops of the builtin and func dialects, which need not name them. */
+static bool is_core_op(wf_str word)
+{
+    return wf_str_is(word, "constant") || wf_str_is(word, "call_indirect") ||
+           wf_str_is(word, "unrealized_conversion_cast");
+}
+
 static bool is_return(wf_str word)
 {
     return wf_str_is(word, "return") || wf_str_is(word, "func.return");
@@ -62,8 +73,10 @@ static bool is_return(wf_str word)
 static bool starts_op(wf_parser *p, uint32_t offset)
 {
     char first = p->text[offset];
-    if (first == '%')
-        return starts_results(p, offset);
+    if (first == '%') {
+        uint32_t name = skip_results(p, offset);
+        return p->text[name] == '"' || word_at(p, name).length;
+    }
     if (first == '"')
         return p->text[wf_skip_blanks(p, wf_skip_string(p, offset))] == '(';
     wf_str word = word_at(p, offset);
@@ -131,18 +144,34 @@ static bool is_unfinished(const wf_parser *p)
 {
     wf_str text = wf_str_trim(
         wf_str_slice(wf_text_str(&p->raw), wf_current_scope(p)->base.raw, p->raw.length));
-    return text.length && (is_one_of(text.data[text.length - 1], ",=:") || wf_str_ends(text, "->"));
+    return text.length && (is_one_of(text.data[text.length - 1], ",=:") ||
+                           wf_str_ends(text, "->") || wf_str_ends(text, " applies"));
 }
 
-/* Whether `next`, the next token after `offset`, is not part of an op that is complete. */
-static bool may_end_here(wf_parser *p, uint32_t offset, uint32_t next, const opaque *op)
+/* Within a line it takes more, since "%i = max" or "with a.b" can be part of an op. */
+static bool starts_op_within_line(wf_parser *p, uint32_t offset, const opaque *op)
+{
+    if (op->has_tail)
+        return p->text[offset] != '^' && starts_op(p, offset);
+    uint32_t name = skip_results(p, offset);
+    bool follows_word = p->raw.length == wf_current_scope(p)->base.raw ||
+                        wf_is_word(p->raw.data[p->raw.length - 1]);
+    return (name > offset || (!follows_word && has_dialect(word_at(p, name)))) &&
+           starts_op(p, name);
+}
+
+/* Whether `next`, the next token after `offset`, is not part of the op. */
+static bool ends_before(wf_parser *p, uint32_t offset, uint32_t next, const opaque *op)
 {
     char first = p->text[next];
     if (starts_own_location(p, next) ||
         ((first == 'r' || first == 'f') && is_return(word_at(p, next))))
-        return true;
-    if (next == offset || !memchr(p->text + offset, '\n', next - offset))
+        return !is_unfinished(p);
+    /* Asking this first keeps a long list of values from being searched for an '=' at each. */
+    if (next == offset || is_unfinished(p))
         return false;
+    if (!memchr(p->text + offset, '\n', next - offset))
+        return starts_op_within_line(p, next, op);
     if (first == '#' || first == '!')
         return p->text[wf_skip_blanks(p, wf_skip_name(p, next))] == '=';
     return starts_op(p, next) || starts_short_op(p, next, op);
@@ -154,7 +183,7 @@ static bool ends_here(wf_parser *p, uint32_t offset, const opaque *op)
     uint32_t next = wf_skip_blanks(p, offset);
     const char *rest = p->text + next;
     if (*rest && *rest != '}' && (*rest != '{' || strncmp(rest, "{-#", 3) != 0))
-        return may_end_here(p, offset, next, op) && !is_unfinished(p);
+        return ends_before(p, offset, next, op);
     if (is_unfinished(p))
         wf_fail(p, offset, "the op ends here, but is not complete");
     return true;
@@ -270,6 +299,7 @@ static void scan_on(wf_parser *p, uint32_t offset)
             wf_put_hole(p, wf_term_get(p->module, WF_REGION_SLOT, WF_STR("{...}"), WF_INTS(index),
                                        WF_NO_TERMS));
             bind_names(p, op);
+            op->has_tail = true;
             break;
         }
         if (c == '{' && !op->brackets.depth && opens_dictionary(p, offset) &&
@@ -285,6 +315,8 @@ static void scan_on(wf_parser *p, uint32_t offset)
         if (named)
             wf_push_successor(p, (wf_span){offset, wf_skip_name(p, offset)});
         op->has_symbol |= c == '@';
+        op->has_tail |=
+            !op->brackets.depth && (c == ':' || (c == '-' && p->text[offset + 1] == '>'));
         wf_scan_piece(p, &offset, &op->brackets);
     }
     wf_lexer_seek(p, offset);
@@ -299,8 +331,7 @@ static void check_name(wf_parser *p, wf_span span)
     if (is_one_of(after_word(p, span.begin), "=,"))
         wf_fail(p, span.begin, "expected an op, but '%.*s' is followed by '%c'", WF_STR_ARG(name),
                 after_word(p, span.begin));
-    if (has_dialect(name) || wf_current_scope(p)->within_unknown_op ||
-        wf_str_is(name, "constant") || wf_str_is(name, "call_indirect"))
+    if (has_dialect(name) || wf_current_scope(p)->within_unknown_op || is_core_op(name))
         return;
     wf_suggestion suggestion = {.typed = name};
     wf_suggest_op_name(&suggestion);
@@ -324,7 +355,7 @@ void wf_begin_opaque(wf_parser *p, wf_span name)
     op->brackets.lenient = scope->reading_opaque = true;
     op->settled_mentions = p->mentions.count;
     op->indent = scope->within_unknown_op ? indent_at(p, name.begin) : SIZE_MAX;
-    op->has_symbol = op->awaits_region = false;
+    op->has_symbol = op->has_tail = op->awaits_region = false;
     scope->op_shadowed_base = p->shadowed.count;
     scan_on(p, name.end);
 }

@@ -3,6 +3,7 @@
 
 extern const wf_pass wf_pass_compute_layouts;
 extern const wf_pass wf_pass_verify_layouts;
+extern const wf_pass wf_pass_sink_constants;
 extern const wf_pass wf_pass_assign_layouts;
 extern const wf_pass wf_pass_lower_to_copies;
 extern const wf_pass wf_pass_elide_copies;
@@ -13,12 +14,12 @@ extern const wf_pass wf_pass_insert_waits;
 extern const wf_pass wf_pass_verify_schedule;
 extern const wf_pass wf_pass_plan;
 extern const wf_pass wf_pass_strip_debuginfo;
-extern const wf_pass wf_pass_sink_constants;
 
 // clang-format off
 const wf_pass *const wf_builtin_passes[] = {
     &wf_pass_compute_layouts,
     &wf_pass_verify_layouts,
+    &wf_pass_sink_constants,
     &wf_pass_assign_layouts,
     &wf_pass_lower_to_copies,
     &wf_pass_elide_copies,
@@ -29,7 +30,6 @@ const wf_pass *const wf_builtin_passes[] = {
     &wf_pass_verify_schedule,
     &wf_pass_plan,
     &wf_pass_strip_debuginfo,
-    &wf_pass_sink_constants,
     NULL,
 };
 // clang-format on

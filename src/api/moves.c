@@ -25,18 +25,6 @@ static bool check_destination(const char *caller, const weft_op *op, const weft_
     return wf_check_nesting(caller, block, height_of(op));
 }
 
-/* The name that a piece of an opaque op's text binds, without the %; else empty. */
-static wf_str bound_name(const wf_term *piece)
-{
-    bool binds = piece->kind == WF_TEXT && wf_str_starts(piece->text, "%");
-    return binds ? wf_str_slice(piece->text, 1, piece->text.length) : WF_STR("");
-}
-
-static wf_terms pieces_of(const weft_op *op)
-{
-    return op->form == WF_FORM_OPAQUE ? op->syntax->children : WF_NO_TERMS;
-}
-
 static void unsettle_namesakes(const weft_region *region, wf_str name)
 {
     WF_EACH_BLOCK (block, region) {
@@ -54,8 +42,8 @@ static bool make_room_for(const char *caller, wf_str name, const weft_block *blo
     wf_mark_reshaped(block->module);
     for (; block; block = wf_block_owner(block)->block) {
         const weft_op *owner = wf_block_owner(block);
-        WF_EACH (const wf_term *const, piece, pieces_of(owner))
-            if (wf_str_equal(bound_name(*piece), name))
+        WF_EACH (const wf_term *const, piece, wf_opaque_pieces(owner))
+            if (wf_str_equal(wf_bound_name(*piece), name))
                 return wf_misuse(
                     block->module->context, caller,
                     "'%%%.*s' is bound both by the op and by the '%s' around that place",
@@ -68,8 +56,9 @@ static bool make_room_for(const char *caller, wf_str name, const weft_block *blo
 static bool make_room(const char *caller, weft_op *op, const weft_block *block)
 {
     WF_WALK (inner, op)
-        WF_EACH (const wf_term *const, piece, pieces_of(inner))
-            if (bound_name(*piece).length && !make_room_for(caller, bound_name(*piece), block))
+        WF_EACH (const wf_term *const, piece, wf_opaque_pieces(inner))
+            if (wf_bound_name(*piece).length &&
+                !make_room_for(caller, wf_bound_name(*piece), block))
                 return false;
     return true;
 }

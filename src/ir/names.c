@@ -133,6 +133,17 @@ static bool op_needs_names(const weft_op *op)
     return results_need_names(op);
 }
 
+wf_terms wf_opaque_pieces(const weft_op *op)
+{
+    return op->form == WF_FORM_OPAQUE ? op->syntax->children : WF_NO_TERMS;
+}
+
+wf_str wf_bound_name(const wf_term *piece)
+{
+    bool binds = piece->kind == WF_TEXT && wf_str_starts(piece->text, "%");
+    return binds ? wf_str_slice(piece->text, 1, piece->text.length) : WF_STR("");
+}
+
 static void take_settled(namer *n, const weft_value *value)
 {
     if (value->name.length && !value->name_is_hint && !value->group_index)
@@ -146,11 +157,9 @@ static void take_names_of(namer *n, const weft_op *op)
     WF_EACH_CHILD_BLOCK (block, op)
         WF_EACH (weft_value *, argument, block->arguments)
             take_settled(n, *argument);
-    if (op->form != WF_FORM_OPAQUE)
-        return;
-    WF_EACH (const wf_term *const, piece, op->syntax->children)
-        if ((*piece)->kind == WF_TEXT && wf_str_starts((*piece)->text, "%"))
-            take(n, wf_str_slice((*piece)->text, 1, (*piece)->text.length));
+    WF_EACH (const wf_term *const, piece, wf_opaque_pieces(op))
+        if (wf_bound_name(*piece).length)
+            take(n, wf_bound_name(*piece));
 }
 
 /* The hint if it is free, or else the hint with the first number that makes it so. */

@@ -16,6 +16,11 @@ void wf_unsettle_names(weft_op *op);
 /* Makes every hint a valid name that clashes with no other. The printer calls it. */
 void wf_settle_names(weft_module *module);
 
+/* What fills the holes in an opaque op's text; none for any other op. */
+wf_terms wf_opaque_pieces(const weft_op *op);
+/* The name that such a piece binds, without the %; else empty. */
+wf_str wf_bound_name(const wf_term *piece);
+
 /* Gives bb0, bb1 and so on, skipping the labels that the region has. */
 typedef struct wf_labels {
     const weft_region *region;
