@@ -241,6 +241,7 @@ static bool elide_copies(wf_pass_run *run)
         return false;
     WF_EACH (const record, r, records)
         wf_tell_verdicts(run->arena, r->copy, r->verdicts, r->count);
+    run->changed_nothing = !edit.changes;
     return wf_edit_finish(&edit);
 }
 

@@ -108,7 +108,7 @@ static bool run_step(const manager *m, const wf_step *step)
     /* Before, in case memory runs out midway; and after, in case the pass itself verified. */
     module->verified &= pass->changes_nothing;
     bool succeeded = pass->run(&run);
-    module->verified &= pass->changes_nothing;
+    module->verified = (module->verified && pass->changes_nothing) || run.changed_nothing;
     wf_arena_close(run.arena);
     succeeded = succeeded && verify_after(module, pass);
     if (m->observer)

@@ -31,6 +31,7 @@ typedef struct wf_pass_run {
     const wf_option_value *options; /* in the order of the pass's table */
     const struct wf_pass *pass;
     const struct wf_observer *observer; /* for a pass that runs others; see manager.h */
+    bool changed_nothing; /* a pass may set it, so that the IR is not verified again */
 } wf_pass_run;
 
 /* A pass gets verified IR, and runs once for a module: a pipeline's anchors only narrow

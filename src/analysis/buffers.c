@@ -45,11 +45,6 @@ static void join(builder *b, const wf_root *one, const wf_root *other)
     b->leaders.items[x > y ? x : y] = x > y ? y : x;
 }
 
-static weft_op *defining_op(const weft_value *value)
-{
-    return value->op ? value->op : wf_block_owner(value->block);
-}
-
 static uint32_t scope_id(const weft_op *op)
 {
     const weft_op *func = wf_enclosing(op, WF_OP_FUNC);
@@ -99,7 +94,7 @@ static void note_storage(builder *b, wf_root *root, const weft_op *op)
 
 static const wf_view *make_root(builder *b, weft_value *value)
 {
-    const weft_op *op = defining_op(value);
+    const weft_op *op = wf_defining_op(value);
     wf_root_kind kind = wf_is_func_argument(value)   ? WF_ROOT_ARGUMENT
                         : wf_code(op) == WF_OP_ALLOC ? WF_ROOT_ALLOC
                                                      : WF_ROOT_OTHER;
@@ -175,7 +170,7 @@ static void carry(builder *b, const weft_op *op, size_t first, const weft_op *lo
 static void capture_root(builder *b, const wf_root *root)
 {
     b->buffers->roots.items[root->index]->escapes = true;
-    WF_PUSH(b->arena, b->captures, (capture){root, scope_of(b, defining_op(root->value))});
+    WF_PUSH(b->arena, b->captures, (capture){root, scope_of(b, wf_defining_op(root->value))});
 }
 
 static void note_escapes(builder *b, const weft_op *op)

@@ -31,7 +31,7 @@ void wf_warn_of_unknown_spaces(const wf_buffers *buffers, wf_op_vec functions)
         const wf_root *root = buffers->roots.items[i];
         if (root->space != WF_SPACE_OTHER)
             continue;
-        const weft_op *op = root->value->op ? root->value->op : wf_block_owner(root->value->block);
+        const weft_op *op = wf_defining_op(root->value);
         const weft_op *func = wf_enclosing(op, WF_OP_FUNC);
         if (!func || !wanted[func->id])
             continue;
@@ -186,13 +186,10 @@ static bool check_call(call_check *c, const weft_op *call)
     return !doubtful[0] || report(c, call, doubtful[0], doubtful[1], WF_MAYBE);
 }
 
-static bool check_function(call_check *c, const weft_op *func, bool *repeats)
+static bool check_function(call_check *c, const weft_op *func)
 {
-    bool is_tangled = false, distinct = true;
-    for (const weft_op *op = func; op; op = wf_next_in_function(op, func))
-        for (size_t i = 0; i < op->region_count; i++)
-            is_tangled |= wf_mark_repeating_blocks(c->arena, op->regions[i], repeats);
-    wf_add_identities(c->identities, func, is_tangled);
+    wf_add_identities(c->identities, func, wf_is_tangled(c->arena, func));
+    bool distinct = true;
     c->steps = STEPS_PER_OP * (int64_t)(wf_end_position(func) - func->position);
     for (const weft_op *op = func; op; op = wf_next_in_function(op, func)) {
         const weft_op *callee = wf_code(op) == WF_OP_CALL ? c->calls.callees[op->id] : NULL;
@@ -214,9 +211,9 @@ bool wf_check_distinct_arguments(const wf_buffers *buffers, wf_op_vec functions)
     wf_number_ops(module->root);
     find_writes(&c);
     find_relying(&c, functions);
-    bool *repeats = WF_NEW_ARRAY(c.arena, bool, module->block_count), distinct = true;
+    bool distinct = true;
     WF_EACH (weft_op *, func, c.calls.callees_first)
-        distinct &= check_function(&c, *func, repeats);
+        distinct &= check_function(&c, *func);
     wf_arena_close(c.arena);
     return distinct;
 }
