@@ -23,6 +23,17 @@ static int compare_pins(const void *left, const void *right)
     return order ? order : wf_compare(a->root->index, b->root->index);
 }
 
+/* `holder` is the root's own value, or an argument that it is passed for. */
+static void add_pin(const wf_reorder *reorder, const wf_root *root, const weft_value *holder,
+                    pin_vec *pins)
+{
+    if (!wf_is_set(wf_value_attr(holder, "weft.pinned")))
+        return;
+    int64_t address = wf_int_or(wf_value_attr(holder, "weft.address"), 0);
+    int64_t bytes = wf_max(wf_root_l1_bytes(reorder->usage, root), 0);
+    WF_PUSH(reorder->arena, *pins, (pin){root, address, wf_add_saturating(address, bytes)});
+}
+
 /* Kernels read tables without naming them, so no use shows how long a table must live. */
 static void study_value(const wf_reorder *reorder, const weft_value *value, pin_vec *pins)
 {
@@ -30,12 +41,17 @@ static void study_value(const wf_reorder *reorder, const weft_value *value, pin_
     if (!root || root->value != value)
         return;
     reorder->anchored[root->index] = root->space == WF_SPACE_LOCAL;
-    if (!wf_is_set(wf_value_attr(value, "weft.pinned")))
-        return;
-    int64_t address = wf_int_or(wf_value_attr(value, "weft.address"), 0);
-    int64_t bytes = wf_max(wf_root_l1_bytes(reorder->usage, root),
-                           wf_int_or(wf_value_attr(value, "weft.bytes"), 0));
-    WF_PUSH(reorder->arena, *pins, (pin){root, address, wf_add_saturating(address, bytes)});
+    add_pin(reorder, root, value, pins);
+}
+
+static void study_call(const wf_reorder *reorder, const weft_op *call, pin_vec *pins)
+{
+    const weft_op *callee = wf_l1_calls(reorder->usage)->callees[call->id];
+    for (size_t i = 0; callee && i < call->operand_count; i++) {
+        const wf_root *root = wf_root_of(reorder->buffers, wf_operand(call, i));
+        if (root)
+            add_pin(reorder, root, wf_body(callee)->arguments.items[i], pins);
+    }
 }
 
 /* A pinned buffer may live longer only if nothing else in the function ever has its addresses. */
@@ -92,6 +108,8 @@ void wf_find_what_stays(const wf_reorder *reorder, weft_op *func)
         check_definitions_come_first(reorder, op);
         if (wf_code(op) == WF_OP_ALLOC)
             study_value(reorder, op->results, &pins);
+        else if (wf_code(op) == WF_OP_CALL)
+            study_call(reorder, op, &pins);
         else if (wf_code(op) == WF_OP_COMPUTE)
             scratch = wf_max(scratch, wf_int_or(wf_attr(op, "scratch"), 0));
     }

@@ -7,26 +7,24 @@
  * It also finds a use after free, L1 over budget, and addresses that are wrong or that clash. */
 #include "analysis/addresses.h"
 #include "analysis/buffers_check.h"
+#include "analysis/effects.h"
 #include "analysis/freed.h"
 #include "analysis/races.h"
 #include "ir/attr.h"
-#include "ir/names.h"
 #include "passes/pass.h"
 
-/* A buffer whose weft.bytes is too small runs on into its neighbour. */
-static bool check_declared_bytes(const wf_l1_usage *usage, const weft_op *func)
+/* Silence would pass for a verdict. */
+static void warn_of_loose_ops(weft_op *file)
 {
-    wf_lifetimes lifetimes = wf_l1_lifetimes(usage, func);
-    WF_EACH (const wf_lifetime, lifetime, lifetimes) {
-        const weft_value *value = lifetime->root->value;
-        int64_t declared = wf_int_or(wf_value_attr(value, "weft.bytes"), INT64_MAX);
-        if (declared < lifetime->bytes)
-            return wf_error_at(func->module, wf_root_offset(lifetime->root),
-                               "%s needs %s B on each core, but its weft.bytes is %s",
-                               wf_spell_value(wf_l1_buffers(usage)->arena, value),
-                               wf_grouped(lifetime->bytes).text, wf_grouped(declared).text);
+    for (weft_op *op = file; op;) {
+        wf_effect effect = wf_effect_of(op);
+        if (effect == WF_EFFECT_COPY || effect == WF_EFFECT_COMPUTE ||
+            effect == WF_EFFECT_DEALLOC) {
+            wf_op_warning(op, "this op is in no func.func, and only those are checked");
+            return;
+        }
+        op = wf_code(op) == WF_OP_FUNC ? wf_walk_past(op, file) : wf_walk_next(op, file);
     }
-    return true;
 }
 
 static bool verify_function(const wf_l1_usage *usage, wf_addresses *addresses, wf_carried *carried,
@@ -38,7 +36,7 @@ static bool verify_function(const wf_l1_usage *usage, wf_addresses *addresses, w
         !wf_is_set(wf_attr(func, "weft.async")) || wf_check_no_races(buffers, carried, func, depth);
     /* Each of these relies on the ones before it. */
     return wf_check_no_use_after_free(buffers, func) && wf_check_l1_budget(usage, func) &&
-           check_declared_bytes(usage, func) && wf_check_addresses(addresses, func) && ordered;
+           wf_check_addresses(addresses, func) && ordered;
 }
 
 static bool verify_schedule(wf_pass_run *run)
@@ -48,6 +46,7 @@ static bool verify_schedule(wf_pass_run *run)
     if (!usage)
         return false;
     wf_warn_of_unknown_spaces(buffers, run->functions);
+    warn_of_loose_ops(run->module->root);
     wf_addresses *addresses = wf_addresses_of(usage, WF_ALL_ADDRESSES);
     wf_carried *carried = wf_carried_of(buffers, wf_l1_calls(usage));
     bool sound = wf_check_distinct_arguments(buffers, run->functions);

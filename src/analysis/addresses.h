@@ -55,8 +55,8 @@ uint32_t wf_claim_offset(const wf_claim *claim);
 /* Reports an alloc that one address cannot serve, since its buffer is returned to a caller or is
  * still live when a loop allocates the next. */
 bool wf_check_one_buffer_each(const wf_addresses *addresses, const weft_op *func, wf_arena *arena);
-/* That, and then the first address that is misaligned, past the budget, not where a callee expects
- * it, or in the way of another or of scratch. */
+/* That, and then the first range that is too short, misaligned, past the budget, not where a callee
+ * expects it, or in the way of another or of scratch. */
 bool wf_check_addresses(const wf_addresses *addresses, const weft_op *func);
 
 #endif

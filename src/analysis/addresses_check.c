@@ -1,5 +1,6 @@
 #include "analysis/addresses.h"
 
+#include "ir/attr.h"
 #include "ir/module.h"
 #include "ir/names.h"
 #include "support/range_max.h"
@@ -17,6 +18,17 @@ typedef struct checker {
     WF_VEC(int64_t) bounds; /* where any of them begins or ends, sorted */
     wf_range_max holders;   /* how many hold each range between two bounds */
 } checker;
+
+/* A buffer whose weft.bytes is too small runs on into its neighbour. */
+static bool check_declared_bytes(const checker *c, const wf_claim *claim)
+{
+    int64_t declared = wf_int_or(wf_value_attr(claim->root->value, "weft.bytes"), INT64_MAX);
+    return declared >= claim->bytes ||
+           wf_error_at(c->module, wf_claim_offset(claim),
+                       "%s needs %s B on each core, but its weft.bytes is %s",
+                       wf_spell_claim(c->arena, claim), wf_grouped(claim->bytes).text,
+                       wf_grouped(declared).text);
+}
 
 static bool check_range(const checker *c, const wf_claim *claim)
 {
@@ -179,6 +191,8 @@ static bool check_claims(checker *c)
     wf_claims claims = wf_claims_of(c->addresses, c->func, c->arena);
     bool has_buffers = false;
     WF_EACH (const wf_claim, claim, claims) {
+        if (claim->root && !check_declared_bytes(c, claim))
+            return false;
         if (claim->address == WF_UNKNOWN)
             continue;
         if (claim->root && !check_range(c, claim))

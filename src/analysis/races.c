@@ -49,15 +49,19 @@ static walk start_walk(const checker *c)
         {.limit = c->depth}};
 }
 
-/* Returns whether that tells anything new. */
+/* Returns whether that tells anything new. The flights of one copy come in a row, but for those
+ * from an earlier trip of a loop around, so it is enough to look at the last few. */
 static bool join(checker *c, wf_in_flight *queue, wf_flight flight)
 {
-    WF_EACH (wf_flight, known, queue->flights)
-        if (known->copy == flight.copy && wf_same_aliases(known->aliases, flight.aliases)) {
-            bool is_younger = flight.age < known->age;
-            *known = is_younger ? flight : *known;
-            return is_younger;
-        }
+    for (size_t i = queue->flights.count; i-- > 0 && queue->flights.items[i].copy == flight.copy;) {
+        wf_flight *known = &queue->flights.items[i];
+        if (!wf_same_aliases(known->aliases, flight.aliases))
+            continue;
+        if (known->age <= flight.age)
+            return false;
+        *known = flight;
+        return true;
+    }
     WF_PUSH(c->arena, queue->flights, flight);
     return true;
 }
@@ -206,7 +210,7 @@ static summary summary_of(checker *c, const weft_block *block)
     if (known)
         return *known;
     walk w = start_walk(c);
-    WF_EACH_OP (op, block)
+    for (const weft_op *op = block->first; op && !c->gave_up; op = op->next)
         step(c, &w, op);
     summary made = {w.so_far.limit, w.so_far.issued, w.queue.flights.items, w.queue.flights.count};
     wf_map_add(&c->summaries, WF_KEY(block->id), wf_duplicate(c->arena, &made, sizeof made));
@@ -271,6 +275,8 @@ static void check_block(checker *c, const weft_block *block, const wf_in_flight 
         WF_EACH (const wf_flight, flight, entry->flights)
             WF_PUSH(c->arena, w.queue.flights, *flight);
     WF_EACH_OP (op, block) {
+        if (c->gave_up)
+            return;
         wf_hazard hazard = wf_lets_copies_pass(op) ? (wf_hazard){0} : wf_hazard_for(&w.queue, op);
         if (hazard.flight)
             report(c, &w, op, describe_race(c, op, &hazard), *hazard.flight, "before that op");
