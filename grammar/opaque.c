@@ -139,13 +139,22 @@ static bool starts_own_location(wf_parser *p, uint32_t offset)
     return end > offset && !is_one_of(p->text[end + strspn(p->text + end, " \t")], "=,:{");
 }
 
+/* The op's text so far, without the blanks at its end. */
+static wf_str text_so_far(const wf_parser *p)
+{
+    wf_str text = wf_str_slice(wf_text_str(&p->raw), wf_current_scope(p)->base.raw, p->raw.length);
+    while (text.length && text.data[text.length - 1] == ' ')
+        text.length--;
+    return text;
+}
+
 /* Whether the text so far calls for more. */
 static bool is_unfinished(const wf_parser *p)
 {
-    wf_str text = wf_str_trim(
-        wf_str_slice(wf_text_str(&p->raw), wf_current_scope(p)->base.raw, p->raw.length));
+    wf_str text = text_so_far(p);
     return text.length && (is_one_of(text.data[text.length - 1], ",=:") ||
-                           wf_str_ends(text, "->") || wf_str_ends(text, " applies"));
+                           wf_str_ends(text, "->") || wf_str_ends(text, " to") ||
+                           wf_str_ends(text, " into") || wf_str_ends(text, " applies"));
 }
 
 /* Within a line it takes more, since "%i = max" or "with a.b" can be part of an op. */
@@ -154,8 +163,8 @@ static bool starts_op_within_line(wf_parser *p, uint32_t offset, const opaque *o
     if (op->has_tail)
         return p->text[offset] != '^' && starts_op(p, offset);
     uint32_t name = skip_results(p, offset);
-    bool follows_word = p->raw.length == wf_current_scope(p)->base.raw ||
-                        wf_is_word(p->raw.data[p->raw.length - 1]);
+    wf_str text = text_so_far(p);
+    bool follows_word = !text.length || wf_is_word(text.data[text.length - 1]);
     return (name > offset || (!follows_word && has_dialect(word_at(p, name)))) &&
            starts_op(p, name);
 }
@@ -189,6 +198,12 @@ static bool ends_here(wf_parser *p, uint32_t offset, const opaque *op)
     return true;
 }
 
+static bool names_terminator(wf_str word)
+{
+    return is_return(word) || wf_str_ends(word, ".return") || wf_str_ends(word, ".yield") ||
+           wf_str_ends(word, ".terminator");
+}
+
 static bool opens_region(wf_parser *p, uint32_t brace, const opaque *op)
 {
     for (size_t i = 0; i < op->brackets.depth; i++)
@@ -201,7 +216,8 @@ static bool opens_region(wf_parser *p, uint32_t brace, const opaque *op)
     /* On one line, {a.b} is more likely a unit attribute than an op. */
     wf_str word = word_at(p, next);
     if (word.length && after_word(p, next) == '}')
-        return is_return(word) || (breaks_line && (has_dialect(word) || wf_str_is(word, "yield")));
+        return names_terminator(word) ||
+               (breaks_line && (has_dialect(word) || wf_str_is(word, "yield")));
     return starts_op(p, next) || (word.length && is_one_of(after_word(p, next), "%\"@"));
 }
 
@@ -255,13 +271,11 @@ static void scan_mention(wf_parser *p, uint32_t *offset, opaque *op)
 /* That of a name that the op binds. It is a term, so that its alias is expanded and stripped. */
 static bool scan_location(wf_parser *p, uint32_t *offset)
 {
-    size_t kept = p->raw.length, base = wf_current_scope(p)->base.raw;
-    while (kept > base && p->raw.data[kept - 1] == ' ')
-        kept--;
-    if (skip_location(p, *offset) == *offset || kept == base ||
-        is_one_of(p->raw.data[kept - 1], "@^=,([{<"))
+    wf_str text = text_so_far(p);
+    if (skip_location(p, *offset) == *offset || !text.length ||
+        is_one_of(text.data[text.length - 1], "@^=,([{<"))
         return false;
-    p->raw.length = kept;
+    p->raw.length = wf_current_scope(p)->base.raw + text.length;
     wf_put_hole(p, wf_parse_piece(p, TOK_START_LOCATION, offset, false));
     return true;
 }
