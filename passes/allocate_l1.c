@@ -127,33 +127,6 @@ static void remark(const wf_claim *claim, bool was_given, wf_arena *arena)
               wf_spell_claim(arena, claim), wf_spell_claim_range(arena, claim), reason);
 }
 
-/* Whether the op can hand out L1 that no alloc or argument accounts for, as memref.alloca does. */
-static bool may_make_l1(const wf_addresses *addresses, const weft_op *op)
-{
-    for (size_t i = 0; i < op->operand_count; i++) {
-        const wf_root *root = wf_root_of(addresses->buffers, wf_operand(op, i));
-        if (root && root->space == WF_SPACE_L1)
-            return false;
-    }
-    return !op->region_count && !addresses->calls->callees[op->id];
-}
-
-static void warn_of_foreign_l1(const wf_addresses *addresses, const weft_op *func, wf_arena *arena)
-{
-    for (const weft_op *op = func; op; op = wf_next_in_function(op, func))
-        for (size_t i = 0; i < op->result_count; i++) {
-            const wf_root *root = wf_root_of(addresses->buffers, &op->results[i]);
-            if (!root || root->kind != WF_ROOT_OTHER || root->space != WF_SPACE_L1)
-                continue;
-            if (may_make_l1(addresses, op))
-                wf_op_warning(op,
-                              "%s is in L1 but comes from no memref.alloc or argument, so the "
-                              "addresses chosen here may clash with it",
-                              wf_spell_value(arena, &op->results[i]));
-            break;
-        }
-}
-
 static bool write_addresses(allocator *a, weft_op *func, const wf_allocation *solved)
 {
     bool has_buffers = false;
@@ -172,7 +145,7 @@ static bool write_addresses(allocator *a, weft_op *func, const wf_allocation *so
     wf_measure_extent(a->addresses, func);
     if (!has_buffers)
         return true;
-    warn_of_foreign_l1(a->addresses, func, solved->arena);
+    wf_warn_of_uncounted_l1(a->addresses->usage, func);
     return wf_device_record(&a->devices, func);
 }
 

@@ -148,6 +148,14 @@ static void redo_block(planner *p, weft_block *block)
         build_wait(p, block, wait);
 }
 
+static void warn_of_lost_overlap(const planner *p, const weft_op *func)
+{
+    const weft_op *pipelined = wf_first_pipelined_op(p->buffers, p->device->dma_depth, func);
+    if (pipelined)
+        wf_op_warning(pipelined, "the old waits kept a copy in flight here, and the new ones do "
+                                 "not, so the function may be slower");
+}
+
 static bool redo_function(planner *p, wf_devices *devices, weft_op *func)
 {
     p->device = wf_device_of(devices, func);
@@ -155,6 +163,8 @@ static bool redo_function(planner *p, wf_devices *devices, weft_op *func)
         return false;
     if (!wf_is_set(wf_attr(func, "weft.async")))
         wf_set_attr(func, "weft.async", wf_unit_attr(func->module));
+    else if (p->explain)
+        warn_of_lost_overlap(p, func);
     for (weft_op *op = func; op; op = wf_next_in_function(op, func))
         if (op == func || wf_code(op) != WF_OP_FUNC)
             WF_EACH_CHILD_BLOCK (block, op)

@@ -32,6 +32,7 @@ static bool verify_function(const wf_l1_usage *usage, wf_addresses *addresses, w
 {
     const wf_buffers *buffers = wf_l1_buffers(usage);
     int64_t depth = wf_l1_of_function(usage, func)->device->dma_depth;
+    wf_warn_of_uncounted_l1(usage, func);
     bool ordered =
         !wf_is_set(wf_attr(func, "weft.async")) || wf_check_no_races(buffers, carried, func, depth);
     /* Each of these relies on the ones before it. */

@@ -18,6 +18,13 @@ static inline bool wf_is_call(const weft_op *op)
     return wf_code(op) == WF_OP_CALL || wf_code(op) == WF_OP_LOAD_CACHED;
 }
 
+/* It has no callee in these tables, and is an unknown op to all else. */
+static inline bool wf_is_indirect_call(const weft_op *op)
+{
+    return wf_code(op) == WF_OP_OTHER && (strcmp(op->name->full, "func.call_indirect") == 0 ||
+                                          strcmp(op->name->full, "call_indirect") == 0);
+}
+
 /* The op's callee if it comes before the caller in the order; else NULL. */
 static inline weft_op *wf_earlier_callee(const wf_calls *calls, const weft_op *op)
 {

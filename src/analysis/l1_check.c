@@ -17,7 +17,8 @@ static const char *name_of(const wf_l1_usage *usage, const wf_root *root)
 
 static const char *callee_name(const wf_l1_usage *usage, const weft_op *call)
 {
-    return wf_spell(usage->buffers->arena, wf_attr(call, "callee"));
+    return wf_is_indirect_call(call) ? "a function"
+                                     : wf_spell(usage->buffers->arena, wf_attr(call, "callee"));
 }
 
 static bool report_size(const wf_l1_usage *usage, const wf_root *root)
@@ -40,7 +41,9 @@ static bool report_callee(const wf_l1_usage *usage, const weft_op *call)
         return false;
     }
     const weft_op *blind = callee ? callee->blind_call : call;
-    const char *why = usage->calls.recurs[blind->id] ? "is recursive" : "has no body here";
+    const char *why = usage->calls.recurs[blind->id] ? "is recursive"
+                      : wf_is_indirect_call(blind)   ? "is called through a value"
+                                                     : "has no body here";
     wf_op_error(call, "cannot tell how much L1 %s needs, as %s %s, and %s B are live at the call",
                 callee_name(usage, call), blind == call ? "it" : callee_name(usage, blind), why,
                 wf_grouped(wf_l1_at(usage, call)->before).text);
@@ -168,4 +171,47 @@ void wf_note_live_buffers(const wf_l1_usage *usage, const weft_op *op)
     if (live.count > MOST_NOTES)
         wf_op_note(op, "the other %zu of the live buffers take %s B", live.count - MOST_NOTES,
                    wf_grouped(rest).text);
+}
+
+/* The result of an opaque op has a type only where it is used. */
+static bool is_in_l1(const weft_value *value)
+{
+    if (value->type)
+        return wf_is_memref(value->type) && wf_space_of(value->type) == WF_SPACE_L1;
+    WF_EACH_USE (use, value) {
+        const wf_term *type = wf_operand_type(use->op, (size_t)(use - use->op->operands));
+        if (wf_is_memref(type))
+            return wf_space_of(type) == WF_SPACE_L1;
+    }
+    return false;
+}
+
+/* Whether the op can hand out L1 that no alloc or argument accounts for, as memref.alloca does. */
+static bool may_make_l1(const wf_l1_usage *usage, const weft_op *op)
+{
+    wf_str name = wf_str_of(op->name->full);
+    if (wf_str_is(name, "memref.realloc") || wf_str_is(name, "bufferization.clone"))
+        return true;
+    for (size_t i = 0; i < op->operand_count; i++)
+        if (is_in_l1(wf_operand(op, i)))
+            return false;
+    return !op->region_count && !usage->calls.callees[op->id];
+}
+
+void wf_warn_of_uncounted_l1(const wf_l1_usage *usage, const weft_op *func)
+{
+    for (const weft_op *op = func; op; op = wf_next_in_function(op, func))
+        for (size_t i = 0; i < op->result_count; i++) {
+            const wf_root *root = wf_root_of(usage->buffers, &op->results[i]);
+            if (!root || root->kind != WF_ROOT_OTHER || root->value != &op->results[i] ||
+                !is_in_l1(root->value))
+                continue;
+            if (may_make_l1(usage, op))
+                wf_op_warning(
+                    op,
+                    "%s is in L1 but comes from no memref.alloc or argument, so its bytes "
+                    "are not counted, and addresses may clash with it",
+                    wf_spell_value(usage->buffers->arena, &op->results[i]));
+            break;
+        }
 }

@@ -311,7 +311,10 @@ static void count_op(counter *c, const weft_op *op)
         count_return(c, op);
         break;
     default:
-        note_foreign_buffers(c, op);
+        if (wf_is_indirect_call(op))
+            l1.scratch = count_call(c, op);
+        else
+            note_foreign_buffers(c, op);
         if (wf_runs_regions(op))
             count_regions(c, op, &l1.need);
     }

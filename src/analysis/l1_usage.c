@@ -107,7 +107,7 @@ const wf_calls *wf_l1_calls(const wf_l1_usage *usage)
 
 int64_t wf_needed_l1_bytes(const wf_root *root, const wf_device *device)
 {
-    return wf_l1_bytes(root->value->type, wf_value_attr(root->value, "weft.layout"), device);
+    return wf_l1_bytes(root->value->type, root->layout, device);
 }
 
 int64_t wf_root_l1_bytes(const wf_l1_usage *usage, const wf_root *root)

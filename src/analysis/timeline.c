@@ -79,7 +79,7 @@ static bool is_in_dram(const wf_term *type)
 /* All of a buffer or view, with the padding of its tiles or rows. */
 static int64_t stored_bytes(const timer *t, const weft_value *buffer)
 {
-    const wf_term *layout = wf_value_attr(wf_root_of(t->buffers, buffer)->value, "weft.layout");
+    const wf_term *layout = wf_root_of(t->buffers, buffer)->layout;
     return wf_dram_bytes(buffer->type, layout, t->device);
 }
 
