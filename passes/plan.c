@@ -219,6 +219,17 @@ static bool plan_group(planner *p, group tried)
     return plan_group(p, same) && plan_group(p, changed);
 }
 
+/* The passes have kept the waits of the others safe, and new ones might undo a hand-made overlap.
+ */
+static wf_op_vec without_waits(wf_arena *arena, wf_op_vec functions)
+{
+    wf_op_vec found = {0};
+    WF_EACH (weft_op *, func, functions)
+        if (!wf_is_set(wf_attr(*func, "weft.async")))
+            WF_PUSH(arena, found, *func);
+    return found;
+}
+
 static bool plan(wf_pass_run *run)
 {
     planner p = {.streamed_cycles.arena = run->arena};
@@ -237,7 +248,8 @@ static bool plan(wf_pass_run *run)
     }
     return run_passes(run, outermost, "sink-constants") &&
            plan_group(&p, (group){.functions = outermost, .rung = ladder}) &&
-           run_passes(run, outermost, "insert-waits,verify-schedule");
+           run_passes(run, without_waits(run->arena, outermost), "insert-waits") &&
+           run_passes(run, outermost, "verify-schedule");
 }
 
 const wf_pass wf_pass_plan = {

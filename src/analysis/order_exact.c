@@ -91,10 +91,11 @@ static void explore(search *s)
 
 bool wf_search_exactly(wf_runner *runner, uint32_t *order, int64_t cycles, int64_t limit)
 {
-    search s = {.runner = runner, .best = order, .cycles = cycles, .limit = limit};
+    search s = {.runner = runner, .cycles = cycles, .limit = limit};
     /* The best order so far is a good guide to what should come early. */
     for (size_t i = 0; i < runner->size; i++)
         s.by_urgency[i] = order[i];
+    s.best = order;
     wf_runner_rewind(runner, 0);
     explore(&s);
     return s.found;

@@ -87,7 +87,7 @@ uint32_t *wf_input_order(const wf_runner *runner);
 bool wf_is_ready(const wf_runner *runner, uint32_t task);
 /* The L1 that its buffers would newly take, if it came next. */
 int64_t wf_bytes_to_take(const wf_runner *runner, uint32_t task);
-void wf_runner_push(wf_runner *runner, uint32_t task);
+void wf_runner_push(wf_runner *runner, uint32_t index);
 /* Undoes all but the first `count` tasks. */
 void wf_runner_rewind(wf_runner *runner, size_t count);
 
