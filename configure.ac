@@ -49,5 +49,7 @@ AC_DEFUN([WEFT_LLVM_TOOL], [
 WEFT_LLVM_TOOL([FILECHECK], [FileCheck])
 WEFT_LLVM_TOOL([MLIR_OPT], [mlir-opt])
 
+# Automake makes this directory only for objects and their dependencies, and bison needs it first.
+AC_CONFIG_COMMANDS([grammar-directory], [AS_MKDIR_P([grammar])])
 AC_CONFIG_FILES([Makefile weft.pc:src/weft.pc.in])
 AC_OUTPUT
