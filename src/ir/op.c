@@ -3,6 +3,12 @@
 #include "ir/attr.h"
 #include "ir/module.h"
 
+enum {
+    CACHE_LINE = 64,
+    PREFETCH_DISTANCE = 4096, /* some twenty ops */
+    PREFETCH_BYTES = 384      /* a large op, with its operands and results */
+};
+
 weft_op *wf_enclosing(const weft_op *op, wf_opcode code)
 {
     while (op && wf_code(op) != code)
@@ -46,8 +52,19 @@ weft_op *wf_walk_past(const weft_op *op, const weft_op *root)
     return NULL;
 }
 
+/* Once the IR outgrows the cache, a walk mostly waits for each `next` to load. Ops have an arena to
+ * themselves and stay near the order they were made in, so the coming ones lie just ahead. */
+static void prefetch_ahead(const weft_op *op)
+{
+    uintptr_t ahead = (uintptr_t)op + PREFETCH_DISTANCE;
+    for (size_t offset = 0; offset < PREFETCH_BYTES; offset += CACHE_LINE)
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): it may be past the chunk, and is never read */
+        __builtin_prefetch((const void *)(ahead + offset));
+}
+
 weft_op *wf_walk_next(const weft_op *op, const weft_op *root)
 {
+    prefetch_ahead(op);
     weft_op *child = op->region_count ? first_child_after(op, NULL) : NULL;
     return child ? child : wf_walk_past(op, root);
 }
@@ -95,7 +112,7 @@ weft_op *wf_op_allocate(weft_module *module, const wf_op_name *name, size_t oper
 {
     size_t size =
         sizeof(weft_op) + operand_count * sizeof(wf_use) + result_count * sizeof(weft_value);
-    weft_op *op = wf_alloc_zeroed(module->arena, 1, size);
+    weft_op *op = wf_alloc_zeroed(wf_annex_of(module->arena), 1, size);
     op->name = name;
     op->module = module;
     op->id = (uint32_t)module->op_count++;

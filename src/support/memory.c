@@ -44,6 +44,7 @@ struct wf_arena {
     char *next;
     size_t room, chunk_size;
     wf_arena *older; /* in the heap's list of scratch arenas */
+    wf_arena *annex; /* in one of these chunks, or NULL */
 };
 
 /* On a large file, faults and TLB misses on small pages cost as much as all the parsing. */
@@ -130,15 +131,31 @@ static void free_chunk(wf_heap *heap, chunk *c)
     heap->reallocate(heap->user, c, 0);
 }
 
+static void free_chunks(const wf_arena *arena)
+{
+    if (arena->annex)
+        free_chunks(arena->annex);
+    for (chunk *c = arena->chunks, *next; c; c = next) {
+        next = c->next;
+        free_chunk(arena->heap, c);
+    }
+}
+
 void wf_arena_close(wf_arena *arena)
 {
     wf_heap *heap = arena->heap;
     wf_arena_keep(arena);
-    for (chunk *c = arena->chunks, *next; c; c = next) {
-        next = c->next;
-        free_chunk(heap, c);
-    }
+    free_chunks(arena);
     heap->reallocate(heap->user, arena, 0);
+}
+
+wf_arena *wf_annex_of(wf_arena *arena)
+{
+    if (!arena->annex) {
+        wf_arena annex = {.heap = arena->heap, .chunk_size = FIRST_CHUNK};
+        arena->annex = wf_duplicate(arena, &annex, sizeof annex);
+    }
+    return arena->annex;
 }
 
 wf_heap *wf_arena_heap(const wf_arena *arena)

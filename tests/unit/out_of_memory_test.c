@@ -15,7 +15,7 @@ enum {
     CHUNK = 256 << 10, /* one of the sizes that an arena takes, each twice the last */
     FILLER = 512,
     SLACK = 64, /* for the gaps that AddressSanitizer gets */
-    ROOM_STEP = 200
+    ROOM_STEP = 100 /* less than any op takes */
 };
 
 typedef struct ledger {
@@ -172,28 +172,29 @@ START_TEST(any_allocation_may_fail)
 }
 END_TEST
 
-/* Fills the module's arena until a CHUNK has about `room` bytes left, and
- * refuses it another. No other arena grows so large here. */
-static void leave_room(ledger *book, weft_module *module, size_t room)
+/* Fills the arena until a CHUNK has about `room` bytes left, and refuses it another. No other arena
+ * grows so large here. */
+static void leave_room(ledger *book, wf_arena *arena, size_t room)
 {
     for (book->last_size = 0; book->last_size < CHUNK;)
-        wf_alloc(module->arena, FILLER);
+        wf_alloc(arena, FILLER);
     book->too_large = 2 * CHUNK;
-    wf_alloc(module->arena, CHUNK - FILLER - SLACK - room);
+    wf_alloc(arena, CHUNK - FILLER - SLACK - room);
 }
 
 /* The arena asks the hook only for whole chunks, so the test above seldom stops a pass while it
- * makes an op or a term. Here the module's arena runs dry at each point of the pipeline. */
+ * makes an op or a term. Here the arena of either runs dry at each point of the pipeline. */
 START_TEST(a_module_may_fill_up_in_the_middle_of_a_pass)
 {
+    const scenario *work = &scenarios[_i / 2];
     size_t room = 0;
     for (bool failed = true; failed && room < CHUNK / 2; room += ROOM_STEP) {
         ledger book = {0};
-        weft_context *context = open_context(&book, &scenarios[_i]);
-        weft_module *module = parse(context, &scenarios[_i]);
-        leave_room(&book, module, room);
-        weft_module_run(module, scenarios[_i].pipeline);
-        failed = settle(&book, &scenarios[_i], context, module);
+        weft_context *context = open_context(&book, work);
+        weft_module *module = parse(context, work);
+        leave_room(&book, _i % 2 ? wf_annex_of(module->arena) : module->arena, room);
+        weft_module_run(module, work->pipeline);
+        failed = settle(&book, work, context, module);
     }
     ck_assert_uint_gt(room, 10 * ROOM_STEP);
     ck_assert_uint_lt(room, CHUNK / 2);
@@ -313,7 +314,7 @@ Suite *out_of_memory_suite(void)
     tcase_add_unchecked_fixture(tests, make_directory, remove_directory);
     tcase_add_loop_test(tests, any_allocation_may_fail, 0, 2 * WF_COUNT_OF(scenarios));
     tcase_add_loop_test(tests, a_module_may_fill_up_in_the_middle_of_a_pass, 0,
-                        WF_COUNT_OF(scenarios));
+                        2 * WF_COUNT_OF(scenarios));
     tcase_add_test(tests, the_tool_fails_cleanly_and_leaves_no_file);
     tcase_add_test(tests, parsing_in_a_loop_does_not_grow);
     return suite;

@@ -165,6 +165,22 @@ START_TEST(only_large_blocks_are_released_early)
 }
 END_TEST
 
+START_TEST(an_annex_keeps_its_blocks_together_and_closes_with_its_arena)
+{
+    budget b = {.most_blocks = 10};
+    wf_heap heap;
+    wf_heap_init(&heap, reallocate_within, &b);
+    wf_arena *arena = wf_scratch_open(&heap);
+    const char *first = wf_alloc(wf_annex_of(arena), 16);
+    wf_alloc(arena, 256);
+    const char *second = wf_alloc(wf_annex_of(arena), 16);
+    ck_assert_uint_lt((uintptr_t)second - (uintptr_t)first, 256);
+    ck_assert_uint_eq(b.blocks, 3);
+    wf_arena_close(arena);
+    ck_assert_uint_eq(b.blocks, 0);
+}
+END_TEST
+
 START_TEST(a_source_has_plain_line_ends_and_no_mark)
 {
     wf_source *source = wf_source_copy(fixture_arena(), "f", WF_STR("\xef\xbb\xbfone\r\n\rthree"));
@@ -204,6 +220,7 @@ Suite *support_suite(void)
     tcase_add_test(tests, a_map_keeps_its_slots_as_it_grows);
     tcase_add_test(tests, running_out_closes_scratch_arenas_and_spares_kept_ones);
     tcase_add_test(tests, only_large_blocks_are_released_early);
+    tcase_add_test(tests, an_annex_keeps_its_blocks_together_and_closes_with_its_arena);
     tcase_add_test(tests, a_source_has_plain_line_ends_and_no_mark);
     tcase_add_test(tests, the_caret_counts_characters_and_control_bytes_are_hidden);
     return suite;
