@@ -14,7 +14,7 @@ enum {
     PARSE_ROUNDS = 10000,
     CHUNK = 256 << 10, /* one of the sizes that an arena takes, each twice the last */
     FILLER = 512,
-    SLACK = 64, /* for the gaps that AddressSanitizer gets */
+    SLACK = 64,     /* for the gaps that AddressSanitizer gets */
     ROOM_STEP = 100 /* less than any op takes */
 };
 
