@@ -213,8 +213,7 @@ const wf_term *wf_read_view_lists(wf_parser *p, size_t offsets, size_t sizes, si
     int64_t segments[4] = {1};
     for (size_t i = WF_COUNT_OF(keys); i-- > 0;) {
         wf_ints list = wf_pop_ints(p, lengths[i]);
-        WF_EACH (const int64_t, item, list)
-            segments[i + 1] += *item == WF_UNKNOWN;
+        segments[i + 1] = (int64_t)wf_count_dynamic(list);
         entries[i + 1] = wf_entry(p->module, keys[i], wf_dense_array_attr(p->module, "i64", list));
     }
     entries[0] = wf_child(wf_segment_properties(p->module, (wf_ints){segments, 4}), 0);

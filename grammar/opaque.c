@@ -248,9 +248,7 @@ static bool scan_dictionary(wf_parser *p, uint32_t *offset)
 
 static void scan_mention(wf_parser *p, uint32_t *offset, opaque *op)
 {
-    wf_span span = {*offset, wf_skip_name(p, *offset)};
-    if (p->text[span.end] == '#' && wf_is_digit(p->text[span.end + 1]))
-        span.end = wf_skip_name(p, span.end);
+    wf_span span = {*offset, wf_skip_value(p, *offset)};
     wf_mention mention = {
         .name = wf_read_value_name(p, span), .span = span, .child = p->terms.count};
     const weft_value *value = wf_find_value(p, mention.name.name);

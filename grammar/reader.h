@@ -152,6 +152,15 @@ static inline uint32_t wf_skip_name(const wf_parser *p, uint32_t offset)
     return offset;
 }
 
+/* Past the %name or %name#1 at `offset`, or `offset` if there is none. */
+static inline uint32_t wf_skip_value(const wf_parser *p, uint32_t offset)
+{
+    uint32_t end = p->text[offset] == '%' ? wf_skip_name(p, offset) : offset;
+    if (end <= offset + 1)
+        return offset;
+    return p->text[end] == '#' && wf_is_digit(p->text[end + 1]) ? wf_skip_name(p, end) : end;
+}
+
 static inline wf_scope *wf_current_scope(const wf_parser *p)
 {
     return &WF_LAST(p->scopes);

@@ -60,15 +60,6 @@ static const char *guess_tail_end(const wf_parser *p, uint32_t begin)
     return end;
 }
 
-/* Past the %name or %name#1 at `offset`, or `offset` if there is none. */
-static uint32_t skip_value(const wf_parser *p, uint32_t offset)
-{
-    uint32_t end = p->text[offset] == '%' ? wf_skip_name(p, offset) : offset;
-    if (end <= offset + 1)
-        return offset;
-    return p->text[end] == '#' && wf_is_digit(p->text[end + 1]) ? wf_skip_name(p, end) : end;
-}
-
 /* Moves *offset past `text` if it stands there. */
 static bool skip_text(const wf_parser *p, uint32_t *offset, const char *text)
 {
@@ -86,7 +77,7 @@ static bool scan_operands(const wf_parser *p, uint32_t *offset, wf_known_op *op)
     if (p->text[*offset] == ')')
         return true;
     do {
-        wf_span operand = {*offset, skip_value(p, *offset)};
+        wf_span operand = {*offset, wf_skip_value(p, *offset)};
         if (operand.end == operand.begin || op->operand_count == WF_COUNT_OF(op->operands))
             return false;
         op->operands[op->operand_count++] = operand;
@@ -98,7 +89,7 @@ static bool scan_operands(const wf_parser *p, uint32_t *offset, wf_known_op *op)
 bool wf_recall_op(wf_parser *p, wf_span *span)
 {
     wf_known_op *op = &p->known_op;
-    uint32_t at = skip_value(p, span->begin);
+    uint32_t at = wf_skip_value(p, span->begin);
     op->result = (wf_span){span->begin, at};
     if (at > span->begin && !skip_text(p, &at, " = "))
         return false;

@@ -6,6 +6,7 @@
  * All that is not in L1 gets the DRAM layout that follows from its type alone. So types that were
  * equal stay equal across calls, loops and the text of opaque ops, which need not be understood.
  * The one exception, row-major weights, is made only in a module with no calls on tensors. */
+#include "analysis/calls.h"
 #include "analysis/placement.h"
 #include "ir/attr.h"
 #include "ir/func.h"
@@ -225,7 +226,7 @@ static bool assign(void *user, wf_tensor_graph *graph)
 static bool calls_on_tensors(const weft_module *module)
 {
     WF_WALK (op, module->root) {
-        if (wf_code(op) != WF_OP_CALL && wf_code(op) != WF_OP_LOAD_CACHED)
+        if (!wf_is_call(op))
             continue;
         for (size_t i = 0; i < op->operand_count; i++)
             if (wf_may_mention_tensor(wf_operand_type(op, i)))

@@ -14,11 +14,8 @@ void wf_edit_note(wf_edit *edit, const weft_op *op, unsigned changes)
 
 static const wf_term *without_range(weft_module *module, const wf_term *dictionary)
 {
-    static const char *const keys[] = {"weft.address", "weft.bytes"};
-    for (size_t i = 0; i < WF_COUNT_OF(keys); i++)
-        if (wf_lookup(dictionary, keys[i]))
-            dictionary = wf_dictionary_with(module, dictionary, keys[i], NULL);
-    return dictionary;
+    dictionary = wf_dictionary_with(module, dictionary, "weft.address", NULL);
+    return wf_dictionary_with(module, dictionary, "weft.bytes", NULL);
 }
 
 static bool is_unpinned(const weft_value *value)

@@ -122,7 +122,7 @@ bool wf_origin_in(wf_elider *e, const wf_copy_part *sides, const wf_elements *pa
                   wf_elements *origin);
 /* Whether `later` runs only after the move, and never twice without the move's block doing so,
  * but for loops within that block. */
-bool wf_dominates(const wf_move *move, const wf_touch *later);
+bool wf_move_dominates(const wf_move *move, const wf_touch *later);
 /* The times from the move's write to the end of all runs of `later`, which it dominates. */
 wf_span wf_span_until(const wf_elider *e, const wf_move *move, const wf_touch *later);
 /* Whether nothing but `except` may write the view in the span; else `why` says what does. */

@@ -123,7 +123,7 @@ static const wf_move *last_copy(wf_elider *e, const wf_move *move, const wf_view
         .index = e->index, .view = to, .span = {0, move->read->time}, .writes_only = true};
     const wf_touch *write = wf_last_touch(&search);
     const wf_move *earlier = write ? e->move_at[write->time] : NULL;
-    if (!earlier || !wf_dominates(earlier, move->write) || !wf_is_repeatable(earlier) ||
+    if (!earlier || !wf_move_dominates(earlier, move->write) || !wf_is_repeatable(earlier) ||
         !made_equal(e, earlier, move, from, to))
         return NULL;
     wf_span span = wf_span_until(e, earlier, move->write);

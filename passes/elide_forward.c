@@ -166,7 +166,7 @@ static bool is_reload_of(wf_elider *e, const wf_move *move, const wf_move *earli
     const wf_view *source = &move->sides.source;
     wf_verdict why;
     return earlier && wf_same_side(earlier, &earlier->sides.source, move, source) &&
-           wf_dominates(earlier, move->write) &&
+           wf_move_dominates(earlier, move->write) &&
            wf_is_unchanged(e, source, wf_span_until(e, earlier, move->write), NULL, &why);
 }
 

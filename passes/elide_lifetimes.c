@@ -2,24 +2,12 @@
  * must be room for it all the way. */
 #include "passes/elide.h"
 
+#include "analysis/control.h"
 #include "ir/attr.h"
 #include "ir/func.h"
 
 /* More than any budget, with room left to add to it. */
 #define NO_ROOM (INT64_MAX / 2)
-
-/* Of the last op within it, or else its own. */
-static uint32_t last_position(const weft_op *op)
-{
-    for (;;) {
-        const weft_op *last = NULL;
-        WF_EACH_CHILD_BLOCK (block, op)
-            last = block->last ? block->last : last;
-        if (!last)
-            return op->position;
-        op = last;
-    }
-}
 
 /* Nothing is stretched across a call, since the callee's buffers may be stretching too. */
 static int64_t need_at(const wf_elider *e, const weft_op *op)
@@ -36,8 +24,7 @@ static bool measure_l1(wf_elider *e)
     e->usage = wf_l1_usage_of(e->buffers);
     if (!e->usage)
         return false;
-    wf_number_ops(e->module->root);
-    size_t count = (size_t)last_position(e->module->root) + 1;
+    size_t count = wf_end_position(e->module->root);
     int64_t *needs = WF_NEW_ARRAY(e->arena, int64_t, count);
     WF_WALK (op, e->module->root)
         needs[op->position] = need_at(e, op);
@@ -75,7 +62,7 @@ static bool take_room(wf_elider *e, const wf_root *source, const weft_op *until,
     if (wf_is_set(wf_value_attr(source->value, "weft.pinned")) || !(e->usage || measure_l1(e)))
         return false;
     const wf_root_facts *facts = &e->facts[source->index];
-    size_t end = (size_t)last_position(until) + 1;
+    size_t end = wf_end_position(until);
     claim longer = {facts->dealloc ? (size_t)facts->dealloc->position + 1 : end, end,
                     wf_root_l1_bytes(e->usage, source)};
     if (longer.bytes == WF_UNKNOWN || longer.bytes > NO_ROOM / 2)
@@ -109,7 +96,7 @@ bool wf_keep_alive(wf_elider *e, const wf_root *source, weft_op *until, const wf
     facts->last_use = last;
     if (facts->dealloc && outermost && facts->dealloc->position < last->position) {
         wf_op_move(facts->dealloc, wf_after(last));
-        facts->dealloc->position = last_position(last);
+        facts->dealloc->position = wf_end_position(last) - 1;
         if (source->space == WF_SPACE_L1)
             wf_edit_note(e->edit, until, WF_CHANGED_LIFETIMES);
     }

@@ -74,7 +74,7 @@ bool wf_origin_in(wf_elider *e, const wf_copy_part *sides, const wf_elements *pa
            wf_transfer_origin(&shape, part, WF_NEW_ARRAY(e->arena, int64_t, part->rank), origin);
 }
 
-bool wf_dominates(const wf_move *move, const wf_touch *later)
+bool wf_move_dominates(const wf_move *move, const wf_touch *later)
 {
     return later->time > move->write->time && later->op != move->copy &&
            wf_ancestor_in(later->op, move->copy->block);

@@ -46,7 +46,7 @@ static progress meet_read(follower *f, wf_touch *touch)
     if (touch->access.view.root && is_covered(f, &touch->access.view))
         return GOES_ON;
     WF_PUSH(f->e->arena, f->e->readers, touch);
-    if (f->wanted == WF_ALL_READERS && wf_dominates(f->move, touch))
+    if (f->wanted == WF_ALL_READERS && wf_move_dominates(f->move, touch))
         return GOES_ON;
     *f->why = (wf_verdict){WF_FATE_READ_ELSEWHERE, f->move->sides.target.root->value, touch->op};
     return STOPPED;

@@ -25,8 +25,7 @@ static void keep_regions(wf_elider *e, weft_op *copy, const wf_move *moves, size
     int64_t *values = WF_NEW_ARRAY(e->arena, int64_t, count);
     size_t kept = 0;
     for (size_t key = 0; key < WF_REGION_KEY_COUNT; key++) {
-        wf_ints all = WF_NO_INTS;
-        wf_int_list(wf_attr(copy, wf_region_key(key)), &all);
+        wf_ints all = wf_op_ints(copy, wf_region_key(key));
         kept = 0;
         for (size_t i = 0; i < count; i++)
             if (!wf_is_removal(*moves[i].verdict))

@@ -145,19 +145,9 @@ static weft_value *adopt(wf_elider *e, weft_op *view, const weft_value *model)
 
 static weft_value *make_counterpart(wf_elider *e, const wf_move *pair, const chain *c)
 {
-    const wf_elements *all = &c->elements;
-    const char *const keys[] = {"static_offsets", "static_sizes", "static_strides"};
-    const wf_ints lists[] = {{&all->offset, 1}, {all->sizes, all->rank}, {all->strides, all->rank}};
-    const wf_term *properties = wf_segment_properties(e->module, WF_INTS(1, 0, 0, 0));
-    for (size_t i = 0; i < WF_COUNT_OF(keys); i++)
-        properties = wf_dictionary_with(e->module, properties, keys[i],
-                                        wf_dense_array_attr(e->module, "i64", lists[i]));
-    weft_op *view = wf_op_create(wf_before(pair->copy),
-                                 &(wf_op_parts){.code = WF_OP_REINTERPRET_CAST,
-                                                .operands = WF_VALUES(pair->sides.source.value),
-                                                .result_types = WF_TERMS(c->type),
-                                                .properties = properties,
-                                                .origin = pair->copy});
+    weft_op *view =
+        wf_build_reinterpret_cast(wf_before(pair->copy), pair->sides.source.value, c->type,
+                                  c->elements.offset, c->elements.strides, pair->copy);
     return adopt(e, view, c->values[c->base]);
 }
 

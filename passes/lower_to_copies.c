@@ -97,26 +97,14 @@ static weft_value *storage_of(weft_value *buffer)
 static weft_value *reshaped(const lowering *l, weft_value *buffer, const wf_tensor *tensor,
                             const char *suffix)
 {
-    weft_module *module = l->module;
     wf_ints shape = wf_shape(tensor->type);
     if (wf_ints_equal(shape, wf_shape(buffer->type)))
         return buffer;
     int64_t strides[WF_MAX_RANK];
     wf_row_major_strides(shape, strides);
-    const wf_term *entries[] = {
-        wf_child(wf_segment_properties(module, WF_INTS(1, 0, 0, 0)), 0),
-        wf_entry(module, "static_offsets", wf_dense_array_attr(module, "i64", WF_INTS(0))),
-        wf_entry(module, "static_sizes", wf_dense_array_attr(module, "i64", shape)),
-        wf_entry(module, "static_strides",
-                 wf_dense_array_attr(module, "i64", (wf_ints){strides, shape.count}))};
-    const wf_term *properties = wf_dictionary(module, (wf_terms){entries, WF_COUNT_OF(entries)});
     const wf_term *type = buffer_type(tensor, wf_space_of(buffer->type));
     weft_op *view =
-        wf_op_create(wf_before(l->op), &(wf_op_parts){.code = WF_OP_REINTERPRET_CAST,
-                                                      .operands = WF_VALUES(storage_of(buffer)),
-                                                      .result_types = WF_TERMS(type),
-                                                      .properties = properties,
-                                                      .origin = l->op});
+        wf_build_reinterpret_cast(wf_before(l->op), storage_of(buffer), type, 0, strides, l->op);
     wf_name_after(&view->results[0], tensor->value, suffix);
     return &view->results[0];
 }

@@ -33,7 +33,6 @@ typedef struct wf_stretch {
 
 typedef struct wf_stretch_buffer {
     const wf_root *root;
-    weft_op *dealloc; /* unless it is live out */
     wf_op_vec views;
     bool used;
 } wf_stretch_buffer;

@@ -7,6 +7,7 @@
 #include "analysis/baseline.h"
 #include "analysis/buffers_check.h"
 #include "analysis/freed.h"
+#include "ir/func.h"
 #include "passes/edit.h"
 #include "passes/reorder.h"
 
@@ -77,12 +78,12 @@ static void reorder_block(const wf_reorder *reorder, const wf_function_l1 *funct
 static void reorder_function(const wf_reorder *reorder, weft_op *func)
 {
     const wf_function_l1 *function = wf_l1_of_function(reorder->usage, func);
-    for (weft_op *op = func; op;) {
-        bool is_other_function = op != func && wf_code(op) == WF_OP_FUNC;
+    for (weft_op *op = func; op; op = wf_next_in_function(op, func)) {
+        if (op != func && wf_code(op) == WF_OP_FUNC)
+            continue;
         WF_EACH_CHILD_BLOCK (block, op)
-            if (!is_other_function && !reorder->left_alone[block->id])
+            if (!reorder->left_alone[block->id])
                 reorder_block(reorder, function, block);
-        op = is_other_function ? wf_walk_past(op, func) : wf_walk_next(op, func);
     }
 }
 
@@ -149,7 +150,6 @@ static bool reorder_copies(wf_pass_run *run)
                           .anchored = WF_NEW_ARRAY(run->arena, bool, buffers->roots.count),
                           .root_slots = WF_NEW_ARRAY(run->arena, uint32_t, buffers->roots.count)};
     wf_op_vec *before = WF_NEW_ARRAY(run->arena, wf_op_vec, run->functions.count);
-    wf_number_ops(module->root);
     for (size_t i = 0; i < run->functions.count; i++) {
         before[i] = list_ops(run->arena, run->functions.items[i]);
         wf_find_what_stays(&reorder, run->functions.items[i]);

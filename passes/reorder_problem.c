@@ -124,7 +124,6 @@ static void add_dealloc(poser *p, weft_op *op)
         add_task(p, op);
         return;
     }
-    buffer->dealloc = op;
     figures->live_out = false;
 }
 

@@ -157,8 +157,7 @@ static weft_op *build_regions(const specializer *s, const piece *p)
     weft_op *op =
         wf_build_like(wf_before(p->copy), p->copy, (wf_values){operands, count + 1}, WF_NO_TERMS);
     for (size_t i = 0; i < WF_REGION_KEY_COUNT; i++) {
-        wf_ints all = WF_NO_INTS;
-        wf_int_list(wf_attr(p->copy, wf_region_key(i)), &all);
+        wf_ints all = wf_op_ints(p->copy, wf_region_key(i));
         wf_set_attr(op, wf_region_key(i), int_array(op, all.items + p->first, count));
     }
     return op;
@@ -194,7 +193,7 @@ static void remark(const specializer *s, const piece *p)
     wf_op_remark(p->copy, "%s", wf_text_c(&text));
 }
 
-/* Puts an op for each of its pieces before it. */
+/* Puts an op for each of its several pieces before it. */
 static void build_pieces(specializer *s, weft_op *copy)
 {
     bool has_cycles = wf_int_value(wf_attr(copy, "cycles"), &s->cycles_left);
@@ -204,7 +203,7 @@ static void build_pieces(specializer *s, weft_op *copy)
         if (p.transfer.elements == 0)
             continue;
         weft_op *op = p.obstacle ? build_regions(s, &p) : build_dma(&p);
-        if (has_cycles && p.transfer.parts < wf_copy_part_count(copy))
+        if (has_cycles)
             wf_set_attr(op, "cycles", wf_int_attr(op->module, take_share(s, weight_of(s, &p))));
     }
 }
@@ -219,14 +218,18 @@ static void specialize(specializer *s, weft_op *copy)
         remark(s, &p);
         pieces++;
         obstacles += p.obstacle != NULL;
-        s->weight_left = wf_add_saturating(s->weight_left, weight_of(s, &p));
+        if (p.transfer.parts < wf_copy_part_count(copy))
+            s->weight_left = wf_add_saturating(s->weight_left, weight_of(s, &p));
     } while (p.first + p.transfer.parts < wf_copy_part_count(copy));
     if (obstacles == pieces)
         return;
     /* One op in place of one leaves the waits as they were. */
     if (pieces > 1 || p.transfer.elements == 0)
         wf_edit_note(&s->edit, copy, WF_CHANGED_COPIES);
-    build_pieces(s, copy);
+    if (pieces > 1)
+        build_pieces(s, copy);
+    else if (p.transfer.elements != 0)
+        build_dma(&p);
     wf_op_erase(copy);
 }
 

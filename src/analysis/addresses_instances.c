@@ -71,9 +71,7 @@ static bool is_freed_in_its_block(const weft_op *alloc)
     return false;
 }
 
-typedef WF_VEC(const wf_root *) root_vec;
-
-static void add_yielded(finder *f, const weft_value *value, root_vec *work)
+static void add_yielded(finder *f, const weft_value *value, wf_root_vec *work)
 {
     const wf_root *root = wf_root_of(f->addresses->buffers, value);
     if (!root || wf_map_get(&f->yielded, WF_KEY(root->index)))
@@ -89,7 +87,7 @@ static void find_yielded(finder *f, const weft_op *owner)
 {
     f->yielded = (wf_map){.arena = f->arena};
     f->may_yield_any = wf_code(owner) != WF_OP_FOR;
-    root_vec work = {0};
+    wf_root_vec work = {0};
     for (size_t i = 0; !f->may_yield_any && i < owner->result_count; i++)
         add_yielded(f, wf_operand(wf_body(owner)->last, i), &work);
     while (work.count) {

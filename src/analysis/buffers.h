@@ -44,6 +44,7 @@ typedef struct wf_roots {
     const wf_root *const *items;
     size_t count;
 } wf_roots;
+typedef WF_VEC(const wf_root *) wf_root_vec;
 
 typedef struct wf_view {
     const wf_root *root;

@@ -62,9 +62,8 @@ static bool check_region_side(const checker *c, const weft_op *copy, size_t regi
     if (wf_is_dense(view) == WF_NO)
         return wf_op_error(copy, "region %zu needs a dense row-major %s, but %s is strided", region,
                            side, name_of(c, value));
-    wf_ints offsets = WF_NO_INTS, counts = WF_NO_INTS;
-    wf_int_list(wf_attr(copy, is_source ? "src_offsets" : "dst_offsets"), &offsets);
-    wf_int_list(wf_attr(copy, "counts"), &counts);
+    wf_ints offsets = wf_op_ints(copy, is_source ? "src_offsets" : "dst_offsets");
+    wf_ints counts = wf_op_ints(copy, "counts");
     int64_t size = wf_index_count(view), end = offsets.items[region] + counts.items[region];
     if (size == WF_UNKNOWN || end <= size)
         return true;

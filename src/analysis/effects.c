@@ -54,23 +54,16 @@ wf_effect wf_effect_of(const weft_op *op)
     }
 }
 
-static wf_ints list_of(const weft_op *op, const char *key)
-{
-    wf_ints list = WF_NO_INTS;
-    wf_int_list(wf_attr(op, key), &list);
-    return list;
-}
-
 static wf_elements region_side(const weft_op *copy, const char *offsets, size_t index,
                                const wf_elements *view)
 {
-    int64_t offset = wf_add(view->offset, list_of(copy, offsets).items[index]);
-    return wf_flat_elements(offset, &list_of(copy, "counts").items[index]);
+    int64_t offset = wf_add(view->offset, wf_op_ints(copy, offsets).items[index]);
+    return wf_flat_elements(offset, &wf_op_ints(copy, "counts").items[index]);
 }
 
 static wf_elements dma_side(const weft_op *dma, const char *offset_key, const char *strides_key)
 {
-    wf_ints sizes = list_of(dma, "sizes"), strides = list_of(dma, strides_key);
+    wf_ints sizes = wf_op_ints(dma, "sizes"), strides = wf_op_ints(dma, strides_key);
     int64_t offset = wf_int_or(wf_attr(dma, offset_key), WF_UNKNOWN);
     return strides.count ? (wf_elements){offset, sizes.count, sizes.items, strides.items}
                          : wf_flat_elements(offset, sizes.items);

@@ -22,12 +22,10 @@ struct wf_misuses {
     const misuse **first;
 };
 
-typedef WF_VEC(const wf_root *) root_vec;
-
 /* The roots that are born and may still have a use ahead. */
 typedef struct family {
-    root_vec distinct, others;
-    root_vec arguments; /* that it is not known to free; these stay to the end */
+    wf_root_vec distinct, others;
+    wf_root_vec arguments; /* that it is not known to free; these stay to the end */
 } family;
 
 typedef struct checker {
@@ -170,7 +168,7 @@ static family *family_of(checker *c, const wf_root *root)
     return *slot = *slot ? *slot : WF_NEW(c->arena, family);
 }
 
-static void check_rivals(checker *c, const weft_op *op, const wf_root *freed, root_vec *rivals)
+static void check_rivals(checker *c, const weft_op *op, const wf_root *freed, wf_root_vec *rivals)
 {
     size_t kept = 0;
     c->steps -= (int64_t)rivals->count;
@@ -185,7 +183,7 @@ static void check_rivals(checker *c, const weft_op *op, const wf_root *freed, ro
     rivals->count = kept;
 }
 
-static void note_freed_arguments(checker *c, const wf_root *freed, root_vec *arguments)
+static void note_freed_arguments(checker *c, const wf_root *freed, wf_root_vec *arguments)
 {
     size_t kept = 0;
     c->steps -= (int64_t)arguments->count;

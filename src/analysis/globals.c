@@ -21,13 +21,11 @@ wf_str wf_global_named_by(const weft_op *op)
     return wf_str_slice(text, 0, length);
 }
 
-typedef WF_VEC(const wf_root *) root_vec;
-
 typedef struct flow {
     wf_arena *arena;
-    root_vec *passed_to; /* by the root index of an argument */
-    bool *is_given;      /* by root index */
-    root_vec given;
+    wf_root_vec *passed_to; /* by the root index of an argument */
+    bool *is_given;         /* by root index */
+    wf_root_vec given;
 } flow;
 
 static void give(flow *f, const wf_root *argument)
@@ -56,7 +54,7 @@ static void follow_call(flow *f, const wf_buffers *buffers, const weft_op *call,
 wf_roots wf_arguments_given_globals(const wf_buffers *buffers)
 {
     flow f = {.arena = buffers->arena,
-              .passed_to = WF_NEW_ARRAY(buffers->arena, root_vec, buffers->roots.count),
+              .passed_to = WF_NEW_ARRAY(buffers->arena, wf_root_vec, buffers->roots.count),
               .is_given = WF_NEW_ARRAY(buffers->arena, bool, buffers->roots.count)};
     wf_calls calls = wf_calls_of(f.arena, buffers->module);
     WF_WALK (op, buffers->module->root)

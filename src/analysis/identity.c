@@ -7,8 +7,6 @@
 #include "ir/type.h"
 #include "support/indices.h"
 
-typedef WF_VEC(const wf_root *) root_vec;
-
 typedef enum binding {
     APART,   /* it takes any source, whatever its siblings take */
     IN_STEP, /* its siblings take the source at the same index */
@@ -16,7 +14,7 @@ typedef enum binding {
 } binding;
 
 typedef struct origin {
-    root_vec sources; /* some may be NULL */
+    wf_root_vec sources; /* some may be NULL */
     binding binding;
     uint32_t leader; /* of the union-find */
     bool is_added;
@@ -38,9 +36,9 @@ struct wf_identities {
     wf_op_vec *branches_to;  /* by block id */
 
     bool is_tangled;
-    root_vec roots;
+    wf_root_vec roots;
     const weft_op *shared_op; /* the last op whose buffers were listed, in `shared` */
-    root_vec shared;
+    wf_root_vec shared;
     wf_map apart; /* pairs that are known to be, or are being looked at */
     WF_VEC(pair) stack;
 };
@@ -154,7 +152,7 @@ static void trace_unknown(wf_identities *ids, const wf_root *root, const weft_op
 {
     if (ids->shared_op != op) {
         ids->shared_op = op;
-        ids->shared = (root_vec){0};
+        ids->shared = (wf_root_vec){0};
         share_operands(ids, op, root);
         WF_EACH_CHILD_BLOCK (block, op)
             share_operands(ids, block->last, root);

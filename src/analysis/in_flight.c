@@ -164,6 +164,11 @@ bool wf_streams(const weft_op *op)
     return wf_code(op) == WF_OP_COMPUTE && wf_int_or(wf_attr(op, "stream_cycles"), 0) > 0;
 }
 
+bool wf_drains_when_async(const weft_op *op)
+{
+    return wf_effect_of(op) == WF_EFFECT_UNKNOWN && !wf_lets_copies_pass(op);
+}
+
 static void run_op(wf_in_flight *queue, const weft_op *op)
 {
     if (wf_has_trait(op, WF_IS_COPY))

@@ -45,6 +45,9 @@ typedef struct wf_hazard {
 wf_hazard wf_hazard_for(wf_in_flight *queue, const weft_op *op);
 /* Whether it is a compute whose stream follows all the copies in the queue, and so ends them. */
 bool wf_streams(const weft_op *op);
+/* Whether it needs an empty queue even in a weft.async function, which may keep copies in flight
+ * through loops and choices. */
+bool wf_drains_when_async(const weft_op *op);
 
 typedef struct wf_needed_wait {
     weft_op *before; /* NULL at the end of the block */

@@ -256,7 +256,6 @@ static int64_t longest_path(const bounder *b, const int64_t *gaps)
         if (wf_is_copy_task(task_at(b, i)))
             WF_PUSH(b->arena, due[b->tasks[i].last], i);
     wf_range_max paths = wf_range_max_create(b->arena, b->end);
-    wf_range_max_fill(&paths, WF_NEW_ARRAY(b->arena, int64_t, b->end), b->end);
     for (uint32_t j = 1;; j++) {
         WF_EACH (const uint32_t, copy, due[j])
             wf_range_max_add(&paths, 0, earlier(b->tasks[*copy].first + 1, j),

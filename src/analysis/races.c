@@ -199,7 +199,7 @@ static void step(checker *c, walk *w, const weft_op *op)
         await(w, wf_int_or(wf_attr(op, "pending"), 0));
     } else if (wf_code(op) == WF_OP_FOR || wf_is_choice(op)) {
         pass_regions(c, w, op);
-    } else if (wf_streams(op) || (effect == WF_EFFECT_UNKNOWN && !wf_lets_copies_pass(op))) {
+    } else if (wf_streams(op) || wf_drains_when_async(op)) {
         await(w, 0); /* an op of unknown effect finds the queue empty, or is reported */
     }
 }

@@ -1,5 +1,6 @@
 #include "analysis/tensor_graph.h"
 
+#include "analysis/calls.h"
 #include "ir/attr.h"
 #include "ir/func.h"
 #include "ir/type.h"
@@ -130,7 +131,7 @@ static const char *why_foreign(const wf_tensor_graph *graph, const wf_node *node
     const weft_op *op = node->op;
     if (op->form == WF_FORM_OPAQUE)
         return "weft does not know its custom form; print it in the generic form";
-    if (wf_code(op) == WF_OP_CALL || wf_code(op) == WF_OP_LOAD_CACHED)
+    if (wf_is_call(op))
         return "it is a call on tensors; inline it first";
     if (op->region_count && wf_code(op) != WF_OP_FOR)
         return "it has a region, as control flow on tensors does";

@@ -169,18 +169,12 @@ static void time_regions(timer *t, const weft_op *op, wf_op_time *time, sums *to
             time_block(t, op, block, runs, total);
 }
 
-/* A weft.async function may keep copies in flight through loops and choices. */
-static bool drains_when_async(const weft_op *op)
-{
-    return wf_effect_of(op) == WF_EFFECT_UNKNOWN && !wf_lets_copies_pass(op);
-}
-
 static void time_op(timer *t, const weft_op *op, sums *total)
 {
     wf_op_time *time = &t->timeline->ops[op->id];
     wf_effect effect = wf_effect_of(op);
     *time =
-        (wf_op_time){.pending = t->function->is_async && drains_when_async(op) ? 0 : WF_NO_WAIT};
+        (wf_op_time){.pending = t->function->is_async && wf_drains_when_async(op) ? 0 : WF_NO_WAIT};
     if (effect == WF_EFFECT_COPY || effect == WF_EFFECT_COMPUTE || wf_is_call(op)) {
         sums own = wf_is_call(op) ? time_call(t, op, time) : time_work(t, op, time);
         add_sums(total, &own, 1);

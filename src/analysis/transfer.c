@@ -21,9 +21,8 @@ static bool read_shape(const wf_copy_part *part, wf_transfer_shape *shape)
 /* Whether region `index` starts where the one before it ends, within its operand. */
 static bool follows_on(const weft_op *copy, const char *offsets_key, size_t index)
 {
-    wf_ints offsets = WF_NO_INTS, counts = WF_NO_INTS;
-    wf_int_list(wf_attr(copy, offsets_key), &offsets);
-    wf_int_list(wf_attr(copy, "counts"), &counts);
+    wf_ints offsets = wf_op_ints(copy, offsets_key);
+    wf_ints counts = wf_op_ints(copy, "counts");
     return offsets.items[index] == offsets.items[index - 1] + counts.items[index - 1];
 }
 

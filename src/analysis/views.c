@@ -52,8 +52,7 @@ static void fill_from_operands(const weft_op *op, size_t *operand, int64_t *valu
 
 static wf_ints read_list(const weft_op *op, const char *key, size_t *operand, int64_t *values)
 {
-    wf_ints list = WF_NO_INTS;
-    wf_int_list(wf_attr(op, key), &list);
+    wf_ints list = wf_op_ints(op, key);
     for (size_t i = 0; i < list.count; i++)
         values[i] = list.items[i];
     fill_from_operands(op, operand, values, list.count);

@@ -89,15 +89,9 @@ static inline void wf_mark_reshaped(weft_module *module)
     module->names_unsettled = true;
 }
 
-/* The op that defines the value, or has the block that does. */
-static inline weft_op *wf_value_holder(const weft_value *value)
-{
-    return value->block ? wf_block_owner(value->block) : value->op;
-}
-
 static inline weft_module *wf_value_module(const weft_value *value)
 {
-    return wf_value_holder(value)->module;
+    return wf_defining_op(value)->module;
 }
 
 /* Whether `op` is `outer` or lies inside it. */

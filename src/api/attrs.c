@@ -63,11 +63,7 @@ const weft_attr *weft_attr_symbol(weft_module *module, const char *name)
         return NULL;
     WF_GUARD(guard, module->context, NULL);
     wf_text *text = wf_template(module);
-    wf_put_char(text, '@');
-    if (wf_str_is_identifier(wf_str_of(name)))
-        wf_put(text, name);
-    else
-        wf_put_quoted(text, wf_str_of(name));
+    wf_put_symbol(text, wf_str_of(name));
     const wf_term *attr = wf_term_leaf(module, WF_SYMBOL, wf_text_str(text));
     wf_guard_leave(&guard);
     return wrap(attr);

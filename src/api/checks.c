@@ -173,7 +173,7 @@ bool wf_check_block(weft_module *module, const char *caller, const weft_block *b
 
 bool wf_check_value(weft_module *module, const char *caller, const weft_value *value)
 {
-    return check_present(module, caller, value ? wf_value_holder(value) : NULL, "a value");
+    return check_present(module, caller, value ? wf_defining_op(value) : NULL, "a value");
 }
 
 bool wf_check_operand(weft_module *module, const char *caller, const weft_value *value)
@@ -181,7 +181,7 @@ bool wf_check_operand(weft_module *module, const char *caller, const weft_value 
     return wf_check_value(module, caller, value) &&
            (value->type ||
             wf_misuse(module->context, caller, "a value's type is known only to the opaque op '%s'",
-                      wf_value_holder(value)->name->full));
+                      wf_defining_op(value)->name->full));
 }
 
 bool wf_check_nesting(const char *caller, const weft_block *block, size_t height)

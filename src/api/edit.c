@@ -131,18 +131,18 @@ weft_status weft_value_set_name(weft_value *value, const char *name)
 weft_status weft_value_set_type(weft_value *value, const weft_type *type)
 {
     if (!check_value(__func__, value) || !wf_check_term(wf_value_module(value), __func__, type) ||
-        !wf_check_editable(__func__, wf_value_holder(value)))
+        !wf_check_editable(__func__, wf_defining_op(value)))
         return WEFT_ERROR_USAGE;
     weft_status status = check_uses(__func__, value, value, wf_term_of(type));
     if (status != WEFT_OK)
         return status;
     wf_value_set_type(value, wf_term_of(type));
-    return touch(wf_value_holder(value));
+    return touch(wf_defining_op(value));
 }
 
 static void set_argument_attr(const weft_value *argument, const char *key, const wf_term *attr)
 {
-    weft_op *func = wf_value_holder(argument);
+    weft_op *func = wf_defining_op(argument);
     size_t count = argument->block->arguments.count;
     wf_arena *scratch = wf_scratch_open(wf_module_heap(func->module));
     const wf_term **all = WF_NEW_ARRAY(scratch, const wf_term *, count);
@@ -167,7 +167,7 @@ static weft_status change_value_key(const char *caller, weft_value *value, const
     WF_GUARD(guard, context, WEFT_ERROR_MEMORY);
     set_argument_attr(value, key, attr);
     wf_guard_leave(&guard);
-    return touch(wf_value_holder(value));
+    return touch(wf_defining_op(value));
 }
 
 weft_status weft_value_set_attr(weft_value *value, const char *key, const weft_attr *attr)

@@ -42,6 +42,15 @@ void wf_put_quoted(wf_text *text, wf_str value)
     wf_put_char(text, '"');
 }
 
+void wf_put_symbol(wf_text *text, wf_str name)
+{
+    wf_put_char(text, '@');
+    if (wf_str_is_identifier(name))
+        wf_put_str(text, name);
+    else
+        wf_put_quoted(text, name);
+}
+
 /* The length of the literal that starts `text`, with its quotes. */
 static size_t literal_length(wf_str text)
 {

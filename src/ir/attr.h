@@ -70,6 +70,8 @@ bool wf_is_identity_map(const wf_term *attr);
 void wf_put_extent(wf_text *text, int64_t value);
 /* As a string literal. */
 void wf_put_quoted(wf_text *text, wf_str value);
+/* @name, or @"name" where it is no identifier. */
+void wf_put_symbol(wf_text *text, wf_str name);
 /* The value of the string literal that starts `literal`. */
 wf_str wf_unquote(weft_module *module, wf_str literal);
 

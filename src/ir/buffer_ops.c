@@ -1,6 +1,7 @@
 #include "ir/buffer_ops.h"
 
 #include "ir/attr.h"
+#include "ir/func.h"
 #include "ir/module.h"
 #include "ir/type.h"
 
@@ -45,8 +46,8 @@ const wf_term *wf_buffer_type(weft_module *module, wf_ints shape, const wf_term 
 wf_op_vec wf_copies_in(wf_arena *arena, weft_op *func)
 {
     wf_op_vec copies = {0};
-    WF_WALK (op, func)
-        if (wf_has_trait(op, WF_IS_COPY) && wf_enclosing(op, WF_OP_FUNC) == func)
+    for (weft_op *op = func; op; op = wf_next_in_function(op, func))
+        if (wf_has_trait(op, WF_IS_COPY))
             WF_PUSH(arena, copies, op);
     return copies;
 }
@@ -92,6 +93,25 @@ weft_op *wf_build_dealloc(wf_cursor where, weft_value *buffer, const weft_op *or
     return wf_op_create(
         where,
         &(wf_op_parts){.code = WF_OP_DEALLOC, .operands = WF_VALUES(buffer), .origin = origin});
+}
+
+weft_op *wf_build_reinterpret_cast(wf_cursor where, weft_value *source, const wf_term *type,
+                                   int64_t offset, const int64_t *strides, const weft_op *origin)
+{
+    weft_module *module = where.block->module;
+    wf_ints shape = wf_shape(type);
+    const wf_term *entries[] = {
+        wf_child(wf_segment_properties(module, WF_INTS(1, 0, 0, 0)), 0),
+        wf_entry(module, "static_offsets", wf_dense_array_attr(module, "i64", WF_INTS(offset))),
+        wf_entry(module, "static_sizes", wf_dense_array_attr(module, "i64", shape)),
+        wf_entry(module, "static_strides",
+                 wf_dense_array_attr(module, "i64", (wf_ints){strides, shape.count}))};
+    const wf_term *properties = wf_dictionary(module, (wf_terms){entries, WF_COUNT_OF(entries)});
+    return wf_op_create(where, &(wf_op_parts){.code = WF_OP_REINTERPRET_CAST,
+                                              .operands = WF_VALUES(source),
+                                              .result_types = WF_TERMS(type),
+                                              .properties = properties,
+                                              .origin = origin});
 }
 
 weft_op *wf_build_like(wf_cursor where, const weft_op *model, wf_values operands,

@@ -39,6 +39,9 @@ const wf_term *wf_segment_properties(weft_module *module, wf_ints sizes);
 weft_op *wf_build_alloc(wf_cursor where, const wf_term *type, const wf_term *attributes,
                         const weft_op *origin);
 weft_op *wf_build_dealloc(wf_cursor where, weft_value *buffer, const weft_op *origin);
+/* To a type of static shape, with a stride for each of its dims. */
+weft_op *wf_build_reinterpret_cast(wf_cursor where, weft_value *source, const wf_term *type,
+                                   int64_t offset, const int64_t *strides, const weft_op *origin);
 /* A copy of an op that has no regions, on other operands, and with other result types. */
 weft_op *wf_build_like(wf_cursor where, const weft_op *model, wf_values operands,
                        wf_terms result_types);

@@ -82,6 +82,13 @@ const wf_term *wf_attr(const weft_op *op, const char *key)
     return value ? value : wf_lookup(op->attributes, key);
 }
 
+wf_ints wf_op_ints(const weft_op *op, const char *key)
+{
+    wf_ints list = WF_NO_INTS;
+    wf_int_list(wf_attr(op, key), &list);
+    return list;
+}
+
 void wf_set_attr(weft_op *op, const char *key, const wf_term *value)
 {
     const wf_term **home = wf_lookup(op->properties, key) ? &op->properties : &op->attributes;

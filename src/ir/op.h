@@ -163,6 +163,8 @@ weft_block *wf_next_child_block(const weft_op *op, const weft_block *block);
 
 /* Looks among the properties and then the attributes. */
 const wf_term *wf_attr(const weft_op *op, const char *key);
+/* The integers of a list that the verifier has required of the op. */
+wf_ints wf_op_ints(const weft_op *op, const char *key);
 /* Changes the key where it is, or adds it to the attributes; a NULL value removes it. */
 void wf_set_attr(weft_op *op, const char *key, const wf_term *value);
 /* Changes the key where it is, or adds it to the properties. */

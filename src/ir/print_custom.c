@@ -41,16 +41,11 @@ static void print_symbol(wf_printer *p, const weft_op *op)
     wf_str name = wf_symbol_of(op);
     if (!name.data)
         return;
-    if (op->syntax && wf_str_equal(wf_symbol_name(op->syntax, 0), name)) {
-        wf_put_char(&p->out, ' ');
+    wf_put_char(&p->out, ' ');
+    if (op->syntax && wf_str_equal(wf_symbol_name(op->syntax, 0), name))
         wf_put_term(&p->out, op->syntax);
-        return;
-    }
-    wf_put(&p->out, " @");
-    if (wf_str_is_identifier(name))
-        wf_put_str(&p->out, name);
     else
-        wf_put_quoted(&p->out, name);
+        wf_put_symbol(&p->out, name);
 }
 
 static void print_operand(wf_printer *p, const weft_op *op, const char *before, size_t index)
@@ -222,8 +217,7 @@ static void print_allocation(wf_printer *p, const weft_op *op)
 static void print_mixed_list(wf_printer *p, const weft_op *op, const char *before, const char *key,
                              size_t *next)
 {
-    wf_ints items = WF_NO_INTS;
-    wf_int_list(wf_attr(op, key), &items);
+    wf_ints items = wf_op_ints(op, key);
     wf_put(&p->out, before);
     wf_put_char(&p->out, '[');
     for (size_t i = 0; i < items.count; i++) {

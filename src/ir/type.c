@@ -177,6 +177,14 @@ bool wf_is_plain_memref(const wf_term *type)
            (!wf_memref_layout(type) || wf_is_identity_map(wf_memref_layout(type)));
 }
 
+size_t wf_count_dynamic(wf_ints values)
+{
+    size_t count = 0;
+    WF_EACH (const int64_t, value, values)
+        count += *value == WF_UNKNOWN;
+    return count;
+}
+
 void wf_row_major_strides(wf_ints shape, int64_t *strides)
 {
     int64_t stride = 1;

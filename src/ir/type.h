@@ -54,6 +54,8 @@ bool wf_is_plain_memref(const wf_term *type);
  * layout is not of that form. */
 bool wf_memref_strides(const wf_term *type, int64_t strides[WF_MAX_RANK], int64_t *offset);
 void wf_row_major_strides(wf_ints shape, int64_t *strides);
+/* How many of these sizes, offsets or strides are WF_UNKNOWN. */
+size_t wf_count_dynamic(wf_ints values);
 
 wf_terms wf_function_inputs(const wf_term *type);
 wf_terms wf_function_results(const wf_term *type);

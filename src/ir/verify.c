@@ -51,17 +51,9 @@ bool wf_verify_indices(wf_arena *scratch, const weft_op *op, size_t first)
     return true;
 }
 
-size_t wf_count_dynamic(wf_ints values)
-{
-    size_t count = 0;
-    WF_EACH (const int64_t, value, values)
-        count += *value == WF_UNKNOWN;
-    return count;
-}
-
 static bool is_erased(const weft_value *value, const weft_op *root)
 {
-    const weft_op *op = value->block ? wf_block_owner(value->block) : value->op;
+    const weft_op *op = wf_defining_op(value);
     while (op && op != root)
         op = wf_parent(op);
     return !op;

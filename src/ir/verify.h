@@ -15,7 +15,6 @@ bool wf_verify(weft_module *module);
 bool wf_verify_counts(const weft_op *op, size_t operands, size_t results, size_t regions);
 /* The operands from `first` on must be of type index. */
 bool wf_verify_indices(wf_arena *scratch, const weft_op *op, size_t first);
-size_t wf_count_dynamic(wf_ints values);
 /* Modules, devices, functions, calls, constants, empty tensors, loops and their terminators. */
 bool wf_verify_builtin_op(wf_arena *scratch, wf_symbols *symbols, const weft_op *op);
 /* memref.alloc, dealloc, copy and the views, with all that printing their custom forms needs. */

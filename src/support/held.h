@@ -12,7 +12,7 @@ typedef struct wf_held {
 } wf_held;
 
 /* Returns work(user). What it reports is kept, and neither delivered nor counted. The sources
- * that it reports on must last until the release. */
+ * that it reports on must last until it is delivered. */
 bool wf_hold(wf_held *held, bool (*work)(void *user), void *user);
 /* Delivers all that was kept, in order. */
 void wf_deliver_held(const wf_held *held);

@@ -12,6 +12,7 @@ typedef struct wf_range_max {
     int64_t *added;   /* to all under each node */
 } wf_range_max;
 
+/* It starts as zeros. */
 wf_range_max wf_range_max_create(wf_arena *arena, size_t count);
 /* Starts afresh from these values, which are as many as it was created for. */
 void wf_range_max_fill(wf_range_max *tree, const int64_t *values, size_t count);
