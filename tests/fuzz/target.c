@@ -79,7 +79,8 @@ static void require_fixed_point(trial *t, weft_module *module, wf_print_options 
         return;
     weft_module *again = read_module(t, wf_text_str(&first));
     /* The other forms nest deeper than the input did, and so may pass the limit. */
-    if (!again && (form.generic || form.local_scope) && strstr(wf_text_c(&t->errors), "nest"))
+    if (!again && (form.generic || form.local_scope) &&
+        strstr(wf_text_c(&t->errors), "nesting is too deep"))
         return;
     require(t, again, "the output does not read back", wf_text_str(&first));
     wf_print(again->root, form, append, &second);

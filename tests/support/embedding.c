@@ -13,12 +13,6 @@ const char embedding_graph[] =
     "  return %4 : tensor<2x32x128xbf16>\n"
     "}\n";
 
-bool embedding_append(void *text, const char *data, size_t length)
-{
-    wf_put_bytes(text, data, length);
-    return true;
-}
-
 /* FNV-1a. */
 bool embedding_digest(void *digest, const char *data, size_t length)
 {
@@ -31,7 +25,7 @@ bool embedding_digest(void *digest, const char *data, size_t length)
 const char *embedding_print(weft_module *module, unsigned flags)
 {
     wf_text text = {.arena = fixture_arena()};
-    bool printed = weft_module_print(module, flags, embedding_append, &text) == WEFT_OK;
+    bool printed = weft_module_print(module, flags, fixture_append, &text) == WEFT_OK;
     return printed ? wf_text_c(&text) : NULL;
 }
 

@@ -7,8 +7,6 @@
 /* A small tensor graph that the whole of --plan has work to do on. */
 extern const char embedding_graph[];
 
-/* A weft_write_fn that appends to a wf_text. */
-bool embedding_append(void *text, const char *data, size_t length);
 /* A weft_write_fn that folds the bytes into a uint64_t, and so needs no memory. */
 bool embedding_digest(void *digest, const char *data, size_t length);
 /* Folds in the module's text, and its report in every format. */

@@ -1,5 +1,6 @@
 #include "support/fixture.h"
 
+#include "generator/generator.h"
 #include "grammar/parse.h"
 #include "ir/print.h"
 #include "ir/verify.h"
@@ -12,7 +13,7 @@ static weft_context *context;
 static wf_arena *arena;
 static wf_text diagnostics;
 static WF_VEC(weft_module *) modules;
-static uint64_t random_state;
+static generator dice;
 
 static void record(void *user, const weft_diagnostic *diagnostic)
 {
@@ -35,7 +36,7 @@ static void close_arena(void)
     wf_arena_close(arena);
 }
 
-void fixture_set_up(void)
+static void set_up(void)
 {
     context = weft_context_create();
     ck_assert_ptr_nonnull(context);
@@ -44,7 +45,7 @@ void fixture_set_up(void)
     fixture_seed(0);
 }
 
-void fixture_tear_down(void)
+static void tear_down(void)
 {
     close_arena();
     weft_context_destroy(context);
@@ -59,7 +60,7 @@ void fixture_reset(void)
 TCase *fixture_case(Suite *suite, const char *name)
 {
     TCase *tests = tcase_create(name);
-    tcase_add_checked_fixture(tests, fixture_set_up, fixture_tear_down);
+    tcase_add_checked_fixture(tests, set_up, tear_down);
     suite_add_tcase(suite, tests);
     return tests;
 }
@@ -132,7 +133,7 @@ void fixture_run(weft_module *module, const char *pipeline)
                      module->source->text);
 }
 
-static bool append(void *text, const char *data, size_t length)
+bool fixture_append(void *text, const char *data, size_t length)
 {
     wf_put_bytes(text, data, length);
     return true;
@@ -141,7 +142,7 @@ static bool append(void *text, const char *data, size_t length)
 const char *fixture_print(weft_module *module)
 {
     wf_text text = {.arena = arena};
-    if (wf_print(module->root, (wf_print_options){0}, append, &text) != WF_PRINTED)
+    if (wf_print(module->root, (wf_print_options){0}, fixture_append, &text) != WF_PRINTED)
         ck_abort_msg(QUOTED, fixture_diagnostics());
     return wf_text_c(&text);
 }
@@ -181,16 +182,12 @@ weft_value *fixture_value(const weft_module *module, const char *name)
 
 void fixture_seed(uint64_t seed)
 {
-    random_state = seed;
+    dice.state = seed;
 }
 
-/* SplitMix64, so that neighbouring seeds give unrelated sequences. */
 int64_t fixture_random(int64_t limit)
 {
-    uint64_t bits = random_state += UINT64_C(0x9e3779b97f4a7c15);
-    bits = (bits ^ (bits >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
-    bits = (bits ^ (bits >> 27)) * UINT64_C(0x94d049bb133111eb);
-    return (int64_t)((bits ^ (bits >> 31)) % (uint64_t)limit);
+    return (int64_t)random_below(&dice, (size_t)limit);
 }
 
 void fixture_assert_contains(const char *text, const char *part, const char *file, int line)

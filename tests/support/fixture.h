@@ -10,9 +10,6 @@
 
 /* Adds a case to the suite, each of whose tests gets a fresh fixture. */
 TCase *fixture_case(Suite *suite, const char *name);
-/* The same by hand. */
-void fixture_set_up(void);
-void fixture_tear_down(void);
 /* Frees all that was returned so far and forgets the diagnostics, for tests that loop over many
  * programs. The context's settings and the random sequence go on. */
 void fixture_reset(void);
@@ -37,6 +34,8 @@ bool fixture_try_run(weft_module *module, const char *pipeline);
 /* The same, but the test fails on an error. */
 void fixture_run(weft_module *module, const char *pipeline);
 const char *fixture_print(weft_module *module);
+/* A weft_write_fn that appends to a wf_text. */
+bool fixture_append(void *text, const char *data, size_t length);
 
 /* The op at `index` among those with this full name, in source order; the test fails if none. */
 weft_op *fixture_op(const weft_module *module, const char *name, size_t index);

@@ -261,8 +261,7 @@ START_TEST(prints_invalid_ir_only_on_request)
     ASSERT_OK(weft_op_set_operand(op("x.other_use"), 0, result("x.def")));
     for (unsigned flags = 0; flags <= WEFT_PRINT_GENERIC; flags++) {
         wf_text text = {.arena = fixture_arena()};
-        ck_assert_int_eq(weft_module_print(module, flags, embedding_append, &text),
-                         WEFT_ERROR_INPUT);
+        ck_assert_int_eq(weft_module_print(module, flags, fixture_append, &text), WEFT_ERROR_INPUT);
         ASSERT_FAILURE(WEFT_ERROR_INPUT, "is used outside the region that defines it");
         ck_assert_uint_eq(text.length, 0);
     }

@@ -35,7 +35,7 @@ START_TEST(outlives_its_module_and_context)
                            [WEFT_REPORT_PLOT] = "</svg>"};
     for (size_t i = 0; i < WF_COUNT_OF(marks); i++) {
         wf_text text = {.arena = fixture_arena()};
-        ASSERT_OK(weft_report_print(report, (weft_report_format)i, embedding_append, &text));
+        ASSERT_OK(weft_report_print(report, (weft_report_format)i, fixture_append, &text));
         ASSERT_CONTAINS(wf_text_c(&text), marks[i]);
     }
     weft_report_destroy(report);
@@ -50,7 +50,7 @@ START_TEST(refuses_bad_requests)
     ASSERT_FAILURE(WEFT_ERROR_USAGE, "no figure 'speed'");
     ck_assert_int_eq(weft_report_figure(report, 1, "cycles"), WEFT_UNKNOWN);
     ASSERT_FAILURE(WEFT_ERROR_USAGE, "no function 1");
-    ASSERT_REFUSED(weft_report_print(report, (weft_report_format)9, embedding_append, NULL),
+    ASSERT_REFUSED(weft_report_print(report, (weft_report_format)9, fixture_append, NULL),
                    "unknown format");
     ck_assert_int_eq(weft_report_print(report, WEFT_REPORT_JSON, weft_write_to_stream, NULL),
                      WEFT_ERROR_IO);

@@ -56,7 +56,7 @@ static void describe_diagnostic(void *text, const weft_diagnostic *diagnostic)
     wf_putf(text, "%d|%s|%zu|%zu|%s|", (int)weft_diagnostic_severity(diagnostic),
             weft_diagnostic_file(diagnostic), weft_diagnostic_line(diagnostic),
             weft_diagnostic_column(diagnostic), weft_diagnostic_message(diagnostic));
-    ASSERT_OK(weft_diagnostic_print(diagnostic, embedding_append, text));
+    ASSERT_OK(weft_diagnostic_print(diagnostic, fixture_append, text));
 }
 
 START_TEST(hands_diagnostics_to_the_handler)
@@ -121,11 +121,11 @@ START_TEST(prints_in_each_way)
     ASSERT_CONTAINS(embedding_print(module, WEFT_PRINT_GENERIC), "\"func.func\"()");
     ck_assert_str_eq(embedding_print(module, WEFT_PRINT_LOCAL_SCOPE), "func.func private @f(i8)\n");
     wf_text text = {.arena = fixture_arena()};
-    ASSERT_OK(weft_op_print(fixture_op(module, "func.func", 0), 0, embedding_append, &text));
+    ASSERT_OK(weft_op_print(fixture_op(module, "func.func", 0), 0, fixture_append, &text));
     ck_assert_str_eq(wf_text_c(&text), "func.func private @f(!t)\n");
     ck_assert_int_eq(weft_module_print(module, 0, weft_write_to_stream, NULL), WEFT_ERROR_IO);
     ASSERT_FAILURE(WEFT_ERROR_IO, "could not be written");
-    ASSERT_REFUSED(weft_module_print(module, 64, embedding_append, &text), "unknown flags");
+    ASSERT_REFUSED(weft_module_print(module, 64, fixture_append, &text), "unknown flags");
 }
 END_TEST
 

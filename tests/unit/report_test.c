@@ -4,16 +4,11 @@
 #include "support/fixture.h"
 #include "support/well_formed.h"
 
-static bool append(void *text, const char *data, size_t length)
-{
-    wf_put_bytes(text, data, length);
-    return true;
-}
-
 static const char *written(const wf_report_data *report, weft_report_format format)
 {
     wf_text text = {.arena = fixture_arena()};
-    if (!wf_report_write(report, format, append, &text) || strlen(wf_text_c(&text)) != text.length)
+    if (!wf_report_write(report, format, fixture_append, &text) ||
+        strlen(wf_text_c(&text)) != text.length)
         ck_abort_msg("the report failed, or holds a NUL");
     return wf_text_c(&text);
 }

@@ -191,18 +191,12 @@ START_TEST(a_source_has_plain_line_ends_and_no_mark)
 }
 END_TEST
 
-static bool append(void *user, const char *data, size_t length)
-{
-    wf_put_bytes(user, data, length);
-    return true;
-}
-
 START_TEST(the_caret_counts_characters_and_control_bytes_are_hidden)
 {
     wf_text text = {.arena = fixture_arena()};
     weft_diagnostic diagnostic = {
         WEFT_SEVERITY_ERROR, "bad", "f", {2, 5, WF_STR("\xc3\xa9\t\033x")}};
-    wf_diagnostic_write(&diagnostic, false, append, &text);
+    wf_diagnostic_write(&diagnostic, false, fixture_append, &text);
     ck_assert_str_eq(wf_text_c(&text), "f:2:5: error: bad\n\xc3\xa9 ?x\n   ^\n");
 }
 END_TEST

@@ -230,6 +230,5 @@ Suite *timeline_suite(void)
     tcase_add_test(tests, a_long_chain_of_calls_needs_no_stack);
     tcase_add_test(tests, the_bound_knows_when_a_load_has_no_room);
     tcase_add_test(tests, a_baseline_is_that_of_the_first_order);
-    suite_add_tcase(suite, tests);
     return suite;
 }
