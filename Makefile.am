@@ -1,4 +1,4 @@
-# The whole build. docs/building.md describes its targets.
+# The whole build. docs/internals/building.md describes its targets.
 
 ACLOCAL_AMFLAGS = -I build-aux/m4
 GNUMAKEFLAGS = --no-print-directory
@@ -33,133 +33,51 @@ libcore_la_SOURCES = \
     grammar/recall.c \
     grammar/scan.c \
     grammar/scope.c \
-    passes/allocate_l1.c \
-    passes/allocate_l1.h \
-    passes/allocate_l1_failure.c \
-    passes/assign_layouts.c \
-    passes/builtin.c \
-    passes/compute_layouts.c \
-    passes/edit.c \
-    passes/edit.h \
-    passes/elide.h \
-    passes/elide_copies.c \
-    passes/elide_forward.c \
-    passes/elide_lifetimes.c \
-    passes/elide_moves.c \
-    passes/elide_readers.c \
-    passes/elide_remarks.c \
-    passes/elide_sweep.c \
-    passes/elide_views.c \
-    passes/insert_waits.c \
-    passes/insert_waits.h \
-    passes/lower_checks.c \
-    passes/lower_checks.h \
-    passes/lower_to_copies.c \
-    passes/manager.c \
-    passes/manager.h \
-    passes/options.c \
-    passes/options.h \
-    passes/pass.h \
-    passes/pipeline.c \
-    passes/pipeline.h \
-    passes/plan.c \
-    passes/registry.c \
-    passes/registry.h \
-    passes/reorder.h \
-    passes/reorder_apply.c \
-    passes/reorder_copies.c \
-    passes/reorder_lifetimes.c \
-    passes/reorder_problem.c \
-    passes/reorder_remarks.c \
-    passes/sink_constants.c \
-    passes/specialize_copies.c \
-    passes/strip_debuginfo.c \
-    passes/tensor_pass.c \
-    passes/tensor_pass.h \
-    passes/verify_layouts.c \
-    passes/verify_schedule.c \
-    src/analysis/access_index.c \
-    src/analysis/access_index.h \
-    src/analysis/addresses.c \
-    src/analysis/addresses.h \
-    src/analysis/addresses_check.c \
-    src/analysis/addresses_instances.c \
-    src/analysis/baseline.c \
-    src/analysis/baseline.h \
-    src/analysis/buffers.c \
-    src/analysis/buffers.h \
-    src/analysis/buffers_assumed.c \
-    src/analysis/buffers_check.c \
-    src/analysis/buffers_check.h \
-    src/analysis/calls.c \
-    src/analysis/calls.h \
-    src/analysis/carried.c \
-    src/analysis/carried.h \
-    src/analysis/clock.h \
-    src/analysis/control.c \
-    src/analysis/control.h \
-    src/analysis/dependences.c \
-    src/analysis/dependences.h \
-    src/analysis/effects.c \
-    src/analysis/effects.h \
-    src/analysis/freed.c \
-    src/analysis/freed.h \
-    src/analysis/globals.c \
-    src/analysis/globals.h \
-    src/analysis/identity.c \
-    src/analysis/identity.h \
-    src/analysis/in_flight.c \
-    src/analysis/in_flight.h \
-    src/analysis/l1_check.c \
-    src/analysis/l1_count.c \
-    src/analysis/l1_tables.h \
-    src/analysis/l1_usage.c \
-    src/analysis/l1_usage.h \
-    src/analysis/order.c \
-    src/analysis/order.h \
-    src/analysis/order_bound.c \
-    src/analysis/order_bound.h \
-    src/analysis/order_exact.c \
-    src/analysis/order_frugal.c \
-    src/analysis/order_greedy.c \
-    src/analysis/order_local.c \
-    src/analysis/order_moves.c \
-    src/analysis/order_runner.c \
-    src/analysis/order_runner.h \
-    src/analysis/order_search.h \
-    src/analysis/overlap.c \
-    src/analysis/overlap.h \
-    src/analysis/packing.c \
-    src/analysis/packing.h \
-    src/analysis/packing_greedy.c \
-    src/analysis/packing_model.c \
-    src/analysis/packing_model.h \
-    src/analysis/packing_problem.c \
-    src/analysis/packing_problem.h \
-    src/analysis/packing_search.c \
-    src/analysis/packing_windows.c \
-    src/analysis/placement.c \
-    src/analysis/placement.h \
-    src/analysis/races.c \
-    src/analysis/races.h \
-    src/analysis/staging.c \
-    src/analysis/staging.h \
-    src/analysis/tensor_graph.c \
-    src/analysis/tensor_graph.h \
-    src/analysis/tensor_homes.c \
-    src/analysis/tensor_usage.c \
-    src/analysis/tensor_usage.h \
-    src/analysis/timeline.c \
-    src/analysis/timeline.h \
-    src/analysis/timeline_bound.c \
-    src/analysis/timeline_run.c \
-    src/analysis/timeline_tables.h \
-    src/analysis/transfer.c \
-    src/analysis/transfer.h \
-    src/analysis/transfer_shape.c \
-    src/analysis/transfer_shape.h \
-    src/analysis/views.c \
-    src/analysis/views.h \
+    passes/buffer/allocate/allocate_l1.c \
+    passes/buffer/allocate/allocate_l1.h \
+    passes/buffer/allocate/failure.c \
+    passes/buffer/edit.c \
+    passes/buffer/edit.h \
+    passes/buffer/elide/elide.h \
+    passes/buffer/elide/elide_copies.c \
+    passes/buffer/elide/forward.c \
+    passes/buffer/elide/lifetimes.c \
+    passes/buffer/elide/moves.c \
+    passes/buffer/elide/readers.c \
+    passes/buffer/elide/remarks.c \
+    passes/buffer/elide/sweep.c \
+    passes/buffer/elide/views.c \
+    passes/buffer/insert_waits.c \
+    passes/buffer/insert_waits.h \
+    passes/buffer/reorder/apply.c \
+    passes/buffer/reorder/lifetimes.c \
+    passes/buffer/reorder/problem.c \
+    passes/buffer/reorder/remarks.c \
+    passes/buffer/reorder/reorder.h \
+    passes/buffer/reorder/reorder_copies.c \
+    passes/buffer/specialize_copies.c \
+    passes/buffer/verify_schedule.c \
+    passes/graph/lower_checks.c \
+    passes/graph/lower_checks.h \
+    passes/graph/lower_to_copies.c \
+    passes/graph/sink_constants.c \
+    passes/graph/tensor_pass.c \
+    passes/graph/tensor_pass.h \
+    passes/layout/assign_layouts.c \
+    passes/layout/compute_layouts.c \
+    passes/layout/verify_layouts.c \
+    passes/manager/builtin.c \
+    passes/manager/manager.c \
+    passes/manager/manager.h \
+    passes/manager/options.c \
+    passes/manager/options.h \
+    passes/manager/pass.h \
+    passes/manager/pipeline.c \
+    passes/manager/pipeline.h \
+    passes/manager/registry.c \
+    passes/manager/registry.h \
+    passes/plan/plan.c \
+    passes/text/strip_debuginfo.c \
     src/api/api.h \
     src/api/arithmetic.c \
     src/api/attrs.c \
@@ -168,35 +86,53 @@ libcore_la_SOURCES = \
     src/api/context.c \
     src/api/diagnostics.c \
     src/api/edit.c \
-    src/api/expected.c \
-    src/api/expected.h \
-    src/api/flags.c \
-    src/api/flags.h \
-    src/api/help.c \
     src/api/inspect.c \
     src/api/modules.c \
     src/api/moves.c \
-    src/api/opt.c \
-    src/api/output.c \
-    src/api/output.h \
     src/api/printing.c \
     src/api/reports.c \
-    src/api/split.c \
-    src/api/split.h \
     src/api/terms.c \
     src/api/terms.h \
-    src/api/timing.c \
-    src/api/timing.h \
     src/api/types.c \
     src/api/user_pass.c \
+    src/buffer/access_index.c \
+    src/buffer/access_index.h \
+    src/buffer/assumptions.c \
+    src/buffer/buffers.c \
+    src/buffer/buffers.h \
+    src/buffer/carried.c \
+    src/buffer/carried.h \
+    src/buffer/check.c \
+    src/buffer/check.h \
+    src/buffer/effects.c \
+    src/buffer/effects.h \
+    src/buffer/freed.c \
+    src/buffer/freed.h \
+    src/buffer/globals.c \
+    src/buffer/globals.h \
+    src/buffer/identity.c \
+    src/buffer/identity.h \
+    src/buffer/transfer.c \
+    src/buffer/transfer.h \
+    src/buffer/views.c \
+    src/buffer/views.h \
+    src/graph/tensor_graph.c \
+    src/graph/tensor_graph.h \
+    src/graph/tensor_homes.c \
+    src/graph/tensor_usage.c \
+    src/graph/tensor_usage.h \
     src/ir/attr.c \
     src/ir/attr.h \
     src/ir/buffer_ops.c \
     src/ir/buffer_ops.h \
+    src/ir/calls.c \
+    src/ir/calls.h \
     src/ir/canonical.c \
     src/ir/clone.c \
     src/ir/clone.h \
     src/ir/context.h \
+    src/ir/control.c \
+    src/ir/control.h \
     src/ir/dominance.c \
     src/ir/dominance.h \
     src/ir/func.c \
@@ -224,6 +160,22 @@ libcore_la_SOURCES = \
     src/ir/verify_builtin.c \
     src/ir/verify_memref.c \
     src/ir/verify_weft.c \
+    src/opt/expected.c \
+    src/opt/expected.h \
+    src/opt/flags.c \
+    src/opt/flags.h \
+    src/opt/help.c \
+    src/opt/opt.c \
+    src/opt/output.c \
+    src/opt/output.h \
+    src/opt/split.c \
+    src/opt/split.h \
+    src/opt/timing.c \
+    src/opt/timing.h \
+    src/plan/placement.c \
+    src/plan/placement.h \
+    src/plan/staging.c \
+    src/plan/staging.h \
     src/report/data.h \
     src/report/gather.c \
     src/report/gather.h \
@@ -242,6 +194,54 @@ libcore_la_SOURCES = \
     src/report/trace.c \
     src/report/writer.c \
     src/report/writer.h \
+    src/schedule/addresses.c \
+    src/schedule/addresses.h \
+    src/schedule/addresses_check.c \
+    src/schedule/addresses_instances.c \
+    src/schedule/baseline.c \
+    src/schedule/baseline.h \
+    src/schedule/dependences.c \
+    src/schedule/dependences.h \
+    src/schedule/in_flight.c \
+    src/schedule/in_flight.h \
+    src/schedule/l1_check.c \
+    src/schedule/l1_count.c \
+    src/schedule/l1_tables.h \
+    src/schedule/l1_usage.c \
+    src/schedule/l1_usage.h \
+    src/schedule/races.c \
+    src/schedule/races.h \
+    src/schedule/timeline.c \
+    src/schedule/timeline.h \
+    src/schedule/timeline_bound.c \
+    src/schedule/timeline_run.c \
+    src/schedule/timeline_tables.h \
+    src/solve/order/bound.c \
+    src/solve/order/bound.h \
+    src/solve/order/clock.h \
+    src/solve/order/exact.c \
+    src/solve/order/frugal.c \
+    src/solve/order/greedy.c \
+    src/solve/order/local.c \
+    src/solve/order/moves.c \
+    src/solve/order/order.c \
+    src/solve/order/order.h \
+    src/solve/order/runner.c \
+    src/solve/order/runner.h \
+    src/solve/order/search.h \
+    src/solve/pack/greedy.c \
+    src/solve/pack/model.c \
+    src/solve/pack/model.h \
+    src/solve/pack/pack.c \
+    src/solve/pack/pack.h \
+    src/solve/pack/problem.c \
+    src/solve/pack/problem.h \
+    src/solve/pack/search.c \
+    src/solve/pack/windows.c \
+    src/solve/strided/overlap.c \
+    src/solve/strided/overlap.h \
+    src/solve/strided/transfer_shape.c \
+    src/solve/strided/transfer_shape.h \
     src/support/checked.h \
     src/support/diagnostic.c \
     src/support/diagnostic.h \
@@ -305,7 +305,7 @@ pkgconfig_DATA = weft.pc
 
 bin_PROGRAMS = weft-opt
 weft_opt_SOURCES = \
-    src/driver/main.c
+    src/opt/main.c
 weft_opt_CPPFLAGS = $(PUBLIC_CPPFLAGS)
 weft_opt_LDADD = libcore.la
 dist_man_MANS = docs/weft-opt.1

@@ -1,7 +1,7 @@
 /* The functions that need no IR: each checks plain numbers, and calls what the passes call. */
-#include "analysis/packing.h"
-#include "analysis/transfer_shape.h"
 #include "api/api.h"
+#include "solve/pack/pack.h"
+#include "solve/strided/transfer_shape.h"
 #include "target/footprint.h"
 
 static bool check_extents(weft_context *context, const char *caller, const int64_t *extents,

@@ -1,6 +1,6 @@
 /* Contexts and their settings. */
-#include "analysis/buffers_check.h"
 #include "api/api.h"
+#include "buffer/check.h"
 #include "target/device.h"
 
 const char *weft_version(void)

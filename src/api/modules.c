@@ -2,7 +2,7 @@
 #include "api/api.h"
 #include "grammar/parse.h"
 #include "ir/verify.h"
-#include "passes/manager.h"
+#include "passes/manager/manager.h"
 
 #include <errno.h>
 

@@ -1,9 +1,9 @@
 /* The user's own passes. Each is a wf_pass like the built-in ones, whose function calls the
  * user's. weft_pass_run is wf_pass_run under another name. */
 #include "api/api.h"
-#include "api/flags.h"
-#include "passes/options.h"
-#include "passes/registry.h"
+#include "opt/flags.h"
+#include "passes/manager/options.h"
+#include "passes/manager/registry.h"
 
 #include <inttypes.h>
 #include <stdio.h>

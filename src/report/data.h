@@ -3,8 +3,8 @@
 #ifndef WEFT_REPORT_DATA_H
 #define WEFT_REPORT_DATA_H
 
-#include "analysis/timeline.h"
 #include "report/report.h"
+#include "schedule/timeline.h"
 
 /* X(index, JSON key) */
 #define WF_FIGURES(X)                   \

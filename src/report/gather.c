@@ -2,9 +2,9 @@
  * on tensors. */
 #include "report/gather.h"
 
-#include "analysis/baseline.h"
-#include "analysis/tensor_usage.h"
+#include "graph/tensor_usage.h"
 #include "ir/names.h"
+#include "schedule/baseline.h"
 #include "target/device_lookup.h"
 
 static int compare_largest_first(const void *left, const void *right)

@@ -2,8 +2,8 @@
 #ifndef WEFT_REPORT_GATHER_H
 #define WEFT_REPORT_GATHER_H
 
-#include "analysis/addresses.h"
 #include "report/data.h"
+#include "schedule/addresses.h"
 
 typedef struct wf_gatherer {
     wf_arena *lasting, *scratch;

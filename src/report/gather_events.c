@@ -1,7 +1,7 @@
 /* From a timeline's events to the lanes and the L1 that the trace and the plot show. */
 #include "report/gather.h"
 
-#include "analysis/transfer.h"
+#include "buffer/transfer.h"
 
 enum {
     LONGEST_STALLS = 4,

@@ -7,7 +7,7 @@
 /* The timeline looks at each copy in flight, at every op. */
 #define DEEPEST_QUEUE 256
 
-/* docs/devices.md says where each figure comes from, and which are assumed. */
+/* docs/reference/devices.md says where each figure comes from, and which are assumed. */
 static const wf_device presets[] = {
     {.preset = "wormhole",
      .grid = {{8, 8}, 2},

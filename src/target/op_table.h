@@ -1,4 +1,5 @@
-/* The op table: all that weft knows about an op on tensors. docs/op-table.md lists the rows. */
+/* The op table: all that weft knows about an op on tensors. docs/reference/op-table.md lists the
+ * rows. */
 #ifndef WEFT_TARGET_OP_TABLE_H
 #define WEFT_TARGET_OP_TABLE_H
 

@@ -8,7 +8,7 @@
 #include "grammar/parse.h"
 #include "ir/print.h"
 #include "ir/verify.h"
-#include "passes/manager.h"
+#include "passes/manager/manager.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* A seeded generator of valid MLIR, for round trips, fuzzing seeds and benchmarks. It shares
  * nothing with weft's parser and printer, so that it cannot share their mistakes. */
-#ifndef WEFT_TESTS_GENERATOR_H
-#define WEFT_TESTS_GENERATOR_H
+#ifndef WEFT_TESTS_GENERATOR_GENERATOR_H
+#define WEFT_TESTS_GENERATOR_GENERATOR_H
 
 #include "support/text.h"
 

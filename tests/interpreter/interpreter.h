@@ -2,8 +2,8 @@
  *
  * It shares the IR with weft, but nothing of the analyses or the device model, so that it cannot
  * share their mistakes. It works on lists of element indices, and so suits small buffers only. */
-#ifndef WEFT_TESTS_INTERPRETER_H
-#define WEFT_TESTS_INTERPRETER_H
+#ifndef WEFT_TESTS_INTERPRETER_INTERPRETER_H
+#define WEFT_TESTS_INTERPRETER_INTERPRETER_H
 
 #include "ir/op.h"
 

@@ -1,6 +1,6 @@
 /* The interpreter's state, shared by its files. */
-#ifndef WEFT_TESTS_MACHINE_H
-#define WEFT_TESTS_MACHINE_H
+#ifndef WEFT_TESTS_INTERPRETER_MACHINE_H
+#define WEFT_TESTS_INTERPRETER_MACHINE_H
 
 #include "interpreter/interpreter.h"
 #include "ir/buffer_ops.h"

@@ -1,7 +1,7 @@
 /* Random buffer programs, as text. Each is valid and runs without a fault; a few pass their L1
  * budget or read what they have not written. */
-#ifndef WEFT_TESTS_PROGRAM_H
-#define WEFT_TESTS_PROGRAM_H
+#ifndef WEFT_TESTS_INTERPRETER_PROGRAM_H
+#define WEFT_TESTS_INTERPRETER_PROGRAM_H
 
 #include "interpreter/interpreter.h"
 

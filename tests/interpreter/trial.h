@@ -1,6 +1,6 @@
 /* One program, put through a list of passes and judged after each. These use the test fixture. */
-#ifndef WEFT_TESTS_TRIAL_H
-#define WEFT_TESTS_TRIAL_H
+#ifndef WEFT_TESTS_INTERPRETER_TRIAL_H
+#define WEFT_TESTS_INTERPRETER_TRIAL_H
 
 #include "interpreter/program.h"
 

@@ -1,6 +1,6 @@
 /* The state of the program generator, shared by its files. */
-#ifndef WEFT_TESTS_WRITER_H
-#define WEFT_TESTS_WRITER_H
+#ifndef WEFT_TESTS_INTERPRETER_WRITER_H
+#define WEFT_TESTS_INTERPRETER_WRITER_H
 
 #include "generator/generator.h"
 #include "interpreter/program.h"

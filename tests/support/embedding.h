@@ -1,6 +1,6 @@
 /* For the suites that use libweft as a program that embeds it would. */
-#ifndef WEFT_TESTS_EMBEDDING_H
-#define WEFT_TESTS_EMBEDDING_H
+#ifndef WEFT_TESTS_SUPPORT_EMBEDDING_H
+#define WEFT_TESTS_SUPPORT_EMBEDDING_H
 
 #include "support/fixture.h"
 

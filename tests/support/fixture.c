@@ -4,7 +4,7 @@
 #include "grammar/parse.h"
 #include "ir/print.h"
 #include "ir/verify.h"
-#include "passes/manager.h"
+#include "passes/manager/manager.h"
 
 /* Check cannot carry a message of more than a few kilobytes. */
 #define QUOTED "%.1800s"

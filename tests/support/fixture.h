@@ -1,7 +1,7 @@
 /* What most Check suites need: a context that records its diagnostics, and IR to and from text.
  * All that these functions return lasts until the test ends. */
-#ifndef WEFT_TESTS_FIXTURE_H
-#define WEFT_TESTS_FIXTURE_H
+#ifndef WEFT_TESTS_SUPPORT_FIXTURE_H
+#define WEFT_TESTS_SUPPORT_FIXTURE_H
 
 #include "ir/module.h"
 #include "target/device.h"

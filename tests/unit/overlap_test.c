@@ -1,5 +1,5 @@
 /* Strided sets and transfers, against listing their elements one by one. */
-#include "analysis/transfer_shape.h"
+#include "solve/strided/transfer_shape.h"
 #include "suites.h"
 #include "support/fixture.h"
 

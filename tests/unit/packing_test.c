@@ -1,6 +1,6 @@
 /* wf_pack, against an exhaustive search on small problems and against known answers on large ones.
  * Every result, failures included, is checked against the header's promises. */
-#include "analysis/packing.h"
+#include "solve/pack/pack.h"
 #include "suites.h"
 
 #include <stdlib.h>

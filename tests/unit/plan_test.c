@@ -2,7 +2,7 @@
  *
  * A tensor's value is a term: a hash of the op that made it and of its inputs. The generator works
  * out the terms as it writes a graph, and a small machine works them out again from the buffers. */
-#include "analysis/tensor_usage.h"
+#include "graph/tensor_usage.h"
 #include "ir/attr.h"
 #include "ir/clone.h"
 #include "support/fixture.h"

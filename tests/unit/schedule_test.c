@@ -1,11 +1,11 @@
 /* Seeded programs: loops against the same code unrolled, waits against --verify-schedule, and the
  * bound against the search for an order. */
-#include "analysis/control.h"
-#include "analysis/order_bound.h"
-#include "analysis/timeline.h"
 #include "interpreter/program.h"
 #include "ir/attr.h"
+#include "ir/control.h"
 #include "ir/func.h"
+#include "schedule/timeline.h"
+#include "solve/order/bound.h"
 #include "support/fixture.h"
 #include "unit/suites.h"
 

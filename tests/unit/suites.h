@@ -1,6 +1,6 @@
 /* The suites of the unit tests. Each is defined in NAME_test.c. */
-#ifndef WEFT_TESTS_SUITES_H
-#define WEFT_TESTS_SUITES_H
+#ifndef WEFT_TESTS_UNIT_SUITES_H
+#define WEFT_TESTS_UNIT_SUITES_H
 
 #include <check.h>
 

@@ -1,6 +1,6 @@
 /* The timeline, against cases worked by hand. */
-#include "analysis/baseline.h"
-#include "analysis/timeline.h"
+#include "schedule/baseline.h"
+#include "schedule/timeline.h"
 #include "support/fixture.h"
 #include "unit/suites.h"
 

@@ -1,6 +1,6 @@
 /* Views, aliases, conflicts, costs and the index of accesses, on small programs. */
-#include "analysis/access_index.h"
-#include "analysis/transfer.h"
+#include "buffer/access_index.h"
+#include "buffer/transfer.h"
 #include "suites.h"
 #include "support/fixture.h"
 #include "target/device_lookup.h"

@@ -1,0 +1,95 @@
+#include "passes/buffer/edit.h"
+
+#include "ir/attr.h"
+#include "ir/calls.h"
+#include "ir/func.h"
+#include "passes/buffer/insert_waits.h"
+
+void wf_edit_note(wf_edit *edit, const weft_op *op, unsigned changes)
+{
+    if (!edit->changes)
+        edit->changes = WF_NEW_ARRAY(edit->run->arena, unsigned char, edit->run->module->op_count);
+    edit->changes[wf_enclosing(op, WF_OP_FUNC)->id] |= (unsigned char)changes;
+}
+
+static const wf_term *without_range(weft_module *module, const wf_term *dictionary)
+{
+    dictionary = wf_dictionary_with(module, dictionary, "weft.address", NULL);
+    return wf_dictionary_with(module, dictionary, "weft.bytes", NULL);
+}
+
+static bool is_unpinned(const weft_value *value)
+{
+    return (wf_value_attr(value, "weft.address") || wf_value_attr(value, "weft.bytes")) &&
+           !wf_is_set(wf_value_attr(value, "weft.pinned"));
+}
+
+static size_t drop_from_arguments(weft_op *func)
+{
+    const weft_block *entry = wf_body(func);
+    size_t count = entry->arguments.count, dropped = 0;
+    wf_arena *arena = wf_scratch_open(wf_module_heap(func->module));
+    const wf_term **dictionaries = WF_NEW_ARRAY(arena, const wf_term *, count);
+    for (size_t i = 0; i < count; i++) {
+        dictionaries[i] = wf_func_attrs(func, "arg_attrs", i);
+        if (is_unpinned(entry->arguments.items[i])) {
+            dictionaries[i] = without_range(func->module, dictionaries[i]);
+            dropped++;
+        }
+    }
+    if (dropped)
+        wf_func_set_attrs(func, "arg_attrs", (wf_terms){dictionaries, count});
+    wf_arena_close(arena);
+    return dropped;
+}
+
+size_t wf_drop_addresses(weft_op *func)
+{
+    size_t dropped = drop_from_arguments(func);
+    for (weft_op *op = func; op; op = wf_next_in_function(op, func))
+        if (wf_code(op) == WF_OP_ALLOC && is_unpinned(op->results)) {
+            op->properties = without_range(op->module, op->properties);
+            op->attributes = without_range(op->module, op->attributes);
+            dropped++;
+        }
+    return dropped;
+}
+
+/* A call takes the addresses that its callee needs, so it is as if the caller's own had changed. */
+static void drop_stale_addresses(wf_edit *edit)
+{
+    wf_pass_run *run = edit->run;
+    wf_calls calls = wf_calls_of(run->arena, run->module);
+    WF_EACH (weft_op *, each, calls.callees_first) {
+        weft_op *func = *each;
+        bool own = edit->changes[func->id] & WF_CHANGED_LIFETIMES, stale = own;
+        for (const weft_op *op = func; op && !stale; op = wf_next_in_function(op, func))
+            stale = calls.callees[op->id] &&
+                    (edit->changes[calls.callees[op->id]->id] & WF_CHANGED_LIFETIMES);
+        if (!stale)
+            continue;
+        edit->changes[func->id] |= WF_CHANGED_LIFETIMES;
+        size_t dropped = wf_drop_addresses(func);
+        if (dropped)
+            wf_op_remark(func,
+                         "dropped the L1 addresses of %zu buffer%s, as lifetimes have changed%s; "
+                         "--allocate-l1 gives new ones",
+                         dropped, wf_plural((int64_t)dropped), own ? "" : " in a callee");
+    }
+}
+
+bool wf_edit_finish(wf_edit *edit)
+{
+    wf_pass_run *run = edit->run;
+    if (!edit->changes)
+        return true;
+    drop_stale_addresses(edit);
+    wf_op_vec stale = {0};
+    WF_EACH (weft_op *, func, run->functions)
+        if ((edit->changes[(*func)->id] & WF_CHANGED_COPIES) &&
+            wf_is_set(wf_attr(*func, "weft.async"))) {
+            wf_op_remark(*func, "redid the waits, as the copies have changed");
+            WF_PUSH(run->arena, stale, *func);
+        }
+    return !stale.count || wf_redo_waits(run->arena, run->module, stale);
+}

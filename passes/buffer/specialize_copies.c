@@ -1,0 +1,260 @@
+/* specialize-copies: turn each static copy into the simplest DMA that moves the same elements.
+ *
+ *     "weft.copy"(%a, %b) : (memref<4x8xf32, strided<[16, 1]>>, memref<4x8xf32, "l1">) -> ()
+ * =>
+ *     "weft.dma"(%a, %b) {kind = "burst", sizes = array<i64: 4, 8>, src_offset = 0, dst_offset = 0,
+ *                         src_strides = array<i64: 16, 1>, dst_strides = array<i64: 8, 1>} : ...
+ *
+ * A weft.copy_region becomes one DMA for each run of regions that continue each other. */
+#include "buffer/check.h"
+#include "buffer/transfer.h"
+#include "ir/attr.h"
+#include "ir/type.h"
+#include "passes/buffer/edit.h"
+#include "target/device_lookup.h"
+
+typedef struct specializer {
+    wf_arena *arena;
+    wf_buffers *buffers;
+    const wf_device *device;
+    wf_edit edit;
+    /* The weights of the copy's transfers that are yet to be built, and the cycles left to them. */
+    int64_t weight_left, cycles_left;
+} specializer;
+
+/* One transfer of a copy, with the index of its first part. */
+typedef struct piece {
+    weft_op *copy;
+    size_t first;
+    wf_transfer transfer;
+    const char *obstacle; /* why it cannot be a DMA, or NULL */
+} piece;
+
+static const char *const table_keys[] = {"kind",       "sizes",       "src_offset",
+                                         "dst_offset", "src_strides", "dst_strides"};
+
+/* Of a side that is not static. */
+static const char *what_is_unknown(const wf_view *side)
+{
+    const wf_elements *elements = &side->elements;
+    int64_t strides[WF_MAX_RANK], offset;
+    if (wf_as(side->value->type, WF_MEMREF_TYPE) &&
+        !wf_memref_strides(side->value->type, strides, &offset))
+        return "a layout cannot be put as strides";
+    for (size_t i = 0; i < elements->rank; i++)
+        if (elements->sizes[i] == WF_UNKNOWN ||
+            (elements->strides[i] == WF_UNKNOWN && elements->sizes[i] != 1))
+            return "a size or a stride is not static";
+    return elements->offset == WF_UNKNOWN ? "an offset is dynamic"
+                                          : "it reaches positions past 2^60";
+}
+
+static const char *obstacle_to(const specializer *s, const piece *p)
+{
+    wf_copy_part part = wf_copy_part_of(s->buffers, p->copy, p->first);
+    const wf_elements *from = &part.source.elements, *to = &part.target.elements;
+    if (!wf_is_static(from) || !wf_is_static(to))
+        return what_is_unknown(wf_is_static(from) ? &part.target : &part.source);
+    if (!p->transfer.has_shape)
+        return from->rank == to->rank ? "its size does not fit in 64 bits"
+                                      : "its sides differ in rank";
+    /* Regions were joined only if that keeps the sides apart, so the first speaks for all. */
+    if (wf_views_overlap(&part.source, &part.target))
+        return part.source.root == part.target.root ? "its sides overlap"
+                                                    : "its sides may be the same buffer";
+    return wf_overlaps_itself(to) == WF_NO ? NULL : "its destination overlaps itself";
+}
+
+static void read_piece(const specializer *s, weft_op *copy, size_t first, piece *p)
+{
+    p->copy = copy;
+    p->first = first;
+    wf_transfer_at(s->buffers, copy, first, &p->transfer);
+    p->obstacle = p->transfer.elements == 0 ? NULL : obstacle_to(s, p);
+}
+
+static int64_t weight_of(const specializer *s, const piece *p)
+{
+    return wf_max(wf_estimate_transfer(s->buffers, s->device, p->copy, &p->transfer), 1);
+}
+
+/* In proportion to the estimates, and so that the shares add up to the whole. */
+static int64_t take_share(specializer *s, int64_t weight)
+{
+    int64_t share = s->cycles_left;
+    if (weight < s->weight_left) {
+        int64_t product = wf_mul(share, weight);
+        share = product == WF_UNKNOWN ? share / s->weight_left * weight : product / s->weight_left;
+    }
+    s->weight_left -= wf_min(weight, s->weight_left);
+    s->cycles_left -= share;
+    return share;
+}
+
+static const wf_term *int_array(const weft_op *op, const int64_t *values, size_t count)
+{
+    return wf_dense_array_attr(op->module, "i64", (wf_ints){values, count});
+}
+
+static void set_tables(weft_op *dma, const wf_transfer_shape *shape)
+{
+    int64_t sizes[WF_MAX_RANK], from[WF_MAX_RANK], to[WF_MAX_RANK];
+    for (size_t i = 0; i < shape->rank; i++) {
+        sizes[i] = shape->dims[i].size;
+        from[i] = shape->dims[i].src_stride;
+        to[i] = shape->dims[i].dst_stride;
+    }
+    wf_transfer_kind kind = wf_transfer_kind_of(shape);
+    bool has_strides = kind != WF_TRANSFER_CONTIGUOUS;
+    const wf_term *values[WF_COUNT_OF(table_keys)] = {
+        wf_string_attr(dma->module, wf_str_of(wf_transfer_kind_name(kind))),
+        int_array(dma, sizes, shape->rank),
+        wf_int_attr(dma->module, shape->src_offset),
+        wf_int_attr(dma->module, shape->dst_offset),
+        has_strides ? int_array(dma, from, shape->rank) : NULL,
+        has_strides ? int_array(dma, to, shape->rank) : NULL};
+    /* One dictionary is made for all six, which matters in a long program. */
+    const wf_term *entries[WF_COUNT_OF(table_keys)];
+    size_t count = 0;
+    for (size_t i = 0; i < WF_COUNT_OF(table_keys); i++) {
+        const wf_term *old = wf_attr(dma, table_keys[i]);
+        if (old && !wf_same(old, values[i]))
+            wf_set_attr(dma, table_keys[i], values[i]);
+        else if (!old && values[i])
+            entries[count++] = wf_entry(dma->module, table_keys[i], values[i]);
+    }
+    if (!count)
+        return;
+    wf_term_vec *all = wf_term_buffer(dma->module);
+    wf_terms_append(dma->module, all, (wf_terms){entries, count});
+    wf_terms_append(dma->module, all, wf_entries(dma->attributes));
+    dma->attributes = wf_dictionary(dma->module, WF_TERMS_OF(*all));
+}
+
+static weft_op *build_dma(const piece *p)
+{
+    weft_op *copy = p->copy;
+    weft_op *dma =
+        wf_op_create(wf_before(copy),
+                     &(wf_op_parts){.code = WF_OP_DMA,
+                                    .operands = WF_VALUES(p->transfer.source, p->transfer.target),
+                                    .properties = copy->properties,
+                                    .attributes = copy->attributes,
+                                    .origin = copy});
+    for (size_t i = 0; wf_code(copy) == WF_OP_COPY_REGION && i < WF_REGION_KEY_COUNT; i++)
+        wf_set_attr(dma, wf_region_key(i), NULL);
+    set_tables(dma, &p->transfer.shape);
+    return dma;
+}
+
+/* The piece's regions, as an op of their own. */
+static weft_op *build_regions(const specializer *s, const piece *p)
+{
+    size_t count = p->transfer.parts;
+    weft_value **operands = WF_NEW_ARRAY(s->arena, weft_value *, count + 1);
+    for (size_t i = 0; i <= count; i++)
+        operands[i] = wf_operand(p->copy, i ? p->first + i : 0);
+    weft_op *op =
+        wf_build_like(wf_before(p->copy), p->copy, (wf_values){operands, count + 1}, WF_NO_TERMS);
+    for (size_t i = 0; i < WF_REGION_KEY_COUNT; i++) {
+        wf_ints all = wf_op_ints(p->copy, wf_region_key(i));
+        wf_set_attr(op, wf_region_key(i), int_array(op, all.items + p->first, count));
+    }
+    return op;
+}
+
+static void put_transfer(wf_text *text, const wf_transfer *transfer)
+{
+    wf_transfer_kind kind = wf_transfer_kind_of(&transfer->shape);
+    wf_putf(text, "became a %s DMA of %s element%s", wf_transfer_kind_name(kind),
+            wf_grouped(transfer->elements).text, wf_plural(transfer->elements));
+    if (kind != WF_TRANSFER_CONTIGUOUS)
+        wf_putf(text, ", of rank %zu and in %s runs", transfer->shape.rank,
+                wf_grouped(wf_transfer_runs(&transfer->shape)).text);
+}
+
+static void remark(const specializer *s, const piece *p)
+{
+    if (!wf_wants_remarks(p->copy->module))
+        return;
+    wf_text text = {.arena = s->arena};
+    if (wf_code(p->copy) != WF_OP_COPY_REGION)
+        wf_put(&text, "copy ");
+    else if (p->transfer.parts == 1)
+        wf_putf(&text, "region %zu ", p->first);
+    else
+        wf_putf(&text, "regions %zu to %zu ", p->first, p->first + p->transfer.parts - 1);
+    if (p->obstacle)
+        wf_putf(&text, "not specialised: %s", p->obstacle);
+    else if (p->transfer.elements == 0)
+        wf_put(&text, "removed: it is empty");
+    else
+        put_transfer(&text, &p->transfer);
+    wf_op_remark(p->copy, "%s", wf_text_c(&text));
+}
+
+/* Puts an op for each of its several pieces before it. */
+static void build_pieces(specializer *s, weft_op *copy)
+{
+    bool has_cycles = wf_int_value(wf_attr(copy, "cycles"), &s->cycles_left);
+    piece p;
+    for (size_t first = 0; first < wf_copy_part_count(copy); first += p.transfer.parts) {
+        read_piece(s, copy, first, &p);
+        if (p.transfer.elements == 0)
+            continue;
+        weft_op *op = p.obstacle ? build_regions(s, &p) : build_dma(&p);
+        if (has_cycles)
+            wf_set_attr(op, "cycles", wf_int_attr(op->module, take_share(s, weight_of(s, &p))));
+    }
+}
+
+static void specialize(specializer *s, weft_op *copy)
+{
+    size_t pieces = 0, obstacles = 0;
+    s->weight_left = 0;
+    piece p;
+    do {
+        read_piece(s, copy, pieces ? p.first + p.transfer.parts : 0, &p);
+        remark(s, &p);
+        pieces++;
+        obstacles += p.obstacle != NULL;
+        if (p.transfer.parts < wf_copy_part_count(copy))
+            s->weight_left = wf_add_saturating(s->weight_left, weight_of(s, &p));
+    } while (p.first + p.transfer.parts < wf_copy_part_count(copy));
+    if (obstacles == pieces)
+        return;
+    /* One op in place of one leaves the waits as they were. */
+    if (pieces > 1 || p.transfer.elements == 0)
+        wf_edit_note(&s->edit, copy, WF_CHANGED_COPIES);
+    if (pieces > 1)
+        build_pieces(s, copy);
+    else if (p.transfer.elements != 0)
+        build_dma(&p);
+    wf_op_erase(copy);
+}
+
+static bool specialize_copies(wf_pass_run *run)
+{
+    specializer s = {.arena = run->arena,
+                     .buffers = wf_buffers_of(run->arena, run->module),
+                     .edit = {.run = run}};
+    if (!s.buffers || !wf_check_distinct_arguments(s.buffers, run->functions))
+        return false;
+    wf_warn_of_unknown_spaces(s.buffers, run->functions);
+    wf_devices devices = {.arena = run->arena};
+    WF_EACH (weft_op *, func, run->functions) {
+        wf_op_vec copies = wf_copies_in(run->arena, *func);
+        s.device = copies.count ? wf_device_of(&devices, *func) : NULL;
+        if (copies.count && !s.device)
+            return false;
+        WF_EACH (weft_op *, copy, copies)
+            specialize(&s, *copy);
+    }
+    return wf_edit_finish(&s.edit);
+}
+
+const wf_pass wf_pass_specialize_copies = {
+    .name = "specialize-copies",
+    .summary = "Turn each static copy into a weft.dma of the least rank",
+    .run = specialize_copies,
+};

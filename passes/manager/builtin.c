@@ -1,0 +1,35 @@
+/* The registry of built-in passes. A new pass is added to both lists. */
+#include "passes/manager/pass.h"
+
+extern const wf_pass wf_pass_compute_layouts;
+extern const wf_pass wf_pass_verify_layouts;
+extern const wf_pass wf_pass_sink_constants;
+extern const wf_pass wf_pass_assign_layouts;
+extern const wf_pass wf_pass_lower_to_copies;
+extern const wf_pass wf_pass_elide_copies;
+extern const wf_pass wf_pass_specialize_copies;
+extern const wf_pass wf_pass_reorder_copies;
+extern const wf_pass wf_pass_allocate_l1;
+extern const wf_pass wf_pass_insert_waits;
+extern const wf_pass wf_pass_verify_schedule;
+extern const wf_pass wf_pass_plan;
+extern const wf_pass wf_pass_strip_debuginfo;
+
+// clang-format off
+const wf_pass *const wf_builtin_passes[] = {
+    &wf_pass_compute_layouts,
+    &wf_pass_verify_layouts,
+    &wf_pass_sink_constants,
+    &wf_pass_assign_layouts,
+    &wf_pass_lower_to_copies,
+    &wf_pass_elide_copies,
+    &wf_pass_specialize_copies,
+    &wf_pass_reorder_copies,
+    &wf_pass_allocate_l1,
+    &wf_pass_insert_waits,
+    &wf_pass_verify_schedule,
+    &wf_pass_plan,
+    &wf_pass_strip_debuginfo,
+    NULL,
+};
+// clang-format on

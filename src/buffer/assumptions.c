@@ -1,0 +1,219 @@
+/* Two things that the passes on buffers assume, and that only they need to check: that an unknown
+ * memory space behaves like DRAM, and that a function's arguments are distinct. */
+#include "buffer/check.h"
+
+#include "buffer/effects.h"
+#include "buffer/identity.h"
+#include "ir/control.h"
+#include "ir/func.h"
+#include "ir/module.h"
+#include "ir/names.h"
+#include "ir/type.h"
+
+enum {
+    MOST_NEIGHBOURS = 256, /* that one operand of a call is compared with */
+    STEPS_PER_OP = 256     /* for tracing where a function's buffers come from */
+};
+
+static bool *mark_ops(wf_arena *arena, const weft_module *module, wf_op_vec ops)
+{
+    bool *marked = WF_NEW_ARRAY(arena, bool, module->op_count);
+    WF_EACH (weft_op *, op, ops)
+        marked[(*op)->id] = true;
+    return marked;
+}
+
+void wf_warn_of_unknown_spaces(const wf_buffers *buffers, wf_op_vec functions)
+{
+    weft_module *module = buffers->module;
+    const bool *wanted = mark_ops(buffers->arena, module, functions);
+    for (size_t i = 0; i < buffers->roots.count; i++) {
+        const wf_root *root = buffers->roots.items[i];
+        if (root->space != WF_SPACE_OTHER)
+            continue;
+        const weft_op *op = wf_defining_op(root->value);
+        const weft_op *func = wf_enclosing(op, WF_OP_FUNC);
+        if (!func || !wanted[func->id])
+            continue;
+        const wf_term *space = wf_memref_space(root->value->type);
+        size_t meaning = wf_canonical(space)->id;
+        void **warned = wf_map_slot(&module->warned_spaces, WF_KEY(meaning));
+        if (!*warned)
+            wf_op_warning(op,
+                          "the memory space %s of %s is unknown, and taken for DRAM; weft knows "
+                          "\"host\", \"dram\", \"l1\" and \"local\"",
+                          wf_spell(buffers->arena, space),
+                          wf_spell_value(buffers->arena, root->value));
+        *warned = module;
+    }
+}
+
+typedef struct call_check {
+    const wf_buffers *buffers;
+    wf_arena *arena;
+    wf_calls calls;
+    bool *written; /* by root index */
+    bool *relies;  /* by the id of a function: it has copies, or leads to one that has */
+    wf_identities *identities;
+    int64_t steps;
+} call_check;
+
+static void find_writes(call_check *c)
+{
+    c->written = WF_NEW_ARRAY(c->arena, bool, c->buffers->roots.count);
+    wf_access_vec accesses = {0};
+    WF_WALK (op, c->buffers->module->root) {
+        accesses.count = 0;
+        if (wf_code(op) != WF_OP_RETURN)
+            wf_append_own_accesses(c->buffers, op, c->arena, &accesses);
+        WF_EACH (const wf_access, access, accesses)
+            c->written[access->view.root->index] |= access->kind != WF_READ;
+    }
+}
+
+static void mark_relying(call_check *c, weft_op *func, wf_op_vec *relying)
+{
+    if (func && !c->relies[func->id]) {
+        c->relies[func->id] = true;
+        WF_PUSH(c->arena, *relying, func);
+    }
+}
+
+static void find_relying(call_check *c, wf_op_vec functions)
+{
+    const weft_module *module = c->buffers->module;
+    const bool *changed = mark_ops(c->arena, module, functions);
+    wf_op_vec *callers = WF_NEW_ARRAY(c->arena, wf_op_vec, module->op_count), relying = {0};
+    c->relies = WF_NEW_ARRAY(c->arena, bool, module->op_count);
+    WF_WALK (op, module->root) {
+        weft_op *func = wf_enclosing(op, WF_OP_FUNC);
+        if (c->calls.callees[op->id])
+            WF_PUSH(c->arena, callers[c->calls.callees[op->id]->id], func);
+        if (func && changed[func->id] && wf_has_trait(op, WF_IS_COPY))
+            mark_relying(c, func, &relying);
+    }
+    /* The list grows: a caller may pass its own arguments on. */
+    for (size_t i = 0; i < relying.count; i++)
+        WF_EACH (weft_op *, caller, callers[relying.items[i]->id])
+            mark_relying(c, *caller, &relying);
+}
+
+typedef struct passed {
+    const wf_view *view;
+    uint32_t family;  /* operands of different families are apart */
+    uint32_t storage; /* the ranges of operands with the same one can be compared */
+    wf_range range;
+    size_t index;
+    bool written;
+} passed;
+
+static int compare_passed(const void *left, const void *right)
+{
+    const passed *a = left, *b = right;
+    int order = wf_compare(a->family, b->family);
+    order = order ? order : wf_compare(a->storage, b->storage);
+    order = order ? order : wf_compare(a->range.first, b->range.first);
+    return order ? order : wf_compare((int64_t)a->index, (int64_t)b->index);
+}
+
+static wf_answer clash(call_check *c, const passed *a, const passed *b)
+{
+    if (!a->written && !b->written)
+        return WF_NO;
+    if (a->storage != b->storage)
+        return wf_may_be_same(c->identities, a->view->root, b->view->root, &c->steps) ? WF_MAYBE
+                                                                                      : WF_NO;
+    wf_answer answer = wf_overlap(&a->view->elements, &b->view->elements);
+    return answer == WF_MAYBE && a->view == b->view ? WF_YES : answer;
+}
+
+static bool report(const call_check *c, const weft_op *call, const passed *a, const passed *b,
+                   wf_answer answer)
+{
+    const char *message = wf_format(
+        c->arena,
+        "operands %zu and %zu of this call %s in %s, but the copies of @%.*s are planned for "
+        "distinct arguments",
+        a->index < b->index ? a->index : b->index, a->index < b->index ? b->index : a->index,
+        answer == WF_YES ? "overlap" : "may overlap",
+        wf_spell_value(c->arena, a->view->root->value),
+        WF_STR_ARG(wf_symbol_of(c->calls.callees[call->id])));
+    if (answer == WF_YES)
+        return wf_op_error(call, "%s", message);
+    wf_op_warning(call, "%s", message);
+    return true;
+}
+
+/* The operands that the callee uses, sorted so that those which may overlap are neighbours. */
+static passed *list_operands(const call_check *c, const weft_op *call, size_t *count)
+{
+    passed *all = WF_NEW_ARRAY(c->arena, passed, call->operand_count);
+    for (size_t i = 0; i < call->operand_count; i++) {
+        const wf_view *view = wf_view_of(c->buffers, wf_operand(call, i));
+        const weft_value *argument = wf_body(c->calls.callees[call->id])->arguments.items[i];
+        const wf_root *inside = wf_root_of(c->buffers, argument);
+        if (!view || !inside || !argument->uses)
+            continue;
+        const wf_root *storage = view->root->global ? view->root->global : view->root;
+        all[(*count)++] = (passed){.view = view,
+                                   .family = wf_family_of(c->identities, storage),
+                                   .storage = storage->index,
+                                   .range = wf_range_of(&view->elements),
+                                   .index = i,
+                                   .written = c->written[inside->index]};
+    }
+    wf_sort(all, *count, sizeof *all, compare_passed);
+    return all;
+}
+
+static bool check_call(call_check *c, const weft_op *call)
+{
+    size_t count = 0;
+    const passed *all = list_operands(c, call, &count), *doubtful[2] = {NULL, NULL};
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = i + 1; j < count && j - i <= MOST_NEIGHBOURS; j++) {
+            if (all[j].family != all[i].family)
+                break;
+            wf_answer answer = clash(c, &all[i], &all[j]);
+            if (answer == WF_YES)
+                return report(c, call, &all[i], &all[j], answer);
+            if (answer == WF_MAYBE && !doubtful[0]) {
+                doubtful[0] = &all[i];
+                doubtful[1] = &all[j];
+            }
+        }
+    }
+    return !doubtful[0] || report(c, call, doubtful[0], doubtful[1], WF_MAYBE);
+}
+
+static bool check_function(call_check *c, const weft_op *func)
+{
+    wf_add_identities(c->identities, func, wf_is_tangled(c->arena, func));
+    bool distinct = true;
+    c->steps = STEPS_PER_OP * (int64_t)(wf_end_position(func) - func->position);
+    for (const weft_op *op = func; op; op = wf_next_in_function(op, func)) {
+        const weft_op *callee = wf_code(op) == WF_OP_CALL ? c->calls.callees[op->id] : NULL;
+        if (callee && c->relies[callee->id])
+            distinct &= check_call(c, op);
+    }
+    wf_trace_results(c->identities, func, &c->steps);
+    return distinct;
+}
+
+bool wf_check_distinct_arguments(const wf_buffers *buffers, wf_op_vec functions)
+{
+    weft_module *module = buffers->module;
+    if (!buffers->calls_with_buffers)
+        return true;
+    call_check c = {.buffers = buffers, .arena = wf_scratch_open(wf_module_heap(module))};
+    c.calls = wf_calls_of(c.arena, module);
+    c.identities = wf_identities_create(c.arena, buffers, &c.calls);
+    wf_number_ops(module->root);
+    find_writes(&c);
+    find_relying(&c, functions);
+    bool distinct = true;
+    WF_EACH (weft_op *, func, c.calls.callees_first)
+        distinct &= check_function(&c, *func);
+    wf_arena_close(c.arena);
+    return distinct;
+}

@@ -1,0 +1,355 @@
+/* One walk resolves each value to a view and notes which roots flow into which; a union-find
+ * over the roots turns that into alias groups. */
+#include "buffer/buffers.h"
+
+#include "buffer/effects.h"
+#include "buffer/globals.h"
+#include "buffer/views.h"
+#include "ir/func.h"
+#include "ir/module.h"
+#include "ir/type.h"
+#include "target/device_lookup.h"
+#include "target/footprint.h"
+
+struct wf_buffer_scope {
+    const wf_root *external; /* the first value to come out of an unknown op */
+    const wf_root *local;
+};
+
+typedef struct capture {
+    const wf_root *root;
+    const struct wf_buffer_scope *scope;
+} capture;
+
+typedef struct builder {
+    wf_buffers *buffers;
+    wf_arena *arena;
+    WF_VEC(uint32_t) leaders; /* the union-find, by root index */
+    WF_VEC(capture) captures; /* roots given to unknown ops, which may hand them out again */
+    wf_map globals;           /* the first root of each symbol */
+    wf_value_vec chain;
+    bool *on_chain; /* by value id */
+} builder;
+
+static uint32_t leader_of(builder *b, uint32_t index)
+{
+    uint32_t *leaders = b->leaders.items;
+    while (leaders[index] != index)
+        index = leaders[index] = leaders[leaders[index]];
+    return index;
+}
+
+static void join(builder *b, const wf_root *one, const wf_root *other)
+{
+    uint32_t x = leader_of(b, one->index), y = leader_of(b, other->index);
+    b->leaders.items[x > y ? x : y] = x > y ? y : x;
+}
+
+static uint32_t scope_id(const weft_op *op)
+{
+    const weft_op *func = wf_enclosing(op, WF_OP_FUNC);
+    return (func ? func : op->module->root)->id;
+}
+
+static struct wf_buffer_scope *scope_of(builder *b, const weft_op *op)
+{
+    struct wf_buffer_scope **scope = &b->buffers->scopes[scope_id(op)];
+    if (!*scope)
+        *scope = WF_NEW(b->arena, struct wf_buffer_scope);
+    return *scope;
+}
+
+static wf_root *add_root(builder *b, wf_root fields)
+{
+    wf_root *root = wf_duplicate(b->arena, &fields, sizeof fields);
+    root->index = (uint32_t)b->buffers->roots.count;
+    WF_PUSH(b->arena, b->buffers->roots, root);
+    WF_PUSH(b->arena, b->leaders, root->index);
+    return root;
+}
+
+static void join_local_memory(builder *b, const wf_root *root, struct wf_buffer_scope *scope)
+{
+    if (!scope->local)
+        scope->local = add_root(b, (wf_root){.kind = WF_ROOT_ALL_LOCAL,
+                                             .elements = wf_unknown_elements(),
+                                             .space = WF_SPACE_LOCAL});
+    join(b, root, scope->local);
+}
+
+static const wf_view *set_view(builder *b, wf_view view)
+{
+    return b->buffers->views[view.value->id] = wf_duplicate(b->arena, &view, sizeof view);
+}
+
+static void note_storage(builder *b, wf_root *root, const weft_op *op)
+{
+    root->on_stack = strcmp(op->name->full, "memref.alloca") == 0;
+    wf_str symbol = wf_global_named_by(op);
+    if (!symbol.data)
+        return;
+    void **first = wf_map_slot(&b->globals, symbol);
+    root->global = *first = *first ? *first : root;
+}
+
+static const wf_view *make_root(builder *b, weft_value *value)
+{
+    const weft_op *op = wf_defining_op(value);
+    wf_root_kind kind = wf_is_func_argument(value)   ? WF_ROOT_ARGUMENT
+                        : wf_code(op) == WF_OP_ALLOC ? WF_ROOT_ALLOC
+                                                     : WF_ROOT_OTHER;
+    wf_space space = value->type ? wf_space_of(value->type) : WF_SPACE_DRAM;
+    wf_root *root = add_root(b, (wf_root){.kind = kind,
+                                          .value = value,
+                                          .elements = wf_declared_elements(b->arena, value),
+                                          .layout = wf_value_attr(value, "weft.layout"),
+                                          .space = space});
+    if (kind == WF_ROOT_OTHER && wf_code(op) != WF_OP_FOR) {
+        struct wf_buffer_scope *scope = scope_of(b, op);
+        if (!scope->external)
+            scope->external = root;
+        join(b, root, scope->external);
+        note_storage(b, root, op);
+    }
+    if (space == WF_SPACE_LOCAL)
+        join_local_memory(b, root, scope_of(b, op));
+    return set_view(b, (wf_view){root, value, root->elements});
+}
+
+static const wf_view *make_view(builder *b, weft_value *value, const wf_view *source)
+{
+    wf_view view = {.root = source->root, .value = value};
+    const char *fault = wf_view_elements(b->arena, value->op, source->elements, &view.elements);
+    if (fault)
+        WF_PUSH(b->arena, b->buffers->faults, (wf_view_fault){value->op, fault});
+    return set_view(b, view);
+}
+
+static bool may_be_buffer(const weft_value *value)
+{
+    if (value->type)
+        return wf_is_memref(value->type);
+    return !value->op || wf_effect_of(value->op) != WF_EFFECT_PURE;
+}
+
+/* A use may come before its definition, in a later block or a graph region, so this follows the
+ * chain of views up to what is known. In a graph region the chain may even be a cycle. */
+static const wf_view *resolve(builder *b, weft_value *value)
+{
+    const wf_view **views = b->buffers->views;
+    if (views[value->id] || !may_be_buffer(value))
+        return views[value->id];
+    while (!views[value->id] && !b->on_chain[value->id] && value->op &&
+           wf_has_trait(value->op, WF_IS_VIEW)) {
+        b->on_chain[value->id] = true;
+        WF_PUSH(b->arena, b->chain, value);
+        value = wf_operand(value->op, 0);
+    }
+    const wf_view *view = views[value->id] ? views[value->id] : make_root(b, value);
+    while (b->chain.count) {
+        value = b->chain.items[--b->chain.count];
+        view = views[value->id] ? views[value->id] : make_view(b, value, view);
+    }
+    return view;
+}
+
+/* Lets the operands from `first` on become the loop's carried values and its results. */
+static void carry(builder *b, const weft_op *op, size_t first, const weft_op *loop)
+{
+    for (size_t i = 0; i < loop->result_count; i++) {
+        const wf_view *given = resolve(b, wf_operand(op, first + i));
+        const wf_view *inside = resolve(b, wf_body(loop)->arguments.items[i + 1]);
+        const wf_view *after = resolve(b, &loop->results[i]);
+        if (given && inside && after) {
+            join(b, given->root, inside->root);
+            join(b, given->root, after->root);
+        }
+    }
+}
+
+static void capture_root(builder *b, const wf_root *root)
+{
+    b->buffers->roots.items[root->index]->escapes = true;
+    WF_PUSH(b->arena, b->captures, (capture){root, scope_of(b, wf_defining_op(root->value))});
+}
+
+static void note_escapes(builder *b, const weft_op *op)
+{
+    bool carried = true;
+    if (wf_code(op) == WF_OP_FOR)
+        carry(b, op, WF_FOR_CONTROL_OPERANDS, op);
+    else if (wf_code(op) == WF_OP_YIELD && wf_code(wf_parent(op)) == WF_OP_FOR)
+        carry(b, op, 0, wf_parent(op));
+    else
+        carried = false;
+    for (size_t i = 0; i < op->operand_count; i++) {
+        const wf_root *root = wf_root_of(b->buffers, wf_operand(op, i));
+        if (root && (carried || wf_code(op) == WF_OP_RETURN))
+            b->buffers->roots.items[root->index]->escapes = true;
+        else if (root)
+            capture_root(b, root);
+    }
+}
+
+/* The result of an unknown op may be a token for regions that have yet to run, as that of
+ * async.execute is. */
+static bool may_defer_regions(const weft_op *op)
+{
+    static const char *const in_order[] = {"scf.", "affine.", "linalg.", "memref."};
+    bool defers = wf_code(op) == WF_OP_OTHER && op->result_count;
+    for (size_t i = 0; defers && i < WF_COUNT_OF(in_order); i++)
+        defers = !wf_str_starts(wf_str_of(op->name->full), in_order[i]);
+    return defers;
+}
+
+static bool may_be_used_later(const weft_op *user, const wf_root *root)
+{
+    const weft_region *home = wf_value_block(root->value)->region;
+    for (; user->block && user->block->region != home; user = wf_parent(user))
+        if (may_defer_regions(wf_parent(user)))
+            return true;
+    return false;
+}
+
+static void visit(builder *b, weft_op *op)
+{
+    size_t uses = 0;
+    for (size_t i = 0; i < op->operand_count; i++) {
+        const wf_view *view = resolve(b, wf_operand(op, i));
+        uses += view != NULL;
+        if (view && may_be_used_later(op, view->root))
+            capture_root(b, view->root);
+    }
+    for (size_t i = 0; i < op->result_count; i++)
+        resolve(b, &op->results[i]);
+    WF_EACH_CHILD_BLOCK (block, op)
+        WF_EACH (weft_value *, argument, block->arguments)
+            resolve(b, *argument);
+    b->buffers->use_count += uses;
+    b->buffers->calls_with_buffers |= uses > 1 && wf_code(op) == WF_OP_CALL;
+    if (uses && wf_effect_of(op) == WF_EFFECT_UNKNOWN)
+        note_escapes(b, op);
+}
+
+/* A group's leader is its first root, so groups too are numbered in order of appearance. */
+static void form_groups(builder *b)
+{
+    wf_buffers *buffers = b->buffers;
+    wf_root **roots = buffers->roots.items;
+    size_t count = b->leaders.count;
+    buffers->groups = WF_NEW_ARRAY(b->arena, wf_roots, count);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t leader = leader_of(b, i);
+        roots[i]->group = leader == i ? (uint32_t)buffers->group_count++ : roots[leader]->group;
+        buffers->groups[roots[i]->group].count++;
+    }
+    const wf_root **members = WF_NEW_ARRAY(b->arena, const wf_root *, count);
+    size_t *next = WF_NEW_ARRAY(b->arena, size_t, buffers->group_count);
+    for (size_t group = 0, start = 0; group < buffers->group_count; group++) {
+        buffers->groups[group].items = members + start;
+        next[group] = start;
+        start += buffers->groups[group].count;
+    }
+    for (size_t i = 0; i < count; i++)
+        members[next[roots[i]->group]++] = roots[i];
+}
+
+wf_buffers *wf_buffers_untiled(wf_arena *arena, weft_module *module)
+{
+    wf_buffers *buffers = WF_NEW(arena, wf_buffers);
+    buffers->module = module;
+    buffers->arena = arena;
+    buffers->view_count = module->value_count;
+    buffers->views = WF_NEW_ARRAY(arena, const wf_view *, module->value_count);
+    buffers->scopes = WF_NEW_ARRAY(arena, struct wf_buffer_scope *, module->op_count);
+    buffers->misuses = WF_NEW(arena, struct wf_misuses *);
+    builder b = {.buffers = buffers,
+                 .arena = arena,
+                 .globals = {.arena = arena},
+                 .on_chain = WF_NEW_ARRAY(arena, bool, module->value_count)};
+    WF_WALK (op, module->root)
+        visit(&b, op);
+    wf_roots shared = b.globals.count ? wf_arguments_given_globals(buffers) : (wf_roots){0};
+    WF_EACH (const wf_root *const, argument, shared)
+        capture_root(&b, *argument);
+    WF_EACH (const capture, captured, b.captures)
+        if (captured->scope->external)
+            join(&b, captured->root, captured->scope->external);
+    form_groups(&b);
+    return buffers;
+}
+
+void wf_add_view(wf_buffers *buffers, weft_value *value)
+{
+    if (value->id >= buffers->view_count) {
+        size_t count = 2 * (size_t)value->id + 1;
+        const wf_view **views = WF_NEW_ARRAY(buffers->arena, const wf_view *, count);
+        memcpy(views, buffers->views, buffers->view_count * sizeof(const wf_view *));
+        buffers->views = views;
+        buffers->view_count = count;
+    }
+    builder b = {.buffers = buffers, .arena = buffers->arena};
+    make_view(&b, value, wf_view_of(buffers, wf_operand(value->op, 0)));
+}
+
+bool wf_find_tiles(wf_buffers *buffers)
+{
+    wf_devices devices = {.arena = buffers->arena};
+    const weft_block *block = NULL;
+    const wf_device *device = NULL; /* of that block */
+    for (size_t i = 0; i < buffers->roots.count; i++) {
+        wf_root *root = buffers->roots.items[i];
+        if (root->space != WF_SPACE_L1)
+            continue;
+        if (wf_value_block(root->value) != block) {
+            block = wf_value_block(root->value);
+            device = wf_device_of(&devices, wf_block_owner(block));
+        }
+        if (!device)
+            return false;
+        wf_cell tile = wf_l1_tile(root->value->type, root->layout, device);
+        root->tile_height = tile.height;
+        root->tile_width = tile.width;
+    }
+    return true;
+}
+
+wf_buffers *wf_buffers_of(wf_arena *arena, weft_module *module)
+{
+    wf_buffers *buffers = wf_buffers_untiled(arena, module);
+    return wf_find_tiles(buffers) ? buffers : NULL;
+}
+
+wf_roots wf_kept_alive(const wf_buffers *buffers, const wf_root *root)
+{
+    if (wf_is_distinct(root))
+        return (wf_roots){(const wf_root *const *)&buffers->roots.items[root->index], 1};
+    return wf_group_roots(buffers, root->group);
+}
+
+/* Whether it is one buffer, and not a name that others may flow into. */
+static bool has_known_storage(const wf_root *root)
+{
+    return wf_is_distinct(root) || root->on_stack || root->global;
+}
+
+bool wf_may_alias(const wf_root *a, const wf_root *b)
+{
+    if (a == b || a->group != b->group)
+        return a == b;
+    if (a->kind == WF_ROOT_ALL_LOCAL || b->kind == WF_ROOT_ALL_LOCAL) {
+        const wf_root *named = a->value ? a : b;
+        return named->space == WF_SPACE_LOCAL || (named->value && !named->value->type);
+    }
+    if (!has_known_storage(a) || !has_known_storage(b))
+        return true;
+    if (a->global && b->global)
+        return a->global == b->global;
+    return (a->global && b->kind == WF_ROOT_ARGUMENT) || (b->global && a->kind == WF_ROOT_ARGUMENT);
+}
+
+const wf_root *wf_local_memory(const wf_buffers *buffers, const weft_op *op)
+{
+    const struct wf_buffer_scope *scope = buffers->scopes[scope_id(op)];
+    return scope ? scope->local : NULL;
+}

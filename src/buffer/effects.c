@@ -1,0 +1,295 @@
+#include "buffer/effects.h"
+
+#include "ir/attr.h"
+#include "ir/module.h"
+#include "ir/type.h"
+
+enum {
+    MOST_OPERAND_PAIRS = 4096 /* to compare in a compute; past it, no out counts as overwritten */
+};
+
+static bool is_scalar(const wf_term *type)
+{
+    return !wf_is_memref(type) && !wf_is_tensor(type);
+}
+
+static bool is_scalar_arithmetic(const weft_op *op)
+{
+    static const char *const prefixes[] = {"arith.",       "index.",     "math.",
+                                           "affine.apply", "affine.min", "affine.max"};
+    wf_str name = wf_str_of(op->name->full);
+    bool pure = false;
+    for (size_t i = 0; i < WF_COUNT_OF(prefixes) && !pure; i++)
+        pure = wf_str_starts(name, prefixes[i]);
+    /* Alone among these, a select can pass on a buffer, and so one of unknown type. */
+    bool selects = pure && wf_str_is(name, "arith.select");
+    for (size_t i = 0; pure && i < op->operand_count; i++) {
+        const wf_term *type = wf_operand_type(op, i);
+        pure = is_scalar(type) && (type || !selects || i == 0);
+    }
+    for (size_t i = 0; pure && i < op->result_count; i++)
+        pure = is_scalar(op->results[i].type);
+    return pure && op->result_count && !op->region_count && !op->successor_count;
+}
+
+wf_effect wf_effect_of(const weft_op *op)
+{
+    switch (wf_code(op)) {
+    case WF_OP_CONSTANT:
+        return WF_EFFECT_PURE;
+    case WF_OP_ALLOC:
+        return WF_EFFECT_ALLOC;
+    case WF_OP_DEALLOC:
+        return WF_EFFECT_DEALLOC;
+    case WF_OP_COMPUTE:
+        return WF_EFFECT_COMPUTE;
+    case WF_OP_WAIT:
+        return WF_EFFECT_WAIT;
+    case WF_OP_OTHER:
+        return is_scalar_arithmetic(op) ? WF_EFFECT_PURE : WF_EFFECT_UNKNOWN;
+    default:
+        if (wf_has_trait(op, WF_IS_COPY))
+            return WF_EFFECT_COPY;
+        return wf_has_trait(op, WF_IS_VIEW) ? WF_EFFECT_PURE : WF_EFFECT_UNKNOWN;
+    }
+}
+
+static wf_elements region_side(const weft_op *copy, const char *offsets, size_t index,
+                               const wf_elements *view)
+{
+    int64_t offset = wf_add(view->offset, wf_op_ints(copy, offsets).items[index]);
+    return wf_flat_elements(offset, &wf_op_ints(copy, "counts").items[index]);
+}
+
+static wf_elements dma_side(const weft_op *dma, const char *offset_key, const char *strides_key)
+{
+    wf_ints sizes = wf_op_ints(dma, "sizes"), strides = wf_op_ints(dma, strides_key);
+    int64_t offset = wf_int_or(wf_attr(dma, offset_key), WF_UNKNOWN);
+    return strides.count ? (wf_elements){offset, sizes.count, sizes.items, strides.items}
+                         : wf_flat_elements(offset, sizes.items);
+}
+
+wf_copy_part wf_copy_part_of(const wf_buffers *buffers, const weft_op *copy, size_t index)
+{
+    wf_copy_part part = {*wf_view_of(buffers, wf_operand(copy, 0)),
+                         *wf_view_of(buffers, wf_operand(copy, index + 1))};
+    if (wf_code(copy) == WF_OP_COPY_REGION) {
+        part.source.elements = region_side(copy, "src_offsets", index, &part.source.elements);
+        part.target.elements = region_side(copy, "dst_offsets", index, &part.target.elements);
+    } else if (wf_code(copy) == WF_OP_DMA) {
+        part.source.elements = dma_side(copy, "src_offset", "src_strides");
+        part.target.elements = dma_side(copy, "dst_offset", "dst_strides");
+    }
+    return part;
+}
+
+bool wf_is_casting_copy(const weft_op *copy)
+{
+    return !wf_same(wf_element_type(wf_operand_type(copy, 0)),
+                    wf_element_type(wf_operand_type(copy, 1)));
+}
+
+typedef struct collector {
+    const wf_buffers *buffers;
+    wf_arena *arena;
+    wf_access_vec *accesses;
+    bool certain; /* that the op runs, which one inside a region may not */
+} collector;
+
+static void add(const collector *c, wf_view view, wf_access_kind kind, bool overwrites)
+{
+    overwrites = overwrites && c->certain && wf_is_static(&view.elements);
+    WF_PUSH(c->arena, *c->accesses, (wf_access){view, kind, overwrites});
+}
+
+static void add_whole_root(const collector *c, weft_value *value, wf_access_kind kind)
+{
+    const wf_root *root = wf_root_of(c->buffers, value);
+    if (root)
+        add(c, (wf_view){root, value, wf_unknown_elements()}, kind, false);
+}
+
+static void add_local_memory(const collector *c, const weft_op *op, wf_access_kind kind)
+{
+    const wf_root *local = wf_local_memory(c->buffers, op);
+    if (local)
+        add(c, (wf_view){local, NULL, local->elements}, kind, false);
+}
+
+static bool may_update_in_place(const weft_op *compute, size_t ins, const weft_value *out)
+{
+    if (ins * (compute->operand_count - ins) > MOST_OPERAND_PAIRS)
+        return true;
+    for (size_t i = 0; i < ins; i++)
+        if (wf_operand(compute, i) == out)
+            return true;
+    return false;
+}
+
+static void add_compute(const collector *c, const weft_op *compute)
+{
+    size_t ins = wf_compute_in_count(compute);
+    for (size_t i = 0; i < compute->operand_count; i++) {
+        const wf_view *view = wf_view_of(c->buffers, wf_operand(compute, i));
+        if (view && i < ins)
+            add(c, *view, WF_READ, false);
+        else if (view)
+            add(c, *view, WF_WRITE, !may_update_in_place(compute, ins, view->value));
+    }
+    add_local_memory(c, compute, WF_READ);
+}
+
+static void add_own_accesses(const collector *c, const weft_op *op)
+{
+    switch (wf_effect_of(op)) {
+    case WF_EFFECT_COPY:
+        for (size_t i = 0; i < wf_copy_part_count(op); i++) {
+            wf_copy_part part = wf_copy_part_of(c->buffers, op, i);
+            add(c, part.source, WF_READ, false);
+            add(c, part.target, WF_WRITE, true);
+        }
+        break;
+    case WF_EFFECT_COMPUTE:
+        add_compute(c, op);
+        break;
+    case WF_EFFECT_DEALLOC:
+        add_whole_root(c, wf_operand(op, 0), WF_FREE);
+        break;
+    case WF_EFFECT_UNKNOWN:
+        for (size_t i = 0; i < op->operand_count; i++) {
+            add_whole_root(c, wf_operand(op, i), WF_READ);
+            add_whole_root(c, wf_operand(op, i), WF_WRITE);
+        }
+        /* It may run a kernel. */
+        if (!wf_has_trait(op, WF_IS_TERMINATOR) && wf_code(op) != WF_OP_FOR)
+            add_local_memory(c, op, WF_READ);
+        break;
+    default:
+        break;
+    }
+}
+
+void wf_append_own_accesses(const wf_buffers *buffers, const weft_op *op, wf_arena *arena,
+                            wf_access_vec *accesses)
+{
+    add_own_accesses(&(collector){buffers, arena, accesses, true}, op);
+}
+
+void wf_append_accesses(const wf_buffers *buffers, const weft_op *op, wf_arena *arena,
+                        wf_access_vec *accesses)
+{
+    for (const weft_op *inner = op; inner; inner = wf_walk_next(inner, op))
+        add_own_accesses(&(collector){buffers, arena, accesses, inner == op}, inner);
+}
+
+bool wf_views_overlap(const wf_view *a, const wf_view *b)
+{
+    if (a->root == b->root)
+        return wf_overlap(&a->elements, &b->elements) != WF_NO;
+    return wf_may_alias(a->root, b->root) && wf_index_count(&a->elements) != 0 &&
+           wf_index_count(&b->elements) != 0;
+}
+
+/* The remainders that the positions of a static set leave, counted from `origin`. */
+static wf_range remainders(const wf_elements *elements, int64_t origin, int64_t modulus)
+{
+    int64_t start = (elements->offset - origin) % modulus;
+    wf_range range = {start, start};
+    for (size_t i = 0; i < elements->rank; i++) {
+        int64_t span = elements->strides[i] % modulus * (elements->sizes[i] - 1);
+        *(span < 0 ? &range.first : &range.last) += span;
+    }
+    return range.first >= 0 && range.last < modulus ? range : (wf_range){0, modulus - 1};
+}
+
+static wf_range whole_tiles(wf_range range, int64_t tile, int64_t extent)
+{
+    return (wf_range){range.first / tile * tile,
+                      wf_min(range.last / tile * tile + tile, extent) - 1};
+}
+
+/* The least box of whole tiles, over matrices, rows and columns, around a view that is not empty.
+ * `figures` holds its sizes and strides. */
+static wf_elements tile_box(const wf_view *view, int64_t figures[6])
+{
+    const wf_root *root = view->root;
+    const wf_elements *all = &root->elements;
+    /* Any other root may be a slice of a buffer with other rows. */
+    if (!wf_is_distinct(root) || !wf_is_static(all) || wf_is_dense(all) != WF_YES ||
+        wf_index_count(all) <= 0 || !wf_is_static(&view->elements))
+        return wf_unknown_elements();
+    int64_t width = all->rank > 0 ? all->sizes[all->rank - 1] : 1;
+    int64_t height = all->rank > 1 ? all->sizes[all->rank - 2] : 1, area = width * height;
+    wf_range span = wf_range_of(&view->elements);
+    if (span.first < all->offset)
+        return wf_unknown_elements();
+    wf_range in_matrix = remainders(&view->elements, all->offset, area);
+    const wf_range sides[] = {
+        {(span.first - all->offset) / area, (span.last - all->offset) / area},
+        whole_tiles((wf_range){in_matrix.first / width, in_matrix.last / width}, root->tile_height,
+                    height),
+        whole_tiles(remainders(&view->elements, all->offset, width), root->tile_width, width)};
+    const int64_t strides[] = {area, width, 1};
+    wf_elements box = {all->offset, 3, figures, figures + 3};
+    for (size_t i = 0; i < box.rank; i++) {
+        box.offset += sides[i].first * strides[i];
+        figures[i] = sides[i].last - sides[i].first + 1;
+        figures[3 + i] = strides[i];
+    }
+    return box;
+}
+
+static bool is_tiled_and_not_empty(const wf_view *view)
+{
+    return view->root->tile_width && wf_index_count(&view->elements) != 0;
+}
+
+static bool box_meets(const wf_view *boxed, const wf_view *other)
+{
+    int64_t figures[6];
+    wf_elements box = tile_box(boxed, figures);
+    return wf_overlap(&box, &other->elements) != WF_NO;
+}
+
+bool wf_conflict(const wf_access *a, const wf_access *b)
+{
+    if (a->kind == WF_READ && b->kind == WF_READ)
+        return false;
+    if (wf_views_overlap(&a->view, &b->view))
+        return true;
+    /* A box may hold tiles that its view skips, so either one can tell the two apart. */
+    return a->view.root == b->view.root && is_tiled_and_not_empty(&a->view) &&
+           is_tiled_and_not_empty(&b->view) && box_meets(&a->view, &b->view) &&
+           box_meets(&b->view, &a->view);
+}
+
+wf_range wf_conflict_range(const wf_access *access)
+{
+    int64_t figures[6];
+    wf_elements reach = is_tiled_and_not_empty(&access->view) ? tile_box(&access->view, figures)
+                                                              : access->view.elements;
+    return wf_range_of(&reach);
+}
+
+bool wf_view_inside(const wf_buffers *buffers, const wf_view *inner, const wf_view *outer)
+{
+    return inner->root == outer->root &&
+           wf_inside(wf_module_heap(buffers->module), &inner->elements, &outer->elements) == WF_YES;
+}
+
+bool wf_writes_cover(const wf_buffers *buffers, const wf_access *accesses, size_t count,
+                     const wf_view *view)
+{
+    wf_heap *heap = wf_module_heap(buffers->module);
+    wf_elements few[16] = {0};
+    wf_arena *arena = count > WF_COUNT_OF(few) ? wf_scratch_open(heap) : NULL;
+    wf_elements *parts = arena ? WF_NEW_ARRAY(arena, wf_elements, count) : few;
+    size_t part_count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (accesses[i].overwrites && accesses[i].view.root == view->root)
+            parts[part_count++] = accesses[i].view.elements;
+    bool covered = wf_covered(heap, &view->elements, parts, part_count) == WF_YES;
+    if (arena)
+        wf_arena_close(arena);
+    return covered;
+}

@@ -1,0 +1,72 @@
+/* What an op does to memory, and whether two such accesses must keep their order. */
+#ifndef WEFT_BUFFER_EFFECTS_H
+#define WEFT_BUFFER_EFFECTS_H
+
+#include "buffer/buffers.h"
+
+typedef enum wf_effect {
+    WF_EFFECT_PURE, /* constants, views and scalar arithmetic */
+    WF_EFFECT_ALLOC,
+    WF_EFFECT_DEALLOC,
+    WF_EFFECT_COPY,
+    WF_EFFECT_COMPUTE,
+    WF_EFFECT_WAIT,
+    /* All else: calls, terminators, ops with regions. Besides its listed accesses, it may touch
+     * any root that escapes or is not distinct. */
+    WF_EFFECT_UNKNOWN
+} wf_effect;
+
+wf_effect wf_effect_of(const weft_op *op);
+
+typedef enum wf_access_kind {
+    WF_READ,
+    WF_WRITE,
+    WF_FREE
+} wf_access_kind;
+
+typedef struct wf_access {
+    wf_view view;
+    wf_access_kind kind;
+    bool overwrites; /* a write that surely replaces each of a static set of elements */
+} wf_access;
+typedef WF_VEC(wf_access) wf_access_vec;
+
+/* Appends the op's accesses. A copy gives a read and a write, for
+ * each region in order. A compute gives its operands in order and then, if its function
+ * has any, a read of all local memory. An op of unknown effect reads and writes the whole root
+ * of each operand, and does whatever the ops inside it do. */
+void wf_append_accesses(const wf_buffers *buffers, const weft_op *op, wf_arena *arena,
+                        wf_access_vec *accesses);
+/* The same without the ops inside it, for a caller that walks them itself. */
+void wf_append_own_accesses(const wf_buffers *buffers, const weft_op *op, wf_arena *arena,
+                            wf_access_vec *accesses);
+
+/* The two sides of a copy of any kind. Only a weft.copy_region has more than one part. */
+static inline size_t wf_copy_part_count(const weft_op *copy)
+{
+    return copy->operand_count - 1;
+}
+
+typedef struct wf_copy_part {
+    wf_view source, target;
+} wf_copy_part;
+
+wf_copy_part wf_copy_part_of(const wf_buffers *buffers, const weft_op *copy, size_t index);
+/* Whether the element types of its sides differ. */
+bool wf_is_casting_copy(const weft_op *copy);
+
+/* Whether they may share an element. */
+bool wf_views_overlap(const wf_view *a, const wf_view *b);
+/* Whether one is no read, and they may share an element or, in tiled L1, a tile. */
+bool wf_conflict(const wf_access *a, const wf_access *b);
+/* The positions outside which nothing of the same root can conflict with the access: its range,
+ * widened to whole tiles. For indexing many accesses to one root. */
+wf_range wf_conflict_range(const wf_access *access);
+
+/* Whether each element of `inner` is surely one of `outer`. */
+bool wf_view_inside(const wf_buffers *buffers, const wf_view *inner, const wf_view *outer);
+/* Whether those of the accesses that overwrite surely replace all of the view. */
+bool wf_writes_cover(const wf_buffers *buffers, const wf_access *accesses, size_t count,
+                     const wf_view *view);
+
+#endif

@@ -1,0 +1,315 @@
+/* At each dealloc, and each call that may free an operand, no root that may be the freed buffer may
+ * be live: that is, have a use that some path reaches without defining the root anew. */
+#include "buffer/freed.h"
+
+#include "buffer/identity.h"
+#include "ir/control.h"
+#include "ir/names.h"
+
+enum {
+    BASE_STEPS = 1 << 23,
+    STEPS_PER_OP = 64
+};
+
+typedef struct misuse {
+    const weft_op *free_op; /* NULL if there is none */
+    const weft_value *freed;
+    const wf_use *use; /* NULL if the steps ran out */
+} misuse;
+
+/* The first of each function, by its id. */
+struct wf_misuses {
+    const misuse **first;
+};
+
+/* The roots that are born and may still have a use ahead. */
+typedef struct family {
+    wf_root_vec distinct, others;
+    wf_root_vec arguments; /* that it is not known to free; these stay to the end */
+} family;
+
+typedef struct checker {
+    const wf_buffers *buffers;
+    wf_arena *arena;
+    wf_calls calls;
+    wf_identities *identities;
+    const wf_use **uses; /* by root, and then by position */
+    size_t *first_use;   /* by root index, with one more */
+    bool *is_freed;      /* by the root index of an argument */
+    family **families;   /* by root index */
+    size_t *visits;      /* by block id: the last search that came there */
+    size_t search;
+    WF_VEC(const weft_block *) blocks;
+
+    bool is_tangled;
+    int64_t steps;
+    misuse found;
+} checker;
+
+static void list_uses(checker *c)
+{
+    weft_op *file = c->buffers->module->root;
+    size_t count = c->buffers->roots.count;
+    size_t *next = WF_NEW_ARRAY(c->arena, size_t, count + 2);
+    for (size_t pass = 0; pass < 2; pass++) {
+        WF_WALK (op, file)
+            for (size_t i = 0; i < op->operand_count; i++) {
+                const wf_root *root = wf_root_of(c->buffers, wf_operand(op, i));
+                if (root && pass == 0)
+                    next[root->index + 2]++;
+                else if (root)
+                    c->uses[next[root->index + 1]++] = &op->operands[i];
+            }
+        for (size_t i = 0; pass == 0 && i < count; i++)
+            next[i + 2] += next[i + 1];
+        if (pass == 0)
+            c->uses = WF_NEW_ARRAY(c->arena, const wf_use *, next[count + 1]);
+    }
+    c->first_use = next;
+}
+
+/* The root's first use at the positions [begin, end), or NULL. */
+static const wf_use *use_within(const checker *c, const wf_root *root, uint32_t begin, uint32_t end)
+{
+    size_t low = c->first_use[root->index], last = c->first_use[root->index + 1], high = last;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (c->uses[middle]->op->position < begin)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < last && c->uses[low]->op->position < end ? c->uses[low] : NULL;
+}
+
+static void follow_branch(checker *c, const weft_block *block, const wf_root *root)
+{
+    for (size_t i = 0; i < block->last->successor_count; i++) {
+        const weft_block *next = block->last->successors[i];
+        if (c->visits[next->id] == c->search || !next->first || next == wf_value_block(root->value))
+            continue;
+        c->visits[next->id] = c->search;
+        if (c->is_tangled || use_within(c, root, next->first->position, UINT32_MAX))
+            WF_PUSH(c->arena, c->blocks, next);
+    }
+}
+
+/* Whether all its uses are in or under this block, which defines it. */
+static bool is_confined(const checker *c, const wf_root *root, const weft_block *block)
+{
+    return block == wf_value_block(root->value) &&
+           !use_within(c, root, 0, block->first->position) &&
+           !use_within(c, root, wf_end_position(block->last), UINT32_MAX);
+}
+
+static const wf_use *use_past_block(checker *c, const weft_block *block, const wf_root *root)
+{
+    if (!block->last->successor_count || is_confined(c, root, block))
+        return NULL;
+    c->search++;
+    c->blocks.count = 0;
+    follow_branch(c, block, root);
+    for (size_t i = 0; i < c->blocks.count && --c->steps >= 0; i++) {
+        block = c->blocks.items[i];
+        const wf_use *use =
+            use_within(c, root, block->first->position, wf_end_position(block->last));
+        if (use)
+            return use;
+        follow_branch(c, block, root);
+    }
+    return NULL;
+}
+
+/* The op itself or the one around it that stands in a region which defines the value, or NULL. */
+static const weft_op *peer_of(const weft_op *op, const weft_value *value)
+{
+    for (; op->block; op = wf_parent(op))
+        if (value->bound ? wf_parent(op) == value->op
+                         : op->block->region == wf_value_block(value)->region)
+            return op;
+    return NULL;
+}
+
+/* A use of the root's present buffer that may run after the op, or NULL. */
+static const wf_use *use_after(checker *c, const weft_op *op, const wf_root *root)
+{
+    const weft_op *peer = peer_of(op, root->value);
+    if (!peer ||
+        (peer->block == wf_value_block(root->value) && wf_birth(root) > 2 * (int64_t)op->position))
+        return NULL;
+    for (;; op = wf_parent(op)) {
+        const wf_use *use =
+            use_within(c, root, wf_end_position(op), wf_end_position(op->block->last));
+        use = use ? use : use_past_block(c, op->block, root);
+        if (use || op == peer)
+            return use;
+        const weft_op *owner = wf_parent(op);
+        int64_t runs = wf_most_runs(owner);
+        if (runs == WF_UNKNOWN || runs > 1)
+            use = use_within(c, root, owner->position + 1, wf_end_position(owner));
+        if (use)
+            return use;
+    }
+}
+
+/* Whether no op from this one on has a use of the root after it. */
+static bool is_past(const checker *c, const wf_root *root, const weft_op *op)
+{
+    size_t first = c->first_use[root->index], end = c->first_use[root->index + 1];
+    if (first == end || c->is_tangled)
+        return first == end;
+    const weft_op *last = peer_of(c->uses[end - 1]->op, root->value);
+    return !last || wf_end_position(last) <= op->position;
+}
+
+static family *family_of(checker *c, const wf_root *root)
+{
+    family **slot = &c->families[wf_family_of(c->identities, root)];
+    return *slot = *slot ? *slot : WF_NEW(c->arena, family);
+}
+
+static void check_rivals(checker *c, const weft_op *op, const wf_root *freed, wf_root_vec *rivals)
+{
+    size_t kept = 0;
+    c->steps -= (int64_t)rivals->count;
+    WF_EACH (const wf_root *, rival, *rivals) {
+        if (is_past(c, *rival, op))
+            continue;
+        rivals->items[kept++] = *rival;
+        const wf_use *use = c->found.use ? NULL : use_after(c, op, *rival);
+        if (use && wf_may_be_same(c->identities, freed, *rival, &c->steps))
+            c->found.use = use;
+    }
+    rivals->count = kept;
+}
+
+static void note_freed_arguments(checker *c, const wf_root *freed, wf_root_vec *arguments)
+{
+    size_t kept = 0;
+    c->steps -= (int64_t)arguments->count;
+    WF_EACH (const wf_root *, argument, *arguments)
+        if (wf_may_be_same(c->identities, freed, *argument, &c->steps))
+            c->is_freed[(*argument)->index] = true;
+        else
+            arguments->items[kept++] = *argument;
+    arguments->count = kept;
+}
+
+static void check_free(checker *c, const weft_op *op, const weft_value *value)
+{
+    const wf_root *freed = wf_root_of(c->buffers, value);
+    if (!freed || c->found.free_op)
+        return;
+    c->found.use = use_after(c, op, freed);
+    c->is_freed[freed->index] = true;
+    family *own = c->families[wf_family_of(c->identities, freed)];
+    if (own)
+        check_rivals(c, op, freed, &own->others);
+    if (own && !wf_is_distinct(freed)) {
+        check_rivals(c, op, freed, &own->distinct);
+        note_freed_arguments(c, freed, &own->arguments);
+    }
+    if (c->found.use || c->steps < 0)
+        c->found = (misuse){op, value, c->steps < 0 ? NULL : c->found.use};
+}
+
+static void check_op(checker *c, const weft_op *op)
+{
+    if (wf_code(op) == WF_OP_DEALLOC)
+        check_free(c, op, wf_operand(op, 0));
+    const weft_op *callee = wf_code(op) == WF_OP_CALL ? wf_earlier_callee(&c->calls, op) : NULL;
+    for (size_t i = 0; callee && i < op->operand_count; i++) {
+        const wf_root *argument = wf_root_of(c->buffers, wf_body(callee)->arguments.items[i]);
+        if (argument && c->is_freed[argument->index])
+            check_free(c, op, wf_operand(op, i));
+    }
+}
+
+/* Most roots are alone in their family, which then needs no lists. */
+static void enlist(checker *c, const wf_root *root, bool is_called)
+{
+    family *own = c->families[wf_family_of(c->identities, root)];
+    if (own && wf_is_distinct(root))
+        WF_PUSH(c->arena, own->distinct, root);
+    else if (own)
+        WF_PUSH(c->arena, own->others, root);
+    if (own && is_called && root->kind == WF_ROOT_ARGUMENT)
+        WF_PUSH(c->arena, own->arguments, root);
+}
+
+static void check_function(checker *c, const weft_op *func)
+{
+    bool is_called = c->calls.is_called[func->id];
+    c->found = (misuse){0};
+    c->steps = BASE_STEPS + STEPS_PER_OP * (int64_t)(wf_end_position(func) - func->position);
+    c->is_tangled = wf_is_tangled(c->arena, func);
+    wf_roots roots = wf_add_identities(c->identities, func, c->is_tangled);
+    WF_EACH (const wf_root *const, root, roots)
+        if (!wf_is_distinct(*root))
+            family_of(c, *root);
+    size_t born = 0;
+    for (const weft_op *op = func; op; op = wf_next_in_function(op, func)) {
+        while (born < roots.count &&
+               (c->is_tangled || wf_birth(roots.items[born]) <= 2 * (int64_t)op->position))
+            enlist(c, roots.items[born++], is_called);
+        check_op(c, op);
+    }
+    if (is_called)
+        wf_trace_results(c->identities, func, &c->steps);
+    if (c->steps < 0 && !c->found.free_op)
+        c->found.free_op = func;
+}
+
+static struct wf_misuses *find_misuses(const wf_buffers *buffers)
+{
+    weft_module *module = buffers->module;
+    struct wf_misuses *misuses = WF_NEW(buffers->arena, struct wf_misuses);
+    misuses->first = WF_NEW_ARRAY(buffers->arena, const misuse *, module->op_count);
+    wf_arena *arena = wf_scratch_open(wf_module_heap(module));
+    checker c = {.buffers = buffers,
+                 .arena = arena,
+                 .calls = wf_calls_of(arena, module),
+                 .is_freed = WF_NEW_ARRAY(arena, bool, buffers->roots.count),
+                 .families = WF_NEW_ARRAY(arena, family *, buffers->roots.count),
+                 .visits = WF_NEW_ARRAY(arena, size_t, module->block_count)};
+    c.identities = wf_identities_create(arena, buffers, &c.calls);
+    wf_number_ops(module->root);
+    list_uses(&c);
+    WF_EACH (weft_op *, func, c.calls.callees_first) {
+        check_function(&c, *func);
+        if (c.found.free_op)
+            misuses->first[(*func)->id] = wf_duplicate(buffers->arena, &c.found, sizeof c.found);
+    }
+    wf_arena_close(arena);
+    return misuses;
+}
+
+static bool report(const wf_buffers *buffers, const misuse *m)
+{
+    if (!m->use)
+        return wf_op_error(m->free_op, "cannot check for a use after free: too many values here "
+                                       "may be the same buffer");
+    const weft_op *user = m->use->op;
+    const char *used = wf_spell_value(buffers->arena, m->use->value);
+    const char *freed = wf_spell_value(buffers->arena, m->freed);
+    bool same_root = wf_root_of(buffers, m->freed) == wf_root_of(buffers, m->use->value);
+    bool by_call = wf_is_call(m->free_op), again = wf_code(user) == WF_OP_DEALLOC;
+    wf_op_error(user, "%s: %s %s been freed%s", again ? "double free" : "use after free", used,
+                same_root && !by_call ? "has" : "may have",
+                user->position <= m->free_op->position ? " on an earlier trip" : "");
+    const char *how = by_call ? "passed to a function that frees it" : "freed";
+    if (m->freed == m->use->value)
+        wf_op_note(m->free_op, "it is %s here", how);
+    else
+        wf_op_note(m->free_op, "%s, which %s the same buffer, is %s here", freed,
+                   same_root ? "is" : "may be", how);
+    return false;
+}
+
+bool wf_check_no_use_after_free(const wf_buffers *buffers, const weft_op *func)
+{
+    if (!*buffers->misuses)
+        *buffers->misuses = find_misuses(buffers);
+    const misuse *first = (*buffers->misuses)->first[func->id];
+    return !first || report(buffers, first);
+}

@@ -1,0 +1,332 @@
+/* Each root that is not distinct has sources: the roots that may be passed to it. Two roots may be
+ * the same if the younger has a source that may be the same as the older. Two that are bound
+ * together, such as a loop's iter_args, take their sources in step. The search is over pairs. */
+#include "buffer/identity.h"
+
+#include "ir/control.h"
+#include "ir/type.h"
+#include "support/indices.h"
+
+typedef enum binding {
+    APART,   /* it takes any source, whatever its siblings take */
+    IN_STEP, /* its siblings take the source at the same index */
+    LOOSE    /* it may be the same as any sibling of its family */
+} binding;
+
+typedef struct origin {
+    wf_root_vec sources; /* some may be NULL */
+    binding binding;
+    uint32_t leader; /* of the union-find */
+    bool is_added;
+} origin;
+
+typedef struct pair {
+    const wf_root *older, *younger;
+} pair;
+
+/* By result: the arguments that it may be, and after those in number the earlier results. */
+typedef wf_index_vec *result_sources;
+
+struct wf_identities {
+    wf_arena *arena;
+    const wf_buffers *buffers;
+    const wf_calls *calls;
+    origin *origins;         /* by root index */
+    result_sources *returns; /* by the id of a function */
+    wf_op_vec *branches_to;  /* by block id */
+
+    bool is_tangled;
+    wf_root_vec roots;
+    const weft_op *shared_op; /* the last op whose buffers were listed, in `shared` */
+    wf_root_vec shared;
+    wf_map apart; /* pairs that are known to be, or are being looked at */
+    WF_VEC(pair) stack;
+};
+
+wf_identities *wf_identities_create(wf_arena *arena, const wf_buffers *buffers,
+                                    const wf_calls *calls)
+{
+    wf_identities *ids = WF_NEW(arena, wf_identities);
+    *ids =
+        (wf_identities){.arena = arena,
+                        .buffers = buffers,
+                        .calls = calls,
+                        .origins = WF_NEW_ARRAY(arena, origin, buffers->roots.count),
+                        .returns = WF_NEW_ARRAY(arena, result_sources, buffers->module->op_count),
+                        .branches_to = WF_NEW_ARRAY(arena, wf_op_vec, buffers->module->block_count),
+                        .apart = {.arena = arena}};
+    for (uint32_t i = 0; i < buffers->roots.count; i++)
+        ids->origins[i].leader = i;
+    return ids;
+}
+
+int64_t wf_birth(const wf_root *root)
+{
+    const weft_value *value = root->value;
+    if (!value->op)
+        return value->block->first ? 2 * (int64_t)value->block->first->position : 0;
+    return 2 * (int64_t)(value->bound ? value->op->position + 1 : wf_end_position(value->op)) - 1;
+}
+
+uint32_t wf_family_of(wf_identities *ids, const wf_root *root)
+{
+    origin *origins = ids->origins;
+    uint32_t index = root->index;
+    while (origins[index].leader != index)
+        index = origins[index].leader = origins[origins[index].leader].leader;
+    return index;
+}
+
+static void join(wf_identities *ids, const wf_root *a, const wf_root *b)
+{
+    if (a && b)
+        ids->origins[wf_family_of(ids, a)].leader = wf_family_of(ids, b);
+}
+
+/* ---- Sources ---- */
+
+static const wf_root *operand_root(const wf_identities *ids, const weft_op *op, size_t index)
+{
+    return op && index < op->operand_count ? wf_root_of(ids->buffers, wf_operand(op, index)) : NULL;
+}
+
+static void add_source(wf_identities *ids, const wf_root *root, const wf_root *source)
+{
+    WF_PUSH(ids->arena, ids->origins[root->index].sources, source);
+    join(ids, root, source);
+}
+
+static void trace_loop(wf_identities *ids, const wf_root *root, const weft_op *loop)
+{
+    bool is_result = root->value->op != NULL;
+    size_t index = root->value->index - !is_result;
+    int64_t trips = wf_trip_count(loop);
+    if (!is_result || trips <= 0)
+        add_source(ids, root, operand_root(ids, loop, WF_FOR_CONTROL_OPERANDS + index));
+    if (trips == WF_UNKNOWN || trips > !is_result)
+        add_source(ids, root, operand_root(ids, wf_body(loop)->last, index));
+    ids->origins[root->index].binding = IN_STEP;
+}
+
+static void trace_choice(wf_identities *ids, const wf_root *root, const weft_op *choice)
+{
+    WF_EACH_CHILD_BLOCK (block, choice)
+        add_source(ids, root, operand_root(ids, block->last, root->value->index));
+    ids->origins[root->index].binding = IN_STEP;
+}
+
+static void trace_call(wf_identities *ids, const wf_root *root, const weft_op *call,
+                       result_sources sources)
+{
+    WF_EACH (const uint32_t, index, sources[root->value->index])
+        add_source(ids, root,
+                   *index < call->operand_count
+                       ? operand_root(ids, call, *index)
+                       : wf_root_of(ids->buffers, &call->results[*index - call->operand_count]));
+}
+
+static void trace_branches(wf_identities *ids, const wf_root *root, const weft_block *block)
+{
+    WF_EACH (weft_op *, each, ids->branches_to[block->id]) {
+        const weft_op *branch = *each;
+        bool one_to_one =
+            branch->successor_count == 1 && branch->operand_count == block->arguments.count;
+        size_t first = one_to_one ? root->value->index : 0;
+        for (size_t i = first; i < (one_to_one ? first + 1 : branch->operand_count); i++)
+            add_source(ids, root, operand_root(ids, branch, i));
+    }
+}
+
+static void share_operands(wf_identities *ids, const weft_op *op, const wf_root *root)
+{
+    for (size_t i = 0; op && i < op->operand_count; i++) {
+        const wf_root *source = operand_root(ids, op, i);
+        if (source)
+            WF_PUSH(ids->arena, ids->shared, source);
+        join(ids, root, source);
+    }
+}
+
+/* It may be whatever goes into the op, or comes out of one of its blocks. */
+static void trace_unknown(wf_identities *ids, const wf_root *root, const weft_op *op)
+{
+    if (ids->shared_op != op) {
+        ids->shared_op = op;
+        ids->shared = (wf_root_vec){0};
+        share_operands(ids, op, root);
+        WF_EACH_CHILD_BLOCK (block, op)
+            share_operands(ids, block->last, root);
+    }
+    join(ids, root, ids->shared.count ? ids->shared.items[0] : NULL);
+    ids->origins[root->index].sources = ids->shared;
+    ids->origins[root->index].binding = LOOSE;
+}
+
+static void trace(wf_identities *ids, const wf_root *root)
+{
+    const weft_value *value = root->value;
+    const weft_op *op = wf_defining_op(value);
+    const weft_op *callee = wf_code(op) == WF_OP_CALL ? wf_earlier_callee(ids->calls, op) : NULL;
+    if (wf_code(op) == WF_OP_FOR)
+        trace_loop(ids, root, op);
+    else if (wf_code(op) == WF_OP_FUNC)
+        trace_branches(ids, root, value->block);
+    else if (callee && ids->returns[callee->id])
+        trace_call(ids, root, op, ids->returns[callee->id]);
+    else if (wf_is_choice(op) && value->op && !value->bound)
+        trace_choice(ids, root, op);
+    else
+        trace_unknown(ids, root, op);
+}
+
+static void add_value(wf_identities *ids, const weft_value *value)
+{
+    const wf_root *root = wf_root_of(ids->buffers, value);
+    if (!root || ids->origins[root->index].is_added)
+        return;
+    ids->origins[root->index].is_added = true;
+    WF_PUSH(ids->arena, ids->roots, root);
+}
+
+static void add_values_of(wf_identities *ids, weft_op *op)
+{
+    for (size_t i = 0; i < op->operand_count; i++)
+        add_value(ids, wf_operand(op, i));
+    for (size_t i = 0; i < op->result_count; i++)
+        add_value(ids, &op->results[i]);
+    for (size_t i = 0; i < op->successor_count; i++)
+        WF_PUSH(ids->arena, ids->branches_to[op->successors[i]->id], op);
+    if (wf_runs_regions(op))
+        WF_EACH_CHILD_BLOCK (block, op)
+            WF_EACH (weft_value *, argument, block->arguments)
+                add_value(ids, *argument);
+}
+
+static int compare_births(const void *left, const void *right)
+{
+    const wf_root *a = *(const wf_root *const *)left, *b = *(const wf_root *const *)right;
+    int order = wf_compare(wf_birth(a), wf_birth(b));
+    return order ? order : wf_compare(a->index, b->index);
+}
+
+wf_roots wf_add_identities(wf_identities *ids, const weft_op *func, bool is_tangled)
+{
+    ids->is_tangled = is_tangled;
+    ids->roots.count = 0;
+    WF_EACH_CHILD_BLOCK (block, func)
+        WF_EACH (weft_value *, argument, block->arguments)
+            add_value(ids, *argument);
+    for (weft_op *op = wf_next_in_function(func, func); op; op = wf_next_in_function(op, func))
+        add_values_of(ids, op);
+    bool in_order = true;
+    for (size_t i = 1; i < ids->roots.count && in_order; i++)
+        in_order = compare_births(&ids->roots.items[i - 1], &ids->roots.items[i]) < 0;
+    if (!in_order)
+        wf_sort(ids->roots.items, ids->roots.count, sizeof(const wf_root *), compare_births);
+    WF_EACH (const wf_root *, root, ids->roots)
+        if (!wf_is_distinct(*root))
+            trace(ids, *root);
+    return (wf_roots){ids->roots.items, ids->roots.count};
+}
+
+/* ---- Pairs ---- */
+
+/* Returns whether they are one. Else the pair is to be looked at, unless it has been. */
+static bool meet(wf_identities *ids, const wf_root *a, const wf_root *b)
+{
+    if (!a || !b || a == b)
+        return a && b;
+    pair p = compare_births(&a, &b) < 0 ? (pair){a, b} : (pair){b, a};
+    if (wf_is_distinct(p.younger))
+        return false;
+    void **seen = wf_map_slot(&ids->apart, WF_KEY(p));
+    if (!*seen)
+        WF_PUSH(ids->arena, ids->stack, p);
+    *seen = ids;
+    return false;
+}
+
+static bool follow_sources(wf_identities *ids, pair p, int64_t *steps)
+{
+    const origin *older = &ids->origins[p.older->index], *younger = &ids->origins[p.younger->index];
+    const weft_value *a = p.older->value, *b = p.younger->value;
+    bool siblings = a->op == b->op && a->block == b->block && a->bound == b->bound;
+    if (siblings && younger->binding == LOOSE && younger->sources.count)
+        return true;
+    bool in_step = siblings && younger->binding == IN_STEP;
+    *steps -= (int64_t)younger->sources.count + 1;
+    for (size_t i = 0; i < younger->sources.count; i++)
+        if (meet(ids, younger->sources.items[i], in_step ? older->sources.items[i] : p.older))
+            return true;
+    return *steps < 0;
+}
+
+bool wf_may_be_same(wf_identities *ids, const wf_root *a, const wf_root *b, int64_t *steps)
+{
+    if (a == b || wf_family_of(ids, a) != wf_family_of(ids, b) ||
+        (wf_is_distinct(a) && wf_is_distinct(b)))
+        return a == b;
+    /* Source order then says nothing of which is the younger. */
+    if (ids->is_tangled)
+        return true;
+    meet(ids, a, b);
+    while (ids->stack.count)
+        if (follow_sources(ids, ids->stack.items[--ids->stack.count], steps)) {
+            ids->stack.count = 0;
+            ids->apart = (wf_map){.arena = ids->arena};
+            return true;
+        }
+    return false;
+}
+
+/* ---- Results ---- */
+
+typedef struct candidate {
+    const wf_root *root;
+    uint32_t index; /* as in result_sources */
+} candidate;
+typedef WF_VEC(candidate) candidate_vec;
+
+static candidate_vec *candidates_for(wf_identities *ids, wf_map *families, const wf_root *root)
+{
+    uint32_t family = wf_family_of(ids, root);
+    void **slot = wf_map_slot(families, WF_KEY(family));
+    return *slot = *slot ? *slot : WF_NEW(ids->arena, candidate_vec);
+}
+
+static void trace_return(wf_identities *ids, const weft_op *op, wf_map *arguments,
+                         size_t argument_count, result_sources sources, int64_t *steps)
+{
+    wf_map results = {.arena = ids->arena};
+    for (size_t i = 0; i < op->operand_count && *steps >= 0; i++) {
+        const wf_root *root = operand_root(ids, op, i);
+        if (!root)
+            continue;
+        candidate_vec *lists[] = {candidates_for(ids, arguments, root),
+                                  candidates_for(ids, &results, root)};
+        for (size_t k = 0; k < WF_COUNT_OF(lists); k++) {
+            *steps -= (int64_t)lists[k]->count;
+            WF_EACH (const candidate, other, *lists[k])
+                if (wf_may_be_same(ids, root, other->root, steps))
+                    WF_PUSH(ids->arena, sources[i], other->index);
+        }
+        WF_PUSH(ids->arena, *lists[1], (candidate){root, (uint32_t)(argument_count + i)});
+    }
+}
+
+void wf_trace_results(wf_identities *ids, const weft_op *func, int64_t *steps)
+{
+    const weft_block *entry = wf_body(func);
+    wf_map arguments = {.arena = ids->arena};
+    WF_EACH (weft_value *, argument, entry->arguments) {
+        const wf_root *root = wf_root_of(ids->buffers, *argument);
+        candidate_vec *list = root ? candidates_for(ids, &arguments, root) : NULL;
+        if (list)
+            WF_PUSH(ids->arena, *list, (candidate){root, (*argument)->index});
+    }
+    result_sources sources = ids->returns[func->id] =
+        WF_NEW_ARRAY(ids->arena, wf_index_vec, wf_function_results(wf_func_type(func)).count);
+    WF_EACH_CHILD_BLOCK (block, func)
+        if (block->last && wf_code(block->last) == WF_OP_RETURN)
+            trace_return(ids, block->last, &arguments, entry->arguments.count, sources, steps);
+}

@@ -1,0 +1,19 @@
+/* The arithmetic of one view op: the elements of its result, from those of its source. */
+#ifndef WEFT_BUFFER_VIEWS_H
+#define WEFT_BUFFER_VIEWS_H
+
+#include "ir/op.h"
+#include "solve/strided/overlap.h"
+
+/* What a value's type says, and for an alloc its constant sizes. */
+wf_elements wf_declared_elements(wf_arena *arena, const weft_value *value);
+/* `source` may know more than the operand's type does. Returns NULL, or a message that says why
+ * no such view exists, and then the result's elements are unknown. */
+const char *wf_view_elements(wf_arena *arena, const weft_op *view, wf_elements source,
+                             wf_elements *result);
+
+/* Whether two static shapes are padded alike in tiles of this size: their tiles hold the same
+ * elements, or neither has any padding. */
+bool wf_reshape_keeps_padding(wf_ints from, wf_ints to, int64_t tile_height, int64_t tile_width);
+
+#endif

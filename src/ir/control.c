@@ -1,0 +1,70 @@
+#include "ir/control.h"
+
+#include "support/checked.h"
+
+bool wf_is_choice(const weft_op *op)
+{
+    if (wf_code(op) != WF_OP_OTHER || op->region_count == 0 || op->region_count > 2 ||
+        strcmp(op->name->full, "scf.if") != 0)
+        return false;
+    for (size_t i = 0; i < op->region_count; i++)
+        if (op->regions[i]->first != op->regions[i]->last)
+            return false;
+    return true;
+}
+
+bool wf_lets_copies_pass(const weft_op *op)
+{
+    const weft_op *owner = wf_code(op) == WF_OP_YIELD ? wf_parent(op) : op;
+    return wf_code(owner) == WF_OP_FOR || wf_is_choice(owner);
+}
+
+int64_t wf_most_runs(const weft_op *op)
+{
+    if (wf_code(op) == WF_OP_FOR)
+        return wf_trip_count(op);
+    return wf_is_choice(op) ? 1 : WF_UNKNOWN;
+}
+
+uint32_t wf_end_position(const weft_op *op)
+{
+    for (;;) {
+        const weft_op *last = NULL;
+        WF_EACH_CHILD_BLOCK (block, op)
+            last = block->last ? block->last : last;
+        if (!last)
+            return op->position + 1;
+        op = last;
+    }
+}
+
+bool wf_mark_repeating_blocks(wf_arena *arena, const weft_region *region, bool *repeats)
+{
+    if (region->first == region->last)
+        return false;
+    WF_VEC(const weft_block *) blocks = {0};
+    WF_EACH_BLOCK (block, region)
+        if (block->last)
+            WF_PUSH(arena, blocks, block);
+    bool any = false;
+    int64_t lowest_target = INT64_MAX;
+    for (size_t i = blocks.count; i-- > 0;) {
+        const weft_op *last = blocks.items[i]->last;
+        for (size_t k = 0; k < last->successor_count; k++)
+            if (last->successors[k]->last)
+                lowest_target = wf_min(lowest_target, last->successors[k]->last->position);
+        any |= lowest_target <= last->position;
+        if (repeats)
+            repeats[blocks.items[i]->id] = lowest_target <= last->position;
+    }
+    return any;
+}
+
+bool wf_is_tangled(wf_arena *arena, const weft_op *func)
+{
+    for (const weft_op *op = func; op; op = wf_next_in_function(op, func))
+        for (size_t i = 0; i < op->region_count; i++)
+            if (wf_mark_repeating_blocks(arena, op->regions[i], NULL))
+                return true;
+    return false;
+}

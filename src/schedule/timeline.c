@@ -1,0 +1,258 @@
+/* Gives each op its cost and its wait, and adds up what does not depend on their order. */
+#include "schedule/timeline_tables.h"
+
+#include "buffer/transfer.h"
+#include "ir/attr.h"
+#include "ir/control.h"
+#include "ir/type.h"
+#include "schedule/in_flight.h"
+#include "target/cost.h"
+#include "target/footprint.h"
+
+static int64_t estimate_compute(const wf_device *device, const weft_op *compute)
+{
+    int64_t elements = 0;
+    for (size_t i = 0; i < compute->operand_count; i++) {
+        const wf_term *type = wf_operand_type(compute, i);
+        int64_t own = wf_is_memref(type) ? wf_element_count(type) : 0;
+        if (own == WF_UNKNOWN)
+            return WF_UNKNOWN;
+        elements = wf_max(elements, own);
+    }
+    return wf_elementwise_cycles(device, elements);
+}
+
+wf_compute_cost wf_compute_cost_of(const wf_device *device, const weft_op *compute)
+{
+    wf_compute_cost cost = {.stream_cycles = wf_int_or(wf_attr(compute, "stream_cycles"), 0)};
+    if (!wf_int_value(wf_attr(compute, "cycles"), &cost.cycles))
+        cost.cycles = estimate_compute(device, compute);
+    return cost;
+}
+
+typedef struct timer {
+    wf_timeline *timeline;
+    const wf_buffers *buffers;
+    wf_arena *arena;
+    const wf_device *device;
+    wf_timed_function *function;
+    size_t timed_ops; /* so far: those that may move the clock */
+} timer;
+
+/* The `cycles` of these are not used: only the clock can tell them. */
+typedef struct sums {
+    wf_totals exact, counted;
+} sums;
+
+static void note_gap(timer *t, wf_gap gap, const weft_op *op)
+{
+    if (t->function->time.gap != WF_GAP_NONE)
+        return;
+    t->function->time.gap = gap;
+    t->function->time.gap_op = op;
+}
+
+static void add_figure(int64_t *exact, int64_t *counted, int64_t own_exact, int64_t own_counted,
+                       int64_t runs)
+{
+    *exact = wf_add(*exact, own_exact == 0 ? 0 : wf_mul(own_exact, runs));
+    int64_t all = wf_mul(wf_max(own_counted, 0), runs == WF_UNKNOWN ? 1 : runs);
+    *counted = wf_add_saturating(*counted, all == WF_UNKNOWN ? INT64_MAX : all);
+}
+
+static void add_sums(sums *total, const sums *part, int64_t runs)
+{
+    add_figure(&total->exact.compute_cycles, &total->counted.compute_cycles,
+               part->exact.compute_cycles, part->counted.compute_cycles, runs);
+    add_figure(&total->exact.dma_cycles, &total->counted.dma_cycles, part->exact.dma_cycles,
+               part->counted.dma_cycles, runs);
+    add_figure(&total->exact.dram_bytes, &total->counted.dram_bytes, part->exact.dram_bytes,
+               part->counted.dram_bytes, runs);
+}
+
+static bool is_in_dram(const wf_term *type)
+{
+    return wf_is_memref(type) &&
+           (wf_space_of(type) == WF_SPACE_DRAM || wf_space_of(type) == WF_SPACE_OTHER);
+}
+
+/* All of a buffer or view, with the padding of its tiles or rows. */
+static int64_t stored_bytes(const timer *t, const weft_value *buffer)
+{
+    const wf_term *layout = wf_root_of(t->buffers, buffer)->layout;
+    return wf_dram_bytes(buffer->type, layout, t->device);
+}
+
+/* The padding counts if the copy's cycles pay for it, as those from --lower-to-copies do. */
+static int64_t side_bytes(const timer *t, const weft_op *copy, const weft_value *side,
+                          int64_t elements)
+{
+    int64_t bytes = wf_side_bytes(t->buffers, side, elements), cycles;
+    if (!wf_int_value(wf_attr(copy, "cycles"), &cycles) || elements != wf_element_count(side->type))
+        return bytes;
+    int64_t stored = stored_bytes(t, side);
+    return stored > bytes && cycles == wf_transfer_cycles(t->device, stored, 1) ? stored : bytes;
+}
+
+static int64_t copied_dram_bytes(const timer *t, const weft_op *copy)
+{
+    int64_t bytes = 0;
+    wf_transfer transfer;
+    for (size_t part = 0; part < wf_copy_part_count(copy); part += transfer.parts) {
+        wf_transfer_at(t->buffers, copy, part, &transfer);
+        const weft_value *sides[] = {transfer.source, transfer.target};
+        for (size_t i = 0; i < WF_COUNT_OF(sides); i++)
+            if (is_in_dram(sides[i]->type))
+                bytes = wf_add(bytes, side_bytes(t, copy, sides[i], transfer.elements));
+    }
+    return bytes;
+}
+
+/* Those of its operands in DRAM, if they are what takes that long. Else it reads some only in part,
+ * or more than once, and the bandwidth tells. */
+static int64_t streamed_dram_bytes(const timer *t, const weft_op *compute, int64_t stream_cycles)
+{
+    int64_t bytes = 0, rate = t->device->dma_bytes_per_cycle;
+    for (size_t i = 0; stream_cycles && i < compute->operand_count; i++) {
+        const weft_value *operand = wf_operand(compute, i);
+        if (is_in_dram(operand->type))
+            bytes = wf_add(bytes, stored_bytes(t, operand));
+    }
+    if (wf_stream_cycles(t->device, bytes) == stream_cycles)
+        return bytes;
+    return wf_add(wf_mul(stream_cycles / 1000, rate), stream_cycles % 1000 * rate / 1000);
+}
+
+static sums time_work(timer *t, const weft_op *op, wf_op_time *time)
+{
+    wf_totals own = {0};
+    if (wf_code(op) == WF_OP_COMPUTE) {
+        wf_compute_cost cost = wf_compute_cost_of(t->device, op);
+        time->stream_cycles = own.dma_cycles = cost.stream_cycles;
+        own.cycles = own.compute_cycles = cost.cycles;
+        own.dram_bytes = streamed_dram_bytes(t, op, cost.stream_cycles);
+    } else {
+        own.cycles = own.dma_cycles = wf_copy_cycles(t->buffers, t->device, op);
+        own.dram_bytes = copied_dram_bytes(t, op);
+    }
+    if (own.cycles == WF_UNKNOWN)
+        note_gap(t, WF_GAP_COST, op);
+    time->cycles = wf_max(own.cycles, 0);
+    if (!t->function->time.estimated)
+        t->function->time.estimated = !wf_attr(op, "cycles") || wf_is_set(wf_attr(op, "estimated"));
+    return (sums){own, own};
+}
+
+static sums time_call(timer *t, const weft_op *call, wf_op_time *time)
+{
+    const weft_op *func = wf_earlier_callee(wf_l1_calls(t->timeline->usage), call);
+    if (!func) {
+        note_gap(t, WF_GAP_CALLEE, call);
+        return (sums){.exact = {WF_UNKNOWN, WF_UNKNOWN, WF_UNKNOWN, WF_UNKNOWN}};
+    }
+    const wf_function_time *callee = wf_time_of_function(t->timeline, func);
+    note_gap(t, callee->gap, callee->gap_op);
+    t->function->time.estimated |= callee->estimated;
+    time->cycles = callee->counted.cycles;
+    return (sums){callee->totals, callee->counted};
+}
+
+static void time_block(timer *t, const weft_op *owner, const weft_block *block, int64_t runs,
+                       sums *total);
+
+static void time_regions(timer *t, const weft_op *op, wf_op_time *time, sums *total)
+{
+    int64_t runs = wf_code(op) == WF_OP_FOR ? wf_trip_count(op) : WF_UNKNOWN;
+    time->runs = runs == WF_UNKNOWN ? 1 : runs;
+    WF_EACH_CHILD_BLOCK (block, op)
+        if (runs != 0)
+            time_block(t, op, block, runs, total);
+}
+
+static void time_op(timer *t, const weft_op *op, sums *total)
+{
+    wf_op_time *time = &t->timeline->ops[op->id];
+    wf_effect effect = wf_effect_of(op);
+    *time =
+        (wf_op_time){.pending = t->function->is_async && wf_drains_when_async(op) ? 0 : WF_NO_WAIT};
+    if (effect == WF_EFFECT_COPY || effect == WF_EFFECT_COMPUTE || wf_is_call(op)) {
+        sums own = wf_is_call(op) ? time_call(t, op, time) : time_work(t, op, time);
+        add_sums(total, &own, 1);
+        t->timed_ops++;
+    } else if (effect == WF_EFFECT_WAIT) {
+        time->pending = wf_int_or(wf_attr(op, "pending"), 0);
+        t->timed_ops++;
+    } else if (wf_runs_regions(op)) {
+        time_regions(t, op, time, total);
+    }
+    if (effect == WF_EFFECT_UNKNOWN && wf_code(op) == WF_OP_OTHER && !op->successor_count &&
+        !wf_is_choice(op))
+        t->function->time.untimed_ops++;
+}
+
+static void time_block(timer *t, const weft_op *owner, const weft_block *block, int64_t runs,
+                       sums *total)
+{
+    size_t timed_before = t->timed_ops;
+    bool had_gap = t->function->time.gap != WF_GAP_NONE;
+    sums own = {0};
+    WF_EACH_OP (op, block)
+        time_op(t, op, &own);
+    add_sums(total, &own, runs);
+    if (t->timed_ops == timed_before)
+        return;
+    if (runs == WF_UNKNOWN && !had_gap) {
+        t->function->time.gap = WF_GAP_NONE; /* the owner comes before all that is within it */
+        note_gap(t, WF_GAP_TRIPS, owner);
+    }
+    if (t->function->is_async)
+        return;
+    wf_needed_waits waits = wf_implied_waits(t->buffers, t->device->dma_depth, block, t->arena);
+    WF_EACH (const wf_needed_wait, wait, waits)
+        if (wait->before)
+            t->timeline->ops[wait->before->id].pending = wait->pending;
+}
+
+static void time_function(timer *t, const weft_op *func)
+{
+    wf_function_time *time = &t->function->time;
+    const weft_block *entry = wf_body(func);
+    sums total = {0};
+    t->function->is_async = wf_is_set(wf_attr(func, "weft.async"));
+    WF_EACH_BLOCK (block, entry->region)
+        time_block(t, block == entry || !entry->last ? func : entry->last, block,
+                   block == entry ? 1 : WF_UNKNOWN, &total);
+    time->totals = total.exact;
+    time->counted = total.counted;
+    time->counted.cycles = wf_run_clock(t->timeline, func, t->arena);
+    if (time->counted.cycles == INT64_MAX)
+        note_gap(t, WF_GAP_RANGE, func);
+    time->totals.cycles = time->gap == WF_GAP_NONE ? time->counted.cycles : WF_UNKNOWN;
+}
+
+wf_timeline *wf_timeline_of(const wf_l1_usage *usage)
+{
+    const wf_buffers *buffers = wf_l1_buffers(usage);
+    size_t op_count = buffers->module->op_count;
+    wf_timeline *timeline = WF_NEW(buffers->arena, wf_timeline);
+    timeline->usage = usage;
+    timeline->ops = WF_NEW_ARRAY(buffers->arena, wf_op_time, op_count);
+    timeline->functions = WF_NEW_ARRAY(buffers->arena, wf_timed_function *, op_count);
+    wf_arena *scratch = wf_scratch_open(wf_module_heap(buffers->module));
+    WF_EACH (weft_op *, func, wf_l1_calls(usage)->callees_first) {
+        timer t = {.timeline = timeline,
+                   .buffers = buffers,
+                   .arena = scratch,
+                   .device = wf_l1_of_function(usage, *func)->device,
+                   .function = WF_NEW(buffers->arena, wf_timed_function)};
+        timeline->functions[(*func)->id] = t.function;
+        time_function(&t, *func);
+    }
+    wf_arena_close(scratch);
+    return timeline;
+}
+
+const wf_function_time *wf_time_of_function(const wf_timeline *timeline, const weft_op *func)
+{
+    return &timeline->functions[func->id]->time;
+}

@@ -1,0 +1,343 @@
+/* Runs a function's ops on the clock.
+ *
+ * A loop is not run to its end. A trip that starts and ends with an empty queue takes the same time
+ * as any other such. A trip with copies in flight maps the machine's times to sums and maxima of
+ * them. That is a convex map, so if it moves three states of one line by the same step, it moves
+ * all between them by that step too, and those trips can be skipped. */
+#include "schedule/timeline_tables.h"
+
+#include "ir/control.h"
+#include "solve/order/clock.h"
+
+enum {
+    SHOWN_TRIPS = 8,
+    PLENTY_OF_EVENTS = 20000, /* past these, a loop shows one trip */
+    BASE_STEPS = 1 << 22,
+    STEPS_PER_OP = 64
+};
+
+typedef struct slot {
+    int64_t end;
+    const weft_op *copy;
+} slot;
+
+/* A state is the stream's time, and then the end of each copy by its age, but no earlier. */
+typedef struct loop_memory {
+    int64_t idle_trip; /* or WF_UNKNOWN */
+    int64_t *state, *step, *next;
+} loop_memory;
+
+/* A buffer whose event has not ended. */
+typedef struct open_buffer {
+    size_t event;
+    bool is_open;
+    struct open_buffer *next_to_end; /* at the same position */
+} open_buffer;
+
+typedef struct runner {
+    const wf_timeline *timeline;
+    const wf_timed_function *function;
+    wf_arena *arena;
+    wf_clock clock;
+    slot *ring;
+    size_t depth, newest;
+    wf_map loops;
+    int64_t steps_left;
+
+    wf_events *events; /* NULL while none are wanted */
+    wf_map buffers;    /* by root index */
+    wf_map endings;    /* the first buffer to end at a position */
+} runner;
+
+static slot *slot_at(const runner *r, size_t age)
+{
+    return &r->ring[age <= r->newest ? r->newest - age : r->newest + r->depth - age];
+}
+
+static bool is_idle(const runner *r)
+{
+    return r->clock.queue_free <= r->clock.now;
+}
+
+static bool is_stuck(const runner *r)
+{
+    return wf_clock_end(&r->clock) == INT64_MAX;
+}
+
+static wf_event *emit(runner *r, wf_event_kind kind, const weft_op *op, int64_t start, int64_t end)
+{
+    WF_PUSH(r->arena, *r->events,
+            (wf_event){.kind = kind,
+                       .op = op,
+                       .start = start,
+                       .end = end,
+                       .issue = start,
+                       .l1 = wf_l1_at(r->timeline->usage, op)->need});
+    return &WF_LAST(*r->events);
+}
+
+static void emit_stall(runner *r, const weft_op *op, wf_stall_cause cause, int64_t start,
+                       slot awaited)
+{
+    if (!r->events || awaited.end <= start)
+        return;
+    wf_event *stall = emit(r, WF_EVENT_STALL, op, start, awaited.end);
+    stall->cause = cause;
+    stall->awaited = awaited.copy;
+}
+
+static void await(runner *r, const weft_op *op, wf_stall_cause cause, int64_t pending)
+{
+    if (pending == WF_NO_WAIT || pending >= (int64_t)r->depth)
+        return;
+    const slot *awaited = slot_at(r, (size_t)pending);
+    emit_stall(r, op, cause, r->clock.now, *awaited);
+    wf_clock_await(&r->clock, awaited->end);
+}
+
+static wf_stall_cause cause_of_wait(const weft_op *op)
+{
+    switch (wf_code(op)) {
+    case WF_OP_COMPUTE:
+        return WF_STALL_DATA;
+    case WF_OP_DEALLOC:
+        return WF_STALL_DEALLOC;
+    case WF_OP_WAIT:
+        return WF_STALL_WAIT;
+    default:
+        return WF_STALL_DRAIN;
+    }
+}
+
+static void run_copy(runner *r, const weft_op *copy, int64_t cycles)
+{
+    slot *oldest = slot_at(r, r->depth - 1);
+    int64_t start = wf_clock_end(&r->clock);
+    emit_stall(r, copy, WF_STALL_QUEUE_FULL, r->clock.now, *oldest);
+    *oldest = (slot){wf_clock_copy(&r->clock, oldest->end, cycles), copy};
+    r->newest = (size_t)(oldest - r->ring);
+    if (r->events)
+        emit(r, WF_EVENT_COPY, copy, start, oldest->end)->issue = r->clock.now;
+}
+
+/* Or a call, which finds the queue empty and leaves it so. */
+static void run_compute(runner *r, const weft_op *op, const wf_op_time *time)
+{
+    wf_clock before = r->clock;
+    wf_clock_compute(&r->clock, time->cycles, time->stream_cycles);
+    if (!r->events)
+        return;
+    int64_t end = wf_add_saturating(before.now, time->cycles);
+    emit(r, wf_is_call(op) ? WF_EVENT_CALL : WF_EVENT_COMPUTE, op, before.now, end);
+    if (time->stream_cycles)
+        emit(r, WF_EVENT_STREAM, op, wf_clock_end(&before), r->clock.queue_free)->issue =
+            before.now;
+    emit_stall(r, op, WF_STALL_STREAM, end, (slot){r->clock.now, op});
+}
+
+/* An alloc whose last buffer is still live, as in a loop that leaks, adds no event. */
+static void begin_buffer(runner *r, const weft_op *op, const wf_root *root)
+{
+    open_buffer *buffer = wf_map_get(&r->buffers, WF_KEY(root->index));
+    if (!buffer || buffer->is_open)
+        return;
+    buffer->is_open = true;
+    buffer->event = r->events->count;
+    emit(r, WF_EVENT_BUFFER, op, r->clock.now, WF_UNKNOWN)->root = root;
+}
+
+static void end_buffers(runner *r, uint32_t position)
+{
+    for (open_buffer *b = wf_map_get(&r->endings, WF_KEY(position)); b; b = b->next_to_end) {
+        if (b->is_open)
+            r->events->items[b->event].end = r->clock.now;
+        b->is_open = false;
+    }
+}
+
+static void run_block(runner *r, const weft_block *block);
+
+/* ---- Skipping trips ---- */
+
+static void save_state(runner *r, int64_t *state)
+{
+    state[0] = r->clock.now;
+    for (size_t age = 0; age < r->depth; age++)
+        state[age + 1] = wf_max(slot_at(r, age)->end, r->clock.now);
+    r->steps_left -= (int64_t)r->depth / 8;
+}
+
+/* Goes to the state `count` steps from the saved one. False if the machine can be in no such. */
+static bool go_to(runner *r, const loop_memory *m, int64_t count)
+{
+    int64_t later = INT64_MAX, now = wf_add(m->state[0], wf_mul(m->step[0], count));
+    for (size_t age = 0; age < r->depth; age++) {
+        int64_t end = wf_add(m->state[age + 1], wf_mul(m->step[age + 1], count));
+        if (now == WF_UNKNOWN || end < now || end > later)
+            return false;
+        later = slot_at(r, age)->end = end;
+    }
+    r->clock = (wf_clock){now, slot_at(r, 0)->end};
+    return true;
+}
+
+/* Whether the trip after `count` steps takes one more. */
+static bool keeps_step(runner *r, const weft_block *body, const loop_memory *m, int64_t count)
+{
+    if (!go_to(r, m, count))
+        return false;
+    run_block(r, body);
+    save_state(r, m->next);
+    for (size_t i = 0; i <= r->depth; i++)
+        if (m->next[i] != wf_add(m->state[i], wf_mul(m->step[i], count + 1)))
+            return false;
+    return true;
+}
+
+/* Runs one trip, and skips as many like it as it can. Returns how many are done in all. */
+static int64_t run_stride(runner *r, const weft_block *body, loop_memory *m, int64_t trips)
+{
+    if (!m->state) {
+        m->state = WF_NEW_ARRAY(r->arena, int64_t, 3 * (r->depth + 1));
+        m->step = m->state + r->depth + 1;
+        m->next = m->step + r->depth + 1;
+    }
+    save_state(r, m->state);
+    run_block(r, body);
+    save_state(r, m->step);
+    bool uniform = true;
+    for (size_t i = 0; i <= r->depth; i++) {
+        m->step[i] -= m->state[i];
+        uniform &= m->step[i] == m->step[0];
+    }
+    int64_t done = uniform ? trips : 1;
+    while (done < trips && !is_stuck(r)) {
+        int64_t more = done + wf_min(done, trips - done);
+        if (!keeps_step(r, body, m, more - 1))
+            break;
+        done = more;
+    }
+    if (r->steps_left < 0 || !go_to(r, m, done))
+        r->clock.now = INT64_MAX;
+    return done;
+}
+
+static void run_unseen_trips(runner *r, const weft_block *body, int64_t trips)
+{
+    void **known = wf_map_slot(&r->loops, WF_KEY(body->id));
+    if (!*known)
+        *known =
+            wf_duplicate(r->arena, &(loop_memory){.idle_trip = WF_UNKNOWN}, sizeof(loop_memory));
+    loop_memory *m = *known;
+    while (trips > 0 && !is_stuck(r)) {
+        int64_t start = r->clock.now;
+        if (!is_idle(r)) {
+            trips -= run_stride(r, body, m, trips);
+        } else if (m->idle_trip == WF_UNKNOWN) {
+            run_block(r, body);
+            m->idle_trip = is_idle(r) ? r->clock.now - start : WF_UNKNOWN;
+            trips--;
+        } else {
+            int64_t all = wf_mul(m->idle_trip, trips);
+            r->clock.now = wf_add_saturating(start, all == WF_UNKNOWN ? INT64_MAX : all);
+            return;
+        }
+    }
+}
+
+static void run_trips(runner *r, const weft_op *owner, const weft_block *body, int64_t trips)
+{
+    wf_events *events = r->events;
+    int64_t shown = 0, start;
+    for (; events && shown < wf_min(trips, events->count < PLENTY_OF_EVENTS ? SHOWN_TRIPS : 1);
+         shown++)
+        run_block(r, body);
+    if (shown == trips)
+        return;
+    start = r->clock.now;
+    r->events = NULL;
+    run_unseen_trips(r, body, trips - shown);
+    r->events = events;
+    if (events)
+        emit(r, WF_EVENT_TRIPS, owner, start, r->clock.now)->trips = trips - shown;
+}
+
+/* ---- Ops ---- */
+
+static void run_op(runner *r, const weft_op *op)
+{
+    const wf_op_time *time = &r->timeline->ops[op->id];
+    await(r, op, cause_of_wait(op), time->pending);
+    if (wf_has_trait(op, WF_IS_COPY)) {
+        run_copy(r, op, time->cycles);
+    } else if (wf_code(op) == WF_OP_COMPUTE || wf_is_call(op)) {
+        run_compute(r, op, time);
+    } else if (wf_runs_regions(op)) {
+        WF_EACH_CHILD_BLOCK (block, op)
+            run_trips(r, op, block, time->runs);
+    }
+    if (r->events && wf_code(op) == WF_OP_ALLOC)
+        begin_buffer(r, op, wf_root_of(wf_l1_buffers(r->timeline->usage), op->results));
+    else if (r->events && (wf_code(op) == WF_OP_DEALLOC || wf_runs_regions(op)))
+        end_buffers(r, wf_end_position(op));
+}
+
+static void run_block(runner *r, const weft_block *block)
+{
+    WF_EACH_OP (op, block) {
+        run_op(r, op);
+        r->steps_left--;
+    }
+    if (block->last && !(r->function->is_async && wf_lets_copies_pass(wf_block_owner(block))))
+        await(r, block->last, WF_STALL_DRAIN, 0);
+}
+
+static runner start_runner(const wf_timeline *timeline, const weft_op *func, wf_arena *arena)
+{
+    size_t depth = (size_t)wf_l1_of_function(timeline->usage, func)->device->dma_depth;
+    int64_t size = wf_end_position(func) - func->position;
+    return (runner){.timeline = timeline,
+                    .function = timeline->functions[func->id],
+                    .arena = arena,
+                    .ring = WF_NEW_ARRAY(arena, slot, depth),
+                    .depth = depth,
+                    .loops = {.arena = arena},
+                    .steps_left = BASE_STEPS + STEPS_PER_OP * size,
+                    .buffers = {.arena = arena},
+                    .endings = {.arena = arena}};
+}
+
+int64_t wf_run_clock(const wf_timeline *timeline, const weft_op *func, wf_arena *arena)
+{
+    runner r = start_runner(timeline, func, arena);
+    WF_EACH_CHILD_BLOCK (block, func)
+        run_block(&r, block);
+    return wf_clock_end(&r.clock);
+}
+
+wf_events wf_events_of(const wf_timeline *timeline, const weft_op *func, wf_arena *arena)
+{
+    wf_events events = {0};
+    runner r = start_runner(timeline, func, arena);
+    r.events = &events;
+    /* Showing trips takes steps that the totals did not. */
+    r.steps_left *= SHOWN_TRIPS;
+    wf_lifetimes lifetimes = wf_l1_lifetimes(timeline->usage, func);
+    WF_EACH (const wf_lifetime, lifetime, lifetimes) {
+        open_buffer *buffer = WF_NEW(arena, open_buffer);
+        void **first = wf_map_slot(&r.endings, WF_KEY(lifetime->end));
+        buffer->next_to_end = *first;
+        *first = buffer;
+        wf_map_add(&r.buffers, WF_KEY(lifetime->root->index), buffer);
+        if (lifetime->root->kind == WF_ROOT_ARGUMENT)
+            begin_buffer(&r, func, lifetime->root);
+    }
+    WF_EACH (wf_event, argument, events)
+        argument->l1 = wf_l1_of_function(timeline->usage, func)->arguments;
+    WF_EACH_CHILD_BLOCK (block, func)
+        run_block(&r, block);
+    WF_EACH (wf_event, event, events)
+        if (event->end == WF_UNKNOWN)
+            event->end = wf_clock_end(&r.clock);
+    return events;
+}
