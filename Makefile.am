@@ -116,6 +116,37 @@ libcore_la_SOURCES = \
     src/buffer/transfer.h \
     src/buffer/views.c \
     src/buffer/views.h \
+    src/dialect/access.h \
+    src/dialect/affine.c \
+    src/dialect/arith.c \
+    src/dialect/buffer_ops.c \
+    src/dialect/buffer_ops.h \
+    src/dialect/builtin.c \
+    src/dialect/builtin_verify.c \
+    src/dialect/dialects.c \
+    src/dialect/dialects.h \
+    src/dialect/formats.h \
+    src/dialect/func.c \
+    src/dialect/linalg.c \
+    src/dialect/memref.c \
+    src/dialect/memref_verify.c \
+    src/dialect/row.c \
+    src/dialect/row.h \
+    src/dialect/scf.c \
+    src/dialect/tensor.c \
+    src/dialect/tensor_access.c \
+    src/dialect/tensor_access.h \
+    src/dialect/tensor_build.c \
+    src/dialect/tensor_build.h \
+    src/dialect/tosa.c \
+    src/dialect/tosa.h \
+    src/dialect/tt.c \
+    src/dialect/tt_access.c \
+    src/dialect/tt_access.h \
+    src/dialect/ttcore.c \
+    src/dialect/verify.h \
+    src/dialect/weft.c \
+    src/dialect/weft.h \
     src/graph/tensor_graph.c \
     src/graph/tensor_graph.h \
     src/graph/tensor_homes.c \
@@ -123,8 +154,6 @@ libcore_la_SOURCES = \
     src/graph/tensor_usage.h \
     src/ir/attr.c \
     src/ir/attr.h \
-    src/ir/buffer_ops.c \
-    src/ir/buffer_ops.h \
     src/ir/calls.c \
     src/ir/calls.h \
     src/ir/canonical.c \
@@ -133,6 +162,8 @@ libcore_la_SOURCES = \
     src/ir/context.h \
     src/ir/control.c \
     src/ir/control.h \
+    src/ir/descriptor.c \
+    src/ir/descriptor.h \
     src/ir/dominance.c \
     src/ir/dominance.h \
     src/ir/func.c \
@@ -143,8 +174,6 @@ libcore_la_SOURCES = \
     src/ir/names.h \
     src/ir/op.c \
     src/ir/op.h \
-    src/ir/opcodes.c \
-    src/ir/opcodes.h \
     src/ir/print.c \
     src/ir/print.h \
     src/ir/print_custom.c \
@@ -157,9 +186,6 @@ libcore_la_SOURCES = \
     src/ir/type.h \
     src/ir/verify.c \
     src/ir/verify.h \
-    src/ir/verify_builtin.c \
-    src/ir/verify_memref.c \
-    src/ir/verify_weft.c \
     src/opt/expected.c \
     src/opt/expected.h \
     src/opt/flags.c \
@@ -172,6 +198,8 @@ libcore_la_SOURCES = \
     src/opt/split.h \
     src/opt/timing.c \
     src/opt/timing.h \
+    src/plan/knapsack.c \
+    src/plan/knapsack.h \
     src/plan/placement.c \
     src/plan/placement.h \
     src/plan/staging.c \
@@ -249,6 +277,7 @@ libcore_la_SOURCES = \
     src/support/held.h \
     src/support/indices.c \
     src/support/indices.h \
+    src/support/ints.h \
     src/support/map.c \
     src/support/map.h \
     src/support/memory.c \
@@ -259,6 +288,7 @@ libcore_la_SOURCES = \
     src/support/source.h \
     src/support/text.c \
     src/support/text.h \
+    src/support/writer.h \
     src/target/cost.c \
     src/target/cost.h \
     src/target/device.c \

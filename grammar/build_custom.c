@@ -1,7 +1,7 @@
 /* Custom forms, stored with the operands and properties of their generic forms. */
+#include "dialect/buffer_ops.h"
 #include "grammar/build.h"
 #include "ir/attr.h"
-#include "ir/buffer_ops.h"
 #include "ir/type.h"
 
 static const wf_term *with(wf_parser *p, const wf_term *properties, const char *key,

@@ -346,7 +346,7 @@ static void check_name(wf_parser *p, wf_span span)
     if (has_dialect(name) || wf_current_scope(p)->within_unknown_op || is_core_op(name))
         return;
     wf_suggestion suggestion = {.typed = name};
-    wf_suggest_op_name(&suggestion);
+    wf_suggest_op_name(p->module->context, p->scratch, &suggestion);
     wf_fail(p, span.begin, "unknown op '%.*s', which names no dialect%s", WF_STR_ARG(name),
             wf_suggestion_hint(p->scratch, &suggestion, ""));
 }
@@ -358,7 +358,8 @@ void wf_begin_opaque(wf_parser *p, wf_span name)
     wf_scope *scope = wf_current_scope(p);
     if (scope->name->code != WF_OP_OTHER) {
         /* "return" or "call", but of the dialect of the op around it. */
-        wf_op_name other = {WF_OP_OTHER, 0, scope->name->spelled.data, scope->name->spelled};
+        wf_op_name other = {WF_OP_OTHER, 0, scope->name->spelled.data, scope->name->spelled,
+                            wf_unknown_op()};
         scope->name = wf_duplicate(p->module->arena, &other, sizeof other);
     }
     if (!scope->opaque)

@@ -1,5 +1,6 @@
 #include "passes/buffer/edit.h"
 
+#include "dialect/weft.h"
 #include "ir/attr.h"
 #include "ir/calls.h"
 #include "ir/func.h"
@@ -21,7 +22,7 @@ static const wf_term *without_range(weft_module *module, const wf_term *dictiona
 static bool is_unpinned(const weft_value *value)
 {
     return (wf_value_attr(value, "weft.address") || wf_value_attr(value, "weft.bytes")) &&
-           !wf_is_set(wf_value_attr(value, "weft.pinned"));
+           !wf_is_pinned(value);
 }
 
 static size_t drop_from_arguments(weft_op *func)
@@ -86,8 +87,7 @@ bool wf_edit_finish(wf_edit *edit)
     drop_stale_addresses(edit);
     wf_op_vec stale = {0};
     WF_EACH (weft_op *, func, run->functions)
-        if ((edit->changes[(*func)->id] & WF_CHANGED_COPIES) &&
-            wf_is_set(wf_attr(*func, "weft.async"))) {
+        if ((edit->changes[(*func)->id] & WF_CHANGED_COPIES) && wf_is_async(*func)) {
             wf_op_remark(*func, "redid the waits, as the copies have changed");
             WF_PUSH(run->arena, stale, *func);
         }

@@ -11,6 +11,7 @@
 
 #include "buffer/check.h"
 #include "buffer/transfer.h"
+#include "dialect/weft.h"
 #include "ir/attr.h"
 #include "ir/func.h"
 #include "ir/names.h"
@@ -161,8 +162,8 @@ static bool redo_function(planner *p, wf_devices *devices, weft_op *func)
     p->device = wf_device_of(devices, func);
     if (!p->device)
         return false;
-    if (!wf_is_set(wf_attr(func, "weft.async")))
-        wf_set_attr(func, "weft.async", wf_unit_attr(func->module));
+    if (!wf_is_async(func))
+        wf_mark_async(func);
     else if (p->explain)
         warn_of_lost_overlap(p, func);
     for (weft_op *op = func; op; op = wf_next_in_function(op, func))

@@ -33,7 +33,7 @@ static void warn_if_unknown(weft_module *module, wf_arena *arena, const wf_ancho
     if (wf_str_is(suggestion.typed, "any") ||
         wf_op_name_get(module, suggestion.typed)->code != WF_OP_OTHER)
         return;
-    wf_suggest_op_name(&suggestion);
+    wf_suggest_op_name(module->context, arena, &suggestion);
     wf_report(&module->context->reporter, WEFT_SEVERITY_WARNING, module->source, WF_NOWHERE,
               "the pipeline's anchor '%s' matches no op%s", anchor->name,
               wf_suggestion_hint(arena, &suggestion, ""));

@@ -9,6 +9,7 @@
  * The last rung puts nothing in L1, and so needs room only for the scratch. A function that turns
  * out slower than if it streamed all its operands is tried again so. The user hears only of the
  * attempts that count. */
+#include "dialect/weft.h"
 #include "ir/attr.h"
 #include "ir/clone.h"
 #include "ir/type.h"
@@ -225,7 +226,7 @@ static wf_op_vec without_waits(wf_arena *arena, wf_op_vec functions)
 {
     wf_op_vec found = {0};
     WF_EACH (weft_op *, func, functions)
-        if (!wf_is_set(wf_attr(*func, "weft.async")))
+        if (!wf_is_async(*func))
             WF_PUSH(arena, found, *func);
     return found;
 }

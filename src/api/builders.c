@@ -1,7 +1,7 @@
 /* Making ops and blocks. An op is put in its block last, so one that fails leaves no trace. */
 #include "api/api.h"
+#include "dialect/buffer_ops.h"
 #include "ir/attr.h"
-#include "ir/buffer_ops.h"
 #include "ir/type.h"
 
 static bool check_operands(weft_module *module, const char *caller, wf_values values)

@@ -1,6 +1,8 @@
 /* Contexts and their settings. */
 #include "api/api.h"
 #include "buffer/check.h"
+#include "dialect/dialects.h"
+#include "dialect/weft.h"
 #include "target/device.h"
 
 const char *weft_version(void)
@@ -35,7 +37,11 @@ weft_context *weft_context_create_with_allocator(weft_reallocate_fn *reallocate,
     if (!host)
         return NULL;
     weft_context *context = &host->context;
-    *host = (wf_host){.context = {.heap = heap, .verify_hook = wf_verify_buffers}, .owners = 1};
+    *host = (wf_host){.context = {.heap = heap,
+                                  .dialects = wf_dialects,
+                                  .verify_attrs = wf_verify_weft_attrs,
+                                  .verify_hook = wf_verify_buffers},
+                      .owners = 1};
     context->reporter.heap = &context->heap;
     if (open_arena(context))
         return context;

@@ -1,7 +1,7 @@
 /* Making and reading types. */
 #include "api/terms.h"
+#include "dialect/buffer_ops.h"
 #include "ir/attr.h"
-#include "ir/buffer_ops.h"
 #include "ir/type.h"
 
 static const weft_type *wrap(const wf_term *term)

@@ -5,6 +5,7 @@
 #include "buffer/effects.h"
 #include "buffer/globals.h"
 #include "buffer/views.h"
+#include "dialect/weft.h"
 #include "ir/func.h"
 #include "ir/module.h"
 #include "ir/type.h"
@@ -84,7 +85,7 @@ static const wf_view *set_view(builder *b, wf_view view)
 
 static void note_storage(builder *b, wf_root *root, const weft_op *op)
 {
-    root->on_stack = strcmp(op->name->full, "memref.alloca") == 0;
+    root->on_stack = wf_has_trait(op, WF_IS_ON_STACK);
     wf_str symbol = wf_global_named_by(op);
     if (!symbol.data)
         return;
@@ -102,7 +103,7 @@ static const wf_view *make_root(builder *b, weft_value *value)
     wf_root *root = add_root(b, (wf_root){.kind = kind,
                                           .value = value,
                                           .elements = wf_declared_elements(b->arena, value),
-                                          .layout = wf_value_attr(value, "weft.layout"),
+                                          .layout = wf_given_layout(value),
                                           .space = space});
     if (kind == WF_ROOT_OTHER && wf_code(op) != WF_OP_FOR) {
         struct wf_buffer_scope *scope = scope_of(b, op);
@@ -195,11 +196,8 @@ static void note_escapes(builder *b, const weft_op *op)
  * async.execute is. */
 static bool may_defer_regions(const weft_op *op)
 {
-    static const char *const in_order[] = {"scf.", "affine.", "linalg.", "memref."};
-    bool defers = wf_code(op) == WF_OP_OTHER && op->result_count;
-    for (size_t i = 0; defers && i < WF_COUNT_OF(in_order); i++)
-        defers = !wf_str_starts(wf_str_of(op->name->full), in_order[i]);
-    return defers;
+    return wf_code(op) == WF_OP_OTHER && op->result_count &&
+           wf_descriptor_of(op)->regions == WF_RUNS_ANY_TIME;
 }
 
 static bool may_be_used_later(const weft_op *user, const wf_root *root)

@@ -11,7 +11,7 @@
 #ifndef WEFT_BUFFER_BUFFERS_H
 #define WEFT_BUFFER_BUFFERS_H
 
-#include "ir/buffer_ops.h"
+#include "dialect/buffer_ops.h"
 #include "solve/strided/overlap.h"
 #include "support/source.h"
 

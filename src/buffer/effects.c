@@ -15,14 +15,9 @@ static bool is_scalar(const wf_term *type)
 
 static bool is_scalar_arithmetic(const weft_op *op)
 {
-    static const char *const prefixes[] = {"arith.",       "index.",     "math.",
-                                           "affine.apply", "affine.min", "affine.max"};
-    wf_str name = wf_str_of(op->name->full);
-    bool pure = false;
-    for (size_t i = 0; i < WF_COUNT_OF(prefixes) && !pure; i++)
-        pure = wf_str_starts(name, prefixes[i]);
+    bool pure = true;
     /* Alone among these, a select can pass on a buffer, and so one of unknown type. */
-    bool selects = pure && wf_str_is(name, "arith.select");
+    bool selects = wf_has_trait(op, WF_IS_SELECT);
     for (size_t i = 0; pure && i < op->operand_count; i++) {
         const wf_term *type = wf_operand_type(op, i);
         pure = is_scalar(type) && (type || !selects || i == 0);
@@ -34,24 +29,10 @@ static bool is_scalar_arithmetic(const weft_op *op)
 
 wf_effect wf_effect_of(const weft_op *op)
 {
-    switch (wf_code(op)) {
-    case WF_OP_CONSTANT:
-        return WF_EFFECT_PURE;
-    case WF_OP_ALLOC:
-        return WF_EFFECT_ALLOC;
-    case WF_OP_DEALLOC:
-        return WF_EFFECT_DEALLOC;
-    case WF_OP_COMPUTE:
-        return WF_EFFECT_COMPUTE;
-    case WF_OP_WAIT:
-        return WF_EFFECT_WAIT;
-    case WF_OP_OTHER:
-        return is_scalar_arithmetic(op) ? WF_EFFECT_PURE : WF_EFFECT_UNKNOWN;
-    default:
-        if (wf_has_trait(op, WF_IS_COPY))
-            return WF_EFFECT_COPY;
-        return wf_has_trait(op, WF_IS_VIEW) ? WF_EFFECT_PURE : WF_EFFECT_UNKNOWN;
-    }
+    wf_effect effect = wf_descriptor_of(op)->effect;
+    if (effect != WF_EFFECT_SCALAR)
+        return effect;
+    return is_scalar_arithmetic(op) ? WF_EFFECT_PURE : WF_EFFECT_UNKNOWN;
 }
 
 static wf_elements region_side(const weft_op *copy, const char *offsets, size_t index,

@@ -4,18 +4,7 @@
 
 #include "buffer/buffers.h"
 
-typedef enum wf_effect {
-    WF_EFFECT_PURE, /* constants, views and scalar arithmetic */
-    WF_EFFECT_ALLOC,
-    WF_EFFECT_DEALLOC,
-    WF_EFFECT_COPY,
-    WF_EFFECT_COMPUTE,
-    WF_EFFECT_WAIT,
-    /* All else: calls, terminators, ops with regions. Besides its listed accesses, it may touch
-     * any root that escapes or is not distinct. */
-    WF_EFFECT_UNKNOWN
-} wf_effect;
-
+/* As its descriptor says, but never WF_EFFECT_SCALAR. */
 wf_effect wf_effect_of(const weft_op *op);
 
 typedef enum wf_access_kind {

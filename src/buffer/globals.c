@@ -5,7 +5,7 @@
 
 wf_str wf_global_named_by(const weft_op *op)
 {
-    if (strcmp(op->name->full, "memref.get_global") != 0)
+    if (!wf_has_trait(op, WF_NAMES_GLOBAL))
         return (wf_str){NULL, 0};
     if (op->form != WF_FORM_OPAQUE)
         return wf_symbol_name(wf_attr(op, "name"), 0);

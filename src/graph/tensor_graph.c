@@ -1,5 +1,6 @@
 #include "graph/tensor_graph.h"
 
+#include "dialect/weft.h"
 #include "ir/attr.h"
 #include "ir/calls.h"
 #include "ir/func.h"
@@ -37,7 +38,7 @@ static void count_buffer(wf_tensor_graph *graph, const weft_value *value)
     bool is_root = wf_is_func_argument(value) || (value->op && wf_code(value->op) == WF_OP_ALLOC);
     if (!is_root || !wf_is_memref(value->type) || wf_space_of(value->type) != WF_SPACE_L1)
         return;
-    int64_t bytes = wf_l1_bytes(value->type, wf_value_attr(value, "weft.layout"), graph->device);
+    int64_t bytes = wf_l1_bytes(value->type, wf_given_layout(value), graph->device);
     graph->buffer_bytes =
         wf_add_saturating(graph->buffer_bytes, bytes == WF_UNKNOWN ? INT64_MAX : bytes);
 }

@@ -10,7 +10,7 @@
 #ifndef WEFT_GRAPH_TENSOR_GRAPH_H
 #define WEFT_GRAPH_TENSOR_GRAPH_H
 
-#include "ir/buffer_ops.h"
+#include "dialect/buffer_ops.h"
 #include "support/range_max.h"
 #include "target/op_cost.h"
 

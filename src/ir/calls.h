@@ -21,8 +21,7 @@ static inline bool wf_is_call(const weft_op *op)
 /* It has no callee in these tables, and is an unknown op to all else. */
 static inline bool wf_is_indirect_call(const weft_op *op)
 {
-    return wf_code(op) == WF_OP_OTHER && (strcmp(op->name->full, "func.call_indirect") == 0 ||
-                                          strcmp(op->name->full, "call_indirect") == 0);
+    return wf_has_trait(op, WF_IS_INDIRECT_CALL);
 }
 
 /* The op's callee if it comes before the caller in the order; else NULL. */

@@ -4,8 +4,7 @@
 
 bool wf_is_choice(const weft_op *op)
 {
-    if (wf_code(op) != WF_OP_OTHER || op->region_count == 0 || op->region_count > 2 ||
-        strcmp(op->name->full, "scf.if") != 0)
+    if (!wf_has_trait(op, WF_IS_CHOICE) || op->region_count == 0 || op->region_count > 2)
         return false;
     for (size_t i = 0; i < op->region_count; i++)
         if (op->regions[i]->first != op->regions[i]->last)

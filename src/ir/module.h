@@ -35,6 +35,7 @@ struct weft_module {
 
     struct wf_interned *terms;
     wf_map meanings, op_names;
+    const wf_op_name *names_by_code[WF_OPCODE_COUNT];
     const wf_term *unit;
     wf_text key, draft; /* buffers for interning */
     wf_term_vec children;

@@ -7,7 +7,7 @@
 #ifndef WEFT_IR_OP_H
 #define WEFT_IR_OP_H
 
-#include "ir/opcodes.h"
+#include "ir/descriptor.h"
 
 /* One operand of an op, and a link in its value's list of uses. */
 typedef struct wf_use {
@@ -82,6 +82,11 @@ struct weft_region {
 static inline wf_opcode wf_code(const weft_op *op)
 {
     return op->name->code;
+}
+
+static inline const wf_descriptor *wf_descriptor_of(const weft_op *op)
+{
+    return op->name->descriptor;
 }
 
 static inline bool wf_has_trait(const weft_op *op, unsigned trait)

@@ -12,11 +12,11 @@
 #define WEFT_IR_TERM_H
 
 #include "support/checked.h"
+#include "support/ints.h"
 #include "support/text.h"
 #include "weft.h"
 
 enum {
-    WF_MAX_RANK = 64,
     WF_MAX_NESTING = 256,    /* of regions, and of brackets within one op */
     WF_MAX_TERM_DEPTH = 1024 /* counted through aliases */
 };
@@ -66,25 +66,16 @@ typedef enum wf_kind {
 typedef struct wf_term wf_term;
 typedef WF_VEC(const wf_term *) wf_term_vec;
 
-typedef struct wf_ints {
-    const int64_t *items;
-    size_t count;
-} wf_ints;
-
 typedef struct wf_terms {
     const wf_term *const *items;
     size_t count;
 } wf_terms;
 
 /* Lists written in place, and lists from anything with items and count. */
-#define WF_INTS(...) \
-    ((wf_ints){(const int64_t[]){__VA_ARGS__}, sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t)})
 #define WF_TERMS(...)                             \
     ((wf_terms){(const wf_term *[]){__VA_ARGS__}, \
                 sizeof((const wf_term *[]){__VA_ARGS__}) / sizeof(wf_term *)})
-#define WF_INTS_OF(vec) ((wf_ints){(vec).items, (vec).count})
 #define WF_TERMS_OF(vec) ((wf_terms){(vec).items, (vec).count})
-#define WF_NO_INTS ((wf_ints){NULL, 0})
 #define WF_NO_TERMS ((wf_terms){NULL, 0})
 
 struct wf_term {

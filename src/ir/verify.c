@@ -150,10 +150,8 @@ static bool verify_block_end(const weft_block *block)
 
 static bool verify_form(verifier *v, const weft_op *op)
 {
-    if (wf_str_starts(op->name->spelled, "weft."))
-        return wf_verify_weft_op(v->scratch, op);
-    return wf_code(op) == WF_OP_OTHER || (wf_verify_builtin_op(v->scratch, &v->symbols, op) &&
-                                          wf_verify_memref_op(v->scratch, op));
+    wf_verify_fn *verify = wf_descriptor_of(op)->verify;
+    return !verify || verify(v->scratch, &v->symbols, op);
 }
 
 static bool verify_region(verifier *v, const weft_region *region);
@@ -165,7 +163,7 @@ static bool verify_op(verifier *v, const weft_op *op)
     if (op->properties && wf_code(op) != WF_OP_OTHER && !wf_as(op->properties, WF_DICTIONARY))
         return wf_op_error(op, "the properties of '%s' must be a dictionary", op->name->full);
     if (!verify_values(v, op) || !verify_successors(op) || !verify_form(v, op) ||
-        !wf_verify_weft_attrs(v->scratch, op))
+        !op->module->context->verify_attrs(v->scratch, op))
         return false;
     for (size_t i = 0; i < op->region_count; i++)
         if (op->regions[i]->first && !verify_region(v, op->regions[i]))

@@ -1,6 +1,7 @@
 /* What ops and values are called in reports. */
 #include "report/gather.h"
 
+#include "dialect/weft.h"
 #include "ir/attr.h"
 #include "ir/names.h"
 
@@ -26,7 +27,7 @@ static void put_op(wf_text *text, const weft_op *op)
     }
     switch (wf_code(op)) {
     case WF_OP_COMPUTE:
-        wf_put_str(text, wf_string_value(wf_attr(op, "kernel")));
+        wf_put_str(text, wf_string_value(wf_compute_kernel(op)));
         break;
     case WF_OP_ALLOC:
         wf_put(text, "alloc of ");

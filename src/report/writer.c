@@ -4,22 +4,8 @@
 #include <stdio.h>
 
 enum {
-    SPILL_BYTES = 1 << 16,
     LABEL_COLUMNS = 60
 };
-
-static void flush(wf_writer *writer)
-{
-    if (!writer->failed && writer->text.length)
-        writer->failed = !writer->write(writer->user, writer->text.data, writer->text.length);
-    writer->text.length = 0;
-}
-
-void wf_writer_spill(wf_writer *writer)
-{
-    if (writer->text.length >= SPILL_BYTES)
-        flush(writer);
-}
 
 bool wf_report_write(const wf_report_data *report, weft_report_format format, weft_write_fn *write,
                      void *user)
@@ -32,7 +18,7 @@ bool wf_report_write(const wf_report_data *report, weft_report_format format, we
     wf_arena *scratch = wf_scratch_open(wf_arena_heap(report->arena));
     wf_writer writer = {.text = {.arena = scratch}, .write = write, .user = user};
     forms[format](&writer, report);
-    flush(&writer);
+    wf_writer_flush(&writer);
     wf_arena_close(scratch);
     return !writer.failed;
 }

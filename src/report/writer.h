@@ -3,16 +3,7 @@
 #define WEFT_REPORT_WRITER_H
 
 #include "report/data.h"
-
-typedef struct wf_writer {
-    wf_text text; /* not yet written; its arena is the writer's scratch */
-    weft_write_fn *write;
-    void *user;
-    bool failed;
-} wf_writer;
-
-/* Writes the text once there is enough of it. Call it between records. */
-void wf_writer_spill(wf_writer *writer);
+#include "support/writer.h"
 
 void wf_write_text(wf_writer *writer, const wf_report_data *report);
 void wf_write_json(wf_writer *writer, const wf_report_data *report);

@@ -1,5 +1,6 @@
 #include "schedule/addresses.h"
 
+#include "dialect/weft.h"
 #include "ir/attr.h"
 #include "ir/module.h"
 #include "ir/names.h"
@@ -73,8 +74,7 @@ static void read_addresses(wf_addresses *addresses)
     for (size_t i = 0; i < buffers->roots.count; i++) {
         const wf_root *root = buffers->roots.items[i];
         bool counts = root->space == WF_SPACE_L1 && wf_is_distinct(root) &&
-                      (addresses->source == WF_ALL_ADDRESSES ||
-                       wf_is_set(wf_value_attr(root->value, "weft.pinned")));
+                      (addresses->source == WF_ALL_ADDRESSES || wf_is_pinned(root->value));
         addresses->of_root[i] =
             wf_int_or(counts ? wf_value_attr(root->value, "weft.address") : NULL, WF_UNKNOWN);
     }
@@ -115,7 +115,7 @@ const char *wf_spell_claim(wf_arena *arena, const wf_claim *claim)
         return wf_spell_value(arena, claim->root->value);
     if (wf_is_call(claim->op))
         return wf_format(arena, "the call of %s", wf_spell(arena, wf_attr(claim->op, "callee")));
-    return wf_format(arena, "the scratch of %s", wf_spell(arena, wf_attr(claim->op, "kernel")));
+    return wf_format(arena, "the scratch of %s", wf_spell(arena, wf_compute_kernel(claim->op)));
 }
 
 const char *wf_spell_claim_range(wf_arena *arena, const wf_claim *claim)

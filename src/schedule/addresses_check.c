@@ -1,5 +1,6 @@
 #include "schedule/addresses.h"
 
+#include "dialect/weft.h"
 #include "ir/attr.h"
 #include "ir/module.h"
 #include "ir/names.h"
@@ -22,7 +23,7 @@ typedef struct checker {
 /* A buffer whose weft.bytes is too small runs on into its neighbour. */
 static bool check_declared_bytes(const checker *c, const wf_claim *claim)
 {
-    int64_t declared = wf_int_or(wf_value_attr(claim->root->value, "weft.bytes"), INT64_MAX);
+    int64_t declared = wf_given_bytes(claim->root->value, INT64_MAX);
     return declared >= claim->bytes ||
            wf_error_at(c->module, wf_claim_offset(claim),
                        "%s needs %s B on each core, but its weft.bytes is %s",

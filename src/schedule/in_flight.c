@@ -1,5 +1,6 @@
 #include "schedule/in_flight.h"
 
+#include "dialect/weft.h"
 #include "ir/attr.h"
 #include "ir/control.h"
 #include "ir/module.h"
@@ -161,7 +162,7 @@ wf_hazard wf_hazard_for(wf_in_flight *queue, const weft_op *op)
 
 bool wf_streams(const weft_op *op)
 {
-    return wf_code(op) == WF_OP_COMPUTE && wf_int_or(wf_attr(op, "stream_cycles"), 0) > 0;
+    return wf_code(op) == WF_OP_COMPUTE && wf_compute_stream_cycles(op) > 0;
 }
 
 bool wf_drains_when_async(const weft_op *op)
@@ -206,7 +207,7 @@ static const weft_op *first_pipelined_in(wf_in_flight *queue, const weft_block *
                           : hazard.flight && wf_lets_copies_pass(op))
             return op;
         if (wf_code(op) == WF_OP_WAIT)
-            wf_await_copies(queue, wf_int_or(wf_attr(op, "pending"), 0));
+            wf_await_copies(queue, wf_wait_pending(op));
         run_op(queue, op);
     }
     const weft_op *owner = wf_block_owner(block);

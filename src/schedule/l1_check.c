@@ -1,6 +1,7 @@
 /* Errors for L1 that is unknown or over budget. */
 #include "schedule/l1_tables.h"
 
+#include "dialect/weft.h"
 #include "ir/attr.h"
 #include "ir/func.h"
 #include "ir/names.h"
@@ -106,7 +107,7 @@ static const char *describe_need(const wf_l1_usage *usage, const weft_op *op)
     const wf_op_l1 *l1 = wf_l1_at(usage, op);
     const char *who = wf_code(op) == WF_OP_ALLOC     ? wf_spell_value(arena, op->results)
                       : wf_is_call(op)               ? callee_name(usage, op)
-                      : wf_code(op) == WF_OP_COMPUTE ? wf_spell(arena, wf_attr(op, "kernel"))
+                      : wf_code(op) == WF_OP_COMPUTE ? wf_spell(arena, wf_compute_kernel(op))
                                                      : op->name->full;
     return wf_format(
         arena, "%s takes %s B%s while %s B are live", who, wf_grouped(l1->need - l1->before).text,
@@ -189,8 +190,7 @@ static bool is_in_l1(const weft_value *value)
 /* Whether the op can hand out L1 that no alloc or argument accounts for, as memref.alloca does. */
 static bool may_make_l1(const wf_l1_usage *usage, const weft_op *op)
 {
-    wf_str name = wf_str_of(op->name->full);
-    if (wf_str_is(name, "memref.realloc") || wf_str_is(name, "bufferization.clone"))
+    if (wf_has_trait(op, WF_MAKES_BUFFER))
         return true;
     for (size_t i = 0; i < op->operand_count; i++)
         if (is_in_l1(wf_operand(op, i)))

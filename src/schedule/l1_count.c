@@ -3,6 +3,7 @@
  * what it does to each group is then applied as often as it may run. */
 #include "schedule/l1_tables.h"
 
+#include "dialect/weft.h"
 #include "ir/attr.h"
 #include "ir/control.h"
 #include "support/indices.h"
@@ -63,7 +64,7 @@ static wf_lifetime *lifetime_at(const counter *c, uint32_t index)
 static int64_t begin_lifetime(counter *c, const wf_root *root, const weft_op *op)
 {
     int64_t bytes = wf_needed_l1_bytes(root, c->function->figures.device);
-    bytes = larger(bytes, wf_int_or(wf_value_attr(root->value, "weft.bytes"), 0));
+    bytes = larger(bytes, wf_given_bytes(root->value, 0));
     if (bytes == WF_UNKNOWN)
         note_gap(c, WF_L1_SIZE, op, root);
     c->usage->root_bytes[root->index] = bytes;
@@ -131,7 +132,7 @@ static const wf_root *l1_result(const counter *c, const weft_op *op)
 static void note_foreign_buffers(counter *c, const weft_op *op)
 {
     bool passes_on = wf_code(op) == WF_OP_FOR || wf_is_choice(op) || wf_has_trait(op, WF_IS_VIEW) ||
-                     strcmp(op->name->full, "arith.select") == 0;
+                     wf_has_trait(op, WF_IS_SELECT);
     const wf_root *result = passes_on ? NULL : l1_result(c, op);
     if (result)
         c->pools[result->group].least = 0;
@@ -301,7 +302,7 @@ static void count_op(counter *c, const weft_op *op)
         count_dealloc(c, op);
         break;
     case WF_OP_COMPUTE:
-        l1.scratch = wf_int_or(wf_attr(op, "scratch"), 0);
+        l1.scratch = wf_compute_scratch(op);
         break;
     case WF_OP_CALL:
     case WF_OP_LOAD_CACHED:

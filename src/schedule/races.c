@@ -4,6 +4,7 @@
  * first walk finds what each block does to a state, and a second checks the ops. */
 #include "schedule/races.h"
 
+#include "dialect/weft.h"
 #include "ir/attr.h"
 #include "ir/control.h"
 #include "ir/module.h"
@@ -196,7 +197,7 @@ static void step(checker *c, walk *w, const weft_op *op)
         wf_issue_copy(&w->queue, op);
         follow_with(&w->so_far, c->depth - 1, 1);
     } else if (effect == WF_EFFECT_WAIT) {
-        await(w, wf_int_or(wf_attr(op, "pending"), 0));
+        await(w, wf_wait_pending(op));
     } else if (wf_code(op) == WF_OP_FOR || wf_is_choice(op)) {
         pass_regions(c, w, op);
     } else if (wf_streams(op) || wf_drains_when_async(op)) {

@@ -2,6 +2,7 @@
 #include "schedule/timeline_tables.h"
 
 #include "buffer/transfer.h"
+#include "dialect/weft.h"
 #include "ir/attr.h"
 #include "ir/control.h"
 #include "ir/type.h"
@@ -24,7 +25,7 @@ static int64_t estimate_compute(const wf_device *device, const weft_op *compute)
 
 wf_compute_cost wf_compute_cost_of(const wf_device *device, const weft_op *compute)
 {
-    wf_compute_cost cost = {.stream_cycles = wf_int_or(wf_attr(compute, "stream_cycles"), 0)};
+    wf_compute_cost cost = {.stream_cycles = wf_compute_stream_cycles(compute)};
     if (!wf_int_value(wf_attr(compute, "cycles"), &cost.cycles))
         cost.cycles = estimate_compute(device, compute);
     return cost;
@@ -139,7 +140,7 @@ static sums time_work(timer *t, const weft_op *op, wf_op_time *time)
         note_gap(t, WF_GAP_COST, op);
     time->cycles = wf_max(own.cycles, 0);
     if (!t->function->time.estimated)
-        t->function->time.estimated = !wf_attr(op, "cycles") || wf_is_set(wf_attr(op, "estimated"));
+        t->function->time.estimated = !wf_attr(op, "cycles") || wf_is_estimated(op);
     return (sums){own, own};
 }
 
@@ -180,7 +181,7 @@ static void time_op(timer *t, const weft_op *op, sums *total)
         add_sums(total, &own, 1);
         t->timed_ops++;
     } else if (effect == WF_EFFECT_WAIT) {
-        time->pending = wf_int_or(wf_attr(op, "pending"), 0);
+        time->pending = wf_wait_pending(op);
         t->timed_ops++;
     } else if (wf_runs_regions(op)) {
         time_regions(t, op, time, total);
@@ -218,7 +219,7 @@ static void time_function(timer *t, const weft_op *func)
     wf_function_time *time = &t->function->time;
     const weft_block *entry = wf_body(func);
     sums total = {0};
-    t->function->is_async = wf_is_set(wf_attr(func, "weft.async"));
+    t->function->is_async = wf_is_async(func);
     WF_EACH_BLOCK (block, entry->region)
         time_block(t, block == entry || !entry->last ? func : entry->last, block,
                    block == entry ? 1 : WF_UNKNOWN, &total);

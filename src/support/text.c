@@ -12,6 +12,14 @@ int wf_hex_digit(char c)
     return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
 }
 
+bool wf_str_in_list(wf_str str, const char *list)
+{
+    for (wf_str rest = wf_str_of(list); rest.length;)
+        if (wf_str_equal(wf_str_split(&rest, ' '), str))
+            return true;
+    return false;
+}
+
 bool wf_str_starts(wf_str str, const char *prefix)
 {
     size_t length = strlen(prefix);

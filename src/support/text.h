@@ -63,6 +63,8 @@ static inline bool wf_is_word(char c)
 
 /* The value of a hexadecimal digit, or -1. */
 int wf_hex_digit(char c);
+/* Whether it is one of the words of a list that has spaces between them. */
+bool wf_str_in_list(wf_str str, const char *list);
 bool wf_str_starts(wf_str str, const char *prefix);
 bool wf_str_ends(wf_str str, const char *suffix);
 bool wf_str_is_any_case(wf_str str, const char *lower_case);

@@ -70,23 +70,23 @@ const wf_term *wf_device_attr(weft_module *module, const wf_device *device)
 }
 
 /* Keeps the first that is offered. */
-static void offer(wf_descriptor *descriptor, const weft_op *op, const char *key)
+static void offer(wf_device_source *descriptor, const weft_op *op, const char *key)
 {
     const wf_term *attr = wf_attr(op, key);
     if (attr && !descriptor->attr)
-        *descriptor = (wf_descriptor){op, attr};
+        *descriptor = (wf_device_source){op, attr};
 }
 
-static bool replace(wf_descriptor *outer, wf_descriptor inner)
+static bool replace(wf_device_source *outer, wf_device_source inner)
 {
     if (inner.attr)
         *outer = inner;
     return inner.attr != NULL;
 }
 
-bool wf_descriptors_find(const weft_op *module, wf_descriptors *descriptors)
+bool wf_device_sources_find(const weft_op *module, wf_device_sources *descriptors)
 {
-    wf_descriptors own = {0};
+    wf_device_sources own = {0};
     WF_EACH_CHILD_BLOCK (block, module)
         WF_EACH_OP (op, block)
             if (wf_code(op) == WF_OP_DEVICE)
@@ -139,7 +139,7 @@ typedef struct reader {
     wf_str text;
 } reader;
 
-static bool open_descriptor(reader *r, wf_descriptor descriptor, const char *noun)
+static bool open_descriptor(reader *r, wf_device_source descriptor, const char *noun)
 {
     r->op = descriptor.op;
     r->noun = noun;
@@ -193,7 +193,7 @@ static bool read_arch(reader *r)
     return set(r, "preset", WF_STR("wormhole"));
 }
 
-static bool read_system(reader *r, wf_descriptor system)
+static bool read_system(reader *r, wf_device_source system)
 {
     int64_t size, base;
     if (!open_descriptor(r, system, "system descriptor") || !read_grid(r, "grid") ||
@@ -207,7 +207,7 @@ static bool read_system(reader *r, wf_descriptor system)
                                                unreserved % 100 * USABLE_L1_PERCENT / 100);
 }
 
-static bool read_const_eval(reader *r, wf_descriptor usage)
+static bool read_const_eval(reader *r, wf_device_source usage)
 {
     int64_t usable = wf_device_from_spec(r->spec).l1_bytes, used = wf_int_or(usage.attr, -1);
     if (used < 0 || used > usable)
@@ -217,7 +217,8 @@ static bool read_const_eval(reader *r, wf_descriptor usage)
     return set_l1_bytes(r, usable - used);
 }
 
-bool wf_descriptors_read(wf_arena *arena, const wf_descriptors *descriptors, wf_device_spec *spec)
+bool wf_device_sources_read(wf_arena *arena, const wf_device_sources *descriptors,
+                            wf_device_spec *spec)
 {
     reader r = {.arena = arena, .spec = spec};
     *spec = (wf_device_spec){0};

@@ -11,18 +11,19 @@ bool wf_device_attr_read(wf_arena *arena, const weft_op *op, wf_device_spec *spe
 const wf_term *wf_device_attr(weft_module *module, const wf_device *device);
 
 /* One of tt-mlir's attributes, and the op that has it; both NULL if there is none. */
-typedef struct wf_descriptor {
+typedef struct wf_device_source {
     const weft_op *op;
     const wf_term *attr;
-} wf_descriptor;
+} wf_device_source;
 
-typedef struct wf_descriptors {
-    wf_descriptor system, workers, const_eval;
-} wf_descriptors;
+typedef struct wf_device_sources {
+    wf_device_source system, workers, const_eval;
+} wf_device_sources;
 
 /* Replaces those that a module has itself, and says whether it has any. */
-bool wf_descriptors_find(const weft_op *module, wf_descriptors *descriptors);
+bool wf_device_sources_find(const weft_op *module, wf_device_sources *descriptors);
 /* Reports what is wrong with them. */
-bool wf_descriptors_read(wf_arena *arena, const wf_descriptors *descriptors, wf_device_spec *spec);
+bool wf_device_sources_read(wf_arena *arena, const wf_device_sources *descriptors,
+                            wf_device_spec *spec);
 
 #endif

@@ -14,7 +14,7 @@ typedef enum verdict {
 } verdict;
 
 typedef struct description {
-    wf_descriptors descriptors;
+    wf_device_sources descriptors;
     verdict readable;
     wf_device_spec spec;
 } description;
@@ -56,7 +56,7 @@ static scope *add_attribute(wf_devices *devices, const scope *outer, const weft_
 static scope *add_descriptors(wf_devices *devices, scope *outer, const weft_op *module)
 {
     description own = {.descriptors = outer->described->descriptors};
-    if (!wf_descriptors_find(module, &own.descriptors))
+    if (!wf_device_sources_find(module, &own.descriptors))
         return outer;
     scope *inner = inner_scope(devices, outer);
     inner->described = wf_duplicate(devices->arena, &own, sizeof own);
@@ -97,8 +97,9 @@ static bool file_spec(wf_devices *devices, const scope *where, wf_device_spec *s
     if (!where->attributes.preset) {
         if (described->readable == UNASKED)
             described->readable =
-                wf_descriptors_read(devices->arena, &described->descriptors, &described->spec) ? YES
-                                                                                               : NO;
+                wf_device_sources_read(devices->arena, &described->descriptors, &described->spec)
+                    ? YES
+                    : NO;
         if (described->readable == NO)
             return false;
     }
@@ -150,11 +151,11 @@ static bool is_recorded(wf_devices *devices, const scope *where)
 /* An attribute on such a module would override the descriptors within it. */
 static bool holds_described_module(const weft_op *module)
 {
-    wf_descriptors ignored;
+    wf_device_sources ignored;
     const weft_op *op = wf_walk_next(module, module);
     while (op) {
         bool is_module = wf_has_trait(op, WF_IS_MODULE);
-        if (is_module && wf_descriptors_find(op, &ignored))
+        if (is_module && wf_device_sources_find(op, &ignored))
             return true;
         op = is_module ? wf_walk_next(op, module) : wf_walk_past(op, module);
     }

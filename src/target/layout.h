@@ -2,7 +2,7 @@
 #ifndef WEFT_TARGET_LAYOUT_H
 #define WEFT_TARGET_LAYOUT_H
 
-#include "ir/buffer_ops.h"
+#include "dialect/buffer_ops.h"
 #include "target/device.h"
 #include "target/layout_shard.h"
 

@@ -109,48 +109,30 @@ static int64_t extent(const sizes *s, size_t operand, int64_t dim)
 }
 
 /* The products summed into each element of a matmul's result. */
-static int64_t contraction(const sizes *s)
+static int64_t contraction(const sizes *s, wf_ints dims)
 {
-    wf_ints dims;
-    if (!wf_int_list(wf_attr(s->op, "contract_dims_lhs"), &dims))
-        return extent(s, 0, wf_is_set(wf_attr(s->op, "transpose_a")) ? -2 : -1);
     int64_t product = 1;
     WF_EACH (const int64_t, dim, dims)
         product = wf_mul(product, extent(s, 0, *dim));
     return product;
 }
 
-/* The weights for each channel. TTNN flattens its weights, and names the number of channels. */
-static int64_t filter_size(const sizes *s, const char *channels_key)
+static wf_op_dims dims_of(const wf_op_row *row, const weft_op *op)
 {
-    const wf_term *weights = tensor_operand(s, 1);
-    if (!weights || !wf_shape(weights).count)
-        return 1;
-    int64_t channels = wf_int_or(wf_attr(s->op, channels_key), wf_shape(weights).items[0]);
-    return wf_ceil_div(wf_element_count(weights), wf_max(channels, 1));
-}
-
-static int64_t window_size(const weft_op *op)
-{
-    const wf_term *window = wf_attr(op, "kernel");
-    window = window ? window : wf_attr(op, "kernel_size");
-    wf_ints sides = WF_NO_INTS;
-    int64_t side = wf_int_or(window, 1);
-    int64_t size =
-        wf_int_list(window, &sides) ? wf_product(sides.items, sides.count) : wf_mul(side, side);
-    return larger(size, 1);
+    return (row->dims ? row->dims : wf_op_row_for_kind(row->kind).dims)(op);
 }
 
 /* The multiply-adds of an op on the matrix engine. */
-static int64_t products(wf_op_kind kind, sizes *s)
+static int64_t products(const wf_op_row *row, sizes *s)
 {
+    wf_op_kind kind = row->kind;
     if (kind == WF_KIND_MATMUL)
-        return wf_mul(s->written, contraction(s));
+        return wf_mul(s->written, contraction(s, dims_of(row, s->op).contracted));
     if (kind == WF_KIND_CONVOLUTION)
-        return wf_mul(s->written, filter_size(s, "out_channels"));
+        return wf_mul(s->written, dims_of(row, s->op).taps);
     int64_t first = measure(s, tensor_operand(s, 0));
     if (kind == WF_KIND_TRANSPOSED_CONVOLUTION)
-        return wf_mul(first, filter_size(s, "in_channels"));
+        return wf_mul(first, dims_of(row, s->op).taps);
     /* Attention: the queries meet each key, and the result each value. */
     return wf_mul(wf_add(first, s->written), extent(s, 1, -2));
 }
@@ -163,13 +145,13 @@ static int64_t work_cycles(const wf_op_row *row, sizes *s)
     case WF_KIND_CONVOLUTION:
     case WF_KIND_TRANSPOSED_CONVOLUTION:
     case WF_KIND_ATTENTION:
-        return wf_flop_cycles(s->device, wf_mul(wf_mul(products(row->kind, s), 2), row->passes));
+        return wf_flop_cycles(s->device, wf_mul(wf_mul(products(row, s), 2), row->passes));
     case WF_KIND_REDUCTION:
     case WF_KIND_RESHAPE:
         elements = larger(s->read, s->written);
         break;
     case WF_KIND_POOLING:
-        elements = wf_mul(elements, window_size(s->op));
+        elements = wf_mul(elements, larger(dims_of(row, s->op).taps, 1));
         break;
     default:
         break;
@@ -178,15 +160,12 @@ static int64_t work_cycles(const wf_op_row *row, sizes *s)
 }
 
 /* A constant that is one value throughout is filled in, and any other is loaded. */
-static int64_t loaded_bytes(const weft_op *op, const wf_device *device)
+static int64_t loaded_bytes(const wf_op_row *row, const weft_op *op, const wf_device *device)
 {
-    const wf_term *value = wf_as(wf_attr(op, "value"), WF_ELEMENTS);
-    if (!value || op->result_count != 1)
-        return 0;
-    wf_str text = value->text;
-    bool is_splat = wf_str_starts(text, "dense<") && !wf_str_starts(text, "dense<[") &&
-                    !wf_str_starts(text, "dense<\"");
-    return is_splat ? 0 : wf_stored_bytes(wf_tensor_storage(op->results[0].type, device));
+    const wf_term *data = wf_literal_data(row, op);
+    return !data || wf_is_splat(data)
+               ? 0
+               : wf_stored_bytes(wf_tensor_storage(op->results[0].type, device));
 }
 
 wf_op_cost wf_op_cost_of(const wf_op_row *row, const weft_op *op, const wf_device *device)
@@ -196,7 +175,7 @@ wf_op_cost wf_op_cost_of(const wf_op_row *row, const weft_op *op, const wf_devic
     return (wf_op_cost){.cycles = work_cycles(row, &s),
                         .scratch = wf_round_up(wf_add(row->scratch, tiles), device->l1_align),
                         .part = larger(s.read, s.written),
-                        .loaded_bytes = loaded_bytes(op, device)};
+                        .loaded_bytes = loaded_bytes(row, op, device)};
 }
 
 int64_t wf_input_traffic(const wf_op_row *row, const wf_op_cost *cost, size_t index,

@@ -172,7 +172,7 @@ static bool read_row(reader *r, wf_str name, const wf_term *given)
     if (!wf_as(given, WF_DICTIONARY))
         return fail(r, "the row for '%.*s' must be a dictionary, such as {kind = \"elementwise\"}",
                     WF_STR_ARG(name));
-    const wf_op_row *old = wf_op_row_named(table, name);
+    const wf_op_row *old = wf_op_row_named(table, given->module->context, name);
     const wf_term *kind_given = wf_lookup(given, "kind");
     wf_op_kind kind = WF_KIND_ELEMENTWISE;
     find_kind(kind_given, &kind);

@@ -2,8 +2,8 @@
 #ifndef WEFT_TESTS_INTERPRETER_MACHINE_H
 #define WEFT_TESTS_INTERPRETER_MACHINE_H
 
+#include "dialect/buffer_ops.h"
 #include "interpreter/interpreter.h"
-#include "ir/buffer_ops.h"
 #include "ir/func.h"
 
 enum {

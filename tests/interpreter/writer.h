@@ -2,9 +2,9 @@
 #ifndef WEFT_TESTS_INTERPRETER_WRITER_H
 #define WEFT_TESTS_INTERPRETER_WRITER_H
 
+#include "dialect/buffer_ops.h"
 #include "generator/generator.h"
 #include "interpreter/program.h"
-#include "ir/buffer_ops.h"
 
 enum {
     WRITER_MAX_RANK = 4,

@@ -143,13 +143,14 @@ START_TEST(rows_for_one_dialect_build_on_those_for_both)
     ck_assert(wf_op_table_read(&table, wf_parse_term(op->module, source), source));
 
     const wf_op_row *ttir = wf_op_row_of(&table, op);
-    const wf_op_row *ttnn = wf_op_row_named(&table, WF_STR("ttnn.matmul"));
+    const wf_op_row *ttnn = wf_op_row_named(&table, fixture_context(), WF_STR("ttnn.matmul"));
     ck_assert(ttir->kind == WF_KIND_MATMUL && ttir->dram_results && ttir->scratch == 0);
     ck_assert(ttnn->kind == WF_KIND_MATMUL && ttnn->dram_results && ttnn->scratch == 64);
-    ck_assert(!wf_op_row_named(&table, WF_STR("ttir.dot_general"))->dram_results);
-    ck_assert_ptr_null(wf_op_row_named(&table, WF_STR("my.matmul")));
+    ck_assert(
+        !wf_op_row_named(&table, fixture_context(), WF_STR("ttir.dot_general"))->dram_results);
+    ck_assert_ptr_null(wf_op_row_named(&table, fixture_context(), WF_STR("my.matmul")));
 
-    const wf_op_row *mine = wf_op_row_named(&table, WF_STR("my.op"));
+    const wf_op_row *mine = wf_op_row_named(&table, fixture_context(), WF_STR("my.op"));
     ck_assert(wf_has_operand(mine->partial, 2) && !wf_has_operand(mine->partial, 1));
     ck_assert(wf_has_operand(mine->dram_operands, 1000) && !wf_has_operand(mine->partial, 1000));
 }

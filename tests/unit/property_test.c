@@ -6,8 +6,8 @@
 #include "suites.h"
 #include "support/fixture.h"
 
+#include "dialect/buffer_ops.h"
 #include "ir/attr.h"
-#include "ir/buffer_ops.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -12,6 +12,7 @@
 #include "passes/buffer/allocate/allocate_l1.h"
 #include "buffer/check.h"
 #include "buffer/freed.h"
+#include "dialect/weft.h"
 #include "ir/attr.h"
 #include "ir/names.h"
 #include "passes/buffer/edit.h"
@@ -119,9 +120,8 @@ static void remark(const wf_claim *claim, bool was_given, wf_arena *arena)
     weft_module *module = claim->op->module;
     const char *reason = "";
     if (was_given)
-        reason = wf_is_set(wf_value_attr(claim->root->value, "weft.pinned"))
-                     ? ", where it is pinned"
-                     : ", where a callee expects it";
+        reason = wf_is_pinned(claim->root->value) ? ", where it is pinned"
+                                                  : ", where a callee expects it";
     wf_report(&module->context->reporter, WEFT_SEVERITY_REMARK, module->source,
               wf_claim_offset(claim), "%s takes the L1 addresses %s%s",
               wf_spell_claim(arena, claim), wf_spell_claim_range(arena, claim), reason);

@@ -2,6 +2,7 @@
  * is. Kernels can do so only in memory that suits them; other copies can from almost anywhere. */
 #include "passes/buffer/elide/elide.h"
 
+#include "dialect/weft.h"
 #include "ir/attr.h"
 #include "ir/func.h"
 #include "ir/type.h"
@@ -18,7 +19,7 @@ static bool is_on_chip(wf_space space)
 
 static bool is_resident(const wf_root *root)
 {
-    return root->kind == WF_ROOT_ARGUMENT && wf_is_set(wf_value_attr(root->value, "weft.resident"));
+    return root->kind == WF_ROOT_ARGUMENT && wf_is_resident(root->value);
 }
 
 static bool is_whole_root(const wf_view *view)

@@ -2,6 +2,7 @@
  * must be room for it all the way. */
 #include "passes/buffer/elide/elide.h"
 
+#include "dialect/weft.h"
 #include "ir/attr.h"
 #include "ir/control.h"
 #include "ir/func.h"
@@ -59,7 +60,7 @@ static claim until_dealloc(const wf_elider *e, const wf_root *gone)
 static bool take_room(wf_elider *e, const wf_root *source, const weft_op *until,
                       const wf_root *gone)
 {
-    if (wf_is_set(wf_value_attr(source->value, "weft.pinned")) || !(e->usage || measure_l1(e)))
+    if (wf_is_pinned(source->value) || !(e->usage || measure_l1(e)))
         return false;
     const wf_root_facts *facts = &e->facts[source->index];
     size_t end = wf_end_position(until);

@@ -1,6 +1,7 @@
 /* Facts about one move, for --elide-copies. */
 #include "passes/buffer/elide/elide.h"
 
+#include "dialect/weft.h"
 #include "ir/attr.h"
 #include "ir/func.h"
 #include "ir/type.h"
@@ -14,7 +15,7 @@ bool wf_is_temporary(const wf_root *root, wf_verdict *why)
         *why = (wf_verdict){WF_FATE_NO_ALLOC, root->value, NULL};
     else if (root->escapes)
         *why = (wf_verdict){WF_FATE_ESCAPES, root->value, NULL};
-    else if (wf_is_set(wf_value_attr(root->value, "weft.pinned")))
+    else if (wf_is_pinned(root->value))
         *why = (wf_verdict){WF_FATE_PINNED, root->value, NULL};
     else
         return true;

@@ -3,12 +3,12 @@
 #include "passes/buffer/elide/elide.h"
 
 #include "buffer/transfer.h"
+#include "dialect/weft.h"
 #include "ir/attr.h"
 
 int64_t wf_estimate_of(wf_elider *e, const weft_op *copy)
 {
-    const wf_device *device =
-        wf_is_set(wf_attr(copy, "estimated")) ? wf_device_of(e->devices, copy) : NULL;
+    const wf_device *device = wf_is_estimated(copy) ? wf_device_of(e->devices, copy) : NULL;
     return device ? wf_estimate_copy(e->buffers, device, copy) : WF_UNKNOWN;
 }
 

@@ -4,6 +4,7 @@
  *   compute(%a); compute(%b)   =>   %b = alloc; compute(%b); dealloc %b
  *
  * After it, what is live around a loop or a call no longer depends on the order of any copy. */
+#include "dialect/weft.h"
 #include "ir/attr.h"
 #include "ir/func.h"
 #include "ir/module.h"
@@ -27,9 +28,9 @@ static int compare_pins(const void *left, const void *right)
 static void add_pin(const wf_reorder *reorder, const wf_root *root, const weft_value *holder,
                     pin_vec *pins)
 {
-    if (!wf_is_set(wf_value_attr(holder, "weft.pinned")))
+    if (!wf_is_pinned(holder))
         return;
-    int64_t address = wf_int_or(wf_value_attr(holder, "weft.address"), 0);
+    int64_t address = wf_given_address(holder, 0);
     int64_t bytes = wf_max(wf_root_l1_bytes(reorder->usage, root), 0);
     WF_PUSH(reorder->arena, *pins, (pin){root, address, wf_add_saturating(address, bytes)});
 }
@@ -84,7 +85,7 @@ static void spare_pipelined(const wf_reorder *reorder, const weft_op *func)
 {
     const wf_function_l1 *l1 = wf_l1_of_function(reorder->usage, func);
     bool fits = l1->peak != WF_UNKNOWN && l1->peak <= l1->device->l1_bytes - l1->held_by_callers;
-    if (!fits || !wf_is_set(wf_attr(func, "weft.async")))
+    if (!fits || !wf_is_async(func))
         return;
     const weft_op *pipelined = wf_first_pipelined_op(reorder->buffers, l1->device->dma_depth, func);
     if (!pipelined)
@@ -111,7 +112,7 @@ void wf_find_what_stays(const wf_reorder *reorder, weft_op *func)
         else if (wf_code(op) == WF_OP_CALL)
             study_call(reorder, op, &pins);
         else if (wf_code(op) == WF_OP_COMPUTE)
-            scratch = wf_max(scratch, wf_int_or(wf_attr(op, "scratch"), 0));
+            scratch = wf_max(scratch, wf_compute_scratch(op));
     }
     anchor_shared_pins(reorder, pins, scratch);
     spare_pipelined(reorder, func);

@@ -1,4 +1,5 @@
 /* For each copy: how far it moved, and what keeps it from going higher. */
+#include "dialect/weft.h"
 #include "ir/attr.h"
 #include "ir/module.h"
 #include "passes/buffer/reorder/reorder.h"
@@ -27,7 +28,7 @@ static const char *name_at(const explainer *e, uint32_t position)
     if (wf_has_trait(op, WF_IS_COPY))
         name = "the copy";
     else if (wf_code(op) == WF_OP_COMPUTE)
-        name = wf_format(arena, "compute %s", wf_spell(arena, wf_attr(op, "kernel")));
+        name = wf_format(arena, "compute %s", wf_spell(arena, wf_compute_kernel(op)));
     return wf_op_line(op) ? wf_format(arena, "%s on line %u", name, wf_op_line(op)) : name;
 }
 

@@ -2,7 +2,9 @@
 #ifndef WEFT_SOLVE_STRIDED_OVERLAP_H
 #define WEFT_SOLVE_STRIDED_OVERLAP_H
 
-#include "ir/term.h"
+#include "support/checked.h"
+#include "support/ints.h"
+#include "support/memory.h"
 
 /* The elements offset + index[0] * strides[0] + ..., counted from the start of their storage.
  * Strides may be negative or zero. Any figure may be WF_UNKNOWN; if not even the rank is known,

@@ -3,6 +3,8 @@
  * inner, on both sides. */
 #include "solve/strided/transfer_shape.h"
 
+#include <string.h>
+
 void wf_transfer_between(const wf_elements *from, const wf_elements *to, wf_transfer_shape *shape)
 {
     shape->src_offset = from->offset;

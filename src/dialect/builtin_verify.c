@@ -1,6 +1,6 @@
 /* The form of modules, functions, calls, loops, constants and devices: all that passes and the
  * printer take for granted, in whichever form the op was written. */
-#include "ir/verify.h"
+#include "dialect/verify.h"
 
 #include "ir/attr.h"
 #include "ir/module.h"

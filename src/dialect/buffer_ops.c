@@ -1,4 +1,4 @@
-#include "ir/buffer_ops.h"
+#include "dialect/buffer_ops.h"
 
 #include "ir/attr.h"
 #include "ir/func.h"

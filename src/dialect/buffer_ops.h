@@ -1,6 +1,6 @@
 /* Memory spaces, and the parts of the ops on buffers. */
-#ifndef WEFT_IR_BUFFER_OPS_H
-#define WEFT_IR_BUFFER_OPS_H
+#ifndef WEFT_DIALECT_BUFFER_OPS_H
+#define WEFT_DIALECT_BUFFER_OPS_H
 
 #include "ir/op.h"
 

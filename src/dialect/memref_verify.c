@@ -1,9 +1,9 @@
 /* The form of the memref ops: operands, properties, and types that fit together. Offsets, strides
  * and bounds are checked by the analysis, which sees through dynamic types. */
-#include "ir/verify.h"
+#include "dialect/verify.h"
 
+#include "dialect/buffer_ops.h"
 #include "ir/attr.h"
-#include "ir/buffer_ops.h"
 #include "ir/module.h"
 #include "ir/type.h"
 
@@ -237,8 +237,9 @@ static bool verify_expand_shape(wf_arena *scratch, const weft_op *op)
     return verify_groups(scratch, op, wf_shape(wf_operand_type(op, 0)), shape);
 }
 
-bool wf_verify_memref_op(wf_arena *scratch, const weft_op *op)
+bool wf_verify_memref_op(wf_arena *scratch, wf_symbols *symbols, const weft_op *op)
 {
+    (void)symbols;
     if (wf_has_trait(op, WF_IS_VIEW) && !verify_view(scratch, op))
         return false;
     switch (wf_code(op)) {

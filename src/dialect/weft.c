@@ -1,7 +1,9 @@
 /* The form of weft's own ops and attributes. Whether regions and tables stay inside their views
  * is checked by the analysis. */
-#include "ir/verify.h"
+#include "dialect/weft.h"
 
+#include "dialect/dialects.h"
+#include "dialect/verify.h"
 #include "ir/attr.h"
 #include "ir/module.h"
 #include "ir/type.h"
@@ -198,13 +200,14 @@ static bool verify_wait(wf_arena *scratch, const weft_op *op)
 static bool unknown_op(wf_arena *scratch, const weft_op *op)
 {
     wf_suggestion suggestion = {.typed = op->name->spelled};
-    wf_suggest_op_name(&suggestion);
+    wf_suggest_op_name(op->module->context, scratch, &suggestion);
     return wf_op_error(op, "unknown op '%s'%s", op->name->full,
                        wf_suggestion_hint(scratch, &suggestion, ""));
 }
 
-bool wf_verify_weft_op(wf_arena *scratch, const weft_op *op)
+static bool verify_op(wf_arena *scratch, wf_symbols *symbols, const weft_op *op)
 {
+    (void)symbols;
     if (wf_code(op) != WF_OP_OTHER && op->form == WF_FORM_OPAQUE)
         return wf_op_error(op, "'%s' has only the generic form: \"%s\"(...) {...} : (...) -> ()",
                            op->name->full, op->name->full);
@@ -224,6 +227,18 @@ bool wf_verify_weft_op(wf_arena *scratch, const weft_op *op)
         return unknown_op(scratch, op);
     }
 }
+
+static const wf_descriptor ops[] = {
+    {"copy", WF_OP_COPY, WF_IS_COPY, WF_EFFECT_COPY, .verify = verify_op},
+    {"copy_region", WF_OP_COPY_REGION, WF_IS_COPY, WF_EFFECT_COPY, .verify = verify_op},
+    {"dma", WF_OP_DMA, WF_IS_COPY, WF_EFFECT_COPY, .verify = verify_op},
+    {"compute", WF_OP_COMPUTE, .effect = WF_EFFECT_COMPUTE, .verify = verify_op},
+    {"wait", WF_OP_WAIT, .effect = WF_EFFECT_WAIT, .verify = verify_op},
+};
+
+static const wf_descriptor misspelled = {.verify = verify_op};
+
+const wf_dialect wf_dialect_weft = {"weft", WF_OPS(ops), .other = &misspelled};
 
 enum {
     ON_ARGUMENT = 1 << 0,
@@ -245,6 +260,9 @@ static const struct attribute {
     {"pinned", FLAG, ON_ARGUMENT | ON_ALLOC, "an alloc or an argument"},
     {"layout", LAYOUT, ON_ARGUMENT | ON_ALLOC, "an alloc or an argument"},
     {"async", FLAG, ON_FUNCTION, "a function"},
+    {"constant", FLAG, ON_ARGUMENT, "an argument"},
+    {"kernel", FLAG, ON_FUNCTION, "a function"},
+    {"cached", FLAG, ON_OTHER_OP, "a call"},
     {"device", ANYTHING, ON_FUNCTION | ON_OTHER_OP, "a module or a function"},
 };
 

@@ -1,0 +1,70 @@
+#include "dialect/tensor_access.h"
+
+#include "ir/type.h"
+
+static wf_ints shape_of(const wf_term *type)
+{
+    return wf_as(type, WF_TENSOR_TYPE) ? wf_shape(type) : WF_NO_INTS;
+}
+
+wf_ints wf_operand_shape(const weft_op *op, size_t operand)
+{
+    return operand < op->operand_count ? shape_of(wf_operand(op, operand)->type) : WF_NO_INTS;
+}
+
+wf_ints wf_result_shape(const weft_op *op)
+{
+    return op->result_count ? shape_of(op->results[0].type) : WF_NO_INTS;
+}
+
+bool wf_pointwise_access(const weft_op *op, size_t dim, size_t operand, wf_axis *axis)
+{
+    wf_ints own = wf_operand_shape(op, operand), result = wf_result_shape(op);
+    size_t from_end = result.count - dim;
+    if (own.count < from_end || own.items[own.count - from_end] == 1)
+        return own.count <= result.count;
+    *axis = wf_same_axis(own.count - from_end);
+    return own.count <= result.count && own.items[axis->dim] == result.items[dim];
+}
+
+bool wf_reshape_access(const weft_op *op, size_t dim, size_t operand, wf_axis *axis)
+{
+    if (operand)
+        return true;
+    wf_ints own = wf_operand_shape(op, 0), result = wf_result_shape(op);
+    int64_t outer = wf_product(result.items, dim), passed = 1;
+    /* The two dims must have as many elements before them, and then share their cuts. */
+    for (size_t i = 0; i < own.count && passed <= outer; passed = wf_mul(passed, own.items[i++])) {
+        if (passed != outer || own.items[i] == 1)
+            continue;
+        int64_t shared = wf_gcd(own.items[i], result.items[dim]);
+        if (shared < 2)
+            return false;
+        *axis = (wf_axis){.dim = i,
+                          .step = own.items[i] / shared,
+                          .divisor = result.items[dim] / shared,
+                          .granule = result.items[dim] / shared};
+        return true;
+    }
+    return false;
+}
+
+bool wf_permuted_access(wf_ints order, size_t dim, wf_axis *axis)
+{
+    if (dim >= order.count || order.items[dim] < 0)
+        return false;
+    *axis = wf_same_axis((size_t)order.items[dim]);
+    return true;
+}
+
+wf_interval wf_padding_of_part(const weft_op *op, const wf_axis *axis, wf_interval part)
+{
+    wf_interval reach = wf_axis_reach(axis, part);
+    return (wf_interval){wf_max(-reach.begin, 0),
+                         wf_max(reach.end - wf_operand_shape(op, 0).items[axis->dim], 0)};
+}
+
+void wf_retype_splat(weft_op *op, const char *key)
+{
+    wf_set_attr(op, key, wf_term_with_child(wf_resolve(wf_attr(op, key)), 0, op->results[0].type));
+}

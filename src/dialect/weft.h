@@ -1,0 +1,103 @@
+/* weft's own ops and attributes. The readers expect verified IR. */
+#ifndef WEFT_DIALECT_WEFT_H
+#define WEFT_DIALECT_WEFT_H
+
+#include "ir/attr.h"
+#include "ir/func.h"
+
+/* The weft.* attributes of an op of any kind and, for a function, of its arguments. */
+bool wf_verify_weft_attrs(wf_arena *scratch, const weft_op *op);
+
+/* Whether the function's waits are explicit. */
+static inline bool wf_is_async(const weft_op *func)
+{
+    return wf_is_set(wf_attr(func, "weft.async"));
+}
+
+static inline void wf_mark_async(weft_op *func)
+{
+    wf_set_attr(func, "weft.async", wf_unit_attr(func->module));
+}
+
+/* Whether the function is the body of a compute. */
+static inline bool wf_is_kernel_body(const weft_op *func)
+{
+    return wf_is_set(wf_attr(func, "weft.kernel"));
+}
+
+/* Whether the call runs once, before the caller first does, and its results are kept. */
+static inline bool wf_is_cached_call(const weft_op *op)
+{
+    return wf_code(op) == WF_OP_LOAD_CACHED ||
+           (wf_code(op) == WF_OP_CALL && wf_is_set(wf_attr(op, "weft.cached")));
+}
+
+/* These take an argument or the result of an alloc. */
+
+static inline bool wf_is_pinned(const weft_value *buffer)
+{
+    return wf_is_set(wf_value_attr(buffer, "weft.pinned"));
+}
+
+static inline bool wf_is_resident(const weft_value *buffer)
+{
+    return wf_is_set(wf_value_attr(buffer, "weft.resident"));
+}
+
+/* NULL if it has none. */
+static inline const wf_term *wf_given_layout(const weft_value *buffer)
+{
+    return wf_value_attr(buffer, "weft.layout");
+}
+
+static inline int64_t wf_given_address(const weft_value *buffer, int64_t fallback)
+{
+    return wf_int_or(wf_value_attr(buffer, "weft.address"), fallback);
+}
+
+static inline int64_t wf_given_bytes(const weft_value *buffer, int64_t fallback)
+{
+    return wf_int_or(wf_value_attr(buffer, "weft.bytes"), fallback);
+}
+
+/* These take a copy, a compute, or an op on tensors. */
+
+/* WF_UNKNOWN if it gives none. */
+static inline int64_t wf_given_cycles(const weft_op *op)
+{
+    return wf_int_or(wf_attr(op, "cycles"), WF_UNKNOWN);
+}
+
+static inline void wf_set_cycles(weft_op *op, int64_t cycles)
+{
+    wf_set_attr(op, "cycles", wf_int_attr(op->module, cycles));
+}
+
+/* Whether weft wrote its cycles. */
+static inline bool wf_is_estimated(const weft_op *op)
+{
+    return wf_is_set(wf_attr(op, "estimated"));
+}
+
+/* A string attribute. */
+static inline const wf_term *wf_compute_kernel(const weft_op *compute)
+{
+    return wf_attr(compute, "kernel");
+}
+
+static inline int64_t wf_compute_scratch(const weft_op *compute)
+{
+    return wf_int_or(wf_attr(compute, "scratch"), 0);
+}
+
+static inline int64_t wf_compute_stream_cycles(const weft_op *compute)
+{
+    return wf_int_or(wf_attr(compute, "stream_cycles"), 0);
+}
+
+static inline int64_t wf_wait_pending(const weft_op *wait)
+{
+    return wf_int_or(wf_attr(wait, "pending"), 0);
+}
+
+#endif
