@@ -55,6 +55,8 @@ libcore_la_SOURCES = \
     passes/buffer/reorder/remarks.c \
     passes/buffer/reorder/reorder.h \
     passes/buffer/reorder/reorder_copies.c \
+    passes/buffer/retarget.c \
+    passes/buffer/retarget.h \
     passes/buffer/specialize_copies.c \
     passes/buffer/verify_schedule.c \
     passes/graph/lower_checks.c \
@@ -112,6 +114,8 @@ libcore_la_SOURCES = \
     src/buffer/globals.h \
     src/buffer/identity.c \
     src/buffer/identity.h \
+    src/buffer/op_effect.c \
+    src/buffer/op_effect.h \
     src/buffer/transfer.c \
     src/buffer/transfer.h \
     src/buffer/views.c \

@@ -2,8 +2,8 @@
  * over the roots turns that into alias groups. */
 #include "buffer/buffers.h"
 
-#include "buffer/effects.h"
 #include "buffer/globals.h"
+#include "buffer/op_effect.h"
 #include "buffer/views.h"
 #include "dialect/weft.h"
 #include "ir/func.h"
@@ -114,12 +114,12 @@ static const wf_view *make_root(builder *b, weft_value *value)
     }
     if (space == WF_SPACE_LOCAL)
         join_local_memory(b, root, scope_of(b, op));
-    return set_view(b, (wf_view){root, value, root->elements});
+    return set_view(b, (wf_view){.root = root, .value = value, .elements = root->elements});
 }
 
 static const wf_view *make_view(builder *b, weft_value *value, const wf_view *source)
 {
-    wf_view view = {.root = source->root, .value = value};
+    wf_view view = {.root = source->root, .value = value, .base = source->base};
     const char *fault = wf_view_elements(b->arena, value->op, source->elements, &view.elements);
     if (fault)
         WF_PUSH(b->arena, b->buffers->faults, (wf_view_fault){value->op, fault});
@@ -297,7 +297,7 @@ bool wf_find_tiles(wf_buffers *buffers)
     const wf_device *device = NULL; /* of that block */
     for (size_t i = 0; i < buffers->roots.count; i++) {
         wf_root *root = buffers->roots.items[i];
-        if (root->space != WF_SPACE_L1)
+        if (root->space != WF_SPACE_L1 && !root->layout)
             continue;
         if (wf_value_block(root->value) != block) {
             block = wf_value_block(root->value);
@@ -305,6 +305,7 @@ bool wf_find_tiles(wf_buffers *buffers)
         }
         if (!device)
             return false;
+        root->device = device;
         wf_cell tile = wf_l1_tile(root->value->type, root->layout, device);
         root->tile_height = tile.height;
         root->tile_width = tile.width;

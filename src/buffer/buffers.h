@@ -14,6 +14,7 @@
 #include "dialect/buffer_ops.h"
 #include "solve/strided/overlap.h"
 #include "support/source.h"
+#include "target/device.h"
 
 typedef enum wf_root_kind {
     WF_ROOT_ARGUMENT,
@@ -36,6 +37,7 @@ typedef struct wf_root {
     /* Two kinds of WF_ROOT_OTHER whose storage is known, though not its lifetime. */
     bool on_stack;                /* a memref.alloca */
     const struct wf_root *global; /* a memref.get_global: the first of the same symbol */
+    const wf_device *device;      /* if it is in L1 or has a layout */
     /* In tiled L1, the tile that a write disturbs whole; else 0. */
     int64_t tile_height, tile_width;
 } wf_root;
@@ -46,11 +48,33 @@ typedef struct wf_roots {
 } wf_roots;
 typedef WF_VEC(const wf_root *) wf_root_vec;
 
+/* A memref.view gives some bytes of a root another element type, and counts from the first. */
+typedef struct wf_view_base {
+    int64_t shift; /* in bytes from the start of the root's storage, or WF_UNKNOWN */
+    const wf_term *element;
+} wf_view_base;
+
 typedef struct wf_view {
     const wf_root *root;
-    weft_value *value; /* the name it is reached by */
-    wf_elements elements;
+    weft_value *value;        /* the name it is reached by */
+    wf_elements elements;     /* counted from the base */
+    const wf_view_base *base; /* NULL for the root's own */
 } wf_view;
+
+/* Whether the elements of the two count from one place in one unit, and so can be compared. */
+static inline bool wf_same_base(const wf_view *a, const wf_view *b)
+{
+    const wf_view_base *x = a->base, *y = b->base;
+    return a->root == b->root &&
+           (x == y || (x && y && x->shift == y->shift && x->shift != WF_UNKNOWN &&
+                       wf_same(x->element, y->element)));
+}
+
+/* Whatever part of the root there may be, under this name. */
+static inline wf_view wf_any_part_of(const wf_root *root, weft_value *value)
+{
+    return (wf_view){.root = root, .value = value, .elements = wf_unknown_elements()};
+}
 
 typedef struct wf_view_fault {
     const weft_op *op;

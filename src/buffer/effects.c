@@ -8,33 +8,6 @@ enum {
     MOST_OPERAND_PAIRS = 4096 /* to compare in a compute; past it, no out counts as overwritten */
 };
 
-static bool is_scalar(const wf_term *type)
-{
-    return !wf_is_memref(type) && !wf_is_tensor(type);
-}
-
-static bool is_scalar_arithmetic(const weft_op *op)
-{
-    bool pure = true;
-    /* Alone among these, a select can pass on a buffer, and so one of unknown type. */
-    bool selects = wf_has_trait(op, WF_IS_SELECT);
-    for (size_t i = 0; pure && i < op->operand_count; i++) {
-        const wf_term *type = wf_operand_type(op, i);
-        pure = is_scalar(type) && (type || !selects || i == 0);
-    }
-    for (size_t i = 0; pure && i < op->result_count; i++)
-        pure = is_scalar(op->results[i].type);
-    return pure && op->result_count && !op->region_count && !op->successor_count;
-}
-
-wf_effect wf_effect_of(const weft_op *op)
-{
-    wf_effect effect = wf_descriptor_of(op)->effect;
-    if (effect != WF_EFFECT_SCALAR)
-        return effect;
-    return is_scalar_arithmetic(op) ? WF_EFFECT_PURE : WF_EFFECT_UNKNOWN;
-}
-
 static wf_elements region_side(const weft_op *copy, const char *offsets, size_t index,
                                const wf_elements *view)
 {
@@ -87,14 +60,14 @@ static void add_whole_root(const collector *c, weft_value *value, wf_access_kind
 {
     const wf_root *root = wf_root_of(c->buffers, value);
     if (root)
-        add(c, (wf_view){root, value, wf_unknown_elements()}, kind, false);
+        add(c, wf_any_part_of(root, value), kind, false);
 }
 
 static void add_local_memory(const collector *c, const weft_op *op, wf_access_kind kind)
 {
     const wf_root *local = wf_local_memory(c->buffers, op);
     if (local)
-        add(c, (wf_view){local, NULL, local->elements}, kind, false);
+        add(c, wf_any_part_of(local, NULL), kind, false);
 }
 
 static bool may_update_in_place(const weft_op *compute, size_t ins, const weft_value *out)

@@ -3,9 +3,7 @@
 #define WEFT_BUFFER_EFFECTS_H
 
 #include "buffer/buffers.h"
-
-/* As its descriptor says, but never WF_EFFECT_SCALAR. */
-wf_effect wf_effect_of(const weft_op *op);
+#include "buffer/op_effect.h"
 
 typedef enum wf_access_kind {
     WF_READ,

@@ -1,9 +1,15 @@
 #include "buffer/transfer.h"
 
+#include "dialect/weft.h"
 #include "ir/attr.h"
 #include "ir/type.h"
 #include "target/cost.h"
+#include "target/footprint.h"
 #include "target/layout.h"
+
+enum {
+    FARTHEST_REPEAT = 64 /* operands to look back for the same one, so that time stays linear */
+};
 
 static bool read_shape(const wf_copy_part *part, wf_transfer_shape *shape)
 {
@@ -33,7 +39,7 @@ static weft_value *common_target(const weft_op *copy, size_t index, const wf_vie
     if (wf_operand(copy, index) == next->value)
         return follows_on(copy, "dst_offsets", index) ? joined->value : NULL;
     const wf_root *root = joined->root;
-    bool continues = root == next->root && wf_is_distinct(root) &&
+    bool continues = wf_same_base(joined, next) && !joined->base && wf_is_distinct(root) &&
                      wf_is_static(&joined->elements) && wf_is_static(&next->elements) &&
                      wf_range_of(&joined->elements).last + 1 == next->elements.offset;
     if (!continues || wf_is_dense(&root->elements) != WF_YES)
@@ -89,25 +95,128 @@ int64_t wf_side_bytes(const wf_buffers *buffers, const weft_value *side, int64_t
     return packed == WF_UNKNOWN ? bytes : wf_min(bytes, packed);
 }
 
+/* The size of a dim, counted from the last; 1 past the rank. */
+static int64_t size_from_end(const wf_elements *elements, size_t place)
+{
+    return place < elements->rank ? elements->sizes[elements->rank - 1 - place] : 1;
+}
+
+/* Whether `count` elements of the view are all of its root, or some of the root's matrices. */
+static bool is_whole_matrices(const wf_view *view, int64_t count)
+{
+    const wf_elements *part = &view->elements, *all = &view->root->elements;
+    if (view->base || count <= 0 || count != wf_index_count(part) || wf_index_count(all) <= 0 ||
+        wf_is_dense(all) != WF_YES)
+        return false;
+    return count == wf_index_count(all) ||
+           (wf_is_dense(part) == WF_YES && size_from_end(part, 0) == size_from_end(all, 0) &&
+            size_from_end(part, 1) == size_from_end(all, 1));
+}
+
+/* Some elements as they are stored, with the padding of their tiles. */
+typedef struct padded {
+    int64_t elements, bytes;
+} padded;
+
+static padded padded_matrices(const wf_view *view, int64_t count, const wf_device *device)
+{
+    const wf_root *root = view->root;
+    wf_storage storage = wf_storage_of(root->value->type, root->layout, device);
+    int64_t all = wf_index_count(&root->elements), common = wf_gcd(count, all);
+    int64_t cells =
+        wf_ceil_div(wf_mul(wf_mul(storage.rows, storage.columns), count / common), all / common);
+    bool has_tiles =
+        wf_is_tile(storage.cell) && !wf_as(wf_element_type(root->value->type), WF_TILE_TYPE);
+    return (padded){has_tiles ? wf_mul(cells, storage.cell.height * storage.cell.width) : count,
+                    wf_mul(cells, storage.cell.bytes)};
+}
+
+/* False unless the side moves as it is stored. */
+static bool read_padding(const wf_view *side, int64_t count, padded *stored)
+{
+    const wf_root *root = side->root;
+    if ((!root->tile_width && !root->layout) || !is_whole_matrices(side, count))
+        return false;
+    *stored = padded_matrices(side, count, root->device);
+    return stored->bytes != WF_UNKNOWN;
+}
+
+static bool is_in_dram(const wf_root *root)
+{
+    return root->space == WF_SPACE_DRAM || root->space == WF_SPACE_OTHER;
+}
+
 static wf_traffic traffic_of(const wf_buffers *buffers, const weft_op *copy,
                              const wf_transfer *transfer)
 {
-    int64_t read = wf_side_bytes(buffers, transfer->source, transfer->elements);
-    int64_t written = wf_side_bytes(buffers, transfer->target, transfer->elements);
-    return (wf_traffic){wf_is_casting_copy(copy) ? wf_max(read, written) : wf_min(read, written),
-                        transfer->has_shape ? wf_transfer_runs(&transfer->shape) : WF_UNKNOWN};
+    const wf_view *sides[] = {wf_view_of(buffers, transfer->source),
+                              wf_view_of(buffers, transfer->target)};
+    padded stored[2] = {{0, 0}, {0, 0}};
+    bool is_padded[2], casts = wf_is_casting_copy(copy);
+    for (size_t i = 0; i < 2; i++)
+        is_padded[i] = read_padding(sides[i], transfer->elements, &stored[i]);
+    /* A side that does not say how it is stored is taken to be stored as the other is. */
+    int64_t bytes[2];
+    for (size_t i = 0; i < 2; i++) {
+        const padded *other = is_padded[!i] ? &stored[!i] : NULL;
+        if (is_padded[i])
+            bytes[i] = stored[i].bytes;
+        else if (other && !casts && !sides[i]->root->layout)
+            bytes[i] = other->bytes;
+        else
+            bytes[i] = wf_side_bytes(buffers, sides[i]->value,
+                                     other ? other->elements : transfer->elements);
+    }
+    wf_traffic traffic = {.bytes = (casts ? wf_max : wf_min)(bytes[0], bytes[1]),
+                          .runs = transfer->has_shape ? wf_transfer_runs(&transfer->shape)
+                                                      : WF_UNKNOWN};
+    for (size_t i = 0; i < 2; i++)
+        if (is_in_dram(sides[i]->root))
+            traffic.dram_bytes = wf_add(traffic.dram_bytes, casts ? bytes[i] : traffic.bytes);
+    return traffic;
 }
 
 wf_traffic wf_copy_traffic(const wf_buffers *buffers, const weft_op *copy)
 {
-    wf_traffic total = {0, 0};
+    wf_traffic total = {0, 0, 0};
     wf_transfer transfer;
     for (size_t part = 0; part < wf_copy_part_count(copy); part += transfer.parts) {
         wf_transfer_at(buffers, copy, part, &transfer);
         wf_traffic own = traffic_of(buffers, copy, &transfer);
-        total = (wf_traffic){wf_add(total.bytes, own.bytes), wf_add(total.runs, own.runs)};
+        total = (wf_traffic){wf_add(total.bytes, own.bytes), wf_add(total.runs, own.runs),
+                             wf_add(total.dram_bytes, own.dram_bytes)};
     }
     return total;
+}
+
+/* Whether an earlier operand, from `first` on, is the same value. */
+static bool is_repeated(const weft_op *op, size_t first, size_t index)
+{
+    for (size_t i = index; i-- > first && index - i <= FARTHEST_REPEAT;)
+        if (wf_operand(op, i) == wf_operand(op, index))
+            return true;
+    return false;
+}
+
+int64_t wf_streamed_bytes(const wf_buffers *buffers, const wf_device *device,
+                          const weft_op *compute)
+{
+    if (wf_code(compute) != WF_OP_COMPUTE || !wf_compute_stream_cycles(compute))
+        return 0;
+    if (wf_compute_stream_bytes(compute) != WF_UNKNOWN)
+        return wf_compute_stream_bytes(compute);
+    int64_t bytes = 0;
+    size_t ins = wf_compute_in_count(compute);
+    for (size_t i = 0; i < compute->operand_count; i++) {
+        const wf_view *view = wf_view_of(buffers, wf_operand(compute, i));
+        if (!view || !is_in_dram(view->root) || is_repeated(compute, i < ins ? 0 : ins, i))
+            continue;
+        int64_t count = wf_index_count(&view->elements);
+        bytes = wf_add(bytes, is_whole_matrices(view, count)
+                                  ? padded_matrices(view, count, device).bytes
+                                  : wf_side_bytes(buffers, view->value, count));
+    }
+    return bytes;
 }
 
 int64_t wf_estimate_transfer(const wf_buffers *buffers, const wf_device *device,
@@ -130,7 +239,6 @@ int64_t wf_estimate_copy(const wf_buffers *buffers, const wf_device *device, con
 
 int64_t wf_copy_cycles(const wf_buffers *buffers, const wf_device *device, const weft_op *copy)
 {
-    int64_t given;
-    return wf_int_value(wf_attr(copy, "cycles"), &given) ? given
-                                                         : wf_estimate_copy(buffers, device, copy);
+    int64_t given = wf_given_cycles(copy);
+    return given != WF_UNKNOWN ? given : wf_estimate_copy(buffers, device, copy);
 }

@@ -23,11 +23,20 @@ void wf_transfer_at(const wf_buffers *buffers, const weft_op *copy, size_t first
 typedef struct wf_traffic {
     int64_t bytes; /* of the wider side, if it casts */
     int64_t runs;
+    int64_t dram_bytes; /* read from DRAM plus written to it */
 } wf_traffic;
 
-/* The bytes of so many elements, as the source or the target of a transfer stores them. */
-int64_t wf_side_bytes(const wf_buffers *buffers, const weft_value *side, int64_t elements);
+/* What a copy moves. Whole matrices of a tiled buffer move as they are stored, padding included.
+ * Of any other view only the elements move. */
 wf_traffic wf_copy_traffic(const wf_buffers *buffers, const weft_op *copy);
+/* The DRAM bytes that a compute streams: none without `stream_cycles`, else its `stream_bytes`, or
+ * else each of its ins and outs in DRAM once. */
+int64_t wf_streamed_bytes(const wf_buffers *buffers, const wf_device *device,
+                          const weft_op *compute);
+
+/* The bytes of so many elements, as a buffer stores them. */
+int64_t wf_side_bytes(const wf_buffers *buffers, const weft_value *side, int64_t elements);
+
 /* The device's estimate in cycles for one of its transfers, or WF_UNKNOWN. */
 int64_t wf_estimate_transfer(const wf_buffers *buffers, const wf_device *device,
                              const weft_op *copy, const wf_transfer *transfer);

@@ -2,6 +2,7 @@
  * is checked by the analysis. */
 #include "dialect/weft.h"
 
+#include "dialect/buffer_ops.h"
 #include "dialect/dialects.h"
 #include "dialect/verify.h"
 #include "ir/attr.h"
@@ -15,6 +16,7 @@ typedef enum value_kind {
     COUNT,
     INTEGER,
     STRING,
+    SYMBOL,
     DICTIONARY,
     LAYOUT,
     ANYTHING
@@ -31,6 +33,8 @@ static bool has_kind(const wf_term *value, value_kind kind)
         return wf_int_or(value, WF_UNKNOWN) != WF_UNKNOWN;
     case STRING:
         return wf_as(value, WF_STRING);
+    case SYMBOL:
+        return wf_as(value, WF_SYMBOL);
     case DICTIONARY:
         return wf_as(value, WF_DICTIONARY);
     case LAYOUT:
@@ -44,6 +48,7 @@ static const char *const kind_names[] = {[FLAG] = "a unit attribute or a boolean
                                          [COUNT] = "an integer, 0 or more",
                                          [INTEGER] = "an integer",
                                          [STRING] = "a string",
+                                         [SYMBOL] = "a symbol",
                                          [DICTIONARY] = "a dictionary",
                                          [LAYOUT] = "a #ttnn.ttnn_layout",
                                          [ANYTHING] = "anything"};
@@ -167,12 +172,73 @@ static bool verify_dma(wf_arena *scratch, const weft_op *op)
     return verify_dma_tables(op, wf_string_value(wf_attr(op, "kind")), sizes.count);
 }
 
-static bool verify_compute(wf_arena *scratch, const weft_op *op)
+/* A tensor of tiles has no scalar type to compare. */
+static bool suits_body(const wf_term *operand, const wf_term *expected)
+{
+    if (!wf_is_memref(operand))
+        return wf_same(operand, expected);
+    if (!wf_as(operand, WF_MEMREF_TYPE) || !wf_as(expected, WF_TENSOR_TYPE))
+        return false;
+    wf_ints given = wf_shape(operand), wanted = wf_shape(expected);
+    if (given.count != wanted.count)
+        return false;
+    for (size_t i = 0; i < given.count; i++)
+        if (given.items[i] != wanted.items[i] && wanted.items[i] != WF_UNKNOWN)
+            return false;
+    const wf_term *element = wf_element_type(expected);
+    return wf_as(element, WF_TILE_TYPE) || wf_same(wf_element_type(operand), element);
+}
+
+/* The `count` operands from `first` on are the ins or the outs, as `role` says. */
+static bool verify_body_types(wf_arena *scratch, const weft_op *op, const char *role, size_t first,
+                              size_t count, wf_terms expected)
+{
+    const wf_term *body = wf_attr(op, "body");
+    if (count != expected.count)
+        return wf_op_error(op, "'weft.compute' has %zu %s%s, but its body %s has %zu", count, role,
+                           wf_plural((int64_t)count), wf_spell(scratch, body), expected.count);
+    for (size_t i = 0; i < count; i++)
+        if (!suits_body(wf_operand_type(op, first + i), expected.items[i]))
+            return wf_op_error(op, "%s %zu of 'weft.compute' is %s, but its body %s has %s", role,
+                               i, wf_spell(scratch, wf_operand_type(op, first + i)),
+                               wf_spell(scratch, body), wf_spell(scratch, expected.items[i]));
+    return true;
+}
+
+weft_op *wf_compute_body(wf_symbols *symbols, const weft_op *compute)
+{
+    const wf_term *name = wf_attr(compute, "body");
+    weft_op *found = NULL;
+    if (!name || wf_symbol_name(name, 1).data)
+        return NULL;
+    for (const weft_op *table = wf_parent(compute); table && !found; table = wf_parent(table)) {
+        found = wf_symbols_find(symbols, table, wf_symbol_name(name, 0));
+        if (wf_has_trait(table, WF_IS_MODULE))
+            break;
+    }
+    return found;
+}
+
+static bool verify_body(wf_arena *scratch, wf_symbols *symbols, const weft_op *op)
+{
+    const weft_op *body = wf_compute_body(symbols, op);
+    if (!body || wf_code(body) != WF_OP_FUNC || !wf_is_kernel_body(body) || !wf_func_type(body))
+        return wf_op_error(op, "the body %s of 'weft.compute' is no function marked 'weft.kernel'",
+                           wf_spell(scratch, wf_attr(op, "body")));
+    size_t ins = wf_compute_in_count(op);
+    const wf_term *type = wf_func_type(body);
+    return verify_body_types(scratch, op, "in", 0, ins, wf_function_inputs(type)) &&
+           verify_body_types(scratch, op, "out", ins, op->operand_count - ins,
+                             wf_function_results(type));
+}
+
+static bool verify_compute(wf_arena *scratch, wf_symbols *symbols, const weft_op *op)
 {
     if (!wf_verify_counts(op, WF_ANY_COUNT, 0, 0) || !required(scratch, op, "kernel", STRING) ||
         !required(scratch, op, "outs", COUNT) || !verify_cycles(scratch, op) ||
         !optional(scratch, op, "params", DICTIONARY) || !optional(scratch, op, "scratch", COUNT) ||
-        !optional(scratch, op, "stream_cycles", COUNT))
+        !optional(scratch, op, "stream_cycles", COUNT) ||
+        !optional(scratch, op, "stream_bytes", COUNT) || !optional(scratch, op, "body", SYMBOL))
         return false;
     int64_t outs = wf_int_or(wf_attr(op, "outs"), 0);
     if (outs > op->operand_count)
@@ -186,13 +252,15 @@ static bool verify_compute(wf_arena *scratch, const weft_op *op)
             return wf_op_error(op, "operand %zu of 'weft.compute' must be a memref, not %s", i,
                                wf_spell(scratch, type));
     }
-    return true;
+    if (wf_compute_stream_bytes(op) > 0 && !wf_compute_stream_cycles(op))
+        return wf_op_error(op, "'stream_bytes' of 'weft.compute' needs 'stream_cycles' above 0");
+    return !wf_has_body(op) || verify_body(scratch, symbols, op);
 }
 
 static bool verify_wait(wf_arena *scratch, const weft_op *op)
 {
     const weft_op *func = wf_enclosing(op, WF_OP_FUNC);
-    if (!func || !wf_is_set(wf_attr(func, "weft.async")))
+    if (!func || !wf_is_async(func))
         return wf_op_error(op, "'weft.wait' belongs in a function marked 'weft.async'");
     return wf_verify_counts(op, 0, 0, 0) && required(scratch, op, "pending", COUNT);
 }
@@ -207,7 +275,6 @@ static bool unknown_op(wf_arena *scratch, const weft_op *op)
 
 static bool verify_op(wf_arena *scratch, wf_symbols *symbols, const weft_op *op)
 {
-    (void)symbols;
     if (wf_code(op) != WF_OP_OTHER && op->form == WF_FORM_OPAQUE)
         return wf_op_error(op, "'%s' has only the generic form: \"%s\"(...) {...} : (...) -> ()",
                            op->name->full, op->name->full);
@@ -220,7 +287,7 @@ static bool verify_op(wf_arena *scratch, wf_symbols *symbols, const weft_op *op)
     case WF_OP_DMA:
         return verify_dma(scratch, op);
     case WF_OP_COMPUTE:
-        return verify_compute(scratch, op);
+        return verify_compute(scratch, symbols, op);
     case WF_OP_WAIT:
         return verify_wait(scratch, op);
     default:
@@ -244,7 +311,8 @@ enum {
     ON_ARGUMENT = 1 << 0,
     ON_ALLOC = 1 << 1,
     ON_FUNCTION = 1 << 2,
-    ON_OTHER_OP = 1 << 3
+    ON_CALL = 1 << 3,
+    ON_OTHER_OP = 1 << 4
 };
 
 /* By name without "weft.". What is in weft.device is for the device's own reader to judge. */
@@ -262,7 +330,7 @@ static const struct attribute {
     {"async", FLAG, ON_FUNCTION, "a function"},
     {"constant", FLAG, ON_ARGUMENT, "an argument"},
     {"kernel", FLAG, ON_FUNCTION, "a function"},
-    {"cached", FLAG, ON_OTHER_OP, "a call"},
+    {"cached", FLAG, ON_CALL, "a 'func.call'"},
     {"device", ANYTHING, ON_FUNCTION | ON_OTHER_OP, "a module or a function"},
 };
 
@@ -323,12 +391,29 @@ static bool verify_argument_attrs(wf_arena *scratch, const weft_op *func)
     return true;
 }
 
+static bool verify_kernel(wf_arena *scratch, const weft_op *func)
+{
+    if (!wf_body(func) || !wf_str_is(wf_string_value(wf_attr(func, "sym_visibility")), "private"))
+        return wf_op_error(func, "a 'weft.kernel' function must be private, and have a body");
+    if (wf_is_async(func))
+        return wf_op_error(func, "a 'weft.kernel' function cannot be 'weft.async'");
+    wf_terms types = wf_func_type(func) ? wf_func_type(func)->children : WF_NO_TERMS;
+    WF_EACH (const wf_term *const, type, types)
+        if (wf_is_memref(*type))
+            return wf_op_error(func, "a 'weft.kernel' function works on tensors, not on %s",
+                               wf_spell(scratch, *type));
+    return true;
+}
+
 bool wf_verify_weft_attrs(wf_arena *scratch, const weft_op *op)
 {
     unsigned place = wf_code(op) == WF_OP_FUNC    ? ON_FUNCTION
                      : wf_code(op) == WF_OP_ALLOC ? ON_ALLOC
+                     : wf_code(op) == WF_OP_CALL  ? ON_CALL
                                                   : ON_OTHER_OP;
     if (wf_code(op) == WF_OP_MEMREF_COPY && !verify_cycles(scratch, op))
+        return false;
+    if (place == ON_FUNCTION && wf_is_kernel_body(op) && !verify_kernel(scratch, op))
         return false;
     return verify_dictionary(scratch, op, op->offset, op->attributes, place) &&
            (place != ON_FUNCTION || verify_argument_attrs(scratch, op));

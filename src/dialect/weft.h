@@ -95,6 +95,20 @@ static inline int64_t wf_compute_stream_cycles(const weft_op *compute)
     return wf_int_or(wf_attr(compute, "stream_cycles"), 0);
 }
 
+/* WF_UNKNOWN if it gives none. */
+static inline int64_t wf_compute_stream_bytes(const weft_op *compute)
+{
+    return wf_int_or(wf_attr(compute, "stream_bytes"), WF_UNKNOWN);
+}
+
+static inline bool wf_has_body(const weft_op *op)
+{
+    return wf_code(op) == WF_OP_COMPUTE && wf_attr(op, "body");
+}
+
+/* The weft.kernel function that says what a compute does, or NULL if it names none. */
+weft_op *wf_compute_body(wf_symbols *symbols, const weft_op *compute);
+
 static inline int64_t wf_wait_pending(const weft_op *wait)
 {
     return wf_int_or(wf_attr(wait, "pending"), 0);

@@ -83,14 +83,14 @@ static void find_accesses(poser *p, weft_op *op)
     p->accesses.count = 0;
     wf_append_accesses(buffers, op, p->stretch->arena, &p->accesses);
     if (wf_code(op) == WF_OP_ALLOC) {
-        wf_view all = {wf_root_of(buffers, op->results), op->results, wf_unknown_elements()};
+        wf_view all = wf_any_part_of(wf_root_of(buffers, op->results), op->results);
         WF_PUSH(p->stretch->arena, p->accesses, (wf_access){all, WF_WRITE, false});
     }
     /* Even an empty view has to stay between an alloc and a dealloc that do not move. */
     WF_EACH (wf_access, access, p->accesses)
         if (!wf_index_count(&access->view.elements) &&
             !can_free_anywhere(p->reorder, access->view.root))
-            *access = (wf_access){{access->view.root, NULL, wf_unknown_elements()}, WF_READ, false};
+            *access = (wf_access){wf_any_part_of(access->view.root, NULL), WF_READ, false};
 }
 
 static void add_task(poser *p, weft_op *op)
