@@ -123,6 +123,8 @@ libcore_la_SOURCES = \
     src/dialect/access.h \
     src/dialect/affine.c \
     src/dialect/arith.c \
+    src/dialect/attr_fields.c \
+    src/dialect/attr_fields.h \
     src/dialect/buffer_ops.c \
     src/dialect/buffer_ops.h \
     src/dialect/builtin.c \
@@ -147,6 +149,8 @@ libcore_la_SOURCES = \
     src/dialect/tt.c \
     src/dialect/tt_access.c \
     src/dialect/tt_access.h \
+    src/dialect/tt_layouts.c \
+    src/dialect/tt_layouts.h \
     src/dialect/ttcore.c \
     src/dialect/verify.h \
     src/dialect/weft.c \
@@ -303,6 +307,7 @@ libcore_la_SOURCES = \
     src/target/device_lookup.h \
     src/target/footprint.c \
     src/target/footprint.h \
+    src/target/footprint_views.c \
     src/target/layout.c \
     src/target/layout.h \
     src/target/layout_alias.c \

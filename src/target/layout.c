@@ -2,6 +2,7 @@
  * from the tensor's shape. All other fields are carried along untouched. */
 #include "target/layout.h"
 
+#include "dialect/tt_layouts.h"
 #include "ir/attr.h"
 #include "ir/module.h"
 #include "ir/type.h"
@@ -45,10 +46,23 @@ bool wf_layout_read(const wf_term *attr, wf_layout *layout)
                           .grid = wf_resolve(wf_child(term, 1))->ints,
                           .cell = wf_cell_of(wf_element_type(shard)),
                           .space = wf_space_of(shard),
+                          .axis = wf_str_is(memory, "height_sharded")  ? WF_SHARD_ROWS
+                                  : wf_str_is(memory, "width_sharded") ? WF_SHARD_COLUMNS
+                                                                       : WF_SHARD_BLOCKS,
                           .memory = memory,
                           .sharded = wf_str_ends(memory, "_sharded"),
                           .interleaved = wf_str_is(memory, "interleaved")};
     return true;
+}
+
+wf_space wf_tensor_space(const wf_term *type)
+{
+    const wf_term *encoding = wf_as(type, WF_TENSOR_TYPE) ? wf_tensor_encoding(type) : NULL;
+    wf_layout layout;
+    wf_nd_layout nd;
+    if (wf_layout_read(encoding, &layout))
+        return layout.space;
+    return wf_nd_layout_read(encoding, &nd) ? wf_space_of(nd.shard) : WF_SPACE_OTHER;
 }
 
 /* Whether the map uses each of so many dims exactly once. */
@@ -71,16 +85,45 @@ static bool read_collapse(const wf_affine_map *map, size_t rank, wf_collapse *co
     return true;
 }
 
-/* Takes the map's collapse if it fits the ranks, and else the default, which fits any grid. */
-static void choose_collapse(wf_layout_fit *fit)
+bool wf_layout_collapse(const wf_layout *layout, size_t rank, wf_collapse *collapse)
 {
-    wf_affine_map map = wf_affine_map_of(fit->found.map);
-    wf_collapse fallback = wf_default_collapse(fit->rank);
-    fit->map_fits = read_collapse(&map, fit->rank, &fit->collapse) &&
-                    (map.results == fit->found.grid.count ||
-                     (map.results == 2 && fit->collapse.items[1] == fallback.items[1]));
-    if (!fit->map_fits)
-        fit->collapse = fallback;
+    wf_affine_map map = wf_affine_map_of(layout->map);
+    wf_collapse usual = wf_default_collapse(rank);
+    /* The default collapse fits a grid of any rank. */
+    bool fits = map.linear && read_collapse(&map, rank, collapse) &&
+                (map.results == layout->grid.count ||
+                 (map.results == 2 && collapse->items[1] == usual.items[1]));
+    if (!fits)
+        *collapse = usual;
+    return fits;
+}
+
+bool wf_has_usual_collapse(const wf_term *tensor)
+{
+    wf_layout layout;
+    if (!wf_layout_read(wf_tensor_encoding(tensor), &layout))
+        return !wf_tensor_encoding(tensor);
+    size_t rank = wf_shape(tensor).count;
+    wf_collapse collapse;
+    wf_layout_collapse(&layout, rank, &collapse);
+    return wf_affine_map_of(layout.map).linear && collapse.count <= 2 &&
+           WF_LAST(collapse) == wf_default_collapse(rank).items[1];
+}
+
+const char *wf_layout_shard(const wf_layout *layout, wf_ints shape, bool tile_padding,
+                            wf_shard *shard)
+{
+    if (!wf_affine_map_of(layout->map).linear)
+        return "the map is not linear";
+    wf_collapse collapse;
+    wf_layout_collapse(layout, shape.count, &collapse);
+    wf_sharding sharding = {.grid = layout->grid,
+                            .cell = layout->cell,
+                            .collapse = &collapse,
+                            .l1_interleaved = layout->space == WF_SPACE_L1 && layout->interleaved,
+                            .axis = layout->axis,
+                            .unpadded = !tile_padding};
+    return wf_shard_of(shape, &sharding, shard);
 }
 
 /* Spelled as MLIR prints it. */
@@ -151,16 +194,12 @@ const char *wf_layout_fit_to(wf_arena *arena, const wf_term *layout, const wf_te
     int64_t storage[WF_MAX_RANK];
     wf_ints shape = wf_scalar_shape(type, storage);
     fit->rank = shape.count;
-    choose_collapse(fit);
-    wf_sharding sharding = {.grid = found->grid,
-                            .cell = found->cell,
-                            .collapse = &fit->collapse,
-                            .l1_interleaved = found->space == WF_SPACE_L1 && found->interleaved,
-                            .unpadded = !tile_padding};
-    fault = wf_shard_of(shape, &sharding, &fit->shard);
+    fault = wf_layout_shard(found, shape, tile_padding, &fit->shard);
     if (fault)
         return fault;
-    fit->map = collapse_map(type->module, fit->rank, &fit->collapse, fit->shard.strides);
+    wf_collapse collapse;
+    fit->map_fits = wf_layout_collapse(found, fit->rank, &collapse);
+    fit->map = collapse_map(type->module, fit->rank, &collapse, fit->shard.strides);
     fit->map_right = wf_ints_equal(fit->map->ints, found->map->ints);
     fit->shard_right = wf_ints_equal(WF_INTS_OF(fit->shard), wf_shape(found->shard));
     return NULL;
@@ -188,7 +227,7 @@ const wf_term *wf_layout_buffer_type(weft_module *module, wf_space space)
     return wf_term_leaf(module, WF_DIALECT_ATTR, wf_text_str(text));
 }
 
-static const wf_term *grid_term(weft_module *module, wf_ints extents)
+const wf_term *wf_layout_grid(weft_module *module, wf_ints extents)
 {
     wf_text *text = wf_template(module);
     wf_put_char(text, '<');
@@ -217,10 +256,27 @@ const wf_term *wf_interleaved_layout(const wf_term *type, const wf_device *devic
     wf_collapse collapse = wf_default_collapse(wf_shape(type).count);
     const wf_term *fields[4];
     fields[0] = collapse_map(module, wf_shape(type).count, &collapse, shard.strides);
-    fields[1] = grid_term(module, sharding.grid);
+    fields[1] = wf_layout_grid(module, sharding.grid);
     fields[2] =
         wf_shaped_type(module, WF_MEMREF_TYPE, WF_INTS_OF(shard), WF_TERMS(element, buffer_type));
     fields[3] = wf_term_leaf(module, WF_TEXT, WF_STR("<interleaved>"));
     return wf_term_get(module, WF_LAYOUT, WF_STR("#ttnn.ttnn_layout<\0, \0, \0, \0>"), WF_INTS(2),
                        (wf_terms){fields, WF_COUNT_OF(fields)});
+}
+
+const wf_term *wf_layout_moved_to_l1(const wf_term *type, const wf_term *grid,
+                                     const wf_term *buffer_type)
+{
+    wf_layout layout;
+    wf_shard shard;
+    if (!wf_layout_read(wf_tensor_encoding(type), &layout))
+        return NULL;
+    layout.space = WF_SPACE_L1;
+    layout.grid = grid->ints;
+    if (wf_layout_shard(&layout, wf_shape(type), true, &shard))
+        return NULL;
+    const wf_term *memref = wf_shaped_type(type->module, WF_MEMREF_TYPE, WF_INTS_OF(shard),
+                                           WF_TERMS(layout.element, buffer_type));
+    return wf_term_with_child(wf_term_with_child(layout.term, 1, grid), shard_index(layout.term),
+                              memref);
 }

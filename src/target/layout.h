@@ -14,6 +14,7 @@ typedef struct wf_layout {
     wf_ints grid;
     wf_cell cell;
     wf_space space;
+    wf_shard_axis axis;
     wf_str memory;    /* such as "interleaved"; may be empty */
     bool sharded;     /* by block, height or width */
     bool interleaved; /* host layouts are neither */
@@ -23,6 +24,9 @@ typedef struct wf_layout {
 bool wf_is_layout(const wf_term *attr);
 /* False for NULL, and for anything but a well-formed layout. */
 bool wf_layout_read(const wf_term *attr, wf_layout *layout);
+
+/* Where a tensor's layout or ND layout puts it. WF_SPACE_OTHER if it has neither. */
+wf_space wf_tensor_space(const wf_term *type);
 
 /* How a tile spells this scalar type, or NULL if weft makes no tiles of it. */
 const char *wf_tile_data_type(const wf_term *scalar);
@@ -37,12 +41,20 @@ bool wf_layout_holds(const wf_layout *layout, const wf_term *element);
 /* The shape of a ranked type in scalars, which a memref of tiles counts in tiles. */
 wf_ints wf_scalar_shape(const wf_term *type, int64_t storage[WF_MAX_RANK]);
 
+/* Which dims of a tensor of this rank collapse together. False, with the default collapse, where
+ * the map does not fit the tensor or the grid. */
+bool wf_layout_collapse(const wf_layout *layout, size_t rank, wf_collapse *collapse);
+/* Whether all dims of a ranked tensor but the last collapse into rows, as without a layout. */
+bool wf_has_usual_collapse(const wf_term *tensor);
+/* The shard that a shape calls for. Returns NULL, or a static string that says why it has none. */
+const char *wf_layout_shard(const wf_layout *layout, wf_ints shape, bool tile_padding,
+                            wf_shard *shard);
+
 /* What a layout should be, for one shape and element type. */
 typedef struct wf_layout_fit {
     wf_layout found;
     size_t rank;
     const wf_term *map; /* the right one */
-    wf_collapse collapse;
     wf_shard shard;
     bool map_fits;    /* it has the right ranks and uses each dim once */
     bool map_right;   /* strides too */
@@ -64,5 +76,11 @@ const wf_term *wf_layout_buffer_type(weft_module *module, wf_space space);
  * shape is dynamic or too large, or the element's size unknown. */
 const wf_term *wf_interleaved_layout(const wf_term *type, const wf_device *device,
                                      const wf_term *buffer_type, bool tiled);
+/* The interleaved layout of a tensor type, moved to L1 and spread over `grid`, a WF_GRID. All its
+ * other fields are kept. NULL if no shard fits. */
+const wf_term *wf_layout_moved_to_l1(const wf_term *type, const wf_term *grid,
+                                     const wf_term *buffer_type);
+/* <8x8>. */
+const wf_term *wf_layout_grid(weft_module *module, wf_ints extents);
 
 #endif

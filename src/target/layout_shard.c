@@ -1,15 +1,17 @@
 #include "target/layout_shard.h"
 
 enum {
-    BLOCK_FLOAT_GROUP = 16 /* so many elements share one byte of exponent */
+    BLOCK_FLOAT_GROUP = 16, /* so many elements share one byte of exponent */
+    EXPONENT_ALIGNMENT = 16 /* a tile's exponents are padded to a multiple of so many bytes */
 };
 
+/* tt-mlir stores i1 as bf16. */
 static const struct {
     const char *name;
     int64_t bits;
 } tile_data_types[] = {
     {"f32", 32},   {"f16", 16},    {"bf16", 16},  {"u32", 32},    {"u16", 16},
-    {"u8", 8},     {"si32", 32},   {"i1", 8},     {"bfp_f8", 8},  {"bfp_bf8", 8},
+    {"u8", 8},     {"si32", 32},   {"i1", 16},    {"bfp_f8", 8},  {"bfp_bf8", 8},
     {"bfp_f4", 4}, {"bfp_bf4", 4}, {"bfp_f2", 2}, {"bfp_bf2", 2},
 };
 
@@ -22,6 +24,7 @@ int64_t wf_tile_bytes(int64_t height, int64_t width, wf_str data_type)
 {
     int64_t elements = height > 0 && width > 0 ? wf_mul(height, width) : WF_UNKNOWN;
     int64_t exponents = wf_is_block_float(data_type) ? wf_ceil_div(elements, BLOCK_FLOAT_GROUP) : 0;
+    exponents = wf_round_up(exponents, EXPONENT_ALIGNMENT);
     for (size_t i = 0; i < WF_COUNT_OF(tile_data_types); i++)
         if (wf_str_is(data_type, tile_data_types[i].name))
             return wf_add(wf_ceil_div(wf_mul(elements, tile_data_types[i].bits), 8), exponents);
@@ -111,6 +114,19 @@ static void divide(wf_ints extents, wf_ints grid, wf_shard *shard)
     }
 }
 
+static void divide_one_axis(size_t rank, const wf_sharding *sharding, wf_shard *shard)
+{
+    int64_t cores = wf_product(sharding->grid.items, sharding->grid.count);
+    bool by_rows = sharding->axis == WF_SHARD_ROWS;
+    int64_t extent = by_rows ? shard->rows : shard->columns, part = wf_ceil_div(extent, cores);
+    shard->count = rank > sharding->grid.count ? rank : sharding->grid.count;
+    for (size_t i = 0; i + 2 < shard->count; i++)
+        shard->items[i] = 1;
+    shard->items[shard->count - 2] = by_rows ? part : shard->rows;
+    shard->items[shard->count - 1] = by_rows ? shard->columns : part;
+    shard->used_cores = part ? wf_ceil_div(extent, part) : 0;
+}
+
 const char *wf_shard_of(wf_ints shape, const wf_sharding *sharding, wf_shard *shard)
 {
     const char *fault = input_fault(shape, sharding->grid);
@@ -126,8 +142,12 @@ const char *wf_shard_of(wf_ints shape, const wf_sharding *sharding, wf_shard *sh
     int64_t cells = wf_product(extents, collapse.count);
     if (wf_mul(cells, wf_max(sharding->cell.bytes, 1)) == WF_UNKNOWN)
         return "the size is over 2^63 bytes";
+    shard->rows = wf_product(extents, collapse.count - 1);
+    shard->columns = extents[collapse.count - 1];
     if (sharding->l1_interleaved)
         interleave(cells, sharding->grid, shard);
+    else if (sharding->axis != WF_SHARD_BLOCKS && collapse.count > 1)
+        divide_one_axis(collapse.count, sharding, shard);
     else
         divide((wf_ints){extents, collapse.count}, sharding->grid, shard);
     return NULL;

@@ -30,11 +30,18 @@ typedef struct wf_collapse {
 /* All dims but the last, and the last. */
 wf_collapse wf_default_collapse(size_t rank);
 
+typedef enum wf_shard_axis {
+    WF_SHARD_BLOCKS, /* each extent over its dim of the grid */
+    WF_SHARD_ROWS,   /* the rows over all cores: height sharding */
+    WF_SHARD_COLUMNS /* the columns over all cores: width sharding */
+} wf_shard_axis;
+
 typedef struct wf_sharding {
     wf_ints grid;
     wf_cell cell;                /* its bytes only serve to refuse a size past 2^63 */
     const wf_collapse *collapse; /* NULL for the default */
     bool l1_interleaved;
+    wf_shard_axis axis; /* unless it is interleaved in L1 */
     bool unpadded; /* collapse first and round up to tiles afterwards, as tt-mlir did in 2024 */
 } wf_sharding;
 
@@ -42,6 +49,7 @@ typedef struct wf_shard {
     int64_t items[WF_MAX_RANK]; /* in cells */
     size_t count;
     int64_t strides[WF_MAX_RANK]; /* of each of the tensor's dims, within its result */
+    int64_t rows, columns;        /* of the whole tensor, collapsed, in cells */
     int64_t used_cores;           /* those that hold any of the tensor */
 } wf_shard;
 
