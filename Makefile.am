@@ -62,6 +62,7 @@ libcore_la_SOURCES = \
     passes/graph/lower_checks.c \
     passes/graph/lower_checks.h \
     passes/graph/lower_to_copies.c \
+    passes/graph/op_table_load.c \
     passes/graph/sink_constants.c \
     passes/graph/tensor_pass.c \
     passes/graph/tensor_pass.h \
@@ -147,8 +148,10 @@ libcore_la_SOURCES = \
     src/dialect/tosa.c \
     src/dialect/tosa.h \
     src/dialect/tt.c \
+    src/dialect/tt.h \
     src/dialect/tt_access.c \
     src/dialect/tt_access.h \
+    src/dialect/tt_config.c \
     src/dialect/tt_layouts.c \
     src/dialect/tt_layouts.h \
     src/dialect/ttcore.c \
@@ -308,6 +311,7 @@ libcore_la_SOURCES = \
     src/target/footprint.c \
     src/target/footprint.h \
     src/target/footprint_views.c \
+    src/target/kernel_cost.c \
     src/target/layout.c \
     src/target/layout.h \
     src/target/layout_alias.c \

@@ -25,6 +25,24 @@ typedef enum wf_op_kind {
 #undef X
 } wf_op_kind;
 
+/* X(code, name): what is done to each element. A device has a cost for each. */
+#define WF_OP_RATES(X)      \
+    X(USUAL, "usual")       \
+    X(ADD, "add")           \
+    X(MULTIPLY, "multiply") \
+    X(VECTOR, "vector")     \
+    X(FUNCTION, "function") \
+    X(MOVE, "move")         \
+    X(SHUFFLE, "shuffle")   \
+    X(TILIZE, "tilize")
+
+/* The usual one is MOVE for movement, SHUFFLE for a reshape, and else VECTOR. */
+typedef enum wf_op_rate {
+#define X(code, name) WF_RATE_##code,
+    WF_OP_RATES(X)
+#undef X
+} wf_op_rate;
+
 /* What an op does to each element, which says what it can share a kernel with. */
 typedef enum wf_role {
     WF_ROLE_MAIN,      /* a kernel has one such op at most */
@@ -61,7 +79,8 @@ typedef struct wf_op_dims {
 typedef struct wf_op_row {
     wf_op_kind kind;
     wf_role role;
-    int64_t passes; /* multiplies the work */
+    wf_op_rate rate;
+    int64_t passes; /* multiplies the work; with 0, no kernel runs */
     int64_t inputs; /* its operands, less any destination; or WF_VARIES */
     wf_operand_set partial;
     wf_operand_set in_place;  /* each is also the next result, if the op has results */
@@ -71,10 +90,13 @@ typedef struct wf_op_row {
     wf_operand_set dram_operands;
     bool dram_results;
     const char *why; /* they stay in DRAM */
+    /* Why tt-mlir never gives it an interleaved L1 result, or NULL. weft's own plans may. */
+    const char *no_l1_result;
     /* The types that must agree, layout included: these operands with the first result, and the
      * twins with each other. */
     wf_operand_set like_result, twins;
     int64_t scratch, scratch_tiles; /* on each core; the two add up */
+    bool is_scratch_fixed;          /* else they are the least, and a matmul may take more */
     bool constant;                  /* it has no effect, and gives the same whenever it runs */
     bool known;                     /* false for the default */
 

@@ -7,7 +7,8 @@
 /* The timeline looks at each copy in flight, at every op. */
 #define DEEPEST_QUEUE 256
 
-/* docs/reference/devices.md says where each figure comes from, and which are assumed. */
+/* docs/reference/devices.md and costs.md say where each figure comes from, and which are assumed.
+ */
 static const wf_device presets[] = {
     {.preset = "wormhole",
      .grid = {{8, 8}, 2},
@@ -20,7 +21,23 @@ static const wf_device presets[] = {
      .dma_run_cycles = 250,
      .flops_per_cycle = 2048,
      .elements_per_cycle = 32,
-     .clock_mhz = 1000},
+     .clock_mhz = 1000,
+     .dram_writable = 1,
+     .launch_cycles = 1700,
+     .gap_cycles = 660,
+     .dram_efficiency = 550,
+     .noc_bytes_per_cycle = 8200,
+     .row_cycles = 64,
+     .product_cycles = 15,
+     .step_cycles = 370,
+     .add_cost = 2300,
+     .multiply_cost = 2300,
+     .vector_cost = 6000,
+     .function_cost = 46000,
+     .move_cost = 4000,
+     .shuffle_cost = 80000,
+     .tilize_cost = 7000,
+     .output_cost = 5000},
     {.preset = "blackhole",
      .grid = {{10, 11}, 2},
      .tile = {{32, 32}, 2},
@@ -32,7 +49,23 @@ static const wf_device presets[] = {
      .dma_run_cycles = 250,
      .flops_per_cycle = 2048,
      .elements_per_cycle = 32,
-     .clock_mhz = 1350},
+     .clock_mhz = 1350,
+     .dram_writable = 1,
+     .launch_cycles = 1100,
+     .gap_cycles = 890,
+     .dram_efficiency = 650,
+     .noc_bytes_per_cycle = 8200,
+     .row_cycles = 64,
+     .product_cycles = 15,
+     .step_cycles = 370,
+     .add_cost = 2300,
+     .multiply_cost = 2300,
+     .vector_cost = 6000,
+     .function_cost = 30000,
+     .move_cost = 4000,
+     .shuffle_cost = 80000,
+     .tilize_cost = 7000,
+     .output_cost = 5000},
     {.preset = "ethos-u55",
      .grid = {{1, 1}, 2},
      .l1_bytes = 524288,
@@ -40,10 +73,20 @@ static const wf_device presets[] = {
      .dma_bytes_per_cycle = 1000,
      .dma_depth = 1,
      .dma_setup_cycles = 64,
-     .dma_run_cycles = 4000,
+     .dma_run_cycles = 64000,
      .flops_per_cycle = 256,
      .elements_per_cycle = 4,
-     .clock_mhz = 500},
+     .clock_mhz = 500,
+     .dram_writable = 0,
+     .launch_cycles = 100,
+     .dram_efficiency = 1000,
+     .add_cost = 6000,
+     .multiply_cost = 3000,
+     .vector_cost = 2000,
+     .function_cost = 2000,
+     .move_cost = 2000,
+     .shuffle_cost = 2000,
+     .tilize_cost = 2000},
     {.preset = "ethos-u65",
      .grid = {{1, 1}, 2},
      .l1_bytes = 393216,
@@ -51,10 +94,20 @@ static const wf_device presets[] = {
      .dma_bytes_per_cycle = 3750,
      .dma_depth = 2,
      .dma_setup_cycles = 500,
-     .dma_run_cycles = 4000,
+     .dma_run_cycles = 250000,
      .flops_per_cycle = 512,
      .elements_per_cycle = 8,
-     .clock_mhz = 1000},
+     .clock_mhz = 1000,
+     .dram_writable = 1,
+     .launch_cycles = 100,
+     .dram_efficiency = 1000,
+     .add_cost = 6000,
+     .multiply_cost = 3000,
+     .vector_cost = 2000,
+     .function_cost = 2000,
+     .move_cost = 2000,
+     .shuffle_cost = 2000,
+     .tilize_cost = 2000},
 };
 
 #define KEY(name, kind, least, most)                        \
@@ -73,6 +126,23 @@ static const wf_device_key keys[] = {
     KEY(flops_per_cycle, WF_KEY_COUNT, 1, LARGEST_FIGURE),
     KEY(elements_per_cycle, WF_KEY_COUNT, 1, LARGEST_FIGURE),
     KEY(clock_mhz, WF_KEY_COUNT, 1, LARGEST_FIGURE),
+    KEY(l1_space, WF_KEY_COUNT, 0, LARGEST_FIGURE),
+    KEY(dram_writable, WF_KEY_FLAG, 0, 1),
+    KEY(launch_cycles, WF_KEY_COUNT, 0, LARGEST_FIGURE),
+    KEY(gap_cycles, WF_KEY_COUNT, 0, LARGEST_FIGURE),
+    KEY(dram_efficiency, WF_KEY_THOUSANDTHS, 1, 1000),
+    KEY(noc_bytes_per_cycle, WF_KEY_THOUSANDTHS, 0, LARGEST_FIGURE),
+    KEY(row_cycles, WF_KEY_COUNT, 0, LARGEST_FIGURE),
+    KEY(product_cycles, WF_KEY_COUNT, 0, LARGEST_FIGURE),
+    KEY(step_cycles, WF_KEY_COUNT, 0, LARGEST_FIGURE),
+    KEY(add_cost, WF_KEY_THOUSANDTHS, 0, LARGEST_FIGURE),
+    KEY(multiply_cost, WF_KEY_THOUSANDTHS, 0, LARGEST_FIGURE),
+    KEY(vector_cost, WF_KEY_THOUSANDTHS, 0, LARGEST_FIGURE),
+    KEY(function_cost, WF_KEY_THOUSANDTHS, 0, LARGEST_FIGURE),
+    KEY(move_cost, WF_KEY_THOUSANDTHS, 0, LARGEST_FIGURE),
+    KEY(shuffle_cost, WF_KEY_THOUSANDTHS, 0, LARGEST_FIGURE),
+    KEY(tilize_cost, WF_KEY_THOUSANDTHS, 0, LARGEST_FIGURE),
+    KEY(output_cost, WF_KEY_THOUSANDTHS, 0, LARGEST_FIGURE),
 };
 
 const wf_device *wf_device_preset(size_t index)
@@ -134,6 +204,8 @@ static void put_number(wf_text *text, const wf_device_key *key, int64_t number)
 {
     if (key->kind == WF_KEY_THOUSANDTHS)
         wf_put_thousandths(text, number);
+    else if (key->kind == WF_KEY_FLAG)
+        wf_put(text, number ? "true" : "false");
     else
         wf_put_int(text, number);
 }
@@ -183,6 +255,9 @@ static bool parse_value(const wf_device_key *key, wf_str text, wf_device_shape *
         return wf_parse_int(text, value->items);
     case WF_KEY_THOUSANDTHS:
         return wf_parse_thousandths(text, value->items);
+    case WF_KEY_FLAG:
+        value->items[0] = wf_str_is(text, "true") || wf_str_is(text, "1");
+        return value->items[0] || wf_str_is(text, "false") || wf_str_is(text, "0");
     case WF_KEY_GRID:
         return parse_shape(text, value);
     case WF_KEY_TILE:
@@ -199,6 +274,8 @@ static const char *bad_value(wf_arena *arena, const wf_device_key *key, wf_str v
         wf_putf(&text, "1 to %d extents above 0, such as 8x8", WF_MAX_DEVICE_RANK);
     } else if (key->kind == WF_KEY_TILE) {
         wf_put(&text, "a height and width above 0, such as 32x32, or 'none'");
+    } else if (key->kind == WF_KEY_FLAG) {
+        wf_put(&text, "true or false");
     } else {
         wf_put(&text, key->kind == WF_KEY_COUNT ? "a whole number" : "a number");
         wf_put(&text, large ? " of at most " : " of at least ");
@@ -254,7 +331,7 @@ const char *wf_device_spec_set(wf_arena *arena, wf_device_spec *spec, wf_str key
     if (size == WF_UNKNOWN || size > keys[index].most)
         return bad_value(arena, &keys[index], value, true);
     store(&spec->values, &keys[index], WF_INTS_OF(parsed));
-    spec->given |= UINT32_C(1) << index;
+    spec->given |= UINT64_C(1) << index;
     return NULL;
 }
 

@@ -14,7 +14,7 @@ typedef struct wf_device_shape {
     size_t count;
 } wf_device_shape;
 
-/* Every figure is at most 2^40, as is the number of cores, and the rates are above 0. */
+/* Every figure is at most 2^40, as is the number of cores, and what divides is above 0. */
 typedef struct wf_device {
     const char *preset;
     wf_device_shape grid;
@@ -28,6 +28,20 @@ typedef struct wf_device {
     int64_t flops_per_cycle;    /* on each core */
     int64_t elements_per_cycle; /* on each core, for elementwise work */
     int64_t clock_mhz;
+    int64_t l1_space;      /* an integer memory space that is L1, or 0 for none */
+    int64_t dram_writable; /* 0 where the slow memory is flash, and else 1 */
+
+    /* What a kernel costs; see docs/reference/costs.md. */
+    int64_t launch_cycles;
+    int64_t gap_cycles;          /* between two kernels, where a profiler does not see it */
+    int64_t dram_efficiency;     /* in thousandths of dma_bytes_per_cycle */
+    int64_t noc_bytes_per_cycle; /* in thousandths, on each core; 0 if there is no NoC */
+    int64_t row_cycles;          /* to read or write one row of a row-major tensor */
+    int64_t product_cycles;      /* to unpack the two tiles of a product */
+    int64_t step_cycles;         /* to pass one tile of a matmul's depth among the cores */
+    /* In thousandths: the cycles that a core takes for elements_per_cycle elements. */
+    int64_t add_cost, multiply_cost, vector_cost, function_cost;
+    int64_t move_cost, shuffle_cost, tilize_cost, output_cost;
 } wf_device;
 
 static inline int64_t wf_device_cores(const wf_device *device)
@@ -47,6 +61,7 @@ bool wf_device_equal(const wf_device *a, const wf_device *b);
 typedef enum wf_device_key_kind {
     WF_KEY_COUNT,
     WF_KEY_THOUSANDTHS,
+    WF_KEY_FLAG,
     WF_KEY_GRID,
     WF_KEY_TILE
 } wf_device_key_kind;
@@ -68,7 +83,7 @@ static inline bool wf_device_key_is_shape(const wf_device_key *key)
 
 /* A shape's extents, or one number. Borrowed from the device. */
 wf_ints wf_device_value(const wf_device *device, const wf_device_key *key);
-/* As the flag spells it: 8x8, none, 3.75 or 4096. Numbers are also valid JSON. */
+/* As the flag spells it: 8x8, none, true, 3.75 or 4096. All but shapes are valid JSON. */
 void wf_put_device_value(wf_text *text, const wf_device *device, const wf_device_key *key);
 /* Whether the key's value is not that of the device's preset. */
 bool wf_device_overrides(const wf_device *device, const wf_device_key *key);
@@ -79,7 +94,7 @@ void wf_put_device(wf_text *text, const wf_device *device);
 typedef struct wf_device_spec {
     const wf_device *preset; /* or NULL, to keep what an earlier source said */
     wf_device values;
-    uint32_t given; /* a bit for each key whose value is set */
+    uint64_t given; /* a bit for each key whose value is set */
 } wf_device_spec;
 
 /* These three return NULL, or a message in `arena` that says what is wrong. */

@@ -1,15 +1,15 @@
 /* Every value is turned into the text that the flag would have, so that one parser checks them
- * all. tt-mlir's descriptors change from release to release, so they are searched for the few keys
- * that matter and not parsed whole. */
+ * all. */
 #include "target/device_attr.h"
 
+#include "dialect/tt.h"
 #include "ir/attr.h"
 #include "ir/module.h"
 #include "ir/type.h"
 
 enum {
     LONGEST_DESCRIPTOR = 1 << 24, /* in bytes, with aliases expanded */
-    USABLE_L1_PERCENT = 95
+    USABLE_L1_THOUSANDTHS = 950
 };
 
 static wf_str flag_spelling(wf_arena *arena, const wf_term *value)
@@ -49,6 +49,8 @@ static const wf_term *value_attr(weft_module *module, const wf_device *device,
     if (wf_device_key_is_shape(key))
         return value.count ? wf_dense_array_attr(module, "i64", value)
                            : wf_string_attr(module, WF_STR("none"));
+    if (key->kind == WF_KEY_FLAG)
+        return wf_bool_attr(module, value.items[0]);
     if (key->kind == WF_KEY_COUNT)
         return wf_int_attr(module, value.items[0]);
     if (value.items[0] % 1000 == 0)
@@ -96,39 +98,12 @@ bool wf_device_sources_find(const weft_op *module, wf_device_sources *descriptor
     offer(&own.system, module, "ttcore.system_desc");
     offer(&own.system, module, "tt.system_desc");
     offer(&own.const_eval, module, "ttnn.l1_const_eval_usage");
+    offer(&own.usage_cap, module, "ttnn.tensor_l1_usage_cap");
     bool any = replace(&descriptors->system, own.system);
     any |= replace(&descriptors->workers, own.workers);
     any |= replace(&descriptors->const_eval, own.const_eval);
+    any |= replace(&descriptors->usage_cap, own.usage_cap);
     return any;
-}
-
-static wf_str leading_word(wf_str text)
-{
-    size_t end = 0;
-    while (end < text.length && wf_is_word(text.data[end]))
-        end++;
-    return wf_str_slice(text, 0, end);
-}
-
-static wf_str after(wf_str text, size_t length)
-{
-    return wf_str_trim(wf_str_slice(text, length, text.length));
-}
-
-/* The 8x8 of the first `key = 8x8`, `key = <8x8>` or `key = #name<8x8, ...>`; or empty. */
-static wf_str find_value(wf_str text, const char *key)
-{
-    while (text.length) {
-        wf_str word = leading_word(text);
-        text = after(text, word.length ? word.length : 1);
-        if (!wf_str_is(word, key) || !wf_str_starts(text, "="))
-            continue;
-        text = after(text, 1);
-        if (wf_str_starts(text, "#"))
-            text = after(text, 1 + leading_word(after(text, 1)).length);
-        return leading_word(wf_str_starts(text, "<") ? after(text, 1) : text);
-    }
-    return text;
 }
 
 typedef struct reader {
@@ -160,7 +135,7 @@ static bool set(reader *r, const char *key, wf_str value)
 
 static bool read_grid(reader *r, const char *key)
 {
-    wf_str grid = find_value(r->text, key);
+    wf_str grid = wf_tt_field(r->text, key);
     if (!grid.length)
         return wf_op_error(r->op, "the %s has no '%s'; name a preset with --device", r->noun, key);
     return set(r, "grid", grid);
@@ -168,7 +143,7 @@ static bool read_grid(reader *r, const char *key)
 
 static bool read_count(reader *r, const char *key, int64_t *count)
 {
-    return wf_parse_int(find_value(r->text, key), count) ||
+    return wf_parse_int(wf_tt_field(r->text, key), count) ||
            wf_op_error(r->op, "the %s has no number for '%s'; name a preset with --device", r->noun,
                        key);
 }
@@ -182,7 +157,7 @@ static bool set_l1_bytes(reader *r, int64_t bytes)
 
 static bool read_arch(reader *r)
 {
-    wf_str arch = find_value(r->text, "arch");
+    wf_str arch = wf_tt_field(r->text, "arch");
     if (wf_str_is(arch, "blackhole"))
         return set(r, "preset", arch);
     if (!wf_str_is(arch, "wormhole_b0"))
@@ -193,7 +168,7 @@ static bool read_arch(reader *r)
     return set(r, "preset", WF_STR("wormhole"));
 }
 
-static bool read_system(reader *r, wf_device_source system)
+static bool read_system(reader *r, wf_device_source system, int64_t *unreserved)
 {
     int64_t size, base;
     if (!open_descriptor(r, system, "system descriptor") || !read_grid(r, "grid") ||
@@ -202,9 +177,32 @@ static bool read_system(reader *r, wf_device_source system)
     if (base > size)
         return wf_op_error(r->op, "in the %s: l1_unreserved_base, %s, lies past l1_size, %s",
                            r->noun, wf_grouped(base).text, wf_grouped(size).text);
-    int64_t unreserved = size - base;
-    return read_arch(r) && set_l1_bytes(r, unreserved / 100 * USABLE_L1_PERCENT +
-                                               unreserved % 100 * USABLE_L1_PERCENT / 100);
+    *unreserved = size - base;
+    return read_arch(r);
+}
+
+static bool read_usage_cap(reader *r, wf_device_source cap, int64_t *thousandths)
+{
+    *thousandths = USABLE_L1_THOUSANDTHS;
+    if (!cap.attr)
+        return true;
+    bool is_number = wf_as(cap.attr, WF_FLOAT) || wf_as(cap.attr, WF_INTEGER);
+    return (is_number && wf_parse_thousandths(wf_number_text(cap.attr), thousandths) &&
+            *thousandths <= 1000) ||
+           wf_op_error(cap.op, "ttnn.tensor_l1_usage_cap must be a number from 0 to 1, not %s",
+                       wf_spell(r->arena, cap.attr));
+}
+
+/* With no system descriptor, the chip is the default one. */
+static bool read_l1(reader *r, const wf_device_sources *descriptors)
+{
+    int64_t unreserved = wf_ceil_div(wf_device_preset(0)->l1_bytes * 1000, USABLE_L1_THOUSANDTHS);
+    int64_t share;
+    if (!descriptors->system.attr && !descriptors->usage_cap.attr)
+        return true;
+    return (!descriptors->system.attr || read_system(r, descriptors->system, &unreserved)) &&
+           read_usage_cap(r, descriptors->usage_cap, &share) &&
+           set_l1_bytes(r, unreserved / 1000 * share + unreserved % 1000 * share / 1000);
 }
 
 static bool read_const_eval(reader *r, wf_device_source usage)
@@ -222,7 +220,7 @@ bool wf_device_sources_read(wf_arena *arena, const wf_device_sources *descriptor
 {
     reader r = {.arena = arena, .spec = spec};
     *spec = (wf_device_spec){0};
-    if (descriptors->system.attr && !read_system(&r, descriptors->system))
+    if (!read_l1(&r, descriptors))
         return false;
     if (descriptors->workers.attr &&
         !(open_descriptor(&r, descriptors->workers, "device descriptor") &&

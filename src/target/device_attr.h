@@ -17,7 +17,7 @@ typedef struct wf_device_source {
 } wf_device_source;
 
 typedef struct wf_device_sources {
-    wf_device_source system, workers, const_eval;
+    wf_device_source system, workers, const_eval, usage_cap;
 } wf_device_sources;
 
 /* Replaces those that a module has itself, and says whether it has any. */

@@ -1,9 +1,14 @@
 #include "target/op_cost.h"
 
-#include "ir/attr.h"
+#include "dialect/tt.h"
+#include "dialect/weft.h"
 #include "ir/type.h"
-#include "target/cost.h"
 #include "target/layout.h"
+
+enum {
+    USUAL_PHASES = 2, /* HiFi2, the fidelity at which flops_per_cycle is given */
+    LONGEST_BLOCK = 8 /* in tiles, on any side of a matmul's block */
+};
 
 /* As if it had no layout. */
 static wf_storage usual_storage(const wf_term *type, const wf_device *device)
@@ -36,14 +41,9 @@ bool wf_has_special_layout(const wf_term *type, const wf_device *device)
            !is_usual(wf_storage_of(type, NULL, device), usual_storage(type, device));
 }
 
-static int64_t cell_elements(wf_cell cell)
-{
-    return wf_is_tile(cell) ? wf_mul(cell.height, cell.width) : 1;
-}
-
 static int64_t stored_elements(wf_storage storage)
 {
-    return wf_mul(wf_mul(storage.rows, storage.columns), cell_elements(storage.cell));
+    return wf_mul(wf_mul(storage.rows, storage.columns), wf_cell_elements(storage.cell));
 }
 
 static int64_t larger(int64_t a, int64_t b)
@@ -51,11 +51,22 @@ static int64_t larger(int64_t a, int64_t b)
     return a == WF_UNKNOWN || b == WF_UNKNOWN ? WF_UNKNOWN : wf_max(a, b);
 }
 
+static bool is_placed_in(const wf_term *type, wf_space space)
+{
+    wf_layout layout;
+    return wf_as(type, WF_TENSOR_TYPE) && wf_layout_read(wf_tensor_encoding(type), &layout) &&
+           layout.space == space;
+}
+
+/* An op being measured. */
 typedef struct sizes {
+    const wf_op_row *row;
     const weft_op *op;
     const wf_device *device;
     int64_t read, written; /* elements of the largest whole input, and of the largest new result */
     int64_t tile_bytes;    /* of the widest tile among them all */
+    int64_t shard_cores;   /* that hold the most widely sharded of them in L1, or 0 */
+    int64_t tile_height, tile_width; /* the device's; 1 without tiles */
 } sizes;
 
 static int64_t measure(sizes *s, const wf_term *type)
@@ -65,12 +76,17 @@ static int64_t measure(sizes *s, const wf_term *type)
     wf_storage storage = wf_tensor_storage(type, s->device);
     if (wf_is_tile(storage.cell))
         s->tile_bytes = larger(s->tile_bytes, storage.cell.bytes);
+    if (storage.kind == WF_STORED_SHARDED && is_placed_in(type, WF_SPACE_L1))
+        s->shard_cores = wf_max(s->shard_cores, wf_ceil_div(wf_mul(storage.rows, storage.columns),
+                                                            storage.shard_cells));
     return stored_elements(storage);
 }
 
 static sizes sizes_of(const wf_op_row *row, const weft_op *op, const wf_device *device)
 {
-    sizes s = {.op = op, .device = device};
+    bool has_tiles = wf_device_has_tiles(device);
+    sizes s = {row, op, device, .tile_height = has_tiles ? device->tile.items[0] : 1,
+               .tile_width = has_tiles ? device->tile.items[1] : 1};
     size_t inputs = wf_input_count(row, op), updated = 0;
     for (size_t i = 0; i < inputs; i++) {
         int64_t elements = measure(&s, wf_operand(op, i)->type);
@@ -86,77 +102,217 @@ static sizes sizes_of(const wf_op_row *row, const weft_op *op, const wf_device *
     return s;
 }
 
-/* The type of an operand that is a ranked tensor, or NULL. */
-static const wf_term *tensor_operand(const sizes *s, size_t index)
+/* Each is NULL unless there is such a value and it is a ranked tensor. */
+static const wf_term *operand_type(const sizes *s, size_t index)
 {
     return index < s->op->operand_count ? wf_as(wf_operand(s->op, index)->type, WF_TENSOR_TYPE)
                                         : NULL;
 }
 
-/* One dim of an operand as stored, counted from the end if negative; 1 if there is no such dim. */
-static int64_t extent(const sizes *s, size_t operand, int64_t dim)
+static const wf_term *result_type(const sizes *s)
 {
-    const wf_term *type = tensor_operand(s, operand);
+    return s->op->result_count ? wf_as(s->op->results[0].type, WF_TENSOR_TYPE) : NULL;
+}
+
+static wf_cell cell_of(const sizes *s, const wf_term *type)
+{
+    return type ? wf_tensor_storage(type, s->device).cell : (wf_cell){0};
+}
+
+/* One dim, counted from the end if negative; 1 if there is no such dim. */
+static int64_t dim_of(const wf_term *type, int64_t dim)
+{
     int64_t rank = type ? (int64_t)wf_shape(type).count : 0;
-    if (dim < -rank || dim >= rank)
-        return 1;
+    return dim < -rank || dim >= rank ? 1 : wf_shape(type).items[dim < 0 ? dim + rank : dim];
+}
+
+/* The same with its tile padding. */
+static int64_t stored_dim(const sizes *s, const wf_term *type, int64_t dim)
+{
+    int64_t rank = type ? (int64_t)wf_shape(type).count : 0, size = dim_of(type, dim);
+    wf_cell cell = cell_of(s, type);
     dim += dim < 0 ? rank : 0;
-    wf_cell cell = wf_tensor_storage(type, s->device).cell;
-    int64_t size = wf_shape(type).items[dim];
-    if (!wf_is_tile(cell) || dim < rank - 2)
+    if (!wf_is_tile(cell) || dim < 0 || dim < rank - 2 || dim >= rank)
         return size;
     return wf_round_up(size, dim == rank - 1 ? cell.width : cell.height);
 }
 
-/* The products summed into each element of a matmul's result. */
-static int64_t contraction(const sizes *s, wf_ints dims)
+static wf_op_dims dims_of(const sizes *s)
 {
-    int64_t product = 1;
-    WF_EACH (const int64_t, dim, dims)
-        product = wf_mul(product, extent(s, 0, *dim));
-    return product;
+    const wf_op_row *row = s->row;
+    return (row->dims ? row->dims : wf_op_row_for_kind(row->kind).dims)(s->op);
 }
 
-static wf_op_dims dims_of(const wf_op_row *row, const weft_op *op)
+/* Shares `elements` out in units of `each`, which take `cycles` an element. */
+static void set_units(wf_work *work, int64_t elements, int64_t each, double cycles)
 {
-    return (row->dims ? row->dims : wf_op_row_for_kind(row->kind).dims)(op);
+    work->units = wf_ceil_div(elements, wf_max(each, 1));
+    work->unit_cycles = cycles * (double)wf_max(each, 1);
 }
 
-/* The multiply-adds of an op on the matrix engine. */
-static int64_t products(const wf_op_row *row, sizes *s)
+static double element_cycles(const wf_device *device, int64_t cost)
 {
-    wf_op_kind kind = row->kind;
-    if (kind == WF_KIND_MATMUL)
-        return wf_mul(s->written, contraction(s, dims_of(row, s->op).contracted));
-    if (kind == WF_KIND_CONVOLUTION)
-        return wf_mul(s->written, dims_of(row, s->op).taps);
-    int64_t first = measure(s, tensor_operand(s, 0));
-    if (kind == WF_KIND_TRANSPOSED_CONVOLUTION)
-        return wf_mul(first, dims_of(row, s->op).taps);
-    /* Attention: the queries meet each key, and the result each value. */
-    return wf_mul(wf_add(first, s->written), extent(s, 1, -2));
+    return (double)cost / (1e3 * (double)device->elements_per_cycle);
 }
 
-static int64_t work_cycles(const wf_op_row *row, sizes *s)
+/* ---- Work on the matrix engine ---- */
+
+static int64_t multiply_adds(sizes *s)
 {
-    int64_t elements = s->written ? s->written : s->read;
-    switch (row->kind) {
-    case WF_KIND_MATMUL:
-    case WF_KIND_CONVOLUTION:
-    case WF_KIND_TRANSPOSED_CONVOLUTION:
-    case WF_KIND_ATTENTION:
-        return wf_flop_cycles(s->device, wf_mul(wf_mul(products(row, s), 2), row->passes));
-    case WF_KIND_REDUCTION:
-    case WF_KIND_RESHAPE:
-        elements = larger(s->read, s->written);
-        break;
-    case WF_KIND_POOLING:
-        elements = wf_mul(elements, larger(dims_of(row, s->op).taps, 1));
-        break;
-    default:
-        break;
+    const wf_term *first = operand_type(s, 0);
+    int64_t count = s->written;
+    switch (s->row->kind) {
+    case WF_KIND_MATMUL: {
+        wf_ints contracted = dims_of(s).contracted;
+        WF_EACH (const int64_t, dim, contracted)
+            count = wf_mul(count, stored_dim(s, first, *dim));
+        return count;
     }
-    return wf_elementwise_cycles(s->device, wf_mul(elements, row->passes));
+    case WF_KIND_CONVOLUTION:
+        return wf_mul(count, dims_of(s).taps);
+    case WF_KIND_TRANSPOSED_CONVOLUTION:
+        return wf_mul(measure(s, first), dims_of(s).taps);
+    default: /* attention: the queries meet each key, and the result each value */
+        return wf_mul(wf_add(measure(s, first), count), stored_dim(s, operand_type(s, 1), -2));
+    }
+}
+
+/* Only a block-float tile's bytes are no multiple of its elements. */
+static bool is_block_float(wf_cell cell)
+{
+    return wf_is_tile(cell) && cell.bytes > 0 && cell.bytes % wf_cell_elements(cell) != 0;
+}
+
+/* Unless it is told, TTNN takes LoFi for two block-float inputs. */
+static int64_t fidelity_phases(const sizes *s)
+{
+    if (!wf_device_has_tiles(s->device))
+        return USUAL_PHASES;
+    int64_t phases = wf_tt_fidelity_phases(s->op);
+    if (phases)
+        return phases;
+    return is_block_float(cell_of(s, operand_type(s, 0))) &&
+                   is_block_float(cell_of(s, operand_type(s, 1)))
+               ? 1
+               : USUAL_PHASES;
+}
+
+static int64_t tile_bytes(const sizes *s, const wf_term *type)
+{
+    wf_cell cell = cell_of(s, type);
+    return wf_is_tile(cell) ? cell.bytes : wf_mul(cell.bytes, s->tile_height * s->tile_width);
+}
+
+static int64_t block_side(int64_t tiles)
+{
+    return wf_max(wf_min(tiles, LONGEST_BLOCK), 1);
+}
+
+/* With no program config, a block is as much of a core's share of the result as TTNN takes. */
+static wf_matmul_blocks blocks_of(const sizes *s, const wf_work *work, int64_t depth)
+{
+    wf_tt_block block;
+    if (!wf_tt_matmul_block(s->op, &block)) {
+        int64_t share = wf_ceil_div(work->units, work->cores);
+        int64_t width = wf_ceil_div(dim_of(result_type(s), -1), s->tile_width);
+        block.columns = block_side(wf_min(share, width));
+        block.rows = block_side(wf_ceil_div(share, block.columns));
+        block.depth = block_side(wf_ceil_div(depth, s->tile_width));
+    }
+    return (wf_matmul_blocks){block.rows,
+                              block.columns,
+                              block.depth,
+                              tile_bytes(s, operand_type(s, 0)),
+                              tile_bytes(s, operand_type(s, 1)),
+                              tile_bytes(s, result_type(s))};
+}
+
+/* Each tile of the result sums `depth` products, a tile's width at a time. */
+static void set_matrix_work(wf_work *work, const sizes *s, int64_t products, int64_t phases)
+{
+    const wf_device *device = s->device;
+    int64_t tile = s->tile_height * s->tile_width, results = s->written ? s->written : s->read;
+    work->flops = wf_mul(wf_mul(products, 2), s->row->passes);
+    if (work->flops == WF_UNKNOWN || results == WF_UNKNOWN) {
+        work->units = WF_UNKNOWN;
+        return;
+    }
+    double depth = (double)work->flops / 2 / (double)wf_max(results, 1);
+    double steps = wf_device_has_tiles(device) ? depth / (double)s->tile_width : 0;
+    double product = 2 * (double)phases / USUAL_PHASES / (double)device->flops_per_cycle;
+    set_units(work, results, tile, depth * product + element_cycles(device, device->output_cost));
+    work->unit_cycles += steps * (double)device->product_cycles;
+    work->serial_cycles = steps * (double)device->step_cycles;
+    if (s->row->kind == WF_KIND_MATMUL && steps > 0 && !s->row->is_scratch_fixed)
+        work->blocks = blocks_of(s, work, products / wf_max(results, 1));
+}
+
+/* ---- Work on elements ---- */
+
+/* Whether a permute or a reshape takes its tiles apart, and does not move or transpose them whole.
+ */
+static bool breaks_tiles(const sizes *s)
+{
+    const wf_term *from = operand_type(s, 0), *to = result_type(s);
+    int64_t height = dim_of(from, -2), width = dim_of(from, -1);
+    if (!wf_is_tile(cell_of(s, to)) || (height == dim_of(to, -2) && width == dim_of(to, -1)))
+        return false;
+    if (s->row->kind != WF_KIND_RESHAPE)
+        return height != dim_of(to, -1) || width != dim_of(to, -2);
+    return width != dim_of(to, -1) || height % s->tile_height || dim_of(to, -2) % s->tile_height;
+}
+
+static wf_op_rate rate_of(const sizes *s)
+{
+    wf_op_rate rate = s->row->rate;
+    if (rate == WF_RATE_USUAL)
+        rate = s->row->kind == WF_KIND_MOVEMENT  ? WF_RATE_MOVE
+               : s->row->kind == WF_KIND_RESHAPE ? WF_RATE_SHUFFLE
+                                                 : WF_RATE_VECTOR;
+    return rate == WF_RATE_SHUFFLE && !breaks_tiles(s) ? WF_RATE_MOVE : rate;
+}
+
+static int64_t cost_at(const wf_device *device, wf_op_rate rate)
+{
+    const int64_t costs[] = {
+        [WF_RATE_ADD] = device->add_cost,       [WF_RATE_MULTIPLY] = device->multiply_cost,
+        [WF_RATE_VECTOR] = device->vector_cost, [WF_RATE_FUNCTION] = device->function_cost,
+        [WF_RATE_MOVE] = device->move_cost,     [WF_RATE_SHUFFLE] = device->shuffle_cost,
+        [WF_RATE_TILIZE] = device->tilize_cost};
+    return costs[rate];
+}
+
+/* An engine with no tiles applies a rescale, a clamp or a table as it writes its result, and moves
+ * data by addressing it. With tiles, only a reshape that leaves them whole is free. */
+static bool is_free_if_fused(const sizes *s, wf_op_rate rate)
+{
+    if (wf_device_has_tiles(s->device))
+        return s->row->kind == WF_KIND_RESHAPE && rate == WF_RATE_MOVE;
+    return s->row->role != WF_ROLE_MAIN && !s->row->leads && rate != WF_RATE_ADD &&
+           rate != WF_RATE_MULTIPLY;
+}
+
+static void set_element_work(wf_work *work, const sizes *s)
+{
+    wf_op_kind kind = s->row->kind;
+    wf_op_rate rate = rate_of(s);
+    bool reads_all = kind == WF_KIND_REDUCTION || kind == WF_KIND_RESHAPE ||
+                     rate == WF_RATE_SHUFFLE || rate == WF_RATE_TILIZE || !s->written;
+    int64_t elements = reads_all ? larger(s->read, s->written) : s->written;
+    int64_t repeats =
+        wf_mul(s->row->passes, kind == WF_KIND_POOLING ? larger(dims_of(s).taps, 1) : 1);
+    int64_t each = s->tile_height * s->tile_width;
+    /* One core takes a whole row of tiles to normalize or tilize it, and all that a reduction sums
+     * into one tile. */
+    if (wf_device_has_tiles(s->device) && (kind == WF_KIND_REDUCTION || rate == WF_RATE_TILIZE)) {
+        if (rate == WF_RATE_TILIZE || s->written >= s->read || !s->written)
+            each = wf_mul(each, wf_ceil_div(dim_of(operand_type(s, 0), -1), s->tile_width));
+        else
+            each = wf_ceil_div(elements, wf_ceil_div(s->written, each));
+    }
+    set_units(work, repeats == WF_UNKNOWN ? WF_UNKNOWN : elements, each,
+              (double)repeats * element_cycles(s->device, cost_at(s->device, rate)));
+    work->is_free_if_fused = is_free_if_fused(s, rate);
 }
 
 /* A constant that is one value throughout is filled in, and any other is loaded. */
@@ -168,14 +324,55 @@ static int64_t loaded_bytes(const wf_op_row *row, const weft_op *op, const wf_de
                : wf_stored_bytes(wf_tensor_storage(op->results[0].type, device));
 }
 
-wf_op_cost wf_op_cost_of(const wf_op_row *row, const weft_op *op, const wf_device *device)
+wf_work wf_op_work(const wf_op_row *row, const weft_op *op, const wf_device *device)
 {
     sizes s = sizes_of(row, op, device);
     int64_t tiles = wf_device_has_tiles(device) ? wf_mul(row->scratch_tiles, s.tile_bytes) : 0;
-    return (wf_op_cost){.cycles = work_cycles(row, &s),
-                        .scratch = wf_round_up(wf_add(row->scratch, tiles), device->l1_align),
-                        .part = larger(s.read, s.written),
-                        .loaded_bytes = loaded_bytes(row, op, device)};
+    int64_t given = wf_given_cycles(op), cores = wf_device_cores(device);
+    wf_work work = {.given_cycles = given < 0 ? WF_UNKNOWN : given,
+                    .cores = s.shard_cores ? wf_min(s.shard_cores, cores) : cores,
+                    .touched = larger(s.read, s.written),
+                    .loaded_bytes = loaded_bytes(row, op, device),
+                    .least_scratch = wf_round_up(wf_add(row->scratch, tiles), device->l1_align)};
+    if (!row->passes)
+        return work;
+    if (row->kind >= WF_KIND_MATMUL && row->kind <= WF_KIND_ATTENTION)
+        set_matrix_work(&work, &s, multiply_adds(&s), fidelity_phases(&s));
+    else
+        set_element_work(&work, &s);
+    return work;
+}
+
+wf_kernel_traffic wf_placed_traffic(const wf_op_row *row, const weft_op *op, const wf_work *work,
+                                    const wf_device *device)
+{
+    wf_kernel_traffic traffic = {.dram_bytes = work->loaded_bytes};
+    wf_add_work(&traffic, work, 1, 1);
+    size_t inputs = wf_input_count(row, op), updated = 0;
+    for (size_t i = 0; i < inputs; i++) {
+        const wf_term *type = wf_operand(op, i)->type;
+        updated += wf_has_operand(row->in_place, i);
+        if (wf_is_tensor(type) && !is_placed_in(type, WF_SPACE_HOST))
+            wf_add_input_traffic(&traffic, row, work, i, wf_tensor_storage(type, device),
+                                 is_placed_in(type, WF_SPACE_L1));
+    }
+    for (size_t i = updated; i < op->result_count; i++) {
+        const wf_term *type = op->results[i].type;
+        if (wf_is_tensor(type) && !is_placed_in(type, WF_SPACE_HOST))
+            wf_add_traffic(&traffic, wf_tensor_storage(type, device), 1, 1,
+                           is_placed_in(type, WF_SPACE_L1));
+    }
+    return traffic;
+}
+
+wf_op_cost wf_op_cost_of(const wf_op_row *row, const weft_op *op, const wf_device *device)
+{
+    wf_work work = wf_op_work(row, op, device);
+    wf_kernel_traffic traffic = {0};
+    wf_add_work(&traffic, &work, 1, 1);
+    int64_t busy = wf_work_cycles(&work, 1, 1, false, device);
+    return (wf_op_cost){wf_kernel_cycles(busy, &traffic, device), work.least_scratch, work.touched,
+                        work.loaded_bytes};
 }
 
 int64_t wf_input_traffic(const wf_op_row *row, const wf_op_cost *cost, size_t index,
@@ -184,6 +381,7 @@ int64_t wf_input_traffic(const wf_op_row *row, const wf_op_cost *cost, size_t in
     int64_t whole = wf_stored_bytes(storage);
     if (!wf_has_operand(row->partial, index))
         return wf_mul(whole, wf_has_operand(row->in_place, index) ? 2 : 1);
-    int64_t part = wf_mul(wf_ceil_div(cost->part, cell_elements(storage.cell)), storage.cell.bytes);
+    int64_t part =
+        wf_mul(wf_ceil_div(cost->part, wf_cell_elements(storage.cell)), storage.cell.bytes);
     return part == WF_UNKNOWN ? whole : wf_min(whole, part);
 }

@@ -1,5 +1,14 @@
-/* What an op on tensors costs: a roofline from its shapes, its row and the device. Shapes count
- * as they are stored, so with their tile padding. Each figure is WF_UNKNOWN on overflow. */
+/* What an op on tensors costs; docs/reference/costs.md has the model. First wf_op_work measures an
+ * op, once. The rest is plain arithmetic on the result, for a planner to call as often as it likes:
+ *
+ *     wf_kernel_traffic traffic = {0};
+ *     int64_t busy = wf_work_cycles(&work, part, whole, false, device);   for each op of the kernel
+ *     wf_add_work(&traffic, &work, part, whole);                          likewise
+ *     wf_add_traffic(&traffic, storage, part, whole, in_l1);              for each operand
+ *     cycles = wf_kernel_cycles(busy, &traffic, device);
+ *     stream_cycles = wf_stream_cycles(device, traffic.dram_bytes);
+ *
+ * A share is part/whole, with 0 <= part <= whole. Each figure is WF_UNKNOWN on overflow. */
 #ifndef WEFT_TARGET_OP_COST_H
 #define WEFT_TARGET_OP_COST_H
 
@@ -10,6 +19,70 @@
 wf_storage wf_tensor_storage(const wf_term *type, const wf_device *device);
 /* Whether a buffer needs the tensor's layout to be stored as the tensor is. */
 bool wf_has_special_layout(const wf_term *type, const wf_device *device);
+
+static inline int64_t wf_cell_elements(wf_cell cell)
+{
+    return wf_is_tile(cell) ? wf_mul(cell.height, cell.width) : 1;
+}
+
+/* The blocks that a matmul works on in one core's scratch, in tiles. */
+typedef struct wf_matmul_blocks {
+    int64_t rows, columns, depth;                  /* all 0 for any other op */
+    int64_t left_bytes, right_bytes, result_bytes; /* of one tile */
+} wf_matmul_blocks;
+
+/* What an op does, on the device that it was measured for. */
+typedef struct wf_work {
+    int64_t given_cycles; /* the user's `cycles` on the op, or WF_UNKNOWN */
+    int64_t units;        /* pieces that can go to different cores: tiles, tile rows or elements */
+    int64_t cores;        /* the most it can use: the device's, or those that hold its shards */
+    double unit_cycles;   /* of one core, for each unit */
+    double serial_cycles; /* of every core, however few its units */
+    bool is_free_if_fused;
+    int64_t flops;        /* twice its multiply-adds, tile padding included */
+    int64_t touched;      /* the elements it touches of an operand that it uses in part */
+    int64_t loaded_bytes; /* of data in the op itself, which comes from DRAM */
+    int64_t least_scratch;
+    wf_matmul_blocks blocks;
+} wf_work;
+
+/* From the op's shapes as they are stored, so with their tile padding. */
+wf_work wf_op_work(const wf_op_row *row, const weft_op *op, const wf_device *device);
+/* The engine's cycles for a share of the op's result, with no launch and no traffic. `is_fused`
+ * says that it runs in another op's kernel, which never costs more. */
+int64_t wf_work_cycles(const wf_work *work, int64_t part, int64_t whole, bool is_fused,
+                       const wf_device *device);
+/* Its bytes of scratch on each core. It takes smaller blocks to stay within `limit`, so the result
+ * passes that only if it is the least that the op can run in. */
+int64_t wf_work_scratch(const wf_work *work, int64_t limit, const wf_device *device);
+
+/* What one kernel reads and writes, and on how many cores. Start one as {0}. */
+typedef struct wf_kernel_traffic {
+    int64_t dram_bytes;
+    int64_t l1_bytes; /* interleaved, so they cross the NoC; a core's own shard is free */
+    int64_t rows;     /* of row-major operands, each of which is a transfer of its own */
+    int64_t cores;    /* 0 stands for all of the device's */
+    bool is_given;    /* the user gave cycles, so the kernel takes its work's and no more */
+} wf_kernel_traffic;
+
+/* Notes the cores that a share of one of the kernel's ops uses, and whether its cycles are given.
+ */
+void wf_add_work(wf_kernel_traffic *traffic, const wf_work *work, int64_t part, int64_t whole);
+/* Adds a share of an operand or result. */
+void wf_add_traffic(wf_kernel_traffic *traffic, wf_storage storage, int64_t part, int64_t whole,
+                    bool in_l1);
+/* Adds what the whole op moves of input `index`: a part of one that it uses in part, and both ways
+ * for one that it updates in place, whose result is then not to be added. */
+void wf_add_input_traffic(wf_kernel_traffic *traffic, const wf_op_row *row, const wf_work *work,
+                          size_t index, wf_storage storage, bool in_l1);
+/* The `cycles` of one kernel: the gap before it, its launch, its work and its traffic. It never
+ * grows when an operand moves from DRAM to L1. */
+int64_t wf_kernel_cycles(int64_t work_cycles, const wf_kernel_traffic *traffic,
+                         const wf_device *device);
+
+/* The traffic of a whole op whose tensors are where their layouts say, and in DRAM without one. */
+wf_kernel_traffic wf_placed_traffic(const wf_op_row *row, const weft_op *op, const wf_work *work,
+                                    const wf_device *device);
 
 typedef struct wf_op_cost {
     int64_t cycles;       /* with every operand in L1 */

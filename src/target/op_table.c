@@ -24,7 +24,7 @@ wf_op_row wf_op_row_for_kind(wf_op_kind kind)
     return (wf_op_row){.kind = kind,
                        .passes = model->passes,
                        .inputs = WF_VARIES,
-                       .row_major = model->row_major,
+                       .row_major = model->row_major & WF_OPERAND(1), /* a filter */
                        .scratch_tiles = model->scratch_tiles,
                        .dims = model->dims,
                        .known = true};

@@ -9,10 +9,12 @@
 
 typedef enum key_type {
     KIND,
+    RATE,
     COUNT,
     OPERANDS,
     FLAG,
-    STRING
+    STRING,
+    REASON
 } key_type;
 
 #define KEY(name, type)                        \
@@ -24,18 +26,18 @@ static const struct key {
     key_type type;
     size_t offset;
 } keys[] = {
-    KEY(kind, KIND),           KEY(passes, COUNT),       KEY(inputs, COUNT),
-    KEY(partial, OPERANDS),    KEY(in_place, OPERANDS),  KEY(dram_operands, OPERANDS),
-    KEY(dram_results, FLAG),   KEY(why, STRING),         KEY(scratch, COUNT),
-    KEY(scratch_tiles, COUNT), KEY(row_major, OPERANDS), KEY(reusable, OPERANDS),
-    KEY(constant, FLAG),
+    KEY(kind, KIND),           KEY(passes, COUNT),        KEY(inputs, COUNT),
+    KEY(partial, OPERANDS),    KEY(in_place, OPERANDS),   KEY(dram_operands, OPERANDS),
+    KEY(dram_results, FLAG),   KEY(why, STRING),          KEY(scratch, COUNT),
+    KEY(scratch_tiles, COUNT), KEY(row_major, OPERANDS),  KEY(reusable, OPERANDS),
+    KEY(constant, FLAG),       KEY(rate, RATE),           KEY(like_result, OPERANDS),
+    KEY(twins, OPERANDS),      KEY(no_l1_result, REASON),
 };
 
-static const char *const kind_names[] = {
 #define X(code, name) name,
-    WF_OP_KINDS(X)
+static const char *const kind_names[] = {WF_OP_KINDS(X) NULL};
+static const char *const rate_names[] = {WF_OP_RATES(X) NULL};
 #undef X
-};
 
 typedef struct reader {
     wf_op_table *table;
@@ -92,22 +94,20 @@ WF_PRINTF(2, 3) static bool fail(const reader *r, const char *format, ...)
     return false;
 }
 
-static bool find_kind(const wf_term *value, wf_op_kind *kind)
+/* The index of the value among the names, or -1. */
+static int find_name(const char *const *names, const wf_term *value)
 {
-    for (size_t i = 0; i < WF_COUNT_OF(kind_names); i++) {
-        if (wf_str_is(wf_string_value(value), kind_names[i])) {
-            *kind = (wf_op_kind)i;
-            return true;
-        }
-    }
-    return false;
+    for (int i = 0; names[i]; i++)
+        if (wf_str_is(wf_string_value(value), names[i]))
+            return i;
+    return -1;
 }
 
-static const char *kind_choices(wf_arena *arena)
+static const char *choices(wf_arena *arena, const char *const *names)
 {
     wf_text text = {.arena = arena};
-    for (size_t i = 0; i < WF_COUNT_OF(kind_names); i++)
-        wf_putf(&text, "%s\"%s\"", i ? ", " : "one of ", kind_names[i]);
+    for (size_t i = 0; names[i]; i++)
+        wf_putf(&text, "%s\"%s\"", i ? ", " : "one of ", names[i]);
     return wf_text_c(&text);
 }
 
@@ -130,9 +130,15 @@ static bool read_operands(const wf_term *value, wf_operand_set *set)
 /* Returns NULL, or what the value should have been. */
 static const char *read_value(wf_arena *arena, key_type type, const wf_term *value, void *field)
 {
+    const char *const *names = type == KIND ? kind_names : rate_names;
+    int index = find_name(names, value);
     switch (type) {
     case KIND:
-        return find_kind(value, field) ? NULL : kind_choices(arena);
+        *(wf_op_kind *)field = (wf_op_kind)index;
+        return index >= 0 ? NULL : choices(arena, names);
+    case RATE:
+        *(wf_op_rate *)field = (wf_op_rate)index;
+        return index >= 0 ? NULL : choices(arena, names);
     case COUNT:
         *(int64_t *)field = wf_int_or(value, -1);
         return *(int64_t *)field >= 0 ? NULL : "an integer, 0 or more";
@@ -142,8 +148,11 @@ static const char *read_value(wf_arena *arena, key_type type, const wf_term *val
         *(bool *)field = wf_is_set(value);
         return wf_as(value, WF_UNIT) || wf_as(value, WF_BOOL) ? NULL : "true or false";
     default:
+        *(const char **)field = NULL;
+        if (type == REASON && wf_as(value, WF_BOOL) && !wf_is_set(value))
+            return NULL;
         if (!wf_as(value, WF_STRING))
-            return "a string";
+            return type == REASON ? "a string that gives the reason, or false" : "a string";
         *(const char **)field = wf_str_c(arena, wf_string_value(value));
         return NULL;
     }
@@ -174,9 +183,13 @@ static bool read_row(reader *r, wf_str name, const wf_term *given)
                     WF_STR_ARG(name));
     const wf_op_row *old = wf_op_row_named(table, given->module->context, name);
     const wf_term *kind_given = wf_lookup(given, "kind");
-    wf_op_kind kind = WF_KIND_ELEMENTWISE;
-    find_kind(kind_given, &kind);
+    wf_op_kind kind = (wf_op_kind)wf_max(find_name(kind_names, kind_given), 0);
     wf_op_row row = old ? *old : wf_op_row_for_kind(kind);
+    if (kind_given && kind != row.kind) {
+        row.rate = WF_RATE_USUAL;
+        row.dims = wf_op_row_for_kind(kind).dims;
+    }
+    row.is_scratch_fixed |= wf_lookup(given, "scratch") || wf_lookup(given, "scratch_tiles");
     wf_terms entries = wf_entries(given);
     for (r->key = 0; r->key < entries.count; r->key++)
         if (!read_key(r, entries.items[r->key], &row))
