@@ -2,7 +2,7 @@
  * on tensors. */
 #include "report/gather.h"
 
-#include "graph/tensor_usage.h"
+#include "ir/attr.h"
 #include "ir/names.h"
 #include "schedule/baseline.h"
 #include "target/device_lookup.h"
@@ -11,13 +11,6 @@ static int compare_largest_first(const void *left, const void *right)
 {
     const wf_holder *a = left, *b = right;
     return a->bytes != b->bytes ? wf_compare(b->bytes, a->bytes) : wf_compare(a->start, b->start);
-}
-
-static void add_at_peak(const wf_gatherer *g, wf_function_report *f, wf_label label, int64_t bytes)
-{
-    if (bytes > 0)
-        WF_PUSH(g->lasting, f->at_peak,
-                (wf_holder){.label = label, .start = (int64_t)f->at_peak.count, .bytes = bytes});
 }
 
 static void gather_l1(wf_gatherer *g, const weft_op *func, wf_function_report *f)
@@ -35,11 +28,10 @@ static void gather_l1(wf_gatherer *g, const weft_op *func, wf_function_report *f
     wf_lifetimes lifetimes = wf_l1_lifetimes(g->usage, func);
     WF_EACH (const wf_lifetime, lifetime, lifetimes)
         if (lifetime->start <= position && position < lifetime->end)
-            add_at_peak(g, f, wf_label_of_value(g, lifetime->root->value), lifetime->bytes);
+            wf_add_at_peak(g, f, wf_label_of_value(g, lifetime->root->value), lifetime->bytes);
     if (l1->peak_op != func)
-        add_at_peak(g, f, (wf_label){WF_STR("scratch"), f->peak_op.line},
+        wf_add_at_peak(g, f, (wf_report_label){WF_STR("scratch"), f->peak_op.line},
                     wf_l1_at(g->usage, l1->peak_op)->scratch);
-    wf_sort(f->at_peak.items, f->at_peak.count, sizeof(wf_holder), compare_largest_first);
 }
 
 static void gather_time(wf_gatherer *g, const weft_op *func, wf_function_report *f)
@@ -47,41 +39,64 @@ static void gather_time(wf_gatherer *g, const weft_op *func, wf_function_report 
     const wf_function_time *time = wf_time_of_function(g->timeline, func);
     const wf_totals *totals = &time->totals;
     int64_t *figures = f->figures;
+    f->timed = true;
     f->gap = time->gap;
     f->gap_op = wf_label_of_op(g, time->gap_op);
     f->counted = time->counted;
     figures[WF_FIGURE_CYCLES] = totals->cycles;
-    figures[WF_FIGURE_TIME_NS] = wf_nanoseconds(totals->cycles, &f->device);
     figures[WF_FIGURE_LOWER_BOUND] = wf_lower_bound(g->timeline, func);
     figures[WF_FIGURE_COMPUTE_CYCLES] = totals->compute_cycles;
     figures[WF_FIGURE_DMA_CYCLES] = totals->dma_cycles;
-    figures[WF_FIGURE_STALL_CYCLES] = wf_add(totals->cycles, wf_mul(totals->compute_cycles, -1));
     figures[WF_FIGURE_DRAM_BYTES] = totals->dram_bytes;
     figures[WF_FIGURE_UNTIMED_OPS] = (int64_t)time->untimed_ops;
     const wf_baseline *before = wf_baseline_of(func);
     if (before) {
         figures[WF_FIGURE_CYCLES_BEFORE] = before->cycles;
-        figures[WF_FIGURE_TIME_NS_BEFORE] = wf_nanoseconds(before->cycles, &f->device);
         figures[WF_FIGURE_L1_PEAK_BEFORE] = before->l1_peak;
     }
 }
 
-static void gather_tensors(wf_gatherer *g, const wf_tensor_usage *usage, wf_function_report *f)
+static void derive_figures(wf_function_report *f)
 {
-    f->on_tensors = true;
-    f->tensor_count = usage->tensor_count;
-    f->placed_count = usage->placed_count;
-    f->l1_count = usage->l1_count;
-    f->length = (int64_t)usage->at.count;
-    /* Where nothing is placed yet, 0 would be no answer. */
-    if (!usage->placed_count)
-        return;
-    f->figures[WF_FIGURE_L1_PEAK] = usage->peak;
-    f->peak_op = wf_label_of_op(g, usage->peak_op);
-    WF_EACH (const wf_op_usage, at, usage->at)
-        WF_PUSH(g->lasting, f->needs, (wf_op_need){wf_label_of_op(g, at->op), at->bytes});
-    WF_EACH (const wf_live_tensor, live, usage->live)
-        add_at_peak(g, f, wf_label_of_value(g, live->value), live->bytes);
+    int64_t *figures = f->figures;
+    figures[WF_FIGURE_TIME_NS] = wf_nanoseconds(figures[WF_FIGURE_CYCLES], &f->device);
+    figures[WF_FIGURE_TIME_NS_BEFORE] =
+        wf_nanoseconds(figures[WF_FIGURE_CYCLES_BEFORE], &f->device);
+    figures[WF_FIGURE_STALL_CYCLES] =
+        wf_add(figures[WF_FIGURE_CYCLES], wf_mul(figures[WF_FIGURE_COMPUTE_CYCLES], -1));
+    figures[WF_FIGURE_L1_END] = figures[WF_FIGURE_L1_ADDRESS_END];
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    const wf_str *a = &((const wf_kind_total *)left)->name,
+                 *b = &((const wf_kind_total *)right)->name;
+    int order = memcmp(a->data, b->data, a->length < b->length ? a->length : b->length);
+    return order ? order : wf_compare((int64_t)a->length, (int64_t)b->length);
+}
+
+static int compare_slowest_first(const void *left, const void *right)
+{
+    const wf_kind_total *a = left, *b = right;
+    return a->cycles != b->cycles ? wf_compare(b->cycles, a->cycles) : compare_names(a, b);
+}
+
+static void merge_kinds(wf_function_report *f)
+{
+    wf_sort(f->kinds.items, f->kinds.count, sizeof(wf_kind_total), compare_names);
+    size_t count = 0;
+    WF_EACH (const wf_kind_total, kind, f->kinds) {
+        if (!count || !wf_str_equal(f->kinds.items[count - 1].name, kind->name)) {
+            f->kinds.items[count++] = *kind;
+            continue;
+        }
+        wf_kind_total *total = &f->kinds.items[count - 1];
+        total->count = wf_add_saturating(total->count, kind->count);
+        total->cycles = wf_add_saturating(total->cycles, kind->cycles);
+        total->dram_bytes = wf_add_saturating(total->dram_bytes, kind->dram_bytes);
+    }
+    f->kinds.count = count;
+    wf_sort(f->kinds.items, count, sizeof(wf_kind_total), compare_slowest_first);
 }
 
 static bool works_on_buffers(const wf_gatherer *g, const weft_op *func)
@@ -100,16 +115,14 @@ static wf_function_report gather_function(wf_gatherer *g, weft_op *func, wf_str 
     for (size_t i = 0; i < WF_FIGURE_COUNT; i++)
         f.figures[i] = WF_UNKNOWN;
     f.figures[WF_FIGURE_L1_BUDGET] = f.device.l1_bytes;
-    wf_tensor_usage tensors = {0};
-    if (!works_on_buffers(g, func))
-        tensors = wf_tensor_usage_of(g->scratch, func, &f.device);
-    if (tensors.tensor_count) {
-        gather_tensors(g, &tensors, &f);
-    } else {
+    if (works_on_buffers(g, func) || !wf_gather_tensors(g, func, &f)) {
         gather_time(g, func, &f);
         wf_gather_events(g, func, &f);
         gather_l1(g, func, &f);
     }
+    derive_figures(&f);
+    merge_kinds(&f);
+    wf_sort(f.at_peak.items, f.at_peak.count, sizeof(wf_holder), compare_largest_first);
     return f;
 }
 
@@ -126,7 +139,7 @@ static bool gather_module(wf_report_data *report, weft_module *module, wf_arena 
     g.loaded = WF_NEW_ARRAY(scratch, bool, g.buffers->roots.count);
     wf_str file = module->source ? wf_keep_text(&g, wf_str_of(module->source->name)) : (wf_str){0};
     WF_WALK (op, module->root)
-        if (wf_code(op) == WF_OP_FUNC && wf_body(op))
+        if (wf_code(op) == WF_OP_FUNC && wf_body(op) && !wf_is_set(wf_attr(op, "weft.kernel")))
             WF_PUSH(report->arena, report->functions, gather_function(&g, op, file));
     if (report->functions.count || report->device)
         return true;

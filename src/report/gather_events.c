@@ -8,9 +8,9 @@ enum {
     SOURCE_BYTES = 400 /* more than any form shows */
 };
 
-static wf_span span_of(wf_gatherer *g, const wf_event *event, wf_span_kind kind)
+static wf_activity activity_of(wf_gatherer *g, const wf_event *event, wf_activity_kind kind)
 {
-    return (wf_span){.kind = kind,
+    return (wf_activity){.kind = kind,
                      .op = wf_label_of_op(g, event->op),
                      .start = event->start,
                      .end = event->end,
@@ -26,10 +26,10 @@ static const weft_op *stalled_op(const wf_event *stall)
     return op;
 }
 
-static wf_span stall_span(wf_gatherer *g, const wf_event *event)
+static wf_activity stall_activity(wf_gatherer *g, const wf_event *event)
 {
     bool awaits_copy = event->awaited && wf_has_trait(event->awaited, WF_IS_COPY);
-    return (wf_span){.kind = WF_SPAN_STALL,
+    return (wf_activity){.kind = WF_ACTIVITY_STALL,
                      .op = wf_label_of_op(g, stalled_op(event)),
                      .start = event->start,
                      .end = event->end,
@@ -37,38 +37,38 @@ static wf_span stall_span(wf_gatherer *g, const wf_event *event)
                      .awaited = wf_label_of_op(g, awaits_copy ? event->awaited : NULL)};
 }
 
-static wf_span copy_span(wf_gatherer *g, const wf_event *event)
+static wf_activity copy_activity(wf_gatherer *g, const wf_event *event)
 {
-    wf_span span = span_of(g, event, WF_SPAN_STORE);
-    span.bytes = wf_copy_traffic(g->buffers, event->op).bytes;
+    wf_activity activity = activity_of(g, event, WF_ACTIVITY_STORE);
+    activity.bytes = wf_copy_traffic(g->buffers, event->op).bytes;
     for (size_t i = 1; i < event->op->operand_count; i++) {
         const wf_root *target = wf_root_of(g->buffers, wf_operand(event->op, i));
         g->loaded[target->index] = true;
         if (target->space == WF_SPACE_L1 || target->space == WF_SPACE_LOCAL)
-            span.kind = WF_SPAN_LOAD;
+            activity.kind = WF_ACTIVITY_LOAD;
     }
-    return span;
+    return activity;
 }
 
-static void add_span(wf_gatherer *g, const wf_event *event, wf_function_report *f)
+static void add_activity(wf_gatherer *g, const wf_event *event, wf_function_report *f)
 {
     switch (event->kind) {
     case WF_EVENT_COPY:
-        WF_PUSH(g->lasting, f->dma_lane, copy_span(g, event));
+        WF_PUSH(g->lasting, f->dma_lane, copy_activity(g, event));
         break;
     case WF_EVENT_STREAM:
-        WF_PUSH(g->lasting, f->dma_lane, span_of(g, event, WF_SPAN_STREAM));
+        WF_PUSH(g->lasting, f->dma_lane, activity_of(g, event, WF_ACTIVITY_STREAM));
         break;
     case WF_EVENT_COMPUTE:
-        WF_PUSH(g->lasting, f->compute_lane, span_of(g, event, WF_SPAN_COMPUTE));
+        WF_PUSH(g->lasting, f->compute_lane, activity_of(g, event, WF_ACTIVITY_COMPUTE));
         break;
     case WF_EVENT_STALL:
-        WF_PUSH(g->lasting, f->compute_lane, stall_span(g, event));
+        WF_PUSH(g->lasting, f->compute_lane, stall_activity(g, event));
         break;
     case WF_EVENT_CALL:
     case WF_EVENT_TRIPS:
         WF_PUSH(g->lasting, f->compute_lane,
-                span_of(g, event, event->kind == WF_EVENT_CALL ? WF_SPAN_CALL : WF_SPAN_TRIPS));
+                activity_of(g, event, event->kind == WF_EVENT_CALL ? WF_ACTIVITY_CALL : WF_ACTIVITY_TRIPS));
         WF_PUSH(g->lasting, f->dma_lane, WF_LAST(f->compute_lane));
         break;
     case WF_EVENT_BUFFER:
@@ -157,7 +157,7 @@ static void add_longest_stalls(wf_gatherer *g, wf_events events, wf_function_rep
             return;
         chosen[count] = longest;
         WF_PUSH(g->lasting, f->longest_stalls,
-                (wf_stall){stall_span(g, longest), source_of(g, stalled_op(longest))});
+                (wf_stall){stall_activity(g, longest), source_of(g, stalled_op(longest))});
     }
 }
 
@@ -166,7 +166,7 @@ void wf_gather_events(wf_gatherer *g, const weft_op *func, wf_function_report *f
     wf_events events = wf_events_of(g->timeline, func, g->scratch);
     f->addressed = is_addressed(g, func);
     WF_EACH (const wf_event, event, events) {
-        add_span(g, event, f);
+        add_activity(g, event, f);
         f->length = wf_max(f->length, event->end);
     }
     add_holders(g, events, f);

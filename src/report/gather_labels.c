@@ -49,18 +49,18 @@ static void put_op(wf_text *text, const weft_op *op)
     }
 }
 
-wf_label wf_label_of_op(wf_gatherer *g, const weft_op *op)
+wf_report_label wf_label_of_op(wf_gatherer *g, const weft_op *op)
 {
     if (!op)
-        return (wf_label){0};
+        return (wf_report_label){0};
     g->draft.length = 0;
     put_op(&g->draft, op);
     /* A terminator that the text leaves out has no line of its own. */
     uint32_t line = wf_op_line(op->form == WF_FORM_IMPLICIT ? wf_parent(op) : op);
-    return (wf_label){wf_keep_text(g, wf_text_str(&g->draft)), line};
+    return (wf_report_label){wf_keep_text(g, wf_text_str(&g->draft)), line};
 }
 
-wf_label wf_label_of_value(wf_gatherer *g, const weft_value *value)
+wf_report_label wf_label_of_value(wf_gatherer *g, const weft_value *value)
 {
     wf_source *source = g->buffers->module->source;
     uint32_t line = wf_op_line(wf_defining_op(value));
@@ -68,5 +68,13 @@ wf_label wf_label_of_value(wf_gatherer *g, const weft_value *value)
         line = wf_source_position(source, value->offset).line;
     g->draft.length = 0;
     wf_put_value(&g->draft, value);
-    return (wf_label){wf_keep_text(g, wf_text_str(&g->draft)), line};
+    return (wf_report_label){wf_keep_text(g, wf_text_str(&g->draft)), line};
+}
+
+void wf_add_at_peak(const wf_gatherer *g, wf_function_report *f, wf_report_label label,
+                    int64_t bytes)
+{
+    if (bytes > 0)
+        WF_PUSH(g->lasting, f->at_peak,
+                (wf_holder){.label = label, .start = (int64_t)f->at_peak.count, .bytes = bytes});
 }

@@ -1,5 +1,5 @@
 /* --report-json. Every function has every key, so that a reader needs no test but for null. */
-#include "report/writer.h"
+#include "report/forms.h"
 
 static void put_device(wf_text *text, const wf_device *device)
 {
@@ -28,7 +28,7 @@ static void put_key(wf_text *text, const char *key)
 }
 
 /* Leaves the object open for more keys. */
-static void open_label(wf_text *text, wf_label label)
+static void open_label(wf_text *text, wf_report_label label)
 {
     wf_put(text, "{\"name\": ");
     wf_put_json_string(text, label.name);
@@ -36,28 +36,49 @@ static void open_label(wf_text *text, wf_label label)
     wf_put_json_line(text, label.line);
 }
 
-static void put_label(wf_text *text, wf_label label)
+static void put_label(wf_text *text, wf_report_label label)
 {
     if (label.name.data)
         open_label(text, label);
     wf_put(text, label.name.data ? "}" : "null");
 }
 
-static void put_sized(wf_text *text, wf_label label, int64_t bytes)
+static void put_sized(wf_text *text, wf_report_label label, int64_t bytes)
 {
     open_label(text, label);
-    wf_put(text, ", \"bytes\": ");
-    wf_put_json_int(text, bytes);
+    wf_put_json_field(text, "bytes", bytes);
     wf_put_char(text, '}');
 }
 
-static void put_stall(wf_text *text, const wf_span *stall)
+static void put_stall(wf_text *text, const wf_activity *stall)
 {
     open_label(text, stall->op);
-    wf_put(text, ", \"cycles\": ");
-    wf_put_json_int(text, stall->end - stall->start);
+    wf_put_json_field(text, "cycles", stall->end - stall->start);
     wf_putf(text, ", \"cause\": \"%s\", \"waits_for\": ", wf_stall_cause_name(stall->cause));
     put_label(text, stall->awaited);
+    wf_put_char(text, '}');
+}
+
+static void put_kind(wf_text *text, const wf_kind_total *kind)
+{
+    wf_put(text, "{\"name\": ");
+    wf_put_json_string(text, kind->name);
+    wf_put_json_field(text, "count", kind->count);
+    wf_put_json_field(text, "cycles", kind->cycles);
+    wf_put_json_field(text, "dram_bytes", kind->dram_bytes);
+    wf_put_char(text, '}');
+}
+
+static void put_cascade(wf_text *text, const wf_cascade_bar *cascade)
+{
+    wf_put(text, "{\"first\": ");
+    put_label(text, cascade->first);
+    wf_put(text, ", \"last\": ");
+    put_label(text, cascade->last);
+    wf_put_json_field(text, "ops", cascade->op_count);
+    wf_put_json_field(text, "stripes", cascade->stripes);
+    wf_put_json_field(text, "start", cascade->start);
+    wf_put_json_field(text, "end", cascade->end);
     wf_put_char(text, '}');
 }
 
@@ -99,7 +120,16 @@ static void put_lists(wf_writer *writer, const wf_function_report *f)
         put_sized(text, f->needs.items[i].op, f->needs.items[i].bytes);
     put_key(text, "longest_stalls");
     for (size_t i = 0; next_item(writer, i, f->longest_stalls.count); i++)
-        put_stall(text, &f->longest_stalls.items[i].span);
+        put_stall(text, &f->longest_stalls.items[i].activity);
+    put_key(text, "by_kind");
+    for (size_t i = 0; next_item(writer, i, f->kinds.count); i++)
+        put_kind(text, &f->kinds.items[i]);
+    put_key(text, "excess_traffic");
+    for (size_t i = 0; next_item(writer, i, f->excess.count); i++)
+        put_sized(text, f->excess.items[i].tensor, f->excess.items[i].bytes);
+    put_key(text, "cascades");
+    for (size_t i = 0; next_item(writer, i, f->cascades.count); i++)
+        put_cascade(text, &f->cascades.items[i]);
 }
 
 static void put_tensor_counts(wf_text *text, const wf_function_report *f)

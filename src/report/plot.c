@@ -7,9 +7,7 @@
 enum {
     MOST_PANELS = 16,
     FEWEST_SHAPES = 300, /* that a panel may have in a lane or in L1 */
-    MOST_SHAPES = 4000,  /* the panels share what is above the fewest, by their sizes */
-
-    HEADING_COLUMNS = 48
+    MOST_SHAPES = 1000  /* the panels share what is above the fewest, by their sizes */
 };
 
 /* In pixels. */
@@ -29,8 +27,9 @@ static const char *spell_share(wf_arena *arena, const char *engine, int64_t busy
 static const char *summary_of(const wf_panel *panel)
 {
     const wf_function_report *f = panel->function;
-    int64_t cycles = f->figures[WF_FIGURE_CYCLES], before = f->figures[WF_FIGURE_CYCLES_BEFORE];
-    if (f->on_tensors)
+    const int64_t *figures = f->figures;
+    int64_t cycles = figures[WF_FIGURE_CYCLES];
+    if (!f->timed)
         return wf_format(
             panel->arena, "%s of %s tensors are in L1; kernels' scratch is not counted",
             wf_grouped((int64_t)f->l1_count).text, wf_grouped((int64_t)f->tensor_count).text);
@@ -40,30 +39,29 @@ static const char *summary_of(const wf_panel *panel)
                          wf_spell_gap(panel->arena, f));
     wf_text text = {.arena = panel->arena};
     wf_putf(&text, "An estimated %s cycles, or %s", wf_grouped(cycles).text,
-            wf_spell_time(f->figures[WF_FIGURE_TIME_NS]).text);
-    if (before != WF_UNKNOWN)
-        wf_putf(&text, "; %s before reordering", wf_grouped(before).text);
-    wf_putf(&text, "; lower bound %s; %s, %s", wf_grouped(f->figures[WF_FIGURE_LOWER_BOUND]).text,
-            spell_share(panel->arena, "compute", f->figures[WF_FIGURE_COMPUTE_CYCLES], cycles),
-            spell_share(panel->arena, "DMA", f->figures[WF_FIGURE_DMA_CYCLES], cycles));
+            wf_spell_time(figures[WF_FIGURE_TIME_NS]).text);
+    if (figures[WF_FIGURE_ROOFLINE_CYCLES] > 0)
+        wf_putf(&text, ", %s times the roofline",
+                wf_spell_ratio(cycles, figures[WF_FIGURE_ROOFLINE_CYCLES]).text);
+    else if (figures[WF_FIGURE_CYCLES_BEFORE] != WF_UNKNOWN)
+        wf_putf(&text, "; %s before reordering", wf_grouped(figures[WF_FIGURE_CYCLES_BEFORE]).text);
+    wf_putf(&text, "; %s, %s; %s of DRAM traffic",
+            spell_share(panel->arena, "compute", f->counted.compute_cycles, cycles),
+            spell_share(panel->arena, "DMA", f->counted.dma_cycles, cycles),
+            wf_spell_size(figures[WF_FIGURE_DRAM_BYTES]).text);
+    if (figures[WF_FIGURE_NEEDED_BYTES] > 0 && figures[WF_FIGURE_DRAM_BYTES] != WF_UNKNOWN)
+        wf_putf(&text, ", %s times the need",
+                wf_spell_ratio(figures[WF_FIGURE_DRAM_BYTES], figures[WF_FIGURE_NEEDED_BYTES]).text);
+    if (figures[WF_FIGURE_SETUP_CYCLES] > 0)
+        wf_putf(&text, "; set-up %s",
+                wf_spell_time(wf_nanoseconds(figures[WF_FIGURE_SETUP_CYCLES], &f->device)).text);
     return wf_text_c(&text);
-}
-
-static void draw_heading(wf_panel *panel, double top)
-{
-    const wf_function_report *f = panel->function;
-    wf_text device = {.arena = panel->arena};
-    wf_put_device(&device, &f->device);
-    wf_svg_text(panel, "heading", WF_PLOT_LEFT, top + 30,
-                wf_format(panel->arena, "@%s on %s",
-                          wf_printable(panel->arena, f->label.name, HEADING_COLUMNS),
-                          wf_printable(panel->arena, wf_text_str(&device), HEADING_COLUMNS)));
-    wf_svg_text(panel, "muted", WF_PLOT_LEFT, top + 50, summary_of(panel));
 }
 
 static int memory_top(const wf_function_report *f)
 {
-    return HEADING_HEIGHT + (f->on_tensors ? 0 : 2 * LANE_PITCH) + MEMORY_CAPTION_HEIGHT;
+    int lanes = (f->timed ? 2 : 0) + (f->cascades.count > 0);
+    return HEADING_HEIGHT + lanes * LANE_PITCH + MEMORY_CAPTION_HEIGHT;
 }
 
 static int panel_height(const wf_function_report *f)
@@ -75,10 +73,15 @@ static void draw_panel(wf_panel *panel, double top)
 {
     const wf_function_report *f = panel->function;
     wf_plot_fit_time(panel);
-    draw_heading(panel, top);
-    if (!f->on_tensors) {
-        wf_plot_lane(panel, "compute", f->compute_lane, top + HEADING_HEIGHT);
-        wf_plot_lane(panel, "DMA", f->dma_lane, top + HEADING_HEIGHT + LANE_PITCH);
+    wf_svg_heading(panel, top, summary_of(panel));
+    double lane = top + HEADING_HEIGHT;
+    if (f->cascades.count) {
+        wf_plot_cascades(panel, lane);
+        lane += LANE_PITCH;
+    }
+    if (f->timed) {
+        wf_plot_lane(panel, "compute", f->compute_lane, lane);
+        wf_plot_lane(panel, "DMA", f->dma_lane, lane + LANE_PITCH);
     }
     double bottom = top + memory_top(f) + WF_PLOT_MEMORY_HEIGHT;
     wf_plot_memory(panel, top + memory_top(f));
@@ -111,7 +114,7 @@ static choices choose_functions(wf_arena *arena, const wf_report_data *report, s
     choices chosen = {0};
     WF_EACH (const wf_function_report, f, report->functions) {
         size_t size = f->compute_lane.count + f->dma_lane.count + f->holders.count + f->l1_count;
-        if (size)
+        if (size && !f->only_sets_up)
             WF_PUSH(arena, chosen, (choice){f, size});
     }
     *left_out = chosen.count > MOST_PANELS ? chosen.count - MOST_PANELS : 0;
@@ -136,12 +139,7 @@ void wf_write_plot(wf_writer *writer, const wf_report_data *report)
         height += panel_height(one->function);
         total_size += one->size;
     }
-    wf_putf(page.text,
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
-            "viewBox=\"0 0 %d %d\">\n",
-            WF_PLOT_WIDTH, height, WF_PLOT_WIDTH, height);
-    wf_svg_style_sheet(page.text);
-    wf_svg_rect(&page, "page", (wf_box){0, 0, WF_PLOT_WIDTH, height}, NULL);
+    wf_svg_open(&page, height);
     WF_EACH (const choice, one, chosen) {
         wf_panel panel = page;
         panel.function = one->function;

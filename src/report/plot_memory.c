@@ -102,7 +102,7 @@ static wf_str name_of(const wf_holder *holder)
     return holder->kind == WF_HOLDS_SCRATCH ? WF_STR("scratch") : holder->label.name;
 }
 
-static wf_box box_of(const chart *c, int64_t start, int64_t end, int64_t base, int64_t bytes)
+static wf_pixel_box box_of(const chart *c, int64_t start, int64_t end, int64_t base, int64_t bytes)
 {
     double floor = y_of(c, base), height = floor - y_of(c, wf_add_saturating(base, bytes));
     height = height > THINNEST_BAND ? height : THINNEST_BAND;
@@ -133,7 +133,7 @@ static void draw_outline(const chart *c)
             raise_columns(c, columns, level->time, level[1].time, level->bytes);
     }
     wf_svg_open_outline(c->panel, c->function->addressed ? WF_STYLE_REACHED : WF_STYLE_IN_USE,
-                        (wf_box){0}, WF_PLOT_LEFT, c->bottom);
+                        (wf_pixel_box){0}, WF_PLOT_LEFT, c->bottom);
     for (size_t i = 0; i <= WF_PLOT_COLUMNS; i++)
         if (i == 0 || columns[i] != columns[i - 1])
             wf_svg_step(c->panel, WF_PLOT_LEFT + (double)i, y_of(c, columns[i]));
@@ -153,7 +153,7 @@ static void draw_addressed(const chart *c)
     WF_EACH (const wf_holder, holder, c->function->holders) {
         if (!is_placed(holder))
             continue;
-        wf_box box = box_of(c, holder->start, holder->end, holder->address, holder->bytes);
+        wf_pixel_box box = box_of(c, holder->start, holder->end, holder->address, holder->bytes);
         bool small = box.width < SMALLEST_IN_A_CROWD ||
                      box.width * box.height < SMALLEST_IN_A_CROWD * SMALLEST_IN_A_CROWD;
         if (!(crowded && small) && drawn++ < c->panel->most_shapes)
@@ -222,7 +222,7 @@ static bool stack_bands(const chart *c, bands *stacked)
     return true;
 }
 
-static wf_box step_box(const chart *c, const band *b, size_t index)
+static wf_pixel_box step_box(const chart *c, const band *b, size_t index)
 {
     const wf_level *floor = &b->floors.items[index];
     int64_t end = index + 1 < b->floors.count ? floor[1].time : b->holder->end;
@@ -233,12 +233,12 @@ static void draw_band(const chart *c, const band *b)
 {
     wf_style style = style_of[b->holder->kind];
     size_t count = b->floors.count;
-    wf_box box = step_box(c, b, 0), widest = box;
+    wf_pixel_box box = step_box(c, b, 0), widest = box;
     if (count == 1) {
         wf_svg_shape(c->panel, style, box, name_of(b->holder), title_of(c, b->holder));
         return;
     }
-    wf_box whole = box_of(c, b->holder->start, b->holder->end, 0, b->holder->bytes);
+    wf_pixel_box whole = box_of(c, b->holder->start, b->holder->end, 0, b->holder->bytes);
     wf_svg_open_outline(c->panel, style, whole, box.x, box.y);
     for (size_t i = 1; i < count; i++) {
         box = step_box(c, b, i);
@@ -247,7 +247,7 @@ static void draw_band(const chart *c, const band *b)
     }
     wf_svg_step(c->panel, box.x + box.width, box.y + box.height);
     for (size_t i = count; i-- > 0;) {
-        wf_box previous = step_box(c, b, i ? i - 1 : 0);
+        wf_pixel_box previous = step_box(c, b, i ? i - 1 : 0);
         wf_svg_step(c->panel, step_box(c, b, i).x, previous.y + previous.height);
     }
     wf_svg_close_outline(c->panel, title_of(c, b->holder));
@@ -274,9 +274,8 @@ static void draw_needs(const chart *c)
         return;
     }
     WF_EACH (const wf_op_need, need, c->function->needs) {
-        int64_t index = need - c->function->needs.items;
         if (need->bytes > 0)
-            wf_svg_shape(c->panel, WF_STYLE_IN_USE, box_of(c, index, index + 1, 0, need->bytes),
+            wf_svg_shape(c->panel, WF_STYLE_IN_USE, box_of(c, need->start, need->end, 0, need->bytes),
                          need->op.name,
                          wf_format(c->panel->arena, "%s\n%s B",
                                    wf_spell_label(c->panel->arena, need->op),
@@ -309,15 +308,15 @@ void wf_plot_memory(wf_panel *panel, double top)
                .bottom = top + WF_PLOT_MEMORY_HEIGHT};
     choose_scale(&c);
     wf_svg_text(panel, "caption", WF_PLOT_LEFT, top - 7, caption_of(&c));
-    wf_svg_rect(panel, "well", (wf_box){WF_PLOT_LEFT, top, WF_PLOT_COLUMNS, WF_PLOT_MEMORY_HEIGHT},
+    wf_svg_rect(panel, "well", (wf_pixel_box){WF_PLOT_LEFT, top, WF_PLOT_COLUMNS, WF_PLOT_MEMORY_HEIGHT},
                 NULL);
     draw_scale(&c);
-    WF_EACH (const wf_span, span, f->compute_lane)
-        if (span->kind == WF_SPAN_TRIPS && f->compute_lane.count <= panel->most_shapes)
+    WF_EACH (const wf_activity, activity, f->compute_lane)
+        if (activity->kind == WF_ACTIVITY_TRIPS && f->compute_lane.count <= panel->most_shapes)
             wf_svg_rect(panel, "fold",
-                        wf_plot_box(panel, span->start, span->end, top, WF_PLOT_MEMORY_HEIGHT),
+                        wf_plot_box(panel, activity->start, activity->end, top, WF_PLOT_MEMORY_HEIGHT),
                         "the buffers of these trips are not drawn");
-    if (f->on_tensors)
+    if (f->on_tensors && !f->holders.count)
         draw_needs(&c);
     else if (f->addressed)
         draw_addressed(&c);

@@ -10,6 +10,7 @@
 #define THINNEST_EDGED 6.0
 
 enum {
+    HEADING_COLUMNS = 48,
     FEWEST_GLYPHS = 7 /* of a name that is cut */
 };
 
@@ -17,6 +18,7 @@ enum {
 static const struct {
     const char *class_name, *colour, *legend;
 } styles[WF_STYLE_COUNT] = {
+    [WF_STYLE_CASCADE] = {"cascade", "#a9dba0", "cascade"},
     [WF_STYLE_COMPUTE] = {"compute", "#5b9fe8", "compute"},
     [WF_STYLE_CALL] = {"call", "#b292e6", "call"},
     [WF_STYLE_STALL] = {"stall", "#f0665c", "stall"},
@@ -32,7 +34,7 @@ static const struct {
     [WF_STYLE_REACHED] = {"reached", "#8fb0cf", "highest address"},
 };
 
-void wf_svg_style_sheet(wf_text *text)
+static void put_style_sheet(wf_text *text)
 {
     wf_put(text,
            "<style>\n"
@@ -88,7 +90,7 @@ static void close_element(wf_panel *panel, const char *element, const char *titl
     wf_writer_spill(panel->writer);
 }
 
-void wf_svg_rect(wf_panel *panel, const char *class_name, wf_box box, const char *title)
+void wf_svg_rect(wf_panel *panel, const char *class_name, wf_pixel_box box, const char *title)
 {
     wf_putf(panel->text, "<rect class=\"%s\"", class_name);
     put_attribute(panel->text, "x", box.x);
@@ -121,7 +123,7 @@ static const char *fit_name(wf_arena *arena, wf_str name, double along, double a
                                                             : NULL;
 }
 
-void wf_svg_name(wf_panel *panel, wf_box box, wf_str name)
+void wf_svg_name(wf_panel *panel, wf_pixel_box box, wf_str name)
 {
     const char *level = fit_name(panel->arena, name, box.width, box.height);
     if (level) {
@@ -140,20 +142,20 @@ void wf_svg_name(wf_panel *panel, wf_box box, wf_str name)
 }
 
 /* A full edge would hide the colour of a small shape. A fine one shows when zoomed in. */
-static const char *edged_class(wf_panel *panel, wf_style style, wf_box box)
+static const char *edged_class(wf_panel *panel, wf_style style, wf_pixel_box box)
 {
     bool small = box.width < THINNEST_EDGED || box.height < THINNEST_EDGED / 2;
     panel->styles |= 1U << style;
     return wf_format(panel->arena, "%s %s", styles[style].class_name, small ? "fine" : "edged");
 }
 
-void wf_svg_fill(wf_panel *panel, wf_style style, wf_box box)
+void wf_svg_fill(wf_panel *panel, wf_style style, wf_pixel_box box)
 {
     panel->styles |= 1U << style;
     wf_svg_rect(panel, styles[style].class_name, box, NULL);
 }
 
-void wf_svg_shape(wf_panel *panel, wf_style style, wf_box box, wf_str name, const char *title)
+void wf_svg_shape(wf_panel *panel, wf_style style, wf_pixel_box box, wf_str name, const char *title)
 {
     wf_svg_rect(panel, edged_class(panel, style, box), box, title);
     wf_svg_name(panel, box, name);
@@ -180,6 +182,28 @@ void wf_svg_text(wf_panel *panel, const char *class_name, double x, double y, co
     wf_put(panel->text, "</text>\n");
 }
 
+void wf_svg_open(wf_panel *page, int height)
+{
+    wf_putf(page->text,
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
+            "viewBox=\"0 0 %d %d\">\n",
+            WF_PLOT_WIDTH, height, WF_PLOT_WIDTH, height);
+    put_style_sheet(page->text);
+    wf_svg_rect(page, "page", (wf_pixel_box){0, 0, WF_PLOT_WIDTH, height}, NULL);
+}
+
+void wf_svg_heading(wf_panel *panel, double top, const char *summary)
+{
+    const wf_function_report *f = panel->function;
+    wf_text device = {.arena = panel->arena};
+    wf_put_device(&device, &f->device);
+    wf_svg_text(panel, "heading", WF_PLOT_LEFT, top + 30,
+                wf_format(panel->arena, "@%s on %s",
+                          wf_printable(panel->arena, f->label.name, HEADING_COLUMNS),
+                          wf_printable(panel->arena, wf_text_str(&device), HEADING_COLUMNS)));
+    wf_svg_text(panel, "muted", WF_PLOT_LEFT, top + 50, summary);
+}
+
 void wf_svg_gap(wf_panel *panel, double y)
 {
     wf_put(panel->text, "<path class=\"gap\" d=\"M");
@@ -189,7 +213,7 @@ void wf_svg_gap(wf_panel *panel, double y)
     wf_put(panel->text, "\"/>\n");
 }
 
-void wf_svg_open_outline(wf_panel *panel, wf_style style, wf_box size, double x, double y)
+void wf_svg_open_outline(wf_panel *panel, wf_style style, wf_pixel_box size, double x, double y)
 {
     wf_putf(panel->text, "<path class=\"%s\" d=\"M", edged_class(panel, style, size));
     put_point(panel->text, x, y);
@@ -215,7 +239,7 @@ void wf_svg_legend(wf_panel *panel, double y)
     for (size_t i = 0; i < WF_STYLE_COUNT; i++) {
         if (!(panel->styles & 1U << i))
             continue;
-        wf_svg_shape(panel, (wf_style)i, (wf_box){x, y - 10, 12, 12}, WF_STR(""), NULL);
+        wf_svg_shape(panel, (wf_style)i, (wf_pixel_box){x, y - 10, 12, 12}, WF_STR(""), NULL);
         wf_svg_text(panel, "legend", x + 17, y, styles[i].legend);
         x += 34 + (double)strlen(styles[i].legend) * LEGEND_GLYPH_WIDTH;
     }

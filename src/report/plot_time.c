@@ -14,23 +14,23 @@ void wf_plot_fit_time(wf_panel *panel)
     const wf_function_report *f = panel->function;
     int64_t length = wf_max(f->length, 1), unfolded = length, folded_to = 0;
     size_t loops = 0;
-    WF_EACH (const wf_span, span, f->compute_lane)
-        loops += span->kind == WF_SPAN_TRIPS;
+    WF_EACH (const wf_activity, activity, f->compute_lane)
+        loops += activity->kind == WF_ACTIVITY_TRIPS;
     double width =
         (double)loops * WIDEST_FOLD > ALL_FOLDS ? ALL_FOLDS / (double)loops : WIDEST_FOLD;
-    WF_EACH (const wf_span, span, f->compute_lane) {
-        int64_t cycles = span->end - span->start;
-        if (span->kind != WF_SPAN_TRIPS || span->start < folded_to ||
+    WF_EACH (const wf_activity, activity, f->compute_lane) {
+        int64_t cycles = activity->end - activity->start;
+        if (activity->kind != WF_ACTIVITY_TRIPS || activity->start < folded_to ||
             (double)cycles * WF_PLOT_COLUMNS / (double)length <= width)
             continue;
-        WF_PUSH(panel->arena, panel->folds, (wf_fold){.start = span->start, .end = span->end});
+        WF_PUSH(panel->arena, panel->folds, (wf_time_fold){.start = activity->start, .end = activity->end});
         unfolded -= cycles;
-        folded_to = span->end;
+        folded_to = activity->end;
     }
     panel->pixels_per_cycle =
         (WF_PLOT_COLUMNS - width * (double)panel->folds.count) / (double)wf_max(unfolded, 1);
-    wf_fold before = {.right = WF_PLOT_LEFT};
-    WF_EACH (wf_fold, fold, panel->folds) {
+    wf_time_fold before = {.right = WF_PLOT_LEFT};
+    WF_EACH (wf_time_fold, fold, panel->folds) {
         fold->left = before.right + (double)(fold->start - before.end) * panel->pixels_per_cycle;
         fold->right = fold->left + width;
         before = *fold;
@@ -47,17 +47,17 @@ double wf_plot_x(const wf_panel *panel, int64_t time)
         else
             high = middle;
     }
-    wf_fold last = low ? panel->folds.items[low - 1] : (wf_fold){.right = WF_PLOT_LEFT};
+    wf_time_fold last = low ? panel->folds.items[low - 1] : (wf_time_fold){.right = WF_PLOT_LEFT};
     if (time >= last.end)
         return last.right + (double)(time - last.end) * panel->pixels_per_cycle;
     return last.left +
            (last.right - last.left) * (double)(time - last.start) / (double)(last.end - last.start);
 }
 
-wf_box wf_plot_box(const wf_panel *panel, int64_t start, int64_t end, double y, double height)
+wf_pixel_box wf_plot_box(const wf_panel *panel, int64_t start, int64_t end, double y, double height)
 {
     double x = wf_plot_x(panel, start), width = wf_plot_x(panel, end) - x;
-    return (wf_box){x, y, width > THINNEST_BOX ? width : THINNEST_BOX, height};
+    return (wf_pixel_box){x, y, width > THINNEST_BOX ? width : THINNEST_BOX, height};
 }
 
 /* 1, 2 or 5 times a power of ten. */
@@ -90,13 +90,13 @@ void wf_plot_time_axis(wf_panel *panel, double y)
     const wf_function_report *f = panel->function;
     double taken = 0;
     int64_t start = 0;
-    WF_EACH (const wf_fold, fold, panel->folds) {
+    WF_EACH (const wf_time_fold, fold, panel->folds) {
         draw_ticks(panel, start, fold->start, y, &taken);
         start = fold->end;
     }
     draw_ticks(panel, start, f->length, y, &taken);
     wf_svg_text(panel, "muted middle", WF_PLOT_LEFT + WF_PLOT_COLUMNS / 2.0, y + 36,
-                f->on_tensors
+                !f->timed
                     ? "ops, in program order"
                     : wf_format(panel->arena, "cycles at %s MHz%s",
                                 wf_grouped(f->device.clock_mhz).text,

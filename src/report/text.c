@@ -1,5 +1,5 @@
 /* --report: at most one screen for each function, with a topic on each line. */
-#include "report/writer.h"
+#include "report/forms.h"
 
 #include <inttypes.h>
 
@@ -8,6 +8,7 @@ enum {
     SOURCE_COLUMNS = 72,
     NAME_COLUMNS = 32,
     MOST_LISTED = 3,
+    MOST_KINDS = 8,
     MOST_OP_ROWS = 16
 };
 
@@ -52,28 +53,49 @@ static void put_before(const page *p)
         return;
     put_topic(p, "before");
     put_duration(p, before);
-    if (now > 0 && before > 0 && now != before) {
-        int64_t ratio = wf_share(wf_max(now, before), wf_min(now, before), 100);
-        wf_putf(p->text, "; now %" PRId64 ".%02d times as %s", ratio / 100, (int)(ratio % 100),
+    if (now > 0 && before > 0 && now != before)
+        wf_putf(p->text, "; now %s times as %s",
+                wf_spell_ratio(wf_max(now, before), wf_min(now, before)).text,
                 now < before ? "fast" : "slow");
-    }
     wf_put_char(p->text, '\n');
 }
 
+/* The bound holds for these copies and computes only, so it is worded as a limit of reordering and
+ * is left out where there is nothing to reorder. */
 static void put_bound(const page *p)
 {
     int64_t now = p->figures[WF_FIGURE_CYCLES], bound = p->figures[WF_FIGURE_LOWER_BOUND];
-    if (bound == WF_UNKNOWN || now == WF_UNKNOWN)
+    if (bound == WF_UNKNOWN || now <= 0 || !p->figures[WF_FIGURE_DMA_CYCLES])
         return;
     put_topic(p, "bound");
     put_cycles(p, bound);
+    wf_put(p->text, " with these copies and computes");
     if (now <= bound) {
-        wf_put(p->text, "; no order of these copies is faster\n");
+        wf_put(p->text, "; reordering alone gains nothing\n");
         return;
     }
     int64_t tenths = wf_max(wf_share(now - bound, now, 1000), 1);
-    wf_putf(p->text, "; another order could save at most %" PRId64 ".%d%%\n", tenths / 10,
+    wf_putf(p->text, "; reordering alone gains at most %" PRId64 ".%d%%\n", tenths / 10,
             (int)(tenths % 10));
+}
+
+static void put_roofline(const page *p)
+{
+    int64_t now = p->figures[WF_FIGURE_CYCLES], roofline = p->figures[WF_FIGURE_ROOFLINE_CYCLES];
+    if (roofline <= 0 || now == WF_UNKNOWN)
+        return;
+    put_topic(p, "roofline");
+    put_cycles(p, roofline);
+    wf_putf(p->text, "; the plan takes %s times that\n", wf_spell_ratio(now, roofline).text);
+}
+
+static void put_setup(const page *p)
+{
+    if (p->figures[WF_FIGURE_SETUP_CYCLES] <= 0)
+        return;
+    put_topic(p, "set-up");
+    put_duration(p, p->figures[WF_FIGURE_SETUP_CYCLES]);
+    wf_put(p->text, "; runs once, and is not counted above\n");
 }
 
 static void put_time(const page *p)
@@ -94,8 +116,10 @@ static void put_time(const page *p)
         put_duration(p, f->counted.cycles);
         wf_put(p->text, "; here and below, an unknown trip count is 1 and an unknown cost 0\n");
     }
+    put_setup(p);
     put_before(p);
     put_bound(p);
+    put_roofline(p);
 }
 
 static void put_engine(const page *p, const char *engine, int64_t busy)
@@ -106,14 +130,42 @@ static void put_engine(const page *p, const char *engine, int64_t busy)
     wf_put_char(p->text, '\n');
 }
 
+/* One item of a line that lists the largest few of `count`. */
+static void put_listed(const page *p, size_t index, size_t count, wf_str name, int64_t bytes)
+{
+    wf_putf(p->text, "%s%s %s B", index ? ", " : "", wf_printable(p->arena, name, NAME_COLUMNS),
+            wf_grouped(bytes).text);
+    if (index + 1 == MOST_LISTED && count > MOST_LISTED)
+        wf_putf(p->text, " and %zu more", count - MOST_LISTED);
+}
+
+static void put_excess(const page *p)
+{
+    const wf_excess_row *rows = p->function->excess.items;
+    size_t count = p->function->excess.count;
+    if (!count)
+        return;
+    put_topic(p, "");
+    wf_put(p->text, "beyond that: ");
+    for (size_t i = 0; i < count && i < MOST_LISTED; i++)
+        put_listed(p, i, count, rows[i].tensor.name, rows[i].bytes);
+    wf_put_char(p->text, '\n');
+}
+
 static void put_dram(const page *p)
 {
     const wf_function_report *f = p->function;
     int64_t bytes =
         f->gap == WF_GAP_NONE ? p->figures[WF_FIGURE_DRAM_BYTES] : f->counted.dram_bytes;
     put_topic(p, "DRAM");
-    wf_putf(p->text, "%s%s\n", wf_grouped(bytes).text,
+    wf_putf(p->text, "%s%s", wf_grouped(bytes).text,
             bytes == WF_UNKNOWN ? "" : " B read and written");
+    int64_t needed = p->figures[WF_FIGURE_NEEDED_BYTES];
+    if (needed > 0 && bytes != WF_UNKNOWN)
+        wf_putf(p->text, ", %s times the %s B that the graph needs",
+                wf_spell_ratio(bytes, needed).text, wf_grouped(needed).text);
+    wf_put_char(p->text, '\n');
+    put_excess(p);
 }
 
 static void put_live(const page *p)
@@ -122,12 +174,9 @@ static void put_live(const page *p)
     if (!live->count)
         return;
     put_topic(p, "");
+    wf_put(p->text, "held by ");
     for (size_t i = 0; i < live->count && i < MOST_LISTED; i++)
-        wf_putf(p->text, "%s%s %s B", i ? ", " : "held by ",
-                wf_printable(p->arena, live->items[i].label.name, NAME_COLUMNS),
-                wf_grouped(live->items[i].bytes).text);
-    if (live->count > MOST_LISTED)
-        wf_putf(p->text, " and %zu more", live->count - MOST_LISTED);
+        put_listed(p, i, live->count, live->items[i].label.name, live->items[i].bytes);
     wf_put_char(p->text, '\n');
 }
 
@@ -151,6 +200,10 @@ static void put_l1(const page *p)
         wf_put_char(p->text, '\n');
     }
     put_live(p);
+    if (p->figures[WF_FIGURE_L1_END] > peak) {
+        put_topic(p, "");
+        wf_putf(p->text, "addresses reach %s B\n", wf_grouped(p->figures[WF_FIGURE_L1_END]).text);
+    }
 }
 
 static void put_stalls(const page *p)
@@ -159,15 +212,30 @@ static void put_stalls(const page *p)
     int width = 0;
     put_engine(p, "stalls", f->counted.cycles - f->counted.compute_cycles);
     WF_EACH (const wf_stall, stall, f->longest_stalls) {
-        wf_figure cycles = wf_grouped(stall->span.end - stall->span.start);
+        wf_figure cycles = wf_grouped(stall->activity.end - stall->activity.start);
         width = width ? width : (int)strlen(cycles.text);
         put_topic(p, "");
-        wf_putf(p->text, "%*s  %s\n", width, cycles.text, wf_spell_stall(p->arena, &stall->span));
+        wf_putf(p->text, "%*s  %s\n", width, cycles.text, wf_spell_stall(p->arena, &stall->activity));
         if (!stall->source.length)
             continue;
         put_topic(p, "");
         wf_putf(p->text, "%*s  | %s\n", width, "",
                 wf_printable(p->arena, stall->source, SOURCE_COLUMNS));
+    }
+}
+
+static void put_cascades(const page *p)
+{
+    const wf_function_report *f = p->function;
+    for (size_t i = 0; i < f->cascades.count && i < MOST_KINDS; i++) {
+        const wf_cascade_bar *cascade = &f->cascades.items[i];
+        put_topic(p, i ? "" : "cascades");
+        wf_putf(p->text, "%s, from %s to %s\n", wf_spell_cascade(p->arena, cascade),
+                wf_spell_label(p->arena, cascade->first), wf_spell_label(p->arena, cascade->last));
+    }
+    if (f->cascades.count > MOST_KINDS) {
+        put_topic(p, "");
+        wf_putf(p->text, "and %zu more\n", f->cascades.count - MOST_KINDS);
     }
 }
 
@@ -183,6 +251,7 @@ static void put_timeline(const page *p)
     put_engine(p, "compute", f->counted.compute_cycles);
     put_engine(p, "DMA", f->counted.dma_cycles);
     put_l1(p);
+    put_cascades(p);
     put_stalls(p);
 }
 
@@ -214,6 +283,26 @@ static void put_needs(const page *p)
     }
 }
 
+static void put_kinds(const page *p)
+{
+    const wf_function_report *f = p->function;
+    int width = 0;
+    for (size_t i = 0; i < f->kinds.count && i < MOST_KINDS; i++) {
+        const wf_kind_total *kind = &f->kinds.items[i];
+        wf_figure cycles = wf_grouped(kind->cycles);
+        width = width ? width : (int)strlen(cycles.text);
+        put_topic(p, i ? "" : "by kind");
+        put_bar(p, kind->cycles, f->counted.cycles);
+        wf_putf(p->text, "%*s cycles  %s x %s, %s of DRAM\n", width, cycles.text,
+                wf_grouped(kind->count).text, wf_printable(p->arena, kind->name, NAME_COLUMNS),
+                wf_spell_size(kind->dram_bytes).text);
+    }
+    if (f->kinds.count > MOST_KINDS) {
+        put_topic(p, "");
+        wf_putf(p->text, "and %zu more\n", f->kinds.count - MOST_KINDS);
+    }
+}
+
 static void put_tensors(const page *p)
 {
     const wf_function_report *f = p->function;
@@ -224,6 +313,11 @@ static void put_tensors(const page *p)
         wf_putf(p->text, ", %s with no layout yet",
                 wf_grouped((int64_t)(f->tensor_count - f->placed_count)).text);
     wf_put_char(p->text, '\n');
+    if (f->timed) {
+        put_time(p);
+        put_dram(p);
+        put_kinds(p);
+    }
     if (!f->l1_count)
         return;
     put_l1(p);
@@ -244,12 +338,12 @@ static void put_heading(const page *p)
 
 static bool is_idle(const wf_function_report *f)
 {
-    return f->on_tensors && !f->l1_count;
+    return f->on_tensors && (f->only_sets_up || (!f->l1_count && f->counted.cycles <= 0));
 }
 
 void wf_write_text(wf_writer *writer, const wf_report_data *report)
 {
-    bool has_cycles = false, has_tensors = false;
+    bool has_cycles = false, has_untimed = false;
     size_t idle = 0;
     WF_EACH (const wf_function_report, f, report->functions)
         idle += is_idle(f);
@@ -257,8 +351,8 @@ void wf_write_text(wf_writer *writer, const wf_report_data *report)
     bool hides_idle = idle > MOST_LISTED;
     WF_EACH (const wf_function_report, f, report->functions) {
         page p = {&writer->text, writer->text.arena, f, f->figures};
-        has_cycles |= !f->on_tensors;
-        has_tensors |= f->on_tensors;
+        has_cycles |= f->timed;
+        has_untimed |= !f->timed;
         if (hides_idle && is_idle(f))
             continue;
         put_heading(&p);
@@ -270,13 +364,13 @@ void wf_write_text(wf_writer *writer, const wf_report_data *report)
         wf_writer_spill(writer);
     }
     if (hides_idle)
-        wf_putf(&writer->text, "Not shown: %s functions on tensors that have nothing in L1.\n",
+        wf_putf(&writer->text, "Not shown: %s functions on tensors that only set up, or have no time and no L1.\n",
                 wf_grouped((int64_t)idle).text);
     if (has_cycles)
         wf_put(&writer->text, "Cycles and times are estimates, not measured on hardware.\n");
-    if (has_tensors)
+    if (has_untimed)
         wf_put(&writer->text,
-               "Functions on tensors have no cycles, and their L1 leaves out kernels' scratch.\n");
+               "A function on tensors is timed once they have layouts; --plan plans one that has none.\n");
     if (!report->functions.count)
         wf_put(&writer->text, "There is no function with a body to report on.\n");
 }

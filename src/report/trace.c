@@ -1,10 +1,11 @@
 /* --trace: Chrome's trace event format, for Perfetto. A function is a process, each engine is one
  * of its threads, and L1 is a counter, with an async event for each buffer. */
-#include "report/writer.h"
+#include "report/forms.h"
 
 enum {
     COMPUTE_THREAD = 1,
-    DMA_THREAD = 2
+    DMA_THREAD = 2,
+    CASCADE_THREAD = 3
 };
 
 typedef struct tracer {
@@ -32,11 +33,11 @@ static void put_name(tracer *t, const char *what, int thread, wf_str name)
     wf_put(t->text, "}}");
 }
 
-/* A function on tensors has no times, and takes a microsecond for each op. */
+/* A function that is not timed takes a microsecond for each op. */
 static int64_t nanoseconds(const tracer *t, int64_t time)
 {
     int64_t result =
-        t->function->on_tensors ? time * 1000 : wf_nanoseconds(time, &t->function->device);
+        t->function->timed ? wf_nanoseconds(time, &t->function->device) : time * 1000;
     return result == WF_UNKNOWN ? INT64_MAX : result;
 }
 
@@ -46,20 +47,14 @@ static void put_time(tracer *t, int64_t time)
     wf_put_thousandths(t->text, nanoseconds(t, time));
 }
 
-static void put_argument(tracer *t, const char *key, int64_t value)
-{
-    wf_putf(t->text, ", \"%s\": ", key);
-    wf_put_json_int(t->text, value);
-}
-
-static void open_arguments(tracer *t, wf_label label)
+static void open_arguments(tracer *t, wf_report_label label)
 {
     wf_put(t->text, ", \"args\": {\"line\": ");
     wf_put_json_line(t->text, label.line);
 }
 
 /* Leaves its arguments open. */
-static void open_slice(tracer *t, int thread, const char *category, wf_label op, int64_t start,
+static void open_slice(tracer *t, int thread, const char *category, wf_report_label op, int64_t start,
                        int64_t end)
 {
     open_event(t, 'X', op.name, thread);
@@ -71,23 +66,24 @@ static void open_slice(tracer *t, int thread, const char *category, wf_label op,
     open_arguments(t, op);
 }
 
-static void put_lane(tracer *t, int thread, wf_spans lane)
+static void put_lane(tracer *t, int thread, wf_activities lane)
 {
-    WF_EACH (const wf_span, span, lane) {
-        bool is_stall = span->kind == WF_SPAN_STALL;
-        wf_label label = {is_stall ? WF_STR("stall") : span->op.name, span->op.line};
-        open_slice(t, thread, wf_span_kind_name(span->kind), label, span->start, span->end);
-        put_argument(t, "cycles", span->end - span->start);
-        if (span->kind == WF_SPAN_LOAD || span->kind == WF_SPAN_STORE)
-            put_argument(t, "bytes", span->bytes);
-        if (span->kind == WF_SPAN_TRIPS)
-            put_argument(t, "trips", span->trips);
+    WF_EACH (const wf_activity, activity, lane) {
+        bool is_stall = activity->kind == WF_ACTIVITY_STALL;
+        wf_report_label label = {is_stall ? WF_STR("stall") : activity->op.name, activity->op.line};
+        open_slice(t, thread, wf_activity_kind_name(activity->kind), label, activity->start, activity->end);
+        wf_put_json_field(t->text, "cycles", activity->end - activity->start);
+        if (activity->kind == WF_ACTIVITY_LOAD || activity->kind == WF_ACTIVITY_STORE ||
+            activity->bytes > 0)
+            wf_put_json_field(t->text, "bytes", activity->bytes);
+        if (activity->kind == WF_ACTIVITY_TRIPS)
+            wf_put_json_field(t->text, "trips", activity->trips);
         if (is_stall) {
             wf_put(t->text, ", \"op\": ");
-            wf_put_json_string(t->text, span->op.name);
+            wf_put_json_string(t->text, activity->op.name);
             wf_putf(t->text,
-                    ", \"cause\": \"%s\", \"waits_for\": ", wf_stall_cause_name(span->cause));
-            wf_put_json_string(t->text, span->awaited.name);
+                    ", \"cause\": \"%s\", \"waits_for\": ", wf_stall_cause_name(activity->cause));
+            wf_put_json_string(t->text, activity->awaited.name);
         }
         wf_put(t->text, "}}");
     }
@@ -117,21 +113,33 @@ static void put_holders(tracer *t)
         open_arguments(t, holder->label);
         wf_put(t->text, ", \"name\": ");
         wf_put_json_string(t->text, holder->label.name);
-        put_argument(t, "bytes", holder->bytes);
-        put_argument(t, "address", holder->address);
+        wf_put_json_field(t->text, "bytes", holder->bytes);
+        wf_put_json_field(t->text, "address", holder->address);
         wf_put(t->text, "}}");
         open_holder_event(t, 'e', holder, holder->end);
         wf_put_char(t->text, '}');
     }
 }
 
-static void put_tensor_ops(tracer *t)
+static void put_untimed_ops(tracer *t)
 {
     put_name(t, "thread_name", COMPUTE_THREAD, WF_STR("ops, in order and not to time"));
-    for (size_t i = 0; i < t->function->needs.count; i++) {
-        const wf_op_need *need = &t->function->needs.items[i];
-        open_slice(t, COMPUTE_THREAD, "op", need->op, (int64_t)i, (int64_t)i + 1);
-        put_argument(t, "l1_bytes", need->bytes);
+    WF_EACH (const wf_op_need, need, t->function->needs) {
+        open_slice(t, COMPUTE_THREAD, "op", need->op, need->start, need->end);
+        wf_put_json_field(t->text, "l1_bytes", need->bytes);
+        wf_put(t->text, "}}");
+    }
+}
+
+static void put_cascades(tracer *t)
+{
+    if (t->function->cascades.count)
+        put_name(t, "thread_name", CASCADE_THREAD, WF_STR("cascades"));
+    WF_EACH (const wf_cascade_bar, cascade, t->function->cascades) {
+        wf_report_label label = {wf_str_of(wf_spell_cascade(t->text->arena, cascade)),
+                                 cascade->first.line};
+        open_slice(t, CASCADE_THREAD, "cascade", label, cascade->start, cascade->end);
+        wf_put_json_field(t->text, "cycles", cascade->end - cascade->start);
         wf_put(t->text, "}}");
     }
 }
@@ -140,13 +148,14 @@ static void put_function(tracer *t)
 {
     const wf_function_report *f = t->function;
     put_name(t, "process_name", 0, f->label.name);
-    if (f->on_tensors) {
-        put_tensor_ops(t);
+    if (!f->timed) {
+        put_untimed_ops(t);
     } else {
         put_name(t, "thread_name", COMPUTE_THREAD, WF_STR("compute"));
         put_name(t, "thread_name", DMA_THREAD, WF_STR("DMA"));
         put_lane(t, COMPUTE_THREAD, f->compute_lane);
         put_lane(t, DMA_THREAD, f->dma_lane);
+        put_cascades(t);
         put_holders(t);
     }
     wf_levels levels = wf_l1_levels(t->text->arena, f);

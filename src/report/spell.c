@@ -1,4 +1,4 @@
-#include "report/writer.h"
+#include "report/spell.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -6,22 +6,6 @@
 enum {
     LABEL_COLUMNS = 60
 };
-
-bool wf_report_write(const wf_report_data *report, weft_report_format format, weft_write_fn *write,
-                     void *user)
-{
-    static void (*const forms[])(wf_writer *,
-                                 const wf_report_data *) = {[WEFT_REPORT_TEXT] = wf_write_text,
-                                                            [WEFT_REPORT_JSON] = wf_write_json,
-                                                            [WEFT_REPORT_TRACE] = wf_write_trace,
-                                                            [WEFT_REPORT_PLOT] = wf_write_plot};
-    wf_arena *scratch = wf_scratch_open(wf_arena_heap(report->arena));
-    wf_writer writer = {.text = {.arena = scratch}, .write = write, .user = user};
-    forms[format](&writer, report);
-    wf_writer_flush(&writer);
-    wf_arena_close(scratch);
-    return !writer.failed;
-}
 
 void wf_put_json_string(wf_text *text, wf_str value)
 {
@@ -52,6 +36,12 @@ void wf_put_json_int(wf_text *text, int64_t value)
         wf_put(text, "null");
     else
         wf_put_int(text, value);
+}
+
+void wf_put_json_field(wf_text *text, const char *key, int64_t value)
+{
+    wf_putf(text, ", \"%s\": ", key);
+    wf_put_json_int(text, value);
 }
 
 void wf_put_json_line(wf_text *text, uint32_t line)
@@ -91,13 +81,13 @@ const char *wf_printable(wf_arena *arena, wf_str value, size_t columns)
     return wf_text_c(&text);
 }
 
-const char *wf_spell_label(wf_arena *arena, wf_label label)
+const char *wf_spell_label(wf_arena *arena, wf_report_label label)
 {
     const char *name = wf_printable(arena, label.name, LABEL_COLUMNS);
     return label.line ? wf_format(arena, "%s (line %" PRIu32 ")", name, label.line) : name;
 }
 
-const char *wf_spell_stall(wf_arena *arena, const wf_span *stall)
+const char *wf_spell_stall(wf_arena *arena, const wf_activity *stall)
 {
     return wf_format(arena, "%s waits for %s%s", wf_spell_label(arena, stall->op),
                      stall->awaited.name.data ? wf_spell_label(arena, stall->awaited)
@@ -120,6 +110,13 @@ const char *wf_spell_gap(wf_arena *arena, const wf_function_report *function)
     }
 }
 
+const char *wf_spell_cascade(wf_arena *arena, const wf_cascade_bar *cascade)
+{
+    return wf_format(arena, "%s op%s in %s stripe%s", wf_grouped(cascade->op_count).text,
+                     wf_plural(cascade->op_count), wf_grouped(cascade->stripes).text,
+                     wf_plural(cascade->stripes));
+}
+
 void wf_put_xml(wf_text *text, const char *printable)
 {
     for (const char *c = printable; *c; c++) {
@@ -138,6 +135,15 @@ int64_t wf_share(int64_t part, int64_t whole, int64_t scale)
 {
     double share = whole ? (double)part * (double)scale / (double)whole + 0.5 : 0;
     return share < (double)INT64_MAX ? (int64_t)share : INT64_MAX;
+}
+
+wf_figure wf_spell_ratio(int64_t part, int64_t whole)
+{
+    int64_t hundredths = wf_share(part, whole, 100);
+    wf_figure figure;
+    snprintf(figure.text, sizeof figure.text, "%" PRId64 ".%02d", hundredths / 100,
+             (int)(hundredths % 100));
+    return figure;
 }
 
 static wf_figure spell_in_units(int64_t value, int64_t ratio, const char *const *units,
