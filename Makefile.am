@@ -215,24 +215,29 @@ libcore_la_SOURCES = \
     src/plan/placement.h \
     src/plan/staging.c \
     src/plan/staging.h \
+    src/report/data.c \
     src/report/data.h \
+    src/report/forms.h \
     src/report/gather.c \
     src/report/gather.h \
     src/report/gather_events.c \
     src/report/gather_labels.c \
+    src/report/gather_plan.c \
+    src/report/gather_tensors.c \
     src/report/json.c \
     src/report/plot.c \
     src/report/plot.h \
     src/report/plot_lanes.c \
     src/report/plot_memory.c \
     src/report/plot_svg.c \
+    src/report/plot_sweep.c \
     src/report/plot_time.c \
     src/report/report.c \
     src/report/report.h \
+    src/report/spell.c \
+    src/report/spell.h \
     src/report/text.c \
     src/report/trace.c \
-    src/report/writer.c \
-    src/report/writer.h \
     src/schedule/addresses.c \
     src/schedule/addresses.h \
     src/schedule/addresses_check.c \

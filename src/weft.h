@@ -166,11 +166,16 @@ weft_status weft_module_print_to_buffer(weft_module *module, unsigned flags, cha
 /* ---- Reports: the timeline and L1 use of each function ---- */
 
 typedef enum weft_report_format {
-    WEFT_REPORT_TEXT,  /* as --report */
-    WEFT_REPORT_JSON,  /* as --report-json */
-    WEFT_REPORT_TRACE, /* as --trace */
-    WEFT_REPORT_PLOT   /* as --plot */
+    WEFT_REPORT_TEXT,       /* as --report */
+    WEFT_REPORT_JSON,       /* as --report-json */
+    WEFT_REPORT_TRACE,      /* as --trace */
+    WEFT_REPORT_PLOT,       /* as --plot */
+    WEFT_REPORT_SWEEP_JSON, /* as --sweep=FILE.json; see weft_module_request_sweep */
+    WEFT_REPORT_SWEEP_PLOT  /* as --sweep=FILE.svg */
 } weft_report_format;
+
+/* Makes the "plan" pass also find the best plan for each size of L1, for later reports. */
+weft_status weft_module_request_sweep(weft_module *module);
 
 /* Verifies the module, and describes it as it is now. The report does not refer to it later. */
 weft_report *weft_report_create(weft_module *module);

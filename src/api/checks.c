@@ -7,6 +7,16 @@ enum {
     LONGEST_MISUSE = 400
 };
 
+const char *weft_status_text(weft_status status)
+{
+    static const char *const texts[] = {[WEFT_OK] = "success",
+                                        [WEFT_ERROR_INPUT] = "error in the input",
+                                        [WEFT_ERROR_USAGE] = "bad usage",
+                                        [WEFT_ERROR_MEMORY] = "out of memory",
+                                        [WEFT_ERROR_IO] = "a read or write failed"};
+    return (size_t)status < WF_COUNT_OF(texts) ? texts[status] : "unknown status";
+}
+
 weft_status wf_record(weft_context *context, weft_status status)
 {
     wf_host *host = wf_host_of(context);

@@ -10,16 +10,6 @@ const char *weft_version(void)
     return WEFT_VERSION;
 }
 
-const char *weft_status_text(weft_status status)
-{
-    static const char *const texts[] = {[WEFT_OK] = "success",
-                                        [WEFT_ERROR_INPUT] = "error in the input",
-                                        [WEFT_ERROR_USAGE] = "bad usage",
-                                        [WEFT_ERROR_MEMORY] = "out of memory",
-                                        [WEFT_ERROR_IO] = "a read or write failed"};
-    return (size_t)status < WF_COUNT_OF(texts) ? texts[status] : "unknown status";
-}
-
 static bool open_arena(weft_context *context)
 {
     WF_GUARD(guard, context, false);

@@ -2,12 +2,23 @@
 #include "api/api.h"
 #include "ir/verify.h"
 #include "report/report.h"
+#include "schedule/baseline.h"
 
 struct weft_report {
     weft_context *context;
     wf_arena *arena;
     wf_report_data *data;
 };
+
+weft_status weft_module_request_sweep(weft_module *module)
+{
+    if (!module)
+        return WEFT_ERROR_USAGE;
+    WF_GUARD(guard, module->context, WEFT_ERROR_MEMORY);
+    wf_request_sweep(module);
+    wf_guard_leave(&guard);
+    return WEFT_OK;
+}
 
 static weft_report *describe(weft_module *module)
 {
@@ -74,7 +85,7 @@ weft_status weft_report_print(const weft_report *report, weft_report_format form
     if (!report)
         return WEFT_ERROR_USAGE;
     weft_context *context = report->context;
-    if (!write || (unsigned)format > WEFT_REPORT_PLOT)
+    if (!write || (unsigned)format > WEFT_REPORT_SWEEP_PLOT)
         return wf_refuse(context, __func__,
                          write ? "unknown format" : "the write function is NULL");
     WF_GUARD(guard, context, WEFT_ERROR_MEMORY);

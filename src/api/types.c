@@ -31,31 +31,28 @@ const weft_type *weft_type_scalar(weft_module *module, const char *name)
     return wrap(type);
 }
 
+static bool can_be_element(const wf_term *type, bool in_memref)
+{
+    wf_kind kind = wf_resolve(type)->kind;
+    return kind != WF_NONE_TYPE && kind != WF_TUPLE_TYPE && kind != WF_FUNCTION_TYPE &&
+           !wf_is_tensor(type) && (in_memref || !wf_is_memref(type));
+}
+
 static bool check_shaped(weft_module *module, const char *caller, wf_ints shape,
-                         const weft_type *element)
+                         const weft_type *element, bool in_memref)
 {
     if (!module || !wf_check_shape(module->context, caller, shape.items, shape.count) ||
         !wf_check_term(module, caller, element))
         return false;
-    switch (wf_resolve(wf_term_of(element))->kind) {
-    case WF_INTEGER_TYPE:
-    case WF_FLOAT_TYPE:
-    case WF_INDEX_TYPE:
-    case WF_COMPLEX_TYPE:
-    case WF_VECTOR_TYPE:
-    case WF_TILE_TYPE:
-    case WF_DIALECT_TYPE:
-        return true;
-    default:
-        return wf_misuse(module->context, caller, "that type cannot be an element");
-    }
+    return can_be_element(wf_term_of(element), in_memref) ||
+           wf_misuse(module->context, caller, "that type cannot be an element");
 }
 
 const weft_type *weft_type_tensor(weft_module *module, const int64_t *shape, size_t rank,
                                   const weft_type *element, const weft_attr *encoding)
 {
     wf_ints dims = {shape, rank};
-    if (!check_shaped(module, __func__, dims, element) ||
+    if (!check_shaped(module, __func__, dims, element, false) ||
         (encoding && !wf_check_term(module, __func__, encoding)))
         return NULL;
     WF_GUARD(guard, module->context, NULL);
@@ -69,7 +66,7 @@ const weft_type *weft_type_memref(weft_module *module, const int64_t *shape, siz
                                   const weft_type *element, const char *space)
 {
     wf_ints dims = {shape, rank};
-    if (!check_shaped(module, __func__, dims, element))
+    if (!check_shaped(module, __func__, dims, element, true))
         return NULL;
     WF_GUARD(guard, module->context, NULL);
     const wf_term *name = space ? wf_string_attr(module, wf_str_of(space)) : NULL;

@@ -3,9 +3,12 @@
 #include "opt/flags.h"
 
 #include "opt/output.h"
+#include "opt/split.h"
 #include "passes/manager/options.h"
 #include "passes/manager/registry.h"
 #include "target/device.h"
+
+#include <unistd.h>
 
 #define FIELD(name) offsetof(wf_command, name)
 
@@ -26,8 +29,10 @@ static const wf_flag flags[] = {
      "Write the timeline as Chrome trace JSON, for Perfetto"},
     {"plot", WF_FLAG_TEXT, FIELD(report_paths[WEFT_REPORT_PLOT]), "FILE",
      "Draw the timeline and the use of L1 as SVG"},
-    {"split-input-file", WF_FLAG_SWITCH, FIELD(split_input), NULL,
-     "Treat the text between '// -----' lines as separate files"},
+    {"sweep", WF_FLAG_TEXT, FIELD(sweep), "FILE",
+     "With --plan, write cycles against the size of L1, as FILE.json or FILE.svg"},
+    {"split-input-file", WF_FLAG_MARKER, FIELD(split_marker), NULL,
+     "Treat the text between '// -----' lines as separate files; with =MARKER, between such lines"},
     {"verify-diagnostics", WF_FLAG_CHECKING, FIELD(checking), NULL,
      "Check diagnostics against the input's expected-* comments; with =only-expected, ignore all "
      "others"},
@@ -107,6 +112,17 @@ static bool parse_checking(wf_str text, wf_checking *checking)
     return true;
 }
 
+/* True and false stand for the default marker and for none. */
+static bool parse_marker(wf_arena *arena, wf_str text, const char **marker)
+{
+    bool splits;
+    if (wf_parse_bool(text, &splits))
+        *marker = splits ? WF_SPLIT_MARKER : NULL;
+    else
+        *marker = wf_str_c(arena, text);
+    return text.length && !memchr(text.data, '\n', text.length);
+}
+
 static bool is_flag(const char *argument)
 {
     return argument[0] == '-' && argument[1];
@@ -125,6 +141,10 @@ static bool apply_flag(reader *in, const wf_flag *flag, wf_str typed, const char
         return parse_checking(wf_str_of(value ? value : "all"), field) ||
                wf_complain(reporter, "'%.*s' takes all, only-expected or no value, not '%s'",
                            WF_STR_ARG(typed), value);
+    if (flag->kind == WF_FLAG_MARKER)
+        return parse_marker(in->arena, wf_str_trim(wf_str_of(value ? value : "true")), field) ||
+               wf_complain(reporter, "'%.*s' takes one line of text, or no value",
+                           WF_STR_ARG(typed));
     /* Or `--plot --report` would write a file of that name. */
     if (!value && in->next < in->end && !is_flag(*in->next))
         value = *in->next++;
@@ -201,42 +221,75 @@ static bool read_input(reader *in, const char *argument)
                        first, argument, hint);
 }
 
+static bool is_standard_input(const char *input)
+{
+    return !input || strcmp(input, "-") == 0;
+}
+
+static bool choose_sweep_format(const reader *in)
+{
+    const char *path = in->command->sweep;
+    if (!path)
+        return true;
+    const char *dot = strrchr(path, '.');
+    wf_str suffix = wf_str_of(dot ? dot : "");
+    if (wf_str_is_any_case(suffix, ".svg"))
+        in->command->report_paths[WEFT_REPORT_SWEEP_PLOT] = path;
+    else if (wf_str_is_any_case(suffix, ".json") || strcmp(path, "-") == 0)
+        in->command->report_paths[WEFT_REPORT_SWEEP_JSON] = path;
+    else
+        return wf_complain(&in->context->reporter,
+                           "'--sweep' takes a file that ends in .json or .svg, not '%s'", path);
+    return true;
+}
+
 /* Only the IR may take the place of its input; any other overlap would lose a file. */
 static bool check_paths(const reader *in)
 {
     const wf_command *command = in->command;
-    const char *paths[] = {command->input,
-                           command->output,
-                           command->op_table,
-                           command->report_paths[WEFT_REPORT_JSON],
-                           command->report_paths[WEFT_REPORT_TRACE],
-                           command->report_paths[WEFT_REPORT_PLOT]};
-    static const char *const roles[] = {"the input",     "-o",      "--op-table",
-                                        "--report-json", "--trace", "--plot"};
-    for (size_t later = 2; later < WF_COUNT_OF(paths); later++)
-        for (size_t i = 0; i < later; i++)
-            if (wf_paths_collide(in->arena, paths[i], paths[later]))
+    const struct {
+        const char *role, *path;
+        bool is_read;
+    } files[] = {{"the input", command->input ? command->input : "-", true},
+                 {"-o", command->output, false},
+                 {"--op-table", command->op_table, true},
+                 {"--report-json", command->report_paths[WEFT_REPORT_JSON], false},
+                 {"--trace", command->report_paths[WEFT_REPORT_TRACE], false},
+                 {"--plot", command->report_paths[WEFT_REPORT_PLOT], false},
+                 {"--sweep", command->sweep, false}};
+    for (size_t later = 2; later < WF_COUNT_OF(files); later++) {
+        for (size_t i = 0; i < later; i++) {
+            const char *a = files[i].path, *b = files[later].path;
+            bool a_is_stdin = a && files[i].is_read && is_standard_input(a);
+            bool b_is_stdin = b && files[later].is_read && is_standard_input(b);
+            const char *named = b_is_stdin ? a : b;
+            if (a_is_stdin != b_is_stdin ? wf_feeds_standard_input(named)
+                                         : wf_paths_collide(in->arena, a, b))
                 return wf_complain(&in->context->reporter, "%s and %s are the same file, '%s'",
-                                   roles[i], roles[later], paths[later]);
+                                   files[i].role, files[later].role, named);
+        }
+    }
     return true;
 }
 
-/* In `weft-opt --trace model.mlir` the model was meant as the input, and would be replaced. And
- * whichever read standard input second would find it empty. */
+/* In `weft-opt --trace model.mlir` the model was meant as the input, and would be replaced; so
+ * might a file of IR that reaches standard input through a pipe. And of two readers of standard
+ * input, the second would find it empty. */
 static bool check_standard_input(const reader *in)
 {
     const wf_command *command = in->command;
     wf_reporter *reporter = &in->context->reporter;
-    for (size_t i = 0; !command->input && i < WF_REPORT_FORMATS; i++) {
+    for (size_t i = 0; is_standard_input(command->input) && i < WF_REPORT_FORMATS; i++) {
         wf_str path = wf_str_of(command->report_paths[i] ? command->report_paths[i] : "");
-        if (wf_str_ends(path, ".mlir") || wf_str_ends(path, ".ir"))
+        bool names_ir = wf_str_ends(path, ".mlir") || wf_str_ends(path, ".ir");
+        if (names_ir && (!command->input || access(path.data, F_OK) == 0))
             return wf_complain(reporter,
                                "no input is named, and a report would be written to '%s'; give the "
                                "report a file of its own",
                                path.data);
     }
-    if (command->op_table && strcmp(command->op_table, "-") == 0 &&
-        (!command->input || strcmp(command->input, "-") == 0))
+    if (command->op_table && is_standard_input(command->op_table) &&
+        is_standard_input(command->input))
         return wf_complain(reporter, "the input and --op-table cannot both be standard input");
     return true;
 }
@@ -256,5 +309,5 @@ bool wf_parse_command(weft_context *context, wf_arena *arena, int argc, char *co
         else
             valid = read_flag(&in, argument);
     }
-    return valid && check_paths(&in) && check_standard_input(&in);
+    return valid && choose_sweep_format(&in) && check_paths(&in) && check_standard_input(&in);
 }

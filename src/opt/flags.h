@@ -20,24 +20,27 @@ typedef enum wf_checking {
 } wf_checking;
 
 enum {
-    WF_REPORT_FORMATS = WEFT_REPORT_PLOT + 1
+    WF_REPORT_FORMATS = WEFT_REPORT_SWEEP_PLOT + 1
 };
 
 /* What was asked for. Text that was not given is NULL. */
 typedef struct wf_command {
     const char *input, *output, *device, *op_table;
+    const char *sweep;        /* also among the report_paths, by its suffix */
+    const char *split_marker; /* the line between chunks, if the input is to be split */
     const char *report_paths[WF_REPORT_FORMATS]; /* the text has none: see `report` */
     wf_pipeline pipeline;
     wf_print_options print;
     wf_dump_points dump_before, dump_after;
     wf_checking checking;
-    bool remarks, report, split_input, timing, help, version;
+    bool remarks, report, timing, help, version;
     bool ignored; /* set by the flags that change nothing */
 } wf_command;
 
 typedef enum wf_flag_kind {
     WF_FLAG_SWITCH,    /* sets a bool */
     WF_FLAG_CHECKING,  /* sets a wf_checking */
+    WF_FLAG_MARKER,    /* sets a const char *, which has a default */
     WF_FLAG_TEXT,      /* sets a const char *, once */
     WF_FLAG_PIPELINE,  /* adds to a wf_pipeline */
     WF_FLAG_PASS_NAMES /* adds to a wf_dump_points */

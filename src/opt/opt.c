@@ -10,6 +10,7 @@
 #include "opt/timing.h"
 #include "passes/manager/manager.h"
 #include "report/report.h"
+#include "schedule/baseline.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -149,6 +150,8 @@ static bool print_result(tool *t, weft_module *module)
 static bool process(tool *t, weft_module *module)
 {
     wf_observer observer = {before_pass, after_pass, t};
+    if (t->command.sweep)
+        wf_request_sweep(module);
     bool succeeded = timed(t, "parse", wf_parse_module, module) &&
                      timed(t, "verify", wf_verify, module) &&
                      wf_run_pipeline(module, &t->command.pipeline, &observer) &&
@@ -166,21 +169,21 @@ static bool process_whole(tool *t, wf_source *file)
 
 static bool process_chunks(tool *t, const wf_source *file)
 {
-    static const char marker[] = WF_SPLIT_MARKER "\n";
-    wf_splitter splitter = {.file = file};
+    wf_splitter splitter = {.file = file, .marker = t->command.split_marker};
+    const char *line = wf_format(t->arena, "%s\n", splitter.marker);
     bool succeeded = true;
     wf_output_defer(t->output);
     do {
         weft_module *module = wf_module_create(t->context);
         module->source = wf_next_chunk(&splitter, module->arena);
         succeeded &= process(t, module);
-    } while (!splitter.done && wf_output_write(t->output, marker, sizeof marker - 1));
+    } while (!splitter.done && wf_output_write(t->output, line, strlen(line)));
     return succeeded;
 }
 
 static bool process_file(tool *t, wf_source *file)
 {
-    return t->command.split_input ? process_chunks(t, file) : process_whole(t, file);
+    return t->command.split_marker ? process_chunks(t, file) : process_whole(t, file);
 }
 
 /* The diagnostics go to the expectations, and only mismatches reach the console. */
@@ -257,8 +260,11 @@ static bool compile(tool *t)
         succeeded = process_expecting(t, file, &processed);
     else
         succeeded = processed = process_file(t, file);
+    if (processed && command->sweep && !wf_report_has_sweep(t->report))
+        succeeded = wf_complain(&t->console, "'--sweep' has nothing to show: it needs a function "
+                                             "on tensors, and '--plan=optimize=speed' or 'size'");
     /* An error that was expected is a success, but no reason to replace a file with nothing. */
-    bool has_result = processed || command->split_input;
+    bool has_result = processed || command->split_marker;
     if (has_result && t->report)
         write_reports(t, succeeded);
     if (command->timing)

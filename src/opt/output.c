@@ -94,6 +94,13 @@ bool wf_paths_collide(wf_arena *arena, const char *a, const char *b)
            same_file(&first, &second);
 }
 
+bool wf_feeds_standard_input(const char *path)
+{
+    struct stat file, input;
+    return path && strcmp(path, "-") != 0 && stat(path, &file) == 0 && S_ISREG(file.st_mode) &&
+           fstat(STDIN_FILENO, &input) == 0 && same_file(&file, &input);
+}
+
 /* Returns 0 or an errno, as do the next three. The descriptor is kept above the standard ones, or
  * a process that starts with standard error closed would write its diagnostics into the file. */
 static int share(wf_output *output, int descriptor)

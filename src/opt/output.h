@@ -34,6 +34,8 @@ void wf_outputs_discard(wf_outputs *outputs);
 
 /* Whether both name one regular file, which need not exist yet. Either may be NULL or "-". */
 bool wf_paths_collide(wf_arena *arena, const char *a, const char *b);
+/* Whether standard input reads this regular file, which may be NULL or "-". */
+bool wf_feeds_standard_input(const char *path);
 const char *wf_base_name(const char *path);
 
 /* A weft_write_fn for standard error, which ignores `user`. */

@@ -9,7 +9,7 @@ wf_source *wf_next_chunk(wf_splitter *splitter, wf_arena *arena)
     while (splitter->done && rest.length) {
         wf_str line = wf_str_split(&rest, '\n');
         splitter->lines_before++;
-        if (wf_str_is(wf_str_trim(line), WF_SPLIT_MARKER)) {
+        if (wf_str_is(wf_str_trim(line), splitter->marker)) {
             text.length = (size_t)(line.data - text.data);
             splitter->done = false;
         }

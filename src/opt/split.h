@@ -6,9 +6,10 @@
 
 #define WF_SPLIT_MARKER "// -----"
 
-/* Start one as {.file = source}. */
+/* Start one as {.file = source, .marker = marker}. */
 typedef struct wf_splitter {
     const wf_source *file;
+    const char *marker;
     size_t offset;
     uint32_t lines_before;
     bool done; /* the last chunk has been taken */

@@ -4,6 +4,7 @@
 #define WEFT_REPORT_DATA_H
 
 #include "report/report.h"
+#include "schedule/baseline.h"
 #include "schedule/timeline.h"
 
 /* X(index, JSON key) */
@@ -22,9 +23,9 @@
     X(L1_PEAK, "l1_peak")               \
     X(L1_PEAK_BEFORE, "l1_peak_before") \
     X(L1_ADDRESS_END, "l1_address_end") \
-    X(L1_END, "l1_end") \
-    X(SETUP_CYCLES, "setup_cycles") \
-    X(NEEDED_BYTES, "needed_bytes") \
+    X(L1_END, "l1_end")                 \
+    X(SETUP_CYCLES, "setup_cycles")     \
+    X(NEEDED_BYTES, "needed_bytes")     \
     X(ROOFLINE_CYCLES, "roofline_cycles")
 
 typedef enum wf_figure_index {
@@ -60,10 +61,10 @@ typedef struct wf_activity {
     wf_activity_kind kind;
     wf_report_label op;
     int64_t start, end;
-    int64_t bytes;        /* of a copy; of a stream, 0 if not known */
-    int64_t trips;        /* of WF_ACTIVITY_TRIPS */
-    wf_stall_cause cause; /* of a stall */
-    wf_report_label awaited;     /* the copy that ends a stall, if it is one */
+    int64_t bytes;           /* of a copy; of a stream, 0 if not known */
+    int64_t trips;           /* of WF_ACTIVITY_TRIPS */
+    wf_stall_cause cause;    /* of a stall */
+    wf_report_label awaited; /* the copy that ends a stall, if it is one */
 } wf_activity;
 typedef WF_VEC(wf_activity) wf_activities;
 
@@ -117,20 +118,16 @@ typedef struct wf_cascade_bar {
     int64_t op_count, stripes;
 } wf_cascade_bar;
 
-/* One plan of a sweep. Its L1 and its cycles are known. */
-typedef struct wf_curve_point {
-    int64_t l1_bytes, cycles, dram_bytes;
-} wf_curve_point;
-
 typedef struct wf_function_report {
     wf_report_label label; /* a NUL follows the name */
-    wf_str file;    /* `data` is NULL if it was not read from text */
+    wf_str file;           /* `data` is NULL if it was not read from text */
     wf_device device;
     int64_t figures[WF_FIGURE_COUNT];
     wf_report_label peak_op;
     wf_holders at_peak; /* the largest first; a start is only a rank among equals */
 
-    /* Whether `counted` is filled in, and times are cycles. If not, a time is the index of an op. */
+    /* Whether `counted` is filled in, and times are cycles. If not, a time is the index of an op.
+     */
     bool timed;
 
     /* Only a function on tensors has these. */
@@ -143,7 +140,7 @@ typedef struct wf_function_report {
     /* Only a function that the planner wrote has these. */
     WF_VEC(wf_excess_row) excess; /* the largest first */
     WF_VEC(wf_cascade_bar) cascades;
-    WF_VEC(wf_curve_point) sweep; /* the least L1 first */
+    WF_VEC(wf_sweep_point) sweep; /* the least L1 first */
 
     wf_gap gap;
     wf_report_label gap_op;

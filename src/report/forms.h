@@ -9,5 +9,7 @@ void wf_write_text(wf_writer *writer, const wf_report_data *report);
 void wf_write_json(wf_writer *writer, const wf_report_data *report);
 void wf_write_trace(wf_writer *writer, const wf_report_data *report);
 void wf_write_plot(wf_writer *writer, const wf_report_data *report);
+void wf_write_sweep_json(wf_writer *writer, const wf_report_data *report);
+void wf_write_sweep_plot(wf_writer *writer, const wf_report_data *report);
 
 #endif

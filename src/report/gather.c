@@ -2,7 +2,7 @@
  * on tensors. */
 #include "report/gather.h"
 
-#include "ir/attr.h"
+#include "dialect/weft.h"
 #include "ir/names.h"
 #include "schedule/baseline.h"
 #include "target/device_lookup.h"
@@ -31,7 +31,7 @@ static void gather_l1(wf_gatherer *g, const weft_op *func, wf_function_report *f
             wf_add_at_peak(g, f, wf_label_of_value(g, lifetime->root->value), lifetime->bytes);
     if (l1->peak_op != func)
         wf_add_at_peak(g, f, (wf_report_label){WF_STR("scratch"), f->peak_op.line},
-                    wf_l1_at(g->usage, l1->peak_op)->scratch);
+                       wf_l1_at(g->usage, l1->peak_op)->scratch);
 }
 
 static void gather_time(wf_gatherer *g, const weft_op *func, wf_function_report *f)
@@ -117,7 +117,9 @@ static wf_function_report gather_function(wf_gatherer *g, weft_op *func, wf_str 
     f.figures[WF_FIGURE_L1_BUDGET] = f.device.l1_bytes;
     if (works_on_buffers(g, func) || !wf_gather_tensors(g, func, &f)) {
         gather_time(g, func, &f);
-        wf_gather_events(g, func, &f);
+        wf_events events = wf_events_of(g->timeline, func, g->scratch);
+        wf_gather_events(g, func, events, &f);
+        wf_gather_plan(g, func, events, &f);
         gather_l1(g, func, &f);
     }
     derive_figures(&f);
@@ -139,7 +141,7 @@ static bool gather_module(wf_report_data *report, weft_module *module, wf_arena 
     g.loaded = WF_NEW_ARRAY(scratch, bool, g.buffers->roots.count);
     wf_str file = module->source ? wf_keep_text(&g, wf_str_of(module->source->name)) : (wf_str){0};
     WF_WALK (op, module->root)
-        if (wf_code(op) == WF_OP_FUNC && wf_body(op) && !wf_is_set(wf_attr(op, "weft.kernel")))
+        if (wf_code(op) == WF_OP_FUNC && wf_body(op) && !wf_is_kernel_body(op))
             WF_PUSH(report->arena, report->functions, gather_function(&g, op, file));
     if (report->functions.count || report->device)
         return true;

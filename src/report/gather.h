@@ -13,7 +13,8 @@ typedef struct wf_gatherer {
     const wf_addresses *addresses;
     bool *loaded; /* by root index: whether a copy writes it */
     wf_text draft;
-    struct wf_tensor_gatherer *tensors; /* what gather_tensors.c keeps for the module; may be NULL */
+    struct wf_tensor_gatherer
+        *tensors; /* what gather_tensors.c keeps for the module; may be NULL */
 } wf_gatherer;
 
 /* These three copy into the lasting arena. */
@@ -30,6 +31,8 @@ void wf_add_at_peak(const wf_gatherer *g, wf_function_report *f, wf_report_label
  * sorts `at_peak` and `kinds`, merges kinds of one name, and derives times and stall cycles. */
 bool wf_gather_tensors(wf_gatherer *g, weft_op *func, wf_function_report *f);
 /* The lanes, the holders of L1 and the longest stalls. */
-void wf_gather_events(wf_gatherer *g, const weft_op *func, wf_function_report *f);
+void wf_gather_events(wf_gatherer *g, const weft_op *func, wf_events events, wf_function_report *f);
+/* The limits, the cascades and the sweep, if the planner wrote the function. */
+void wf_gather_plan(wf_gatherer *g, const weft_op *func, wf_events events, wf_function_report *f);
 
 #endif

@@ -11,10 +11,10 @@ enum {
 static wf_activity activity_of(wf_gatherer *g, const wf_event *event, wf_activity_kind kind)
 {
     return (wf_activity){.kind = kind,
-                     .op = wf_label_of_op(g, event->op),
-                     .start = event->start,
-                     .end = event->end,
-                     .trips = event->trips};
+                         .op = wf_label_of_op(g, event->op),
+                         .start = event->start,
+                         .end = event->end,
+                         .trips = event->trips};
 }
 
 /* A weft.wait stalls on behalf of the op after it. */
@@ -30,11 +30,11 @@ static wf_activity stall_activity(wf_gatherer *g, const wf_event *event)
 {
     bool awaits_copy = event->awaited && wf_has_trait(event->awaited, WF_IS_COPY);
     return (wf_activity){.kind = WF_ACTIVITY_STALL,
-                     .op = wf_label_of_op(g, stalled_op(event)),
-                     .start = event->start,
-                     .end = event->end,
-                     .cause = event->cause,
-                     .awaited = wf_label_of_op(g, awaits_copy ? event->awaited : NULL)};
+                         .op = wf_label_of_op(g, stalled_op(event)),
+                         .start = event->start,
+                         .end = event->end,
+                         .cause = event->cause,
+                         .awaited = wf_label_of_op(g, awaits_copy ? event->awaited : NULL)};
 }
 
 static wf_activity copy_activity(wf_gatherer *g, const wf_event *event)
@@ -68,7 +68,8 @@ static void add_activity(wf_gatherer *g, const wf_event *event, wf_function_repo
     case WF_EVENT_CALL:
     case WF_EVENT_TRIPS:
         WF_PUSH(g->lasting, f->compute_lane,
-                activity_of(g, event, event->kind == WF_EVENT_CALL ? WF_ACTIVITY_CALL : WF_ACTIVITY_TRIPS));
+                activity_of(g, event,
+                            event->kind == WF_EVENT_CALL ? WF_ACTIVITY_CALL : WF_ACTIVITY_TRIPS));
         WF_PUSH(g->lasting, f->dma_lane, WF_LAST(f->compute_lane));
         break;
     case WF_EVENT_BUFFER:
@@ -161,9 +162,8 @@ static void add_longest_stalls(wf_gatherer *g, wf_events events, wf_function_rep
     }
 }
 
-void wf_gather_events(wf_gatherer *g, const weft_op *func, wf_function_report *f)
+void wf_gather_events(wf_gatherer *g, const weft_op *func, wf_events events, wf_function_report *f)
 {
-    wf_events events = wf_events_of(g->timeline, func, g->scratch);
     f->addressed = is_addressed(g, func);
     WF_EACH (const wf_event, event, events) {
         add_activity(g, event, f);

@@ -1,4 +1,5 @@
-/* --report-json. Every function has every key, so that a reader needs no test but for null. */
+/* --report-json, and --sweep as JSON. Every function has every key, so that a reader needs no test
+ * but for null. */
 #include "report/forms.h"
 
 static void put_device(wf_text *text, const wf_device *device)
@@ -141,9 +142,8 @@ static void put_tensor_counts(wf_text *text, const wf_function_report *f)
         wf_put(text, "null");
 }
 
-static void put_function(wf_writer *writer, const wf_function_report *f)
+static void open_function(wf_text *text, const wf_function_report *f)
 {
-    wf_text *text = &writer->text;
     wf_put(text, "    {\n      \"name\": ");
     wf_put_json_string(text, f->label.name);
     put_key(text, "file");
@@ -152,6 +152,12 @@ static void put_function(wf_writer *writer, const wf_function_report *f)
     wf_put_json_line(text, f->label.line);
     put_key(text, "device");
     put_device(text, &f->device);
+}
+
+static void put_function(wf_writer *writer, const wf_function_report *f)
+{
+    wf_text *text = &writer->text;
+    open_function(text, f);
     put_key(text, "tensors");
     put_tensor_counts(text, f);
     for (size_t i = 0; i < WF_FIGURE_COUNT; i++) {
@@ -182,4 +188,32 @@ void wf_write_json(wf_writer *writer, const wf_report_data *report)
         put_function(writer, f);
     }
     wf_put(text, report->functions.count ? "\n  ]\n}\n" : "]\n}\n");
+}
+
+static void put_point(wf_text *text, const wf_sweep_point *point, const wf_device *device)
+{
+    wf_put(text, "{\"l1_bytes\": ");
+    wf_put_json_int(text, point->l1_bytes);
+    wf_put_json_field(text, "cycles", point->cycles);
+    wf_put_json_field(text, "time_ns", wf_nanoseconds(point->cycles, device));
+    wf_put_json_field(text, "dram_bytes", point->dram_bytes);
+    wf_put_char(text, '}');
+}
+
+void wf_write_sweep_json(wf_writer *writer, const wf_report_data *report)
+{
+    wf_text *text = &writer->text;
+    size_t written = 0;
+    wf_put(text, "{\n  \"version\": 1,\n  \"functions\": [");
+    WF_EACH (const wf_function_report, f, report->functions) {
+        if (!f->sweep.count)
+            continue;
+        wf_put(text, written++ ? ",\n" : "\n");
+        open_function(text, f);
+        put_key(text, "points");
+        for (size_t i = 0; next_item(writer, i, f->sweep.count); i++)
+            put_point(text, &f->sweep.items[i], &f->device);
+        wf_put(text, "\n    }");
+    }
+    wf_put(text, written ? "\n  ]\n}\n" : "]\n}\n");
 }

@@ -57,7 +57,10 @@ typedef struct wf_pixel_box {
 void wf_plot_fit_time(wf_panel *panel);
 double wf_plot_x(const wf_panel *panel, int64_t time);
 /* Across [start, end), and wide enough to be seen. */
-wf_pixel_box wf_plot_box(const wf_panel *panel, int64_t start, int64_t end, double y, double height);
+wf_pixel_box wf_plot_box(const wf_panel *panel, int64_t start, int64_t end, double y,
+                         double height);
+/* For a scale: 1, 2 or 5 times a power of ten, and at least `least`. */
+int64_t wf_round_step(double least);
 void wf_plot_time_axis(wf_panel *panel, double y);
 
 /* All text is printable (see wf_printable), and a NULL title gives no hover. */
@@ -66,7 +69,8 @@ void wf_svg_open(wf_panel *page, int height);
 void wf_svg_heading(wf_panel *panel, double top, const char *summary);
 void wf_svg_rect(wf_panel *panel, const char *class_name, wf_pixel_box box, const char *title);
 /* A rectangle in a style, with the name inside if there is room. */
-void wf_svg_shape(wf_panel *panel, wf_style style, wf_pixel_box box, wf_str name, const char *title);
+void wf_svg_shape(wf_panel *panel, wf_style style, wf_pixel_box box, wf_str name,
+                  const char *title);
 /* One with no edge, name or hover. */
 void wf_svg_fill(wf_panel *panel, wf_style style, wf_pixel_box box);
 void wf_svg_name(wf_panel *panel, wf_pixel_box box, wf_str name);

@@ -48,6 +48,7 @@ static void put_style_sheet(wf_text *text)
            ".fine{stroke:#1f2328;stroke-opacity:.45;stroke-width:.15}\n"
            ".budget{stroke:#d1242f;stroke-width:1.5;stroke-dasharray:6 4}.alarm{fill:#d1242f}\n"
            ".fold{fill:#8c959f;fill-opacity:.25}.gap{fill:none;stroke:#8c959f}\n"
+           ".curve{stroke:#5b9fe8;stroke-width:2;stroke-linecap:square}\n"
            ".hover{fill:#888;fill-opacity:0}.hover:hover{fill-opacity:.5}\n");
     for (size_t i = 0; i < WF_STYLE_COUNT; i++)
         wf_putf(text, ".%s{fill:%s}.%s:hover{opacity:.7}\n", styles[i].class_name, styles[i].colour,

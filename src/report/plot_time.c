@@ -23,7 +23,8 @@ void wf_plot_fit_time(wf_panel *panel)
         if (activity->kind != WF_ACTIVITY_TRIPS || activity->start < folded_to ||
             (double)cycles * WF_PLOT_COLUMNS / (double)length <= width)
             continue;
-        WF_PUSH(panel->arena, panel->folds, (wf_time_fold){.start = activity->start, .end = activity->end});
+        WF_PUSH(panel->arena, panel->folds,
+                (wf_time_fold){.start = activity->start, .end = activity->end});
         unfolded -= cycles;
         folded_to = activity->end;
     }
@@ -60,10 +61,8 @@ wf_pixel_box wf_plot_box(const wf_panel *panel, int64_t start, int64_t end, doub
     return (wf_pixel_box){x, y, width > THINNEST_BOX ? width : THINNEST_BOX, height};
 }
 
-/* 1, 2 or 5 times a power of ten. */
-static int64_t tick_step(const wf_panel *panel)
+int64_t wf_round_step(double least)
 {
-    double least = TICK_PITCH / panel->pixels_per_cycle;
     int64_t power = 1;
     while (5 * (double)power < least)
         power *= 10;
@@ -73,7 +72,7 @@ static int64_t tick_step(const wf_panel *panel)
 /* Those in [start, end] whose figures clear *taken, the right end of the last, and the page's. */
 static void draw_ticks(wf_panel *panel, int64_t start, int64_t end, double y, double *taken)
 {
-    int64_t step = tick_step(panel);
+    int64_t step = wf_round_step(TICK_PITCH / panel->pixels_per_cycle);
     for (int64_t i = wf_ceil_div(start, step); i <= end / step; i++) {
         wf_figure figure = wf_grouped(i * step);
         double x = wf_plot_x(panel, i * step), half = (double)strlen(figure.text) * DIGIT_WIDTH / 2;
@@ -96,9 +95,8 @@ void wf_plot_time_axis(wf_panel *panel, double y)
     }
     draw_ticks(panel, start, f->length, y, &taken);
     wf_svg_text(panel, "muted middle", WF_PLOT_LEFT + WF_PLOT_COLUMNS / 2.0, y + 36,
-                !f->timed
-                    ? "ops, in program order"
-                    : wf_format(panel->arena, "cycles at %s MHz%s",
-                                wf_grouped(f->device.clock_mhz).text,
-                                panel->folds.count ? "; more trips are not to scale" : ""));
+                !f->timed ? "ops, in program order"
+                          : wf_format(panel->arena, "cycles at %s MHz%s",
+                                      wf_grouped(f->device.clock_mhz).text,
+                                      panel->folds.count ? "; more trips are not to scale" : ""));
 }

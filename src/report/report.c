@@ -28,6 +28,14 @@ bool wf_report_figure(const wf_report_data *report, size_t function, const char 
     return false;
 }
 
+bool wf_report_has_sweep(const wf_report_data *report)
+{
+    WF_EACH (const wf_function_report, f, report->functions)
+        if (f->sweep.count)
+            return true;
+    return false;
+}
+
 bool wf_report_write(const wf_report_data *report, weft_report_format format, weft_write_fn *write,
                      void *user)
 {
@@ -36,6 +44,8 @@ bool wf_report_write(const wf_report_data *report, weft_report_format format, we
         [WEFT_REPORT_JSON] = wf_write_json,
         [WEFT_REPORT_TRACE] = wf_write_trace,
         [WEFT_REPORT_PLOT] = wf_write_plot,
+        [WEFT_REPORT_SWEEP_JSON] = wf_write_sweep_json,
+        [WEFT_REPORT_SWEEP_PLOT] = wf_write_sweep_plot,
     };
     wf_arena *scratch = wf_scratch_open(wf_arena_heap(report->arena));
     wf_writer writer = {.text = {.arena = scratch}, .write = write, .user = user};

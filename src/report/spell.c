@@ -180,3 +180,10 @@ wf_figure wf_spell_size(int64_t bytes)
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
     return spell_in_units(bytes, 1024, units, WF_COUNT_OF(units));
 }
+
+wf_figure wf_spell_count(int64_t count)
+{
+    static const char *const units[] = {"", "k", "M", "G", "T"};
+    return count < 1000 ? wf_grouped(count)
+                        : spell_in_units(count, 1000, units, WF_COUNT_OF(units));
+}

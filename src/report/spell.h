@@ -27,9 +27,10 @@ const char *wf_spell_cascade(wf_arena *arena, const wf_cascade_bar *cascade);
 /* Printable text as XML character data. */
 void wf_put_xml(wf_text *text, const char *printable);
 
-/* To about three digits: "12.5 us", "1.26 MiB". */
+/* To about three digits: "12.5 us", "1.26 MiB", "2.5 M". */
 wf_figure wf_spell_time(int64_t nanoseconds);
 wf_figure wf_spell_size(int64_t bytes);
+wf_figure wf_spell_count(int64_t count);
 /* "1.25", for known figures and a `whole` above 0. */
 wf_figure wf_spell_ratio(int64_t part, int64_t whole);
 /* part * scale / whole, rounded to nearest; 0 where whole is. For known figures, 0 or more. */
