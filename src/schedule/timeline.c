@@ -8,7 +8,6 @@
 #include "ir/type.h"
 #include "schedule/in_flight.h"
 #include "target/cost.h"
-#include "target/footprint.h"
 
 static int64_t estimate_compute(const wf_device *device, const weft_op *compute)
 {
@@ -26,7 +25,8 @@ static int64_t estimate_compute(const wf_device *device, const weft_op *compute)
 wf_compute_cost wf_compute_cost_of(const wf_device *device, const weft_op *compute)
 {
     wf_compute_cost cost = {.stream_cycles = wf_compute_stream_cycles(compute)};
-    if (!wf_int_value(wf_attr(compute, "cycles"), &cost.cycles))
+    cost.cycles = wf_given_cycles(compute);
+    if (cost.cycles == WF_UNKNOWN)
         cost.cycles = estimate_compute(device, compute);
     return cost;
 }
@@ -71,76 +71,23 @@ static void add_sums(sums *total, const sums *part, int64_t runs)
                part->counted.dram_bytes, runs);
 }
 
-static bool is_in_dram(const wf_term *type)
-{
-    return wf_is_memref(type) &&
-           (wf_space_of(type) == WF_SPACE_DRAM || wf_space_of(type) == WF_SPACE_OTHER);
-}
-
-/* All of a buffer or view, with the padding of its tiles or rows. */
-static int64_t stored_bytes(const timer *t, const weft_value *buffer)
-{
-    const wf_term *layout = wf_root_of(t->buffers, buffer)->layout;
-    return wf_dram_bytes(buffer->type, layout, t->device);
-}
-
-/* The padding counts if the copy's cycles pay for it, as those from --lower-to-copies do. */
-static int64_t side_bytes(const timer *t, const weft_op *copy, const weft_value *side,
-                          int64_t elements)
-{
-    int64_t bytes = wf_side_bytes(t->buffers, side, elements), cycles;
-    if (!wf_int_value(wf_attr(copy, "cycles"), &cycles) || elements != wf_element_count(side->type))
-        return bytes;
-    int64_t stored = stored_bytes(t, side);
-    return stored > bytes && cycles == wf_transfer_cycles(t->device, stored, 1) ? stored : bytes;
-}
-
-static int64_t copied_dram_bytes(const timer *t, const weft_op *copy)
-{
-    int64_t bytes = 0;
-    wf_transfer transfer;
-    for (size_t part = 0; part < wf_copy_part_count(copy); part += transfer.parts) {
-        wf_transfer_at(t->buffers, copy, part, &transfer);
-        const weft_value *sides[] = {transfer.source, transfer.target};
-        for (size_t i = 0; i < WF_COUNT_OF(sides); i++)
-            if (is_in_dram(sides[i]->type))
-                bytes = wf_add(bytes, side_bytes(t, copy, sides[i], transfer.elements));
-    }
-    return bytes;
-}
-
-/* Those of its operands in DRAM, if they are what takes that long. Else it reads some only in part,
- * or more than once, and the bandwidth tells. */
-static int64_t streamed_dram_bytes(const timer *t, const weft_op *compute, int64_t stream_cycles)
-{
-    int64_t bytes = 0, rate = t->device->dma_bytes_per_cycle;
-    for (size_t i = 0; stream_cycles && i < compute->operand_count; i++) {
-        const weft_value *operand = wf_operand(compute, i);
-        if (is_in_dram(operand->type))
-            bytes = wf_add(bytes, stored_bytes(t, operand));
-    }
-    if (wf_stream_cycles(t->device, bytes) == stream_cycles)
-        return bytes;
-    return wf_add(wf_mul(stream_cycles / 1000, rate), stream_cycles % 1000 * rate / 1000);
-}
-
 static sums time_work(timer *t, const weft_op *op, wf_op_time *time)
 {
     wf_totals own = {0};
-    if (wf_code(op) == WF_OP_COMPUTE) {
+    if (wf_is_compute(op)) {
         wf_compute_cost cost = wf_compute_cost_of(t->device, op);
         time->stream_cycles = own.dma_cycles = cost.stream_cycles;
         own.cycles = own.compute_cycles = cost.cycles;
-        own.dram_bytes = streamed_dram_bytes(t, op, cost.stream_cycles);
+        own.dram_bytes = wf_streamed_bytes(t->buffers, t->device, op);
     } else {
         own.cycles = own.dma_cycles = wf_copy_cycles(t->buffers, t->device, op);
-        own.dram_bytes = copied_dram_bytes(t, op);
+        own.dram_bytes = wf_copy_traffic(t->buffers, op).dram_bytes;
     }
     if (own.cycles == WF_UNKNOWN)
         note_gap(t, WF_GAP_COST, op);
     time->cycles = wf_max(own.cycles, 0);
     if (!t->function->time.estimated)
-        t->function->time.estimated = !wf_attr(op, "cycles") || wf_is_estimated(op);
+        t->function->time.estimated = wf_given_cycles(op) == WF_UNKNOWN || wf_is_estimated(op);
     return (sums){own, own};
 }
 
@@ -154,8 +101,17 @@ static sums time_call(timer *t, const weft_op *call, wf_op_time *time)
     const wf_function_time *callee = wf_time_of_function(t->timeline, func);
     note_gap(t, callee->gap, callee->gap_op);
     t->function->time.estimated |= callee->estimated;
+    t->function->time.setup_cycles = wf_add(t->function->time.setup_cycles, callee->setup_cycles);
     time->cycles = callee->counted.cycles;
     return (sums){callee->totals, callee->counted};
+}
+
+static void time_setup(timer *t, const weft_op *call)
+{
+    const weft_op *func = wf_earlier_callee(wf_l1_calls(t->timeline->usage), call);
+    const wf_function_time *callee = func ? wf_time_of_function(t->timeline, func) : NULL;
+    int64_t cycles = callee ? wf_add(callee->totals.cycles, callee->setup_cycles) : WF_UNKNOWN;
+    t->function->time.setup_cycles = wf_add(t->function->time.setup_cycles, cycles);
 }
 
 static void time_block(timer *t, const weft_op *owner, const weft_block *block, int64_t runs,
@@ -176,7 +132,9 @@ static void time_op(timer *t, const weft_op *op, sums *total)
     wf_effect effect = wf_effect_of(op);
     *time =
         (wf_op_time){.pending = t->function->is_async && wf_drains_when_async(op) ? 0 : WF_NO_WAIT};
-    if (effect == WF_EFFECT_COPY || effect == WF_EFFECT_COMPUTE || wf_is_call(op)) {
+    if (wf_is_cached_call(op)) {
+        time_setup(t, op);
+    } else if (effect == WF_EFFECT_COPY || effect == WF_EFFECT_COMPUTE || wf_is_call(op)) {
         sums own = wf_is_call(op) ? time_call(t, op, time) : time_work(t, op, time);
         add_sums(total, &own, 1);
         t->timed_ops++;

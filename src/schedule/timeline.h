@@ -35,6 +35,7 @@ typedef struct wf_function_time {
     /* Never unknown: as if each region of unknown count ran once and each unknown cost were 0.
      * Events are on this scale. */
     wf_totals counted;
+    int64_t setup_cycles;  /* of its cached calls, which the totals leave out; may be WF_UNKNOWN */
     wf_gap gap;            /* the first, if the cycles are unknown */
     const weft_op *gap_op; /* which may be in a callee */
     bool estimated;        /* some cost is the device model's, now or as marked `estimated` */

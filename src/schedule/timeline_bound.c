@@ -3,6 +3,7 @@
  * alloc and dealloc may move too. */
 #include "schedule/timeline_tables.h"
 
+#include "dialect/weft.h"
 #include "ir/control.h"
 #include "schedule/dependences.h"
 #include "schedule/in_flight.h"
@@ -87,7 +88,7 @@ static void add_task(bounder *b, stretch *s, const weft_op *op)
         use_buffer(b, s, wf_root_of(b->buffers, wf_operand(op, i)));
     wf_sort_indices(&s->used);
     WF_PUSH(s->arena, s->problem.tasks,
-            (wf_task){.kind = wf_has_trait(op, WF_IS_COPY) ? WF_TASK_COPY : WF_TASK_COMPUTE,
+            (wf_task){.kind = wf_is_copy(op) ? WF_TASK_COPY : WF_TASK_COMPUTE,
                       .cycles = time->cycles,
                       .stream_cycles = time->stream_cycles,
                       .scratch = wf_min(wf_l1_at(b->timeline->usage, op)->scratch, MOST_BYTES),
@@ -110,7 +111,7 @@ static int64_t bound_stretch(bounder *b, const weft_op **first)
     bool has_work = false;
     for (; *first && wf_effect_of(*first) != WF_EFFECT_UNKNOWN; *first = (*first)->next) {
         last = *first;
-        has_work |= wf_has_trait(last, WF_IS_COPY) || wf_code(last) == WF_OP_COMPUTE;
+        has_work |= wf_is_copy(last) || wf_is_compute(last);
     }
     if (!has_work)
         return 0;
@@ -123,7 +124,7 @@ static int64_t bound_stretch(bounder *b, const weft_op **first)
     b->stretch++;
     wf_dependences_restart(b->dependences, s.arena, &s.problem);
     for (const weft_op *op = start; op != *first; op = op->next)
-        if (wf_has_trait(op, WF_IS_COPY) || wf_code(op) == WF_OP_COMPUTE)
+        if (wf_is_copy(op) || wf_is_compute(op))
             add_task(b, &s, op);
     int64_t bound = wf_order_bound(s.arena, &s.problem);
     wf_arena_close(s.arena);
@@ -135,7 +136,7 @@ static int64_t bound_blocks(bounder *b, const weft_op *owner);
 static int64_t bound_barrier(bounder *b, const weft_op *op)
 {
     const weft_op *callee = wf_earlier_callee(wf_l1_calls(b->timeline->usage), op);
-    if (callee)
+    if (callee && !wf_is_cached_call(op))
         return b->timeline->functions[callee->id]->lower_bound;
     int64_t runs = b->timeline->ops[op->id].runs;
     return wf_runs_regions(op) && runs ? wf_mul(bound_blocks(b, op), runs) : 0;

@@ -6,6 +6,8 @@
  * all between them by that step too, and those trips can be skipped. */
 #include "schedule/timeline_tables.h"
 
+#include "buffer/op_effect.h"
+#include "dialect/weft.h"
 #include "ir/control.h"
 #include "solve/order/clock.h"
 
@@ -120,7 +122,7 @@ static void run_copy(runner *r, const weft_op *copy, int64_t cycles)
         emit(r, WF_EVENT_COPY, copy, start, oldest->end)->issue = r->clock.now;
 }
 
-/* Or a call, which finds the queue empty and leaves it so. */
+/* Times a compute or a call. The DMA queue is empty before and after a call. */
 static void run_compute(runner *r, const weft_op *op, const wf_op_time *time)
 {
     wf_clock before = r->clock;
@@ -268,9 +270,9 @@ static void run_op(runner *r, const weft_op *op)
 {
     const wf_op_time *time = &r->timeline->ops[op->id];
     await(r, op, cause_of_wait(op), time->pending);
-    if (wf_has_trait(op, WF_IS_COPY)) {
+    if (wf_is_copy(op)) {
         run_copy(r, op, time->cycles);
-    } else if (wf_code(op) == WF_OP_COMPUTE || wf_is_call(op)) {
+    } else if (wf_is_compute(op) || (wf_is_call(op) && !wf_is_cached_call(op))) {
         run_compute(r, op, time);
     } else if (wf_runs_regions(op)) {
         WF_EACH_CHILD_BLOCK (block, op)
