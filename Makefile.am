@@ -59,10 +59,12 @@ libcore_la_SOURCES = \
     passes/buffer/retarget.h \
     passes/buffer/specialize_copies.c \
     passes/buffer/verify_schedule.c \
+    passes/graph/hoist_constants.c \
     passes/graph/lower_checks.c \
     passes/graph/lower_checks.h \
     passes/graph/lower_to_copies.c \
     passes/graph/op_table_load.c \
+    passes/graph/simplify_graph.c \
     passes/graph/sink_constants.c \
     passes/graph/tensor_pass.c \
     passes/graph/tensor_pass.h \
@@ -134,6 +136,8 @@ libcore_la_SOURCES = \
     src/dialect/dialects.h \
     src/dialect/formats.h \
     src/dialect/func.c \
+    src/dialect/func_edit.c \
+    src/dialect/func_edit.h \
     src/dialect/linalg.c \
     src/dialect/memref.c \
     src/dialect/memref_verify.c \
@@ -145,24 +149,40 @@ libcore_la_SOURCES = \
     src/dialect/tensor_access.h \
     src/dialect/tensor_build.c \
     src/dialect/tensor_build.h \
+    src/dialect/tensor_fold.c \
+    src/dialect/tensor_fold.h \
     src/dialect/tosa.c \
     src/dialect/tosa.h \
+    src/dialect/tosa_fold.c \
     src/dialect/tt.c \
     src/dialect/tt.h \
     src/dialect/tt_access.c \
     src/dialect/tt_access.h \
     src/dialect/tt_config.c \
+    src/dialect/tt_fold.c \
     src/dialect/tt_layouts.c \
     src/dialect/tt_layouts.h \
     src/dialect/ttcore.c \
     src/dialect/verify.h \
     src/dialect/weft.c \
     src/dialect/weft.h \
+    src/graph/hoist.c \
+    src/graph/hoist.h \
+    src/graph/hoist_narrow.c \
+    src/graph/hoist_narrow.h \
+    src/graph/inline.c \
+    src/graph/inline.h \
+    src/graph/simplify.c \
+    src/graph/simplify.h \
+    src/graph/simplify_rules.c \
+    src/graph/simplify_rules.h \
     src/graph/tensor_graph.c \
     src/graph/tensor_graph.h \
     src/graph/tensor_homes.c \
     src/graph/tensor_usage.c \
     src/graph/tensor_usage.h \
+    src/graph/updates.c \
+    src/graph/updates.h \
     src/ir/attr.c \
     src/ir/attr.h \
     src/ir/calls.c \
@@ -486,6 +506,8 @@ TEST_FILES = \
     tests/fuzz/mlir.dict \
     tests/fuzz/run \
     tests/harness.sh \
+    tests/native/main.awk \
+    tests/native/network.awk \
     tests/not \
     tests/run-all \
     tests/run-golden

@@ -1,0 +1,25 @@
+/* hoist-constants: move work that depends only on constants into a function that runs once. */
+#include "graph/hoist.h"
+#include "passes/graph/tensor_pass.h"
+
+static const wf_option options[] = {
+    {"narrow-weights", WF_OPTION_BOOL, "false",
+     "narrow weights to their ttcore.weight_dtype, which changes results", NULL},
+};
+
+static bool hoist_constants(wf_pass_run *run)
+{
+    wf_tensor_pass pass;
+    wf_devices devices = {.arena = run->arena};
+    return wf_tensor_pass_start(&pass, run) &&
+           wf_hoist_constants(run->arena, &run->functions, &pass.table, &devices,
+                              run->options[0].number != 0);
+}
+
+const wf_pass wf_pass_hoist_constants = {
+    .name = "hoist-constants",
+    .summary = "Move work on constants into a set-up function that runs once",
+    .options = options,
+    .option_count = WF_COUNT_OF(options),
+    .run = hoist_constants,
+};

@@ -1,0 +1,78 @@
+#include "dialect/func_edit.h"
+
+#include "ir/attr.h"
+#include "ir/module.h"
+#include "ir/rewrite.h"
+
+const wf_term *wf_symbol_attr(weft_module *module, wf_str name)
+{
+    wf_text *text = wf_template(module);
+    wf_put_symbol(text, name);
+    return wf_term_leaf(module, WF_SYMBOL, wf_text_str(text));
+}
+
+bool wf_is_private(const weft_op *symbol)
+{
+    return wf_str_is(wf_string_value(wf_attr(symbol, "sym_visibility")), "private");
+}
+
+void wf_name_private_function(weft_op *func, wf_str name)
+{
+    wf_set_property(func, "sym_name", wf_string_attr(func->module, name));
+    wf_set_property(func, "sym_visibility", wf_string_attr(func->module, WF_STR("private")));
+}
+
+wf_str wf_unused_symbol(wf_arena *arena, wf_symbols *symbols, const weft_op *table, wf_str stem)
+{
+    wf_text name = {.arena = arena};
+    wf_put_str(&name, stem);
+    for (size_t number = 1; wf_symbols_find(symbols, table, wf_text_str(&name)); number++) {
+        name.length = stem.length;
+        wf_putf(&name, "_%zu", number);
+    }
+    return wf_text_str(&name);
+}
+
+weft_op *wf_build_private_function(wf_cursor where, wf_str name, const wf_term *type,
+                                   const weft_op *origin)
+{
+    weft_op *func = wf_op_create(
+        where, &(wf_op_parts){.code = WF_OP_FUNC, .region_count = 1, .origin = origin});
+    wf_set_property(func, "function_type", type);
+    wf_name_private_function(func, name);
+    return func;
+}
+
+weft_op *wf_build_call(wf_cursor where, wf_str callee, wf_values operands, wf_terms result_types,
+                       const weft_op *origin)
+{
+    weft_op *call = wf_op_create(where, &(wf_op_parts){.code = WF_OP_CALL,
+                                                       .operands = operands,
+                                                       .result_types = result_types,
+                                                       .origin = origin});
+    wf_set_property(call, "callee", wf_symbol_attr(call->module, callee));
+    return call;
+}
+
+static const wf_term *note_mentions(void *user, const wf_term *term, uint32_t offset)
+{
+    (void)offset;
+    wf_str rest = term->kind == WF_ELEMENTS || term->kind == WF_STRING ? WF_STR("") : term->text;
+    for (wf_str_split(&rest, '@'); rest.length; wf_str_split(&rest, '@')) {
+        size_t length = 0;
+        while (length < rest.length && wf_is_word(rest.data[length]))
+            length++;
+        bool is_quoted = rest.data[0] == '"' &&
+                         wf_str_find(wf_str_slice(rest, 1, rest.length), "\"") + 1 < rest.length;
+        *wf_map_slot(user, is_quoted ? wf_unquote(term->module, rest)
+                                     : wf_str_slice(rest, 0, length)) = user;
+    }
+    return term;
+}
+
+wf_map wf_mentioned_symbols(wf_arena *arena, weft_module *module)
+{
+    wf_map names = {.arena = arena};
+    wf_rewrite_module(module, note_mentions, &names);
+    return names;
+}

@@ -1,0 +1,22 @@
+/* Making functions and calls, and finding the symbols that a module refers to. */
+#ifndef WEFT_DIALECT_FUNC_EDIT_H
+#define WEFT_DIALECT_FUNC_EDIT_H
+
+#include "ir/func.h"
+
+const wf_term *wf_symbol_attr(weft_module *module, wf_str name);
+bool wf_is_private(const weft_op *symbol);
+void wf_name_private_function(weft_op *func, wf_str name);
+/* `stem`, or else the first of stem_1, stem_2 and so on that the op `table` has no symbol for. */
+wf_str wf_unused_symbol(wf_arena *arena, wf_symbols *symbols, const weft_op *table, wf_str stem);
+/* A declaration. To define it, give its region a block. */
+weft_op *wf_build_private_function(wf_cursor where, wf_str name, const wf_term *type,
+                                   const weft_op *origin);
+weft_op *wf_build_call(wf_cursor where, wf_str callee, wf_values operands, wf_terms result_types,
+                       const weft_op *origin);
+
+/* The set of all names that follow an @ anywhere in the module, even in text that weft does not
+ * understand. A symbol that is not among them is surely unused. */
+wf_map wf_mentioned_symbols(wf_arena *arena, weft_module *module);
+
+#endif

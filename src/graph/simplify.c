@@ -1,0 +1,161 @@
+/* Sweeps down the function. What a rule builds goes before the op that it replaces and is looked at
+ * next, so one sweep follows a chain of rewrites to its end. */
+#include "graph/simplify.h"
+
+#include "graph/simplify_rules.h"
+#include "ir/module.h"
+#include "ir/names.h"
+
+/* Dropping an op can leave an earlier one with a single user, which only another sweep sees. */
+enum {
+    MOST_SWEEPS = 4
+};
+
+typedef struct simplifier {
+    wf_arena *arena;
+    wf_updates updates;
+    wf_map seen; /* by what an op computes: the first op that does */
+    wf_text key;
+    wf_op_vec unused; /* ops that have lost a use */
+    weft_op *next;    /* to look at */
+} simplifier;
+
+static bool is_dead(const simplifier *s, const weft_op *op)
+{
+    for (size_t i = 0; i < op->result_count; i++)
+        if (op->results[i].uses)
+            return false;
+    return wf_is_pure(&s->updates, op);
+}
+
+static void suspect_operands(simplifier *s, weft_op *op)
+{
+    WF_WALK (inner, op)
+        for (size_t i = 0; i < inner->operand_count; i++) {
+            weft_op *source = wf_operand(inner, i)->op;
+            if (source && source->block == op->block)
+                WF_PUSH(s->arena, s->unused, source);
+        }
+}
+
+static void erase_unused(simplifier *s)
+{
+    while (s->unused.count) {
+        weft_op *op = s->unused.items[--s->unused.count];
+        if (!op->block || !is_dead(s, op))
+            continue;
+        suspect_operands(s, op);
+        s->next = s->next == op ? op->next : s->next;
+        wf_op_erase(op);
+    }
+}
+
+static const char *name_of(const simplifier *s, const weft_op *op)
+{
+    if (!wf_wants_remarks(op->module))
+        return "";
+    return op->results[0].name.length ? wf_spell_value(s->arena, op->results) : op->name->full;
+}
+
+static void drop_dead_ops(simplifier *s, weft_block *body)
+{
+    for (weft_op *op = body->last, *previous; op; op = previous) {
+        previous = op->previous;
+        if (is_dead(s, op)) {
+            wf_op_remark(op, "%s is dropped: nothing uses it", name_of(s, op));
+            wf_op_erase(op);
+        }
+    }
+}
+
+static void put_address(wf_text *key, const void *address)
+{
+    wf_put_bytes(key, (const void *)&address, sizeof address);
+}
+
+static void put_meaning(wf_text *key, const wf_term *term)
+{
+    put_address(key, term ? wf_canonical(term) : NULL);
+}
+
+/* An earlier op that gives the same, or NULL. Empty tensors are distinct, as each is a place. */
+static weft_op *earlier_twin(simplifier *s, weft_op *op)
+{
+    if (op->region_count || op->form == WF_FORM_OPAQUE || wf_code(op) == WF_OP_EMPTY)
+        return NULL;
+    s->key.length = 0;
+    wf_putf(&s->key, "%s %u ", op->name->full, op->result_count);
+    put_meaning(&s->key, op->properties);
+    put_meaning(&s->key, op->attributes);
+    for (size_t i = 0; i < op->result_count; i++)
+        put_meaning(&s->key, op->results[i].type);
+    for (size_t i = 0; i < op->operand_count; i++)
+        put_address(&s->key, wf_operand(op, i));
+    void **slot = wf_map_slot(&s->seen, wf_text_str(&s->key));
+    weft_op *twin = *slot;
+    if (twin && twin->block)
+        return twin;
+    *slot = op;
+    return NULL;
+}
+
+static bool drop_if_repeated(simplifier *s, weft_op *op)
+{
+    weft_op *twin = earlier_twin(s, op);
+    if (!twin)
+        return false;
+    if (op->operand_count && wf_wants_remarks(op->module))
+        wf_op_remark(op, "%s is dropped: it repeats the op on line %u", name_of(s, op),
+                     wf_op_line(twin));
+    for (size_t i = 0; i < op->result_count; i++)
+        wf_replace_uses(&op->results[i], &twin->results[i]);
+    return true;
+}
+
+static bool rewrite(simplifier *s, weft_op *op)
+{
+    weft_op *previous = op->previous;
+    suspect_operands(s, op);
+    wf_rewritten done = wf_apply_simplify_rules(&s->updates, op);
+    if (!done.value)
+        return false;
+    wf_op_remark(op, "%s %s", name_of(s, op), done.remark);
+    s->next = previous ? previous->next : op->block->first;
+    for (weft_op *made = s->next; made != op; made = made->next) {
+        made->position = op->position;
+        if (made->results == done.value)
+            wf_name_after(done.value, op->results, "");
+    }
+    wf_replace_uses(op->results, done.value);
+    return true;
+}
+
+static bool sweep(simplifier *s, weft_block *body)
+{
+    bool changed = false;
+    s->seen = (wf_map){.arena = s->arena};
+    for (s->next = body->first; s->next;) {
+        weft_op *op = s->next;
+        s->next = op->next;
+        if (wf_is_movable(&s->updates, op) && (rewrite(s, op) || drop_if_repeated(s, op))) {
+            changed = true;
+            WF_PUSH(s->arena, s->unused, op);
+            erase_unused(s);
+        }
+        s->unused.count = 0;
+    }
+    return changed;
+}
+
+void wf_simplify_graph(weft_op *func, wf_op_table *table)
+{
+    weft_block *body = wf_body(func);
+    if (body->next)
+        return;
+    wf_arena *arena = wf_scratch_open(wf_module_heap(func->module));
+    simplifier s = {arena, wf_updates_of(arena, func, table), .key = {.arena = arena}};
+    drop_dead_ops(&s, body);
+    for (int sweeps = 0; sweeps < MOST_SWEEPS && sweep(&s, body);)
+        sweeps++;
+    wf_arena_close(arena);
+}
