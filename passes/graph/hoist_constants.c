@@ -1,6 +1,6 @@
 /* hoist-constants: move work that depends only on constants into a function that runs once. */
 #include "graph/hoist.h"
-#include "passes/graph/tensor_pass.h"
+#include "passes/manager/pass.h"
 
 static const wf_option options[] = {
     {"narrow-weights", WF_OPTION_BOOL, "false",
@@ -9,10 +9,10 @@ static const wf_option options[] = {
 
 static bool hoist_constants(wf_pass_run *run)
 {
-    wf_tensor_pass pass;
+    wf_op_table table = {.arena = run->arena};
     wf_devices devices = {.arena = run->arena};
-    return wf_tensor_pass_start(&pass, run) &&
-           wf_hoist_constants(run->arena, &run->functions, &pass.table, &devices,
+    return wf_op_table_load(&table, run->module) &&
+           wf_hoist_constants(run->arena, &run->functions, &table, &devices,
                               run->options[0].number != 0);
 }
 

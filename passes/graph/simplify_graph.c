@@ -3,15 +3,15 @@
  *   %t = "ttir.permute"(%w)
  *   %y = "ttir.matmul"(%x, %t)    =>    %y = "ttir.matmul"(%x, %w) <{transpose_b = true}> */
 #include "graph/simplify.h"
-#include "passes/graph/tensor_pass.h"
+#include "passes/manager/pass.h"
 
 static bool simplify_graph(wf_pass_run *run)
 {
-    wf_tensor_pass pass;
-    if (!wf_tensor_pass_start(&pass, run))
+    wf_op_table table = {.arena = run->arena};
+    if (!wf_op_table_load(&table, run->module))
         return false;
     WF_EACH (weft_op *, func, run->functions)
-        wf_simplify_graph(*func, &pass.table);
+        wf_simplify_graph(*func, &table);
     return true;
 }
 
