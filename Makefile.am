@@ -163,6 +163,8 @@ libcore_la_SOURCES = \
     src/dialect/tt_layouts.c \
     src/dialect/tt_layouts.h \
     src/dialect/ttcore.c \
+    src/dialect/ttnn_config.c \
+    src/dialect/ttnn_config.h \
     src/dialect/verify.h \
     src/dialect/weft.c \
     src/dialect/weft.h \
@@ -176,9 +178,13 @@ libcore_la_SOURCES = \
     src/graph/simplify.h \
     src/graph/simplify_rules.c \
     src/graph/simplify_rules.h \
+    src/graph/tensor_check.c \
+    src/graph/tensor_check.h \
     src/graph/tensor_graph.c \
     src/graph/tensor_graph.h \
     src/graph/tensor_homes.c \
+    src/graph/tensor_lifetimes.c \
+    src/graph/tensor_lifetimes.h \
     src/graph/tensor_usage.c \
     src/graph/tensor_usage.h \
     src/graph/updates.c \

@@ -1,108 +1,301 @@
 #include "graph/tensor_usage.h"
 
-#include "graph/tensor_graph.h"
+#include "dialect/ttnn_config.h"
+#include "dialect/weft.h"
+#include "ir/calls.h"
+#include "ir/type.h"
+#include "target/device_lookup.h"
+#include "target/layout.h"
+#include "target/op_cost.h"
 
-/* From one node to another, both included. */
-typedef struct lifetime {
-    const wf_tensor *tensor;
-    size_t begin, last;
-    int64_t bytes;
-} lifetime;
-typedef WF_VEC(lifetime) lifetime_vec;
+typedef enum progress {
+    NOT_STARTED,
+    AWAITS_CALLEES,
+    DONE
+} progress;
 
-static bool frees_its_tensors(const wf_tensor_graph *graph)
+typedef struct function {
+    wf_function_usage usage;
+    progress progress;
+} function;
+
+typedef struct analysis {
+    wf_arena *arena;
+    wf_tensor_usages *usages;
+    wf_symbols symbols;
+} analysis;
+
+const wf_function_usage *wf_usage_of_function(const wf_tensor_usages *usages, const weft_op *func)
 {
-    WF_EACH (const wf_node, node, graph->nodes)
-        if (node->kind == WF_NODE_DEALLOCATE)
-            return true;
-    return false;
+    const function *found = wf_map_get(&usages->by_function, WF_KEY(func->id));
+    return &found->usage;
 }
 
-static lifetime_vec l1_lifetimes(const wf_tensor_graph *graph)
+/* NULL unless the step calls a function that has a body and tensors. */
+static function *callee_of(analysis *a, const wf_tensor_step *step)
 {
-    lifetime_vec lifetimes = {0};
-    bool is_explicit = frees_its_tensors(graph);
-    WF_EACH (wf_tensor *, each, graph->tensors) {
-        const wf_tensor *tensor = *each;
-        if (tensor->space != WF_SPACE_L1 || !tensor->home)
-            continue;
-        lifetime life = {tensor, tensor->begin, tensor->home->last,
-                         wf_reserved_bytes(tensor->storage, graph->device)};
-        if (is_explicit)
-            life.last = tensor->freed_by ? (size_t)(tensor->freed_by - graph->nodes.items)
-                                         : graph->nodes.count - 1;
-        if (is_explicit || tensor->home->ruler == tensor)
-            WF_PUSH(graph->arena, lifetimes, life);
+    if (step->kind != WF_STEP_CALL)
+        return NULL;
+    const weft_op *func = wf_is_call(step->op) ? wf_callee(&a->symbols, step->op)
+                                               : wf_ttnn_recording_function(&a->symbols, step->op);
+    function *callee = func ? wf_map_get(&a->usages->by_function, WF_KEY(func->id)) : NULL;
+    return callee && callee->usage.lifetimes.tensors.count ? callee : NULL;
+}
+
+static int64_t larger(int64_t a, int64_t b)
+{
+    return a == WF_UNKNOWN || b == WF_UNKNOWN ? WF_UNKNOWN : wf_max(a, b);
+}
+
+static int64_t less(int64_t a, int64_t b)
+{
+    return wf_add(a, wf_mul(b, -1));
+}
+
+wf_tensor_cost wf_step_cost(const wf_tensor_step *step, const wf_device *device, int64_t *scratch)
+{
+    wf_work work = wf_op_work(step->row, step->op, device);
+    *scratch = 0;
+    if (!work.units && work.given_cycles == WF_UNKNOWN)
+        return (wf_tensor_cost){0};
+    *scratch = wf_work_scratch(&work, device->l1_bytes, device);
+    wf_kernel_traffic traffic = wf_placed_traffic(step->row, step->op, &work, device);
+    int64_t cycles = wf_kernel_cycles(wf_work_cycles(&work, 1, 1, false, device), &traffic, device);
+    return (wf_tensor_cost){traffic.is_given ? cycles : less(cycles, device->gap_cycles),
+                            traffic.dram_bytes};
+}
+
+static wf_tensor_cost call_cost(wf_function_usage *usage, const weft_op *op,
+                                const wf_function_usage *callee)
+{
+    if (!callee) {
+        usage->untimed_ops += !wf_is_cached_call(op);
+        return (wf_tensor_cost){0};
     }
-    return lifetimes;
+    usage->setup_cycles = wf_add(usage->setup_cycles, callee->setup_cycles);
+    bool is_trace = !wf_is_call(op);
+    if (is_trace || wf_is_cached_call(op))
+        usage->setup_cycles = wf_add(usage->setup_cycles, callee->total.cycles);
+    if (wf_is_cached_call(op))
+        return (wf_tensor_cost){0};
+    usage->untimed_ops += callee->untimed_ops;
+    return is_trace ? callee->recorded : callee->total;
 }
 
-/* What begins and what ends at a node. */
+/* Runs a step after all that the total has, and returns when it starts. */
+static int64_t append(wf_tensor_cost *total, wf_tensor_cost cost, int64_t gap)
+{
+    int64_t start = wf_add(total->cycles, total->cycles && cost.cycles ? gap : 0);
+    *total =
+        (wf_tensor_cost){wf_add(start, cost.cycles), wf_add(total->dram_bytes, cost.dram_bytes)};
+    return start;
+}
+
+/* Leaves each kernel's scratch in its needed_bytes. */
+static void time_steps(analysis *a, wf_function_usage *usage)
+{
+    const wf_tensor_lifetimes *l = &usage->lifetimes;
+    const weft_block *body = wf_body(l->func);
+    bool is_recording = false;
+    for (size_t now = 0; now < l->steps.count; now++) {
+        const wf_tensor_step *step = &l->steps.items[now];
+        wf_step_usage *at = &usage->at[now];
+        function *callee = callee_of(a, step);
+        bool recurs = callee && callee->progress != DONE;
+        if (callee) {
+            callee->usage.is_called = true;
+            callee->usage.is_called_each_run |= !wf_is_cached_call(step->op);
+            at->callee = recurs ? NULL : &callee->usage;
+        }
+        if (step->kind == WF_STEP_KERNEL)
+            at->cost = wf_step_cost(step, l->device, &at->needed_bytes);
+        else if (step->kind == WF_STEP_CALL)
+            at->cost = call_cost(usage, step->op, at->callee);
+        bool is_given = wf_given_cycles(step->op) != WF_UNKNOWN;
+        if (is_given)
+            at->cost.cycles = wf_given_cycles(step->op);
+        /* Nothing says how often control flow runs an op. */
+        if (recurs || (at->cost.cycles && (step->op->block != body || body->next)))
+            at->cost = (wf_tensor_cost){WF_UNKNOWN, WF_UNKNOWN};
+        int64_t gap = is_given ? 0 : l->device->gap_cycles;
+        at->start = append(&usage->total, at->cost, gap);
+        if (usage->total.cycles == WF_UNKNOWN && !usage->unknown_since)
+            usage->unknown_since = step->op;
+        wf_trace_role role = wf_ttnn_trace_role(step->op);
+        is_recording = role == WF_TRACE_BEGIN || (is_recording && role != WF_TRACE_END);
+        if (is_recording)
+            append(&usage->recorded, at->cost, gap);
+    }
+}
+
+/* What begins and what ends at a step. */
 typedef struct change {
     int64_t taken, freed;
+    int64_t results; /* the part of `taken` that the step's op makes */
     int64_t unknown; /* the change in how many live tensors have no known size */
 } change;
 
-static change *changes_of(const wf_tensor_graph *graph, lifetime_vec lifetimes)
+static change *changes_of(wf_arena *arena, wf_function_usage *usage)
 {
-    change *changes = WF_NEW_ARRAY(graph->arena, change, graph->nodes.count + 1);
-    WF_EACH (const lifetime, life, lifetimes) {
-        change *first = &changes[life->begin], *after = &changes[life->last + 1];
-        if (life->bytes == WF_UNKNOWN) {
+    const wf_tensor_lifetimes *l = &usage->lifetimes;
+    change *changes = WF_NEW_ARRAY(arena, change, l->steps.count + 1);
+    WF_EACH (wf_allocation *, each, l->allocations) {
+        const wf_allocation *allocation = *each;
+        change *first = &changes[allocation->begin], *after = &changes[allocation->end];
+        int64_t bytes = allocation->l1_bytes;
+        if (wf_is_func_argument(allocation->first))
+            usage->argument_bytes = wf_add(usage->argument_bytes, bytes);
+        if (allocation->begin >= allocation->end)
+            continue;
+        if (bytes == WF_UNKNOWN) {
             first->unknown++;
             after->unknown--;
-        } else {
-            first->taken = wf_add(first->taken, life->bytes);
-            after->freed = wf_add(after->freed, -life->bytes);
+            continue;
         }
+        first->taken = wf_add(first->taken, bytes);
+        after->freed = wf_add(after->freed, bytes);
+        if (allocation->first->op == l->steps.items[allocation->begin].op)
+            first->results = wf_add(first->results, bytes);
     }
     return changes;
 }
 
-static int largest_first(const void *left, const void *right)
+static void count_l1(wf_arena *arena, wf_function_usage *usage)
 {
-    const wf_live_tensor *a = left, *b = right;
-    return a->bytes != b->bytes ? wf_compare(b->bytes, a->bytes)
-                                : wf_compare(a->value->id, b->value->id);
+    const wf_tensor_lifetimes *l = &usage->lifetimes;
+    const change *changes = changes_of(arena, usage);
+    int64_t bytes = 0, unknown = 0;
+    for (size_t now = 0; now < l->steps.count; now++) {
+        wf_step_usage *at = &usage->at[now];
+        bytes = wf_add(less(bytes, changes[now].freed), changes[now].taken);
+        unknown += changes[now].unknown;
+        at->l1_bytes = at->live_bytes = unknown ? WF_UNKNOWN : bytes;
+        at->needed_bytes = wf_add(at->needed_bytes, at->live_bytes);
+        if (at->callee) {
+            /* The callee counts its arguments and its results too. */
+            int64_t others = larger(
+                less(less(at->live_bytes, changes[now].results), at->callee->argument_bytes), 0);
+            at->l1_bytes = larger(at->live_bytes, wf_add(others, at->callee->peak));
+            at->needed_bytes = larger(at->live_bytes, wf_add(others, at->callee->needed_peak));
+        }
+        if (l->steps.items[now].kind != WF_STEP_DEALLOCATE || now == 0) {
+            usage->peak_step = at->l1_bytes > usage->peak ? now : usage->peak_step;
+            usage->peak = larger(usage->peak, at->l1_bytes);
+        }
+        usage->needed_peak = larger(usage->needed_peak, at->needed_bytes);
+    }
 }
 
-static void add_figures(wf_arena *arena, const wf_tensor_graph *graph, wf_tensor_usage *usage)
+static void measure(analysis *a, wf_function_usage *usage)
 {
-    lifetime_vec lifetimes = l1_lifetimes(graph);
-    const change *changes = changes_of(graph, lifetimes);
-    int64_t bytes = 0, unknown = 0;
-    size_t peak_time = 0;
-    for (size_t time = 0; time < graph->nodes.count; time++) {
-        const wf_node *node = &graph->nodes.items[time];
-        bytes = wf_add(wf_add(bytes, changes[time].freed), changes[time].taken);
-        unknown += changes[time].unknown;
-        if (node->kind == WF_NODE_DEALLOCATE)
-            continue;
-        int64_t now = unknown ? WF_UNKNOWN : bytes;
-        WF_PUSH(arena, usage->at, (wf_op_usage){node->op, now});
-        if (usage->peak != WF_UNKNOWN && (now == WF_UNKNOWN || now > usage->peak)) {
-            usage->peak = now;
-            usage->peak_op = now == WF_UNKNOWN ? NULL : node->op;
-            peak_time = time;
-        }
+    usage->at = WF_NEW_ARRAY(a->arena, wf_step_usage, usage->lifetimes.steps.count);
+    WF_EACH (wf_tensor_life *, life, usage->lifetimes.tensors) {
+        usage->placed_count += (*life)->allocation->space != WF_SPACE_OTHER;
+        usage->l1_count += (*life)->allocation->space == WF_SPACE_L1;
     }
-    WF_EACH (const lifetime, life, lifetimes)
-        if (usage->peak_op && life->begin <= peak_time && peak_time <= life->last)
-            WF_PUSH(arena, usage->live, (wf_live_tensor){life->tensor->value, life->bytes});
-    wf_sort(usage->live.items, usage->live.count, sizeof(wf_live_tensor), largest_first);
+    time_steps(a, usage);
+    count_l1(a->arena, usage);
+    usage->index = a->usages->callees_first.count;
+    WF_PUSH(a->arena, a->usages->callees_first, usage);
+}
+
+const wf_tensor_usages *wf_tensor_usages_of(wf_arena *arena, weft_module *module)
+{
+    analysis a = {.arena = arena, .usages = WF_NEW(arena, wf_tensor_usages)};
+    a.usages->by_function.arena = arena;
+    wf_op_table table = {.arena = arena};
+    wf_devices devices = {.arena = arena};
+    if (!wf_op_table_load(&table, module))
+        return NULL;
+    wf_symbols_init(&a.symbols, arena, module);
+    WF_VEC(function *) stack = {0};
+    WF_WALK (op, module->root) {
+        if (wf_code(op) != WF_OP_FUNC || !wf_body(op))
+            continue;
+        const wf_device *device = wf_device_of(&devices, op);
+        if (!device)
+            return NULL;
+        function *f = WF_NEW(arena, function);
+        f->usage.lifetimes = wf_tensor_lifetimes_of(arena, op, &table, device);
+        wf_map_add(&a.usages->by_function, WF_KEY(op->id), f);
+        WF_PUSH(arena, stack, f);
+    }
+    /* A stack of its own, since a chain of calls can be longer than the C stack allows. */
+    while (stack.count) {
+        function *f = WF_LAST(stack);
+        if (f->progress == NOT_STARTED) {
+            f->progress = AWAITS_CALLEES;
+            WF_EACH (const wf_tensor_step, step, f->usage.lifetimes.steps) {
+                function *callee = callee_of(&a, step);
+                if (callee && callee->progress == NOT_STARTED)
+                    WF_PUSH(arena, stack, callee);
+            }
+            continue;
+        }
+        if (f->progress == AWAITS_CALLEES)
+            measure(&a, &f->usage);
+        f->progress = DONE;
+        stack.count--;
+    }
+    return a.usages;
+}
+
+static bool is_first_mention(wf_map *warned, wf_str name)
+{
+    void **slot = wf_map_slot(warned, name);
+    bool is_first = !*slot;
+    *slot = warned;
+    return is_first;
+}
+
+void wf_warn_of_uncounted_tensors(const wf_function_usage *usage, bool of_time, wf_map *warned)
+{
+    WF_EACH (wf_allocation *, allocation, usage->lifetimes.allocations) {
+        const weft_value *value = (*allocation)->first;
+        const wf_term *encoding =
+            wf_as(value->type, WF_TENSOR_TYPE) ? wf_tensor_encoding(value->type) : NULL;
+        wf_str name = wf_dialect_name(encoding);
+        if (name.length && (*allocation)->space == WF_SPACE_OTHER &&
+            !wf_is_trace_handle(encoding) && is_first_mention(warned, name))
+            wf_op_warning(
+                wf_defining_op(value),
+                "weft cannot read the encoding #%.*s, so it counts no L1 for tensors that "
+                "have it; it reads #ttnn.ttnn_layout and #ttnn.ttnn_nd_layout",
+                WF_STR_ARG(name));
+    }
+    WF_EACH (const wf_tensor_step, step, usage->lifetimes.steps)
+        if (of_time && usage->placed_count && step->kind == WF_STEP_KERNEL && !step->row->known &&
+            wf_given_cycles(step->op) == WF_UNKNOWN &&
+            is_first_mention(warned, wf_str_of(step->op->name->full)))
+            wf_op_warning(step->op,
+                          "the op table has no row for '%s', so its time is that of one pass over "
+                          "its tensors; give it a row with --op-table, or give the op 'cycles'",
+                          step->op->name->full);
 }
 
 wf_tensor_usage wf_tensor_usage_of(wf_arena *arena, weft_op *func, const wf_device *device)
 {
-    wf_op_table table = {.arena = wf_scratch_open(wf_arena_heap(arena))};
-    const wf_tensor_graph *graph = wf_tensor_graph_of(table.arena, func, &table, device);
-    wf_tensor_usage usage = {.tensor_count = graph->tensors.count};
-    WF_EACH (wf_tensor *, tensor, graph->tensors) {
-        usage.placed_count += (*tensor)->has_layout;
-        usage.l1_count += (*tensor)->space == WF_SPACE_L1;
-    }
-    if (usage.tensor_count)
-        add_figures(arena, graph, &usage);
-    wf_arena_close(table.arena);
-    return usage;
+    (void)device;
+    const wf_function_usage *usage =
+        wf_usage_of_function(wf_tensor_usages_of(arena, func->module), func);
+    const wf_tensor_lifetimes *l = &usage->lifetimes;
+    wf_tensor_usage brief = {.tensor_count = l->tensors.count,
+                             .placed_count = usage->placed_count,
+                             .l1_count = usage->l1_count,
+                             .peak = usage->peak,
+                             .peak_op = l->steps.items[usage->peak_step].op};
+    for (size_t i = 0; i < l->steps.count; i++)
+        if (l->steps.items[i].kind != WF_STEP_DEALLOCATE)
+            WF_PUSH(arena, brief.at, (struct wf_op_usage){usage->at[i].l1_bytes});
+    int64_t most = 0;
+    WF_EACH (wf_allocation *, each, l->allocations)
+        if ((*each)->begin <= usage->peak_step && usage->peak_step < (*each)->end) {
+            WF_PUSH(arena, brief.live, (struct wf_live_tensor){(*each)->first});
+            if ((*each)->l1_bytes > most) {
+                most = (*each)->l1_bytes;
+                WF_LAST(brief.live) = brief.live.items[0];
+                brief.live.items[0].value = (*each)->first;
+            }
+        }
+    return brief;
 }

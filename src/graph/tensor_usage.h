@@ -1,36 +1,70 @@
-/* The L1 that a function on tensors uses, straight from its layouts, with no lowering.
- *
- * In a function that deallocates its tensors, each holds its L1 from the op that makes it to its
- * ttnn.deallocate, or to the end if it has none. In any other, it holds it to its last use, and a
- * view shares its source's. Kernels' scratch is not counted. */
+/* The time, DRAM traffic and L1 of functions on tensors, straight from their layouts, with no
+ * lowering. Ops run one after another. A call counts as its callee does; ttcore.load_cached and the
+ * recording of a trace happen once, so they count as set-up. */
 #ifndef WEFT_GRAPH_TENSOR_USAGE_H
 #define WEFT_GRAPH_TENSOR_USAGE_H
 
-#include "ir/op.h"
-#include "target/device.h"
+#include "graph/tensor_lifetimes.h"
 
-/* All bytes are those reserved on each core, or WF_UNKNOWN for a size that is dynamic. */
-typedef struct wf_op_usage {
-    const weft_op *op;
-    int64_t bytes;
-} wf_op_usage;
+/* Every figure here may be WF_UNKNOWN. Bytes of L1 are those reserved on each core. */
+typedef struct wf_tensor_cost {
+    int64_t cycles, dram_bytes;
+} wf_tensor_cost;
 
-typedef struct wf_live_tensor {
-    const weft_value *value;
-    int64_t bytes;
-} wf_live_tensor;
+typedef struct wf_step_usage {
+    int64_t start;        /* in cycles */
+    wf_tensor_cost cost;  /* on each run after the first, less the gap before it */
+    int64_t live_bytes;   /* of this function's tensors */
+    int64_t l1_bytes;     /* that, and what a callee's tensors add */
+    int64_t needed_bytes; /* that, and kernels' scratch */
+    const struct wf_function_usage *callee; /* NULL unless it calls a function on tensors */
+} wf_step_usage;
 
+typedef struct wf_function_usage {
+    wf_tensor_lifetimes lifetimes; /* with no tensors for a function on buffers */
+    size_t index;                  /* in callees_first */
+    size_t placed_count;           /* of the tensors, those with a layout */
+    size_t l1_count;               /* of those, the ones in L1 */
+    wf_step_usage *at;             /* for each step */
+
+    wf_tensor_cost total, recorded; /* of a run, and of its part that a trace records */
+    int64_t setup_cycles;
+    size_t untimed_ops;           /* calls of functions that are not there to be timed */
+    const weft_op *unknown_since; /* the first op that leaves the time unknown, or NULL */
+    bool is_called, is_called_each_run;
+
+    int64_t peak, needed_peak; /* of l1_bytes and of needed_bytes */
+    size_t peak_step;          /* the first at the peak, if that is above 0 */
+    int64_t argument_bytes;
+} wf_function_usage;
+
+typedef struct wf_tensor_usages {
+    /* Every function with a body. Recursion breaks the order, and leaves the time unknown. */
+    WF_VEC(wf_function_usage *) callees_first;
+    wf_map by_function;
+} wf_tensor_usages;
+
+/* For a verified module, with the user's op table. NULL after reporting what is wrong with that
+ * table or with a device. */
+const wf_tensor_usages *wf_tensor_usages_of(wf_arena *arena, weft_module *module);
+const wf_function_usage *wf_usage_of_function(const wf_tensor_usages *usages, const weft_op *func);
+
+/* What a WF_STEP_KERNEL costs with the types that its op has now, and the scratch that it wants. */
+wf_tensor_cost wf_step_cost(const wf_tensor_step *step, const wf_device *device, int64_t *scratch);
+
+/* Warns of what the figures of a function with layouts leave out: tensors whose encoding weft does
+ * not know and, if `of_time`, ops with no row. `warned` keeps it to one warning for each name. */
+void wf_warn_of_uncounted_tensors(const wf_function_usage *usage, bool of_time, wf_map *warned);
+
+/* One function's L1 in brief. */
 typedef struct wf_tensor_usage {
-    size_t tensor_count;    /* 0 for a function on buffers */
-    size_t placed_count;    /* of those, the ones with a layout */
-    size_t l1_count;        /* of those, the ones in L1 */
-    WF_VEC(wf_op_usage) at; /* each op in source order, but for deallocations */
+    size_t tensor_count, placed_count, l1_count;
+    WF_VEC(struct wf_op_usage { int64_t bytes; }) at;
     int64_t peak;
-    const weft_op *peak_op;      /* the first at the peak; NULL if it is 0 or unknown */
-    WF_VEC(wf_live_tensor) live; /* in L1 at that op, largest first */
+    const weft_op *peak_op;
+    WF_VEC(struct wf_live_tensor { const weft_value *value; }) live;
 } wf_tensor_usage;
 
-/* For a verified function with a body. Lasts as long as the arena. */
 wf_tensor_usage wf_tensor_usage_of(wf_arena *arena, weft_op *func, const wf_device *device);
 
 #endif

@@ -237,8 +237,8 @@ static wf_storage spanned(const wf_term *memref, wf_storage dense, const wf_devi
 
 wf_space wf_space_on(const wf_term *memref, const wf_device *device)
 {
-    (void)device;
-    return wf_space_of(memref);
+    bool is_l1 = device->l1_space && wf_int_or(wf_memref_space(memref), 0) == device->l1_space;
+    return is_l1 ? WF_SPACE_L1 : wf_space_of(memref);
 }
 
 int64_t wf_l1_bytes(const wf_term *type, const wf_term *layout, const wf_device *device)

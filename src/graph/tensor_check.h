@@ -1,0 +1,11 @@
+/* What --verify-schedule checks of functions on tensors. */
+#ifndef WEFT_GRAPH_TENSOR_CHECK_H
+#define WEFT_GRAPH_TENSOR_CHECK_H
+
+#include "ir/op.h"
+
+/* Reports each use of a tensor that has been deallocated, and L1 over budget. Functions with no
+ * tensors pass. */
+bool wf_check_placed_tensors(wf_arena *arena, weft_module *module, wf_op_vec functions);
+
+#endif
