@@ -102,9 +102,13 @@ libcore_la_SOURCES = \
     src/api/user_pass.c \
     src/buffer/access_index.c \
     src/buffer/access_index.h \
+    src/buffer/across_calls.c \
+    src/buffer/across_calls.h \
     src/buffer/assumptions.c \
     src/buffer/buffers.c \
     src/buffer/buffers.h \
+    src/buffer/callees.c \
+    src/buffer/callees.h \
     src/buffer/carried.c \
     src/buffer/carried.h \
     src/buffer/check.c \
@@ -113,12 +117,12 @@ libcore_la_SOURCES = \
     src/buffer/effects.h \
     src/buffer/freed.c \
     src/buffer/freed.h \
-    src/buffer/globals.c \
-    src/buffer/globals.h \
     src/buffer/identity.c \
     src/buffer/identity.h \
     src/buffer/op_effect.c \
     src/buffer/op_effect.h \
+    src/buffer/operands.c \
+    src/buffer/operands.h \
     src/buffer/transfer.c \
     src/buffer/transfer.h \
     src/buffer/views.c \

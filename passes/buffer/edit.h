@@ -7,7 +7,7 @@
 #include "passes/manager/pass.h"
 
 enum {
-    WF_CHANGED_COPIES = 1 << 0,   /* or what a compute touches, or where a dealloc stands */
+    WF_CHANGED_COPIES = 1 << 0,   /* or what a compute accesses, or where a dealloc stands */
     WF_CHANGED_LIFETIMES = 1 << 1 /* of L1 buffers, so that two may now be live together */
 };
 

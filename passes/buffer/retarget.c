@@ -39,7 +39,8 @@ static bool has_addresses(const weft_op *func)
 static bool needs_more_waits(const wf_device *old, const wf_device *new)
 {
     bool same_tiles = wf_ints_equal((wf_ints){old->tile.items, old->tile.count},
-                                    (wf_ints){new->tile.items, new->tile.count});
+                                    (wf_ints){new->tile.items, new->tile.count}) &&
+                      old->l1_space == new->l1_space;
     return new->dma_depth > old->dma_depth || (wf_device_has_tiles(new) && !same_tiles);
 }
 

@@ -8,6 +8,8 @@
  * A weft.copy_region becomes one DMA for each run of regions that continue each other. */
 #include "buffer/check.h"
 #include "buffer/transfer.h"
+#include "buffer/views.h"
+#include "dialect/weft.h"
 #include "ir/attr.h"
 #include "ir/type.h"
 #include "passes/buffer/edit.h"
@@ -37,9 +39,7 @@ static const char *const table_keys[] = {"kind",       "sizes",       "src_offse
 static const char *what_is_unknown(const wf_view *side)
 {
     const wf_elements *elements = &side->elements;
-    int64_t strides[WF_MAX_RANK], offset;
-    if (wf_as(side->value->type, WF_MEMREF_TYPE) &&
-        !wf_memref_strides(side->value->type, strides, &offset))
+    if (wf_may_have_unknown_layout(side->value->type))
         return "a layout cannot be put as strides";
     for (size_t i = 0; i < elements->rank; i++)
         if (elements->sizes[i] == WF_UNKNOWN ||
@@ -196,7 +196,8 @@ static void remark(const specializer *s, const piece *p)
 /* Puts an op for each of its several pieces before it. */
 static void build_pieces(specializer *s, weft_op *copy)
 {
-    bool has_cycles = wf_int_value(wf_attr(copy, "cycles"), &s->cycles_left);
+    s->cycles_left = wf_given_cycles(copy);
+    bool has_cycles = s->cycles_left != WF_UNKNOWN;
     piece p;
     for (size_t first = 0; first < wf_copy_part_count(copy); first += p.transfer.parts) {
         read_piece(s, copy, first, &p);
@@ -204,7 +205,7 @@ static void build_pieces(specializer *s, weft_op *copy)
             continue;
         weft_op *op = p.obstacle ? build_regions(s, &p) : build_dma(&p);
         if (has_cycles)
-            wf_set_attr(op, "cycles", wf_int_attr(op->module, take_share(s, weight_of(s, &p))));
+            wf_set_cycles(op, take_share(s, weight_of(s, &p)));
     }
 }
 

@@ -8,6 +8,7 @@
 #include "buffer/check.h"
 #include "buffer/effects.h"
 #include "buffer/freed.h"
+#include "buffer/operands.h"
 #include "dialect/weft.h"
 #include "ir/attr.h"
 #include "passes/manager/pass.h"
@@ -35,6 +36,7 @@ static bool verify_function(const wf_l1_usage *usage, wf_addresses *addresses, w
     int64_t depth = wf_l1_of_function(usage, func)->device->dma_depth;
     wf_warn_of_uncounted_l1(usage, func);
     bool ordered = !wf_is_async(func) || wf_check_no_races(buffers, carried, func, depth);
+    ordered &= wf_check_operands(buffers, func);
     /* Each of these relies on the ones before it. */
     return wf_check_no_use_after_free(buffers, func) && wf_check_l1_budget(usage, func) &&
            wf_check_addresses(addresses, func) && ordered;

@@ -8,41 +8,41 @@
 enum {
     OWN_STEPS = 256,
     SHARED_STEPS = 1 << 22,
-    SHARED_STEPS_PER_TOUCH = 16
+    SHARED_STEPS_PER_ACCESS = 16
 };
 
-typedef struct touch_list {
+typedef struct time_list {
     uint32_t *times;
-    size_t *starts; /* by group; one more holds the ops that may touch whatever escapes */
+    size_t *starts; /* by group; one more holds the ops that may access whatever escapes */
     wf_range *tree; /* node 1 is the top, and the leaves start at `leaves` */
     size_t leaves;
-} touch_list;
+} time_list;
 
 struct wf_access_index {
     const wf_buffers *buffers;
     const bool *wanted;
-    WF_VEC(wf_touch) touches;
-    wf_span *op_spans, *block_spans; /* by id */
-    touch_list all, writes;
+    WF_VEC(wf_timed_access) entries;
+    wf_time_span *op_spans, *block_spans; /* by id */
+    time_list all, writes;
     int64_t steps_left;
 };
 
 static uint32_t now(const wf_access_index *index)
 {
-    return (uint32_t)index->touches.count;
+    return (uint32_t)index->entries.count;
 }
 
-static void add_touch(wf_access_index *index, weft_op *op, wf_access access, uint32_t operand)
+static void add_entry(wf_access_index *index, weft_op *op, wf_access access, uint32_t operand)
 {
-    WF_PUSH(index->buffers->arena, index->touches,
-            (wf_touch){.access = access, .op = op, .time = now(index), .operand = operand});
+    WF_PUSH(index->buffers->arena, index->entries,
+            (wf_timed_access){.access = access, .op = op, .time = now(index), .operand = operand});
 }
 
-static void add_own_touches(wf_access_index *index, weft_op *op, wf_access_vec *accesses)
+static void add_own_entries(wf_access_index *index, weft_op *op, wf_access_vec *accesses)
 {
     wf_effect effect = wf_effect_of(op);
     if (effect == WF_EFFECT_UNKNOWN && wf_code(op) != WF_OP_FOR && wf_code(op) != WF_OP_YIELD)
-        add_touch(index, op, (wf_access){.kind = WF_WRITE}, 0);
+        add_entry(index, op, (wf_access){.kind = WF_WRITE}, 0);
     accesses->count = 0;
     wf_append_own_accesses(index->buffers, op, index->buffers->arena, accesses);
     uint32_t next = 0;
@@ -51,19 +51,19 @@ static void add_own_touches(wf_access_index *index, weft_op *op, wf_access_vec *
             continue;
         while (effect == WF_EFFECT_COMPUTE && wf_operand(op, next) != access->view.value)
             next++;
-        add_touch(index, op, *access, effect == WF_EFFECT_COMPUTE ? next++ : 0);
+        add_entry(index, op, *access, effect == WF_EFFECT_COMPUTE ? next++ : 0);
     }
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): one level for each region, which WF_MAX_NESTING limits */
-static void add_touches(wf_access_index *index, weft_op *op, wf_access_vec *accesses)
+static void add_entries(wf_access_index *index, weft_op *op, wf_access_vec *accesses)
 {
     index->op_spans[op->id].begin = now(index);
-    add_own_touches(index, op, accesses);
+    add_own_entries(index, op, accesses);
     WF_EACH_CHILD_BLOCK (block, op) {
         index->block_spans[block->id].begin = now(index);
         WF_EACH_OP (inner, block)
-            add_touches(index, inner, accesses);
+            add_entries(index, inner, accesses);
         index->block_spans[block->id].end = now(index);
     }
     index->op_spans[op->id].end = now(index);
@@ -78,38 +78,38 @@ static size_t group_of(const wf_access_index *index, const wf_root *root)
 static wf_range reach_of(const wf_view *view)
 {
     bool comparable = view->root && wf_is_distinct(view->root);
-    return comparable ? wf_range_of(&view->elements) : WF_ALL_POSITIONS;
+    return comparable ? wf_view_range(view) : WF_ALL_POSITIONS;
 }
 
-static void grow_tree(const wf_access_index *index, touch_list *list, size_t count)
+static void grow_tree(const wf_access_index *index, time_list *list, size_t count)
 {
     for (list->leaves = 1; list->leaves < count;)
         list->leaves *= 2;
     list->tree = WF_NEW_ARRAY(index->buffers->arena, wf_range, 2 * list->leaves);
     for (size_t i = 0; i < list->leaves; i++)
         list->tree[list->leaves + i] =
-            i < count ? reach_of(&index->touches.items[list->times[i]].access.view)
+            i < count ? reach_of(&index->entries.items[list->times[i]].access.view)
                       : WF_NO_POSITIONS;
     for (size_t node = list->leaves; --node > 0;)
         list->tree[node] = wf_range_join(list->tree[2 * node], list->tree[2 * node + 1]);
 }
 
 /* A counting sort, after which each group's cursor has become the start of the next. */
-static touch_list list_touches(const wf_access_index *index, bool writes_only)
+static time_list list_times(const wf_access_index *index, bool writes_only)
 {
     wf_arena *arena = index->buffers->arena;
     size_t groups = index->buffers->group_count + 1;
-    touch_list list = {.starts = WF_NEW_ARRAY(arena, size_t, groups + 2)};
-    WF_EACH (const wf_touch, touch, index->touches)
-        if (!writes_only || touch->access.kind != WF_READ)
-            list.starts[group_of(index, touch->access.view.root) + 2]++;
+    time_list list = {.starts = WF_NEW_ARRAY(arena, size_t, groups + 2)};
+    WF_EACH (const wf_timed_access, entry, index->entries)
+        if (!writes_only || entry->access.kind != WF_READ)
+            list.starts[group_of(index, entry->access.view.root) + 2]++;
     for (size_t group = 0; group < groups; group++)
         list.starts[group + 2] += list.starts[group + 1];
     size_t count = list.starts[groups + 1];
     list.times = WF_NEW_ARRAY(arena, uint32_t, count);
-    WF_EACH (const wf_touch, touch, index->touches)
-        if (!writes_only || touch->access.kind != WF_READ)
-            list.times[list.starts[group_of(index, touch->access.view.root) + 1]++] = touch->time;
+    WF_EACH (const wf_timed_access, entry, index->entries)
+        if (!writes_only || entry->access.kind != WF_READ)
+            list.times[list.starts[group_of(index, entry->access.view.root) + 1]++] = entry->time;
     grow_tree(index, &list, count);
     return list;
 }
@@ -119,31 +119,32 @@ wf_access_index *wf_access_index_of(const wf_buffers *buffers, const bool *wante
     wf_access_index *index = WF_NEW(buffers->arena, wf_access_index);
     index->buffers = buffers;
     index->wanted = wanted;
-    index->op_spans = WF_NEW_ARRAY(buffers->arena, wf_span, buffers->module->op_count);
-    index->block_spans = WF_NEW_ARRAY(buffers->arena, wf_span, buffers->module->block_count);
+    index->op_spans = WF_NEW_ARRAY(buffers->arena, wf_time_span, buffers->module->op_count);
+    index->block_spans = WF_NEW_ARRAY(buffers->arena, wf_time_span, buffers->module->block_count);
     /* Room for the most there can be: growing would leave copies behind in the arena. */
-    index->touches.capacity = 2 * buffers->use_count + buffers->module->op_count;
-    index->touches.items = wf_alloc(buffers->arena, index->touches.capacity * sizeof(wf_touch));
-    add_touches(index, buffers->module->root, &(wf_access_vec){0});
-    index->all = list_touches(index, false);
-    index->writes = list_touches(index, true);
-    index->steps_left = SHARED_STEPS + SHARED_STEPS_PER_TOUCH * (int64_t)now(index);
+    index->entries.capacity = 2 * buffers->use_count + buffers->module->op_count;
+    index->entries.items =
+        wf_alloc(buffers->arena, index->entries.capacity * sizeof(wf_timed_access));
+    add_entries(index, buffers->module->root, &(wf_access_vec){0});
+    index->all = list_times(index, false);
+    index->writes = list_times(index, true);
+    index->steps_left = SHARED_STEPS + SHARED_STEPS_PER_ACCESS * (int64_t)now(index);
     return index;
 }
 
-wf_span wf_span_of_op(const wf_access_index *index, const weft_op *op)
+wf_time_span wf_times_of_op(const wf_access_index *index, const weft_op *op)
 {
     return index->op_spans[op->id];
 }
 
-wf_span wf_span_of_block(const wf_access_index *index, const weft_block *block)
+wf_time_span wf_times_of_block(const wf_access_index *index, const weft_block *block)
 {
     return index->block_spans[block->id];
 }
 
-wf_touch *wf_touch_at(const wf_access_index *index, uint32_t time)
+wf_timed_access *wf_access_at(const wf_access_index *index, uint32_t time)
 {
-    return &index->touches.items[time];
+    return &index->entries.items[time];
 }
 
 bool wf_search_spend(wf_search *search, int64_t steps)
@@ -157,7 +158,7 @@ bool wf_search_spend(wf_search *search, int64_t steps)
 }
 
 /* The first place in the group's part of the list whose time is at least this. */
-static size_t place_of(const touch_list *list, size_t group, uint32_t time)
+static size_t place_of(const time_list *list, size_t group, uint32_t time)
 {
     size_t low = list->starts[group], high = list->starts[group + 1];
     while (low < high) {
@@ -170,27 +171,28 @@ static size_t place_of(const touch_list *list, size_t group, uint32_t time)
     return low;
 }
 
-static void clear_leaf(touch_list *list, const wf_touch *touch)
+static void clear_leaf(time_list *list, const wf_timed_access *entry)
 {
-    size_t node = list->leaves + place_of(list, touch->access.view.root->group, touch->time);
+    size_t node = list->leaves + place_of(list, entry->access.view.root->group, entry->time);
     list->tree[node] = WF_NO_POSITIONS;
     while (node /= 2)
         list->tree[node] = wf_range_join(list->tree[2 * node], list->tree[2 * node + 1]);
 }
 
-void wf_remove_touch(wf_access_index *index, wf_touch *touch)
+void wf_remove_access(wf_access_index *index, wf_timed_access *entry)
 {
-    touch->removed = true;
-    clear_leaf(&index->all, touch);
-    if (touch->access.kind != WF_READ)
-        clear_leaf(&index->writes, touch);
+    entry->removed = true;
+    clear_leaf(&index->all, entry);
+    if (entry->access.kind != WF_READ)
+        clear_leaf(&index->writes, entry);
 }
 
 /* Walks along the leaves from one end of the span, over the widest nodes that it can skip. */
-static wf_touch *search_group(wf_search *search, size_t group, wf_span span, bool forwards)
+static wf_timed_access *search_group(wf_search *search, size_t group, wf_time_span span,
+                                     bool forwards)
 {
     const wf_access_index *index = search->index;
-    const touch_list *list = search->writes_only ? &index->writes : &index->all;
+    const time_list *list = search->writes_only ? &index->writes : &index->all;
     wf_range wanted = reach_of(search->view);
     size_t low = place_of(list, group, span.begin), high = place_of(list, group, span.end);
     for (unsigned level = 0; low < high && wf_search_spend(search, 1);) {
@@ -200,9 +202,9 @@ static wf_touch *search_group(wf_search *search, size_t group, wf_span span, boo
                 level--;
                 continue;
             }
-            wf_touch *touch = wf_touch_at(index, list->times[leaf]);
-            if (!touch->access.view.root || wf_views_overlap(&touch->access.view, search->view))
-                return touch;
+            wf_timed_access *entry = wf_access_at(index, list->times[leaf]);
+            if (!entry->access.view.root || wf_views_overlap(&entry->access.view, search->view))
+                return entry;
         }
         size_t edge = forwards ? (low += (size_t)1 << level) : (high -= (size_t)1 << level);
         if (edge % ((size_t)2 << level) == 0)
@@ -211,16 +213,16 @@ static wf_touch *search_group(wf_search *search, size_t group, wf_span span, boo
     return NULL;
 }
 
-static wf_touch *search_from_end(wf_search *search, bool forwards)
+static wf_timed_access *search_from_end(wf_search *search, bool forwards)
 {
     const wf_root *root = search->view->root;
-    wf_span span = search->span;
-    wf_touch *found = NULL;
-    if (root->escapes || !wf_is_distinct(root))
+    wf_time_span span = search->span;
+    wf_timed_access *found = NULL;
+    if (!root->is_constant && (root->escapes || !wf_is_distinct(root)))
         found = search_group(search, group_of(search->index, NULL), span, forwards);
     if (found)
         *(forwards ? &span.end : &span.begin) = found->time;
-    wf_touch *nearer = search_group(search, root->group, span, forwards);
+    wf_timed_access *nearer = search_group(search, root->group, span, forwards);
     found = nearer ? nearer : found;
     if (!found || search->gave_up)
         return NULL;
@@ -231,12 +233,12 @@ static wf_touch *search_from_end(wf_search *search, bool forwards)
     return found;
 }
 
-wf_touch *wf_first_touch(wf_search *search)
+wf_timed_access *wf_first_access(wf_search *search)
 {
     return search_from_end(search, true);
 }
 
-wf_touch *wf_last_touch(wf_search *search)
+wf_timed_access *wf_last_access(wf_search *search)
 {
     return search_from_end(search, false);
 }

@@ -4,11 +4,14 @@
 
 #include "buffer/effects.h"
 #include "buffer/identity.h"
+#include "ir/attr.h"
 #include "ir/control.h"
 #include "ir/func.h"
 #include "ir/module.h"
 #include "ir/names.h"
 #include "ir/type.h"
+
+#include <inttypes.h>
 
 enum {
     MOST_NEIGHBOURS = 256, /* that one operand of a call is compared with */
@@ -21,6 +24,14 @@ static bool *mark_ops(wf_arena *arena, const weft_module *module, wf_op_vec ops)
     WF_EACH (weft_op *, op, ops)
         marked[(*op)->id] = true;
     return marked;
+}
+
+static const char *remedy_for(wf_arena *arena, const wf_term *space)
+{
+    int64_t number = wf_int_or(space, 0);
+    if (number > 0)
+        return wf_format(arena, "if it is L1, give the device l1_space=%" PRId64, number);
+    return "write it as \"host\", \"dram\", \"l1\" or \"local\" to say what it is";
 }
 
 void wf_warn_of_unknown_spaces(const wf_buffers *buffers, wf_op_vec functions)
@@ -39,11 +50,10 @@ void wf_warn_of_unknown_spaces(const wf_buffers *buffers, wf_op_vec functions)
         size_t meaning = wf_canonical(space)->id;
         void **warned = wf_map_slot(&module->warned_spaces, WF_KEY(meaning));
         if (!*warned)
-            wf_op_warning(op,
-                          "the memory space %s of %s is unknown, and taken for DRAM; weft knows "
-                          "\"host\", \"dram\", \"l1\" and \"local\"",
+            wf_op_warning(op, "the memory space %s of %s is unknown, and taken for DRAM; %s",
                           wf_spell(buffers->arena, space),
-                          wf_spell_value(buffers->arena, root->value));
+                          wf_spell_value(buffers->arena, root->value),
+                          remedy_for(buffers->arena, space));
         *warned = module;
     }
 }
@@ -51,9 +61,10 @@ void wf_warn_of_unknown_spaces(const wf_buffers *buffers, wf_op_vec functions)
 typedef struct call_check {
     const wf_buffers *buffers;
     wf_arena *arena;
-    wf_calls calls;
+    const wf_callees *callees;
     bool *written; /* by root index */
-    bool *relies;  /* by the id of a function: it has copies, or leads to one that has */
+    bool *group_is_written;
+    bool *relies; /* by the id of a function: it has copies, or leads to one that has */
     wf_identities *identities;
     int64_t steps;
 } call_check;
@@ -61,14 +72,25 @@ typedef struct call_check {
 static void find_writes(call_check *c)
 {
     c->written = WF_NEW_ARRAY(c->arena, bool, c->buffers->roots.count);
+    c->group_is_written = WF_NEW_ARRAY(c->arena, bool, c->buffers->group_count);
     wf_access_vec accesses = {0};
     WF_WALK (op, c->buffers->module->root) {
         accesses.count = 0;
         if (wf_code(op) != WF_OP_RETURN)
             wf_append_own_accesses(c->buffers, op, c->arena, &accesses);
-        WF_EACH (const wf_access, access, accesses)
-            c->written[access->view.root->index] |= access->kind != WF_READ;
+        WF_EACH (const wf_access, access, accesses) {
+            const wf_root *root = access->view.root;
+            c->written[root->index] |= access->kind != WF_READ;
+            c->group_is_written[root->group] |=
+                access->kind != WF_READ && !wf_has_own_storage(root);
+        }
     }
+}
+
+/* What is written under a name that others flow into may be any root of its group. */
+static bool may_be_written(const call_check *c, const wf_root *root)
+{
+    return c->written[root->index] || c->group_is_written[root->group];
 }
 
 static void mark_relying(call_check *c, weft_op *func, wf_op_vec *relying)
@@ -87,9 +109,10 @@ static void find_relying(call_check *c, wf_op_vec functions)
     c->relies = WF_NEW_ARRAY(c->arena, bool, module->op_count);
     WF_WALK (op, module->root) {
         weft_op *func = wf_enclosing(op, WF_OP_FUNC);
-        if (c->calls.callees[op->id])
-            WF_PUSH(c->arena, callers[c->calls.callees[op->id]->id], func);
-        if (func && changed[func->id] && wf_has_trait(op, WF_IS_COPY))
+        wf_callee_list callees = wf_possible_callees(c->callees, op);
+        WF_EACH (weft_op *const, callee, callees)
+            WF_PUSH(c->arena, callers[(*callee)->id], func);
+        if (func && changed[func->id] && wf_is_copy(op))
             mark_relying(c, func, &relying);
     }
     /* The list grows: a caller may pass its own arguments on. */
@@ -116,74 +139,87 @@ static int compare_passed(const void *left, const void *right)
     return order ? order : wf_compare((int64_t)a->index, (int64_t)b->index);
 }
 
-static wf_answer clash(call_check *c, const passed *a, const passed *b)
+/* Two operands of a call that the callee must not take for distinct. */
+typedef struct clash {
+    const passed *a, *b;
+    wf_answer answer;
+    bool only_in_tile; /* they share no element */
+} clash;
+
+static clash clash_of(call_check *c, const passed *a, const passed *b)
 {
+    clash found = {a, b, WF_NO, false};
     if (!a->written && !b->written)
-        return WF_NO;
-    if (a->storage != b->storage)
-        return wf_may_be_same(c->identities, a->view->root, b->view->root, &c->steps) ? WF_MAYBE
-                                                                                      : WF_NO;
-    wf_answer answer = wf_overlap(&a->view->elements, &b->view->elements);
-    return answer == WF_MAYBE && a->view == b->view ? WF_YES : answer;
+        return found;
+    if (a->storage != b->storage) {
+        if (wf_may_be_same(c->identities, a->view->root, b->view->root, &c->steps))
+            found.answer = WF_MAYBE;
+        return found;
+    }
+    found.answer = a->view == b->view && wf_index_count(&a->view->elements) != 0
+                       ? WF_YES
+                       : wf_overlap_in_storage(a->view, b->view);
+    if (found.answer == WF_NO && wf_may_share_tile(a->view, b->view)) {
+        found.answer = WF_YES;
+        found.only_in_tile = true;
+    }
+    return found;
 }
 
-static bool report(const call_check *c, const weft_op *call, const passed *a, const passed *b,
-                   wf_answer answer)
+static bool report(const call_check *c, const weft_op *call, const weft_op *callee, clash found)
 {
+    size_t first = wf_is_indirect_call(call);
+    size_t one = found.a->index - first, other = found.b->index - first;
     const char *message = wf_format(
         c->arena,
-        "operands %zu and %zu of this call %s in %s, but the copies of @%.*s are planned for "
+        "operands %zu and %zu of this call %s %s, but the copies of @%.*s are planned for "
         "distinct arguments",
-        a->index < b->index ? a->index : b->index, a->index < b->index ? b->index : a->index,
-        answer == WF_YES ? "overlap" : "may overlap",
-        wf_spell_value(c->arena, a->view->root->value),
-        WF_STR_ARG(wf_symbol_of(c->calls.callees[call->id])));
-    if (answer == WF_YES)
+        one < other ? one : other, one < other ? other : one,
+        found.only_in_tile       ? "may share a tile of"
+        : found.answer == WF_YES ? "overlap in"
+                                 : "may overlap in",
+        wf_spell_value(c->arena, found.a->view->root->value), WF_STR_ARG(wf_symbol_of(callee)));
+    if (found.answer == WF_YES)
         return wf_op_error(call, "%s", message);
     wf_op_warning(call, "%s", message);
     return true;
 }
 
 /* The operands that the callee uses, sorted so that those which may overlap are neighbours. */
-static passed *list_operands(const call_check *c, const weft_op *call, size_t *count)
+static passed *list_operands(const call_check *c, const weft_op *call, const weft_op *callee,
+                             size_t *count)
 {
     passed *all = WF_NEW_ARRAY(c->arena, passed, call->operand_count);
     for (size_t i = 0; i < call->operand_count; i++) {
         const wf_view *view = wf_view_of(c->buffers, wf_operand(call, i));
-        const weft_value *argument = wf_body(c->calls.callees[call->id])->arguments.items[i];
-        const wf_root *inside = wf_root_of(c->buffers, argument);
+        const weft_value *argument = wf_parameter_for(call, i, callee);
+        const wf_root *inside = argument ? wf_root_of(c->buffers, argument) : NULL;
         if (!view || !inside || !argument->uses)
             continue;
         const wf_root *storage = view->root->global ? view->root->global : view->root;
         all[(*count)++] = (passed){.view = view,
                                    .family = wf_family_of(c->identities, storage),
                                    .storage = storage->index,
-                                   .range = wf_range_of(&view->elements),
+                                   .range = wf_view_range(view),
                                    .index = i,
-                                   .written = c->written[inside->index]};
+                                   .written = may_be_written(c, inside)};
     }
     wf_sort(all, *count, sizeof *all, compare_passed);
     return all;
 }
 
-static bool check_call(call_check *c, const weft_op *call)
+static bool check_call(call_check *c, const weft_op *call, const weft_op *callee)
 {
     size_t count = 0;
-    const passed *all = list_operands(c, call, &count), *doubtful[2] = {NULL, NULL};
-    for (size_t i = 0; i < count; i++) {
-        for (size_t j = i + 1; j < count && j - i <= MOST_NEIGHBOURS; j++) {
-            if (all[j].family != all[i].family)
-                break;
-            wf_answer answer = clash(c, &all[i], &all[j]);
-            if (answer == WF_YES)
-                return report(c, call, &all[i], &all[j], answer);
-            if (answer == WF_MAYBE && !doubtful[0]) {
-                doubtful[0] = &all[i];
-                doubtful[1] = &all[j];
-            }
+    const passed *all = list_operands(c, call, callee, &count);
+    clash worst = {.answer = WF_NO};
+    for (size_t i = 0; i < count && worst.answer != WF_YES; i++)
+        for (size_t j = i + 1;
+             j < count && j - i <= MOST_NEIGHBOURS && all[j].family == all[i].family; j++) {
+            clash found = clash_of(c, &all[i], &all[j]);
+            worst = found.answer > worst.answer ? found : worst;
         }
-    }
-    return !doubtful[0] || report(c, call, doubtful[0], doubtful[1], WF_MAYBE);
+    return worst.answer == WF_NO || report(c, call, callee, worst);
 }
 
 static bool check_function(call_check *c, const weft_op *func)
@@ -192,9 +228,10 @@ static bool check_function(call_check *c, const weft_op *func)
     bool distinct = true;
     c->steps = STEPS_PER_OP * (int64_t)(wf_end_position(func) - func->position);
     for (const weft_op *op = func; op; op = wf_next_in_function(op, func)) {
-        const weft_op *callee = wf_code(op) == WF_OP_CALL ? c->calls.callees[op->id] : NULL;
-        if (callee && c->relies[callee->id])
-            distinct &= check_call(c, op);
+        wf_callee_list callees = wf_possible_callees(c->callees, op);
+        WF_EACH (weft_op *const, callee, callees)
+            if (c->relies[(*callee)->id] && wf_code(op) != WF_OP_LOAD_CACHED)
+                distinct &= check_call(c, op, *callee);
     }
     wf_trace_results(c->identities, func, &c->steps);
     return distinct;
@@ -206,13 +243,13 @@ bool wf_check_distinct_arguments(const wf_buffers *buffers, wf_op_vec functions)
     if (!buffers->calls_with_buffers)
         return true;
     call_check c = {.buffers = buffers, .arena = wf_scratch_open(wf_module_heap(module))};
-    c.calls = wf_calls_of(c.arena, module);
-    c.identities = wf_identities_create(c.arena, buffers, &c.calls);
+    c.callees = buffers->callees;
+    c.identities = wf_identities_create(c.arena, buffers, &c.callees->direct);
     wf_number_ops(module->root);
     find_writes(&c);
     find_relying(&c, functions);
     bool distinct = true;
-    WF_EACH (weft_op *, func, c.calls.callees_first)
+    WF_EACH (weft_op *, func, c.callees->direct.callees_first)
         distinct &= check_function(&c, *func);
     wf_arena_close(c.arena);
     return distinct;

@@ -2,7 +2,7 @@
  * over the roots turns that into alias groups. */
 #include "buffer/buffers.h"
 
-#include "buffer/globals.h"
+#include "buffer/across_calls.h"
 #include "buffer/op_effect.h"
 #include "buffer/views.h"
 #include "dialect/weft.h"
@@ -27,6 +27,7 @@ typedef struct builder {
     wf_arena *arena;
     WF_VEC(uint32_t) leaders; /* the union-find, by root index */
     WF_VEC(capture) captures; /* roots given to unknown ops, which may hand them out again */
+    wf_root_vec given_away;   /* those that more than a known callee may keep */
     wf_map globals;           /* the first root of each symbol */
     wf_value_vec chain;
     bool *on_chain; /* by value id */
@@ -83,14 +84,47 @@ static const wf_view *set_view(builder *b, wf_view view)
     return b->buffers->views[view.value->id] = wf_duplicate(b->arena, &view, sizeof view);
 }
 
+static wf_str global_named_by(const weft_op *op)
+{
+    if (!wf_has_trait(op, WF_NAMES_GLOBAL))
+        return (wf_str){NULL, 0};
+    if (op->form != WF_FORM_OPAQUE)
+        return wf_symbol_name(wf_attr(op, "name"), 0);
+    wf_str text = wf_str_trim(op->syntax->text);
+    if (!wf_str_starts(text, "@"))
+        return (wf_str){NULL, 0};
+    text = wf_str_slice(text, 1, text.length);
+    if (wf_str_starts(text, "\""))
+        return wf_unquote(op->module, text);
+    size_t length = 0;
+    while (length < text.length && !strchr(" \t\r\n:/", text.data[length]))
+        length++;
+    return wf_str_slice(text, 0, length);
+}
+
 static void note_storage(builder *b, wf_root *root, const weft_op *op)
 {
     root->on_stack = wf_has_trait(op, WF_IS_ON_STACK);
-    wf_str symbol = wf_global_named_by(op);
+    root->is_constant = wf_code(op) == WF_OP_CALL && wf_is_cached_call(op);
+    wf_str symbol = global_named_by(op);
     if (!symbol.data)
         return;
     void **first = wf_map_slot(&b->globals, symbol);
     root->global = *first = *first ? *first : root;
+}
+
+/* A constant can stay out of the external group, as it conflicts with nothing. */
+static void join_external(builder *b, wf_root *root, const weft_op *op)
+{
+    note_storage(b, root, op);
+    if (root->is_constant) {
+        join(b, root, root->global ? root->global : root);
+        return;
+    }
+    struct wf_buffer_scope *scope = scope_of(b, op);
+    if (!scope->external)
+        scope->external = root;
+    join(b, root, scope->external);
 }
 
 static const wf_view *make_root(builder *b, weft_value *value)
@@ -100,18 +134,14 @@ static const wf_view *make_root(builder *b, weft_value *value)
                         : wf_code(op) == WF_OP_ALLOC ? WF_ROOT_ALLOC
                                                      : WF_ROOT_OTHER;
     wf_space space = value->type ? wf_space_of(value->type) : WF_SPACE_DRAM;
-    wf_root *root = add_root(b, (wf_root){.kind = kind,
-                                          .value = value,
-                                          .elements = wf_declared_elements(b->arena, value),
-                                          .layout = wf_given_layout(value),
-                                          .space = space});
-    if (kind == WF_ROOT_OTHER && wf_code(op) != WF_OP_FOR) {
-        struct wf_buffer_scope *scope = scope_of(b, op);
-        if (!scope->external)
-            scope->external = root;
-        join(b, root, scope->external);
-        note_storage(b, root, op);
-    }
+    wf_root *root =
+        add_root(b, (wf_root){.kind = kind,
+                              .value = value,
+                              .elements = wf_declared_elements(b->arena, value),
+                              .layout = kind == WF_ROOT_OTHER ? NULL : wf_given_layout(value),
+                              .space = space});
+    if (kind == WF_ROOT_OTHER && wf_code(op) != WF_OP_FOR)
+        join_external(b, root, op);
     if (space == WF_SPACE_LOCAL)
         join_local_memory(b, root, scope_of(b, op));
     return set_view(b, (wf_view){.root = root, .value = value, .elements = root->elements});
@@ -170,8 +200,19 @@ static void carry(builder *b, const weft_op *op, size_t first, const weft_op *lo
 
 static void capture_root(builder *b, const wf_root *root)
 {
+    if (root->is_constant)
+        return;
     b->buffers->roots.items[root->index]->escapes = true;
     WF_PUSH(b->arena, b->captures, (capture){root, scope_of(b, wf_defining_op(root->value))});
+}
+
+/* A known callee keeps an operand only if it gives its own argument away. And what a function
+ * allocates and returns has been passed to all its callees by then. */
+static bool gives_away(const builder *b, const weft_op *op, const wf_root *root)
+{
+    if (wf_code(op) == WF_OP_RETURN)
+        return root->kind == WF_ROOT_ARGUMENT;
+    return !b->buffers->callees || !wf_possible_callees(b->buffers->callees, op).is_complete;
 }
 
 static void note_escapes(builder *b, const weft_op *op)
@@ -185,26 +226,22 @@ static void note_escapes(builder *b, const weft_op *op)
         carried = false;
     for (size_t i = 0; i < op->operand_count; i++) {
         const wf_root *root = wf_root_of(b->buffers, wf_operand(op, i));
-        if (root && (carried || wf_code(op) == WF_OP_RETURN))
+        if (!root)
+            continue;
+        if (carried || wf_code(op) == WF_OP_RETURN)
             b->buffers->roots.items[root->index]->escapes = true;
-        else if (root)
+        else
             capture_root(b, root);
+        if (gives_away(b, op, root))
+            WF_PUSH(b->arena, b->given_away, root);
     }
-}
-
-/* The result of an unknown op may be a token for regions that have yet to run, as that of
- * async.execute is. */
-static bool may_defer_regions(const weft_op *op)
-{
-    return wf_code(op) == WF_OP_OTHER && op->result_count &&
-           wf_descriptor_of(op)->regions == WF_RUNS_ANY_TIME;
 }
 
 static bool may_be_used_later(const weft_op *user, const wf_root *root)
 {
-    const weft_region *home = wf_value_block(root->value)->region;
-    for (; user->block && user->block->region != home; user = wf_parent(user))
-        if (may_defer_regions(wf_parent(user)))
+    const weft_region *scope = wf_value_block(root->value)->region;
+    for (; user->block && user->block->region != scope; user = wf_parent(user))
+        if (wf_may_defer_regions(wf_parent(user)))
             return true;
     return false;
 }
@@ -215,8 +252,10 @@ static void visit(builder *b, weft_op *op)
     for (size_t i = 0; i < op->operand_count; i++) {
         const wf_view *view = resolve(b, wf_operand(op, i));
         uses += view != NULL;
-        if (view && may_be_used_later(op, view->root))
+        if (view && may_be_used_later(op, view->root)) {
             capture_root(b, view->root);
+            WF_PUSH(b->arena, b->given_away, view->root);
+        }
     }
     for (size_t i = 0; i < op->result_count; i++)
         resolve(b, &op->results[i]);
@@ -224,7 +263,7 @@ static void visit(builder *b, weft_op *op)
         WF_EACH (weft_value *, argument, block->arguments)
             resolve(b, *argument);
     b->buffers->use_count += uses;
-    b->buffers->calls_with_buffers |= uses > 1 && wf_code(op) == WF_OP_CALL;
+    b->buffers->calls_with_buffers |= uses > 1 && wf_is_any_call(op);
     if (uses && wf_effect_of(op) == WF_EFFECT_UNKNOWN)
         note_escapes(b, op);
 }
@@ -252,29 +291,29 @@ static void form_groups(builder *b)
         members[next[roots[i]->group]++] = roots[i];
 }
 
-wf_buffers *wf_buffers_untiled(wf_arena *arena, weft_module *module)
+static builder walk_module(wf_arena *arena, weft_module *module, const wf_callees *callees)
 {
     wf_buffers *buffers = WF_NEW(arena, wf_buffers);
-    buffers->module = module;
-    buffers->arena = arena;
-    buffers->view_count = module->value_count;
-    buffers->views = WF_NEW_ARRAY(arena, const wf_view *, module->value_count);
-    buffers->scopes = WF_NEW_ARRAY(arena, struct wf_buffer_scope *, module->op_count);
-    buffers->misuses = WF_NEW(arena, struct wf_misuses *);
+    *buffers =
+        (wf_buffers){.module = module,
+                     .arena = arena,
+                     .callees = callees,
+                     .views = WF_NEW_ARRAY(arena, const wf_view *, module->value_count),
+                     .view_count = module->value_count,
+                     .scopes = WF_NEW_ARRAY(arena, struct wf_buffer_scope *, module->op_count),
+                     .misuses = WF_NEW(arena, struct wf_misuses *)};
     builder b = {.buffers = buffers,
                  .arena = arena,
                  .globals = {.arena = arena},
                  .on_chain = WF_NEW_ARRAY(arena, bool, module->value_count)};
     WF_WALK (op, module->root)
         visit(&b, op);
-    wf_roots shared = b.globals.count ? wf_arguments_given_globals(buffers) : (wf_roots){0};
-    WF_EACH (const wf_root *const, argument, shared)
-        capture_root(&b, *argument);
-    WF_EACH (const capture, captured, b.captures)
-        if (captured->scope->external)
-            join(&b, captured->root, captured->scope->external);
-    form_groups(&b);
-    return buffers;
+    return b;
+}
+
+wf_buffers *wf_views_of(wf_arena *arena, weft_module *module)
+{
+    return walk_module(arena, module, NULL).buffers;
 }
 
 void wf_add_view(wf_buffers *buffers, weft_value *value)
@@ -290,14 +329,14 @@ void wf_add_view(wf_buffers *buffers, weft_value *value)
     make_view(&b, value, wf_view_of(buffers, wf_operand(value->op, 0)));
 }
 
-bool wf_find_tiles(wf_buffers *buffers)
+bool wf_apply_devices(wf_buffers *buffers)
 {
     wf_devices devices = {.arena = buffers->arena};
     const weft_block *block = NULL;
     const wf_device *device = NULL; /* of that block */
-    for (size_t i = 0; i < buffers->roots.count; i++) {
-        wf_root *root = buffers->roots.items[i];
-        if (root->space != WF_SPACE_L1 && !root->layout)
+    WF_EACH (wf_root *, each, buffers->roots) {
+        wf_root *root = *each;
+        if (root->space != WF_SPACE_L1 && root->space != WF_SPACE_OTHER && !root->layout)
             continue;
         if (wf_value_block(root->value) != block) {
             block = wf_value_block(root->value);
@@ -305,18 +344,58 @@ bool wf_find_tiles(wf_buffers *buffers)
         }
         if (!device)
             return false;
-        root->device = device;
         wf_cell tile = wf_l1_tile(root->value->type, root->layout, device);
+        root->device = device;
+        root->space = wf_space_on(root->value->type, device);
         root->tile_height = tile.height;
         root->tile_width = tile.width;
     }
     return true;
 }
 
+/* The results of a cached call are the buffers that its callee returns, with their layouts. */
+static void inherit_layouts(wf_buffers *buffers, const weft_op *call)
+{
+    const weft_op *callee = buffers->callees->direct.callees[call->id];
+    const weft_block *body = callee ? wf_body(callee) : NULL;
+    const weft_op *last = body && !body->next ? body->last : NULL;
+    for (size_t i = 0; i < call->result_count; i++) {
+        const wf_root *result = wf_root_of(buffers, &call->results[i]);
+        if (!result || !result->is_constant)
+            continue;
+        const wf_root *returned =
+            last && wf_code(last) == WF_OP_RETURN ? wf_root_of(buffers, wf_operand(last, i)) : NULL;
+        wf_root *own = buffers->roots.items[result->index];
+        own->layout = returned ? returned->layout : NULL;
+        own->hides_layout = !returned || returned->kind != WF_ROOT_ALLOC;
+    }
+}
+
 wf_buffers *wf_buffers_of(wf_arena *arena, weft_module *module)
 {
-    wf_buffers *buffers = wf_buffers_untiled(arena, module);
-    return wf_find_tiles(buffers) ? buffers : NULL;
+    builder b = walk_module(arena, module, wf_callees_of(arena, module));
+    wf_buffers *buffers = b.buffers;
+    wf_bindings bindings = wf_bindings_of(buffers);
+    wf_roots shared = wf_shared_arguments(buffers, bindings, b.given_away);
+    WF_EACH (const wf_root *const, argument, shared)
+        capture_root(&b, *argument);
+    WF_EACH (const capture, captured, b.captures)
+        if (captured->scope->external)
+            join(&b, captured->root, captured->scope->external);
+    form_groups(&b);
+    WF_EACH (weft_op *, call, buffers->callees->calls)
+        inherit_layouts(buffers, *call);
+    wf_find_hidden_layouts(buffers, bindings);
+    if (!wf_apply_devices(buffers))
+        return NULL;
+    wf_find_hidden_tiles(buffers, bindings);
+    return buffers;
+}
+
+int64_t wf_root_alignment(const wf_root *root)
+{
+    bool is_allocated = root->kind == WF_ROOT_ALLOC || root->on_stack;
+    return is_allocated ? wf_max(wf_int_or(wf_attr(root->value->op, "alignment"), 1), 1) : 1;
 }
 
 wf_roots wf_kept_alive(const wf_buffers *buffers, const wf_root *root)
@@ -324,12 +403,6 @@ wf_roots wf_kept_alive(const wf_buffers *buffers, const wf_root *root)
     if (wf_is_distinct(root))
         return (wf_roots){(const wf_root *const *)&buffers->roots.items[root->index], 1};
     return wf_group_roots(buffers, root->group);
-}
-
-/* Whether it is one buffer, and not a name that others may flow into. */
-static bool has_known_storage(const wf_root *root)
-{
-    return wf_is_distinct(root) || root->on_stack || root->global;
 }
 
 bool wf_may_alias(const wf_root *a, const wf_root *b)
@@ -340,7 +413,7 @@ bool wf_may_alias(const wf_root *a, const wf_root *b)
         const wf_root *named = a->value ? a : b;
         return named->space == WF_SPACE_LOCAL || (named->value && !named->value->type);
     }
-    if (!has_known_storage(a) || !has_known_storage(b))
+    if (!wf_has_own_storage(a) || !wf_has_own_storage(b))
         return true;
     if (a->global && b->global)
         return a->global == b->global;

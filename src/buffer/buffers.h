@@ -4,13 +4,14 @@
  * Arguments and allocs are distinct from each other. Any other root, such as a loop's iter_arg
  * or a call's result, may be any root of its alias group. Values that come out of calls and
  * unknown ops are in their function's external group, with all that went into such ops, and with
- * the arguments that a caller may bind to a global.
+ * the arguments that a caller may bind to a global or to a buffer that has escaped.
  *
  * The tables stay valid while ops move or are erased, but know nothing of values made later,
  * except through wf_add_view. */
 #ifndef WEFT_BUFFER_BUFFERS_H
 #define WEFT_BUFFER_BUFFERS_H
 
+#include "buffer/callees.h"
 #include "dialect/buffer_ops.h"
 #include "solve/strided/overlap.h"
 #include "support/source.h"
@@ -28,7 +29,7 @@ typedef struct wf_root {
     weft_value *value;
     wf_elements elements;
     const wf_term *layout; /* its weft.layout, or NULL */
-    wf_space space;        /* DRAM where the type is unknown */
+    wf_space space;        /* on its device; DRAM where the type is unknown */
     uint32_t index;        /* dense, in order of appearance */
     uint32_t group;        /* dense; accesses in different groups never conflict */
     /* Returned, yielded, or given to a loop, a call or an unknown op, itself or through a view.
@@ -37,7 +38,13 @@ typedef struct wf_root {
     /* Two kinds of WF_ROOT_OTHER whose storage is known, though not its lifetime. */
     bool on_stack;                /* a memref.alloca */
     const struct wf_root *global; /* a memref.get_global: the first of the same symbol */
-    const wf_device *device;      /* if it is in L1 or has a layout */
+    /* A constant global or a result of a cached call. Nothing writes it, so it conflicts with
+     * nothing. */
+    bool is_constant;
+    bool hides_layout; /* it may be a buffer whose weft.layout is not `layout` */
+    bool
+        hides_tiles; /* an argument that may lie across tiles in a way that its type does not say */
+    const wf_device *device; /* if it is in L1 or has a layout */
     /* In tiled L1, the tile that a write disturbs whole; else 0. */
     int64_t tile_height, tile_width;
 } wf_root;
@@ -87,7 +94,8 @@ typedef struct wf_buffers {
     WF_VEC(wf_root *) roots; /* by index */
     size_t group_count;
     size_t use_count;        /* of buffers, as operands */
-    bool calls_with_buffers; /* whether any func.call passes two or more */
+    bool calls_with_buffers; /* whether any call passes two or more */
+    const wf_callees *callees;
 
     WF_VEC(wf_view_fault) faults; /* for the verifier to report */
     wf_roots *groups;
@@ -100,10 +108,11 @@ typedef struct wf_buffers {
 /* Expects verified IR, and lasts as long as the arena. It needs the device of each function that
  * has L1 buffers, and is NULL after reporting that one is wrong. */
 wf_buffers *wf_buffers_of(wf_arena *arena, weft_module *module);
-/* Its two steps. The first needs no device, and is enough to ask about elements, but not about
- * conflicts. */
-wf_buffers *wf_buffers_untiled(wf_arena *arena, weft_module *module);
-bool wf_find_tiles(wf_buffers *buffers);
+/* For the verifier: only the views and the faults, with no alias groups and no device. */
+wf_buffers *wf_views_of(wf_arena *arena, weft_module *module);
+/* Adds to those what the devices say of each root: its space and its tiles. False after reporting
+ * that a device is wrong. */
+bool wf_apply_devices(wf_buffers *buffers);
 
 /* Takes in the result of a new view op, whose source the tables know. */
 void wf_add_view(wf_buffers *buffers, weft_value *value);
@@ -126,6 +135,17 @@ static inline bool wf_is_distinct(const wf_root *root)
     return root->kind == WF_ROOT_ARGUMENT || root->kind == WF_ROOT_ALLOC;
 }
 
+/* Whether it is one buffer, and not a name that others may flow into. */
+static inline bool wf_has_own_storage(const wf_root *root)
+{
+    return wf_is_distinct(root) || root->on_stack || root->global || root->is_constant;
+}
+
+static inline bool wf_is_tiled(const wf_root *root)
+{
+    return root->tile_width || root->hides_tiles;
+}
+
 /* The roots of one group, in order of appearance. */
 static inline wf_roots wf_group_roots(const wf_buffers *buffers, uint32_t group)
 {
@@ -141,6 +161,8 @@ static inline uint32_t wf_root_offset(const wf_root *root)
     return value->offset == WF_NOWHERE ? wf_block_owner(value->block)->offset : value->offset;
 }
 
+/* The bytes that its address is known to be a multiple of: its alloc's `alignment`, or 1. */
+int64_t wf_root_alignment(const wf_root *root);
 /* What a use of the root keeps alive: itself if it is distinct, else its whole group. */
 wf_roots wf_kept_alive(const wf_buffers *buffers, const wf_root *root);
 /* Whether two roots may share memory. */

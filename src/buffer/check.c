@@ -31,7 +31,9 @@ static void check_reinterpret_cast(const checker *c, const weft_op *op)
     if (!wf_is_distinct(root) || !wf_is_static(&view->elements) || !wf_is_static(&root->elements) ||
         wf_index_count(&view->elements) == 0)
         return;
-    wf_range reach = wf_range_of(&view->elements);
+    wf_range reach = wf_view_range(view);
+    if (reach.first == WF_UNKNOWN)
+        return;
     wf_range storage = wf_range_join(wf_range_of(&root->elements), (wf_range){0, -1});
     if (reach.first < storage.first || reach.last > storage.last)
         wf_op_error(op, "'%s' is out of bounds: it reaches element %" PRId64 " of %s, which has %s",
@@ -105,7 +107,7 @@ static void check_dma(const checker *c, const weft_op *dma)
     if (wf_overlaps_itself(&part.target.elements) == WF_YES)
         wf_op_error(dma, "the destination of 'weft.dma' overlaps itself");
     else if (part.source.root == part.target.root &&
-             wf_overlap(&part.source.elements, &part.target.elements) == WF_YES)
+             wf_overlap_in_storage(&part.source, &part.target) == WF_YES)
         wf_op_error(dma, "the sides of 'weft.dma' overlap in %s; only 'weft.copy' allows that",
                     name_of(c, part.source.root->value));
 }
@@ -144,7 +146,7 @@ static void check_reshapes(checker *c)
         const weft_op *func = wf_enclosing(*op, WF_OP_FUNC);
         if (!func || !c->has_weft_ops[func->id])
             continue;
-        if (!has_tiles && !wf_find_tiles(c->buffers))
+        if (!has_tiles && !wf_apply_devices(c->buffers))
             return;
         has_tiles = true;
         check_padding(c, *op);
@@ -185,7 +187,7 @@ bool wf_verify_buffers(weft_module *module)
         return true;
     size_t errors = module->context->reporter.error_count;
     wf_arena *arena = wf_scratch_open(wf_module_heap(module));
-    checker c = {.buffers = wf_buffers_untiled(arena, module),
+    checker c = {.buffers = wf_views_of(arena, module),
                  .arena = arena,
                  .has_weft_ops = WF_NEW_ARRAY(arena, bool, module->op_count)};
     WF_EACH (const wf_view_fault, fault, c.buffers->faults)

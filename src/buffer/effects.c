@@ -43,6 +43,16 @@ bool wf_is_casting_copy(const weft_op *copy)
                     wf_element_type(wf_operand_type(copy, 1)));
 }
 
+size_t wf_freed_operand_count(const weft_op *op)
+{
+    return wf_code(op) == WF_OP_DEALLOC;
+}
+
+bool wf_frees_operand(const wf_buffers *buffers, const weft_op *op, size_t index)
+{
+    return wf_root_of(buffers, wf_operand(op, index)) != NULL;
+}
+
 typedef struct collector {
     const wf_buffers *buffers;
     wf_arena *arena;
@@ -136,10 +146,51 @@ void wf_append_accesses(const wf_buffers *buffers, const weft_op *op, wf_arena *
         add_own_accesses(&(collector){buffers, arena, accesses, inner == op}, inner);
 }
 
+/* Room for the sizes and strides of a set of elements. */
+typedef struct dims {
+    int64_t sizes[WF_MAX_RANK], strides[WF_MAX_RANK];
+} dims;
+
+/* The view as elements of its root. Those of a view with a base are bytes. */
+static wf_elements in_root(const wf_view *view, dims *room)
+{
+    const wf_elements *own = &view->elements;
+    if (!view->base || wf_index_count(own) == 0)
+        return *own;
+    /* How other sizes are padded depends on the target. */
+    int64_t bytes = wf_scalar_bytes(view->base->element);
+    if (bytes <= 0 || (bytes & (bytes - 1)) || own->rank == WF_MAX_RANK)
+        return wf_unknown_elements();
+    for (size_t i = 0; i < own->rank; i++) {
+        room->sizes[i] = own->sizes[i];
+        room->strides[i] = wf_mul(own->strides[i], bytes);
+    }
+    room->sizes[own->rank] = bytes;
+    room->strides[own->rank] = 1;
+    return (wf_elements){wf_add(view->base->shift, wf_mul(own->offset, bytes)), own->rank + 1,
+                         room->sizes, room->strides};
+}
+
+wf_range wf_view_range(const wf_view *view)
+{
+    dims room;
+    wf_elements elements = in_root(view, &room);
+    return wf_range_of(&elements);
+}
+
+wf_answer wf_overlap_in_storage(const wf_view *a, const wf_view *b)
+{
+    if (a->base == b->base)
+        return wf_overlap(&a->elements, &b->elements);
+    dims room[2];
+    wf_elements one = in_root(a, &room[0]), other = in_root(b, &room[1]);
+    return wf_overlap(&one, &other);
+}
+
 bool wf_views_overlap(const wf_view *a, const wf_view *b)
 {
     if (a->root == b->root)
-        return wf_overlap(&a->elements, &b->elements) != WF_NO;
+        return wf_overlap_in_storage(a, b) != WF_NO;
     return wf_may_alias(a->root, b->root) && wf_index_count(&a->elements) != 0 &&
            wf_index_count(&b->elements) != 0;
 }
@@ -167,22 +218,23 @@ static wf_range whole_tiles(wf_range range, int64_t tile, int64_t extent)
 static wf_elements tile_box(const wf_view *view, int64_t figures[6])
 {
     const wf_root *root = view->root;
-    const wf_elements *all = &root->elements;
+    dims room;
+    const wf_elements part = in_root(view, &room), *all = &root->elements;
     /* Any other root may be a slice of a buffer with other rows. */
-    if (!wf_is_distinct(root) || !wf_is_static(all) || wf_is_dense(all) != WF_YES ||
-        wf_index_count(all) <= 0 || !wf_is_static(&view->elements))
+    if (!wf_is_distinct(root) || root->hides_tiles || !wf_is_static(all) ||
+        wf_is_dense(all) != WF_YES || wf_index_count(all) <= 0 || !wf_is_static(&part))
         return wf_unknown_elements();
-    int64_t width = all->rank > 0 ? all->sizes[all->rank - 1] : 1;
-    int64_t height = all->rank > 1 ? all->sizes[all->rank - 2] : 1, area = width * height;
-    wf_range span = wf_range_of(&view->elements);
+    int64_t width = wf_size_from_end(all, 0), height = wf_size_from_end(all, 1);
+    int64_t area = width * height;
+    wf_range span = wf_range_of(&part);
     if (span.first < all->offset)
         return wf_unknown_elements();
-    wf_range in_matrix = remainders(&view->elements, all->offset, area);
+    wf_range in_matrix = remainders(&part, all->offset, area);
     const wf_range sides[] = {
         {(span.first - all->offset) / area, (span.last - all->offset) / area},
         whole_tiles((wf_range){in_matrix.first / width, in_matrix.last / width}, root->tile_height,
                     height),
-        whole_tiles(remainders(&view->elements, all->offset, width), root->tile_width, width)};
+        whole_tiles(remainders(&part, all->offset, width), root->tile_width, width)};
     const int64_t strides[] = {area, width, 1};
     wf_elements box = {all->offset, 3, figures, figures + 3};
     for (size_t i = 0; i < box.rank; i++) {
@@ -195,39 +247,43 @@ static wf_elements tile_box(const wf_view *view, int64_t figures[6])
 
 static bool is_tiled_and_not_empty(const wf_view *view)
 {
-    return view->root->tile_width && wf_index_count(&view->elements) != 0;
+    return wf_is_tiled(view->root) && wf_index_count(&view->elements) != 0;
 }
 
 static bool box_meets(const wf_view *boxed, const wf_view *other)
 {
     int64_t figures[6];
-    wf_elements box = tile_box(boxed, figures);
-    return wf_overlap(&box, &other->elements) != WF_NO;
+    dims room;
+    wf_elements box = tile_box(boxed, figures), elements = in_root(other, &room);
+    return wf_overlap(&box, &elements) != WF_NO;
+}
+
+bool wf_may_share_tile(const wf_view *a, const wf_view *b)
+{
+    /* A box may hold tiles that its view skips, so either one can tell the two apart. */
+    return a->root == b->root && is_tiled_and_not_empty(a) && is_tiled_and_not_empty(b) &&
+           box_meets(a, b) && box_meets(b, a);
 }
 
 bool wf_conflict(const wf_access *a, const wf_access *b)
 {
     if (a->kind == WF_READ && b->kind == WF_READ)
         return false;
-    if (wf_views_overlap(&a->view, &b->view))
-        return true;
-    /* A box may hold tiles that its view skips, so either one can tell the two apart. */
-    return a->view.root == b->view.root && is_tiled_and_not_empty(&a->view) &&
-           is_tiled_and_not_empty(&b->view) && box_meets(&a->view, &b->view) &&
-           box_meets(&b->view, &a->view);
+    return wf_views_overlap(&a->view, &b->view) || wf_may_share_tile(&a->view, &b->view);
 }
 
 wf_range wf_conflict_range(const wf_access *access)
 {
+    if (!is_tiled_and_not_empty(&access->view))
+        return wf_view_range(&access->view);
     int64_t figures[6];
-    wf_elements reach = is_tiled_and_not_empty(&access->view) ? tile_box(&access->view, figures)
-                                                              : access->view.elements;
-    return wf_range_of(&reach);
+    wf_elements box = tile_box(&access->view, figures);
+    return wf_range_of(&box);
 }
 
 bool wf_view_inside(const wf_buffers *buffers, const wf_view *inner, const wf_view *outer)
 {
-    return inner->root == outer->root &&
+    return wf_same_base(inner, outer) &&
            wf_inside(wf_module_heap(buffers->module), &inner->elements, &outer->elements) == WF_YES;
 }
 
@@ -240,7 +296,7 @@ bool wf_writes_cover(const wf_buffers *buffers, const wf_access *accesses, size_
     wf_elements *parts = arena ? WF_NEW_ARRAY(arena, wf_elements, count) : few;
     size_t part_count = 0;
     for (size_t i = 0; i < count; i++)
-        if (accesses[i].overwrites && accesses[i].view.root == view->root)
+        if (accesses[i].overwrites && wf_same_base(&accesses[i].view, view))
             parts[part_count++] = accesses[i].view.elements;
     bool covered = wf_covered(heap, &view->elements, parts, part_count) == WF_YES;
     if (arena)

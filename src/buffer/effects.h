@@ -28,6 +28,10 @@ void wf_append_accesses(const wf_buffers *buffers, const weft_op *op, wf_arena *
 void wf_append_own_accesses(const wf_buffers *buffers, const weft_op *op, wf_arena *arena,
                             wf_access_vec *accesses);
 
+/* How many of its first operands an op may free, and whether it is taken to free one of those. */
+size_t wf_freed_operand_count(const weft_op *op);
+bool wf_frees_operand(const wf_buffers *buffers, const weft_op *op, size_t index);
+
 /* The two sides of a copy of any kind. Only a weft.copy_region has more than one part. */
 static inline size_t wf_copy_part_count(const weft_op *copy)
 {
@@ -44,6 +48,12 @@ bool wf_is_casting_copy(const weft_op *copy);
 
 /* Whether they may share an element. */
 bool wf_views_overlap(const wf_view *a, const wf_view *b);
+/* The same for two views whose roots are known to be one storage. */
+wf_answer wf_overlap_in_storage(const wf_view *a, const wf_view *b);
+/* The first and last element of its root that a view may reach. */
+wf_range wf_view_range(const wf_view *view);
+/* Whether they are views of one root in tiled L1, and may have elements in the same tile. */
+bool wf_may_share_tile(const wf_view *a, const wf_view *b);
 /* Whether one is no read, and they may share an element or, in tiled L1, a tile. */
 bool wf_conflict(const wf_access *a, const wf_access *b);
 /* The positions outside which nothing of the same root can conflict with the access: its range,

@@ -1,20 +1,23 @@
-/* At each dealloc, and each call that may free an operand, no root that may be the freed buffer may
- * be live: that is, have a use that some path reaches without defining the root anew. */
+/* At each op that frees, and each call that may free an operand, no root that may be the freed
+ * buffer may be live: that is, have a use that some path reaches without defining the root anew. */
 #include "buffer/freed.h"
 
+#include "buffer/effects.h"
 #include "buffer/identity.h"
 #include "ir/control.h"
 #include "ir/names.h"
 
 enum {
     BASE_STEPS = 1 << 23,
-    STEPS_PER_OP = 64
+    STEPS_PER_OP = 64,
+    MOST_ROUNDS = 64 /* over the module, when calls come before their callees in any order */
 };
 
 typedef struct misuse {
     const weft_op *free_op; /* NULL if there is none */
     const weft_value *freed;
     const wf_use *use; /* NULL if the steps ran out */
+    bool in_callee;    /* the use is another operand of the call that frees it */
 } misuse;
 
 /* The first of each function, by its id. */
@@ -28,20 +31,26 @@ typedef struct family {
     wf_root_vec arguments; /* that it is not known to free; these stay to the end */
 } family;
 
+typedef WF_VEC(const weft_block *) block_vec;
+
 typedef struct checker {
     const wf_buffers *buffers;
     wf_arena *arena;
-    wf_calls calls;
     wf_identities *identities;
-    const wf_use **uses; /* by root, and then by position */
-    size_t *first_use;   /* by root index, with one more */
-    bool *is_freed;      /* by the root index of an argument */
-    family **families;   /* by root index */
-    size_t *visits;      /* by block id: the last search that came there */
+    const wf_use **uses;  /* by root, and then by position */
+    size_t *first_use;    /* by root index, with one more */
+    bool *is_freed;       /* by the root index of an argument */
+    bool *outlives_free;  /* the same: it may be used after another argument is freed */
+    bool *is_checked;     /* by the id of a function, in this round */
+    bool is_out_of_order; /* some call came before its callee was checked */
+    bool has_learned;     /* this round has set `is_freed` or `outlives_free` for some argument */
+    family **families;    /* by root index */
+    size_t *visits;       /* by block id: the last search that came there */
     size_t search;
-    WF_VEC(const weft_block *) blocks;
+    block_vec blocks;
 
-    bool is_tangled;
+    bool is_cyclic;
+    wf_root_vec arguments; /* of a function that is called: those that may yet outlive a free */
     int64_t steps;
     misuse found;
 } checker;
@@ -89,7 +98,7 @@ static void follow_branch(checker *c, const weft_block *block, const wf_root *ro
         if (c->visits[next->id] == c->search || !next->first || next == wf_value_block(root->value))
             continue;
         c->visits[next->id] = c->search;
-        if (c->is_tangled || use_within(c, root, next->first->position, UINT32_MAX))
+        if (c->is_cyclic || use_within(c, root, next->first->position, UINT32_MAX))
             WF_PUSH(c->arena, c->blocks, next);
     }
 }
@@ -130,6 +139,13 @@ static const weft_op *peer_of(const weft_op *op, const weft_value *value)
     return NULL;
 }
 
+/* An op that weft does not know may well run its regions once, so nothing is held against it. */
+static bool is_loop(const weft_op *op)
+{
+    int64_t runs = wf_most_runs(op);
+    return wf_descriptor_of(op)->regions == WF_RUNS_IN_ORDER && (runs == WF_UNKNOWN || runs > 1);
+}
+
 /* A use of the root's present buffer that may run after the op, or NULL. */
 static const wf_use *use_after(checker *c, const weft_op *op, const wf_root *root)
 {
@@ -144,8 +160,7 @@ static const wf_use *use_after(checker *c, const weft_op *op, const wf_root *roo
         if (use || op == peer)
             return use;
         const weft_op *owner = wf_parent(op);
-        int64_t runs = wf_most_runs(owner);
-        if (runs == WF_UNKNOWN || runs > 1)
+        if (is_loop(owner))
             use = use_within(c, root, owner->position + 1, wf_end_position(owner));
         if (use)
             return use;
@@ -156,7 +171,7 @@ static const wf_use *use_after(checker *c, const weft_op *op, const wf_root *roo
 static bool is_past(const checker *c, const wf_root *root, const weft_op *op)
 {
     size_t first = c->first_use[root->index], end = c->first_use[root->index + 1];
-    if (first == end || c->is_tangled)
+    if (first == end || c->is_cyclic)
         return first == end;
     const weft_op *last = peer_of(c->uses[end - 1]->op, root->value);
     return !last || wf_end_position(last) <= op->position;
@@ -183,13 +198,37 @@ static void check_rivals(checker *c, const weft_op *op, const wf_root *freed, wf
     rivals->count = kept;
 }
 
+/* Sets a fact about an argument that callers need. */
+static void learn(checker *c, bool *facts, const wf_root *root)
+{
+    if (!root || root->kind != WF_ROOT_ARGUMENT)
+        return;
+    c->has_learned |= !facts[root->index];
+    facts[root->index] = true;
+}
+
+static void note_survivors(checker *c, const weft_op *op, const wf_root *freed)
+{
+    size_t kept = 0;
+    c->steps -= (int64_t)c->arguments.count;
+    WF_EACH (const wf_root *, each, c->arguments) {
+        const wf_root *argument = *each;
+        bool has_other_names = c->families[wf_family_of(c->identities, argument)] != NULL;
+        if (argument != freed && (has_other_names || use_after(c, op, argument)))
+            learn(c, c->outlives_free, argument);
+        else if (has_other_names || !is_past(c, argument, op))
+            c->arguments.items[kept++] = argument;
+    }
+    c->arguments.count = kept;
+}
+
 static void note_freed_arguments(checker *c, const wf_root *freed, wf_root_vec *arguments)
 {
     size_t kept = 0;
     c->steps -= (int64_t)arguments->count;
     WF_EACH (const wf_root *, argument, *arguments)
         if (wf_may_be_same(c->identities, freed, *argument, &c->steps))
-            c->is_freed[(*argument)->index] = true;
+            learn(c, c->is_freed, *argument);
         else
             arguments->items[kept++] = *argument;
     arguments->count = kept;
@@ -201,7 +240,9 @@ static void check_free(checker *c, const weft_op *op, const weft_value *value)
     if (!freed || c->found.free_op)
         return;
     c->found.use = use_after(c, op, freed);
-    c->is_freed[freed->index] = true;
+    learn(c, c->is_freed, freed);
+    if (freed->kind != WF_ROOT_ALLOC)
+        note_survivors(c, op, freed);
     family *own = c->families[wf_family_of(c->identities, freed)];
     if (own)
         check_rivals(c, op, freed, &own->others);
@@ -210,18 +251,48 @@ static void check_free(checker *c, const weft_op *op, const weft_value *value)
         note_freed_arguments(c, freed, &own->arguments);
     }
     if (c->found.use || c->steps < 0)
-        c->found = (misuse){op, value, c->steps < 0 ? NULL : c->found.use};
+        c->found = (misuse){op, value, c->steps < 0 ? NULL : c->found.use, false};
+}
+
+static bool holds_for_parameter(const checker *c, const bool *facts, const weft_op *call,
+                                size_t operand, const weft_op *callee)
+{
+    const weft_value *parameter = wf_parameter_for(call, operand, callee);
+    const wf_root *root = parameter ? wf_root_of(c->buffers, parameter) : NULL;
+    return root && facts[root->index] && wf_root_of(c->buffers, wf_operand(call, operand));
+}
+
+/* The callee frees one operand, and may then use the same buffer as another. */
+static void check_other_operands(checker *c, const weft_op *call, size_t freed,
+                                 const weft_op *callee)
+{
+    const wf_root *root = wf_root_of(c->buffers, wf_operand(call, freed));
+    c->steps -= call->operand_count;
+    for (size_t i = 0; i < call->operand_count && !c->found.free_op; i++) {
+        if (i == freed || !holds_for_parameter(c, c->outlives_free, call, i, callee))
+            continue;
+        const wf_root *other = wf_root_of(c->buffers, wf_operand(call, i));
+        learn(c, c->outlives_free, other);
+        if (wf_may_be_same(c->identities, root, other, &c->steps))
+            c->found = (misuse){call, wf_operand(call, freed),
+                                c->steps < 0 ? NULL : &call->operands[i], true};
+    }
 }
 
 static void check_op(checker *c, const weft_op *op)
 {
-    if (wf_code(op) == WF_OP_DEALLOC)
-        check_free(c, op, wf_operand(op, 0));
-    const weft_op *callee = wf_code(op) == WF_OP_CALL ? wf_earlier_callee(&c->calls, op) : NULL;
-    for (size_t i = 0; callee && i < op->operand_count; i++) {
-        const wf_root *argument = wf_root_of(c->buffers, wf_body(callee)->arguments.items[i]);
-        if (argument && c->is_freed[argument->index])
+    for (size_t i = 0, count = wf_freed_operand_count(op); i < count; i++)
+        if (wf_frees_operand(c->buffers, op, i))
             check_free(c, op, wf_operand(op, i));
+    wf_callee_list callees = wf_possible_callees(c->buffers->callees, op);
+    WF_EACH (weft_op *const, callee, callees) {
+        c->is_out_of_order |= !c->is_checked[(*callee)->id];
+        for (size_t i = 0; i < op->operand_count; i++) {
+            if (!holds_for_parameter(c, c->is_freed, op, i, *callee))
+                continue;
+            check_free(c, op, wf_operand(op, i));
+            check_other_operands(c, op, i, *callee);
+        }
     }
 }
 
@@ -235,22 +306,25 @@ static void enlist(checker *c, const wf_root *root, bool is_called)
         WF_PUSH(c->arena, own->others, root);
     if (own && is_called && root->kind == WF_ROOT_ARGUMENT)
         WF_PUSH(c->arena, own->arguments, root);
+    if (is_called && root->kind == WF_ROOT_ARGUMENT)
+        WF_PUSH(c->arena, c->arguments, root);
 }
 
 static void check_function(checker *c, const weft_op *func)
 {
-    bool is_called = c->calls.is_called[func->id];
+    bool is_called = c->buffers->callees->is_called[func->id];
+    c->arguments.count = 0;
     c->found = (misuse){0};
     c->steps = BASE_STEPS + STEPS_PER_OP * (int64_t)(wf_end_position(func) - func->position);
-    c->is_tangled = wf_is_tangled(c->arena, func);
-    wf_roots roots = wf_add_identities(c->identities, func, c->is_tangled);
+    c->is_cyclic = wf_is_tangled(c->arena, func);
+    wf_roots roots = wf_add_identities(c->identities, func, c->is_cyclic);
     WF_EACH (const wf_root *const, root, roots)
         if (!wf_is_distinct(*root))
             family_of(c, *root);
     size_t born = 0;
     for (const weft_op *op = func; op; op = wf_next_in_function(op, func)) {
         while (born < roots.count &&
-               (c->is_tangled || wf_birth(roots.items[born]) <= 2 * (int64_t)op->position))
+               (c->is_cyclic || wf_birth(roots.items[born]) <= 2 * (int64_t)op->position))
             enlist(c, roots.items[born++], is_called);
         check_op(c, op);
     }
@@ -258,6 +332,28 @@ static void check_function(checker *c, const weft_op *func)
         wf_trace_results(c->identities, func, &c->steps);
     if (c->steps < 0 && !c->found.free_op)
         c->found.free_op = func;
+    c->is_checked[func->id] = true;
+}
+
+/* Returns whether another round could find more: callees come first, but for recursive and
+ * indirect calls. */
+static bool check_module(checker *c, struct wf_misuses *misuses)
+{
+    const wf_buffers *buffers = c->buffers;
+    c->arena = wf_scratch_open(wf_module_heap(buffers->module));
+    c->identities = wf_identities_create(c->arena, buffers, &buffers->callees->direct);
+    c->families = WF_NEW_ARRAY(c->arena, family *, buffers->roots.count);
+    c->is_checked = WF_NEW_ARRAY(c->arena, bool, buffers->module->op_count);
+    c->arguments = (wf_root_vec){0};
+    c->blocks = (block_vec){0};
+    c->is_out_of_order = c->has_learned = false;
+    WF_EACH (weft_op *, func, buffers->callees->direct.callees_first) {
+        check_function(c, *func);
+        if (c->found.free_op && !misuses->first[(*func)->id])
+            misuses->first[(*func)->id] = wf_duplicate(buffers->arena, &c->found, sizeof c->found);
+    }
+    wf_arena_close(c->arena);
+    return c->is_out_of_order && c->has_learned;
 }
 
 static struct wf_misuses *find_misuses(const wf_buffers *buffers)
@@ -268,18 +364,18 @@ static struct wf_misuses *find_misuses(const wf_buffers *buffers)
     wf_arena *arena = wf_scratch_open(wf_module_heap(module));
     checker c = {.buffers = buffers,
                  .arena = arena,
-                 .calls = wf_calls_of(arena, module),
                  .is_freed = WF_NEW_ARRAY(arena, bool, buffers->roots.count),
-                 .families = WF_NEW_ARRAY(arena, family *, buffers->roots.count),
+                 .outlives_free = WF_NEW_ARRAY(arena, bool, buffers->roots.count),
                  .visits = WF_NEW_ARRAY(arena, size_t, module->block_count)};
-    c.identities = wf_identities_create(arena, buffers, &c.calls);
     wf_number_ops(module->root);
     list_uses(&c);
-    WF_EACH (weft_op *, func, c.calls.callees_first) {
-        check_function(&c, *func);
-        if (c.found.free_op)
-            misuses->first[(*func)->id] = wf_duplicate(buffers->arena, &c.found, sizeof c.found);
-    }
+    int rounds = 1;
+    while (check_module(&c, misuses) && rounds <= MOST_ROUNDS)
+        rounds++;
+    WF_EACH (weft_op *, func, buffers->callees->direct.callees_first)
+        if (rounds > MOST_ROUNDS && !misuses->first[(*func)->id])
+            misuses->first[(*func)->id] =
+                wf_duplicate(buffers->arena, &(misuse){.free_op = *func}, sizeof(misuse));
     wf_arena_close(arena);
     return misuses;
 }
@@ -293,7 +389,14 @@ static bool report(const wf_buffers *buffers, const misuse *m)
     const char *used = wf_spell_value(buffers->arena, m->use->value);
     const char *freed = wf_spell_value(buffers->arena, m->freed);
     bool same_root = wf_root_of(buffers, m->freed) == wf_root_of(buffers, m->use->value);
-    bool by_call = wf_is_call(m->free_op), again = wf_code(user) == WF_OP_DEALLOC;
+    if (m->in_callee)
+        return wf_op_error(user,
+                           "use after free: the callee frees %s, and may then use %s, which %s the "
+                           "same buffer",
+                           freed, m->freed == m->use->value ? "it under another name" : used,
+                           same_root ? "is" : "may be");
+    bool by_call = wf_is_any_call(m->free_op);
+    bool again = (size_t)(m->use - user->operands) < wf_freed_operand_count(user);
     wf_op_error(user, "%s: %s %s been freed%s", again ? "double free" : "use after free", used,
                 same_root && !by_call ? "has" : "may have",
                 user->position <= m->free_op->position ? " on an earlier trip" : "");

@@ -18,6 +18,7 @@ typedef struct origin {
     binding binding;
     uint32_t leader; /* of the union-find */
     bool is_added;
+    bool is_used_early; /* it, or for a leader some root of its family, before its definition */
 } origin;
 
 typedef struct pair {
@@ -30,12 +31,11 @@ typedef wf_index_vec *result_sources;
 struct wf_identities {
     wf_arena *arena;
     const wf_buffers *buffers;
-    const wf_calls *calls;
     origin *origins;         /* by root index */
     result_sources *returns; /* by the id of a function */
     wf_op_vec *branches_to;  /* by block id */
 
-    bool is_tangled;
+    bool is_cyclic;
     wf_root_vec roots;
     const weft_op *shared_op; /* the last op whose buffers were listed, in `shared` */
     wf_root_vec shared;
@@ -46,11 +46,11 @@ struct wf_identities {
 wf_identities *wf_identities_create(wf_arena *arena, const wf_buffers *buffers,
                                     const wf_calls *calls)
 {
+    (void)calls;
     wf_identities *ids = WF_NEW(arena, wf_identities);
     *ids =
         (wf_identities){.arena = arena,
                         .buffers = buffers,
-                        .calls = calls,
                         .origins = WF_NEW_ARRAY(arena, origin, buffers->roots.count),
                         .returns = WF_NEW_ARRAY(arena, result_sources, buffers->module->op_count),
                         .branches_to = WF_NEW_ARRAY(arena, wf_op_vec, buffers->module->block_count),
@@ -79,8 +79,11 @@ uint32_t wf_family_of(wf_identities *ids, const wf_root *root)
 
 static void join(wf_identities *ids, const wf_root *a, const wf_root *b)
 {
-    if (a && b)
-        ids->origins[wf_family_of(ids, a)].leader = wf_family_of(ids, b);
+    if (!a || !b)
+        return;
+    origin *from = &ids->origins[wf_family_of(ids, a)];
+    from->leader = wf_family_of(ids, b);
+    ids->origins[from->leader].is_used_early |= from->is_used_early;
 }
 
 /* ---- Sources ---- */
@@ -118,15 +121,18 @@ static void trace_choice(wf_identities *ids, const wf_root *root, const weft_op 
 static void trace_call(wf_identities *ids, const wf_root *root, const weft_op *call,
                        result_sources sources)
 {
-    WF_EACH (const uint32_t, index, sources[root->value->index])
+    WF_EACH (const uint32_t, each, sources[root->value->index]) {
+        size_t index = *each + wf_is_indirect_call(call);
         add_source(ids, root,
-                   *index < call->operand_count
-                       ? operand_root(ids, call, *index)
-                       : wf_root_of(ids->buffers, &call->results[*index - call->operand_count]));
+                   index < call->operand_count
+                       ? operand_root(ids, call, index)
+                       : wf_root_of(ids->buffers, &call->results[index - call->operand_count]));
+    }
 }
 
 static void trace_branches(wf_identities *ids, const wf_root *root, const weft_block *block)
 {
+    bool in_step = true;
     WF_EACH (weft_op *, each, ids->branches_to[block->id]) {
         const weft_op *branch = *each;
         bool one_to_one =
@@ -134,7 +140,10 @@ static void trace_branches(wf_identities *ids, const wf_root *root, const weft_b
         size_t first = one_to_one ? root->value->index : 0;
         for (size_t i = first; i < (one_to_one ? first + 1 : branch->operand_count); i++)
             add_source(ids, root, operand_root(ids, branch, i));
+        in_step &= one_to_one;
     }
+    /* Round a cycle, a source may be younger than the sibling that it was also passed to. */
+    ids->origins[root->index].binding = in_step ? IN_STEP : ids->is_cyclic ? LOOSE : APART;
 }
 
 static void share_operands(wf_identities *ids, const weft_op *op, const wf_root *root)
@@ -162,16 +171,27 @@ static void trace_unknown(wf_identities *ids, const wf_root *root, const weft_op
     ids->origins[root->index].binding = LOOSE;
 }
 
+/* The one function that the call runs, if its results have been traced; else NULL. */
+static const weft_op *traced_callee(const wf_identities *ids, const weft_op *op)
+{
+    wf_callee_list callees = wf_possible_callees(ids->buffers->callees, op);
+    if (wf_code(op) == WF_OP_LOAD_CACHED || !callees.is_complete || callees.count != 1)
+        return NULL;
+    const weft_op *callee = callees.items[0];
+    bool has_results = wf_function_results(wf_func_type(callee)).count == op->result_count;
+    return has_results && ids->returns[callee->id] ? callee : NULL;
+}
+
 static void trace(wf_identities *ids, const wf_root *root)
 {
     const weft_value *value = root->value;
     const weft_op *op = wf_defining_op(value);
-    const weft_op *callee = wf_code(op) == WF_OP_CALL ? wf_earlier_callee(ids->calls, op) : NULL;
+    const weft_op *callee = traced_callee(ids, op);
     if (wf_code(op) == WF_OP_FOR)
         trace_loop(ids, root, op);
     else if (wf_code(op) == WF_OP_FUNC)
         trace_branches(ids, root, value->block);
-    else if (callee && ids->returns[callee->id])
+    else if (callee && !value->bound)
         trace_call(ids, root, op, ids->returns[callee->id]);
     else if (wf_is_choice(op) && value->op && !value->bound)
         trace_choice(ids, root, op);
@@ -190,8 +210,12 @@ static void add_value(wf_identities *ids, const weft_value *value)
 
 static void add_values_of(wf_identities *ids, weft_op *op)
 {
-    for (size_t i = 0; i < op->operand_count; i++)
+    for (size_t i = 0; i < op->operand_count; i++) {
         add_value(ids, wf_operand(op, i));
+        const wf_root *root = operand_root(ids, op, i);
+        if (root && wf_birth(root) > 2 * (int64_t)op->position)
+            ids->origins[wf_family_of(ids, root)].is_used_early = true;
+    }
     for (size_t i = 0; i < op->result_count; i++)
         add_value(ids, &op->results[i]);
     for (size_t i = 0; i < op->successor_count; i++)
@@ -209,9 +233,9 @@ static int compare_births(const void *left, const void *right)
     return order ? order : wf_compare(a->index, b->index);
 }
 
-wf_roots wf_add_identities(wf_identities *ids, const weft_op *func, bool is_tangled)
+wf_roots wf_add_identities(wf_identities *ids, const weft_op *func, bool is_cyclic)
 {
-    ids->is_tangled = is_tangled;
+    ids->is_cyclic = is_cyclic;
     ids->roots.count = 0;
     WF_EACH_CHILD_BLOCK (block, func)
         WF_EACH (weft_value *, argument, block->arguments)
@@ -267,7 +291,7 @@ bool wf_may_be_same(wf_identities *ids, const wf_root *a, const wf_root *b, int6
         (wf_is_distinct(a) && wf_is_distinct(b)))
         return a == b;
     /* Source order then says nothing of which is the younger. */
-    if (ids->is_tangled)
+    if (ids->is_cyclic && ids->origins[wf_family_of(ids, a)].is_used_early)
         return true;
     meet(ids, a, b);
     while (ids->stack.count)

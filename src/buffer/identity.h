@@ -12,8 +12,9 @@ typedef struct wf_identities wf_identities;
 wf_identities *wf_identities_create(wf_arena *arena, const wf_buffers *buffers,
                                     const wf_calls *calls);
 /* Takes in a function, and returns its roots in order of wf_birth. A call counts as an unknown op
- * unless wf_trace_results has seen its callee. `is_tangled` is what wf_is_tangled says of it. */
-wf_roots wf_add_identities(wf_identities *ids, const weft_op *func, bool is_tangled);
+ * unless wf_trace_results has seen its callee. `is_cyclic`: whether any branch in it goes
+ * backwards. */
+wf_roots wf_add_identities(wf_identities *ids, const weft_op *func, bool is_cyclic);
 
 /* Twice the position of the first op that can use the root, or just less. */
 int64_t wf_birth(const wf_root *root);

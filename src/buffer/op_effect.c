@@ -34,3 +34,12 @@ bool wf_may_defer_regions(const weft_op *op)
     return op->region_count && !wf_has_trait(op, WF_IS_ISOLATED | WF_IS_MODULE) &&
            wf_descriptor_of(op)->regions == WF_RUNS_ANY_TIME;
 }
+
+const weft_op *wf_deferring_op(const weft_op *op)
+{
+    const weft_op *found = NULL;
+    while ((op = wf_parent(op)) && wf_code(op) != WF_OP_FUNC)
+        if (wf_may_defer_regions(op))
+            found = op;
+    return found;
+}

@@ -20,5 +20,7 @@ static inline bool wf_is_compute(const weft_op *op)
 
 /* Whether its regions may run after it has ended, as those of omp.task do. */
 bool wf_may_defer_regions(const weft_op *op);
+/* The outermost such op around this one within its function, or NULL. */
+const weft_op *wf_deferring_op(const weft_op *op);
 
 #endif

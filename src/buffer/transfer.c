@@ -95,12 +95,6 @@ int64_t wf_side_bytes(const wf_buffers *buffers, const weft_value *side, int64_t
     return packed == WF_UNKNOWN ? bytes : wf_min(bytes, packed);
 }
 
-/* The size of a dim, counted from the last; 1 past the rank. */
-static int64_t size_from_end(const wf_elements *elements, size_t place)
-{
-    return place < elements->rank ? elements->sizes[elements->rank - 1 - place] : 1;
-}
-
 /* Whether `count` elements of the view are all of its root, or some of the root's matrices. */
 static bool is_whole_matrices(const wf_view *view, int64_t count)
 {
@@ -109,8 +103,8 @@ static bool is_whole_matrices(const wf_view *view, int64_t count)
         wf_is_dense(all) != WF_YES)
         return false;
     return count == wf_index_count(all) ||
-           (wf_is_dense(part) == WF_YES && size_from_end(part, 0) == size_from_end(all, 0) &&
-            size_from_end(part, 1) == size_from_end(all, 1));
+           (wf_is_dense(part) == WF_YES && wf_size_from_end(part, 0) == wf_size_from_end(all, 0) &&
+            wf_size_from_end(part, 1) == wf_size_from_end(all, 1));
 }
 
 /* Some elements as they are stored, with the padding of their tiles. */

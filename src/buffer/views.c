@@ -2,6 +2,7 @@
  * type is then held against that, so a type never hides what is known, nor contradicts it. */
 #include "buffer/views.h"
 
+#include "dialect/buffer_ops.h"
 #include "ir/attr.h"
 #include "ir/func.h"
 #include "ir/type.h"
@@ -29,6 +30,19 @@ static void forget_layout(figures *f)
         f->strides[i] = WF_UNKNOWN;
 }
 
+static bool may_take_layout_for_space(const wf_term *type)
+{
+    return !wf_memref_layout(type) && wf_as(wf_memref_space(type), WF_DIALECT_ATTR) &&
+           wf_space_of(type) == WF_SPACE_OTHER;
+}
+
+bool wf_may_have_unknown_layout(const wf_term *type)
+{
+    int64_t strides[WF_MAX_RANK], offset;
+    return wf_as(type, WF_MEMREF_TYPE) &&
+           (may_take_layout_for_space(type) || !wf_memref_strides(type, strides, &offset));
+}
+
 /* Of a ranked memref. False, with only the sizes known, if its layout is not strided. */
 static bool read_type(const wf_term *type, figures *f)
 {
@@ -36,7 +50,8 @@ static bool read_type(const wf_term *type, figures *f)
     f->rank = shape.count;
     for (size_t i = 0; i < f->rank; i++)
         f->sizes[i] = shape.items[i];
-    bool strided = wf_memref_strides(type, f->strides, &f->offset);
+    bool strided =
+        !may_take_layout_for_space(type) && wf_memref_strides(type, f->strides, &f->offset);
     if (!strided)
         forget_layout(f);
     return strided;
@@ -76,7 +91,7 @@ wf_elements wf_declared_elements(wf_arena *arena, const weft_value *value)
     if (value->op && wf_code(value->op) == WF_OP_ALLOC && value->op->operand_count) {
         fill_from_operands(value->op, &(size_t){0}, f.sizes, f.rank);
         forget_negative_sizes(&f);
-        if (wf_is_plain_memref(value->type))
+        if (wf_is_plain_memref(value->type) && !may_take_layout_for_space(value->type))
             wf_row_major_strides((wf_ints){f.sizes, f.rank}, f.strides);
     }
     return keep(arena, &f);

@@ -5,6 +5,10 @@
 #include "ir/op.h"
 #include "solve/strided/overlap.h"
 
+/* Whether it is a memref whose elements weft cannot find: its layout is not strided, or its only
+ * attribute is of a dialect that weft does not know, and so may be a layout and no memory space. */
+bool wf_may_have_unknown_layout(const wf_term *type);
+
 /* What a value's type says, and for an alloc its constant sizes. */
 wf_elements wf_declared_elements(wf_arena *arena, const weft_value *value);
 /* `source` may know more than the operand's type does. Returns NULL, or a message that says why

@@ -18,9 +18,11 @@ int64_t wf_expected_address(const wf_addresses *addresses, const weft_op *call, 
 
 int64_t wf_scratch_end(const wf_addresses *addresses, const weft_op *op)
 {
+    const wf_op_l1 *l1 = wf_l1_at(addresses->usage, op);
     const weft_op *callee = addresses->calls->callees[op->id];
-    return wf_max(wf_l1_at(addresses->usage, op)->scratch,
-                  callee ? addresses->extents[callee->id] : 0);
+    if (!callee || (wf_is_cached_call(op) && l1->need == 0))
+        return l1->scratch;
+    return wf_max(l1->scratch, addresses->extents[callee->id]);
 }
 
 static wf_claim buffer_claim(const wf_addresses *addresses, const wf_lifetime *lifetime)
@@ -75,8 +77,7 @@ static void read_addresses(wf_addresses *addresses)
         const wf_root *root = buffers->roots.items[i];
         bool counts = root->space == WF_SPACE_L1 && wf_is_distinct(root) &&
                       (addresses->source == WF_ALL_ADDRESSES || wf_is_pinned(root->value));
-        addresses->of_root[i] =
-            wf_int_or(counts ? wf_value_attr(root->value, "weft.address") : NULL, WF_UNKNOWN);
+        addresses->of_root[i] = counts ? wf_given_address(root->value, WF_UNKNOWN) : WF_UNKNOWN;
     }
 }
 
@@ -99,13 +100,8 @@ wf_addresses *wf_addresses_of(const wf_l1_usage *usage, wf_address_source source
 
 int64_t wf_claim_alignment(const wf_claim *claim, const wf_device *device)
 {
-    int64_t own =
-        wf_code(claim->op) == WF_OP_ALLOC ? wf_int_or(wf_attr(claim->op, "alignment"), 1) : 1;
-    if (own <= 1)
-        return device->l1_align;
-    /* The least common multiple, as MLIR's alignments are powers of two. */
-    int64_t shared = wf_min(own & -own, device->l1_align & -device->l1_align);
-    int64_t multiple = wf_mul(own / shared, device->l1_align);
+    int64_t own = claim->root ? wf_root_alignment(claim->root) : 1;
+    int64_t multiple = wf_mul(own / wf_gcd(own, device->l1_align), device->l1_align);
     return multiple == WF_UNKNOWN ? INT64_MAX : multiple;
 }
 

@@ -61,7 +61,8 @@ static bool check_operand(const checker *c, const weft_op *call, size_t index)
     const char *fault = NULL;
     if (!view || !wf_is_distinct(view->root))
         fault = "may be any of several buffers";
-    else if (view->elements.offset != view->root->elements.offset ||
+    else if ((view->base && view->base->shift != 0) ||
+             view->elements.offset != view->root->elements.offset ||
              wf_root_l1_bytes(usage, view->root) >
                  wf_root_l1_bytes(usage, wf_root_of(c->buffers, argument)))
         fault = "is only a part of a buffer";

@@ -110,6 +110,8 @@ static bool covers(const entry *newer, const entry *older)
         return false;
     if (!wf_is_static(&outer->elements))
         return wf_is_distinct(outer->root) && wf_index_count(&outer->elements) != 0;
+    if (!wf_same_base(outer, inner))
+        return false;
     wf_range own = wf_range_of(&outer->elements), theirs = wf_range_of(&inner->elements);
     return wf_same_elements(&outer->elements, &inner->elements) ||
            (wf_is_dense(&outer->elements) == WF_YES && own.first <= theirs.first &&

@@ -15,7 +15,7 @@ void wf_dependences_only_certain(wf_dependences *dependences);
 void wf_dependences_restart(wf_dependences *dependences, wf_arena *arena,
                             wf_order_problem *problem);
 /* Sets `follows` for the problem's last task, which has these accesses. Where very many copies
- * touch one buffer, it may also tie the older ones to their order. */
+ * access one buffer, it may also tie the older ones to their order. */
 void wf_dependences_add(wf_dependences *dependences, const wf_access *accesses, size_t count);
 
 #endif

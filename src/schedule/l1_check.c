@@ -1,11 +1,14 @@
 /* Errors for L1 that is unknown or over budget. */
 #include "schedule/l1_tables.h"
 
+#include "buffer/op_effect.h"
+#include "buffer/views.h"
 #include "dialect/weft.h"
 #include "ir/attr.h"
 #include "ir/func.h"
 #include "ir/names.h"
 #include "ir/type.h"
+#include "target/footprint.h"
 
 enum {
     MOST_NOTES = 8
@@ -29,7 +32,9 @@ static bool report_size(const wf_l1_usage *usage, const wf_root *root)
                        "cannot tell how much L1 %s takes, as %s", name_of(usage, root),
                        !wf_has_static_shape(type)             ? "its size is dynamic"
                        : wf_element_count(type) == WF_UNKNOWN ? "it is too large"
-                                                              : "the size of its data is unknown");
+                       : wf_may_have_unknown_layout(type)
+                           ? "weft cannot size its layout; give it a weft.layout or a strided one"
+                           : "the size of its data is unknown");
 }
 
 static bool report_callee(const wf_l1_usage *usage, const weft_op *call)
@@ -41,15 +46,26 @@ static bool report_callee(const wf_l1_usage *usage, const weft_op *call)
         wf_op_note(callee->gap_op, "that depends on this op");
         return false;
     }
-    const weft_op *blind = callee ? callee->blind_call : call;
-    const char *why = usage->calls.recurs[blind->id] ? "is recursive"
-                      : wf_is_indirect_call(blind)   ? "is called through a value"
-                                                     : "has no body here";
+    const weft_op *unknown = callee ? callee->unknown_call : call;
+    const char *why = usage->calls.recurs[unknown->id] ? "is recursive"
+                      : wf_is_indirect_call(unknown)   ? "is called through a value"
+                                                       : "has no body here";
     wf_op_error(call, "cannot tell how much L1 %s needs, as %s %s, and %s B are live at the call",
-                callee_name(usage, call), blind == call ? "it" : callee_name(usage, blind), why,
+                callee_name(usage, call), unknown == call ? "it" : callee_name(usage, unknown), why,
                 wf_grouped(wf_l1_at(usage, call)->before).text);
-    if (blind != call)
-        wf_op_note(blind, "%s is called here", callee_name(usage, blind));
+    if (unknown != call)
+        wf_op_note(unknown, "%s is called here", callee_name(usage, unknown));
+    wf_note_live_buffers(usage, call);
+    return false;
+}
+
+static bool report_cached(const wf_l1_usage *usage, const weft_op *call, const wf_root *result)
+{
+    if (result)
+        return wf_op_error(call, "the results of a cached call cannot be in L1, but %s is",
+                           name_of(usage, result));
+    wf_op_error(call, "a cached call must come before any L1 is in use, but %s B are live",
+                wf_grouped(wf_l1_at(usage, call)->before).text);
     wf_note_live_buffers(usage, call);
     return false;
 }
@@ -80,6 +96,8 @@ bool wf_check_l1_known(const wf_l1_usage *usage, const weft_op *func)
         return report_size(usage, function->gap_root);
     case WF_L1_CALLEE:
         return report_callee(usage, function->gap_op);
+    case WF_L1_CACHED:
+        return report_cached(usage, function->gap_op, function->gap_root);
     case WF_L1_LEAK:
         return report_leak(usage, function->gap_op, function->gap_root);
     case WF_L1_RANGE:
@@ -175,43 +193,57 @@ void wf_note_live_buffers(const wf_l1_usage *usage, const weft_op *op)
 }
 
 /* The result of an opaque op has a type only where it is used. */
-static bool is_in_l1(const weft_value *value)
+static bool is_in_l1(const weft_value *value, const wf_device *device)
 {
     if (value->type)
-        return wf_is_memref(value->type) && wf_space_of(value->type) == WF_SPACE_L1;
+        return wf_is_memref(value->type) && wf_space_on(value->type, device) == WF_SPACE_L1;
     WF_EACH_USE (use, value) {
         const wf_term *type = wf_operand_type(use->op, (size_t)(use - use->op->operands));
         if (wf_is_memref(type))
-            return wf_space_of(type) == WF_SPACE_L1;
+            return wf_space_on(type, device) == WF_SPACE_L1;
     }
     return false;
 }
 
 /* Whether the op can hand out L1 that no alloc or argument accounts for, as memref.alloca does. */
-static bool may_make_l1(const wf_l1_usage *usage, const weft_op *op)
+static bool may_make_l1(const wf_l1_usage *usage, const weft_op *op, const wf_device *device)
 {
     if (wf_has_trait(op, WF_MAKES_BUFFER))
         return true;
     for (size_t i = 0; i < op->operand_count; i++)
-        if (is_in_l1(wf_operand(op, i)))
+        if (is_in_l1(wf_operand(op, i), device))
             return false;
-    return !op->region_count && !usage->calls.callees[op->id];
+    return !op->region_count && !usage->calls.callees[op->id] &&
+           (wf_code(op) != WF_OP_CALL || !wf_is_cached_call(op));
+}
+
+static void warn_of_foreign_buffer(const wf_l1_usage *usage, const weft_op *op,
+                                   const wf_device *device)
+{
+    for (size_t i = 0; i < op->result_count; i++) {
+        const wf_root *root = wf_root_of(usage->buffers, &op->results[i]);
+        if (!root || root->kind != WF_ROOT_OTHER || root->value != &op->results[i] ||
+            !is_in_l1(root->value, device))
+            continue;
+        if (may_make_l1(usage, op, device))
+            wf_op_warning(op,
+                          "%s is in L1 but comes from no memref.alloc or argument, so its bytes "
+                          "are not counted, and addresses may clash with it",
+                          name_of(usage, root));
+        return;
+    }
 }
 
 void wf_warn_of_uncounted_l1(const wf_l1_usage *usage, const weft_op *func)
 {
-    for (const weft_op *op = func; op; op = wf_next_in_function(op, func))
-        for (size_t i = 0; i < op->result_count; i++) {
-            const wf_root *root = wf_root_of(usage->buffers, &op->results[i]);
-            if (!root || root->kind != WF_ROOT_OTHER || root->value != &op->results[i] ||
-                !is_in_l1(root->value))
-                continue;
-            if (may_make_l1(usage, op))
-                wf_op_warning(
-                    op,
-                    "%s is in L1 but comes from no memref.alloc or argument, so its bytes "
-                    "are not counted, and addresses may clash with it",
-                    wf_spell_value(usage->buffers->arena, &op->results[i]));
-            break;
-        }
+    const wf_device *device = wf_l1_of_function(usage, func)->device;
+    for (const weft_op *op = func; (op = wf_next_in_function(op, func));) {
+        const wf_op_l1 *l1 = wf_l1_at(usage, op);
+        warn_of_foreign_buffer(usage, op, device);
+        if (wf_may_defer_regions(op) && l1->need > l1->before && !wf_deferring_op(op))
+            wf_op_warning(op,
+                          "'%s' may run its regions later, but the %s B of L1 that they take are "
+                          "counted only here; allocate them before it",
+                          op->name->full, wf_grouped(l1->need - l1->before).text);
+    }
 }

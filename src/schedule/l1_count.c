@@ -3,10 +3,12 @@
  * what it does to each group is then applied as often as it may run. */
 #include "schedule/l1_tables.h"
 
+#include "buffer/op_effect.h"
 #include "dialect/weft.h"
 #include "ir/attr.h"
 #include "ir/control.h"
 #include "support/indices.h"
+#include "target/footprint.h"
 
 typedef struct pool {
     int64_t held;
@@ -63,8 +65,7 @@ static wf_lifetime *lifetime_at(const counter *c, uint32_t index)
 
 static int64_t begin_lifetime(counter *c, const wf_root *root, const weft_op *op)
 {
-    int64_t bytes = wf_needed_l1_bytes(root, c->function->figures.device);
-    bytes = larger(bytes, wf_given_bytes(root->value, 0));
+    int64_t bytes = wf_buffer_l1_bytes(root->value, c->function->figures.device);
     if (bytes == WF_UNKNOWN)
         note_gap(c, WF_L1_SIZE, op, root);
     c->usage->root_bytes[root->index] = bytes;
@@ -101,7 +102,7 @@ static void count_dealloc(counter *c, const weft_op *dealloc)
 {
     const wf_root *root = wf_root_of(c->buffers, wf_operand(dealloc, 0));
     if (!root || root->kind == WF_ROOT_ARGUMENT ||
-        wf_space_of(wf_operand_type(dealloc, 0)) != WF_SPACE_L1)
+        wf_space_on(wf_operand_type(dealloc, 0), c->function->figures.device) != WF_SPACE_L1)
         return;
     const pool *p = &c->pools[root->group];
     int64_t bytes = wf_is_distinct(root) ? c->usage->root_bytes[root->index] : p->least;
@@ -147,12 +148,19 @@ static void note_foreign_buffers(counter *c, const weft_op *op)
 /* Returns its scratch. */
 static int64_t count_call(counter *c, const weft_op *call)
 {
+    if (wf_is_cached_call(call) && c->live == 0 && !l1_result(c, call))
+        return 0;
+    if (wf_code(call) == WF_OP_CALL && wf_is_cached_call(call) &&
+        (c->live != c->function->figures.arguments || l1_result(c, call))) {
+        note_gap(c, WF_L1_CACHED, call, l1_result(c, call));
+        return WF_UNKNOWN;
+    }
     const weft_op *func = wf_earlier_callee(&c->usage->calls, call);
     const wf_l1_function *callee = func ? c->usage->functions[func->id] : NULL;
-    const weft_op *blind_call = callee ? callee->blind_call : call;
-    if (!c->function->blind_call)
-        c->function->blind_call = blind_call;
-    if ((blind_call && c->live != 0) || (callee && callee->figures.peak == WF_UNKNOWN)) {
+    const weft_op *unknown_call = callee ? callee->unknown_call : call;
+    if (!c->function->unknown_call)
+        c->function->unknown_call = unknown_call;
+    if ((unknown_call && c->live != 0) || (callee && callee->figures.peak == WF_UNKNOWN)) {
         note_gap(c, WF_L1_CALLEE, call, NULL);
         return WF_UNKNOWN;
     }

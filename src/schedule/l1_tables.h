@@ -10,6 +10,7 @@ typedef enum wf_l1_gap {
     WF_L1_KNOWN,
     WF_L1_SIZE,   /* of a buffer */
     WF_L1_CALLEE, /* that is unknown, while L1 is in use */
+    WF_L1_CACHED, /* a cached call while L1 is in use, or with a result there */
     WF_L1_LEAK,   /* of a buffer, in a block that runs an unknown number of times */
     WF_L1_RANGE
 } wf_l1_gap;
@@ -23,9 +24,9 @@ typedef struct wf_l1_function {
     const wf_root *gap_root;
 
     /* For its callers. */
-    const weft_op *blind_call; /* of an unknown callee, here or in a callee; or NULL */
-    int64_t left;              /* allocated when it returns, without its arguments */
-    int64_t least_returned;    /* the smallest L1 buffer that a result may be; 0 if unknown */
+    const weft_op *unknown_call; /* of an unknown callee, here or in a callee; or NULL */
+    int64_t left;                /* allocated when it returns, without its arguments */
+    int64_t least_returned;      /* the smallest L1 buffer that a result may be; 0 if unknown */
 } wf_l1_function;
 
 struct wf_l1_usage {

@@ -4,7 +4,6 @@
 #include "ir/attr.h"
 #include "ir/control.h"
 #include "target/device_lookup.h"
-#include "target/footprint.h"
 
 static int compare_lifetimes(const void *left, const void *right)
 {
@@ -103,11 +102,6 @@ const wf_buffers *wf_l1_buffers(const wf_l1_usage *usage)
 const wf_calls *wf_l1_calls(const wf_l1_usage *usage)
 {
     return &usage->calls;
-}
-
-int64_t wf_needed_l1_bytes(const wf_root *root, const wf_device *device)
-{
-    return wf_l1_bytes(root->value->type, root->layout, device);
 }
 
 int64_t wf_root_l1_bytes(const wf_l1_usage *usage, const wf_root *root)

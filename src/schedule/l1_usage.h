@@ -1,7 +1,8 @@
 /* How much L1 is in use at each op of a module: what is allocated and not yet freed, the L1
  * arguments, and the op's scratch. A call's scratch is its callee's peak, less the callee's own L1
- * arguments. Figures are bytes on each core, and WF_UNKNOWN where they depend on a dynamic size,
- * an unknown callee, or a leak in a loop of unknown length. Valid until the IR changes. */
+ * arguments; a cached call has none, as it runs before its caller. Figures are bytes on each core,
+ * and WF_UNKNOWN where they depend on a dynamic size, an unknown callee, or a leak in a loop of
+ * unknown length. Valid until the IR changes. */
 #ifndef WEFT_SCHEDULE_L1_USAGE_H
 #define WEFT_SCHEDULE_L1_USAGE_H
 
@@ -35,9 +36,7 @@ wf_l1_usage *wf_l1_usage_of(const wf_buffers *buffers);
 const wf_buffers *wf_l1_buffers(const wf_l1_usage *usage);
 const wf_calls *wf_l1_calls(const wf_l1_usage *usage);
 
-/* What the shape and layout of an L1 alloc or argument need. */
-int64_t wf_needed_l1_bytes(const wf_root *root, const wf_device *device);
-/* What it reserves: that, or its weft.bytes if more. 0 outside L1, and for any other root. */
+/* The wf_buffer_l1_bytes of an L1 alloc or argument. 0 for any other root. */
 int64_t wf_root_l1_bytes(const wf_l1_usage *usage, const wf_root *root);
 /* For any op within a function's body. */
 const wf_op_l1 *wf_l1_at(const wf_l1_usage *usage, const weft_op *op);
@@ -66,7 +65,8 @@ bool wf_check_l1_known(const wf_l1_usage *usage, const weft_op *func);
 bool wf_check_l1_budget(const wf_l1_usage *usage, const weft_op *func);
 /* Adds notes to the last diagnostic, for the largest L1 buffers that are live at the op. */
 void wf_note_live_buffers(const wf_l1_usage *usage, const weft_op *op);
-/* Warns at each op that may make an L1 buffer of its own, such as memref.alloca. */
+/* Warns at each op that may make an L1 buffer of its own, such as memref.alloca, and at each
+ * whose regions take L1 and may run after it has ended. */
 void wf_warn_of_uncounted_l1(const wf_l1_usage *usage, const weft_op *func);
 
 #endif

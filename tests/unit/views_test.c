@@ -151,14 +151,14 @@ static void analyse_random_regions(int count)
     analyse("%a: memref<64xi8>, %b: memref<64xi8>", wf_text_c(&body));
 }
 
-static const wf_touch *scan(const wf_search *search, bool forwards)
+static const wf_timed_access *scan(const wf_search *search, bool forwards)
 {
-    const wf_touch *found = NULL;
+    const wf_timed_access *found = NULL;
     for (uint32_t time = search->span.begin; time < search->span.end; time++) {
-        const wf_touch *touch = wf_touch_at(search->index, time);
-        if (!touch->removed && (!search->writes_only || touch->access.kind != WF_READ) &&
-            wf_views_overlap(&touch->access.view, search->view) && !(found && forwards))
-            found = touch;
+        const wf_timed_access *entry = wf_access_at(search->index, time);
+        if (!entry->removed && (!search->writes_only || entry->access.kind != WF_READ) &&
+            wf_views_overlap(&entry->access.view, search->view) && !(found && forwards))
+            found = entry;
     }
     return found;
 }
@@ -173,20 +173,20 @@ START_TEST(the_index_finds_what_a_scan_does)
     bool *wanted = WF_NEW_ARRAY(buffers->arena, bool, buffers->group_count);
     memset(wanted, true, buffers->group_count);
     wf_access_index *index = wf_access_index_of(buffers, wanted);
-    uint32_t first = wf_span_of_op(index, fixture_op(module, "weft.copy_region", 0)).begin;
+    uint32_t first = wf_times_of_op(index, fixture_op(module, "weft.copy_region", 0)).begin;
     for (int trial = 0; trial < 3000; trial++) {
-        wf_touch *touch = wf_touch_at(index, first + (uint32_t)fixture_random(TIMES));
+        wf_timed_access *entry = wf_access_at(index, first + (uint32_t)fixture_random(TIMES));
         if (trial % 20 == 0)
-            wf_remove_touch(index, touch);
+            wf_remove_access(index, entry);
         uint32_t begin = (uint32_t)fixture_random(TIMES);
         uint32_t end = begin + (uint32_t)fixture_random(TIMES - begin + 1);
         wf_search search = {.index = index,
-                            .view = &touch->access.view,
+                            .view = &entry->access.view,
                             .span = {first + begin, first + end},
                             .writes_only = fixture_random(2)};
         bool forwards = fixture_random(2);
-        const wf_touch *expected = scan(&search, forwards);
-        ck_assert_ptr_eq(forwards ? wf_first_touch(&search) : wf_last_touch(&search), expected);
+        const wf_timed_access *expected = scan(&search, forwards);
+        ck_assert_ptr_eq(forwards ? wf_first_access(&search) : wf_last_access(&search), expected);
     }
 }
 END_TEST

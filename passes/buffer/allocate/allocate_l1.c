@@ -12,8 +12,10 @@
 #include "passes/buffer/allocate/allocate_l1.h"
 #include "buffer/check.h"
 #include "buffer/freed.h"
+#include "buffer/op_effect.h"
 #include "dialect/weft.h"
 #include "ir/attr.h"
+#include "ir/control.h"
 #include "ir/names.h"
 #include "passes/buffer/edit.h"
 #include "passes/buffer/retarget.h"
@@ -150,6 +152,26 @@ static bool write_addresses(allocator *a, weft_op *func, const wf_allocation *so
     return wf_device_record(&a->devices, func);
 }
 
+/* A region that may run later may hold its buffers for the rest of the function. False if there is
+ * no such buffer, or no room for that; a warning then says what has been assumed. */
+static bool pack_for_deferred_regions(wf_allocation *problem, const weft_op *func)
+{
+    size_t count = problem->claims.count, stuck = 0;
+    wf_pack_item *items = NULL;
+    for (size_t i = 0; i < count; i++) {
+        const wf_claim *claim = &problem->claims.items[i];
+        if (!claim->root || claim->op == func || !wf_deferring_op(claim->op))
+            continue;
+        items = items ? items : wf_duplicate(problem->arena, problem->items, count * sizeof *items);
+        items[i].end = wf_end_position(func);
+    }
+    if (!items || wf_pack(wf_arena_heap(problem->arena), items, count, problem->device->l1_bytes, 0,
+                          &stuck) != WF_PACK_FITS)
+        return false;
+    problem->items = items;
+    return true;
+}
+
 static bool allocate(allocator *a, weft_op *func, wf_arena *arena)
 {
     inherit_addresses(a->addresses, func);
@@ -158,8 +180,10 @@ static bool allocate(allocator *a, weft_op *func, wf_arena *arena)
         return false;
     wf_allocation problem = pose_problem(a, func, arena);
     size_t stuck = 0;
-    wf_pack_status status = wf_pack(wf_arena_heap(arena), problem.items, problem.claims.count,
-                                    problem.device->l1_bytes, a->effort, &stuck);
+    wf_pack_status status = WF_PACK_FITS;
+    if (!pack_for_deferred_regions(&problem, func))
+        status = wf_pack(wf_arena_heap(arena), problem.items, problem.claims.count,
+                         problem.device->l1_bytes, a->effort, &stuck);
     if (status != WF_PACK_FITS)
         return wf_report_no_room(&problem, status, stuck);
     /* A callee's arguments were left out, and a loop may leak. */

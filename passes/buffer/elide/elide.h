@@ -28,6 +28,8 @@ typedef enum wf_fate {
     WF_FATE_PINNED,
     WF_FATE_CASTS,
     WF_FATE_LAYOUTS,
+    WF_FATE_UNKNOWN_LAYOUT,
+    WF_FATE_ALIGNMENT,
     WF_FATE_OVERLAPS,
     WF_FATE_LOAD,
     WF_FATE_NOT_RESIDENT,
@@ -69,18 +71,18 @@ typedef struct wf_move {
     weft_op *copy;
     wf_copy_part sides;
     bool whole; /* each side is all of its value, so that equal values mean equal elements */
-    wf_touch *read, *write;
+    wf_timed_access *read, *write;
     wf_verdict *verdict; /* outlasts the round */
 } wf_move;
 
 typedef struct wf_root_facts {
-    size_t touches;    /* that are left, less a `dealloc` */
+    size_t accesses;   /* that are left, less a `dealloc` */
     weft_op *dealloc;  /* that can be moved: the only one, in the alloc's block */
     weft_op *last_use; /* or NULL */
     bool computed;     /* a kernel writes it */
 } wf_root_facts;
 
-typedef WF_VEC(wf_touch *) wf_touch_vec;
+typedef WF_VEC(wf_timed_access *) wf_timed_accesses;
 
 /* One round over the module. */
 typedef struct wf_elider {
@@ -93,19 +95,18 @@ typedef struct wf_elider {
     WF_VEC(wf_move) moves; /* in source order */
     wf_move **move_at;     /* by the time of its write */
     wf_root_facts *facts;  /* by root index */
-    bool *group_has_layout;
     wf_value_vec released; /* values that have lost a use */
 
-    wf_touch_vec readers;     /* of the last wf_find_readers */
-    wf_access_vec overwrites; /* its working space */
-    wf_map loads;             /* the latest move of each source into each space */
-    wf_map stand_ins;         /* the views made so far, by move and value */
-    bool is_numbered;         /* ops get positions when a reader is first redirected */
-    wf_l1_usage *usage;       /* made when first needed, with `need` */
-    wf_range_max need;        /* the L1 in use, by the position of an op */
+    wf_timed_accesses readers; /* of the last wf_find_readers */
+    wf_access_vec overwrites;  /* its working space */
+    wf_map loads;              /* the latest move of each source into each space */
+    wf_map stand_ins;          /* the views made so far, by move and value */
+    bool is_numbered;          /* ops get positions when a reader is first redirected */
+    wf_l1_usage *usage;        /* made when first needed, with `need` */
+    wf_range_max need;         /* the L1 in use, by the position of an op */
 } wf_elider;
 
-/* elide_moves.c: facts about one move. */
+/* moves.c: facts about one move. */
 
 /* Whether only its uses can see what the root holds; else `why` says why others can. */
 bool wf_is_temporary(const wf_root *root, wf_verdict *why);
@@ -116,21 +117,21 @@ bool wf_side_is_dense(const wf_move *move, const wf_view *side);
 /* Whether running it twice does no more than running it once. */
 bool wf_is_repeatable(const wf_move *move);
 /* Whether its sides hold the same values after it; else `why` says why not. */
-bool wf_is_faithful(const wf_elider *e, const wf_move *move, wf_verdict *why);
+bool wf_is_faithful(const wf_move *move, wf_verdict *why);
 /* The elements of the source that a part of the target was copied from, in the arena. */
-bool wf_origin_in(wf_elider *e, const wf_copy_part *sides, const wf_elements *part,
+bool wf_origin_in(wf_elider *e, const wf_copy_part *sides, const wf_view *part,
                   wf_elements *origin);
 /* Whether `later` runs only after the move, and never twice without the move's block doing so,
  * but for loops within that block. */
-bool wf_move_dominates(const wf_move *move, const wf_touch *later);
+bool wf_move_dominates(const wf_move *move, const wf_timed_access *later);
 /* The times from the move's write to the end of all runs of `later`, which it dominates. */
-wf_span wf_span_until(const wf_elider *e, const wf_move *move, const wf_touch *later);
+wf_time_span wf_times_until(const wf_elider *e, const wf_move *move, const wf_timed_access *later);
 /* Whether nothing but `except` may write the view in the span; else `why` says what does. */
-bool wf_is_unchanged(wf_elider *e, const wf_view *view, wf_span span, const wf_touch *except,
-                     wf_verdict *why);
-void wf_forget_touch(wf_elider *e, wf_touch *touch);
+bool wf_is_unchanged(wf_elider *e, const wf_view *view, wf_time_span span,
+                     const wf_timed_access *except, wf_verdict *why);
+void wf_forget_access(wf_elider *e, wf_timed_access *entry);
 
-/* elide_readers.c */
+/* readers.c */
 
 typedef enum wf_readers_wanted {
     WF_ANY_READER,
@@ -142,29 +143,29 @@ typedef enum wf_readers_wanted {
  * why there are none. */
 bool wf_find_readers(wf_elider *e, const wf_move *move, wf_readers_wanted wanted, wf_verdict *why);
 
-/* elide_forward.c: makes the readers of the move's target read the same data from where it came,
+/* forward.c: makes the readers of the move's target read the same data from where it came,
  * or from an earlier copy of it. The verdict says whether the move is now of no use. */
 wf_verdict wf_forward(wf_elider *e, wf_move *move);
 
-/* elide_views.c: `pair` is a move, perhaps with another source that holds the same data. */
+/* views.c: `pair` is a move, perhaps with another source that holds the same data. */
 
 /* Whether a view of its source can stand for what the reader reads of its target. */
-bool wf_can_redirect(wf_elider *e, const wf_move *pair, const wf_touch *reader);
-void wf_redirect(wf_elider *e, const wf_move *pair, const wf_touch *reader);
+bool wf_can_redirect(wf_elider *e, const wf_move *pair, const wf_timed_access *reader);
+void wf_redirect(wf_elider *e, const wf_move *pair, const wf_timed_access *reader);
 
-/* elide_lifetimes.c: keeps `source` allocated through the op `until`, on the promise that `gone`,
+/* lifetimes.c: keeps `source` allocated through the op `until`, on the promise that `gone`,
  * if not NULL, is never allocated. If L1 has no room it changes nothing, and says so in `why`. */
 bool wf_keep_alive(wf_elider *e, const wf_root *source, weft_op *until, const wf_root *gone,
                    wf_verdict *why);
 
-/* elide_sweep.c: takes the removed moves out of the IR, with the views and buffers that only they
+/* sweep.c: takes the removed moves out of the IR, with the views and buffers that only they
  * used. */
 void wf_sweep(wf_elider *e);
 /* Call with a copy's estimate from before it changed, to bring estimated `cycles` up to date. */
 int64_t wf_estimate_of(wf_elider *e, const weft_op *copy);
 void wf_revise_estimate(wf_elider *e, weft_op *copy, int64_t before);
 
-/* elide_remarks.c: `verdicts` has one for each part that the copy first had. */
+/* remarks.c: `verdicts` has one for each part that the copy first had. */
 void wf_tell_verdicts(wf_arena *arena, const weft_op *copy, const wf_verdict *verdicts,
                       size_t count);
 

@@ -27,49 +27,42 @@ typedef WF_VEC(record) record_vec;
 
 static void read_sides(const wf_elider *e, wf_move *move)
 {
-    size_t part = (move->read->time - wf_span_of_op(e->index, move->copy).begin) / 2;
+    size_t part = (move->read->time - wf_times_of_op(e->index, move->copy).begin) / 2;
     move->sides = wf_copy_part_of(e->buffers, move->copy, part);
 }
 
 static void add_moves(wf_elider *e, const record *r)
 {
-    uint32_t time = wf_span_of_op(e->index, r->copy).begin;
+    uint32_t time = wf_times_of_op(e->index, r->copy).begin;
     bool whole = wf_code(r->copy) == WF_OP_COPY || wf_code(r->copy) == WF_OP_MEMREF_COPY;
     for (size_t i = 0; i < r->count; i++) {
         if (wf_is_removal(r->verdicts[i]))
             continue;
         wf_move move = {.copy = r->copy, .whole = whole, .verdict = &r->verdicts[i]};
-        move.read = wf_touch_at(e->index, time++);
-        move.write = wf_touch_at(e->index, time++);
+        move.read = wf_access_at(e->index, time++);
+        move.write = wf_access_at(e->index, time++);
         move.sides = (wf_copy_part){move.read->access.view, move.write->access.view};
         WF_PUSH(e->arena, e->moves, move);
     }
 }
 
 /* A dealloc that can be moved is no obstacle, so the index need not know of it. */
-static void note_touch(wf_elider *e, wf_touch *touch)
+static void note_access(wf_elider *e, wf_timed_access *entry)
 {
-    const wf_root *root = touch->access.view.root;
+    const wf_root *root = entry->access.view.root;
     wf_root_facts *facts = &e->facts[root->index];
-    if (touch->access.kind == WF_FREE && root->kind == WF_ROOT_ALLOC && !root->escapes &&
-        !facts->dealloc && touch->op->block == root->value->op->block) {
-        facts->dealloc = touch->op;
-        wf_remove_touch(e->index, touch);
+    if (entry->access.kind == WF_FREE && root->kind == WF_ROOT_ALLOC && !root->escapes &&
+        !facts->dealloc && entry->op->block == root->value->op->block) {
+        facts->dealloc = entry->op;
+        wf_remove_access(e->index, entry);
         return;
     }
-    facts->touches++;
-    facts->last_use = touch->op;
-    facts->computed |= touch->access.kind == WF_WRITE && wf_code(touch->op) == WF_OP_COMPUTE;
+    facts->accesses++;
+    facts->last_use = entry->op;
+    facts->computed |= entry->access.kind == WF_WRITE && wf_code(entry->op) == WF_OP_COMPUTE;
 }
 
-static void note_layouts(wf_elider *e)
-{
-    e->group_has_layout = WF_NEW_ARRAY(e->arena, bool, e->buffers->group_count);
-    WF_EACH (wf_root *const, root, e->buffers->roots)
-        e->group_has_layout[(*root)->group] |= (*root)->layout != NULL;
-}
-
-/* By group. What no copy touches has no bearing on any decision. */
+/* By group. What no copy accesses has no bearing on any decision. */
 static const bool *copied_groups(const wf_elider *e, record_vec records)
 {
     bool *copied = WF_NEW_ARRAY(e->arena, bool, e->buffers->group_count);
@@ -84,11 +77,10 @@ static void survey(wf_elider *e, record_vec records)
     e->index = wf_access_index_of(e->buffers, copied_groups(e, records));
     e->loads.arena = e->stand_ins.arena = e->arena;
     e->facts = WF_NEW_ARRAY(e->arena, wf_root_facts, e->buffers->roots.count);
-    note_layouts(e);
-    uint32_t end = wf_span_of_op(e->index, e->module->root).end;
+    uint32_t end = wf_times_of_op(e->index, e->module->root).end;
     for (uint32_t time = 0; time < end; time++)
-        if (wf_touch_at(e->index, time)->access.view.root)
-            note_touch(e, wf_touch_at(e->index, time));
+        if (wf_access_at(e->index, time)->access.view.root)
+            note_access(e, wf_access_at(e->index, time));
     WF_EACH (const record, r, records)
         e->moves.capacity += r->count;
     e->moves.items = wf_alloc(e->arena, e->moves.capacity * sizeof(wf_move));
@@ -105,14 +97,13 @@ static bool made_equal(wf_elider *e, const wf_move *earlier, const wf_move *move
                        const wf_view *from, const wf_view *to)
 {
     const wf_copy_part *sides = &earlier->sides;
-    if (sides->source.root != from->root || sides->target.root != to->root)
+    if (!wf_same_base(&sides->source, from) || !wf_same_base(&sides->target, to))
         return false;
     if (wf_same_side(earlier, &sides->source, move, from) &&
         wf_same_side(earlier, &sides->target, move, to))
         return true;
     wf_elements origin;
-    return wf_origin_in(e, sides, &to->elements, &origin) &&
-           wf_same_elements(&origin, &from->elements);
+    return wf_origin_in(e, sides, to, &origin) && wf_same_elements(&origin, &from->elements);
 }
 
 /* The move that last wrote `to`, if it copied `from` there and neither has changed since. */
@@ -121,12 +112,12 @@ static const wf_move *last_copy(wf_elider *e, const wf_move *move, const wf_view
 {
     wf_search search = {
         .index = e->index, .view = to, .span = {0, move->read->time}, .writes_only = true};
-    const wf_touch *write = wf_last_touch(&search);
+    const wf_timed_access *write = wf_last_access(&search);
     const wf_move *earlier = write ? e->move_at[write->time] : NULL;
     if (!earlier || !wf_move_dominates(earlier, move->write) || !wf_is_repeatable(earlier) ||
         !made_equal(e, earlier, move, from, to))
         return NULL;
-    wf_span span = wf_span_until(e, earlier, move->write);
+    wf_time_span span = wf_times_until(e, earlier, move->write);
     wf_verdict why;
     bool unchanged = wf_is_unchanged(e, from, span, move->write, &why) &&
                      wf_is_unchanged(e, to, span, move->write, &why);
@@ -143,7 +134,7 @@ static bool changes_nothing(wf_elider *e, const wf_move *move, wf_verdict *why)
     if (wf_same_side(move, source, move, target))
         return true;
     const wf_move *earlier = last_copy(e, move, source, target);
-    if (!earlier && wf_is_faithful(e, move, why))
+    if (!earlier && wf_is_faithful(move, why))
         earlier = last_copy(e, move, target, source);
     *why = (wf_verdict){WF_FATE_RELOAD, target->root->value, earlier ? earlier->copy : NULL};
     return earlier != NULL;
@@ -157,8 +148,8 @@ static bool is_open(const wf_move *move)
 static void drop(wf_elider *e, wf_move *move, wf_verdict why)
 {
     *move->verdict = why;
-    wf_forget_touch(e, move->read);
-    wf_forget_touch(e, move->write);
+    wf_forget_access(e, move->read);
+    wf_forget_access(e, move->write);
 }
 
 static void decide(wf_elider *e)
@@ -180,7 +171,7 @@ static void decide(wf_elider *e)
         *move->verdict = wf_forward(e, move);
         /* Its read stays in the index, for the readers that now read the same elements. */
         if (wf_is_removal(*move->verdict))
-            wf_forget_touch(e, move->write);
+            wf_forget_access(e, move->write);
     }
 }
 

@@ -28,6 +28,26 @@ static bool is_whole_root(const wf_view *view)
            wf_same_elements(&view->elements, &view->root->elements);
 }
 
+/* Of its first element, from the start of its root's storage. */
+static int64_t byte_offset(const wf_view *view)
+{
+    int64_t offset = view->elements.offset;
+    int64_t bytes =
+        offset ? wf_mul(offset, wf_scalar_bytes(wf_element_type(view->value->type))) : 0;
+    return wf_add(bytes, view->base ? view->base->shift : 0);
+}
+
+/* Whether each element of the source is as aligned as the one that it is copied to. */
+static bool keeps_alignment(const wf_copy_part *sides)
+{
+    int64_t wanted = wf_root_alignment(sides->target.root);
+    if (wanted == 1)
+        return true;
+    int64_t distance = wf_add(byte_offset(&sides->source), wf_mul(byte_offset(&sides->target), -1));
+    return wf_root_alignment(sides->source.root) % wanted == 0 && distance != WF_UNKNOWN &&
+           distance % wanted == 0;
+}
+
 /* WF_FATE_IN_PLACE if a kernel is as well served by the source as by the target. */
 static wf_verdict judge_in_place(const wf_elider *e, const wf_move *pair)
 {
@@ -38,7 +58,8 @@ static wf_verdict judge_in_place(const wf_elider *e, const wf_move *pair)
         return (wf_verdict){WF_FATE_LOAD, to, NULL};
     if (source->root->kind == WF_ROOT_ARGUMENT && !is_resident(source->root))
         return (wf_verdict){WF_FATE_NOT_RESIDENT, from, NULL};
-    bool suits = is_resident(source->root) || (here == there && wf_is_distinct(source->root));
+    bool suits = is_resident(source->root) ||
+                 (here == there && (wf_is_distinct(source->root) || source->root->is_constant));
     if (!suits || here == WF_SPACE_LOCAL)
         return (wf_verdict){WF_FATE_OTHER_MEMORY, from, NULL};
     if (e->facts[target->root->index].computed)
@@ -51,8 +72,10 @@ static wf_verdict judge_in_place(const wf_elider *e, const wf_move *pair)
     }
     if (!wf_side_is_dense(pair, target))
         return (wf_verdict){WF_FATE_PADDED, target->value, NULL};
-    if (source->root->tile_width && !is_whole_root(source))
+    if (wf_is_tiled(source->root) && !is_whole_root(source))
         return (wf_verdict){WF_FATE_TILES, from, NULL};
+    if (!keeps_alignment(&pair->sides))
+        return (wf_verdict){WF_FATE_ALIGNMENT, to, NULL};
     return (wf_verdict){WF_FATE_IN_PLACE, from, NULL};
 }
 
@@ -62,7 +85,8 @@ static bool joins_host_and_chip(wf_space a, wf_space b)
 }
 
 /* WF_FATE_HOP if the copy that is the reader can take its data straight from the source. */
-static wf_fate judge_hop(const wf_move *pair, const wf_touch *reader, const wf_touch *write)
+static wf_fate judge_hop(const wf_move *pair, const wf_timed_access *reader,
+                         const wf_timed_access *write)
 {
     wf_space first = space_of(pair->sides.source.root), middle = space_of(pair->sides.target.root);
     wf_space last = space_of(write->access.view.root);
@@ -83,7 +107,7 @@ static bool costs_no_more(const wf_elider *e, const wf_move *pair)
         wf_side_is_dense(pair, &pair->sides.source))
         return true;
     int64_t read = 0;
-    WF_EACH (wf_touch *const, reader, e->readers) {
+    WF_EACH (wf_timed_access *const, reader, e->readers) {
         if ((*reader)->op->block != pair->copy->block)
             return false;
         read = wf_add(read, wf_index_count(&(*reader)->access.view.elements));
@@ -97,11 +121,11 @@ static wf_verdict judge_readers(const wf_elider *e, const wf_move *pair)
 {
     wf_verdict in_place = judge_in_place(e, pair);
     wf_verdict hop = {WF_FATE_HOP, pair->sides.source.root->value, e->readers.items[0]->op};
-    WF_EACH (wf_touch *const, reader, e->readers) {
+    WF_EACH (wf_timed_access *const, reader, e->readers) {
         in_place.op = (*reader)->op;
-        if (!wf_has_trait((*reader)->op, WF_IS_COPY))
+        if (!wf_is_copy((*reader)->op))
             return in_place;
-        wf_fate fate = judge_hop(pair, *reader, wf_touch_at(e->index, (*reader)->time + 1));
+        wf_fate fate = judge_hop(pair, *reader, wf_access_at(e->index, (*reader)->time + 1));
         if (fate != WF_FATE_HOP && hop.fate == WF_FATE_HOP)
             hop = (wf_verdict){fate, pair->sides.target.root->value, (*reader)->op};
     }
@@ -113,7 +137,7 @@ static wf_verdict judge_readers(const wf_elider *e, const wf_move *pair)
 
 static bool can_redirect_all(wf_elider *e, const wf_move *pair, wf_verdict *why)
 {
-    WF_EACH (wf_touch *const, reader, e->readers) {
+    WF_EACH (wf_timed_access *const, reader, e->readers) {
         if (!wf_can_redirect(e, pair, *reader)) {
             *why = (wf_verdict){WF_FATE_NO_VIEW, pair->sides.source.root->value, (*reader)->op};
             return false;
@@ -130,22 +154,22 @@ static wf_verdict forward_from(wf_elider *e, const wf_move *pair, const wf_move 
     if (!wf_is_removal(verdict) && !wf_blames_strides(verdict))
         return verdict;
     const wf_view *source = &pair->sides.source, *target = &pair->sides.target;
-    const wf_touch *last = WF_LAST(e->readers);
-    if (!wf_is_unchanged(e, source, wf_span_until(e, holder, last), NULL, &why) ||
-        !wf_is_unchanged(e, target, wf_span_until(e, pair, last), NULL, &why))
+    const wf_timed_access *last = WF_LAST(e->readers);
+    if (!wf_is_unchanged(e, source, wf_times_until(e, holder, last), NULL, &why) ||
+        !wf_is_unchanged(e, target, wf_times_until(e, pair, last), NULL, &why))
         return why;
     if (!wf_is_removal(verdict))
         return verdict;
     if (!e->is_numbered)
         wf_number_ops(e->module->root);
     e->is_numbered = true;
-    bool empties = e->facts[target->root->index].touches == e->readers.count + 1;
+    bool empties = e->facts[target->root->index].accesses == e->readers.count + 1;
     if (!can_redirect_all(e, pair, &why) ||
         !wf_keep_alive(e, source->root, last->op, empties ? target->root : NULL, &why))
         return why;
-    WF_EACH (wf_touch *const, reader, e->readers) {
+    WF_EACH (wf_timed_access *const, reader, e->readers) {
         wf_redirect(e, pair, *reader);
-        wf_forget_touch(e, *reader);
+        wf_forget_access(e, *reader);
     }
     return verdict;
 }
@@ -156,7 +180,7 @@ static void **load_slot(wf_elider *e, const wf_move *move)
 {
     const wf_view *source = &move->sides.source;
     bool is_static = wf_is_static(&source->elements);
-    wf_range range = wf_range_of(&source->elements);
+    wf_range range = wf_view_range(source);
     const int64_t key[] = {source->root->index, space_of(move->sides.target.root),
                            is_static ? range.first : source->value->id, range.last};
     return wf_map_slot(&e->loads, WF_KEY(key));
@@ -168,7 +192,7 @@ static bool is_reload_of(wf_elider *e, const wf_move *move, const wf_move *earli
     wf_verdict why;
     return earlier && wf_same_side(earlier, &earlier->sides.source, move, source) &&
            wf_move_dominates(earlier, move->write) &&
-           wf_is_unchanged(e, source, wf_span_until(e, earlier, move->write), NULL, &why);
+           wf_is_unchanged(e, source, wf_times_until(e, earlier, move->write), NULL, &why);
 }
 
 /* Tries the target of an earlier move of the same data in place of the move's own source. */
@@ -189,7 +213,7 @@ static void reuse(wf_elider *e, const wf_move *move, const wf_move *earlier, wf_
 wf_verdict wf_forward(wf_elider *e, wf_move *move)
 {
     wf_verdict verdict;
-    if (!wf_is_temporary(move->sides.target.root, &verdict) || !wf_is_faithful(e, move, &verdict))
+    if (!wf_is_temporary(move->sides.target.root, &verdict) || !wf_is_faithful(move, &verdict))
         return verdict;
     void **latest = load_slot(e, move);
     if (wf_find_readers(e, move, WF_ALL_READERS, &verdict) && e->readers.count) {

@@ -17,7 +17,7 @@ static int64_t need_at(const wf_elider *e, const weft_op *op)
     if (!func || func == op)
         return 0;
     int64_t need = wf_l1_at(e->usage, op)->need;
-    return need == WF_UNKNOWN || wf_code(op) == WF_OP_CALL ? NO_ROOM : wf_min(need, NO_ROOM);
+    return need == WF_UNKNOWN || wf_is_any_call(op) ? NO_ROOM : wf_min(need, NO_ROOM);
 }
 
 static bool measure_l1(wf_elider *e)
@@ -87,7 +87,8 @@ bool wf_keep_alive(wf_elider *e, const wf_root *source, weft_op *until, const wf
     /* In the buffer's own block, so that one that a loop reads lives through the loop. */
     weft_op *outermost = wf_ancestor_in(until, wf_value_block(source->value));
     weft_op *last = outermost ? outermost : until;
-    if (source->kind == WF_ROOT_ARGUMENT || facts->last_use->position >= last->position)
+    if (source->kind == WF_ROOT_ARGUMENT || source->is_constant ||
+        facts->last_use->position >= last->position)
         return true;
     if (source->space == WF_SPACE_L1 &&
         (source->kind != WF_ROOT_ALLOC || !take_room(e, source, last, gone))) {

@@ -1,6 +1,7 @@
 /* Facts about one move, for --elide-copies. */
 #include "passes/buffer/elide/elide.h"
 
+#include "buffer/views.h"
 #include "dialect/weft.h"
 #include "ir/attr.h"
 #include "ir/func.h"
@@ -26,13 +27,14 @@ bool wf_same_side(const wf_move *a, const wf_view *of_a, const wf_move *b, const
 {
     if (a->whole && b->whole && of_a->value == of_b->value)
         return true;
-    return of_a->root == of_b->root && wf_same_elements(&of_a->elements, &of_b->elements);
+    return wf_same_base(of_a, of_b) && wf_same_elements(&of_a->elements, &of_b->elements);
 }
 
 bool wf_side_is_dense(const wf_move *move, const wf_view *side)
 {
     return wf_is_dense(&side->elements) == WF_YES ||
-           (move->whole && wf_is_plain_memref(side->value->type));
+           (move->whole && wf_is_plain_memref(side->value->type) &&
+            !wf_may_have_unknown_layout(side->value->type));
 }
 
 bool wf_is_repeatable(const wf_move *move)
@@ -42,20 +44,24 @@ bool wf_is_repeatable(const wf_move *move)
            (wf_side_is_dense(move, target) || wf_overlaps_itself(&target->elements) == WF_NO);
 }
 
-static bool may_hide_layout(const wf_elider *e, const wf_root *root)
+static bool is_rearranged(const wf_view *side)
 {
-    return !wf_is_distinct(root) && e->group_has_layout[root->group];
+    return wf_may_have_unknown_layout(side->value->type) ||
+           wf_may_have_unknown_layout(side->root->value->type);
 }
 
-bool wf_is_faithful(const wf_elider *e, const wf_move *move, wf_verdict *why)
+bool wf_is_faithful(const wf_move *move, wf_verdict *why)
 {
     /* A layout may hold block floats, which round; and a kernel is built for its layout. */
     const wf_root *from = move->sides.source.root, *to = move->sides.target.root;
     if (wf_is_casting_copy(move->copy))
         *why = (wf_verdict){.fate = WF_FATE_CASTS};
-    else if (!wf_same(from->layout, to->layout) || may_hide_layout(e, from) ||
-             may_hide_layout(e, to))
+    else if (!wf_same(from->layout, to->layout) || from->hides_layout || to->hides_layout)
         *why = (wf_verdict){.fate = WF_FATE_LAYOUTS};
+    else if (is_rearranged(&move->sides.source))
+        *why = (wf_verdict){WF_FATE_UNKNOWN_LAYOUT, move->sides.source.value, NULL};
+    else if (is_rearranged(&move->sides.target))
+        *why = (wf_verdict){WF_FATE_UNKNOWN_LAYOUT, move->sides.target.value, NULL};
     else if (!wf_is_repeatable(move))
         *why = (wf_verdict){.fate = WF_FATE_OVERLAPS};
     else
@@ -63,37 +69,43 @@ bool wf_is_faithful(const wf_elider *e, const wf_move *move, wf_verdict *why)
     return false;
 }
 
-bool wf_origin_in(wf_elider *e, const wf_copy_part *sides, const wf_elements *part,
-                  wf_elements *origin)
+bool wf_origin_in(wf_elider *e, const wf_copy_part *sides, const wf_view *part, wf_elements *origin)
 {
     const wf_elements *from = &sides->source.elements, *to = &sides->target.elements;
-    if (!wf_is_static(from) || !wf_is_static(to) || from->rank != to->rank)
+    if (!wf_same_base(part, &sides->target) || !wf_is_static(from) || !wf_is_static(to) ||
+        from->rank != to->rank)
         return false;
     wf_transfer_shape shape;
     wf_transfer_between(from, to, &shape);
     return wf_simplify_transfer(&shape) &&
-           wf_transfer_origin(&shape, part, WF_NEW_ARRAY(e->arena, int64_t, part->rank), origin);
+           wf_transfer_origin(&shape, &part->elements,
+                              WF_NEW_ARRAY(e->arena, int64_t, part->elements.rank), origin);
 }
 
-bool wf_move_dominates(const wf_move *move, const wf_touch *later)
+bool wf_move_dominates(const wf_move *move, const wf_timed_access *later)
 {
-    return later->time > move->write->time && later->op != move->copy &&
-           wf_ancestor_in(later->op, move->copy->block);
+    if (later->time <= move->write->time || later->op == move->copy)
+        return false;
+    /* A region that may run later may also run after whatever follows its op. */
+    const weft_op *op = later->op;
+    while (op && op->block != move->copy->block)
+        op = wf_parent(op) && !wf_may_defer_regions(wf_parent(op)) ? wf_parent(op) : NULL;
+    return op != NULL;
 }
 
-wf_span wf_span_until(const wf_elider *e, const wf_move *move, const wf_touch *later)
+wf_time_span wf_times_until(const wf_elider *e, const wf_move *move, const wf_timed_access *later)
 {
     const weft_op *outermost = wf_ancestor_in(later->op, move->copy->block);
-    return (wf_span){move->write->time + 1, wf_span_of_op(e->index, outermost).end};
+    return (wf_time_span){move->write->time + 1, wf_times_of_op(e->index, outermost).end};
 }
 
-bool wf_is_unchanged(wf_elider *e, const wf_view *view, wf_span span, const wf_touch *except,
-                     wf_verdict *why)
+bool wf_is_unchanged(wf_elider *e, const wf_view *view, wf_time_span span,
+                     const wf_timed_access *except, wf_verdict *why)
 {
     wf_search search = {.index = e->index, .view = view, .span = span, .writes_only = true};
-    const wf_touch *write = wf_first_touch(&search);
+    const wf_timed_access *write = wf_first_access(&search);
     if (write && write == except)
-        write = wf_first_touch(&search);
+        write = wf_first_access(&search);
     if (write)
         *why = (wf_verdict){WF_FATE_WRITTEN, view->root->value, write->op};
     else if (search.gave_up)
@@ -101,10 +113,10 @@ bool wf_is_unchanged(wf_elider *e, const wf_view *view, wf_span span, const wf_t
     return !write && !search.gave_up;
 }
 
-void wf_forget_touch(wf_elider *e, wf_touch *touch)
+void wf_forget_access(wf_elider *e, wf_timed_access *entry)
 {
-    if (touch->removed)
+    if (entry->removed)
         return;
-    wf_remove_touch(e->index, touch);
-    e->facts[touch->access.view.root->index].touches--;
+    wf_remove_access(e->index, entry);
+    e->facts[entry->access.view.root->index].accesses--;
 }

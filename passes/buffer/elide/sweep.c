@@ -16,7 +16,7 @@ void wf_revise_estimate(wf_elider *e, weft_op *copy, int64_t before)
 {
     int64_t after = wf_estimate_of(e, copy);
     if (after != before && after != WF_UNKNOWN)
-        wf_set_attr(copy, "cycles", wf_int_attr(e->module, after));
+        wf_set_cycles(copy, after);
 }
 
 static void keep_regions(wf_elider *e, weft_op *copy, const wf_move *moves, size_t count)

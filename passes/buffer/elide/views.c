@@ -55,7 +55,7 @@ static bool can_remake(const wf_move *pair, const weft_value *value)
     wf_opcode code = wf_code(value->op);
     /* In tiles, a reshape is not always a view. */
     return code == WF_OP_SUBVIEW || code == WF_OP_CAST ||
-           (code != WF_OP_REINTERPRET_CAST && !pair->sides.source.root->tile_width);
+           (code != WF_OP_REINTERPRET_CAST && !wf_is_tiled(pair->sides.source.root));
 }
 
 static bool is_counterpart(wf_elider *e, const wf_move *pair, const wf_view *view,
@@ -67,7 +67,7 @@ static bool is_counterpart(wf_elider *e, const wf_move *pair, const wf_view *vie
                wf_ints_equal(wf_shape(view->value->type), wf_shape(candidate->type));
     wf_elements origin;
     return wf_has_static_shape(view->value->type) && wf_has_static_shape(candidate->type) &&
-           wf_origin_in(e, &pair->sides, &view->elements, &origin) &&
+           wf_origin_in(e, &pair->sides, view, &origin) &&
            wf_same_elements(&origin, &wf_view_of(e->buffers, candidate)->elements);
 }
 
@@ -94,8 +94,8 @@ static bool plan_new(wf_elider *e, const wf_move *pair, chain *c)
 {
     const wf_view *view = wf_view_of(e->buffers, c->values[c->base]);
     wf_elements *origin = &c->elements;
-    if (pair->sides.source.root->tile_width || !wf_is_memref(pair->sides.source.value->type) ||
-        !wf_origin_in(e, &pair->sides, &view->elements, origin) || origin->offset < 0)
+    if (wf_is_tiled(pair->sides.source.root) || !wf_is_memref(pair->sides.source.value->type) ||
+        !wf_origin_in(e, &pair->sides, view, origin) || origin->offset < 0)
         return false;
     c->counterpart = NULL;
     c->type = in_space_of(
@@ -104,7 +104,7 @@ static bool plan_new(wf_elider *e, const wf_move *pair, chain *c)
     return true;
 }
 
-static bool find_base(wf_elider *e, const wf_move *pair, const wf_touch *reader, chain *c)
+static bool find_base(wf_elider *e, const wf_move *pair, const wf_timed_access *reader, chain *c)
 {
     c->values[0] = reader->access.view.value;
     for (c->length = 1; c->length < LONGEST_CHAIN && can_remake(pair, c->values[c->length - 1]);
@@ -118,7 +118,7 @@ static bool find_base(wf_elider *e, const wf_move *pair, const wf_touch *reader,
     return false;
 }
 
-bool wf_can_redirect(wf_elider *e, const wf_move *pair, const wf_touch *reader)
+bool wf_can_redirect(wf_elider *e, const wf_move *pair, const wf_timed_access *reader)
 {
     chain c;
     if (!find_base(e, pair, reader, &c))
@@ -218,7 +218,7 @@ static weft_value *stand_in(wf_elider *e, const wf_move *pair, const chain *c)
     return value;
 }
 
-void wf_redirect(wf_elider *e, const wf_move *pair, const wf_touch *reader)
+void wf_redirect(wf_elider *e, const wf_move *pair, const wf_timed_access *reader)
 {
     weft_op *op = reader->op;
     weft_value *old = reader->access.view.value;
@@ -228,7 +228,7 @@ void wf_redirect(wf_elider *e, const wf_move *pair, const wf_touch *reader)
     chain c;
     find_base(e, pair, reader, &c);
     weft_value *new = stand_in(e, pair, &c);
-    bool is_copy = wf_has_trait(op, WF_IS_COPY);
+    bool is_copy = wf_is_copy(op);
     int64_t estimate = is_copy ? wf_estimate_of(e, op) : WF_UNKNOWN;
     wf_use_set(&op->operands[reader->operand], new);
     WF_PUSH(e->arena, e->released, old);

@@ -3,7 +3,7 @@
  *   copy w0 -> a; compute(a)          copy w0 -> a; copy w1 -> b
  *   copy w1 -> b; compute(b)    =>    compute(a); compute(b)
  *
- * It tightens lifetimes, cuts each block into stretches, and has analysis/order.h solve each. */
+ * It tightens lifetimes, cuts each block into stretches, and has solve/order/order.h solve each. */
 #include "buffer/check.h"
 #include "buffer/freed.h"
 #include "ir/func.h"

@@ -49,7 +49,7 @@ typedef struct wf_runner {
     bool *done;           /* by task */
     uint32_t *numbers;    /* by task; 0 for all but issued copies */
     int64_t *ends;        /* by copy number */
-    int64_t *dead_bytes;  /* by copy number: of the dead buffers that it was the last to touch */
+    int64_t *dead_bytes;  /* by copy number: of the dead buffers that it was the last to use */
     uint32_t *users_done; /* by buffer */
     uint32_t *last_copy;  /* by buffer */
     uint32_t *trail;      /* earlier values of last_copy */

@@ -44,6 +44,12 @@ wf_elements wf_unknown_elements(void);
 /* `*count` consecutive elements. */
 wf_elements wf_flat_elements(int64_t offset, const int64_t *count);
 
+/* The size of a dim, counted from the last, which is 0. It is 1 past the rank. */
+static inline int64_t wf_size_from_end(const wf_elements *elements, size_t place)
+{
+    return place < elements->rank ? elements->sizes[elements->rank - 1 - place] : 1;
+}
+
 /* How many indices there are: 0 if any size is, else perhaps WF_UNKNOWN. */
 int64_t wf_index_count(const wf_elements *elements);
 /* Whether every figure that matters is known, and every position is within 2^60 of 0. */
