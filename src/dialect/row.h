@@ -25,6 +25,11 @@ typedef enum wf_op_kind {
 #undef X
 } wf_op_kind;
 
+static inline bool wf_is_matrix_kind(wf_op_kind kind)
+{
+    return kind >= WF_KIND_MATMUL && kind <= WF_KIND_ATTENTION;
+}
+
 /* X(code, name): what is done to each element. A device has a cost for each. */
 #define WF_OP_RATES(X)      \
     X(USUAL, "usual")       \
@@ -70,8 +75,9 @@ static inline bool wf_has_operand(wf_operand_set set, size_t index)
 typedef struct wf_op_dims {
     wf_ints contracted; /* a matmul's: the dims of operand 0 that it sums over; -1 is the last */
     /* A convolution's weights for one channel of its result or, if it is transposed, of its input.
-     * A pool's window. */
+     * A pool's window. The keys that a query meets. For other ops, a factor on their passes. */
     int64_t taps;
+    int64_t touched; /* the elements read of each partial operand; 0 for as many as of the others */
 } wf_op_dims;
 
 #define WF_VARIES WF_UNKNOWN
@@ -105,7 +111,7 @@ typedef struct wf_op_row {
     bool needs_body;      /* its compute always has a body, and never only `params` */
     const char *data_key; /* the attribute that holds a literal's elements, or NULL */
 
-    wf_op_dims (*dims)(const weft_op *op);     /* for matmuls, convolutions and pools */
+    wf_op_dims (*dims)(const weft_op *op);     /* NULL if the sizes of its tensors say all */
     wf_access_fn *access;                      /* NULL if it cannot be cut */
     wf_piece_fn *piece;                        /* NULL if a piece differs only in its types */
     const struct wf_tensor_builders *builders; /* in its dialect; NULL for the tensor dialect */

@@ -1,5 +1,6 @@
 /* TTIR and TTNN, whose namesakes do the same. Only tensors without layouts are cut, so the rules
  * of access read TTIR's attributes. */
+#include "dialect/tt.h"
 #include "dialect/dialects.h"
 #include "dialect/tensor_access.h"
 #include "dialect/tensor_build.h"
@@ -17,9 +18,12 @@
         .dims = wf_tt_matmul_dims, \
         .no_l1_result = "an interleaved L1 result would make TTNN take its slowest matmul kernel"
 #define IN_DRAM(reason) .dram_operands = WF_ALL_OPERANDS, .dram_results = true, .why = (reason)
-#define ATTENTION                                                      \
-    WF_MATRIX_ROW(ATTENTION, WF_VARIES), .like_result = WF_OPERAND(0), \
-                                         .twins = WF_OPERAND(1) | WF_OPERAND(2)
+#define KEYS_AND_VALUES (WF_OPERAND(1) | WF_OPERAND(2))
+#define ATTENTION \
+    WF_MATRIX_ROW(ATTENTION, WF_VARIES), .like_result = WF_OPERAND(0), .twins = KEYS_AND_VALUES
+#define DECODE_ATTENTION                         \
+    ATTENTION, .dram_operands = KEYS_AND_VALUES, \
+               .why = "decode attention reads its keys and values from DRAM"
 #define COLLECTIVE IN_DRAM("other chips access its tensors, and weft plans the L1 of one")
 
 /* The first row of each kind gives that kind's defaults. */
@@ -47,7 +51,8 @@ static const wf_descriptor ops[] = {
 
     {"argmax max mean min prod reduce_and reduce_or sum",
      ROW(WF_VECTOR_ROW(REDUCTION, 1, 1), .access = wf_tt_reduction_access)},
-    {"cumprod cumsum global_avg_pool2d", ROW(WF_VECTOR_ROW(REDUCTION, 1, 1))},
+    {"cumprod cumsum", ROW(WF_VECTOR_ROW(REDUCTION, 1, 1), .dims = wf_tt_scan_dims)},
+    {"global_avg_pool2d", ROW(WF_VECTOR_ROW(REDUCTION, 1, 1))},
     {"rms_norm", ROW(WF_VECTOR_ROW(REDUCTION, WF_VARIES, 4), .access = wf_tt_norm_access)},
     {"layer_norm", ROW(WF_VECTOR_ROW(REDUCTION, WF_VARIES, 7), .access = wf_tt_norm_access)},
     {"group_norm", ROW(WF_VECTOR_ROW(REDUCTION, WF_VARIES, 24), .access = wf_tt_norm_access)},
@@ -68,9 +73,9 @@ static const wf_descriptor ops[] = {
     {"conv_transpose2d", ROW(WF_MATRIX_ROW(TRANSPOSED_CONVOLUTION, WF_VARIES),
                              .row_major = FIRST_TWO, .dims = wf_tt_transposed_conv_dims)},
     {"chunked_scaled_dot_product_attention scaled_dot_product_attention", ROW(ATTENTION)},
-    {"paged_scaled_dot_product_attention_decode scaled_dot_product_attention_decode",
-     ROW(ATTENTION, .dram_operands = WF_OPERAND(1) | WF_OPERAND(2),
-         .why = "decode attention reads its keys and values from DRAM")},
+    {"scaled_dot_product_attention_decode", ROW(DECODE_ATTENTION)},
+    {"paged_scaled_dot_product_attention_decode",
+     ROW(DECODE_ATTENTION, .partial = KEYS_AND_VALUES, .dims = wf_tt_paged_attention_dims)},
 
     {"concatenate_heads from_device nlp_concat_heads nlp_concat_heads_decode repeat "
      "repeat_interleave reverse",

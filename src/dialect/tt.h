@@ -2,7 +2,7 @@
 #ifndef WEFT_DIALECT_TT_H
 #define WEFT_DIALECT_TT_H
 
-#include "ir/op.h"
+#include "dialect/row.h"
 
 /* The 8x8 of the first `key = 8x8`, `key = <8x8>` or `key = #name<8x8, ...>` in the text of one of
  * tt-mlir's attributes; or empty. These change from release to release, so they are searched for
@@ -12,6 +12,10 @@ wf_str wf_tt_field(wf_str text, const char *key);
 /* How often the matrix engine goes over each product: 1 for LoFi to 4 for HiFi4, or 0 if the op
  * does not say. */
 int64_t wf_tt_fidelity_phases(const weft_op *op);
+
+/* For the rows of tt.c. */
+wf_op_dims wf_tt_scan_dims(const weft_op *op);
+wf_op_dims wf_tt_paged_attention_dims(const weft_op *op);
 
 /* The block of a matmul that one core holds, in tiles. */
 typedef struct wf_tt_block {

@@ -67,6 +67,7 @@ typedef struct sizes {
     int64_t tile_bytes;    /* of the widest tile among them all */
     int64_t shard_cores;   /* that hold the most widely sharded of them in L1, or 0 */
     int64_t tile_height, tile_width; /* the device's; 1 without tiles */
+    wf_op_dims dims;
 } sizes;
 
 static int64_t measure(sizes *s, const wf_term *type)
@@ -87,6 +88,8 @@ static sizes sizes_of(const wf_op_row *row, const weft_op *op, const wf_device *
     bool has_tiles = wf_device_has_tiles(device);
     sizes s = {row, op, device, .tile_height = has_tiles ? device->tile.items[0] : 1,
                .tile_width = has_tiles ? device->tile.items[1] : 1};
+    if (row->dims)
+        s.dims = row->dims(op);
     size_t inputs = wf_input_count(row, op), updated = 0;
     for (size_t i = 0; i < inputs; i++) {
         int64_t elements = measure(&s, wf_operand(op, i)->type);
@@ -137,12 +140,6 @@ static int64_t stored_dim(const sizes *s, const wf_term *type, int64_t dim)
     return wf_round_up(size, dim == rank - 1 ? cell.width : cell.height);
 }
 
-static wf_op_dims dims_of(const sizes *s)
-{
-    const wf_op_row *row = s->row;
-    return (row->dims ? row->dims : wf_op_row_for_kind(row->kind).dims)(s->op);
-}
-
 /* Shares `elements` out in units of `each`, which take `cycles` an element. */
 static void set_units(wf_work *work, int64_t elements, int64_t each, double cycles)
 {
@@ -162,18 +159,17 @@ static int64_t multiply_adds(sizes *s)
     const wf_term *first = operand_type(s, 0);
     int64_t count = s->written;
     switch (s->row->kind) {
-    case WF_KIND_MATMUL: {
-        wf_ints contracted = dims_of(s).contracted;
-        WF_EACH (const int64_t, dim, contracted)
+    case WF_KIND_MATMUL:
+        WF_EACH (const int64_t, dim, s->dims.contracted)
             count = wf_mul(count, stored_dim(s, first, *dim));
         return count;
-    }
     case WF_KIND_CONVOLUTION:
-        return wf_mul(count, dims_of(s).taps);
+        return wf_mul(count, s->dims.taps);
     case WF_KIND_TRANSPOSED_CONVOLUTION:
-        return wf_mul(measure(s, first), dims_of(s).taps);
+        return wf_mul(measure(s, first), s->dims.taps);
     default: /* attention: the queries meet each key, and the result each value */
-        return wf_mul(wf_add(measure(s, first), count), stored_dim(s, operand_type(s, 1), -2));
+        return wf_mul(wf_add(measure(s, first), count),
+                      s->dims.taps ? s->dims.taps : stored_dim(s, operand_type(s, 1), -2));
     }
 }
 
@@ -299,8 +295,9 @@ static void set_element_work(wf_work *work, const sizes *s)
     bool reads_all = kind == WF_KIND_REDUCTION || kind == WF_KIND_RESHAPE ||
                      rate == WF_RATE_SHUFFLE || rate == WF_RATE_TILIZE || !s->written;
     int64_t elements = reads_all ? larger(s->read, s->written) : s->written;
-    int64_t repeats =
-        wf_mul(s->row->passes, kind == WF_KIND_POOLING ? larger(dims_of(s).taps, 1) : 1);
+    /* A scan's factor is for its tiles. */
+    bool has_taps = s->dims.taps && (kind == WF_KIND_POOLING || wf_device_has_tiles(s->device));
+    int64_t repeats = wf_mul(s->row->passes, has_taps ? larger(s->dims.taps, 1) : 1);
     int64_t each = s->tile_height * s->tile_width;
     /* One core takes a whole row of tiles to normalize or tilize it, and all that a reduction sums
      * into one tile. */
@@ -331,12 +328,12 @@ wf_work wf_op_work(const wf_op_row *row, const weft_op *op, const wf_device *dev
     int64_t given = wf_given_cycles(op), cores = wf_device_cores(device);
     wf_work work = {.given_cycles = given < 0 ? WF_UNKNOWN : given,
                     .cores = s.shard_cores ? wf_min(s.shard_cores, cores) : cores,
-                    .touched = larger(s.read, s.written),
+                    .touched = s.dims.touched ? s.dims.touched : larger(s.read, s.written),
                     .loaded_bytes = loaded_bytes(row, op, device),
                     .least_scratch = wf_round_up(wf_add(row->scratch, tiles), device->l1_align)};
     if (!row->passes)
         return work;
-    if (row->kind >= WF_KIND_MATMUL && row->kind <= WF_KIND_ATTENTION)
+    if (wf_is_matrix_kind(row->kind))
         set_matrix_work(&work, &s, multiply_adds(&s), fidelity_phases(&s));
     else
         set_element_work(&work, &s);
