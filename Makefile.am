@@ -167,6 +167,7 @@ libcore_la_SOURCES = \
     src/dialect/tt_layouts.c \
     src/dialect/tt_layouts.h \
     src/dialect/ttcore.c \
+    src/dialect/ttcore.h \
     src/dialect/ttnn_config.c \
     src/dialect/ttnn_config.h \
     src/dialect/verify.h \

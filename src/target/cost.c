@@ -22,8 +22,3 @@ int64_t wf_elementwise_cycles(const wf_device *device, int64_t elements)
 {
     return wf_ceil_div(wf_ceil_div(elements, wf_device_cores(device)), device->elements_per_cycle);
 }
-
-int64_t wf_flop_cycles(const wf_device *device, int64_t flops)
-{
-    return wf_ceil_div(wf_ceil_div(flops, wf_device_cores(device)), device->flops_per_cycle);
-}

@@ -9,8 +9,7 @@ int64_t wf_stream_cycles(const wf_device *device, int64_t bytes);
 /* One copy of so many bytes in all, in so many separate runs; a contiguous copy has one. A copy
  * of nothing costs nothing. */
 int64_t wf_transfer_cycles(const wf_device *device, int64_t bytes, int64_t runs);
-/* Work spread over all cores. */
+/* At the peak rate of all cores: the estimate for a weft.compute that gives no cycles. */
 int64_t wf_elementwise_cycles(const wf_device *device, int64_t elements);
-int64_t wf_flop_cycles(const wf_device *device, int64_t flops);
 
 #endif

@@ -26,7 +26,7 @@ static wf_str flag_spelling(wf_arena *arena, const wf_term *value)
 
 bool wf_device_attr_read(wf_arena *arena, const weft_op *op, wf_device_spec *spec)
 {
-    const wf_term *attr = wf_attr(op, "weft.device");
+    const wf_term *attr = wf_attr(op, WF_DEVICE_ATTR);
     *spec = (wf_device_spec){0};
     if (!wf_as(attr, WF_DICTIONARY))
         return wf_op_error(op,
@@ -69,41 +69,6 @@ const wf_term *wf_device_attr(weft_module *module, const wf_device *device)
         if (wf_device_overrides(device, key))
             attr = wf_dictionary_with(module, attr, key->name, value_attr(module, device, key));
     return attr;
-}
-
-/* Keeps the first that is offered. */
-static void offer(wf_device_source *descriptor, const weft_op *op, const char *key)
-{
-    const wf_term *attr = wf_attr(op, key);
-    if (attr && !descriptor->attr)
-        *descriptor = (wf_device_source){op, attr};
-}
-
-static bool replace(wf_device_source *outer, wf_device_source inner)
-{
-    if (inner.attr)
-        *outer = inner;
-    return inner.attr != NULL;
-}
-
-bool wf_device_sources_find(const weft_op *module, wf_device_sources *descriptors)
-{
-    wf_device_sources own = {0};
-    WF_EACH_CHILD_BLOCK (block, module)
-        WF_EACH_OP (op, block)
-            if (wf_code(op) == WF_OP_DEVICE)
-                offer(&own.workers, op, "device_attr");
-    offer(&own.workers, module, "ttcore.device");
-    offer(&own.workers, module, "tt.device");
-    offer(&own.system, module, "ttcore.system_desc");
-    offer(&own.system, module, "tt.system_desc");
-    offer(&own.const_eval, module, "ttnn.l1_const_eval_usage");
-    offer(&own.usage_cap, module, "ttnn.tensor_l1_usage_cap");
-    bool any = replace(&descriptors->system, own.system);
-    any |= replace(&descriptors->workers, own.workers);
-    any |= replace(&descriptors->const_eval, own.const_eval);
-    any |= replace(&descriptors->usage_cap, own.usage_cap);
-    return any;
 }
 
 typedef struct reader {

@@ -73,7 +73,7 @@ static scope *scope_of(wf_devices *devices, const weft_op *op)
         nothing->described->readable = YES;
         return nothing;
     }
-    bool is_module = wf_has_trait(op, WF_IS_MODULE), has_attribute = wf_attr(op, "weft.device");
+    bool is_module = wf_has_trait(op, WF_IS_MODULE), has_attribute = wf_attr(op, WF_DEVICE_ATTR);
     if (!is_module && !has_attribute)
         return scope_of(devices, wf_parent(op));
     scope *found = wf_map_get(&devices->scopes, WF_KEY(op->id));
@@ -165,7 +165,7 @@ static bool holds_described_module(const weft_op *module)
 static weft_op *record_holder(scope *where, weft_op *func)
 {
     weft_op *module = wf_parent(func);
-    if (wf_code(module) != WF_OP_MODULE || wf_attr(func, "weft.device") ||
+    if (wf_code(module) != WF_OP_MODULE || wf_attr(func, WF_DEVICE_ATTR) ||
         module == where->unfit_holder)
         return func;
     if (!holds_described_module(module))
@@ -183,7 +183,7 @@ bool wf_device_record(wf_devices *devices, weft_op *func)
     if (is_recorded(devices, where))
         return true;
     weft_op *holder = record_holder(where, func);
-    wf_set_attr(holder, "weft.device", wf_device_attr(func->module, device));
+    wf_set_attr(holder, WF_DEVICE_ATTR, wf_device_attr(func->module, device));
     scope *recorded = add_attribute(devices, where, holder);
     *wf_map_slot(&devices->scopes, WF_KEY(holder->id)) = recorded;
     return true;

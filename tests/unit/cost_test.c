@@ -19,6 +19,8 @@ START_TEST(runs_cost_more_than_one_stretch)
     ck_assert_int_eq(wf_transfer_cycles(device, 65536, 1), 728);
     ck_assert_int_eq(wf_transfer_cycles(device, 65536, 2), 729);
     ck_assert_int_eq(wf_transfer_cycles(device, 65536, 1024), 984);
+    /* A one-dimensional DMA engine starts anew for each run. */
+    ck_assert_int_eq(wf_transfer_cycles(fixture_device("ethos-u55"), 64, 4), 4 * 64 + 64);
 }
 END_TEST
 
@@ -27,8 +29,6 @@ START_TEST(work_is_spread_over_the_cores)
     const wf_device *device = fixture_device("wormhole grid=2x2");
     ck_assert_int_eq(wf_elementwise_cycles(device, 128), 1);
     ck_assert_int_eq(wf_elementwise_cycles(device, 129), 2);
-    ck_assert_int_eq(wf_flop_cycles(device, 81920), 10);
-    ck_assert_int_eq(wf_flop_cycles(device, 81921), 11);
 }
 END_TEST
 
@@ -39,7 +39,6 @@ START_TEST(unknown_and_overflowing_figures_stay_unknown)
     ck_assert_int_eq(wf_transfer_cycles(device, WF_UNKNOWN, 1), WF_UNKNOWN);
     ck_assert_int_eq(wf_transfer_cycles(device, 8, WF_UNKNOWN), WF_UNKNOWN);
     ck_assert_int_eq(wf_elementwise_cycles(device, WF_UNKNOWN), WF_UNKNOWN);
-    ck_assert_int_eq(wf_flop_cycles(device, WF_UNKNOWN), WF_UNKNOWN);
 }
 END_TEST
 

@@ -18,10 +18,14 @@ static const wf_device *device_of(const weft_op *op)
 START_TEST(presets_have_the_documented_figures)
 {
     static const char *const rows[] = {
-        "wormhole 8x8 32x32 1325652 32 288 8 500 0.25 2048 32 1000",
-        "blackhole 10x11 32x32 1400832 64 379 8 500 0.25 2048 32 1350",
-        "ethos-u55 1x1 none 524288 16 1 1 64 4 256 4 500",
-        "ethos-u65 1x1 none 393216 16 3.75 2 500 4 512 8 1000"};
+        "wormhole 8x8 32x32 1325652 32 288 8 500 0.25 2048 32 1000 0 true "
+        "1350 660 0.561 5.66 51 10 385 3 3 8.93 46.5 3.98 80.2 5.3 4.36",
+        "blackhole 10x11 32x32 1400832 64 379 8 500 0.25 2048 32 1350 0 true "
+        "1250 890 0.663 9.51 264 6 500 3 3 7.65 27.1 2.07 84.8 5 18.8",
+        "ethos-u55 1x1 none 524288 16 1 1 64 64 256 4 500 0 false "
+        "100 0 1 0 0 0 0 6 3 2 2 2 2 2 0",
+        "ethos-u65 1x1 none 393216 16 3.75 2 500 250 512 8 1000 0 true "
+        "100 0 1 0 0 0 0 6 3 2 2 2 2 2 0"};
     for (size_t i = 0; i < WF_COUNT_OF(rows); i++) {
         wf_text text = {.arena = fixture_arena()};
         wf_put(&text, wf_device_preset(i)->preset);
@@ -44,6 +48,8 @@ static const struct {
     {"grid=8x8 l1_bytes=0x1000", "wormhole l1_bytes=4096"},
     {"l1_bytes=1 l1_bytes=0", "wormhole l1_bytes=0"},
     {"tile=none grid=2x4x8", "wormhole grid=2x4x8 tile=none"},
+    {"ethos-u55 dram_writable=1 l1_space=3", "ethos-u55 l1_space=3 dram_writable=true"},
+    {"dram_writable=false move_cost=0.5", "wormhole dram_writable=false move_cost=0.5"},
     {"grid=16", "wormhole grid=16"},
     {"dma_bytes_per_cycle=0.125 dma_run_cycles=0",
      "wormhole dma_bytes_per_cycle=0.125 dma_run_cycles=0"},
@@ -80,6 +86,8 @@ static const struct {
     {"grid=0x8", "1 to 4 extents"},
     {"grid=1x1x1x1x1", "1 to 4 extents"},
     {"grid=4294967296x4294967296", "too large"},
+    {"dram_writable=maybe", "true or false"},
+    {"dram_efficiency=1.5", "of at most 1,"},
     {"tile=32", "a height and width"},
 };
 

@@ -7,9 +7,9 @@
 
 /* Errors below this, as a logarithm, count quadratically, which makes the minimum smooth. */
 #define SMALL_ERROR 0.1
-/* The distance of a parameter from its start counts as this share of one sample's error, so what
- * the samples do not decide stays as it was. */
-#define PULL_OF_START 0.5
+/* The weight of a parameter's squared distance from its start, so that what the samples hardly
+ * decide stays near where it was. */
+#define PULL_OF_START 0.1
 
 enum {
     MOST_ROUNDS = 40 /* for each factor */
@@ -60,7 +60,8 @@ static int64_t *value_of(wf_device *device, const wf_device_key *key)
 
 static double pull_on(search *s, const wf_device_key *key, int64_t value)
 {
-    return PULL_OF_START * fabs(log((double)(value + 1) / (double)(*value_of(&s->start, key) + 1)));
+    double distance = log((double)(value + 1) / (double)(*value_of(&s->start, key) + 1));
+    return PULL_OF_START * distance * distance;
 }
 
 /* To three digits, which is all that measurements like these can tell, and never to itself. */
