@@ -70,6 +70,9 @@ libcore_la_SOURCES = \
     passes/graph/tensor_pass.h \
     passes/layout/assign_layouts.c \
     passes/layout/compute_layouts.c \
+    passes/layout/l1_candidates.c \
+    passes/layout/l1_candidates.h \
+    passes/layout/optimize_layouts.c \
     passes/layout/verify_layouts.c \
     passes/manager/builtin.c \
     passes/manager/manager.c \
@@ -352,6 +355,8 @@ libcore_la_SOURCES = \
     src/target/layout.h \
     src/target/layout_alias.c \
     src/target/layout_alias.h \
+    src/target/layout_config.c \
+    src/target/layout_config.h \
     src/target/layout_element.c \
     src/target/layout_shard.c \
     src/target/layout_shard.h \

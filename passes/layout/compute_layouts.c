@@ -11,6 +11,7 @@
 #include "ir/rewrite.h"
 #include "ir/type.h"
 #include "passes/manager/pass.h"
+#include "target/layout_config.h"
 #include "target/layout_uses.h"
 
 static const wf_option options[] = {
@@ -204,13 +205,18 @@ static bool compute_layouts(wf_pass_run *run)
     bool planned = s.uses.readable;
     WF_EACH (const wf_layout_use, use, s.uses.all)
         planned &= plan_use(&s, use, run->options[0].number);
-    if (!planned || !s.changes.count)
-        return planned;
-    split_aliases(&s);
-    WF_EACH (const change, c, s.changes)
-        if (c->remark)
-            explain(&s, c);
-    apply(&s);
+    if (!planned)
+        return false;
+    if (s.changes.count) {
+        split_aliases(&s);
+        WF_EACH (const change, c, s.changes)
+            if (c->remark)
+                explain(&s, c);
+        apply(&s);
+    }
+    WF_WALK (op, run->module->root)
+        if (wf_update_config(run->arena, op))
+            wf_op_remark(op, "the memory_config now agrees with the result's layout");
     return true;
 }
 

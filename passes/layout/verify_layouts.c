@@ -1,7 +1,10 @@
 /* verify-layouts: compare each layout with what its tensor calls for. What would make a program
  * read or reserve the wrong memory is an error; what is only odd or wasteful is a warning. */
+#include "dialect/tt_layouts.h"
 #include "ir/type.h"
 #include "passes/manager/pass.h"
+#include "target/device_lookup.h"
+#include "target/layout_config.h"
 #include "target/layout_uses.h"
 
 static const wf_option options[] = {
@@ -66,13 +69,115 @@ static void check_memory(const wf_layout_uses *uses, const wf_layout_use *use,
                              WF_STR_ARG(layout->memory));
 }
 
-static bool check(const wf_layout_uses *uses, const wf_layout_use *use, bool tile_padding)
+/* Older versions of tt-mlir wrote what gets only a warning here. */
+static bool check_space(const wf_layout_uses *uses, const wf_layout_use *use,
+                        const wf_layout *layout)
+{
+    bool on_device = layout->space == WF_SPACE_DRAM || layout->space == WF_SPACE_L1;
+    bool in_dram = layout->space == WF_SPACE_DRAM;
+    if (in_dram && wf_str_is(layout->memory, "block_sharded")) {
+        wf_layout_use_report(uses, use, WEFT_SEVERITY_ERROR,
+                             "DRAM cannot be block sharded, since its banks form one row");
+        return false;
+    }
+    if (layout->space == WF_SPACE_HOST && layout->sharded) {
+        wf_layout_use_report(uses, use, WEFT_SEVERITY_ERROR,
+                             "a tensor on the host cannot be sharded");
+        return false;
+    }
+    if (on_device && !layout->memory.length)
+        wf_layout_use_report(uses, use, WEFT_SEVERITY_WARNING,
+                             "a tensor on the device needs a memory layout, such as <interleaved>");
+    else if (layout->space == WF_SPACE_HOST && layout->interleaved)
+        wf_layout_use_report(uses, use, WEFT_SEVERITY_WARNING,
+                             "a tensor on the host has no memory layout, but this is interleaved");
+    else if (!layout->sharded && layout->space != WF_SPACE_L1 &&
+             wf_product(layout->grid.items, layout->grid.count) > 1)
+        wf_layout_use_report(uses, use, WEFT_SEVERITY_WARNING,
+                             "a tensor %s has the grid 1x1, not %s",
+                             in_dram ? "interleaved in DRAM" : "on the host",
+                             wf_spell_shape(uses->arena, layout->grid));
+    return true;
+}
+
+/* Only blocks lie on the cores as they do in the grid, which may be turned on its side. Any other
+ * grid just counts cores. `set` is all zeros if the layout names no cores. */
+static bool fits_device(const wf_layout *layout, wf_core_set set, const wf_device *device)
+{
+    wf_ints grid = layout->grid;
+    if (wf_product(grid.items, grid.count) > wf_device_cores(device))
+        return false;
+    if (device->grid.count != 2)
+        return true;
+    int64_t height = device->grid.items[0], width = device->grid.items[1];
+    if (set.cores)
+        return set.height <= height && set.width <= width;
+    return !wf_str_is(layout->memory, "block_sharded") || grid.count != 2 ||
+           (grid.items[0] <= height && grid.items[1] <= width) ||
+           (grid.items[0] <= width && grid.items[1] <= height);
+}
+
+typedef WF_VEC(const wf_device *) device_vec;
+
+/* A type can stand anywhere in the file, so its layout need only fit one of the file's devices. */
+static bool check_grid(const wf_layout_uses *uses, const wf_layout_use *use,
+                       const wf_layout *layout, device_vec devices)
+{
+    int64_t cores = wf_product(layout->grid.items, layout->grid.count);
+    wf_core_set set;
+    if (!wf_core_set_read(wf_layout_cores(uses->arena, layout), &set))
+        set = (wf_core_set){0};
+    if (set.cores && set.cores < cores) {
+        wf_layout_use_report(uses, use, WEFT_SEVERITY_ERROR,
+                             "the %s grid has %s cores, but core_ranges names only %s",
+                             wf_spell_shape(uses->arena, layout->grid), wf_grouped(cores).text,
+                             wf_grouped(set.cores).text);
+        return false;
+    }
+    bool fits = layout->space != WF_SPACE_L1;
+    for (size_t i = 0; !fits && i < devices.count; i++)
+        fits = fits_device(layout, set, devices.items[i]);
+    if (!fits)
+        wf_layout_use_report(uses, use, WEFT_SEVERITY_WARNING,
+                             "the %s grid%s does not fit the device's %s cores; is --device right?",
+                             wf_spell_shape(uses->arena, layout->grid),
+                             set.cores ? ", on its core_ranges," : "",
+                             wf_spell_shape(uses->arena, WF_INTS_OF(devices.items[0]->grid)));
+    return true;
+}
+
+/* One for each grid that a function has, or else that of the last op. False after an error. */
+static bool find_devices(wf_pass_run *run, device_vec *found)
+{
+    wf_devices devices = {.arena = run->arena};
+    wf_map seen = {.arena = run->arena};
+    weft_op *root = run->module->root;
+    WF_WALK (op, root) {
+        bool is_last_chance = !found->count && !wf_walk_next(op, root);
+        if (wf_code(op) != WF_OP_FUNC && !is_last_chance)
+            continue;
+        const wf_device *device = wf_device_of(&devices, op);
+        if (!device)
+            return false;
+        void **slot =
+            wf_map_slot(&seen, wf_str_of(wf_spell_shape(run->arena, WF_INTS_OF(device->grid))));
+        if (!*slot)
+            WF_PUSH(run->arena, *found, device);
+        *slot = found;
+    }
+    return true;
+}
+
+static bool check(const wf_layout_uses *uses, const wf_layout_use *use, bool tile_padding,
+                  device_vec devices)
 {
     wf_layout_fit fit;
     if (!wf_layout_use_fit(uses, use, tile_padding, &fit))
         return false;
     check_memory(uses, use, &fit.found);
-    bool right = check_map(uses, use, &fit);
+    bool right = check_space(uses, use, &fit.found);
+    right &= check_grid(uses, use, &fit.found, devices);
+    right &= check_map(uses, use, &fit);
     right &= check_shard(uses, use, &fit);
     if (right)
         check_cores(uses, use, &fit);
@@ -81,11 +186,20 @@ static bool check(const wf_layout_uses *uses, const wf_layout_use *use, bool til
 
 static bool verify_layouts(wf_pass_run *run)
 {
+    device_vec devices = {0};
+    if (!find_devices(run, &devices))
+        return false;
     wf_layout_uses uses = wf_find_layout_uses(run->arena, run->module);
     bool right = uses.readable;
     WF_EACH (const wf_layout_use, use, uses.all)
         if (!use->repeated)
-            right &= check(&uses, use, run->options[0].number);
+            right &= check(&uses, use, run->options[0].number, devices);
+    WF_WALK (op, run->module->root) {
+        const wf_term *corrected;
+        if (right && wf_has_stale_config(run->arena, op, &corrected))
+            wf_op_warning(op, "the memory_config does not agree with the result's layout%s",
+                          corrected ? "; --compute-layouts corrects it" : "");
+    }
     return right;
 }
 

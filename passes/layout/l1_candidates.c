@@ -1,0 +1,190 @@
+#include "passes/layout/l1_candidates.h"
+
+#include "dialect/ttnn_config.h"
+#include "dialect/weft.h"
+#include "ir/type.h"
+#include "target/layout.h"
+
+typedef struct finder {
+    wf_arena *arena;
+    const wf_tensor_lifetimes *lifetimes;
+    const char **reasons;
+    size_t *parents;      /* by tensor: a forest, with one tree for each group */
+    bool *is_overwritten; /* by allocation: an op updates it, or frees it under any other tensor */
+} finder;
+
+static size_t root_of(const finder *f, size_t tensor)
+{
+    while (f->parents[tensor] != tensor)
+        tensor = f->parents[tensor] = f->parents[f->parents[tensor]];
+    return tensor;
+}
+
+/* The root is the group's first tensor. */
+static void join(const finder *f, const wf_tensor_life *a, const wf_tensor_life *b)
+{
+    if (!a || !b)
+        return;
+    size_t x = root_of(f, a->index), y = root_of(f, b->index);
+    f->parents[x > y ? x : y] = x > y ? y : x;
+}
+
+static void keep(const finder *f, const wf_tensor_life *life, const char *reason)
+{
+    if (life && !f->reasons[life->index])
+        f->reasons[life->index] = reason;
+}
+
+static wf_tensor_life *operand_of(const finder *f, const weft_op *op, size_t index)
+{
+    return index < op->operand_count ? wf_life_of(f->lifetimes, wf_operand(op, index)) : NULL;
+}
+
+static wf_tensor_life *result_of(const finder *f, const weft_op *op, size_t index)
+{
+    return index < op->result_count ? wf_life_of(f->lifetimes, &op->results[index]) : NULL;
+}
+
+static const char *own_reason(const wf_tensor_lifetimes *l, const weft_value *value)
+{
+    wf_layout layout;
+    if (!wf_as(value->type, WF_TENSOR_TYPE) ||
+        !wf_layout_read(wf_tensor_encoding(value->type), &layout))
+        return "it has no #ttnn.ttnn_layout";
+    if (wf_is_func_argument(value))
+        return "it is an argument";
+    if (layout.space != WF_SPACE_DRAM)
+        return "it is not in DRAM, and keeps its layout";
+    if (!layout.interleaved)
+        return "its layout is not interleaved";
+    if (!value->op || value->op->block != wf_body(l->func) || wf_body(l->func)->next)
+        return "it is within control flow";
+    if (wf_l1_bytes(value->type, NULL, l->device) == WF_UNKNOWN)
+        return "its size is not known";
+    return NULL;
+}
+
+/* Why none of the op's tensors can move, or NULL. */
+static const char *reason_for_all(const finder *f, const wf_tensor_step *step)
+{
+    const weft_op *op = step->op;
+    if (wf_code(op) == WF_OP_RETURN)
+        return "it is a result of the function";
+    if (wf_is_cached_call(op))
+        return "it belongs to the cache of ttcore.load_cached";
+    if (step->kind == WF_STEP_CALL)
+        return "its type is part of a callee's interface";
+    if (step->kind == WF_STEP_CONTROL || op->block != wf_body(f->lifetimes->func))
+        return "control flow uses it";
+    if (op->form == WF_FORM_OPAQUE)
+        return wf_format(f->arena, "'%s' is not in the generic form", op->name->full);
+    if (!wf_is_ttnn_op(op))
+        return wf_format(f->arena, "'%s' is no TTNN op", op->name->full);
+    if (wf_ttnn_slices_in_dram(op))
+        return "the convolution's slice config works in DRAM";
+    return NULL;
+}
+
+static const char *row_reason(const finder *f, const wf_tensor_step *step, const char *why)
+{
+    return wf_format(f->arena, "%s (%s)", why ? why : "the op table says so", step->op->name->full);
+}
+
+static void apply_to_operands(const finder *f, const wf_tensor_step *step, const char *reason)
+{
+    const weft_op *op = step->op;
+    const wf_op_row *row = step->row;
+    size_t inputs = wf_input_count(row, op);
+    const wf_tensor_life *twin = NULL;
+    for (size_t i = 0; i < op->operand_count; i++) {
+        const wf_tensor_life *life = operand_of(f, op, i);
+        if (!life)
+            continue;
+        keep(f, life, reason);
+        if (!reason && wf_has_operand(row->dram_operands, i))
+            keep(f, life, row_reason(f, step, row->why));
+        if (wf_has_operand(row->like_result, i) || i >= inputs)
+            join(f, life, result_of(f, op, 0));
+        if (wf_has_operand(row->twins, i)) {
+            join(f, life, twin);
+            twin = life;
+        }
+        if (i >= inputs && !life->is_updated_form)
+            keep(f, life, "it is a destination that its op does not fill");
+        f->is_overwritten[life->allocation->index] |=
+            wf_has_operand(row->in_place, i) || wf_frees_allocation(f->lifetimes, step, i);
+    }
+}
+
+static void apply_rules(const finder *f, const wf_tensor_step *step)
+{
+    const weft_op *op = step->op;
+    const wf_op_row *row = step->row;
+    const char *reason = reason_for_all(f, step);
+    apply_to_operands(f, step, reason);
+    if (wf_ttnn_frees_input(op))
+        keep(f, operand_of(f, op, 0),
+             "in L1 the convolution would free it (deallocate_activation)");
+    /* Weights that are on the device were laid out for one placement of the input. */
+    const wf_tensor_life *weights = operand_of(f, op, 1);
+    if ((row->kind == WF_KIND_CONVOLUTION || row->kind == WF_KIND_TRANSPOSED_CONVOLUTION) &&
+        weights && weights->allocation->space != WF_SPACE_HOST)
+        keep(f, operand_of(f, op, 0),
+             "the convolution's weights are prepared for an input in DRAM");
+    if (!reason && (row->dram_results || row->no_l1_result))
+        reason = row_reason(f, step, row->dram_results ? row->why : row->no_l1_result);
+    for (size_t i = 0; i < op->result_count; i++) {
+        keep(f, result_of(f, op, i), reason);
+        if (!reason)
+            join(f, result_of(f, op, 0), result_of(f, op, i));
+    }
+}
+
+/* A copy between two memories gives its own operand back once both tensors are in one. That is
+ * harmless unless an op then changes or frees the memory under the other tensor. */
+static void keep_copy_apart(const finder *f, const wf_tensor_step *step)
+{
+    const wf_tensor_life *from = operand_of(f, step->op, 0), *to = result_of(f, step->op, 0);
+    bool copies = step->row->kind == WF_KIND_MOVEMENT || step->row->kind == WF_KIND_RESHAPE;
+    if (step->kind != WF_STEP_KERNEL || !copies || !from || !to ||
+        from->allocation == to->allocation ||
+        !(f->is_overwritten[from->allocation->index] || f->is_overwritten[to->allocation->index]) ||
+        !wf_same_storage(from->value->type, to->value->type, f->lifetimes->device))
+        return;
+    const char *reason = "in L1 it could share memory with a tensor that an op updates or frees";
+    keep(f, from, reason);
+    keep(f, to, reason);
+}
+
+wf_l1_candidates wf_l1_candidates_of(wf_arena *arena, const wf_tensor_lifetimes *lifetimes)
+{
+    size_t count = lifetimes->tensors.count;
+    finder f = {arena, lifetimes, WF_NEW_ARRAY(arena, const char *, count),
+                WF_NEW_ARRAY(arena, size_t, count),
+                WF_NEW_ARRAY(arena, bool, lifetimes->allocations.count)};
+    WF_EACH (wf_tensor_life *, each, lifetimes->tensors) {
+        const wf_tensor_life *life = *each;
+        f.parents[life->index] = life->index;
+        f.reasons[life->index] = own_reason(lifetimes, life->value);
+        join(&f, life, wf_life_of(lifetimes, life->allocation->first));
+    }
+    WF_EACH (const wf_tensor_step, step, lifetimes->steps)
+        apply_rules(&f, step);
+    WF_EACH (const wf_tensor_step, step, lifetimes->steps)
+        keep_copy_apart(&f, step);
+
+    wf_l1_candidates candidates = {.reasons = f.reasons};
+    size_t *group_of_root = WF_NEW_ARRAY(arena, size_t, count);
+    for (size_t i = 0; i < count; i++) {
+        size_t root = root_of(&f, i);
+        if (root == i) {
+            group_of_root[i] = candidates.groups.count;
+            WF_PUSH(arena, candidates.groups, (wf_tensor_group){0});
+        }
+        wf_tensor_group *group = &candidates.groups.items[group_of_root[root]];
+        WF_PUSH(arena, group->members, lifetimes->tensors.items[i]);
+        if (f.reasons[i] && !group->obstacle)
+            group->obstacle = lifetimes->tensors.items[i];
+    }
+    return candidates;
+}

@@ -1,0 +1,366 @@
+/* optimize-layouts: move the results of TTNN ops from DRAM to interleaved L1 where they fit.
+ *
+ *   %a = "ttnn.relu"(%x) : (!dram) -> !dram        %a = "ttnn.relu"(%x) : (!dram) -> !l1
+ *   %y = "ttnn.exp"(%a) : (!dram) -> !dram    =>   %y = "ttnn.exp"(%a) : (!l1) -> !dram
+ *                                                  "ttnn.deallocate"(%a)
+ *
+ * No op costs more when one of its tensors moves to L1, and a view moves with its source, so any
+ * choice that fits is no slower. Callers choose before their callees, which get the L1 that is left
+ * during the call. */
+#include "dialect/ttnn_config.h"
+#include "dialect/weft.h"
+#include "graph/tensor_usage.h"
+#include "ir/names.h"
+#include "ir/type.h"
+#include "passes/layout/l1_candidates.h"
+#include "passes/manager/pass.h"
+#include "plan/knapsack.h"
+#include "schedule/baseline.h"
+#include "target/layout_alias.h"
+#include "target/layout_config.h"
+
+enum {
+    MOST_OPERANDS_TO_COST = 64 /* an op is costed again for each of its tensors */
+};
+
+typedef struct optimizer {
+    weft_module *module;
+    wf_arena *arena;
+    wf_layout_aliases aliases;
+    wf_map grids;             /* by extents: how the file spells an interleaved L1 layout's grid */
+    int64_t *held_by_callers; /* by the index of a function's usage: L1 on each core */
+    size_t *step_of;          /* by the id of an op of the current function */
+} optimizer;
+
+/* The state for one function. */
+typedef struct placement {
+    optimizer *o;
+    const wf_function_usage *usage;
+    const wf_tensor_lifetimes *lifetimes;
+    wf_l1_candidates candidates;
+    const wf_term **l1_types; /* by tensor: its type if it moves */
+    bool *has_moved;          /* by tensor */
+    size_t *costed_for;       /* by step: one more than the last group that it was costed for */
+} placement;
+
+static void **grid_slot(optimizer *o, wf_ints extents)
+{
+    return wf_map_slot(&o->grids,
+                       (wf_str){(const char *)extents.items, extents.count * sizeof(int64_t)});
+}
+
+/* Some versions of tt-mlir write a grid with its map to the cores. */
+static void learn_grids(optimizer *o)
+{
+    WF_EACH (const wf_alias_definition, definition, o->module->aliases) {
+        wf_layout layout;
+        if (!wf_layout_read(definition->alias, &layout) || layout.space != WF_SPACE_L1 ||
+            !layout.interleaved)
+            continue;
+        void **slot = grid_slot(o, layout.grid);
+        *slot = *slot ? *slot : (void *)wf_resolve(wf_child(layout.term, 1));
+    }
+}
+
+static const wf_term *type_in_l1(const placement *p, const wf_term *type, const wf_term *l1)
+{
+    wf_ints extents = WF_INTS_OF(p->lifetimes->device->grid);
+    void **grid = grid_slot(p->o, extents);
+    *grid = *grid ? *grid : (void *)wf_layout_grid(p->o->module, extents);
+    return wf_term_with_child(wf_resolve(type), 1, wf_layout_moved_to_l1(type, *grid, l1));
+}
+
+static void swap_types(const placement *p, const wf_tensor_group *group)
+{
+    WF_EACH (wf_tensor_life *, member, group->members) {
+        const wf_term *type = (*member)->value->type;
+        (*member)->value->type = p->l1_types[(*member)->index];
+        p->l1_types[(*member)->index] = type;
+    }
+}
+
+static int64_t cycles_saved(const placement *p, const weft_op *op, size_t group)
+{
+    size_t index = p->o->step_of[op->id];
+    const wf_tensor_step *step = &p->lifetimes->steps.items[index];
+    if (step->kind != WF_STEP_KERNEL || p->costed_for[index] == group + 1 ||
+        op->operand_count > MOST_OPERANDS_TO_COST)
+        return 0;
+    p->costed_for[index] = group + 1;
+    int64_t scratch, after = wf_step_cost(step, p->lifetimes->device, &scratch).cycles;
+    return wf_max(wf_add(p->usage->at[index].cost.cycles, wf_mul(after, -1)), 0);
+}
+
+static wf_knapsack_item item_for(const placement *p, size_t index)
+{
+    const wf_tensor_group *group = &p->candidates.groups.items[index];
+    const wf_device *device = p->lifetimes->device;
+    const wf_term *l1 = wf_layout_buffer_type(p->o->module, WF_SPACE_L1);
+    wf_knapsack_item item = {.begin = group->members.items[0]->made_at, .overwrites = WF_NO_ITEM};
+    WF_EACH (wf_tensor_life *, member, group->members) {
+        const wf_tensor_life *life = *member;
+        size_t end = life->held_until > life->used_until ? life->held_until : life->used_until;
+        item.end = end > item.end ? end : item.end;
+        p->l1_types[life->index] = type_in_l1(p, life->value->type, l1);
+        if (life->allocation->first == life->value)
+            item.bytes =
+                wf_add_saturating(item.bytes, wf_l1_bytes(life->value->type, NULL, device));
+    }
+    swap_types(p, group);
+    WF_EACH (wf_tensor_life *, member, group->members) {
+        const weft_value *value = (*member)->value;
+        item.gain = wf_add_saturating(item.gain, cycles_saved(p, value->op, index));
+        WF_EACH_USE (use, value)
+            item.gain = wf_add_saturating(item.gain, cycles_saved(p, use->op, index));
+    }
+    swap_types(p, group);
+    return item;
+}
+
+static bool works_on_host(const weft_op *call)
+{
+    for (size_t i = 0; i < call->operand_count; i++)
+        if (wf_tensor_space(wf_operand(call, i)->type) != WF_SPACE_HOST)
+            return false;
+    for (size_t i = 0; i < call->result_count; i++)
+        if (wf_tensor_space(call->results[i].type) != WF_SPACE_HOST)
+            return false;
+    return call->operand_count + call->result_count > 0;
+}
+
+/* What each step needs as the function stands. An unknown need leaves no room at all. */
+static int64_t *l1_taken(const placement *p)
+{
+    const wf_tensor_lifetimes *l = p->lifetimes;
+    int64_t full = l->device->l1_bytes, outside = p->o->held_by_callers[p->usage->index];
+    /* Once a function deallocates, an empty tensor holds its L1 from the op that makes it. */
+    int64_t *early = WF_NEW_ARRAY(p->o->arena, int64_t, l->steps.count + 1), waiting = 0;
+    WF_EACH (wf_tensor_life *, each, l->tensors) {
+        const wf_allocation *allocation = (*each)->allocation;
+        if ((*each)->made_at < allocation->begin && allocation->first == (*each)->value) {
+            int64_t bytes = allocation->l1_bytes < 0 ? full : wf_min(allocation->l1_bytes, full);
+            early[(*each)->made_at] += bytes;
+            early[allocation->begin] -= bytes;
+        }
+    }
+    int64_t *taken = WF_NEW_ARRAY(p->o->arena, int64_t, l->steps.count);
+    for (size_t i = 0; i < l->steps.count; i++) {
+        const wf_tensor_step *step = &l->steps.items[i];
+        const wf_step_usage *at = &p->usage->at[i];
+        waiting += early[i];
+        int64_t bytes = wf_add(wf_add(at->needed_bytes, outside), waiting);
+        bool is_blind = step->kind == WF_STEP_CALL && !at->callee && !works_on_host(step->op);
+        taken[i] = is_blind || bytes == WF_UNKNOWN ? full : wf_min(bytes, full);
+    }
+    return taken;
+}
+
+static void explain(const placement *p, const wf_tensor_group *group, const wf_knapsack_item *item)
+{
+    wf_arena *arena = p->o->arena;
+    WF_EACH (wf_tensor_life *, member, group->members) {
+        const weft_value *value = (*member)->value;
+        if (!value->op || (*member)->allocation->space != WF_SPACE_DRAM)
+            continue;
+        const char *name = wf_spell_value(arena, value);
+        const char *reason = p->candidates.reasons[(*member)->index];
+        const wf_tensor_life *other = group->obstacle;
+        const char *together = group->members.count > 1 ? ", with those that move with it," : "";
+        if (reason)
+            wf_op_remark(value->op, "%s stays in DRAM: %s", name, reason);
+        else if (other)
+            wf_op_remark(value->op, "%s stays in DRAM: it %s %s, which cannot move: %s", name,
+                         other->allocation == (*member)->allocation ? "shares its memory with"
+                                                                    : "must be placed like",
+                         wf_spell_value(arena, other->value), p->candidates.reasons[other->index]);
+        else if (item->chosen)
+            wf_op_remark(value->op,
+                         "%s moves to L1: it%s takes %s B on each core and saves %s cycles", name,
+                         together, wf_grouped(item->bytes).text, wf_grouped(item->gain).text);
+        else
+            wf_op_remark(value->op,
+                         "%s stays in DRAM: it%s needs %s B on each core, and %s B are free for as "
+                         "long as it lives",
+                         name, together, wf_grouped(item->bytes).text, wf_grouped(item->room).text);
+    }
+}
+
+static void move_group(const placement *p, const wf_tensor_group *group)
+{
+    optimizer *o = p->o;
+    const wf_term *l1 = wf_layout_alias(&o->aliases, wf_layout_buffer_type(o->module, WF_SPACE_L1));
+    WF_EACH (wf_tensor_life *, member, group->members) {
+        weft_value *value = (*member)->value;
+        const wf_term *type = type_in_l1(p, value->type, l1);
+        const wf_term *layout = wf_layout_alias(&o->aliases, wf_tensor_encoding(type));
+        wf_value_set_type(value, wf_term_with_child(type, 1, layout));
+        p->has_moved[(*member)->index] = true;
+    }
+}
+
+static bool is_returned(const weft_value *value)
+{
+    WF_EACH_USE (use, value)
+        if (wf_code(use->op) == WF_OP_RETURN)
+            return true;
+    return false;
+}
+
+/* A function with no deallocations frees each tensor after its last use, but that ends with the
+ * first one added. So there, the tensors that were in L1 already get one too. */
+static void add_deallocations(const placement *p)
+{
+    const wf_tensor_lifetimes *l = p->lifetimes;
+    const weft_block *body = wf_body(l->func);
+    for (size_t i = l->tensors.count; i-- > 0;) {
+        wf_tensor_life *life = l->tensors.items[i];
+        const weft_op *maker = life->value->op;
+        bool was_implicit = !l->deallocates && life->allocation->space == WF_SPACE_L1 && maker &&
+                            maker->block == body && !wf_is_cached_call(maker);
+        if (life->deallocate || !(p->has_moved[i] || was_implicit) || is_returned(life->value))
+            continue;
+        weft_op *last = wf_ancestor_in(l->steps.items[life->used_until - 1].op, body);
+        if (last->next)
+            life->deallocate = wf_ttnn_build_deallocate(wf_after(last), life->value, last);
+    }
+}
+
+/* The one tensor that is left keeps the later of the two deallocations, and none if either tensor
+ * outlives the function. */
+static void remove_copy(weft_op *copy, wf_tensor_life *from, const wf_tensor_life *to)
+{
+    weft_op *first = from->deallocate, *second = to->deallocate;
+    weft_op *kept = first && second ? (first->position > second->position ? first : second) : NULL;
+    if (first && first != kept)
+        wf_op_erase(first);
+    if (second && second != kept)
+        wf_op_erase(second);
+    from->deallocate = kept;
+    wf_replace_uses(to->value, from->value);
+    wf_op_erase(copy);
+}
+
+static void remove_idle_copies(const placement *p)
+{
+    wf_number_ops(p->lifetimes->func);
+    WF_EACH (const wf_tensor_step, step, p->lifetimes->steps) {
+        weft_op *op = step->op;
+        if (!op->block || !wf_ttnn_only_moves(op))
+            continue;
+        wf_tensor_life *from = wf_life_of(p->lifetimes, wf_operand(op, 0));
+        const wf_tensor_life *to = wf_life_of(p->lifetimes, op->results);
+        if (!from || !to || !(p->has_moved[from->index] || p->has_moved[to->index]) ||
+            !wf_same(from->value->type, to->value->type))
+            continue;
+        wf_op_remark(op, "removed: %s is in interleaved L1 already",
+                     wf_spell_value(p->o->arena, from->value));
+        remove_copy(op, from, to);
+    }
+}
+
+/* Returns whether anything moved. `taken` gets the bytes of what did. */
+static bool place(placement *p, int64_t *taken)
+{
+    wf_arena *arena = p->o->arena;
+    const wf_tensor_lifetimes *l = p->lifetimes;
+    p->candidates = wf_l1_candidates_of(arena, l);
+    p->l1_types = WF_NEW_ARRAY(arena, const wf_term *, l->tensors.count);
+    p->has_moved = WF_NEW_ARRAY(arena, bool, l->tensors.count);
+    p->costed_for = WF_NEW_ARRAY(arena, size_t, l->steps.count);
+    for (size_t i = 0; i < l->steps.count; i++)
+        p->o->step_of[l->steps.items[i].op->id] = i;
+    WF_VEC(wf_knapsack_item) items = {0};
+    for (size_t i = 0; i < p->candidates.groups.count; i++)
+        if (!p->candidates.groups.items[i].obstacle)
+            WF_PUSH(arena, items, item_for(p, i));
+    if (items.count)
+        wf_fill_knapsack(arena, items.items, items.count, taken, l->steps.count,
+                         l->device->l1_bytes);
+    bool any_moved = false;
+    size_t next_item = 0;
+    WF_EACH (const wf_tensor_group, group, p->candidates.groups) {
+        wf_knapsack_item item = group->obstacle ? (wf_knapsack_item){0} : items.items[next_item++];
+        if (wf_wants_remarks(p->o->module))
+            explain(p, group, &item);
+        if (item.chosen)
+            move_group(p, group);
+        any_moved |= item.chosen;
+    }
+    return any_moved;
+}
+
+static void optimize_function(optimizer *o, const wf_function_usage *usage, bool is_wanted)
+{
+    const wf_tensor_lifetimes *l = &usage->lifetimes;
+    placement p = {.o = o, .usage = usage, .lifetimes = l};
+    const int64_t *before = l1_taken(&p);
+    int64_t *taken = wf_duplicate(o->arena, before, l->steps.count * sizeof *before);
+    if (is_wanted && !wf_baseline_of(l->func))
+        wf_set_baseline(l->func, (wf_baseline){usage->total.cycles, usage->peak});
+    if (is_wanted && place(&p, taken)) {
+        add_deallocations(&p);
+        remove_idle_copies(&p);
+    }
+    for (size_t i = 0; i < l->steps.count; i++) {
+        const wf_step_usage *at = &usage->at[i];
+        if (!at->callee)
+            continue;
+        int64_t held =
+            wf_add(wf_add(o->held_by_callers[usage->index], at->live_bytes), taken[i] - before[i]);
+        int64_t *most = &o->held_by_callers[at->callee->index];
+        *most = held == WF_UNKNOWN ? INT64_MAX : wf_max(*most, held);
+    }
+}
+
+static bool runs_ttnn(const wf_function_usage *usage)
+{
+    WF_EACH (const wf_tensor_step, step, usage->lifetimes.steps)
+        if (wf_is_ttnn_op(step->op))
+            return usage->placed_count > 0;
+    return false;
+}
+
+static bool optimize_layouts(wf_pass_run *run)
+{
+    wf_arena *arena = run->arena;
+    const wf_tensor_usages *usages = wf_tensor_usages_of(arena, run->module);
+    if (!usages)
+        return false;
+    size_t count = usages->callees_first.count;
+    optimizer o = {.module = run->module,
+                   .arena = arena,
+                   .aliases = wf_layout_aliases_of(arena, run->module),
+                   .grids = {.arena = arena},
+                   .held_by_callers = WF_NEW_ARRAY(arena, int64_t, count),
+                   .step_of = WF_NEW_ARRAY(arena, size_t, run->module->op_count)};
+    learn_grids(&o);
+    bool *is_wanted = WF_NEW_ARRAY(arena, bool, count), has_ttnn = false;
+    wf_map warned = {.arena = arena};
+    WF_EACH (weft_op *, func, run->functions) {
+        const wf_function_usage *usage = wf_usage_of_function(usages, *func);
+        if (!runs_ttnn(usage))
+            continue;
+        has_ttnn = true;
+        is_wanted[usage->index] = !usage->is_called || usage->is_called_each_run;
+        if (is_wanted[usage->index])
+            wf_warn_of_uncounted_tensors(usage, false, &warned);
+        else
+            wf_op_remark(*func, "this function only sets up, so its tensors stay where they are");
+    }
+    if (!has_ttnn && run->functions.count)
+        wf_op_warning(run->functions.items[0],
+                      "--optimize-layouts found no TTNN ops on tensors with layouts, and changes "
+                      "nothing; for TTIR use --assign-layouts or --plan");
+    for (size_t i = count; i-- > 0;)
+        optimize_function(&o, usages->callees_first.items[i], is_wanted[i]);
+    WF_EACH (weft_op *, func, run->functions)
+        for (weft_op *op = *func; op; op = wf_next_in_function(op, *func))
+            wf_update_config(arena, op);
+    return true;
+}
+
+const wf_pass wf_pass_optimize_layouts = {
+    .name = "optimize-layouts",
+    .summary = "Move the results of TTNN ops from DRAM to interleaved L1 where they fit",
+    .run = optimize_layouts,
+};
