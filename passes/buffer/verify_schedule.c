@@ -10,6 +10,7 @@
 #include "buffer/freed.h"
 #include "buffer/operands.h"
 #include "dialect/weft.h"
+#include "graph/tensor_check.h"
 #include "ir/attr.h"
 #include "passes/manager/pass.h"
 #include "schedule/addresses.h"
@@ -55,7 +56,7 @@ static bool verify_schedule(wf_pass_run *run)
     bool sound = wf_check_distinct_arguments(buffers, run->functions);
     WF_EACH (weft_op *, func, run->functions)
         sound &= verify_function(usage, addresses, carried, *func);
-    return sound;
+    return wf_check_placed_tensors(run->arena, run->module, run->functions) && sound;
 }
 
 const wf_pass wf_pass_verify_schedule = {

@@ -50,9 +50,11 @@ static void weaken_wait(weft_op *wait, const hardware *device)
 
 static void hoist_dealloc(weft_op *dealloc)
 {
-    /* The verifier would not object to a use before its definition in an unknown op's region. */
-    while (dealloc->previous && dealloc->previous != wf_operand(dealloc, 0)->op &&
-           fixture_random(3) && try_move(dealloc, wf_before(dealloc->previous)))
+    /* The verifier would not object to a use before its definition in an unknown op's region, and
+     * it cannot know which op ends a task. */
+    while (dealloc->previous && strcmp(dealloc->previous->name->full, "test.join") != 0 &&
+           dealloc->previous != wf_operand(dealloc, 0)->op && fixture_random(3) &&
+           try_move(dealloc, wf_before(dealloc->previous)))
         continue;
 }
 

@@ -5,10 +5,15 @@
 #include "ir/module.h"
 #include "ir/type.h"
 
+enum {
+    MOST_BRANCHES = 1000
+};
+
 /* One call of a function. */
 typedef struct frame {
     dma_queue queue;
     bool is_async;
+    const weft_block *spawned; /* the block of a test.spawn that has yet to run */
 } frame;
 
 void machine_fault(machine *m, const char *format, ...)
@@ -64,11 +69,25 @@ static descriptor *run_block(machine *m, frame *call, const weft_block *block)
     return operands_from(m, block->last, 0);
 }
 
+/* cf.br, or cf.cond_br with no other operand than its condition. */
+static const weft_block *branch_target(const machine *m, const weft_op *branch)
+{
+    return branch
+        ->successors[branch->successor_count > 1 && !machine_operand(m, branch, 0)->offset];
+}
+
 static descriptor *run_function(machine *m, const weft_op *func, const descriptor *arguments)
 {
     frame call = {.is_async = wf_is_set(wf_attr(func, "weft.async"))};
     bind_arguments(m, wf_body(func), 0, arguments);
-    descriptor *results = run_block(m, &call, wf_body(func));
+    const weft_block *block = wf_body(func);
+    descriptor *results = run_block(m, &call, block);
+    for (int branches = 0; block->last->successor_count; branches++) {
+        if (branches == MOST_BRANCHES)
+            machine_fault(m, "the function does not end");
+        block = branch_target(m, block->last);
+        results = run_block(m, &call, block);
+    }
     if (call.queue.landed < call.queue.flights.count)
         machine_fault(m, "the function returns with a copy in flight");
     return results;
@@ -81,6 +100,60 @@ static void run_call(machine *m, const weft_op *op)
         bind_results(m, op, run_function(m, callee, operands_from(m, op, 0)));
     else
         run_unknown_op(m, op);
+}
+
+/* The callee is the result of a func.constant, in its generic form. */
+static void run_indirect_call(machine *m, const weft_op *op)
+{
+    const weft_op *constant = wf_operand(op, 0)->op, *func = wf_enclosing(op, WF_OP_FUNC);
+    wf_str name = wf_symbol_name(wf_attr(constant, "value"), 0);
+    const weft_op *callee = wf_symbols_find(&m->symbols, wf_parent(func), name);
+    if (!callee)
+        machine_fault(m, "there is no such function");
+    bind_results(m, op, run_function(m, callee, operands_from(m, op, 1)));
+}
+
+static void run_choice(machine *m, frame *call, const weft_op *op)
+{
+    size_t side = !machine_operand(m, op, 0)->offset;
+    if (side < op->region_count && op->regions[side]->first)
+        bind_results(m, op, run_block(m, call, op->regions[side]->first));
+}
+
+/* True `value` times in a row, and then false once. */
+static void run_flag(machine *m, const weft_op *op)
+{
+    int64_t *left = &m->values[op->results->id].offset;
+    *left = *left ? *left - 1 : wf_int_or(wf_attr(op, "value"), 0);
+}
+
+static bool is_named(const weft_op *op, const char *name)
+{
+    return strcmp(op->name->full, name) == 0;
+}
+
+static void run_other_op(machine *m, frame *call, const weft_op *op)
+{
+    if (is_named(op, "scf.if")) {
+        run_choice(m, call, op);
+    } else if (is_named(op, "func.call_indirect")) {
+        run_indirect_call(m, op);
+    } else if (is_named(op, "test.flag")) {
+        run_flag(m, op);
+    } else if (is_named(op, "test.spawn")) {
+        call->spawned = wf_body(op);
+    } else if (is_named(op, "test.join") && call->spawned) {
+        run_block(m, call, call->spawned);
+        call->spawned = NULL;
+    } else if (is_named(op, "test.tick")) {
+        change_watched_buffers(m);
+    } else {
+        run_unknown_op(m, op);
+        if (is_named(op, "test.watch"))
+            WF_PUSH(m->arena, m->watched, span_of(m, machine_operand(m, op, 0)));
+        for (int64_t i = 0; wf_body(op) && i < wf_int_or(wf_attr(op, "value"), 1); i++)
+            run_block(m, call, wf_body(op));
+    }
 }
 
 static void run_loop(machine *m, frame *call, const weft_op *op)
@@ -140,9 +213,7 @@ static void run_op(machine *m, frame *call, const weft_op *op)
         run_call(m, op);
         break;
     default:
-        run_unknown_op(m, op);
-        for (int64_t i = 0; wf_body(op) && i < wf_int_or(wf_attr(op, "value"), 1); i++)
-            run_block(m, call, wf_body(op));
+        run_other_op(m, call, op);
     }
 }
 
@@ -179,7 +250,7 @@ static void run_main(machine *m, const weft_op *func)
     const descriptor *results = run_function(m, func, arguments);
     for (size_t i = 0; i < body->arguments.count; i++)
         machine_observe(m, wf_format(m->arena, "argument %zu", i), span_of(m, &arguments[i]));
-    for (size_t i = 0; i < body->last->operand_count; i++) {
+    for (size_t i = 0; i < wf_function_results(wf_func_type(func)).count; i++) {
         if (!results[i].root)
             continue;
         /* The caller can tell a result from an argument with the same contents. */

@@ -57,7 +57,8 @@ typedef struct outcome {
 /* Runs @main of a verified module. An argument starts with the integers of its `test.values`, or
  * else with arbitrary ones. An unknown op reads and writes all its operands, and gives the first
  * that has its result's type, or else its own `value`. If it has a region, it runs that `value`
- * times. */
+ * times. Some do more: test.tick changes the buffers that test.watch was given, and the region of
+ * test.spawn runs at the next test.join. A buffer with a weft.layout keeps only whole numbers. */
 outcome interpret(wf_arena *arena, weft_module *module, const hardware *device, landing mode);
 
 /* NULL if `actual` is `expected` but for its poison; else the first difference. */

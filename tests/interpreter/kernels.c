@@ -118,3 +118,15 @@ void run_unknown_op(machine *m, const weft_op *op)
     for (size_t i = 0; i < op->result_count; i++)
         machine_bind(m, &op->results[i], unknown_result(m, op, op->results[i].type));
 }
+
+void change_watched_buffers(machine *m)
+{
+    WF_EACH (const span, watched, m->watched) {
+        if (watched->root->is_freed)
+            continue;
+        machine_observe(m, "a watched buffer", *watched);
+        digest sum = {0};
+        digest_elements(&sum, WF_LAST(m->result.seen).items, watched->count);
+        fill(m, &sum, *watched);
+    }
+}

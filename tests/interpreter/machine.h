@@ -20,6 +20,7 @@ typedef struct storage {
     int64_t count;
     int64_t address, bytes; /* in L1; the address is WF_UNKNOWN until it has one */
     bool is_written, is_freed;
+    bool rounds; /* as block floats would */
 } storage;
 
 /* The value of a memref, or with no `root` that of an index, which is `offset`. */
@@ -43,7 +44,8 @@ typedef struct machine {
     wf_symbols symbols;
     descriptor *values; /* by id: functions do not recurse */
     WF_VEC(storage *) storages;
-    const weft_op *op; /* the one that is running */
+    WF_VEC(span) watched; /* by test.watch */
+    const weft_op *op;    /* the one that is running */
     int64_t l1_live;
     outcome result;
     jmp_buf on_fault;
@@ -74,7 +76,7 @@ void span_write(machine *m, span to, const element *values);
 void span_clobber(machine *m, span to);
 void machine_use_scratch(machine *m, int64_t bytes);
 bool spans_meet(span a, span b);
-/* In tiled L1, all the elements of the tiles that it touches; elsewhere, itself. */
+/* In tiled L1, all the elements of the tiles that it reaches; elsewhere, itself. */
 span span_whole_tiles(machine *m, span part);
 
 /* descriptors.c */
@@ -96,6 +98,7 @@ void queue_wait(machine *m, dma_queue *queue, int64_t pending);
 /* kernels.c */
 void run_compute(machine *m, const weft_op *op);
 void run_unknown_op(machine *m, const weft_op *op);
+void change_watched_buffers(machine *m);
 void machine_observe(machine *m, const char *label, span where);
 
 #endif

@@ -7,6 +7,10 @@ enum {
     AMPLE_L1 = 1 << 16
 };
 
+static const char packed_layout[] =
+    "#packed = #ttnn.ttnn_layout<(d0, d1) -> (d0, d1), <1x1>, memref<1x1x!ttcore.tile<32x32, "
+    "bfp_bf8>, #ttnn.buffer_type<dram>>, <interleaved>>\n";
+
 static const memref *write_parameter(writer *w, wf_text *signature, bool is_main)
 {
     static const wf_space spaces[] = {WF_SPACE_DRAM, WF_SPACE_DRAM, WF_SPACE_DRAM, WF_SPACE_HOST,
@@ -29,7 +33,7 @@ static const memref *write_parameter(writer *w, wf_text *signature, bool is_main
     const memref *parameter = define_memref(w, root, "arg");
     w->f.initialised |= parameter->roots;
     wf_putf(signature, "%s%s: %s%s", is_first ? "" : ", ", parameter->name, parameter->type,
-            is_resident ? " {weft.resident}" : take_l1(w, parameter));
+            is_resident ? " {weft.resident}" : place_root(w, parameter));
     return parameter;
 }
 
@@ -119,6 +123,8 @@ program random_program(wf_arena *arena, uint64_t seed)
     w.gives_cycles = !one_in(&g, 3);
     w.is_straight = one_in(&g, 3);
     w.reads_garbage = one_in(&g, 16);
+    w.has_layouts = one_in(&g, 5);
+    w.watches = one_in(&g, 2);
 
     wf_text functions = {.arena = arena};
     if (!w.is_straight && one_in(&g, 2)) {
@@ -132,7 +138,8 @@ program random_program(wf_arena *arena, uint64_t seed)
     bool has_ample_l1 = one_in(&g, 3);
     if (!has_ample_l1)
         w.device.l1_bytes = tight_budget(&w);
-    const char *text = wf_format(arena, "module attributes {weft.device = %s} {\n%s}\n",
-                                 spell_device(arena, &w.device), wf_text_c(&functions));
+    const char *text = wf_format(arena, "%smodule attributes {weft.device = %s} {\n%s}\n",
+                                 w.has_layouts ? packed_layout : "", spell_device(arena, &w.device),
+                                 wf_text_c(&functions));
     return (program){text, w.device, has_ample_l1};
 }

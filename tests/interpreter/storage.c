@@ -64,7 +64,8 @@ descriptor storage_create(machine *m, const weft_value *value)
                       .space = wf_space_of(type),
                       .elements = WF_NEW_ARRAY(m->arena, element, (size_t)last + 1),
                       .count = last + 1,
-                      .address = WF_UNKNOWN};
+                      .address = WF_UNKNOWN,
+                      .rounds = wf_value_attr(value, "weft.layout") != NULL};
     for (int64_t i = 0; i < root->count; i++)
         root->elements[i] = POISON;
     if (root->space == WF_SPACE_L1)
@@ -141,7 +142,7 @@ void span_write(machine *m, span to, const element *values)
     check_reachable(m, to);
     span_clobber(m, to);
     for (size_t i = 0; i < to.count; i++)
-        to.root->elements[to.items[i]] = values[i];
+        to.root->elements[to.items[i]] = to.root->rounds ? floor(values[i]) : values[i];
     to.root->is_written = true;
 }
 
@@ -168,12 +169,12 @@ span span_whole_tiles(machine *m, span part)
     int64_t side = m->device->tile;
     if (!side || !part.count || root->space != WF_SPACE_L1)
         return part;
-    bool *is_touched = WF_NEW_ARRAY(m->arena, bool, (size_t)root->count);
+    bool *is_reached = WF_NEW_ARRAY(m->arena, bool, (size_t)root->count);
     WF_EACH (const int64_t, index, part)
-        is_touched[tile_corner(root, side, *index)] = true;
+        is_reached[tile_corner(root, side, *index)] = true;
     WF_VEC(int64_t) whole = {0};
     for (int64_t i = 0; i < root->count; i++)
-        if (is_touched[tile_corner(root, side, i)])
+        if (is_reached[tile_corner(root, side, i)])
             WF_PUSH(m->arena, whole, i);
     return (span){root, whole.items, whole.count};
 }

@@ -15,6 +15,8 @@ static void maybe_interfere(writer *w)
     static statement *const strays[] = {write_any_copy,    write_any_copy,    write_any_compute,
                                         write_any_compute, write_region_copy, write_nested,
                                         write_call,        write_unknown_op};
+    if (w->watches && !w->f.log && one_in(w->g, 2))
+        write_line(w, "\"test.tick\"() : () -> ()");
     if (!is_crowded(w) && one_in(w->g, 4))
         strays[random_below(w->g, WF_COUNT_OF(strays) - w->is_straight)](w);
 }
@@ -178,6 +180,28 @@ static void write_twin_copy(writer *w)
         write_copy(w, from_view, to_view);
 }
 
+/* The way back changes nothing, unless the second buffer rounds. */
+static void write_round_trip(writer *w)
+{
+    const memref *from = obtain_memref(w, (need){ANYWHERE, .to_read = true, .to_write = true});
+    const memref *to = obtain_target(w, from);
+    write_copy(w, from, to);
+    write_copy(w, to, from);
+}
+
+/* A task reads a snapshot, perhaps after its source has changed. */
+static void write_task(writer *w)
+{
+    if (w->is_straight)
+        return;
+    const memref *from = obtain_memref(w, (need){IN_DRAM, .to_read = true, .to_write = true});
+    const memref *snapshot = write_load(w, from, WF_SPACE_DRAM);
+    write_spawn(w, snapshot, obtain_target(w, snapshot));
+    overwrite(w, from);
+    write_line(w, "\"test.join\"() : () -> ()");
+    maybe_dealloc(w, snapshot);
+}
+
 static void write_table(writer *w)
 {
     const memref *table = write_load(w, obtain_source(w, ANYWHERE), WF_SPACE_LOCAL);
@@ -207,11 +231,13 @@ void free_owned(writer *w, uint64_t kept_roots)
 
 void write_statements(writer *w, size_t count)
 {
-    static statement *const statements[] = {
-        write_layer,       write_layer,       write_layer,     write_staging,       write_staging,
-        write_hop,         write_reload,      write_overwrite, write_twin_copy,     write_any_copy,
-        write_any_compute, write_region_copy, write_table,     write_stray_dealloc, write_nested,
-        write_nested,      write_call,        write_call,      maybe_interfere};
+    static statement *const statements[] = {write_layer,     write_layer,         write_layer,
+                                            write_staging,   write_staging,       write_hop,
+                                            write_reload,    write_overwrite,     write_twin_copy,
+                                            write_any_copy,  write_any_compute,   write_region_copy,
+                                            write_table,     write_stray_dealloc, write_nested,
+                                            write_nested,    write_call,          write_call,
+                                            maybe_interfere, write_round_trip,    write_task};
     while (count--)
         (is_crowded(w) ? write_stray_dealloc : PICK(w->g, statements))(w);
 }

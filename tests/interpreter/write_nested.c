@@ -1,4 +1,4 @@
-/* Loops, and unknown ops that have a region. */
+/* Loops, branches, and unknown ops that have a region. */
 #include "interpreter/writer.h"
 
 #include <inttypes.h>
@@ -65,6 +65,68 @@ static void write_unknown_region(writer *w, nest *op)
     write_line(w, "\"test.end\"() : () -> ()");
     close_block(w, op);
     write_line(w, "}) {value = %" PRId64 "} : () -> ()", op->trips);
+}
+
+void write_spawn(writer *w, const memref *from, const memref *to)
+{
+    uint64_t initialised = w->f.initialised;
+    write_line(w, "\"test.spawn\"() ({");
+    w->f.depth++;
+    write_copy(w, from, to);
+    write_line(w, "\"test.end\"() : () -> ()");
+    w->f.depth--;
+    write_line(w, "}) : () -> ()");
+    w->f.initialised = initialised;
+}
+
+/* A condition that holds so many times in a row. */
+static const char *write_flag(writer *w, int64_t times)
+{
+    const char *name = new_name(w, "p");
+    write_line(w, "%s = \"test.flag\"() {value = %" PRId64 "} : () -> i1", name, times);
+    return name;
+}
+
+static void write_choice(writer *w, nest *op)
+{
+    write_line(w, "scf.if %s {", write_flag(w, op->trips));
+    op->trips = 0; /* neither side is sure to run */
+    for (size_t sides = 1 + one_in(w->g, 2); sides > 0; sides--) {
+        open_block(w, op);
+        write_body(w);
+        free_owned(w, 0);
+        write_line(w, "scf.yield");
+        close_block(w, op);
+        write_line(w, "%s", sides > 1 ? "} else {" : "}");
+    }
+}
+
+/* A block of the function that may be skipped, or one that branches back to itself. */
+static void write_branches(writer *w, nest *op)
+{
+    if (w->f.depth) {
+        write_choice(w, op);
+        return;
+    }
+    const char *body = new_name(w, "body") + 1, *rest = new_name(w, "rest") + 1;
+    bool is_loop = one_in(w->g, 2);
+    int64_t times = op->trips;
+    op->trips = is_loop;
+    w->f.has_branches = true;
+    if (is_loop)
+        write_line(w, "cf.br ^%s", body);
+    else
+        write_line(w, "cf.cond_br %s, ^%s, ^%s", write_flag(w, times), body, rest);
+    write_line(w, "^%s:", body);
+    open_block(w, op);
+    write_body(w);
+    free_owned(w, 0);
+    if (is_loop)
+        write_line(w, "cf.cond_br %s, ^%s, ^%s", write_flag(w, times), body, rest);
+    else
+        write_line(w, "cf.br ^%s", rest);
+    close_block(w, op);
+    write_line(w, "^%s:", rest);
 }
 
 /* A result of the loop, which becomes visible after it. */
@@ -140,7 +202,8 @@ void write_nested(writer *w)
 {
     static void (*const kinds[])(writer *, nest *) = {
         write_plain_loop,    write_plain_loop,    write_plain_loop,     write_swapping_loop,
-        write_swapping_loop, write_swapping_loop, write_unknown_region, write_rolling_loop};
+        write_swapping_loop, write_swapping_loop, write_unknown_region, write_choice,
+        write_choice,        write_branches,      write_rolling_loop};
     if (w->is_straight || w->f.depth == 2)
         return;
     nest op = {.trips = random_up_to(w, 3)};

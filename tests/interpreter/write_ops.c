@@ -152,7 +152,7 @@ void write_unknown_op(writer *w)
         write_line(w, "test.opaque %s : %s", value->name, value->type);
         break;
     case 1:
-        write_line(w, "\"test.touch\"(%s) : (%s) -> ()", value->name, value->type);
+        write_line(w, "\"test.use\"(%s) : (%s) -> ()", value->name, value->type);
         break;
     default:
         write_line(w, "%s = \"test.alias\"(%s) : (%s) -> %s", define_alias(w, value)->name,
@@ -174,6 +174,23 @@ static const memref *obtain_argument(writer *w, const memref *parameter, uint64_
     return obtain_memref(w, wanted);
 }
 
+/* The text of a call, up to its results. weft refuses an indirect one while L1 may be live. */
+static const char *start_call(writer *w, const callee *target, memref_vec arguments)
+{
+    wf_arena *arena = w->g->arena;
+    const char *names = join_memrefs(w, arguments, false),
+               *types = join_memrefs(w, arguments, true);
+    if (!w->f.log || w->f.l1_live || w->f.allocates_at_top || w->f.has_branches || one_in(w->g, 3))
+        return wf_format(arena, "func.call @%s(%s) : (%s)", target->name, names, types);
+    const char *function = new_name(w, "f");
+    const char *type =
+        wf_format(arena, "(%s) -> (%s)", types, target->result ? target->result->type : "");
+    write_line(w, "%s = \"func.constant\"() <{value = @%s}> : () -> (%s)", function, target->name,
+               type);
+    return wf_format(arena, "\"func.call_indirect\"(%s, %s) : (%s, %s)", function, names, type,
+                     types);
+}
+
 void write_call(writer *w)
 {
     if (!w->callees.count)
@@ -186,13 +203,13 @@ void write_call(writer *w)
         const memref *argument = obtain_argument(w, *parameter, taken);
         WF_PUSH(w->g->arena, arguments, argument);
         taken |= argument->roots;
+        if (w->watches && !argument->repeats && one_in(w->g, 2))
+            write_line(w, "\"test.watch\"(%s) : (%s) -> ()", argument->name, argument->type);
         if (*parameter == target->result)
             returned = argument;
     }
     w->f.l1_peak = wf_max(w->f.l1_peak, w->f.l1_live + target->l1_peak);
-    const char *call =
-        wf_format(w->g->arena, "func.call @%s(%s) : (%s)", target->name,
-                  join_memrefs(w, arguments, false), join_memrefs(w, arguments, true));
+    const char *call = start_call(w, target, arguments);
     if (!target->result) {
         write_line(w, "%s -> ()", call);
         return;

@@ -133,11 +133,13 @@ static int64_t l1_bytes(const writer *w, const memref *root)
                                       : 0;
 }
 
-const char *take_l1(writer *w, const memref *root)
+const char *place_root(writer *w, const memref *root)
 {
     int64_t bytes = l1_bytes(w, root), address = w->pins.live ? w->pins.next : w->pins.base;
     w->f.l1_live += bytes;
     w->f.l1_peak = wf_max(w->f.l1_peak, w->f.l1_live);
+    if (w->has_layouts && root->space == WF_SPACE_DRAM && one_in(w->g, 2))
+        return " {weft.layout = #packed}";
     if (!bytes || !w->pins.are_used || !one_in(w->g, 2))
         return "";
     w->pins.live |= root->roots;
@@ -152,7 +154,7 @@ const memref *write_alloc(writer *w, extents shape, const scalar *type, wf_space
 {
     const memref *root = define_memref(w, new_root(w, shape, type, space), wf_space_name(space));
     const char *op = wf_format(w->g->arena, "%s = memref.alloc()%s : %s", root->name,
-                               take_l1(w, root), root->type);
+                               place_root(w, root), root->type);
     if (w->f.allocates_at_top) {
         wf_putf(&w->f.top, "    %s\n", op);
     } else {

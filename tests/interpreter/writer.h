@@ -69,6 +69,7 @@ typedef struct function_draft {
     WF_VEC(induction) inductions;
     uint64_t live, initialised; /* roots */
     int64_t l1_live, l1_peak;
+    bool has_branches;
     bool allocates_at_top; /* and never frees */
 } function_draft;
 
@@ -84,7 +85,7 @@ typedef struct writer {
     hardware device;
     const scalar *usual_element;
     extents usual_shape;
-    bool gives_cycles, is_straight, reads_garbage;
+    bool gives_cycles, is_straight, reads_garbage, has_layouts, watches;
     pins pins;
     size_t kernel_count;
     WF_VEC(callee) callees;
@@ -125,8 +126,9 @@ const char *write_index(writer *w, int64_t value);
 const memref *define_memref(writer *w, memref value, const char *stem);
 /* Not yet defined. */
 memref new_root(writer *w, extents shape, const scalar *type, wf_space space);
-/* The attributes that pin a new L1 root, now and then; else "". Counts it as live. */
-const char *take_l1(writer *w, const memref *root);
+/* Now and then, attributes that pin a new L1 root or give one in DRAM a layout; else "". Counts its
+ * L1 as live. */
+const char *place_root(writer *w, const memref *root);
 const memref *write_alloc(writer *w, extents shape, const scalar *type, wf_space space);
 /* Does nothing unless the current block owns it. */
 void write_dealloc(writer *w, const memref *root);
@@ -160,6 +162,7 @@ void write_call(writer *w);
 
 /* write_nested.c */
 void write_nested(writer *w);
+void write_spawn(writer *w, const memref *from, const memref *to);
 
 /* write_blocks.c */
 void write_statements(writer *w, size_t count);

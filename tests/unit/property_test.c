@@ -113,6 +113,23 @@ START_TEST(a_pass_run_twice_keeps_the_meaning)
 }
 END_TEST
 
+START_TEST(programs_have_every_kind_of_control)
+{
+    static const char *const kinds[] = {"scf.for",    "scf.if",      "cf.cond_br", "call_indirect",
+                                        "test.spawn", "weft.layout", "test.tick"};
+    seeds range = {.count = USUAL_SEEDS};
+    size_t shown[WF_COUNT_OF(kinds)] = {0};
+    EACH_SEED(seed, range)
+    {
+        const char *text = start_trial(seed, NULL).input.text;
+        for (size_t i = 0; i < WF_COUNT_OF(kinds); i++)
+            shown[i] += strstr(text, kinds[i]) != NULL;
+    }
+    for (size_t i = 0; i < WF_COUNT_OF(kinds); i++)
+        assert_common(&range, shown[i], 1, kinds[i]);
+}
+END_TEST
+
 static const char *random_passes(int64_t count)
 {
     wf_text names = {.arena = fixture_arena()};
@@ -259,6 +276,7 @@ Suite *property_suite(void)
     Suite *suite = suite_create("property");
     tcase_add_loop_test(fixture_case(suite, "passes"), a_pass_run_twice_keeps_the_meaning, 0,
                         WF_COUNT_OF(passes));
+    tcase_add_test(fixture_case(suite, "programs"), programs_have_every_kind_of_control);
     tcase_add_test(fixture_case(suite, "sequences"), sequences_of_passes_keep_the_meaning);
     tcase_add_test(fixture_case(suite, "schedules"), what_verify_schedule_accepts_is_safe);
     tcase_add_loop_test(fixture_case(suite, "bugs"), a_planted_bug_is_caught_and_shrunk, 0,
