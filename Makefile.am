@@ -26,9 +26,12 @@ libcore_la_SOURCES = \
     grammar/build_elements.c \
     grammar/build_ops.c \
     grammar/build_terms.c \
+    grammar/formatted.c \
     grammar/opaque.c \
     grammar/parse.c \
     grammar/parse.h \
+    grammar/pieces.c \
+    grammar/reader.c \
     grammar/reader.h \
     grammar/recall.c \
     grammar/scan.c \
@@ -146,11 +149,14 @@ libcore_la_SOURCES = \
     src/dialect/func_edit.c \
     src/dialect/func_edit.h \
     src/dialect/linalg.c \
+    src/dialect/linalg.h \
+    src/dialect/linalg_loops.c \
     src/dialect/memref.c \
     src/dialect/memref_verify.c \
     src/dialect/row.c \
     src/dialect/row.h \
     src/dialect/scf.c \
+    src/dialect/tags.h \
     src/dialect/tensor.c \
     src/dialect/tensor_access.c \
     src/dialect/tensor_access.h \
@@ -197,6 +203,8 @@ libcore_la_SOURCES = \
     src/graph/tensor_usage.h \
     src/graph/updates.c \
     src/graph/updates.h \
+    src/ir/affine_map.c \
+    src/ir/affine_map.h \
     src/ir/attr.c \
     src/ir/attr.h \
     src/ir/calls.c \
@@ -211,6 +219,10 @@ libcore_la_SOURCES = \
     src/ir/descriptor.h \
     src/ir/dominance.c \
     src/ir/dominance.h \
+    src/ir/format.c \
+    src/ir/format.h \
+    src/ir/format_match.c \
+    src/ir/format_match.h \
     src/ir/func.c \
     src/ir/func.h \
     src/ir/module.c \
@@ -222,6 +234,8 @@ libcore_la_SOURCES = \
     src/ir/print.c \
     src/ir/print.h \
     src/ir/print_custom.c \
+    src/ir/print_format.c \
+    src/ir/printer.c \
     src/ir/printer.h \
     src/ir/rewrite.c \
     src/ir/rewrite.h \

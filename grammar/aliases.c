@@ -24,7 +24,7 @@ static uint32_t first_mention(const wf_parser *p, const wf_term *alias)
     return (uint32_t)(alias->text.data - p->text);
 }
 
-static _Noreturn void refuse_redefinition(wf_parser *p, wf_span span, const wf_term *alias)
+static _Noreturn void refuse_redefinition(wf_parser *p, wf_source_span span, const wf_term *alias)
 {
     WF_EACH (const wf_alias_definition, definition, p->module->aliases)
         if (definition->alias == alias)
@@ -50,7 +50,7 @@ static wf_term *find_to_define(wf_parser *p, wf_str name)
     return find_any(p, name);
 }
 
-void wf_define_alias(wf_parser *p, wf_span span, const wf_term *value)
+void wf_define_alias(wf_parser *p, wf_source_span span, const wf_term *value)
 {
     wf_str name = wf_span_text(p, span);
     wf_term *alias = find_to_define(p, name);
@@ -76,7 +76,7 @@ const wf_term *wf_find_alias(wf_parser *p, wf_str name)
     return alias && wf_child(alias, 0) ? alias : NULL;
 }
 
-const wf_term *wf_use_alias(wf_parser *p, wf_span span)
+const wf_term *wf_use_alias(wf_parser *p, wf_source_span span)
 {
     const wf_term *alias = wf_find_alias(p, wf_span_text(p, span));
     if (!alias)
@@ -85,7 +85,7 @@ const wf_term *wf_use_alias(wf_parser *p, wf_span span)
     return alias;
 }
 
-const wf_term *wf_use_location_alias(wf_parser *p, wf_span span, bool may_follow)
+const wf_term *wf_use_location_alias(wf_parser *p, wf_source_span span, bool may_follow)
 {
     wf_str name = wf_span_text(p, span);
     const wf_term *alias = may_follow ? find_any(p, name) : wf_use_alias(p, span);

@@ -12,23 +12,8 @@ enum {
 
 static void put_span(wf_parser *p, uint32_t *offset, uint32_t end)
 {
-    wf_put_str(&p->raw, wf_span_text(p, (wf_span){*offset, end}));
+    wf_put_str(&p->raw, wf_span_text(p, (wf_source_span){*offset, end}));
     *offset = end;
-}
-
-void wf_put_hole(wf_parser *p, const wf_term *child)
-{
-    wf_put_char(&p->raw, '\0');
-    wf_push_term(p, child);
-}
-
-const wf_term *wf_take_raw(wf_parser *p, wf_kind kind, wf_ints ints, size_t raw_base,
-                           size_t term_base)
-{
-    wf_str text = wf_str_slice(wf_text_str(&p->raw), raw_base, p->raw.length);
-    wf_terms children = wf_pop_terms(p, p->terms.count - term_base);
-    p->raw.length = raw_base;
-    return wf_term_get(p->module, kind, text, ints, children);
 }
 
 static bool may_parse(const wf_parser *p, const wf_brackets *brackets)
@@ -71,14 +56,14 @@ static void close_bracket(wf_parser *p, uint32_t offset, wf_brackets *brackets)
 static const wf_term *scan_shaped_type(wf_parser *p, uint32_t *offset, uint32_t bracket,
                                        bool may_fail)
 {
-    wf_span span = {*offset, bracket + 1};
+    wf_source_span span = {*offset, bracket + 1};
     const wf_term *type = wf_recall(p, &span, '<', '>');
     if (type) {
         *offset = span.end;
         return type;
     }
     p->body_depth++;
-    type = wf_parse_piece(p, TOK_START_SHAPED_TYPE, offset, may_fail);
+    type = wf_parse_piece(p, TOK_START_TYPE, offset, may_fail);
     p->body_depth--;
     return type;
 }
@@ -86,7 +71,7 @@ static const wf_term *scan_shaped_type(wf_parser *p, uint32_t *offset, uint32_t 
 static void scan_word(wf_parser *p, uint32_t *offset, wf_brackets *brackets)
 {
     uint32_t end = wf_skip_word(p, *offset);
-    wf_str word = wf_span_text(p, (wf_span){*offset, end});
+    wf_str word = wf_span_text(p, (wf_source_span){*offset, end});
     uint32_t next = wf_skip_blanks(p, end);
     if (p->text[next] == '<' && (wf_str_is(word, "tensor") || wf_str_is(word, "memref")) &&
         may_parse(p, brackets)) {
@@ -104,7 +89,7 @@ static void scan_word(wf_parser *p, uint32_t *offset, wf_brackets *brackets)
 static void scan_sigil(wf_parser *p, uint32_t *offset, const wf_brackets *brackets)
 {
     uint32_t end = wf_skip_name(p, *offset);
-    wf_str name = wf_span_text(p, (wf_span){*offset, end});
+    wf_str name = wf_span_text(p, (wf_source_span){*offset, end});
     bool of_dialect =
         name.length > 1 && (p->text[end] == '<' || memchr(name.data, '.', name.length));
     const wf_term *term = !of_dialect              ? wf_find_alias(p, name)
@@ -298,5 +283,5 @@ const wf_term *wf_scan_dialect_term(wf_parser *p, wf_str name, uint32_t *offset)
             term = as_tile(p, name, term);
     }
     p->body_depth--;
-    return wf_check_depth(p, (wf_span){begin, *offset}, term);
+    return wf_check_depth(p, (wf_source_span){begin, *offset}, term);
 }

@@ -1,5 +1,5 @@
-/* Custom forms, stored with the operands and properties of their generic forms. */
-#include "dialect/buffer_ops.h"
+/* The custom forms that the grammar reads, stored with the operands and properties of their generic
+ * forms. */
 #include "grammar/build.h"
 #include "ir/attr.h"
 #include "ir/type.h"
@@ -10,23 +10,32 @@ static const wf_term *with(wf_parser *p, const wf_term *properties, const char *
     return wf_dictionary_with(p->module, properties, key, value);
 }
 
-static const wf_term *with_name(wf_parser *p, const wf_term *properties, const wf_term *symbol)
+const wf_term *wf_read_symbol_name(wf_parser *p, const wf_term *symbol)
 {
     if (wf_symbol_name(symbol, 1).data)
         wf_fail(p, wf_current_scope(p)->offset, "a symbol that is being defined has no '::'");
-    return with(p, properties, "sym_name", wf_string_attr(p->module, wf_symbol_name(symbol, 0)));
+    return wf_string_attr(p->module, wf_symbol_name(symbol, 0));
 }
 
-/* The custom form says these itself, so the dictionary saying them too would be ambiguous. */
-static weft_op *finish(wf_parser *p, wf_terms operand_types, wf_terms result_types,
-                       const wf_term *properties, const wf_term *attributes)
+static const wf_term *with_name(wf_parser *p, const wf_term *properties, const wf_term *symbol)
 {
-    WF_EACH (const wf_term *const, entry, wf_entries(attributes ? properties : NULL)) {
+    return with(p, properties, "sym_name", wf_read_symbol_name(p, symbol));
+}
+
+void wf_check_implied_keys(wf_parser *p, const wf_term *implied, const wf_term *dictionary)
+{
+    WF_EACH (const wf_term *const, entry, wf_entries(dictionary ? implied : NULL)) {
         const char *key = wf_str_c(p->scratch, wf_entry_key(*entry));
-        if (wf_lookup(attributes, key))
+        if (wf_lookup(dictionary, key))
             wf_fail(p, wf_current_scope(p)->offset,
                     "'%s' follows from the op's syntax, so it cannot be in its dictionary", key);
     }
+}
+
+static weft_op *finish(wf_parser *p, wf_terms operand_types, wf_terms result_types,
+                       const wf_term *properties, const wf_term *attributes)
+{
+    wf_check_implied_keys(p, properties, attributes);
     return wf_finish_op(p, WF_FORM_CUSTOM, operand_types, result_types, properties, attributes);
 }
 
@@ -40,7 +49,7 @@ weft_op *wf_read_module(wf_parser *p, const wf_term *symbol, const wf_term *attr
     return op;
 }
 
-const wf_term *wf_read_device_body(wf_parser *p, wf_span op_name, wf_span bracket)
+const wf_term *wf_read_device_body(wf_parser *p, wf_source_span op_name, wf_source_span bracket)
 {
     const char *name = wf_format(p->scratch, "#%.*s", WF_STR_ARG(wf_span_text(p, op_name)));
     const wf_term *device = wf_scan_dialect_term(p, wf_str_of(name), &bracket.begin);
@@ -70,7 +79,7 @@ static const wf_term *take_attribute_list(wf_parser *p, size_t count)
     return any ? wf_array_attr(p->module, dictionaries) : NULL;
 }
 
-const wf_function_head *wf_read_function_head(wf_parser *p, wf_span visibility,
+const wf_function_head *wf_read_function_head(wf_parser *p, wf_source_span visibility,
                                               const wf_term *symbol, size_t results,
                                               const wf_term *attributes)
 {
@@ -88,7 +97,7 @@ const wf_function_head *wf_read_function_head(wf_parser *p, wf_span visibility,
         wf_push_term(p, p->arguments.items[i].type);
     for (size_t i = 0; i < results; i++)
         wf_push_term(p, p->terms.items[pairs + 2 * i]);
-    wf_span span = {scope->offset, scope->offset};
+    wf_source_span span = {scope->offset, scope->offset};
     const wf_term *type =
         wf_read_function_type(p, span, (wf_signature){(uint32_t)inputs, (uint32_t)results});
     properties = with(p, properties, "function_type", type);
@@ -123,23 +132,6 @@ weft_op *wf_read_function(wf_parser *p, const wf_function_head *head, bool has_b
     return op;
 }
 
-weft_op *wf_read_call(wf_parser *p, const wf_term *callee, const wf_term *attributes,
-                      wf_signature signature)
-{
-    if (wf_lookup(attributes, "callee"))
-        wf_fail(p, wf_current_scope(p)->offset, "the call names its callee twice");
-    return wf_read_typed_op(p, with(p, NULL, "callee", callee), attributes, signature);
-}
-
-weft_op *wf_read_constant(wf_parser *p, wf_span span, const wf_term *attributes,
-                          const wf_term *value)
-{
-    const wf_term *type = wf_type_of_attr(value);
-    if (!type)
-        wf_fail(p, span.begin, "a constant needs a value that has a type, such as '1 : index'");
-    return finish(p, WF_NO_TERMS, WF_TERMS(type), with(p, NULL, "value", value), attributes);
-}
-
 static const wf_term *index_type(wf_parser *p)
 {
     return wf_scalar_type(p->module, WF_STR("index"));
@@ -159,6 +151,18 @@ void wf_read_loop_head(wf_parser *p, size_t results, const wf_term *bound_type)
     wf_push_term(p, variables[0].type);
 }
 
+void wf_add_implied_yield(wf_parser *p, weft_region *region)
+{
+    if (!region->first)
+        wf_region_append(region, wf_block_create(p->module));
+    weft_block *body = region->first;
+    if (body->next || (body->last && wf_has_trait(body->last, WF_IS_TERMINATOR)))
+        return;
+    weft_op *yield = wf_op_create(wf_at_end(body), &(wf_op_parts){.code = WF_OP_YIELD});
+    yield->form = WF_FORM_IMPLICIT;
+    yield->offset = wf_current_scope(p)->offset;
+}
+
 weft_op *wf_read_loop(wf_parser *p, bool is_unsigned, const wf_term *attributes)
 {
     size_t first = wf_current_scope(p)->base.terms, results = p->terms.count - first - 1;
@@ -169,62 +173,6 @@ weft_op *wf_read_loop(wf_parser *p, bool is_unsigned, const wf_term *attributes)
         wf_push_term(p, p->terms.items[first + i]);
     wf_terms operand_types = wf_pop_terms(p, wf_operand_count(p));
     const wf_term *properties = is_unsigned ? with(p, NULL, "unsignedCmp", p->module->unit) : NULL;
-    weft_op *op = finish(p, operand_types, wf_pop_terms(p, results), properties, attributes);
-
-    weft_block *body = wf_body(op);
-    if (!body->last || wf_code(body->last) != WF_OP_YIELD) {
-        weft_op *yield = wf_op_create(wf_at_end(body), &(wf_op_parts){.code = WF_OP_YIELD});
-        yield->form = WF_FORM_IMPLICIT;
-        yield->offset = op->offset;
-    }
-    return op;
-}
-
-weft_op *wf_read_indexed_op(wf_parser *p, wf_terms leading, wf_terms result_types,
-                            const wf_term *properties, const wf_term *attributes)
-{
-    size_t count = wf_operand_count(p);
-    for (size_t i = 0; i < count; i++) {
-        const wf_term *type = i < leading.count ? leading.items[i] : index_type(p);
-        wf_push_term(p, type);
-    }
-    return finish(p, wf_pop_terms(p, count), result_types, properties, attributes);
-}
-
-weft_op *wf_read_alloc(wf_parser *p, size_t sizes, size_t symbols, const wf_term *attributes,
-                       const wf_term *type)
-{
-    const wf_term *properties =
-        wf_segment_properties(p->module, WF_INTS((int64_t)sizes, (int64_t)symbols));
-    return wf_read_indexed_op(p, WF_NO_TERMS, WF_TERMS(type), properties, attributes);
-}
-
-weft_op *wf_read_view(wf_parser *p, const wf_term *properties, const wf_term *attributes,
-                      const wf_term *from, const wf_term *to)
-{
-    return wf_read_indexed_op(p, WF_TERMS(from), WF_TERMS(to), properties, attributes);
-}
-
-const wf_term *wf_read_view_lists(wf_parser *p, size_t offsets, size_t sizes, size_t strides)
-{
-    static const char *const keys[] = {"static_offsets", "static_sizes", "static_strides"};
-    const size_t lengths[] = {offsets, sizes, strides};
-    const wf_term *entries[4];
-    int64_t segments[4] = {1};
-    for (size_t i = WF_COUNT_OF(keys); i-- > 0;) {
-        wf_ints list = wf_pop_ints(p, lengths[i]);
-        segments[i + 1] = (int64_t)wf_count_dynamic(list);
-        entries[i + 1] = wf_entry(p->module, keys[i], wf_dense_array_attr(p->module, "i64", list));
-    }
-    entries[0] = wf_child(wf_segment_properties(p->module, (wf_ints){segments, 4}), 0);
-    return wf_dictionary(p->module, (wf_terms){entries, 4});
-}
-
-const wf_term *wf_read_reassociation(wf_parser *p, const wf_term *groups, const size_t *output_rank)
-{
-    const wf_term *properties = with(p, NULL, "reassociation", groups);
-    if (!output_rank)
-        return properties;
-    return with(p, properties, "static_output_shape",
-                wf_dense_array_attr(p->module, "i64", wf_pop_ints(p, *output_rank)));
+    wf_add_implied_yield(p, WF_LAST(p->regions));
+    return finish(p, operand_types, wf_pop_terms(p, results), properties, attributes);
 }

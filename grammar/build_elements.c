@@ -35,7 +35,7 @@ static void check_scalar(literal *l)
     bool negative = p->text[begin] == '-';
     l->at += negative;
     bool is_number = wf_is_digit(peek(l)), is_spaced = l->at > begin + negative;
-    wf_str word = wf_span_text(p, (wf_span){l->at, wf_skip_word(p, l->at)});
+    wf_str word = wf_span_text(p, (wf_source_span){l->at, wf_skip_word(p, l->at)});
     bool is_float = is_number && memchr(word.data, '.', word.length);
     l->at += (uint32_t)word.length;
     if (is_float && (p->text[l->at] == '-' || p->text[l->at] == '+'))
@@ -45,7 +45,7 @@ static void check_scalar(literal *l)
     if (is_float && (wf_as(l->scalar, WF_INTEGER_TYPE) || wf_as(l->scalar, WF_INDEX_TYPE)))
         wf_fail(p, begin, "a float cannot have type %s", wf_spell(p->scratch, l->scalar));
     if (is_number && !is_float && !is_spaced && wf_scalar_bytes(l->scalar) != WF_UNKNOWN)
-        wf_check_integer(p, begin, wf_span_text(p, (wf_span){begin, l->at}), l->scalar);
+        wf_check_integer(p, begin, wf_span_text(p, (wf_source_span){begin, l->at}), l->scalar);
 }
 
 static void check_element(literal *l)
@@ -86,7 +86,7 @@ static void check_hexadecimal(literal *l, int64_t element_bytes)
 {
     uint32_t begin = l->at;
     l->at = wf_skip_string(l->p, begin);
-    wf_str text = wf_span_text(l->p, (wf_span){begin + 1, l->at - 1});
+    wf_str text = wf_span_text(l->p, (wf_source_span){begin + 1, l->at - 1});
     bool valid = wf_str_starts(text, "0x") && text.length % 2 == 0 &&
                  strspn(text.data + 2, "0123456789abcdefABCDEF") == text.length - 2;
     if (!valid)
@@ -99,7 +99,7 @@ static void check_hexadecimal(literal *l, int64_t element_bytes)
                 wf_grouped(wf_mul(count, element_bytes)).text);
 }
 
-static void check_dense(wf_parser *p, wf_span span, const wf_term *type)
+static void check_dense(wf_parser *p, wf_source_span span, const wf_term *type)
 {
     const wf_term *element = wf_element_type(type);
     literal l = {p, wf_skip_blanks(p, wf_skip_word(p, span.begin)) + 1, wf_shape(type), type,
@@ -114,9 +114,9 @@ static void check_dense(wf_parser *p, wf_span span, const wf_term *type)
     expect(&l, '>');
 }
 
-const wf_term *wf_read_elements(wf_parser *p, wf_span span, const wf_term *type)
+const wf_term *wf_read_elements(wf_parser *p, wf_source_span span, const wf_term *type)
 {
-    wf_str keyword = wf_span_text(p, (wf_span){span.begin, wf_skip_word(p, span.begin)});
+    wf_str keyword = wf_span_text(p, (wf_source_span){span.begin, wf_skip_word(p, span.begin)});
     bool shaped = wf_is_tensor(type) || wf_is_memref(type) || wf_as(type, WF_VECTOR_TYPE);
     if (!shaped && !wf_as(type, WF_DIALECT_TYPE))
         wf_fail(p, span.begin, "elements need a shaped type, not %s", wf_spell(p->scratch, type));

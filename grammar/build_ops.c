@@ -6,7 +6,7 @@ enum {
     MOST_RESULTS = 1 << 16 /* in one %name:count, whose values cost memory that its text does not */
 };
 
-static wf_value_name read_definition(wf_parser *p, wf_span span)
+static wf_value_name read_definition(wf_parser *p, wf_source_span span)
 {
     wf_value_name name = wf_read_value_name(p, span);
     if (name.numbered)
@@ -14,7 +14,7 @@ static wf_value_name read_definition(wf_parser *p, wf_span span)
     return name;
 }
 
-void wf_push_result(wf_parser *p, wf_span span, const wf_span *count)
+void wf_push_result(wf_parser *p, wf_source_span span, const wf_source_span *count)
 {
     wf_value_name name = read_definition(p, span);
     if (count) {
@@ -27,14 +27,14 @@ void wf_push_result(wf_parser *p, wf_span span, const wf_span *count)
     WF_PUSH(p->scratch, p->results, name);
 }
 
-void wf_push_operand(wf_parser *p, wf_span span)
+void wf_push_operand(wf_parser *p, wf_source_span span)
 {
     wf_value_name name = wf_read_value_name(p, span);
     WF_PUSH(p->scratch, p->operands, name);
 }
 
-void wf_push_argument(wf_parser *p, wf_span span, const wf_term *type, const wf_term *attributes,
-                      const wf_term *location)
+void wf_push_argument(wf_parser *p, wf_source_span span, const wf_term *type,
+                      const wf_term *attributes, const wf_term *location)
 {
     wf_argument argument = {
         .name.offset = span.begin, .type = type, .attributes = attributes, .location = location};
@@ -43,16 +43,16 @@ void wf_push_argument(wf_parser *p, wf_span span, const wf_term *type, const wf_
     WF_PUSH(p->scratch, p->arguments, argument);
 }
 
-void wf_begin_op(wf_parser *p, wf_span name)
+void wf_begin_op(wf_parser *p, wf_source_span name)
 {
     wf_scope *scope = wf_current_scope(p);
     scope->name = wf_op_name_get(p->module, wf_span_text(p, name));
     scope->offset = name.begin;
 }
 
-void wf_begin_generic_op(wf_parser *p, wf_span quoted)
+void wf_begin_generic_op(wf_parser *p, wf_source_span quoted)
 {
-    wf_begin_op(p, (wf_span){quoted.begin + 1, quoted.end - 1});
+    wf_begin_op(p, (wf_source_span){quoted.begin + 1, quoted.end - 1});
     wf_scope *scope = wf_current_scope(p);
     wf_str name = scope->name->spelled;
     scope->offset = quoted.begin;
@@ -136,13 +136,17 @@ weft_op *wf_finish_op(wf_parser *p, wf_form form, wf_terms operand_types, wf_ter
     return op;
 }
 
+void wf_check_operand_types(wf_parser *p, size_t operands, size_t types)
+{
+    if (types != operands)
+        wf_fail(p, wf_current_scope(p)->offset, "the op has %zu operand%s, but %zu operand type%s",
+                operands, wf_plural((int64_t)operands), types, wf_plural((int64_t)types));
+}
+
 static weft_op *finish_typed_op(wf_parser *p, wf_form form, const wf_op_tail *tail)
 {
     size_t operands = wf_operand_count(p);
-    if (tail->inputs != operands)
-        wf_fail(p, wf_current_scope(p)->offset, "the op has %zu operand%s, but %zu operand type%s",
-                operands, wf_plural((int64_t)operands), tail->inputs,
-                wf_plural((int64_t)tail->inputs));
+    wf_check_operand_types(p, operands, tail->inputs);
     wf_terms results = {tail->results ? tail->types + operands : NULL, tail->results};
     return wf_finish_op(p, form, (wf_terms){tail->types, operands}, results, tail->properties,
                         tail->attributes);
@@ -155,14 +159,7 @@ static wf_op_tail pop_tail(wf_parser *p, const wf_term *properties, const wf_ter
     return (wf_op_tail){properties, attributes, types.items, signature.inputs, signature.results};
 }
 
-weft_op *wf_read_typed_op(wf_parser *p, const wf_term *properties, const wf_term *attributes,
-                          wf_signature signature)
-{
-    wf_op_tail tail = pop_tail(p, properties, attributes, signature);
-    return finish_typed_op(p, WF_FORM_CUSTOM, &tail);
-}
-
-weft_op *wf_read_generic_op(wf_parser *p, wf_span tail_span, const wf_term *properties,
+weft_op *wf_read_generic_op(wf_parser *p, wf_source_span tail_span, const wf_term *properties,
                             const wf_term *attributes, wf_signature signature)
 {
     wf_op_tail tail = pop_tail(p, properties, attributes, signature);

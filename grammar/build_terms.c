@@ -3,32 +3,21 @@
 #include "ir/attr.h"
 #include "ir/type.h"
 
-const wf_term *wf_check_depth(wf_parser *p, wf_span span, const wf_term *term)
-{
-    if (term->depth > WF_MAX_TERM_DEPTH)
-        wf_fail(p, span.begin,
-                "nesting is too deep: the limit is %d levels of types, attributes and aliases",
-                WF_MAX_TERM_DEPTH);
-    return term;
-}
-
-static void put_without_blanks(wf_parser *p, wf_text *text, wf_span span)
+static void put_without_blanks(wf_parser *p, wf_text *text, wf_source_span span)
 {
     for (uint32_t at = span.begin, end; at < span.end; at = wf_skip_blanks(p, end)) {
         end = p->text[at] == '"' ? wf_skip_string(p, at) : at + 1;
-        wf_put_str(text, wf_span_text(p, (wf_span){at, end}));
+        wf_put_str(text, wf_span_text(p, (wf_source_span){at, end}));
     }
 }
 
-static void check_element(wf_parser *p, wf_span span, const wf_term *element, bool in_memref)
+static void check_element(wf_parser *p, wf_source_span span, const wf_term *element, bool in_memref)
 {
-    wf_kind kind = wf_resolve(element)->kind;
-    if (kind == WF_NONE_TYPE || kind == WF_TUPLE_TYPE || kind == WF_FUNCTION_TYPE ||
-        wf_is_tensor(element) || (wf_is_memref(element) && !in_memref))
+    if (!wf_can_be_element(element, in_memref))
         wf_fail(p, span.begin, "%s cannot be an element type here", wf_spell(p->scratch, element));
 }
 
-const wf_term *wf_read_tensor(wf_parser *p, wf_span span, const wf_dimensions *dimensions,
+const wf_term *wf_read_tensor(wf_parser *p, wf_source_span span, const wf_dimensions *dimensions,
                               const wf_term *element, const wf_term *encoding)
 {
     check_element(p, span, element, false);
@@ -41,7 +30,7 @@ const wf_term *wf_read_tensor(wf_parser *p, wf_span span, const wf_dimensions *d
 }
 
 /* Every attribute but the last must be a layout. MLIR takes several, and keeps the last of them. */
-static void check_memref_attr(wf_parser *p, wf_span span, const wf_dimensions *dimensions,
+static void check_memref_attr(wf_parser *p, wf_source_span span, const wf_dimensions *dimensions,
                               const wf_term *attr, bool is_last)
 {
     const wf_term *strided = wf_as(attr, WF_STRIDED), *map = wf_as(attr, WF_AFFINE_MAP);
@@ -55,7 +44,7 @@ static void check_memref_attr(wf_parser *p, wf_span span, const wf_dimensions *d
         wf_fail(p, span.begin, "the memref has rank %zu, but its layout has rank %zu", rank, given);
 }
 
-const wf_term *wf_read_memref(wf_parser *p, wf_span span, const wf_dimensions *dimensions,
+const wf_term *wf_read_memref(wf_parser *p, wf_source_span span, const wf_dimensions *dimensions,
                               size_t count)
 {
     check_element(p, span, p->terms.items[p->terms.count - count], true);
@@ -67,7 +56,7 @@ const wf_term *wf_read_memref(wf_parser *p, wf_span span, const wf_dimensions *d
     return wf_remember(p, span, wf_check_depth(p, span, type));
 }
 
-const wf_term *wf_read_vector(wf_parser *p, wf_span span, const wf_dimensions *dimensions,
+const wf_term *wf_read_vector(wf_parser *p, wf_source_span span, const wf_dimensions *dimensions,
                               const wf_term *element)
 {
     check_element(p, span, element, false);
@@ -83,14 +72,14 @@ const wf_term *wf_read_vector(wf_parser *p, wf_span span, const wf_dimensions *d
                                       dimensions->sizes, WF_TERMS(element)));
 }
 
-const wf_term *wf_read_function_type(wf_parser *p, wf_span span, wf_signature signature)
+const wf_term *wf_read_function_type(wf_parser *p, wf_source_span span, wf_signature signature)
 {
     wf_terms results = wf_pop_terms(p, signature.results);
     return wf_check_depth(p, span,
                           wf_function_type(p->module, wf_pop_terms(p, signature.inputs), results));
 }
 
-const wf_term *wf_read_list(wf_parser *p, wf_span span, wf_kind kind, const char *open,
+const wf_term *wf_read_list(wf_parser *p, wf_source_span span, wf_kind kind, const char *open,
                             size_t count, const char *close)
 {
     return wf_check_depth(p, span,
@@ -98,7 +87,7 @@ const wf_term *wf_read_list(wf_parser *p, wf_span span, wf_kind kind, const char
 }
 
 /* A number's text, with no blank after its sign. */
-static wf_str number_text(wf_parser *p, wf_span span)
+static wf_str number_text(wf_parser *p, wf_source_span span)
 {
     uint32_t digits = wf_skip_blanks(p, span.begin + 1);
     if (p->text[span.begin] != '-' || digits == span.begin + 1)
@@ -106,7 +95,7 @@ static wf_str number_text(wf_parser *p, wf_span span)
     return wf_str_of(wf_format(p->scratch, "-%.*s", (int)(span.end - digits), p->text + digits));
 }
 
-int64_t wf_read_int(wf_parser *p, wf_span span)
+int64_t wf_read_int(wf_parser *p, wf_source_span span)
 {
     int64_t value;
     if (!wf_parse_int(number_text(p, span), &value) || value == WF_UNKNOWN)
@@ -114,7 +103,7 @@ int64_t wf_read_int(wf_parser *p, wf_span span)
     return value;
 }
 
-static const wf_term *typed_literal(wf_parser *p, wf_span span, wf_kind kind, wf_str text,
+static const wf_term *typed_literal(wf_parser *p, wf_source_span span, wf_kind kind, wf_str text,
                                     wf_ints ints, const wf_term *type)
 {
     if (!type)
@@ -152,7 +141,7 @@ void wf_check_integer(wf_parser *p, uint32_t offset, wf_str text, const wf_term 
                 type ? wf_spell(p->scratch, type) : "i64");
 }
 
-const wf_term *wf_read_integer(wf_parser *p, wf_span span, const wf_term *type)
+const wf_term *wf_read_integer(wf_parser *p, wf_source_span span, const wf_term *type)
 {
     wf_str text = number_text(p, span);
     wf_check_integer(p, span.begin, text, type);
@@ -163,19 +152,20 @@ const wf_term *wf_read_integer(wf_parser *p, wf_span span, const wf_term *type)
     return typed_literal(p, span, WF_INTEGER, text, (wf_ints){&value, fits}, type);
 }
 
-const wf_term *wf_read_float(wf_parser *p, wf_span span, const wf_term *type)
+const wf_term *wf_read_float(wf_parser *p, wf_source_span span, const wf_term *type)
 {
     if (type && !wf_as(type, WF_FLOAT_TYPE))
         wf_fail(p, span.begin, "a float cannot have type %s", wf_spell(p->scratch, type));
     return typed_literal(p, span, WF_FLOAT, number_text(p, span), WF_NO_INTS, type);
 }
 
-const wf_term *wf_read_literal(wf_parser *p, wf_kind kind, wf_span span, const wf_term *type)
+const wf_term *wf_read_literal(wf_parser *p, wf_kind kind, wf_source_span span, const wf_term *type)
 {
     return typed_literal(p, span, kind, wf_one_line(p, span), WF_NO_INTS, type);
 }
 
-const wf_term *wf_add_type(wf_parser *p, wf_span span, const wf_term *attr, const wf_term *type)
+const wf_term *wf_add_type(wf_parser *p, wf_source_span span, const wf_term *attr,
+                           const wf_term *type)
 {
     if (!type)
         return attr;
@@ -188,21 +178,21 @@ const wf_term *wf_add_type(wf_parser *p, wf_span span, const wf_term *attr, cons
     return wf_check_depth(p, span, wf_take_raw(p, WF_DIALECT_ATTR, WF_NO_INTS, raw, terms));
 }
 
-const wf_term *wf_read_symbol(wf_parser *p, wf_span span)
+const wf_term *wf_read_symbol(wf_parser *p, wf_source_span span)
 {
     wf_text *text = wf_template(p->module);
     put_without_blanks(p, text, span);
     return wf_term_leaf(p->module, WF_SYMBOL, wf_text_str(text));
 }
 
-const wf_term *wf_read_entry(wf_parser *p, wf_span key, const wf_term *value)
+const wf_term *wf_read_entry(wf_parser *p, wf_source_span key, const wf_term *value)
 {
     if (wf_str_is(wf_span_text(p, key), "\"\""))
         wf_fail(p, key.begin, "a key cannot be empty");
     return wf_entry_spelled(p->module, wf_span_text(p, key), value);
 }
 
-static void check_keys(wf_parser *p, wf_span span, wf_terms entries)
+static void check_keys(wf_parser *p, wf_source_span span, wf_terms entries)
 {
     enum {
         FEW = 12
@@ -223,19 +213,24 @@ static void check_keys(wf_parser *p, wf_span span, wf_terms entries)
     }
 }
 
-const wf_term *wf_read_dictionary(wf_parser *p, wf_span span, size_t count)
+const wf_term *wf_read_entries(wf_parser *p, wf_source_span span, size_t count)
 {
     wf_terms entries = wf_pop_terms(p, count);
     check_keys(p, span, entries);
+    return wf_check_depth(p, span, wf_dictionary(p->module, entries));
+}
+
+const wf_term *wf_read_dictionary(wf_parser *p, wf_source_span span, size_t count)
+{
     size_t known_terms = p->module->term_count;
-    const wf_term *dictionary = wf_check_depth(p, span, wf_dictionary(p->module, entries));
+    const wf_term *dictionary = wf_read_entries(p, span, count);
     /* Braces that start with "key =" are no region, so the scanner may recall them anywhere. */
-    bool unmistakable = count && entries.items[0]->children.count;
+    bool unmistakable = count && wf_child(dictionary, 0)->children.count;
     bool recurs = dictionary->id < known_terms;
     return unmistakable && recurs ? wf_remember(p, span, dictionary) : dictionary;
 }
 
-void wf_read_array_element(wf_parser *p, const wf_term *type, wf_span span)
+void wf_read_array_element(wf_parser *p, const wf_term *type, wf_source_span span)
 {
     wf_str text = number_text(p, span);
     bool is_bool = wf_is_letter(text.data[0]), is_float = wf_str_find(text, ".") < text.length;
@@ -252,7 +247,8 @@ void wf_read_array_element(wf_parser *p, const wf_term *type, wf_span span)
     wf_push_int(p, value ? value : (int64_t)bits);
 }
 
-const wf_term *wf_read_dense_array(wf_parser *p, const wf_term *type, size_t count, wf_span values)
+const wf_term *wf_read_dense_array(wf_parser *p, const wf_term *type, size_t count,
+                                   wf_source_span values)
 {
     wf_ints ints = wf_pop_ints(p, count);
     if (!wf_as(type, WF_INTEGER_TYPE) && !wf_as(type, WF_FLOAT_TYPE))
@@ -266,14 +262,14 @@ const wf_term *wf_read_dense_array(wf_parser *p, const wf_term *type, size_t cou
                        wf_as(type, WF_INTEGER_TYPE) ? ints : WF_NO_INTS, WF_TERMS(type));
 }
 
-const wf_term *wf_read_strided(wf_parser *p, wf_span span, size_t count, int64_t offset)
+const wf_term *wf_read_strided(wf_parser *p, wf_source_span span, size_t count, int64_t offset)
 {
     wf_push_int(p, offset);
     return wf_term_get(p->module, WF_STRIDED, wf_one_line(p, span), wf_pop_ints(p, count + 1),
                        WF_NO_TERMS);
 }
 
-const wf_term *wf_read_prefixed(wf_parser *p, wf_kind kind, wf_span prefix, wf_str rest,
+const wf_term *wf_read_prefixed(wf_parser *p, wf_kind kind, wf_source_span prefix, wf_str rest,
                                 wf_terms children)
 {
     wf_text *text = wf_template(p->module);
@@ -283,7 +279,8 @@ const wf_term *wf_read_prefixed(wf_parser *p, wf_kind kind, wf_span prefix, wf_s
                           wf_term_get(p->module, kind, wf_text_str(text), WF_NO_INTS, children));
 }
 
-const wf_term *wf_read_fused(wf_parser *p, wf_span span, const wf_term *metadata, size_t count)
+const wf_term *wf_read_fused(wf_parser *p, wf_source_span span, const wf_term *metadata,
+                             size_t count)
 {
     if (!metadata)
         return wf_read_list(p, span, WF_LOCATION, "fused[", count, "]");
@@ -295,7 +292,7 @@ const wf_term *wf_read_fused(wf_parser *p, wf_span span, const wf_term *metadata
                                       WF_TERMS(wrapped, places)));
 }
 
-const wf_term *wf_read_location(wf_parser *p, wf_span span, const wf_term *place)
+const wf_term *wf_read_location(wf_parser *p, wf_source_span span, const wf_term *place)
 {
     if (place->kind != WF_LOCATION)
         return wf_check_depth(p, span,

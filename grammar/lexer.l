@@ -23,7 +23,7 @@
 #define YY_USER_ACTION                          \
     *yy_cp = yyg->yy_hold_char;                 \
     span->begin = (uint32_t)(yytext - p->text); \
-    span->end = span->begin + (uint32_t)yyleng;
+    p->at = span->end = span->begin + (uint32_t)yyleng;
 
 /* Ends a token that a function has extended. */
 #define RETURN_EXTENDED(token)         \
@@ -50,16 +50,18 @@ TT      "tt"("core")?"."
 %%
     /* A dialect's body runs the scanner within itself, which overwrites yylval and yylloc. */
     YYSTYPE *value = yylval_param;
-    wf_span *span = yylloc_param;
+    wf_source_span *span = yylloc_param;
     wf_parser *p = yyextra;
-    uint32_t before = (uint32_t)(yyg->yy_c_buf_p - p->text);
+    uint32_t before = p->at;
     /* Matching blanks by a rule would take as long as matching the tokens between them. */
     span->begin = wf_skip_blanks(p, before);
     char first = p->text[span->begin], last = before ? p->text[before - 1] : ' ';
     bool may_start_op = first == '"' || (first == '%' && last != ',' && last != '=');
     if (may_start_op && wf_recall_op(p, span))
         RETURN_EXTENDED(TOK_KNOWN_OP);
-    wf_lexer_seek(p, span->begin);
+    /* What yyless does, but in either direction. */
+    yyg->yy_c_buf_p = (char *)p->text + span->begin;
+    yyg->yy_hold_char = first;
 
 [()\[\]}<>,:=*+?-]  return yytext[0];
 "->"                return TOK_ARROW;
@@ -119,37 +121,18 @@ dialect_term:
 "fused"                      return TOK_FUSED;
 "at"                         return TOK_AT;
 "to"                         return TOK_TO;
-"into"                       return TOK_INTO;
 "step"                       return TOK_STEP;
 "unsigned"                   return TOK_UNSIGNED;
 "iter_args"                  return TOK_ITER_ARGS;
 "offset"                     return TOK_OFFSET;
-"sizes"                      return TOK_SIZES;
-"strides"                    return TOK_STRIDES;
-"output_shape"               return TOK_OUTPUT_SHAPE;
 "attributes"                 return TOK_ATTRIBUTES;
 "public"|"private"|"nested"  return TOK_VISIBILITY;
 "floordiv"|"ceildiv"|"mod"   return TOK_DIVISION;
 
 "builtin."?"module"|{TT}("device"|"cpu")"_module"  return TOK_MODULE;
 {TT}"device"                 return TOK_DEVICE;
-{TT}"load_cached"            return TOK_LOAD_CACHED;
 "func.func"                  return TOK_FUNC;
-"func.return"|"scf.yield"    return TOK_TERMINATOR;
-"func.call"                  return TOK_CALL;
-"return"                     return wf_in_opaque_region(p) ? TOK_WORD : TOK_TERMINATOR;
-"call"                       return wf_in_opaque_region(p) ? TOK_WORD : TOK_CALL;
-"arith.constant"             return TOK_CONSTANT;
-("tensor"|"ttir")".empty"    return TOK_EMPTY;
 "scf.for"                    return TOK_FOR;
-"memref.alloc"               return TOK_ALLOC;
-"memref.dealloc"             return TOK_DEALLOC;
-"memref.copy"                return TOK_COPY;
-"memref.subview"             return TOK_SUBVIEW;
-"memref.cast"                return TOK_CAST;
-"memref.reinterpret_cast"    return TOK_REINTERPRET_CAST;
-"memref.collapse_shape"      return TOK_COLLAPSE_SHAPE;
-"memref.expand_shape"        return TOK_EXPAND_SHAPE;
 {WORD}                       return TOK_WORD;
 
 \" {
@@ -162,7 +145,7 @@ dialect_term:
     uint32_t end = p->length;
     while (end && wf_is_space(p->text[end - 1]))
         end--;
-    *span = (wf_span){end, end};
+    *span = (wf_source_span){end, end};
     RETURN_EXTENDED(TOK_YYEOF);
 }
 
@@ -191,12 +174,4 @@ void wf_lexer_open(wf_parser *p)
 {
     wf_yylex_init_extra(p, &p->scanner);
     wf_yy_scan_buffer((char *)p->text, (yy_size_t)p->length + 2, p->scanner);
-}
-
-/* What yyless does, but in either direction. */
-void wf_lexer_seek(wf_parser *p, uint32_t offset)
-{
-    struct yyguts_t *yyg = p->scanner;
-    yyg->yy_c_buf_p = (char *)p->text + offset;
-    yyg->yy_hold_char = p->text[offset];
 }

@@ -9,7 +9,6 @@
 typedef struct wf_opaque {
     wf_brackets brackets;
     size_t settled_mentions; /* those before the latest region */
-    size_t indent;
     bool has_symbol;
     bool has_tail; /* it has come to its types or a region, after which no op's name is a part */
     bool awaits_region; /* it has named values that only a region could define */
@@ -44,7 +43,7 @@ static bool is_one_of(char c, const char *set)
 static wf_str word_at(const wf_parser *p, uint32_t offset)
 {
     bool starts = wf_is_letter(p->text[offset]) || p->text[offset] == '_';
-    return wf_span_text(p, (wf_span){offset, starts ? wf_skip_word(p, offset) : offset});
+    return wf_span_text(p, (wf_source_span){offset, starts ? wf_skip_word(p, offset) : offset});
 }
 
 static char after_word(const wf_parser *p, uint32_t offset)
@@ -82,7 +81,8 @@ static bool starts_op(wf_parser *p, uint32_t offset)
     wf_str word = word_at(p, offset);
     bool names_op = has_dialect(word) || is_return(word) || wf_str_is(word, "call") ||
                     wf_str_is(word, "module");
-    return first == '^' || (names_op && !is_one_of(after_word(p, offset), "=,"));
+    const char *next = p->text + wf_skip_blanks(p, offset + (uint32_t)word.length);
+    return first == '^' || (names_op && (!is_one_of(*next, "=,") || strncmp(next, "=>", 2) == 0));
 }
 
 /* How many blanks start the line, counting no further back than a real indentation goes. */
@@ -97,9 +97,15 @@ static size_t indent_at(const wf_parser *p, uint32_t offset)
     return strspn(p->text + start, " \t");
 }
 
+/* A line that continues an op is indented further than the op. */
+static bool is_level_with_op(const wf_parser *p, uint32_t offset)
+{
+    return indent_at(p, offset) <= indent_at(p, wf_current_scope(p)->offset);
+}
+
 /* Inside some ops, those of the same dialect go without its name, as "yield" does. Such a line is
  * told from a continuation such as "ins(...)" or "to memref<...>" by what follows the word. */
-static bool starts_short_op(const wf_parser *p, uint32_t offset, const opaque *op)
+static bool starts_short_op(const wf_parser *p, uint32_t offset)
 {
     static const char *const connectives[] = {
         "to",     "into", "from",    "else", "step", "with",    "in",  "attributes", "applies",
@@ -112,7 +118,7 @@ static bool starts_short_op(const wf_parser *p, uint32_t offset, const opaque *o
         if (wf_str_is(word, connectives[i]))
             return false;
     bool follows_short_op = !has_dialect(wf_current_scope(p)->name->spelled);
-    return indent_at(p, offset) <= op->indent &&
+    return (!wf_current_scope(p)->within_unknown_op || is_level_with_op(p, offset)) &&
            !is_one_of(after_word(p, offset), follows_short_op ? "=," : "(=:<{[,");
 }
 
@@ -152,9 +158,17 @@ static wf_str text_so_far(const wf_parser *p)
 static bool is_unfinished(const wf_parser *p)
 {
     wf_str text = text_so_far(p);
-    return text.length && (is_one_of(text.data[text.length - 1], ",=:") ||
-                           wf_str_ends(text, "->") || wf_str_ends(text, " to") ||
-                           wf_str_ends(text, " into") || wf_str_ends(text, " applies"));
+    return text.length &&
+           (is_one_of(text.data[text.length - 1], ",=:") || wf_str_ends(text, "->") ||
+            wf_str_ends(text, "=>") || wf_str_ends(text, " to") || wf_str_ends(text, " into") ||
+            wf_str_ends(text, " applies"));
+}
+
+/* Whether the word or string here is the name of an op that weft knows, or of its dialect. */
+static bool names_known_op(const wf_parser *p, uint32_t offset)
+{
+    wf_str word = word_at(p, offset + (p->text[offset] == '"'));
+    return has_dialect(word) && wf_describe(p->module->context, word) != wf_unknown_op();
 }
 
 /* Within a line it takes more, since "%i = max" or "with a.b" can be part of an op. */
@@ -165,8 +179,8 @@ static bool starts_op_within_line(wf_parser *p, uint32_t offset, const opaque *o
     uint32_t name = skip_results(p, offset);
     wf_str text = text_so_far(p);
     bool follows_word = !text.length || wf_is_word(text.data[text.length - 1]);
-    return (name > offset || (!follows_word && has_dialect(word_at(p, name)))) &&
-           starts_op(p, name);
+    bool is_plain = (!follows_word || !text.length) && has_dialect(word_at(p, name));
+    return (name > offset || is_plain || names_known_op(p, name)) && starts_op(p, name);
 }
 
 /* Whether `next`, the next token after `offset`, is not part of the op. */
@@ -183,7 +197,8 @@ static bool ends_before(wf_parser *p, uint32_t offset, uint32_t next, const opaq
         return starts_op_within_line(p, next, op);
     if (first == '#' || first == '!')
         return p->text[wf_skip_blanks(p, wf_skip_name(p, next))] == '=';
-    return starts_op(p, next) || starts_short_op(p, next, op);
+    bool assigns = has_dialect(word_at(p, next)) && after_word(p, next) == '=';
+    return starts_op(p, next) || starts_short_op(p, next) || (assigns && is_level_with_op(p, next));
 }
 
 /* For an offset outside all brackets. */
@@ -196,6 +211,12 @@ static bool ends_here(wf_parser *p, uint32_t offset, const opaque *op)
     if (is_unfinished(p))
         wf_fail(p, offset, "the op ends here, but is not complete");
     return true;
+}
+
+bool wf_op_text_ends(wf_parser *p, uint32_t offset)
+{
+    static const opaque complete = {.has_tail = true};
+    return ends_here(p, offset, &complete);
 }
 
 static bool names_terminator(wf_str word)
@@ -246,9 +267,17 @@ static bool scan_dictionary(wf_parser *p, uint32_t *offset)
     return true;
 }
 
+/* Whether "in" follows the name that ends here, or the few names after it: "%i, %j in %space". */
+static bool precedes_in(const wf_parser *p, uint32_t offset)
+{
+    for (size_t i = 0; i < WF_MAX_RANK && wf_accept_char(p, &offset, ','); i++)
+        offset = wf_skip_value(p, wf_skip_blanks(p, offset));
+    return wf_str_is(word_at(p, wf_skip_blanks(p, offset)), "in");
+}
+
 static void scan_mention(wf_parser *p, uint32_t *offset, opaque *op)
 {
-    wf_span span = {*offset, wf_skip_value(p, *offset)};
+    wf_source_span span = {*offset, wf_skip_value(p, *offset)};
     wf_mention mention = {
         .name = wf_read_value_name(p, span), .span = span, .child = p->terms.count};
     const weft_value *value = wf_find_value(p, mention.name.name);
@@ -258,8 +287,9 @@ static void scan_mention(wf_parser *p, uint32_t *offset, opaque *op)
     mention.is_operand = !wf_is_own_binding(p, mention.name.name);
     /* "(%a: f32)" may bind a name that is also defined outside; then it counts as both. */
     mention.may_bind =
-        !mention.name.numbered && (next == '=' || typed || (!value && (enclosed || next == ':')));
-    mention.is_declared = !value && typed && op->has_symbol;
+        !mention.name.numbered &&
+        (next == '=' || typed || (!value && (enclosed || next == ':' || precedes_in(p, span.end))));
+    mention.is_declared = !value && enclosed && next == ':' && op->has_symbol;
     op->awaits_region |= mention.may_bind && !value;
     WF_PUSH(p->scratch, p->mentions, mention);
     wf_put_hole(p, NULL);
@@ -274,7 +304,9 @@ static bool scan_location(wf_parser *p, uint32_t *offset)
         is_one_of(text.data[text.length - 1], "@^=,([{<"))
         return false;
     p->raw.length = wf_current_scope(p)->base.raw + text.length;
-    wf_put_hole(p, wf_parse_piece(p, TOK_START_LOCATION, offset, false));
+    uint32_t begin = *offset;
+    const wf_term *place = wf_scan_location(p, offset);
+    wf_put_hole(p, wf_read_location(p, (wf_source_span){begin, *offset}, place));
     return true;
 }
 
@@ -302,7 +334,7 @@ static void scan_on(wf_parser *p, uint32_t offset)
     opaque *op = scope->opaque;
     for (;;) {
         if (!op->brackets.depth && ends_here(p, offset, op)) {
-            p->forced_token = TOK_OPAQUE_END;
+            p->forced_token = TOK_END_OF_OP;
             break;
         }
         char c = p->text[offset];
@@ -325,7 +357,7 @@ static void scan_on(wf_parser *p, uint32_t offset)
         if (c == 'l' && scan_location(p, &offset))
             continue;
         if (named)
-            wf_push_successor(p, (wf_span){offset, wf_skip_name(p, offset)});
+            wf_push_successor(p, (wf_source_span){offset, wf_skip_name(p, offset)});
         op->has_symbol |= c == '@';
         op->has_tail |=
             !op->brackets.depth && (c == ':' || (c == '-' && p->text[offset + 1] == '>'));
@@ -334,13 +366,13 @@ static void scan_on(wf_parser *p, uint32_t offset)
     wf_lexer_seek(p, offset);
 }
 
-static void check_name(wf_parser *p, wf_span span)
+static void check_name(wf_parser *p, wf_source_span span)
 {
     wf_str name = wf_span_text(p, span);
     if (wf_str_starts(name, "weft."))
         wf_fail(p, span.begin, "weft's ops have only the generic form: \"%.*s\"(...) : (...) -> ()",
                 WF_STR_ARG(name));
-    if (is_one_of(after_word(p, span.begin), "=,"))
+    if (is_one_of(after_word(p, span.begin), has_dialect(name) ? "," : "=,"))
         wf_fail(p, span.begin, "expected an op, but '%.*s' is followed by '%c'", WF_STR_ARG(name),
                 after_word(p, span.begin));
     if (has_dialect(name) || wf_current_scope(p)->within_unknown_op || is_core_op(name))
@@ -351,15 +383,15 @@ static void check_name(wf_parser *p, wf_span span)
             wf_suggestion_hint(p->scratch, &suggestion, ""));
 }
 
-void wf_begin_opaque(wf_parser *p, wf_span name)
+void wf_begin_opaque(wf_parser *p, wf_source_span name)
 {
     check_name(p, name);
-    wf_begin_op(p, name);
     wf_scope *scope = wf_current_scope(p);
     if (scope->name->code != WF_OP_OTHER) {
         /* "return" or "call", but of the dialect of the op around it. */
-        wf_op_name other = {WF_OP_OTHER, 0, scope->name->spelled.data, scope->name->spelled,
-                            wf_unknown_op()};
+        wf_op_name other = {.full = scope->name->spelled.data,
+                            .spelled = scope->name->spelled,
+                            .descriptor = wf_unknown_op()};
         scope->name = wf_duplicate(p->module->arena, &other, sizeof other);
     }
     if (!scope->opaque)
@@ -367,13 +399,12 @@ void wf_begin_opaque(wf_parser *p, wf_span name)
     opaque *op = scope->opaque;
     op->brackets.lenient = scope->reading_opaque = true;
     op->settled_mentions = p->mentions.count;
-    op->indent = scope->within_unknown_op ? indent_at(p, name.begin) : SIZE_MAX;
     op->has_symbol = op->has_tail = op->awaits_region = false;
     scope->op_shadowed_base = p->shadowed.count;
     scan_on(p, name.end);
 }
 
-void wf_resume_opaque(wf_parser *p, wf_span region)
+void wf_resume_opaque(wf_parser *p, wf_source_span region)
 {
     scan_on(p, region.end);
 }

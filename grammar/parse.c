@@ -1,58 +1,13 @@
-/* The ways into the grammar, and the way out of it on an error. */
+/* The ways into the grammar. */
 #include "grammar/parse.h"
 
 #include "grammar/reader.h"
 #include "parser.h"
 
-void wf_fail(wf_parser *p, uint32_t offset, const char *format, ...)
+static bool parse_whole(wf_parser *p, const void *start)
 {
-    wf_text message = {.arena = p->scratch};
-    va_list arguments;
-    va_start(arguments, format);
-    wf_vputf(&message, format, arguments);
-    va_end(arguments);
-    p->error = wf_text_c(&message);
-    p->error_offset = offset;
-    longjmp(*p->on_error, 1);
-}
-
-void wf_prepare_note(wf_parser *p, uint32_t offset, const char *note)
-{
-    p->note = note;
-    p->note_offset = offset;
-}
-
-static bool run_grammar(wf_parser *p, int start)
-{
-    jmp_buf on_error, *outer = p->on_error;
-    p->on_error = &on_error;
-    p->forced_token = start;
-    if (setjmp(on_error)) {
-        p->on_error = outer;
-        return false;
-    }
-    wf_yyparse(p);
-    p->on_error = outer;
-    return true;
-}
-
-const wf_term *wf_parse_piece(wf_parser *p, int start, uint32_t *offset, bool may_fail)
-{
-    size_t terms = p->terms.count, ints = p->ints.count, raw = p->raw.length;
-    unsigned body_depth = p->body_depth;
-    wf_lexer_seek(p, *offset);
-    if (run_grammar(p, start)) {
-        *offset = p->parsed_end;
-        return p->parsed;
-    }
-    if (!may_fail)
-        longjmp(*p->on_error, 1);
-    p->terms.count = terms;
-    p->ints.count = ints;
-    p->raw.length = raw;
-    p->body_depth = body_depth;
-    p->note = NULL;
-    return NULL;
+    p->forced_token = *(const int *)start;
+    return wf_yyparse(p) == 0;
 }
 
 static bool parse(weft_module *module, wf_source *source, int start, const wf_term **parsed)
@@ -74,7 +29,8 @@ static bool parse(weft_module *module, wf_source *source, int start, const wf_te
     p->length = (uint32_t)source->length;
     p->sees_module_aliases = start == TOK_START_TERM;
     wf_lexer_open(p);
-    bool ok = run_grammar(p, start);
+    p->run_grammar = wf_yyparse;
+    bool ok = wf_try(p, parse_whole, &start);
     if (!ok) {
         wf_report(reporter, WEFT_SEVERITY_ERROR, source, p->error_offset, "%s", p->error);
         if (p->note)

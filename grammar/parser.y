@@ -1,11 +1,11 @@
-/* MLIR's generic form, and the custom forms that weft understands. Any other op is opaque: opaque.c
- * reads its text, and comes back here for each of its regions. */
+/* MLIR's generic form, and the few custom forms that no format can say. The text of any other op is
+ * read by formatted.c or opaque.c, which come back here for its types, attributes and regions. */
 
 %require "3.6"
 %define api.pure full
 %define api.prefix {wf_yy}
 %define api.token.prefix {TOK_}
-%define api.location.type {wf_span}
+%define api.location.type {wf_source_span}
 %define api.header.include {"parser.h"}
 %define parse.error custom
 %locations
@@ -17,7 +17,7 @@
 }
 
 %code provides {
-int wf_next_token(WF_YYSTYPE *value, wf_span *span, void *scanner);
+int wf_next_token(WF_YYSTYPE *value, wf_source_span *span, void *scanner);
 }
 
 %code {
@@ -31,7 +31,7 @@ int wf_next_token(WF_YYSTYPE *value, wf_span *span, void *scanner);
         (span).end = YYRHSLOC(parts, count).end;                                     \
     } while (0)
 
-static int wf_yylex(WF_YYSTYPE *value, wf_span *span, wf_parser *p)
+static int wf_yylex(WF_YYSTYPE *value, wf_source_span *span, wf_parser *p)
 {
     int forced = p->forced_token;
     if (!forced)
@@ -41,14 +41,14 @@ static int wf_yylex(WF_YYSTYPE *value, wf_span *span, wf_parser *p)
 }
 
 /* Syntax errors have their own function, so this one means that the stack is full. */
-static void wf_yyerror(const wf_span *span, wf_parser *p, const char *message)
+static void wf_yyerror(const wf_source_span *span, wf_parser *p, const char *message)
 {
     (void)message;
     wf_fail(p, span->begin, "nesting is too deep");
 }
 
 /* The #name in loc(#name), which is one token since nearly every op has one. */
-#define ALIAS_IN(span) ((wf_span){(span).begin + 4, (span).end - 1})
+#define ALIAS_IN(span) ((wf_source_span){(span).begin + 4, (span).end - 1})
 
 #define ACCEPT_PIECE(term, span)        \
     do {                                \
@@ -69,7 +69,7 @@ static void wf_yyerror(const wf_span *span, wf_parser *p, const char *message)
     bool flag;
 }
 
-%token START_FILE START_TERM START_SHAPED_TYPE START_AFFINE_MAP START_LOCATION OPAQUE_END
+%token START_FILE START_TERM START_TYPE START_ATTRIBUTE START_AFFINE_MAP START_LOCATION END_OF_OP
 %token VALUE "a %value" LABEL "a ^label" SYMBOL "a @symbol" STRING "a string" WORD "a name"
 %token INTEGER "an integer" FLOAT "a float" ARROW "'->'" RESOURCES "'{-#'" ELEMENTS "'dense<'"
 %token LOCATION_ALIAS ATTRIBUTE_ALIAS "an #alias" TYPE_ALIAS "a !type alias"
@@ -78,21 +78,20 @@ static void wf_yyerror(const wf_span *span, wf_parser *p, const char *message)
 %token <dimensions> TENSOR MEMREF VECTOR
 %token COMPLEX TUPLE ARRAY STRIDED AFFINE_MAP AFFINE_SET DISTINCT LOC "'loc('" CALLSITE "'callsite('"
 %token BOOL "true or false" UNIT UNKNOWN "'unknown'" FUSED "'fused'" AT "'at'" TO "'to'"
-%token INTO "'into'" STEP "'step'" UNSIGNED "'unsigned'" ITER_ARGS "'iter_args'" OFFSET "'offset'"
-%token SIZES "'sizes'" STRIDES "'strides'" OUTPUT_SHAPE "'output_shape'" ATTRIBUTES "'attributes'"
+%token STEP "'step'" UNSIGNED "'unsigned'" ITER_ARGS "'iter_args'" OFFSET "'offset'"
+%token ATTRIBUTES "'attributes'"
 %token VISIBILITY DIVISION "'mod'"
-%token MODULE DEVICE LOAD_CACHED FUNC TERMINATOR CALL CONSTANT EMPTY FOR ALLOC DEALLOC COPY SUBVIEW
-%token CAST REINTERPRET_CAST COLLAPSE_SHAPE EXPAND_SHAPE
+%token MODULE DEVICE FUNC FOR
 
-%type <op> any_op custom_op memref_op terminator_op
+%type <op> any_op custom_op
 %type <term> type plain_type shaped_type colon_type attribute plain_attribute array dictionary
 %type <term> attributes keyword_attributes properties entry symbol optional_symbol device
 %type <term> location given_location place compound_place fused_metadata
 %type <function> function_head
 %type <signature> signature
 %type <count> types type_list result_types attribute_list elements entries entry_list places place_list
-%type <count> operands operand_list symbol_operands array_elements strides stride_list
-%type <count> mixed_list mixed_items function_results function_result_list loop_results
+%type <count> operands operand_list array_elements strides stride_list
+%type <count> function_results function_result_list loop_results
 %type <count> memref_parts affine_map affine_results affine_result_list constraints constraint_list
 %type <number> extent
 %type <flag> loop_head loop_sign
@@ -103,13 +102,14 @@ static void wf_yyerror(const wf_span *span, wf_parser *p, const char *message)
 
 %%
 
-/* A piece is accepted at its last token, before the scanner can look at what follows. */
+/* A piece is accepted at its last token. Only an attribute may have to look at the next. */
 start:
   START_FILE { wf_open_file(p); } top_level { wf_close_file(p); }
 | START_TERM attribute { p->parsed = $2; }
-| START_SHAPED_TYPE shaped_type { ACCEPT_PIECE($2, @2); }
+| START_TYPE type { ACCEPT_PIECE($2, @2); }
+| START_ATTRIBUTE attribute { ACCEPT_PIECE($2, @2); }
 | START_AFFINE_MAP affine_map { ACCEPT_PIECE(wf_read_affine_map(p, @2, $2), @2); }
-| START_LOCATION given_location { ACCEPT_PIECE(wf_read_location(p, @2, $2), @2); }
+| START_LOCATION given_location { ACCEPT_PIECE($2, @2); }
 ;
 
 top_level:
@@ -132,19 +132,18 @@ result:
 
 any_op:
   generic_name '(' operands ')' successors properties regions attributes ':' signature
-    { $$ = wf_read_generic_op(p, (wf_span){@4.begin, @$.end}, $properties, $attributes, $signature); }
+    { $$ = wf_read_generic_op(p, (wf_source_span){@4.begin, @$.end}, $properties, $attributes, $signature); }
 | KNOWN_OP { $$ = wf_read_known_op(p); }
-| opaque_text OPAQUE_END { $$ = wf_end_opaque(p); }
+| op_text END_OF_OP { $$ = wf_end_op_text(p); }
 | custom_op
-| memref_op
 ;
 
 generic_name: STRING { wf_begin_generic_op(p, @1); };
 
 /* These reduce with no lookahead, so the text that follows is still unread. */
-opaque_text:
-  WORD { wf_begin_opaque(p, @1); }
-| opaque_text region { wf_resume_opaque(p, @2); }
+op_text:
+  WORD { wf_begin_op_text(p, @1); }
+| op_text region { wf_resume_op_text(p, @2); }
 ;
 
 operands: %empty { $$ = 0; } | operand_list;
@@ -164,17 +163,15 @@ keyword_attributes: %empty { $$ = NULL; } | ATTRIBUTES dictionary { $$ = $2; };
 
 regions: %empty | '(' region_list ')';
 region_list: region | region_list ',' region;
-region: region_start block_body blocks '}' { wf_close_region(p); };
+region: region_start ops blocks '}' { wf_close_region(p); };
 region_start: '{' { wf_open_region(p, @1); };
 
-blocks: %empty | blocks block_start block_body;
+blocks: %empty | blocks block_start ops;
 block_start: LABEL block_arguments ':' { wf_start_block(p, @1); };
 block_arguments: %empty | '(' ')' | '(' block_argument_list ')';
 block_argument_list: block_argument | block_argument_list ',' block_argument;
 block_argument: VALUE ':' type location { wf_push_argument(p, @1, $3, NULL, $4); };
 
-/* A terminator's operands are optional, so only the block's end tells them from the next op. */
-block_body: ops | ops terminator_op location { $2->location = $3; };
 ops: %empty | ops op;
 
 /* Custom forms */
@@ -186,24 +183,7 @@ custom_op:
     { wf_begin_op(p, @1); $$ = wf_read_device(p, $symbol, $device, $attributes); }
 | function_head { $$ = wf_read_function(p, $1, false); }
 | function_head region { $$ = wf_read_function(p, $1, true); }
-| CALL symbol '(' operands ')' attributes ':' signature
-    { wf_begin_op(p, @1); $$ = wf_read_call(p, $symbol, $attributes, $signature); }
-| LOAD_CACHED '(' symbol ',' '[' operands ']' ')' attributes ':' signature
-    { wf_begin_op(p, @1); $$ = wf_read_call(p, $symbol, $attributes, $signature); }
-| CONSTANT attributes plain_attribute
-    { wf_begin_op(p, @1); $$ = wf_read_constant(p, @3, $2, $3); }
-| EMPTY '(' operands ')' attributes ':' type
-    { wf_begin_op(p, @1);
-      $$ = wf_read_indexed_op(p, WF_NO_TERMS, WF_TERMS($type), NULL, $attributes); }
 | loop_head region attributes { $$ = wf_read_loop(p, $1, $3); }
-;
-
-terminator_op:
-  TERMINATOR attributes
-    { wf_begin_op(p, @1); $$ = wf_read_indexed_op(p, WF_NO_TERMS, WF_NO_TERMS, NULL, $2); }
-| TERMINATOR attributes operand_list ':' type_list
-    { wf_begin_op(p, @1);
-      $$ = wf_read_typed_op(p, NULL, $2, (wf_signature){(uint32_t)$5, 0}); }
 ;
 
 optional_symbol: %empty { $$ = NULL; } | symbol;
@@ -250,42 +230,6 @@ loop_results:
   %empty { $$ = 0; }
 | ITER_ARGS '(' ')' ARROW result_types { $$ = $result_types; }
 | ITER_ARGS '(' loop_variables ')' ARROW result_types { $$ = $result_types; }
-;
-
-memref_op:
-  ALLOC '(' operands ')' symbol_operands attributes ':' type
-    { wf_begin_op(p, @1); $$ = wf_read_alloc(p, $operands, $symbol_operands, $attributes, $type); }
-| DEALLOC operand attributes ':' type
-    { wf_begin_op(p, @1);
-      $$ = wf_read_indexed_op(p, WF_TERMS($type), WF_NO_TERMS, NULL, $attributes); }
-| COPY operand ',' operand attributes ':' type[from] TO type[to]
-    { wf_begin_op(p, @1);
-      $$ = wf_read_indexed_op(p, WF_TERMS($from, $to), WF_NO_TERMS, NULL, $attributes); }
-| CAST operand attributes ':' type[from] TO type[to]
-    { wf_begin_op(p, @1); $$ = wf_read_view(p, NULL, $attributes, $from, $to); }
-| SUBVIEW operand mixed_list[offsets] mixed_list[sizes] mixed_list[steps] attributes
-  ':' type[from] TO type[to]
-    { wf_begin_op(p, @1);
-      $$ = wf_read_view(p, wf_read_view_lists(p, $offsets, $sizes, $steps), $attributes, $from, $to); }
-| REINTERPRET_CAST operand TO OFFSET ':' mixed_list[offsets] ',' SIZES ':' mixed_list[sizes] ','
-  STRIDES ':' mixed_list[steps] attributes ':' type[from] TO type[to]
-    { wf_begin_op(p, @1);
-      $$ = wf_read_view(p, wf_read_view_lists(p, $offsets, $sizes, $steps), $attributes, $from, $to); }
-| COLLAPSE_SHAPE operand array attributes ':' type[from] INTO type[to]
-    { wf_begin_op(p, @1);
-      $$ = wf_read_view(p, wf_read_reassociation(p, $array, NULL), $attributes, $from, $to); }
-| EXPAND_SHAPE operand array OUTPUT_SHAPE mixed_list attributes ':' type[from] INTO type[to]
-    { wf_begin_op(p, @1);
-      $$ = wf_read_view(p, wf_read_reassociation(p, $array, &$mixed_list), $attributes, $from, $to); }
-;
-
-symbol_operands: %empty { $$ = 0; } | '[' operands ']' { $$ = $2; };
-
-mixed_list: '[' ']' { $$ = 0; } | '[' mixed_items ']' { $$ = $2; };
-mixed_items: mixed_item { $$ = 1; } | mixed_items ',' mixed_item { $$ = $1 + 1; };
-mixed_item:
-  operand { wf_push_int(p, WF_UNKNOWN); }
-| signed_integer { wf_push_int(p, wf_read_int(p, @1)); }
 ;
 
 /* Types */
@@ -372,10 +316,8 @@ entry: key { $$ = wf_read_entry(p, @1, NULL); } | key '=' attribute { $$ = wf_re
 key: word | DIVISION | STRING;
 
 word:
-  WORD | SCALAR_TYPE | BOOL | UNIT | UNKNOWN | FUSED | AT | TO | INTO | STEP | UNSIGNED
-| ITER_ARGS | OFFSET | SIZES | STRIDES | OUTPUT_SHAPE | ATTRIBUTES | VISIBILITY | MODULE | DEVICE
-| LOAD_CACHED | FUNC | TERMINATOR | CALL | CONSTANT | EMPTY | FOR | ALLOC | DEALLOC | COPY | SUBVIEW
-| CAST | REINTERPRET_CAST | COLLAPSE_SHAPE | EXPAND_SHAPE
+  WORD | SCALAR_TYPE | BOOL | UNIT | UNKNOWN | FUSED | AT | TO | STEP | UNSIGNED | ITER_ARGS | OFFSET
+| ATTRIBUTES | VISIBILITY | MODULE | DEVICE | FUNC | FOR
 ;
 
 /* The element type stands two places down the stack, before the colon. */
@@ -397,7 +339,7 @@ extent: '?' { $$ = WF_UNKNOWN; } | signed_integer { $$ = wf_read_int(p, @1); };
 affine_map: affine_names ARROW '(' affine_results ')' { $$ = $4; };
 affine_names: affine_dims | affine_dims '[' declarations ']';
 affine_dims:
-  '(' { p->affine_names.count = 0; } declarations ')' { p->affine_dims = p->affine_names.count; }
+  '(' { wf_affine_begin(p); } declarations ')' { p->affine_dims = p->affine_names.count; }
 ;
 declarations: %empty | declaration_list;
 declaration_list:
@@ -407,7 +349,7 @@ declaration_list:
 
 affine_results: %empty { $$ = 0; } | affine_result_list;
 affine_result_list:
-  expression { $$ = 1; }
+  expression { $$ = wf_affine_count(p, @1, 1); }
 | affine_result_list ',' expression { $$ = wf_affine_count(p, @3, $1 + 1); }
 ;
 constraints: %empty { $$ = 0; } | constraint_list;
@@ -426,7 +368,7 @@ expression:
 | expression '+' expression { wf_affine_combine(p, WF_AFFINE_ADD); }
 | expression '-' expression { wf_affine_combine(p, WF_AFFINE_SUBTRACT); }
 | expression '*' expression { wf_affine_combine(p, WF_AFFINE_MULTIPLY); }
-| expression DIVISION expression { wf_affine_combine(p, WF_AFFINE_DIVIDE); }
+| expression DIVISION expression { wf_affine_divide(p, @2); }
 ;
 
 /* Locations */
@@ -488,7 +430,6 @@ static bool is_shortcut(yysymbol_kind_t token)
 
 static int yyreport_syntax_error(const yypcontext_t *context, wf_parser *p)
 {
-    enum { LONGEST_QUOTE = 40 };
     yysymbol_kind_t tokens[YYNTOKENS];
     bool expected[YYNTOKENS] = {false};
     int count = yypcontext_expected_tokens(context, tokens, YYNTOKENS);
@@ -502,10 +443,6 @@ static int yyreport_syntax_error(const yypcontext_t *context, wf_parser *p)
             wf_putf(&wanted, "%s%s", wanted.length ? " or " : "", yysymbol_name(tokens[i]));
     choice = choice ? choice : wf_text_c(&wanted);
 
-    wf_span span = *yypcontext_location(context);
-    if (yypcontext_token(context) == YYSYMBOL_YYEOF)
-        wf_fail(p, span.begin, "expected %s, but the input ends here", choice);
-    wf_str found = wf_one_line(p, span);
-    found.length = found.length > LONGEST_QUOTE ? LONGEST_QUOTE : found.length;
-    wf_fail(p, span.begin, "expected %s, found '%.*s'", choice, WF_STR_ARG(found));
+    wf_source_span span = *yypcontext_location(context);
+    wf_fail_at_token(p, span, choice);
 }

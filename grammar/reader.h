@@ -6,12 +6,13 @@
 #ifndef WEFT_GRAMMAR_READER_H
 #define WEFT_GRAMMAR_READER_H
 
+#include "ir/affine_map.h"
 #include "ir/module.h"
 
 /* Byte offsets in the source. */
-typedef struct wf_span {
+typedef struct wf_source_span {
     uint32_t begin, end;
-} wf_span;
+} wf_source_span;
 
 /* A %name, perhaps with a number: the index in %name#1, or the count in %name:2. */
 typedef struct wf_value_name {
@@ -28,7 +29,7 @@ typedef struct wf_argument {
 /* A %name in the text of an opaque op. */
 typedef struct wf_mention {
     wf_value_name name;
-    wf_span span;
+    wf_source_span span;
     size_t child; /* its place on the stack of terms */
     bool is_operand, was_defined, may_bind, is_declared;
 } wf_mention;
@@ -42,8 +43,8 @@ typedef struct wf_op_tail {
 
 /* A whole op as one token. Most lines of a large file are such. */
 typedef struct wf_known_op {
-    wf_span result; /* empty if it is not part of the token */
-    wf_span name, operands[8];
+    wf_source_span result; /* empty if it is not part of the token */
+    wf_source_span name, operands[8];
     size_t operand_count;
     const wf_op_tail *tail;
 } wf_known_op;
@@ -65,8 +66,9 @@ typedef struct wf_scope {
 
     const wf_op_name *name;
     uint32_t offset;
-    bool reading_opaque;
-    struct wf_opaque *opaque; /* reused for each opaque op */
+    bool reading_opaque, reading_formatted;
+    struct wf_opaque *opaque; /* these two are reused for each op at this depth */
+    struct wf_formatted *formatted;
     size_t op_shadowed_base;
 } wf_scope;
 
@@ -76,12 +78,14 @@ typedef struct wf_parser {
     const char *text;
     uint32_t length;
     void *scanner;
-    int forced_token; /* given before the scanner reads on, unless 0 */
+    uint32_t at;                             /* where the scanner reads on */
+    int (*run_grammar)(struct wf_parser *p); /* a piece runs it within itself */
+    int forced_token;                        /* given before the scanner reads on, unless 0 */
     const wf_term *parsed;
     uint32_t parsed_end;
 
     jmp_buf *on_error;
-    const char *error, *note;
+    const char *error, *note, *next_note;
     uint32_t error_offset, note_offset;
 
     wf_map spellings; /* see recall.c */
@@ -96,6 +100,7 @@ typedef struct wf_parser {
     unsigned body_depth;
 
     WF_VEC(wf_scope) scopes;
+    size_t deepest_scope;
     WF_VEC(struct wf_shadowed) shadowed;
     WF_VEC(struct wf_forward) forwards;
     WF_VEC(struct wf_label *) region_labels;
@@ -112,9 +117,11 @@ typedef struct wf_parser {
     wf_text line; /* see wf_one_line */
     WF_VEC(wf_str) affine_names;
     size_t affine_dims;
+    WF_VEC(wf_affine_item) affine_items;
+    WF_VEC(int64_t) affine_ends; /* of each result, among the items */
 } wf_parser;
 
-static inline wf_str wf_span_text(const wf_parser *p, wf_span span)
+static inline wf_str wf_span_text(const wf_parser *p, wf_source_span span)
 {
     return (wf_str){p->text + span.begin, span.end - span.begin};
 }
@@ -195,41 +202,65 @@ static inline wf_ints wf_pop_ints(wf_parser *p, size_t count)
     return (wf_ints){count ? p->ints.items + p->ints.count : NULL, count};
 }
 
-/* parse.c */
+static inline void wf_lexer_seek(wf_parser *p, uint32_t offset)
+{
+    p->at = offset;
+}
+
+/* Moves past the character if it is the next token. */
+static inline bool wf_accept_char(const wf_parser *p, uint32_t *offset, char c)
+{
+    uint32_t at = wf_skip_blanks(p, *offset);
+    if (p->text[at] == c)
+        *offset = at + 1;
+    return p->text[at] == c;
+}
+
+/* reader.c */
 _Noreturn void wf_fail(wf_parser *p, uint32_t offset, const char *format, ...) WF_PRINTF(3, 4);
 /* Adds a note to the failure that follows. */
 void wf_prepare_note(wf_parser *p, uint32_t offset, const char *note);
+/* Runs `read`. If that fails or returns false, pops all that it pushed and returns false. */
+bool wf_try(wf_parser *p, bool (*read)(wf_parser *p, const void *argument), const void *argument);
 /* Runs the grammar on a piece in the midst of text that it otherwise skips, from one of its start
  * tokens, and advances *offset. With `may_fail`, gives NULL where the piece does not parse. */
 const wf_term *wf_parse_piece(wf_parser *p, int start, uint32_t *offset, bool may_fail);
+const wf_term *wf_check_depth(wf_parser *p, wf_source_span span, const wf_term *term);
+/* Adds a hole to p->raw, and pushes the child that fills it. */
+void wf_put_hole(wf_parser *p, const wf_term *child);
+/* Makes a term of the text and children above these heights, and pops them. */
+const wf_term *wf_take_raw(wf_parser *p, wf_kind kind, wf_ints ints, size_t raw_base,
+                           size_t term_base);
 
 /* lexer.l */
 void wf_lexer_open(wf_parser *p);
-void wf_lexer_seek(wf_parser *p, uint32_t offset);
 
 /* scan.c: what a regular expression cannot match. Each advances *offset past what it reads. */
 _Noreturn void wf_refuse_byte(wf_parser *p, uint32_t offset);
+/* "expected WHAT, found ...", of this token or of the next one after the offset. */
+_Noreturn void wf_fail_at_token(wf_parser *p, wf_source_span token, const char *what);
+_Noreturn void wf_fail_expecting(wf_parser *p, uint32_t offset, const char *what);
 uint32_t wf_skip_string(wf_parser *p, uint32_t offset);
 /* The span on one line and without comments, valid until the next call. */
-wf_str wf_one_line(wf_parser *p, wf_span span);
+wf_str wf_one_line(wf_parser *p, wf_source_span span);
 
 typedef struct wf_dimensions {
     wf_ints sizes;
-    wf_span span;
+    wf_source_span span;
     bool unranked;
 } wf_dimensions;
 const wf_dimensions *wf_scan_dimensions(wf_parser *p, uint32_t *offset, bool is_vector);
 /* Past the <...> of a dense literal or the like, which can be too large to copy about. */
 uint32_t wf_skip_elements(wf_parser *p, uint32_t bracket);
-void wf_scan_resources(wf_parser *p, wf_span *span);
+void wf_scan_resources(wf_parser *p, wf_source_span *span);
 
 /* recall.c: what the text that starts with the span was read as before, if anything. Where it is
  * found, the span is extended over it. */
-const wf_term *wf_recall(wf_parser *p, wf_span *span, char open, char close);
-const wf_term *wf_remember(wf_parser *p, wf_span span, const wf_term *term);
+const wf_term *wf_recall(wf_parser *p, wf_source_span *span, char open, char close);
+const wf_term *wf_remember(wf_parser *p, wf_source_span span, const wf_term *term);
 /* Fills p->known_op, if a generic op with a known tail is spelled here as mlir-opt would. */
-bool wf_recall_op(wf_parser *p, wf_span *span);
-void wf_remember_tail(wf_parser *p, wf_span span, wf_op_tail tail);
+bool wf_recall_op(wf_parser *p, wf_source_span *span);
+void wf_remember_tail(wf_parser *p, wf_source_span span, wf_op_tail tail);
 
 /* body.c: text whose grammar belongs to some dialect. */
 typedef struct wf_brackets {
@@ -244,35 +275,41 @@ typedef struct wf_brackets {
 void wf_scan_piece(wf_parser *p, uint32_t *offset, wf_brackets *brackets);
 /* From an opening bracket through the one that closes it. */
 void wf_scan_bracketed(wf_parser *p, uint32_t *offset, bool lenient);
-void wf_put_hole(wf_parser *p, const wf_term *child);
-/* Makes a term of the text and children above these heights, and pops them. */
-const wf_term *wf_take_raw(wf_parser *p, wf_kind kind, wf_ints ints, size_t raw_base,
-                           size_t term_base);
 /* A #dialect.attr or !dialect.type named `name`, with the <body> at *offset if there is one. */
 const wf_term *wf_scan_dialect_term(wf_parser *p, wf_str name, uint32_t *offset);
 
-/* opaque.c */
-void wf_begin_opaque(wf_parser *p, wf_span name);
-void wf_resume_opaque(wf_parser *p, wf_span region);
+/* formatted.c: any op in a custom form that the grammar does not have. Each call reads up to the
+ * op's next region or its end. */
+void wf_begin_op_text(wf_parser *p, wf_source_span name);
+void wf_resume_op_text(wf_parser *p, wf_source_span region);
+weft_op *wf_end_op_text(wf_parser *p);
+
+/* opaque.c: the same, for an op that has no format or does not fit it. */
+void wf_begin_opaque(wf_parser *p, wf_source_span name);
+void wf_resume_opaque(wf_parser *p, wf_source_span region);
 weft_op *wf_end_opaque(wf_parser *p);
+/* Whether an op whose text is complete at this offset looks as if it ends there. */
+bool wf_op_text_ends(wf_parser *p, uint32_t offset);
 
 /* scope.c: names of values, blocks and aliases. */
-wf_value_name wf_read_value_name(wf_parser *p, wf_span span);
+wf_value_name wf_read_value_name(wf_parser *p, wf_source_span span);
 void wf_open_file(wf_parser *p);
 void wf_close_file(wf_parser *p);
 /* The arguments on the stack become those of the entry block. */
-void wf_open_region(wf_parser *p, wf_span brace);
+void wf_open_region(wf_parser *p, wf_source_span brace);
 void wf_close_region(wf_parser *p);
 /* Starts a labelled block, with the arguments on the stack. */
-void wf_start_block(wf_parser *p, wf_span name);
+void wf_start_block(wf_parser *p, wf_source_span name);
 /* Moves the arguments on the stack to a block, without making their names visible. */
 void wf_add_arguments(wf_parser *p, weft_block *block, size_t base);
 weft_block *wf_current_block(wf_parser *p);
-void wf_push_successor(wf_parser *p, wf_span name);
+void wf_push_successor(wf_parser *p, wf_source_span name);
 /* Pops the parts of the op just read. */
 void wf_reset_stacks(wf_parser *p);
 /* NULL if no such name is visible. */
 const weft_value *wf_find_value(wf_parser *p, wf_str name);
+/* NULL unless the value is visible and its type known. */
+const wf_term *wf_type_of_name(wf_parser *p, wf_value_name name);
 /* Whether the text of the opaque op being read has bound this name. */
 bool wf_is_own_binding(wf_parser *p, wf_str name);
 /* Names `count` results, or one argument or binding. */
@@ -283,12 +320,12 @@ void wf_drop_bindings(wf_parser *p);
 void wf_resolve_use(wf_parser *p, wf_use *use, wf_value_name name, const wf_term *type);
 
 /* aliases.c */
-void wf_define_alias(wf_parser *p, wf_span span, const wf_term *value);
+void wf_define_alias(wf_parser *p, wf_source_span span, const wf_term *value);
 /* NULL if it is not defined. */
 const wf_term *wf_find_alias(wf_parser *p, wf_str name);
-const wf_term *wf_use_alias(wf_parser *p, wf_span span);
+const wf_term *wf_use_alias(wf_parser *p, wf_source_span span);
 /* Only the whole location of an op or argument `may_follow` its use. */
-const wf_term *wf_use_location_alias(wf_parser *p, wf_span span, bool may_follow);
+const wf_term *wf_use_location_alias(wf_parser *p, wf_source_span span, bool may_follow);
 void wf_finish_aliases(wf_parser *p);
 
 #endif

@@ -12,16 +12,16 @@ static size_t room_at(const wf_parser *p, uint32_t offset)
     return p->length - offset < LONGEST_RECALLED ? p->length - offset : LONGEST_RECALLED;
 }
 
-static const void *recall_up_to(wf_parser *p, wf_span *span, const char *end)
+static const void *recall_up_to(wf_parser *p, wf_source_span *span, const char *end)
 {
-    wf_span guess = {span->begin, (uint32_t)(end - p->text)};
+    wf_source_span guess = {span->begin, (uint32_t)(end - p->text)};
     const void *known = wf_map_get(&p->spellings, wf_span_text(p, guess));
     if (known)
         *span = guess;
     return known;
 }
 
-const wf_term *wf_recall(wf_parser *p, wf_span *span, char open, char close)
+const wf_term *wf_recall(wf_parser *p, wf_source_span *span, char open, char close)
 {
     const char *at = p->text + span->end, *limit = at + room_at(p, span->end);
     if (*at == '\n')
@@ -40,7 +40,7 @@ const wf_term *wf_recall(wf_parser *p, wf_span *span, char open, char close)
     return recall_up_to(p, span, at);
 }
 
-const wf_term *wf_remember(wf_parser *p, wf_span span, const wf_term *term)
+const wf_term *wf_remember(wf_parser *p, wf_source_span span, const wf_term *term)
 {
     wf_str text = wf_span_text(p, span);
     if (text.length <= LONGEST_RECALLED && !wf_map_get(&p->spellings, text))
@@ -77,7 +77,7 @@ static bool scan_operands(const wf_parser *p, uint32_t *offset, wf_known_op *op)
     if (p->text[*offset] == ')')
         return true;
     do {
-        wf_span operand = {*offset, wf_skip_value(p, *offset)};
+        wf_source_span operand = {*offset, wf_skip_value(p, *offset)};
         if (operand.end == operand.begin || op->operand_count == WF_COUNT_OF(op->operands))
             return false;
         op->operands[op->operand_count++] = operand;
@@ -86,11 +86,11 @@ static bool scan_operands(const wf_parser *p, uint32_t *offset, wf_known_op *op)
     return p->text[*offset] == ')';
 }
 
-bool wf_recall_op(wf_parser *p, wf_span *span)
+bool wf_recall_op(wf_parser *p, wf_source_span *span)
 {
     wf_known_op *op = &p->known_op;
     uint32_t at = wf_skip_value(p, span->begin);
-    op->result = (wf_span){span->begin, at};
+    op->result = (wf_source_span){span->begin, at};
     if (at > span->begin && !skip_text(p, &at, " = "))
         return false;
     op->name.begin = at;
@@ -101,13 +101,13 @@ bool wf_recall_op(wf_parser *p, wf_span *span)
     if (!skip_text(p, &at, "\"(") || !scan_operands(p, &at, op))
         return false;
     const char *end = guess_tail_end(p, at);
-    wf_span tail = {at, at};
+    wf_source_span tail = {at, at};
     op->tail = end ? recall_up_to(p, &tail, end) : NULL;
     span->end = tail.end;
     return op->tail;
 }
 
-void wf_remember_tail(wf_parser *p, wf_span span, wf_op_tail tail)
+void wf_remember_tail(wf_parser *p, wf_source_span span, wf_op_tail tail)
 {
     if (guess_tail_end(p, span.begin) != p->text + span.end)
         return;

@@ -24,7 +24,38 @@ uint32_t wf_skip_string(wf_parser *p, uint32_t offset)
     }
 }
 
-wf_str wf_one_line(wf_parser *p, wf_span span)
+void wf_fail_expecting(wf_parser *p, uint32_t offset, const char *what)
+{
+    uint32_t begin = wf_skip_blanks(p, offset), end = begin;
+    char first = p->text[begin];
+    if (first == '"')
+        end = wf_skip_string(p, begin);
+    else if (wf_is_word(first))
+        end = wf_skip_word(p, begin);
+    else if (first && strchr("%^#!@", first))
+        end = wf_skip_name(p, begin);
+    else if (first && (first <= ' ' || first > '~'))
+        wf_refuse_byte(p, begin);
+    else if (first)
+        end++;
+    while (!first && begin && wf_is_space(p->text[begin - 1]))
+        end = --begin;
+    wf_fail_at_token(p, (wf_source_span){begin, end}, what);
+}
+
+void wf_fail_at_token(wf_parser *p, wf_source_span token, const char *what)
+{
+    enum {
+        LONGEST_QUOTE = 40
+    };
+    if (token.begin == token.end)
+        wf_fail(p, token.begin, "expected %s, but the input ends here", what);
+    wf_str found = wf_one_line(p, token);
+    found.length = found.length > LONGEST_QUOTE ? LONGEST_QUOTE : found.length;
+    wf_fail(p, token.begin, "expected %s, found '%.*s'", what, WF_STR_ARG(found));
+}
+
+wf_str wf_one_line(wf_parser *p, wf_source_span span)
 {
     wf_str text = wf_span_text(p, span);
     if (!memchr(text.data, '\n', text.length) && !memchr(text.data, '\t', text.length))
@@ -36,7 +67,7 @@ wf_str wf_one_line(wf_parser *p, wf_span span)
             wf_put_char(&p->line, ' ');
         } else {
             end = p->text[at] == '"' ? wf_skip_string(p, at) : at + 1;
-            wf_put_str(&p->line, wf_span_text(p, (wf_span){at, end}));
+            wf_put_str(&p->line, wf_span_text(p, (wf_source_span){at, end}));
         }
         at = end;
     }
@@ -53,7 +84,7 @@ static int64_t scan_size(wf_parser *p, uint32_t *offset)
     while (wf_is_digit(p->text[*offset]))
         ++*offset;
     int64_t size;
-    if (!wf_parse_int(wf_span_text(p, (wf_span){begin, *offset}), &size))
+    if (!wf_parse_int(wf_span_text(p, (wf_source_span){begin, *offset}), &size))
         wf_fail(p, begin,
                 *offset == begin ? "expected a size" : "this size does not fit in 63 bits");
     return size;
@@ -113,7 +144,7 @@ uint32_t wf_skip_elements(wf_parser *p, uint32_t bracket)
 
 /* Resources can be as large as the weights of a model, so they stay where they are in the source
  * unless comments or tabs must be taken out. */
-void wf_scan_resources(wf_parser *p, wf_span *span)
+void wf_scan_resources(wf_parser *p, wf_source_span *span)
 {
     wf_text cleaned = {.arena = p->module->arena};
     uint32_t at = span->end, kept_from = span->begin;
@@ -127,7 +158,7 @@ void wf_scan_resources(wf_parser *p, wf_span *span)
         depth = c == '{' ? depth + 1 : c == '}' ? depth - 1 : depth;
         bool comment = c == '/' && p->text[at + 1] == '/';
         if (comment || c == '\t') {
-            wf_put_str(&cleaned, wf_span_text(p, (wf_span){kept_from, at}));
+            wf_put_str(&cleaned, wf_span_text(p, (wf_source_span){kept_from, at}));
             wf_put(&cleaned, comment ? "" : " ");
             at = kept_from = at + (comment ? (uint32_t)strcspn(p->text + at, "\n") : 1);
         } else {
@@ -137,7 +168,7 @@ void wf_scan_resources(wf_parser *p, wf_span *span)
     if (depth)
         wf_fail(p, at, "expected '}', found '#-}'");
     span->end = at + 3;
-    wf_str text = wf_span_text(p, (wf_span){kept_from, span->end});
+    wf_str text = wf_span_text(p, (wf_source_span){kept_from, span->end});
     if (kept_from != span->begin) {
         wf_put_str(&cleaned, text);
         text = wf_text_str(&cleaned);

@@ -30,9 +30,9 @@ typedef struct wf_label {
     uint32_t offset; /* of its definition, or else of its first use */
 } label;
 
-wf_value_name wf_read_value_name(wf_parser *p, wf_span span)
+wf_value_name wf_read_value_name(wf_parser *p, wf_source_span span)
 {
-    wf_str rest = wf_span_text(p, (wf_span){span.begin + 1, span.end});
+    wf_str rest = wf_span_text(p, (wf_source_span){span.begin + 1, span.end});
     wf_value_name name = {.name = rest, .offset = span.begin};
     for (size_t i = 0; i < rest.length; i++) {
         uint64_t number;
@@ -67,6 +67,13 @@ const weft_value *wf_find_value(wf_parser *p, wf_str name)
 {
     const definition *found = &entry_of(p, name)->now;
     return is_visible(p, found) ? found->values : NULL;
+}
+
+const wf_term *wf_type_of_name(wf_parser *p, wf_value_name name)
+{
+    const definition *found = &entry_of(p, name.name)->now;
+    return is_visible(p, found) && name.number < found->count ? found->values[name.number].type
+                                                              : NULL;
 }
 
 bool wf_is_own_binding(wf_parser *p, wf_str name)
@@ -138,10 +145,10 @@ void wf_drop_bindings(wf_parser *p)
     undo_definitions(p, wf_current_scope(p)->op_shadowed_base);
 }
 
-static label *label_of(wf_parser *p, wf_span span)
+static label *label_of(wf_parser *p, wf_source_span span)
 {
     const weft_region *region = wf_current_scope(p)->region;
-    wf_str name = wf_span_text(p, (wf_span){span.begin + 1, span.end});
+    wf_str name = wf_span_text(p, (wf_source_span){span.begin + 1, span.end});
     p->line.length = 0;
     wf_put_bytes(&p->line, &region, sizeof(weft_region *));
     wf_put_str(&p->line, name);
@@ -155,7 +162,7 @@ static label *label_of(wf_parser *p, wf_span span)
     return *slot;
 }
 
-void wf_push_successor(wf_parser *p, wf_span name)
+void wf_push_successor(wf_parser *p, wf_source_span name)
 {
     weft_block *block = label_of(p, name)->block;
     WF_PUSH(p->scratch, p->successors, block);
@@ -183,7 +190,7 @@ static void enter_block(wf_parser *p, weft_block *block, size_t argument_base)
         wf_define_values(p, *argument, 1);
 }
 
-void wf_start_block(wf_parser *p, wf_span name)
+void wf_start_block(wf_parser *p, wf_source_span name)
 {
     label *found = label_of(p, name);
     if (found->block->region) {
@@ -218,7 +225,13 @@ static void push_scope(wf_parser *p, wf_scope scope, size_t argument_base)
     scope.shadowed_base = p->shadowed.count;
     scope.forward_base = p->forwards.count;
     scope.label_base = p->region_labels.count;
+    if (p->scopes.count < p->deepest_scope) {
+        scope.opaque = p->scopes.items[p->scopes.count].opaque;
+        scope.formatted = p->scopes.items[p->scopes.count].formatted;
+    }
     WF_PUSH(p->scratch, p->scopes, scope);
+    if (p->scopes.count > p->deepest_scope)
+        p->deepest_scope = p->scopes.count;
 }
 
 void wf_reset_stacks(wf_parser *p)
@@ -257,17 +270,19 @@ void wf_close_region(wf_parser *p)
     p->scopes.count--;
 }
 
-void wf_open_region(wf_parser *p, wf_span brace)
+void wf_open_region(wf_parser *p, wf_source_span brace)
 {
     if (p->scopes.count > WF_MAX_NESTING)
         wf_fail(p, brace.begin, "nesting is too deep: the limit is %d regions", WF_MAX_NESTING);
     const wf_scope *outer = wf_current_scope(p);
     size_t depth = p->scopes.count + 1, argument_base = outer->base.arguments;
     bool isolated = outer->name->traits & WF_IS_ISOLATED;
-    /* An op that weft does not know may be isolated, so its names may repeat those outside. */
+    /* An op that weft does not verify may be isolated, so its names may repeat those outside. */
     wf_scope scope = {.region = wf_region_create(p->module),
                       .visible_from = isolated ? depth : outer->visible_from,
-                      .unique_from = isolated || outer->reading_opaque ? depth : outer->unique_from,
+                      .unique_from = isolated || outer->reading_opaque || outer->reading_formatted
+                                         ? depth
+                                         : outer->unique_from,
                       .within_unknown_op = outer->within_unknown_op || outer->reading_opaque ||
                                            outer->name->code == WF_OP_OTHER};
     bool named =

@@ -3,6 +3,7 @@
 #include "buffer/check.h"
 #include "dialect/dialects.h"
 #include "dialect/weft.h"
+#include "grammar/parse.h"
 #include "target/device.h"
 
 const char *weft_version(void)
@@ -29,6 +30,7 @@ weft_context *weft_context_create_with_allocator(weft_reallocate_fn *reallocate,
     weft_context *context = &host->context;
     *host = (wf_host){.context = {.heap = heap,
                                   .dialects = wf_dialects,
+                                  .parse_term = wf_parse_term,
                                   .verify_attrs = wf_verify_weft_attrs,
                                   .verify_hook = wf_verify_buffers},
                       .owners = 1};

@@ -1,7 +1,15 @@
 #include "dialect/dialects.h"
+#include "dialect/formats.h"
+#include "dialect/tags.h"
+
+#define MAPPED(tag_)                           \
+    .effect = WF_EFFECT_SCALAR, .tag = (tag_), \
+    .format = " $attr<map>($dims<map>)$[[$indices]$]$attrs$result<index>"
 
 static const wf_descriptor ops[] = {
-    {"apply min max", .effect = WF_EFFECT_SCALAR},
+    {"apply", MAPPED(WF_AFFINE_APPLY)},
+    {"min", MAPPED(WF_AFFINE_MIN)},
+    {"max", MAPPED(WF_AFFINE_MAX)},
     {"if", .regions = WF_RUNS_AT_MOST_ONCE},
 };
 

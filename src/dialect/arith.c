@@ -1,16 +1,75 @@
 /* Arithmetic on scalars: the arith dialect, and beside it math and index. */
 #include "dialect/dialects.h"
+#include "dialect/formats.h"
 #include "dialect/row.h"
+#include "dialect/tags.h"
 #include "dialect/tensor_access.h"
 #include "dialect/verify.h"
 
+#define OVERFLOW "$[ overflow$body<overflowFlags,#arith.overflow>$]"
+#define FASTMATH "$[ fastmath$body<fastmath,#arith.fastmath>$]"
+#define EXACT "$[ $flag<isExact,exact>$]"
+#define ROUNDING \
+    "$[ $enum<roundingmode,i32,to_nearest_even,downward,upward,toward_zero,to_nearest_away>$]"
+
+#define UNARY(flags) " $value" flags "$attrs : $type<0,r>"
+#define BINARY(flags) " $value, $value" flags "$attrs : $type<0,1,r>"
+#define CAST(flags) " $value" flags "$attrs : $type<0> to $type<r>"
+#define COMPARE(words, flags) \
+    " $enum<predicate,i64," words ">, $value, $value" flags "$attrs : $type<0,1,br>"
+#define SCALAR(tag_, format_) .effect = WF_EFFECT_SCALAR, .tag = (tag_), .format = (format_)
+
 static const wf_descriptor ops[] = {
-    {"constant", WF_OP_CONSTANT, WF_HAS_CUSTOM_FORM, WF_EFFECT_PURE, .verify = wf_verify_builtin_op,
-     WF_ROW(WF_LITERAL_ROW("value"))},
-    {"select", .traits = WF_IS_SELECT, .effect = WF_EFFECT_SCALAR},
+    {"constant", WF_OP_CONSTANT, .effect = WF_EFFECT_PURE, .format = "$attrs $constant<value>",
+     .verify = wf_verify_builtin_op, WF_ROW(WF_LITERAL_ROW("value"))},
+    {"addi", SCALAR(WF_ARITH_ADDI, BINARY(OVERFLOW))},
+    {"subi", SCALAR(WF_ARITH_SUBI, BINARY(OVERFLOW))},
+    {"muli", SCALAR(WF_ARITH_MULI, BINARY(OVERFLOW))},
+    {"divsi", SCALAR(WF_ARITH_DIVSI, BINARY(EXACT))},
+    {"divui", SCALAR(WF_ARITH_DIVUI, BINARY(EXACT))},
+    {"ceildivsi", SCALAR(WF_ARITH_CEILDIVSI, BINARY(""))},
+    {"ceildivui", SCALAR(WF_ARITH_CEILDIVUI, BINARY(""))},
+    {"floordivsi", SCALAR(WF_ARITH_FLOORDIVSI, BINARY(""))},
+    {"remsi", SCALAR(WF_ARITH_REMSI, BINARY(""))},
+    {"remui", SCALAR(WF_ARITH_REMUI, BINARY(""))},
+    {"minsi", SCALAR(WF_ARITH_MINSI, BINARY(""))},
+    {"minui", SCALAR(WF_ARITH_MINUI, BINARY(""))},
+    {"maxsi", SCALAR(WF_ARITH_MAXSI, BINARY(""))},
+    {"maxui", SCALAR(WF_ARITH_MAXUI, BINARY(""))},
+    {"andi", SCALAR(WF_ARITH_ANDI, BINARY(""))},
+    {"ori", SCALAR(WF_ARITH_ORI, BINARY(""))},
+    {"xori", SCALAR(WF_ARITH_XORI, BINARY(""))},
+    {"shli", SCALAR(WF_ARITH_SHLI, BINARY(OVERFLOW))},
+    {"shrsi", SCALAR(WF_ARITH_SHRSI, BINARY(EXACT))},
+    {"shrui", SCALAR(WF_ARITH_SHRUI, BINARY(EXACT))},
+    {"cmpi", SCALAR(WF_ARITH_CMPI, COMPARE("eq,ne,slt,sle,sgt,sge,ult,ule,ugt,uge", ""))},
+    {"cmpf", SCALAR(WF_TAG_NONE,
+                    COMPARE("false,oeq,ogt,oge,olt,ole,one,ord,ueq,ugt,uge,ult,ule,une,uno,true",
+                            FASTMATH))},
+    {"select", .traits = WF_IS_SELECT,
+     SCALAR(WF_ARITH_SELECT, " $bool, $value, $value$attrs : $type<1,2,r>$|"
+                             " $value, $value, $value$attrs : $type<0>, $type<1,2,r>")},
+    {"addf", SCALAR(WF_ARITH_ADDF, BINARY(FASTMATH))},
+    {"mulf", SCALAR(WF_ARITH_MULF, BINARY(FASTMATH))},
+    {"subf divf remf maximumf minimumf maxnumf minnumf", SCALAR(WF_TAG_NONE, BINARY(FASTMATH))},
+    {"negf", SCALAR(WF_TAG_NONE, UNARY(FASTMATH))},
+    {"index_cast", SCALAR(WF_ARITH_INDEX_CAST, CAST(""))},
+    {"index_castui extsi extui sitofp uitofp fptosi fptoui bitcast",
+     SCALAR(WF_ARITH_CAST, CAST(""))},
+    {"trunci", SCALAR(WF_ARITH_CAST, CAST(OVERFLOW))},
+    {"extf", SCALAR(WF_ARITH_CAST, CAST(FASTMATH))},
+    {"truncf", SCALAR(WF_ARITH_CAST, CAST(ROUNDING FASTMATH))},
+};
+
+static const wf_descriptor math_ops[] = {
+    {"cos erf exp exp2 expm1 log log10 log1p log2 rsqrt sin sqrt tan tanh",
+     SCALAR(WF_MATH_FUNCTION, UNARY(FASTMATH))},
+    {"atan2 powf", SCALAR(WF_MATH_FUNCTION, BINARY(FASTMATH))},
+    {"absf ceil floor round roundeven trunc", SCALAR(WF_TAG_NONE, UNARY(FASTMATH))},
+    {"absi ctlz", SCALAR(WF_TAG_NONE, UNARY(""))},
 };
 
 static const wf_descriptor scalar = {.effect = WF_EFFECT_SCALAR};
 
 const wf_dialect wf_dialect_arith = {"arith", WF_OPS(ops), .other = &scalar};
-const wf_dialect wf_dialect_math = {"math index", .other = &scalar};
+const wf_dialect wf_dialect_math = {"math index", WF_OPS(math_ops), .other = &scalar};

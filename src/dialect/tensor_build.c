@@ -4,15 +4,6 @@
 #include "ir/module.h"
 #include "ir/type.h"
 
-const wf_term *wf_typed_int_attr(weft_module *module, int64_t value, const char *type)
-{
-    const wf_term *scalar = wf_scalar_type(module, wf_str_of(type));
-    wf_text *text = wf_template(module);
-    wf_put_int(text, value);
-    wf_put_str(text, WF_STR(" : \0"));
-    return wf_term_get(module, WF_INTEGER, wf_text_str(text), WF_INTS(value), WF_TERMS(scalar));
-}
-
 const wf_term *wf_i32_array_attr(weft_module *module, wf_ints values)
 {
     const wf_term *items[WF_MAX_RANK];

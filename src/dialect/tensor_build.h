@@ -27,6 +27,5 @@ weft_value *wf_build_concat(wf_cursor where, const wf_op_row *row, wf_values par
 weft_value *wf_build_tosa_shape(wf_cursor where, wf_ints values, const weft_op *origin);
 /* [1 : i32, 2 : i32], as TTIR has shapes. */
 const wf_term *wf_i32_array_attr(weft_module *module, wf_ints values);
-const wf_term *wf_typed_int_attr(weft_module *module, int64_t value, const char *type);
 
 #endif

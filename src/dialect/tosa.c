@@ -287,8 +287,10 @@ static wf_op_dims matmul_dims(const weft_op *op)
 #define WINDOW(rule, sizes) .access = (rule), .piece = window_piece, .dims = (sizes)
 
 static const wf_descriptor ops[] = {
-    {"const const_shape",
-     OP(WF_LITERAL_ROW("values"), .access = splat_access, .piece = splat_piece)},
+    /* It has only the generic form. */
+    {"const", WF_ROW(WF_LITERAL_ROW("values"), .access = splat_access, .piece = splat_piece,
+                     .needs_body = true, .builders = &wf_tosa_builders)},
+    {"const_shape", OP(WF_LITERAL_ROW("values"), .access = splat_access, .piece = splat_piece)},
     {"cast clamp", OP(POINTWISE(1))},
     {"rescale", OP(POINTWISE(1), SETTINGS(1))},
     {"table", OP(WF_POINTWISE_ROW(WF_VARIES, 1), .access = first_operand_access, SETTINGS(1))},

@@ -2,6 +2,7 @@
  * of access read TTIR's attributes. */
 #include "dialect/tt.h"
 #include "dialect/dialects.h"
+#include "dialect/formats.h"
 #include "dialect/tensor_access.h"
 #include "dialect/tensor_build.h"
 #include "dialect/tt_access.h"
@@ -128,7 +129,8 @@ const wf_dialect wf_dialect_tt = {"ttir ttnn", WF_OPS(ops)};
 
 /* What TTIR has beyond that. */
 static const wf_descriptor ttir_ops[] = {
-    {"empty", WF_OP_EMPTY, WF_HAS_CUSTOM_FORM, .verify = wf_verify_builtin_op, ROW(WF_EMPTY_ROW)},
+    {"empty", WF_OP_EMPTY, .format = WF_EMPTY_FORMAT, .verify = wf_verify_builtin_op,
+     ROW(WF_EMPTY_ROW)},
 };
 
 const wf_dialect wf_dialect_ttir = {"ttir", WF_OPS(ttir_ops)};

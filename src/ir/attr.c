@@ -21,6 +21,15 @@ const wf_term *wf_int_attr(weft_module *module, int64_t value)
     return wf_term_get(module, WF_INTEGER, wf_text_str(text), WF_INTS(value), WF_NO_TERMS);
 }
 
+const wf_term *wf_typed_int_attr(weft_module *module, int64_t value, const char *type)
+{
+    const wf_term *scalar = wf_scalar_type(module, wf_str_of(type));
+    wf_text *text = wf_template(module);
+    wf_put_int(text, value);
+    wf_put_str(text, WF_STR(" : \0"));
+    return wf_term_get(module, WF_INTEGER, wf_text_str(text), WF_INTS(value), WF_TERMS(scalar));
+}
+
 void wf_put_extent(wf_text *text, int64_t value)
 {
     if (value == WF_UNKNOWN)
@@ -307,30 +316,4 @@ const wf_term *wf_dictionary_with(weft_module *module, const wf_term *dictionary
             WF_PUSH(module->arena, *entries, kept);
     }
     return entries->count ? wf_dictionary(module, WF_TERMS_OF(*entries)) : NULL;
-}
-
-wf_affine_map wf_affine_map_of(const wf_term *attr)
-{
-    const int64_t *ints = wf_resolve(attr)->ints.items;
-    return (wf_affine_map){(size_t)ints[0], (size_t)ints[1], (size_t)ints[2], ints[3] != 0,
-                           ints + WF_AFFINE_HEADER};
-}
-
-const int64_t *wf_affine_row(const wf_affine_map *map, size_t result)
-{
-    return map->rows + result * (map->dims + map->symbols + 1);
-}
-
-bool wf_is_identity_map(const wf_term *attr)
-{
-    if (!wf_as(attr, WF_AFFINE_MAP))
-        return false;
-    wf_affine_map map = wf_affine_map_of(attr);
-    if (!map.linear || map.symbols || map.dims != map.results)
-        return false;
-    for (size_t result = 0; result < map.results; result++)
-        for (size_t i = 0; i <= map.dims; i++)
-            if (wf_affine_row(&map, result)[i] != (i == result))
-                return false;
-    return true;
 }

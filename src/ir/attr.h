@@ -2,12 +2,14 @@
 #ifndef WEFT_IR_ATTR_H
 #define WEFT_IR_ATTR_H
 
-#include "ir/term.h"
+#include "ir/affine_map.h"
 
 const wf_term *wf_unit_attr(weft_module *module);
 const wf_term *wf_bool_attr(weft_module *module, bool value);
 /* With no type written, which means i64. */
 const wf_term *wf_int_attr(weft_module *module, int64_t value);
+/* `type` is "index" or "i32", say. */
+const wf_term *wf_typed_int_attr(weft_module *module, int64_t value, const char *type);
 const wf_term *wf_string_attr(weft_module *module, wf_str value);
 const wf_term *wf_array_attr(weft_module *module, wf_terms elements);
 /* array<TYPE: ...> for an integer type such as "i64". */
@@ -49,22 +51,6 @@ const wf_term *wf_lookup(const wf_term *dictionary, const char *key);
  * NULL. Removing the last entry gives NULL. */
 const wf_term *wf_dictionary_with(weft_module *module, const wf_term *dictionary, const char *key,
                                   const wf_term *value);
-
-/* An affine map's ints are these four counts and then, if it is linear, a row for each result:
- * a coefficient for each dim and symbol, and a constant. */
-typedef struct wf_affine_map {
-    size_t dims, symbols, results;
-    bool linear;
-    const int64_t *rows;
-} wf_affine_map;
-
-enum {
-    WF_AFFINE_HEADER = 4
-};
-
-wf_affine_map wf_affine_map_of(const wf_term *attr);
-const int64_t *wf_affine_row(const wf_affine_map *map, size_t result);
-bool wf_is_identity_map(const wf_term *attr);
 
 /* A number, or ? for WF_UNKNOWN. */
 void wf_put_extent(wf_text *text, int64_t value);

@@ -31,14 +31,11 @@ static void put_meaningful_text(wf_text *key, const wf_term *term)
     case WF_FUNCTION_TYPE:
     case WF_TILE_TYPE:
     case WF_STRIDED:
+    case WF_AFFINE_MAP:
         return;
     case WF_INTEGER:
     case WF_DENSE_ARRAY:
         if (term->ints.count)
-            return;
-        break;
-    case WF_AFFINE_MAP:
-        if (wf_affine_map_of(term).linear)
             return;
         break;
     case WF_STRING:
@@ -51,6 +48,13 @@ static void put_meaningful_text(wf_text *key, const wf_term *term)
         break;
     }
     put_squeezed(key, term->text);
+}
+
+static size_t meaningful_int_count(const wf_term *term)
+{
+    if (term->kind == WF_AFFINE_MAP && wf_affine_map_of(term).linear)
+        return (size_t)(wf_affine_map_of(term).ends - term->ints.items);
+    return term->kind == WF_ENTRY ? 0 : term->ints.count;
 }
 
 /* Whether a child only says what its absence would. */
@@ -93,7 +97,7 @@ const wf_term *wf_canonical(const wf_term *term)
     if (term->kind == WF_DICTIONARY)
         wf_sort(children.items, children.count, sizeof(wf_term *), compare_ids);
 
-    size_t int_count = term->kind == WF_ENTRY ? 0 : term->ints.count;
+    size_t int_count = meaningful_int_count(term);
     size_t header[] = {term->kind, int_count, children.count};
     wf_text *key = &module->key;
     key->length = 0;

@@ -13,7 +13,9 @@ struct weft_context {
     struct wf_registry *passes;               /* the user's own */
     const struct wf_dialect *const *dialects; /* ends with NULL */
     WF_VEC(const struct wf_descriptor *)
-        own_ops; /* the user's; each has one name, with its dialect */
+    own_ops; /* the user's; each has one name, with its dialect */
+    /* Reads one attribute or type, for layers below the grammar. */
+    const struct wf_term *(*parse_term)(weft_module *module, wf_source *source);
     /* Checks the attributes that any op may have. */
     bool (*verify_attrs)(wf_arena *scratch, const weft_op *op);
     /* The verifier's checks that need an analysis, which it may not call itself. Runs last, on

@@ -1,5 +1,6 @@
 #include "ir/descriptor.h"
 
+#include "ir/format.h"
 #include "ir/module.h"
 
 /* The ops that may go without their dialect. */
@@ -54,6 +55,8 @@ const wf_op_name *wf_op_name_get(weft_module *module, wf_str spelled)
     name->descriptor = wf_describe(module->context, wf_str_of(full));
     name->code = name->descriptor->code;
     name->traits = name->descriptor->traits;
+    if (name->descriptor->format)
+        name->format = wf_compile_format(module->arena, name->descriptor->format);
     if (name->code != WF_OP_OTHER)
         name->full = full;
     wf_map_add(&module->op_names, name->spelled, name);
@@ -84,7 +87,7 @@ const wf_op_name *wf_op_name_of(weft_module *module, wf_opcode code)
     static const wf_descriptor whole = {.code = WF_OP_FILE,
                                         .traits = WF_IS_MODULE | WF_IS_ISOLATED};
     static const wf_op_name file = {
-        WF_OP_FILE, WF_IS_MODULE | WF_IS_ISOLATED, "<file>", {"", 0}, &whole};
+        WF_OP_FILE, WF_IS_MODULE | WF_IS_ISOLATED, "<file>", {"", 0}, &whole, NULL};
     if (code == WF_OP_FILE)
         return &file;
     if (!module->names_by_code[code])

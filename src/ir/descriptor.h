@@ -38,11 +38,11 @@ typedef enum wf_opcode {
 } wf_opcode;
 
 enum {
-    WF_HAS_CUSTOM_FORM = 1 << 0,
-    WF_IS_MODULE = 1 << 1,   /* its ops may come in any order, and need no terminator */
-    WF_IS_ISOLATED = 1 << 2, /* its regions cannot see values from outside */
-    WF_IS_VIEW = 1 << 3,     /* its result aliases operand 0 */
-    WF_IS_COPY = 1 << 4,     /* from operand 0 to the other operands */
+    WF_HAS_CUSTOM_FORM = 1 << 0, /* one that no format can say, in parser.y and print_custom.c */
+    WF_IS_MODULE = 1 << 1,       /* its ops may come in any order, and need no terminator */
+    WF_IS_ISOLATED = 1 << 2,     /* its regions cannot see values from outside */
+    WF_IS_VIEW = 1 << 3,         /* its result aliases operand 0 */
+    WF_IS_COPY = 1 << 4,         /* from operand 0 to the other operands */
     WF_IS_TERMINATOR = 1 << 5,
     WF_IS_CHOICE = 1 << 6,        /* it runs its first region, or else its second */
     WF_IS_SELECT = 1 << 7,        /* its result is one of its operands after the first */
@@ -83,9 +83,11 @@ typedef struct wf_descriptor {
     unsigned traits;
     wf_effect effect;
     wf_region_timing regions;
-    const char *format;          /* of its custom form, or NULL */
+    const char *format;          /* of its custom form (see ir/format.h), or NULL */
     wf_verify_fn *verify;        /* or NULL */
     const struct wf_op_row *row; /* what it does to tensors (see dialect/row.h), or NULL */
+    unsigned tag; /* tells it apart for its dialect's accessors (see dialect/tags.h) */
+    const struct wf_linalg_row *linalg; /* the loops of a linalg op, or NULL */
 } wf_descriptor;
 
 typedef struct wf_dialect {
@@ -103,7 +105,8 @@ typedef struct wf_op_name {
     unsigned traits;
     const char *full; /* as the generic form has it, escapes and all */
     wf_str spelled;
-    const wf_descriptor *descriptor; /* never NULL: an unknown op's is all zeros */
+    const wf_descriptor *descriptor;   /* never NULL: an unknown op's is all zeros */
+    const struct wf_op_format *format; /* the descriptor's, compiled; or NULL */
 } wf_op_name;
 
 /* Never NULL. `name` has its dialect. Those that the user has registered come first. */

@@ -28,8 +28,9 @@ struct weft_module {
 
     /* Ids are handed out in order and never reused, so these size any side table. */
     size_t term_count, op_count, value_count, block_count;
-    bool names_unsettled; /* see wf_settle_names */
-    bool verified;        /* set by wf_verify; whoever then changes the IR must clear it */
+    bool names_unsettled;     /* see wf_settle_names */
+    bool verified;            /* set by wf_verify; whoever then changes the IR must clear it */
+    weft_op *insertion_point; /* where the C API builds, or NULL */
     struct wf_baselines *baselines; /* figures saved before reordering, for reports */
     wf_map warned_spaces;           /* so that a pipeline warns once of each unknown space */
 

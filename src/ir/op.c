@@ -1,6 +1,7 @@
 #include "ir/op.h"
 
 #include "ir/attr.h"
+#include "ir/format.h"
 #include "ir/module.h"
 
 enum {
@@ -148,6 +149,17 @@ void wf_op_set_regions(weft_op *op, weft_region *const *regions, size_t count)
     }
 }
 
+/* Where the two forms hold different parts, the parts are in the form of the op that they came
+ * from. */
+static wf_form form_of_new_op(const wf_op_name *name, const wf_op_parts *parts)
+{
+    const weft_op *origin = parts->origin;
+    if (name->format && name->format->is_custom_only && origin && origin->name == name &&
+        origin->form == WF_FORM_GENERIC)
+        return WF_FORM_GENERIC;
+    return name->format || name->traits & WF_HAS_CUSTOM_FORM ? WF_FORM_CUSTOM : WF_FORM_GENERIC;
+}
+
 weft_op *wf_op_create(wf_cursor where, const wf_op_parts *parts)
 {
     weft_module *module = where.block->module;
@@ -159,7 +171,7 @@ weft_op *wf_op_create(wf_cursor where, const wf_op_parts *parts)
             regions[i] = wf_region_create(module);
         wf_op_set_regions(op, regions, parts->region_count);
     }
-    op->form = name->traits & WF_HAS_CUSTOM_FORM ? WF_FORM_CUSTOM : WF_FORM_GENERIC;
+    op->form = form_of_new_op(name, parts);
     op->properties = parts->properties;
     op->attributes = parts->attributes;
     if (parts->origin) {

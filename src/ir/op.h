@@ -54,7 +54,7 @@ struct weft_op {
     uint32_t operand_count, result_count, region_count, successor_count;
     const wf_term *properties, *attributes; /* dictionaries, or NULL */
     const wf_term *location;                /* a place (see wf_put_place), or NULL */
-    /* Opaque: the text after the name. Custom module, function or device: its symbol, if any. */
+    /* Opaque: the text after the name. Custom: the symbol that it defines, or see ir/format.h. */
     const wf_term *syntax;
     uint32_t id;
     uint32_t position; /* see wf_number_ops */
@@ -218,8 +218,8 @@ typedef struct wf_op_parts {
     const weft_op *origin; /* lends its location and its place in the source; may be NULL */
 } wf_op_parts;
 
-/* Makes an op and puts it in place. It prints in its custom form if it has one, so it needs the
- * properties that MLIR gives it. Its results are numbered unless wf_name_value names them. */
+/* Makes an op and puts it in place. It needs the properties that MLIR gives it, and prints in
+ * its custom form if it fits one. Its results are numbered unless wf_name_value names them. */
 weft_op *wf_op_create(wf_cursor where, const wf_op_parts *parts);
 /* Also places an op that is in no block. */
 void wf_op_move(weft_op *op, wf_cursor where);

@@ -3,130 +3,44 @@
 #include "ir/printer.h"
 
 enum {
-    WORTH_WRITING = 1 << 16,
     /* Aliases can double a text at each line. Expanded, it may take this much... */
     EXPANSION_ALLOWANCE = 256 << 20,
     EXPANSION_FACTOR = 64 /* ...and this many bytes for each byte of input */
 };
 
-static void flush(wf_printer *p)
-{
-    if (!p->failed && p->out.length)
-        p->failed = !p->write(p->user, p->out.data, p->out.length);
-    p->out.length = 0;
-}
-
 static void end_line(wf_printer *p)
 {
-    wf_put_char(&p->out, '\n');
-    if (p->out.length >= WORTH_WRITING)
-        flush(p);
-}
-
-void wf_print_term(wf_printer *p, const wf_term *term)
-{
-    if (!term)
-        wf_put(&p->out, "<<unknown type>>");
-    else if (p->options.local_scope)
-        wf_put_expanded(&p->out, term);
-    else
-        wf_put_term(&p->out, term);
-}
-
-void wf_print_location(wf_printer *p, const wf_term *place)
-{
-    if (!place)
-        return;
-    wf_put(&p->out, " loc(");
-    if (p->options.local_scope)
-        wf_put_expanded_place(&p->out, place);
-    else
-        wf_put_place(&p->out, place);
-    wf_put_char(&p->out, ')');
-}
-
-static void print_use(wf_printer *p, const wf_use *use)
-{
-    if (!use->value) {
-        wf_put(&p->out, "<<no value>>");
-    } else if (use->omits_zero || use->spells_zero) {
-        wf_put_char(&p->out, '%');
-        wf_put_str(&p->out, use->value->name);
-        wf_put(&p->out, use->spells_zero ? "#0" : "");
-    } else {
-        wf_put_value(&p->out, use->value);
-    }
-}
-
-void wf_print_operands(wf_printer *p, const weft_op *op, size_t first, size_t end)
-{
-    for (size_t i = first; i < end; i++) {
-        if (i > first)
-            wf_put(&p->out, ", ");
-        print_use(p, &op->operands[i]);
-    }
-}
-
-static const wf_term *operand_type(const weft_op *op, size_t index)
-{
-    return wf_operand(op, index) ? wf_operand_type(op, index) : NULL;
-}
-
-void wf_print_operand_types(wf_printer *p, const weft_op *op)
-{
-    for (size_t i = 0; i < op->operand_count; i++) {
-        if (i)
-            wf_put(&p->out, ", ");
-        wf_print_term(p, operand_type(op, i));
-    }
-}
-
-void wf_print_result_types(wf_printer *p, const weft_op *op)
-{
-    for (size_t i = 0; i < op->result_count; i++) {
-        if (i)
-            wf_put(&p->out, ", ");
-        wf_print_term(p, op->results[i].type);
-    }
-}
-
-void wf_print_signature(wf_printer *p, const weft_op *op)
-{
-    bool bare = op->result_count == 1 && !wf_as(op->results[0].type, WF_FUNCTION_TYPE);
-    wf_put(&p->out, " : (");
-    wf_print_operand_types(p, op);
-    wf_put_str(&p->out, bare ? WF_STR(") -> ") : WF_STR(") -> ("));
-    wf_print_result_types(p, op);
-    if (!bare)
-        wf_put_char(&p->out, ')');
+    wf_put_char(&p->writer.text, '\n');
+    wf_writer_spill(&p->writer);
 }
 
 static void print_generic(wf_printer *p, const weft_op *op)
 {
-    wf_put_char(&p->out, '"');
-    wf_put(&p->out, op->name->full);
-    wf_put(&p->out, "\"(");
+    wf_put_char(&p->writer.text, '"');
+    wf_put(&p->writer.text, op->name->full);
+    wf_put(&p->writer.text, "\"(");
     wf_print_operands(p, op, 0, op->operand_count);
-    wf_put_char(&p->out, ')');
+    wf_put_char(&p->writer.text, ')');
     for (size_t i = 0; i < op->successor_count; i++) {
-        wf_put(&p->out, i ? ", ^" : "[^");
-        wf_put_str(&p->out, op->successors[i]->label);
-        wf_put(&p->out, i + 1 == op->successor_count ? "]" : "");
+        wf_put(&p->writer.text, i ? ", ^" : "[^");
+        wf_put_str(&p->writer.text, op->successors[i]->label);
+        wf_put(&p->writer.text, i + 1 == op->successor_count ? "]" : "");
     }
     if (op->properties) {
-        wf_put(&p->out, " <");
+        wf_put(&p->writer.text, " <");
         wf_print_term(p, op->properties);
-        wf_put_char(&p->out, '>');
+        wf_put_char(&p->writer.text, '>');
     }
     for (size_t i = 0; i < op->region_count; i++) {
-        wf_put(&p->out, i ? ", " : " (");
-        wf_print_region(p, op->regions[i], false);
-        wf_put(&p->out, i + 1 == op->region_count ? ")" : "");
+        wf_put(&p->writer.text, i ? ", " : " (");
+        p->print_region(p, op->regions[i], 0);
+        wf_put(&p->writer.text, i + 1 == op->region_count ? ")" : "");
     }
     if (op->attributes) {
-        wf_put_char(&p->out, ' ');
+        wf_put_char(&p->writer.text, ' ');
         wf_print_term(p, op->attributes);
     }
+    wf_put(&p->writer.text, " : ");
     wf_print_signature(p, op);
 }
 
@@ -134,22 +48,23 @@ static void print_opaque(wf_printer *p, const weft_op *op)
 {
     wf_str rest = op->syntax->text;
     WF_EACH (const wf_term *const, piece, op->syntax->children) {
-        wf_put_str(&p->out, wf_str_split(&rest, '\0'));
+        wf_put_str(&p->writer.text, wf_str_split(&rest, '\0'));
         if ((*piece)->kind == WF_MENTION)
-            print_use(p, &op->operands[(*piece)->ints.items[0]]);
+            wf_print_use(p, &op->operands[(*piece)->ints.items[0]]);
         else if ((*piece)->kind == WF_REGION_SLOT)
-            wf_print_region(p, op->regions[(*piece)->ints.items[0]], false);
+            p->print_region(p, op->regions[(*piece)->ints.items[0]], 0);
         else if ((*piece)->kind == WF_LOCATION)
             wf_print_location(p, *piece);
         else
             wf_print_term(p, *piece);
     }
-    wf_put_str(&p->out, rest);
+    wf_put_str(&p->writer.text, rest);
 }
 
 static bool prints_custom(const wf_printer *p, const weft_op *op)
 {
-    return !p->options.generic && (op->form == WF_FORM_CUSTOM || op->form == WF_FORM_IMPLICIT);
+    bool may = !p->options.generic || (op->name->format && op->name->format->is_custom_only);
+    return may && (op->form == WF_FORM_CUSTOM || op->form == WF_FORM_IMPLICIT);
 }
 
 /* MLIR lets "func." be left out only directly within the custom form of a function. */
@@ -160,8 +75,8 @@ static void print_name(wf_printer *p, const weft_op *op)
     bool of_func = wf_code(op) == WF_OP_CALL || wf_code(op) == WF_OP_RETURN ||
                    (in_func && op->form == WF_FORM_OPAQUE);
     if (of_func && !(in_func && prints_custom(p, parent)) && !strchr(op->name->spelled.data, '.'))
-        wf_put(&p->out, "func.");
-    wf_put_str(&p->out, op->name->spelled);
+        wf_put(&p->writer.text, "func.");
+    wf_put_str(&p->writer.text, op->name->spelled);
 }
 
 static void print_results(wf_printer *p, const weft_op *op)
@@ -172,24 +87,28 @@ static void print_results(wf_printer *p, const weft_op *op)
         const weft_value *result = &op->results[i];
         if (result->group_index)
             continue;
-        wf_put_str(&p->out, i ? WF_STR(", %") : WF_STR("%"));
-        wf_put_str(&p->out, result->name);
+        wf_put_str(&p->writer.text, i ? WF_STR(", %") : WF_STR("%"));
+        wf_put_str(&p->writer.text, result->name);
         if (result->group_size) {
-            wf_put_char(&p->out, ':');
-            wf_put_int(&p->out, result->group_size);
+            wf_put_char(&p->writer.text, ':');
+            wf_put_int(&p->writer.text, result->group_size);
         }
     }
-    wf_put(&p->out, " = ");
+    wf_put(&p->writer.text, " = ");
 }
 
 static void print_op(wf_printer *p, const weft_op *op)
 {
-    wf_put_repeated(&p->out, ' ', 2 * p->depth);
+    wf_format_match match;
+    wf_put_repeated(&p->writer.text, ' ', 2 * p->depth);
     print_results(p, op);
     if (op->form == WF_FORM_OPAQUE) {
         print_name(p, op);
         print_opaque(p, op);
-    } else if (prints_custom(p, op)) {
+    } else if (prints_custom(p, op) && op->name->format && wf_match_format(op, &match)) {
+        print_name(p, op);
+        wf_print_formatted(p, &match);
+    } else if (prints_custom(p, op) && !op->name->format) {
         print_name(p, op);
         wf_print_custom(p, op);
     } else {
@@ -199,52 +118,44 @@ static void print_op(wf_printer *p, const weft_op *op)
     end_line(p);
 }
 
-static bool is_left_out(const wf_printer *p, const weft_op *op)
+static bool may_be_left_out(const weft_op *op)
 {
-    const weft_op *parent = wf_parent(op);
-    return op->form == WF_FORM_IMPLICIT && !op->attributes && !op->location &&
-           wf_code(parent) == WF_OP_FOR && prints_custom(p, parent);
+    return op->form == WF_FORM_IMPLICIT && !op->attributes && !op->location && !op->operand_count;
 }
 
-static void print_ops(wf_printer *p, const weft_block *block)
+static void print_ops(wf_printer *p, const weft_block *block, unsigned implied)
 {
-    for (const weft_op *op = block->first; op && !p->failed; op = op->next)
-        if (!is_left_out(p, op))
+    for (const weft_op *op = block->first; op && !p->writer.failed; op = op->next)
+        if (!(implied & WF_IMPLIES_YIELD && may_be_left_out(op)))
             print_op(p, op);
 }
 
 static void print_block_header(wf_printer *p, const weft_block *block)
 {
-    wf_labels labels = {.region = block->region, .taken.arena = p->out.arena};
-    wf_put_repeated(&p->out, ' ', 2 * p->depth);
-    wf_put_char(&p->out, '^');
-    wf_put_str(&p->out, block->label.length ? block->label : wf_fresh_label(&labels));
-    for (size_t i = 0; i < block->arguments.count; i++) {
-        const weft_value *argument = block->arguments.items[i];
-        wf_put(&p->out, i ? ", " : "(");
-        wf_put_value(&p->out, argument);
-        wf_put(&p->out, ": ");
-        wf_print_term(p, argument->type);
-        wf_print_location(p, argument->location);
-    }
-    wf_put(&p->out, block->arguments.count ? "):" : ":");
+    wf_labels labels = {.region = block->region, .taken.arena = p->writer.text.arena};
+    wf_put_repeated(&p->writer.text, ' ', 2 * p->depth);
+    wf_put_char(&p->writer.text, '^');
+    wf_put_str(&p->writer.text, block->label.length ? block->label : wf_fresh_label(&labels));
+    wf_put(&p->writer.text, block->arguments.count ? "(" : "");
+    wf_print_arguments(p, block);
+    wf_put(&p->writer.text, block->arguments.count ? "):" : ":");
     end_line(p);
 }
 
-void wf_print_region(wf_printer *p, const weft_region *region, bool entry_is_implied)
+static void print_region(wf_printer *p, const weft_region *region, unsigned implied)
 {
-    wf_put_char(&p->out, '{');
+    wf_put_char(&p->writer.text, '{');
     end_line(p);
     WF_EACH_BLOCK (block, region) {
         bool plain = !block->label.length && !block->arguments.count && block->first;
-        if (block != region->first || !(entry_is_implied || plain))
+        if (block != region->first || !(implied & WF_IMPLIES_ENTRY || plain))
             print_block_header(p, block);
         p->depth++;
-        print_ops(p, block);
+        print_ops(p, block, implied);
         p->depth--;
     }
-    wf_put_repeated(&p->out, ' ', 2 * p->depth);
-    wf_put_char(&p->out, '}');
+    wf_put_repeated(&p->writer.text, ' ', 2 * p->depth);
+    wf_put_char(&p->writer.text, '}');
 }
 
 static void print_aliases(wf_printer *p, const weft_module *module, bool trailing)
@@ -252,9 +163,9 @@ static void print_aliases(wf_printer *p, const weft_module *module, bool trailin
     WF_EACH (const wf_alias_definition, definition, module->aliases) {
         if (definition->trailing != trailing || p->options.local_scope)
             continue;
-        wf_put_str(&p->out, definition->alias->text);
-        wf_put(&p->out, " = ");
-        wf_put_term(&p->out, wf_child(definition->alias, 0));
+        wf_put_str(&p->writer.text, definition->alias->text);
+        wf_put(&p->writer.text, " = ");
+        wf_put_term(&p->writer.text, wf_child(definition->alias, 0));
         end_line(p);
     }
 }
@@ -267,12 +178,13 @@ static void print_file(wf_printer *p, const weft_module *module)
     if (blank && module->source && module->source->length && !module->resources.count)
         end_line(p);
     print_aliases(p, module, false);
-    print_ops(p, wf_body(module->root));
+    print_ops(p, wf_body(module->root), 0);
     print_aliases(p, module, true);
     WF_EACH (const wf_str, resource, module->resources) {
         end_line(p);
-        flush(p);
-        p->failed = p->failed || !p->write(p->user, resource->data, resource->length);
+        wf_writer_flush(&p->writer);
+        p->writer.failed =
+            p->writer.failed || !p->writer.write(p->writer.user, resource->data, resource->length);
         end_line(p);
     }
 }
@@ -304,7 +216,7 @@ static void add_op_expansion(int64_t *bytes, const weft_op *op)
         add_expansion(bytes, piece->kind == WF_LOCATION ? wf_child(piece, 0) : NULL);
     }
     for (size_t i = 0; i < op->operand_count; i++)
-        add_expansion(bytes, operand_type(op, i));
+        add_expansion(bytes, wf_operand(op, i) ? wf_operand_type(op, i) : NULL);
     for (size_t i = 0; i < op->result_count; i++)
         add_expansion(bytes, op->results[i].type);
     WF_EACH_CHILD_BLOCK (block, op)
@@ -336,12 +248,14 @@ wf_print_status wf_print(weft_op *op, wf_print_options options, weft_write_fn *w
         return WF_PRINT_REFUSED;
     wf_settle_names(module);
     wf_arena *scratch = wf_scratch_open(wf_module_heap(module));
-    wf_printer p = {.out.arena = scratch, .options = options, .write = write, .user = user};
+    wf_printer p = {.writer = {.text.arena = scratch, .write = write, .user = user},
+                    .options = options,
+                    .print_region = print_region};
     if (op == module->root)
         print_file(&p, module);
     else
         print_op(&p, op);
-    flush(&p);
+    wf_writer_flush(&p.writer);
     wf_arena_close(scratch);
-    return p.failed ? WF_PRINT_WRITE_FAILED : WF_PRINTED;
+    return p.writer.failed ? WF_PRINT_WRITE_FAILED : WF_PRINTED;
 }

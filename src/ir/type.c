@@ -110,6 +110,13 @@ bool wf_is_memref(const wf_term *type)
     return wf_as(type, WF_MEMREF_TYPE) || wf_as(type, WF_UNRANKED_MEMREF_TYPE);
 }
 
+bool wf_can_be_element(const wf_term *type, bool in_memref)
+{
+    wf_kind kind = wf_resolve(type)->kind;
+    return kind != WF_NONE_TYPE && kind != WF_TUPLE_TYPE && kind != WF_FUNCTION_TYPE &&
+           !wf_is_tensor(type) && (in_memref || !wf_is_memref(type));
+}
+
 bool wf_has_static_shape(const wf_term *type)
 {
     if (!wf_as(type, WF_TENSOR_TYPE) && !wf_as(type, WF_MEMREF_TYPE) &&

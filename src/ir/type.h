@@ -22,6 +22,8 @@ const wf_term *wf_tile_type(weft_module *module, wf_str prefix, int64_t height, 
 /* Ranked or not. Both are false for NULL, the unknown type. */
 bool wf_is_tensor(const wf_term *type);
 bool wf_is_memref(const wf_term *type);
+/* Of a memref, or else of a tensor or vector. */
+bool wf_can_be_element(const wf_term *type, bool in_memref);
 /* Ranked, with no dynamic size. */
 bool wf_has_static_shape(const wf_term *type);
 

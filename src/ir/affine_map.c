@@ -1,0 +1,68 @@
+#include "ir/affine_map.h"
+
+wf_affine_map wf_affine_map_of(const wf_term *attr)
+{
+    const int64_t *ints = wf_resolve(attr)->ints.items;
+    wf_affine_map map = {(size_t)ints[0], (size_t)ints[1],         (size_t)ints[2],
+                         ints[3] != 0,    ints + WF_AFFINE_HEADER, NULL};
+    map.ends = wf_affine_row(&map, map.linear ? map.results : 0);
+    return map;
+}
+
+const int64_t *wf_affine_row(const wf_affine_map *map, size_t result)
+{
+    return map->rows + result * (map->dims + map->symbols + 1);
+}
+
+wf_affine_expression wf_affine_result(const wf_affine_map *map, size_t result)
+{
+    const wf_affine_item *items = (const void *)(map->ends + map->results);
+    int64_t begin = result ? map->ends[result - 1] : 0;
+    return (wf_affine_expression){items + begin, (size_t)(map->ends[result] - begin)};
+}
+
+bool wf_is_identity_map(const wf_term *attr)
+{
+    if (!wf_as(attr, WF_AFFINE_MAP))
+        return false;
+    wf_affine_map map = wf_affine_map_of(attr);
+    if (!map.linear || map.symbols || map.dims != map.results)
+        return false;
+    for (size_t result = 0; result < map.results; result++)
+        for (size_t i = 0; i <= map.dims; i++)
+            if (wf_affine_row(&map, result)[i] != (i == result))
+                return false;
+    return true;
+}
+
+int64_t wf_affine_operate(wf_affine_kind kind, int64_t left, int64_t right)
+{
+    if (kind == WF_AFFINE_ADD || kind == WF_AFFINE_SUBTRACT)
+        return wf_add(left, kind == WF_AFFINE_ADD ? right : wf_mul(right, -1));
+    if (kind == WF_AFFINE_MULTIPLY)
+        return wf_mul(left, right);
+    if (left == WF_UNKNOWN || right <= 0)
+        return WF_UNKNOWN;
+    int64_t remainder = left % right;
+    if (kind == WF_AFFINE_MOD)
+        return remainder < 0 ? remainder + right : remainder;
+    return left / right + (kind == WF_AFFINE_CEILDIV ? remainder > 0 : -(remainder < 0));
+}
+
+int64_t wf_affine_evaluate(wf_affine_expression expression, const int64_t *inputs)
+{
+    int64_t stack[WF_MAX_NESTING];
+    size_t depth = 0;
+    WF_EACH (const wf_affine_item, item, expression) {
+        if (item->kind > WF_AFFINE_INPUT && depth >= 2) {
+            depth--;
+            stack[depth - 1] =
+                wf_affine_operate((wf_affine_kind)item->kind, stack[depth - 1], stack[depth]);
+        } else if (depth < WF_COUNT_OF(stack)) {
+            stack[depth++] = item->kind == WF_AFFINE_INPUT ? inputs[item->value] : item->value;
+        } else {
+            return WF_UNKNOWN;
+        }
+    }
+    return depth ? stack[0] : WF_UNKNOWN;
+}
