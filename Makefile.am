@@ -89,6 +89,14 @@ libcore_la_SOURCES = \
     passes/manager/registry.h \
     passes/plan/plan.c \
     passes/text/strip_debuginfo.c \
+    passes/upstream/computes.c \
+    passes/upstream/copies.c \
+    passes/upstream/dma_queue.c \
+    passes/upstream/dma_queue.h \
+    passes/upstream/foreign.c \
+    passes/upstream/l1_array.c \
+    passes/upstream/lower_to_upstream.c \
+    passes/upstream/upstream.h \
     src/api/api.h \
     src/api/arithmetic.c \
     src/api/attrs.c \
@@ -179,6 +187,8 @@ libcore_la_SOURCES = \
     src/dialect/ttcore.h \
     src/dialect/ttnn_config.c \
     src/dialect/ttnn_config.h \
+    src/dialect/upstream.c \
+    src/dialect/upstream.h \
     src/dialect/verify.h \
     src/dialect/weft.c \
     src/dialect/weft.h \
@@ -530,6 +540,7 @@ TEST_FILES = \
     tests/check-docs \
     tests/check-fuzz \
     tests/check-library \
+    tests/check-native \
     tests/check-round-trip \
     tests/check-units \
     tests/find-llvm-tool \
@@ -538,6 +549,7 @@ TEST_FILES = \
     tests/harness.sh \
     tests/native/main.awk \
     tests/native/network.awk \
+    tests/native/run \
     tests/not \
     tests/run-all \
     tests/run-golden

@@ -16,6 +16,7 @@ extern const wf_pass wf_pass_allocate_l1;
 extern const wf_pass wf_pass_insert_waits;
 extern const wf_pass wf_pass_verify_schedule;
 extern const wf_pass wf_pass_plan;
+extern const wf_pass wf_pass_lower_to_upstream;
 extern const wf_pass wf_pass_strip_debuginfo;
 
 // clang-format off
@@ -35,6 +36,7 @@ const wf_pass *const wf_builtin_passes[] = {
     &wf_pass_insert_waits,
     &wf_pass_verify_schedule,
     &wf_pass_plan,
+    &wf_pass_lower_to_upstream,
     &wf_pass_strip_debuginfo,
     NULL,
 };

@@ -16,10 +16,10 @@ bool wf_is_private(const weft_op *symbol)
     return wf_str_is(wf_string_value(wf_attr(symbol, "sym_visibility")), "private");
 }
 
-void wf_name_private_function(weft_op *func, wf_str name)
+void wf_name_private_symbol(weft_op *op, wf_str name)
 {
-    wf_set_property(func, "sym_name", wf_string_attr(func->module, name));
-    wf_set_property(func, "sym_visibility", wf_string_attr(func->module, WF_STR("private")));
+    wf_set_property(op, "sym_name", wf_string_attr(op->module, name));
+    wf_set_property(op, "sym_visibility", wf_string_attr(op->module, WF_STR("private")));
 }
 
 wf_str wf_unused_symbol(wf_arena *arena, wf_symbols *symbols, const weft_op *table, wf_str stem)
@@ -39,7 +39,7 @@ weft_op *wf_build_private_function(wf_cursor where, wf_str name, const wf_term *
     weft_op *func = wf_op_create(
         where, &(wf_op_parts){.code = WF_OP_FUNC, .region_count = 1, .origin = origin});
     wf_set_property(func, "function_type", type);
-    wf_name_private_function(func, name);
+    wf_name_private_symbol(func, name);
     return func;
 }
 

@@ -6,7 +6,7 @@
 
 const wf_term *wf_symbol_attr(weft_module *module, wf_str name);
 bool wf_is_private(const weft_op *symbol);
-void wf_name_private_function(weft_op *func, wf_str name);
+void wf_name_private_symbol(weft_op *op, wf_str name);
 /* `stem`, or else the first of stem_1, stem_2 and so on that the op `table` has no symbol for. */
 wf_str wf_unused_symbol(wf_arena *arena, wf_symbols *symbols, const weft_op *table, wf_str stem);
 /* A declaration. To define it, give its region a block. */

@@ -185,7 +185,7 @@ static weft_op *build_setup(const hoister *h, wf_str name, wf_terms result_types
         wf_at_end(wf_body(setup)),
         &(wf_op_parts){.code = WF_OP_RETURN, .operands = WF_VALUES_OF(results), .origin = h->func});
     setup->properties = setup->attributes = NULL;
-    wf_name_private_function(setup, name);
+    wf_name_private_symbol(setup, name);
     wf_set_attr(setup, "weft.device", wf_attr(h->func, "weft.device"));
     *arguments = keep_used_arguments(h, setup);
     wf_func_retype(setup, result_types);

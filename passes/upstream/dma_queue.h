@@ -1,0 +1,22 @@
+/* The DMA queue in upstream ops. A weft.wait counts copies, while a memref.dma_wait names a tag,
+ * and across a loop's back edge only the running program knows which. So it keeps a ring of tags,
+ * and counts the copies that have started and that have been waited for. */
+#ifndef WEFT_PASSES_UPSTREAM_DMA_QUEUE_H
+#define WEFT_PASSES_UPSTREAM_DMA_QUEUE_H
+
+#include "passes/upstream/upstream.h"
+
+/* The names of the globals and the helper functions. */
+typedef struct wf_dma_queue {
+    int64_t slots;
+    wf_str tags, sizes, counters, wait, next;
+} wf_dma_queue;
+
+/* Adds them to the scope, for devices that keep at most `depth` copies in flight. */
+wf_dma_queue wf_build_dma_queue(const wf_lowering *l, int64_t depth);
+/* Waits for room in a queue of that depth, and starts the copy. */
+void wf_enqueue_copy(const wf_dma_queue *queue, wf_builder b, int64_t depth, weft_value *source,
+                     weft_value *target);
+void wf_await_copies(const wf_dma_queue *queue, wf_builder b, int64_t pending);
+
+#endif

@@ -1,0 +1,68 @@
+/* Building ops of MLIR's own dialects, and telling them from those that mlir-opt does not know. */
+#ifndef WEFT_DIALECT_UPSTREAM_H
+#define WEFT_DIALECT_UPSTREAM_H
+
+#include "ir/op.h"
+
+/* Whether a name such as "linalg.matmul" or "quant.uniform" belongs to one of MLIR's dialects. */
+bool wf_is_upstream_name(wf_str name);
+
+/* Where ops go, one after another. */
+typedef struct wf_builder {
+    wf_cursor where;
+    const weft_op *origin; /* lends its location; may be NULL */
+} wf_builder;
+
+/* A builder for the ops that replace this one. */
+static inline wf_builder wf_builder_before(weft_op *op)
+{
+    return (wf_builder){wf_before(op), op};
+}
+
+const wf_term *wf_index_type(weft_module *module);
+/* Row-major, and in no memory space. */
+const wf_term *wf_plain_memref(wf_ints shape, const wf_term *element);
+
+typedef enum wf_index_op {
+    WF_INDEX_ADD,
+    WF_INDEX_SUBTRACT,
+    WF_INDEX_MULTIPLY,
+    WF_INDEX_REMAINDER,
+    WF_INDEX_MAXIMUM
+} wf_index_op;
+
+weft_value *wf_emit_index(wf_builder b, int64_t value);
+weft_value *wf_emit_index_op(wf_builder b, wf_index_op op, weft_value *left, weft_value *right);
+/* Between integer and float types, as a casting copy does. */
+weft_value *wf_emit_scalar_cast(wf_builder b, weft_value *value, const wf_term *type);
+/* An scf.for by steps of 1. Moves the builder into it, and gives its index. */
+weft_value *wf_emit_loop(wf_builder *b, weft_value *begin, weft_value *end);
+
+/* A private memref.global, of zeros or else uninitialised. */
+void wf_emit_global(wf_builder b, wf_str name, const wf_term *type, bool is_zero);
+weft_value *wf_emit_get_global(wf_builder b, wf_str name, const wf_term *type);
+/* `sizes` are the type's dynamic ones. */
+weft_value *wf_emit_alloc(wf_builder b, const wf_term *type, wf_values sizes);
+weft_value *wf_emit_view(wf_builder b, weft_value *bytes, int64_t address, const wf_term *type,
+                         wf_values sizes);
+/* A constant, or a memref.dim. */
+weft_value *wf_emit_extent(wf_builder b, weft_value *buffer, size_t dim);
+weft_value *wf_emit_load(wf_builder b, weft_value *buffer, wf_values indices);
+void wf_emit_store(wf_builder b, weft_value *value, weft_value *buffer, wf_values indices);
+void wf_emit_copy(wf_builder b, weft_value *source, weft_value *target);
+/* Of all `count` elements, in row-major order. `tags` is a list, and `slot` an index into it. */
+void wf_emit_dma_start(wf_builder b, weft_value *source, weft_value *target, weft_value *count,
+                       weft_value *tags, weft_value *slot);
+void wf_emit_dma_wait(wf_builder b, weft_value *count, weft_value *tags, weft_value *slot);
+
+/* A view of just the elements that a copy reads or writes. `part` counts the regions of a
+ * weft.copy_region, and is 0 for any other copy. */
+weft_value *wf_emit_copy_side(wf_builder b, const weft_op *copy, size_t part, bool is_target);
+
+weft_value *wf_emit_to_tensor(wf_builder b, weft_value *buffer, const wf_term *type);
+void wf_emit_materialize(wf_builder b, weft_value *tensor, weft_value *buffer);
+
+/* The attributes of a compute that say what its kernel does, as a dictionary. */
+const wf_term *wf_kernel_description(const weft_op *compute);
+
+#endif
