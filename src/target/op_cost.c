@@ -1,5 +1,6 @@
 #include "target/op_cost.h"
 
+#include "dialect/linalg.h"
 #include "dialect/tt.h"
 #include "dialect/weft.h"
 #include "ir/type.h"
@@ -312,6 +313,42 @@ static void set_element_work(wf_work *work, const sizes *s)
     work->is_free_if_fused = is_free_if_fused(s, rate);
 }
 
+/* ---- Loop nests ---- */
+
+static int64_t operand_elements(const weft_op *op, const wf_ints *shapes, size_t index)
+{
+    const wf_term *type = wf_operand_type(op, index);
+    if (!wf_is_tensor(type) && !wf_is_memref(type))
+        return 1;
+    return shapes ? wf_product(shapes[index].items, shapes[index].count) : wf_element_count(type);
+}
+
+/* The iterations are shared out by the elements of the first out. Where the indexing maps do not
+ * tell their number, there is one for each element of the largest operand. */
+static void set_linalg_work(wf_work *work, sizes *s, const wf_ints *shapes)
+{
+    const weft_op *op = s->op;
+    wf_linalg_work nest = wf_linalg_work_of(op, shapes);
+    int64_t largest = 0, iterations = nest.iterations;
+    for (size_t i = 0; i < op->operand_count; i++)
+        largest = larger(largest, operand_elements(op, shapes, i));
+    size_t first_out = wf_linalg_in_count(op);
+    int64_t results = first_out < op->operand_count ? operand_elements(op, shapes, first_out) : 1;
+    int64_t depth =
+        wf_ceil_div(iterations == WF_UNKNOWN ? largest : iterations, wf_max(results, 1));
+    s->written = op->result_count ? s->written : results;
+    if (nest.is_multiply_add) {
+        set_matrix_work(work, s, wf_mul(s->written, depth), USUAL_PHASES);
+        return;
+    }
+    int64_t repeats = wf_mul(wf_mul(depth, wf_max(nest.ops, 1)), s->row->passes);
+    int64_t cost = cost_at(s->device, nest.ops ? rate_of(s) : WF_RATE_MOVE);
+    set_units(work, repeats == WF_UNKNOWN ? WF_UNKNOWN : s->written, s->tile_height * s->tile_width,
+              (double)repeats * element_cycles(s->device, cost));
+}
+
+/* ---- Whole ops ---- */
+
 /* A constant that is one value throughout is filled in, and any other is loaded. */
 static int64_t loaded_bytes(const wf_op_row *row, const weft_op *op, const wf_device *device)
 {
@@ -321,7 +358,8 @@ static int64_t loaded_bytes(const wf_op_row *row, const weft_op *op, const wf_de
                : wf_stored_bytes(wf_tensor_storage(op->results[0].type, device));
 }
 
-wf_work wf_op_work(const wf_op_row *row, const weft_op *op, const wf_device *device)
+static wf_work work_of(const wf_op_row *row, const weft_op *op, const wf_ints *shapes,
+                       const wf_device *device)
 {
     sizes s = sizes_of(row, op, device);
     int64_t tiles = wf_device_has_tiles(device) ? wf_mul(row->scratch_tiles, s.tile_bytes) : 0;
@@ -333,11 +371,26 @@ wf_work wf_op_work(const wf_op_row *row, const weft_op *op, const wf_device *dev
                     .least_scratch = wf_round_up(wf_add(row->scratch, tiles), device->l1_align)};
     if (!row->passes)
         return work;
-    if (wf_is_matrix_kind(row->kind))
+    if (wf_is_linalg_op(op))
+        set_linalg_work(&work, &s, shapes);
+    else if (wf_is_matrix_kind(row->kind))
         set_matrix_work(&work, &s, multiply_adds(&s), fidelity_phases(&s));
     else
         set_element_work(&work, &s);
     return work;
+}
+
+wf_work wf_op_work(const wf_op_row *row, const weft_op *op, const wf_device *device)
+{
+    return work_of(row, op, NULL, device);
+}
+
+int64_t wf_linalg_cycles(const weft_op *op, const wf_ints *shapes, const wf_device *device)
+{
+    wf_work work = work_of(wf_descriptor_of(op)->row, op, shapes, device);
+    wf_kernel_traffic traffic = {0};
+    wf_add_work(&traffic, &work, 1, 1);
+    return wf_kernel_cycles(wf_work_cycles(&work, 1, 1, false, device), &traffic, device);
 }
 
 wf_kernel_traffic wf_placed_traffic(const wf_op_row *row, const weft_op *op, const wf_work *work,

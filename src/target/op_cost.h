@@ -46,7 +46,7 @@ typedef struct wf_work {
     wf_matmul_blocks blocks;
 } wf_work;
 
-/* From the op's shapes as they are stored, so with their tile padding. */
+/* For an op of any dialect, from its shapes as they are stored, so with their tile padding. */
 wf_work wf_op_work(const wf_op_row *row, const weft_op *op, const wf_device *device);
 /* The engine's cycles for a share of the op's result, with no launch and no traffic. `is_fused`
  * says that it runs in another op's kernel, which never costs more. */
@@ -83,6 +83,10 @@ int64_t wf_kernel_cycles(int64_t work_cycles, const wf_kernel_traffic *traffic,
 /* The traffic of a whole op whose tensors are where their layouts say, and in DRAM without one. */
 wf_kernel_traffic wf_placed_traffic(const wf_op_row *row, const weft_op *op, const wf_work *work,
                                     const wf_device *device);
+
+/* The launch and the work of a linalg op on buffers, unless it gives its own cycles. `shapes` has
+ * one for each operand, to stand in for those of its types; or it is NULL. */
+int64_t wf_linalg_cycles(const weft_op *op, const wf_ints *shapes, const wf_device *device);
 
 typedef struct wf_op_cost {
     int64_t cycles;       /* with every operand in L1 */

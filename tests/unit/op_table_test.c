@@ -205,6 +205,34 @@ START_TEST(shares_fusion_and_l1_never_cost_more)
 }
 END_TEST
 
+START_TEST(a_linalg_op_costs_its_loop_nest)
+{
+    weft_module *module = fixture_parse(
+        "func.func @f(%a: memref<?x64xi8>, %b: memref<64x32xi8>, %c: memref<?x32xi32>,\n"
+        "             %x: tensor<8x100xi32>, %y: tensor<8xi32>) {\n"
+        "  linalg.matmul ins(%a, %b : memref<?x64xi8>, memref<64x32xi8>)\n"
+        "                outs(%c : memref<?x32xi32>)\n"
+        "  %sum = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>,\n"
+        "      affine_map<(i, j) -> (i)>], iterator_types = [\"parallel\", \"reduction\"]}\n"
+        "      ins(%x : tensor<8x100xi32>) outs(%y : tensor<8xi32>) {\n"
+        "  ^body(%in: i32, %out: i32):\n"
+        "    %flipped = arith.xori %in, %out : i32\n"
+        "    %most = arith.maxsi %flipped, %out : i32\n"
+        "    linalg.yield %most : i32\n"
+        "  } -> tensor<8xi32>\n"
+        "  return\n"
+        "}");
+    const wf_device *u55 = fixture_device("ethos-u55");
+    const weft_op *matmul = fixture_op(module, "linalg.matmul", 0);
+    wf_ints shapes[] = {WF_INTS(10, 64), WF_INTS(64, 32), WF_INTS(10, 32)};
+    ck_assert_int_eq(wf_linalg_cycles(matmul, shapes, u55), 100 + 10 * 64 * 32 / 128);
+    ck_assert_int_eq(wf_linalg_cycles(matmul, NULL, u55), WF_UNKNOWN);
+    table = (wf_op_table){.arena = fixture_arena()};
+    /* 800 iterations of two operations, at two a cycle. */
+    ck_assert_int_eq(busy_cycles(fixture_op(module, "linalg.generic", 0), false, u55), 800);
+}
+END_TEST
+
 static int64_t scratch_within(const weft_op *op, int64_t limit)
 {
     wf_work work = work_of(op, round_device());
@@ -343,6 +371,7 @@ Suite *op_table_suite(void)
     tcase_add_loop_test(tests, work_without_tiles, 0, WF_COUNT_OF(ethos_work));
     tcase_add_loop_test(tests, a_kernel_adds_launch_and_traffic, 0, WF_COUNT_OF(kernels));
     tcase_add_loop_test(tests, shares_fusion_and_l1_never_cost_more, 0, WF_COUNT_OF(tile_work));
+    tcase_add_test(tests, a_linalg_op_costs_its_loop_nest);
     tcase_add_test(tests, a_matmul_takes_the_blocks_that_fit);
     tcase_add_test(tests, a_user_overrides_rates_rules_and_scratch);
     tcase_add_test(tests, an_operand_used_in_part_moves_only_that_part);
