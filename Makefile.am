@@ -66,7 +66,6 @@ libcore_la_SOURCES = \
     passes/graph/lower_checks.c \
     passes/graph/lower_checks.h \
     passes/graph/lower_to_copies.c \
-    passes/graph/op_table_load.c \
     passes/graph/simplify_graph.c \
     passes/graph/sink_constants.c \
     passes/graph/tensor_pass.c \

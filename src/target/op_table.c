@@ -5,6 +5,10 @@
 #include "ir/module.h"
 #include "ir/type.h"
 
+enum {
+    MOST_USES_OF_A_DESTINATION = 256
+};
+
 /* Nothing says that an unknown kernel can work in L1. One with no results must work on its
  * operands, and may change any. */
 #define UNKNOWN_ROW                                                                                \
@@ -61,6 +65,25 @@ static bool is_like(const wf_term *a, const wf_term *b)
            wf_same(wf_element_type(a), wf_element_type(b));
 }
 
+/* Whether the operand is an empty tensor that no op can have filled in place: its other users all
+ * have rows that say so. With too many of them to look at, it counts as filled. */
+static bool is_still_empty(const wf_use *operand)
+{
+    const weft_value *value = operand->value;
+    size_t looked_at = 0;
+    if (!value->op || wf_code(value->op) != WF_OP_EMPTY)
+        return false;
+    WF_EACH_USE (use, value) {
+        const weft_op *user = use->op;
+        const wf_op_row *row = wf_descriptor_of(user)->row;
+        if (++looked_at > MOST_USES_OF_A_DESTINATION ||
+            (use != operand &&
+             (!row || wf_has_operand(row->in_place, (size_t)(use - user->operands)))))
+            return false;
+    }
+    return true;
+}
+
 /* Where the number of inputs varies, only an empty tensor is surely a destination. */
 size_t wf_input_count(const wf_op_row *row, const weft_op *op)
 {
@@ -71,10 +94,9 @@ size_t wf_input_count(const wf_op_row *row, const weft_op *op)
     if (row->inputs != WF_VARIES && (size_t)row->inputs != inputs)
         return count;
     for (size_t i = 0; i < op->result_count; i++) {
-        const weft_value *destination = wf_operand(op, inputs + i);
-        bool is_empty = destination->op && wf_code(destination->op) == WF_OP_EMPTY;
-        if (!is_like(destination->type, op->results[i].type) ||
-            (row->inputs == WF_VARIES && !is_empty))
+        const wf_use *destination = &op->operands[inputs + i];
+        if (!is_like(destination->value->type, op->results[i].type) ||
+            (row->inputs == WF_VARIES && !is_still_empty(destination)))
             return count;
     }
     return inputs;

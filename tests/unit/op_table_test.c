@@ -1,6 +1,5 @@
 /* The op table and its costs, against figures worked out by hand. testdata/plan has the errors in
  * users' tables. */
-#include "grammar/parse.h"
 #include "support/fixture.h"
 #include "target/op_cost.h"
 
@@ -307,14 +306,33 @@ START_TEST(a_destination_is_one_operand_too_many_of_the_type_of_the_result)
 }
 END_TEST
 
+START_TEST(an_empty_tensor_that_was_filled_is_no_destination)
+{
+    static const char *const users[] = {"ttnn.deallocate", "ttir.fill_cache", "my.fill"};
+    weft_module *module =
+        fixture_parse(wf_format(fixture_arena(),
+                                "!t = tensor<4x4xf32>\n"
+                                "func.func @f(%%x: !t) {\n"
+                                "  %%e = ttir.empty() : !t\n"
+                                "  \"%s\"(%%e) : (!t) -> ()\n"
+                                "  %%y = \"ttir.linear\"(%%x, %%x, %%e) : (!t, !t, !t) -> !t\n"
+                                "  return\n"
+                                "}",
+                                users[_i]));
+    const weft_op *op = fixture_op(module, "ttir.linear", 0);
+    table = (wf_op_table){.arena = fixture_arena()};
+    ck_assert_uint_eq(wf_input_count(wf_op_row_of(&table, op), op), _i ? 3 : 2);
+}
+END_TEST
+
 START_TEST(rows_for_one_dialect_build_on_those_for_both)
 {
     const weft_op *op = parse_op("ttir.matmul", "", "4x4xf32 4x4xf32", "4x4xf32");
-    wf_source *source = wf_source_copy(
+    fixture_context()->op_table = wf_source_copy(
         fixture_arena(), "rows",
         WF_STR("{\"ttnn.matmul\" = {scratch = 64}, matmul = {dram_results}, \"my.op\" = {kind = "
                "\"movement\", partial = [0, 2], dram_operands = \"all\"}}"));
-    ck_assert(wf_op_table_read(&table, wf_parse_term(op->module, source), source));
+    ck_assert(wf_op_table_load(&table, op->module));
 
     const wf_op_row *ttir = wf_op_row_of(&table, op);
     const wf_op_row *ttnn = wf_op_row_named(&table, fixture_context(), WF_STR("ttnn.matmul"));
@@ -377,6 +395,7 @@ Suite *op_table_suite(void)
     tcase_add_test(tests, an_operand_used_in_part_moves_only_that_part);
     tcase_add_test(tests, only_a_constant_of_many_values_is_loaded);
     tcase_add_test(tests, a_destination_is_one_operand_too_many_of_the_type_of_the_result);
+    tcase_add_loop_test(tests, an_empty_tensor_that_was_filled_is_no_destination, 0, 3);
     tcase_add_test(tests, rows_for_one_dialect_build_on_those_for_both);
     tcase_add_test(tests, each_kind_has_plain_defaults);
     return suite;
