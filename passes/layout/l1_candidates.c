@@ -3,12 +3,13 @@
 #include "dialect/ttnn_config.h"
 #include "dialect/weft.h"
 #include "ir/type.h"
-#include "target/layout.h"
+#include "target/layout_config.h"
 
 typedef struct finder {
     wf_arena *arena;
+    const wf_function_usage *usage;
     const wf_tensor_lifetimes *lifetimes;
-    const char **reasons;
+    wf_l1_candidates *found;
     size_t *parents;      /* by tensor: a forest, with one tree for each group */
     bool *is_overwritten; /* by allocation: an op updates it, or frees it under any other tensor */
 } finder;
@@ -31,8 +32,8 @@ static void join(const finder *f, const wf_tensor_life *a, const wf_tensor_life 
 
 static void keep(const finder *f, const wf_tensor_life *life, const char *reason)
 {
-    if (life && !f->reasons[life->index])
-        f->reasons[life->index] = reason;
+    if (life && !f->found->reasons[life->index])
+        f->found->reasons[life->index] = reason;
 }
 
 static wf_tensor_life *operand_of(const finder *f, const weft_op *op, size_t index)
@@ -57,6 +58,8 @@ static const char *own_reason(const wf_tensor_lifetimes *l, const weft_value *va
         return "it is not in DRAM, and keeps its layout";
     if (!layout.interleaved)
         return "its layout is not interleaved";
+    if (layout.grid.count != 2 || !wf_has_usual_collapse(value->type))
+        return "its map or its grid is not the usual one";
     if (!value->op || value->op->block != wf_body(l->func) || wf_body(l->func)->next)
         return "it is within control flow";
     if (wf_l1_bytes(value->type, NULL, l->device) == WF_UNKNOWN)
@@ -112,7 +115,62 @@ static void apply_to_operands(const finder *f, const wf_tensor_step *step, const
         if (i >= inputs && !life->is_updated_form)
             keep(f, life, "it is a destination that its op does not fill");
         f->is_overwritten[life->allocation->index] |=
-            wf_has_operand(row->in_place, i) || wf_frees_allocation(f->lifetimes, step, i);
+            (wf_has_operand(row->in_place, i) && wf_code(op) != WF_OP_RETURN) ||
+            wf_frees_allocation(f->lifetimes, step, i);
+    }
+}
+
+/* Whether one operand, apart from any deallocation, is all that uses the value. */
+static bool has_one_reader(const weft_value *value)
+{
+    size_t readers = 0;
+    for (const wf_use *use = value->uses; use && readers < 2; use = use->next)
+        readers += !wf_ttnn_is_deallocate(use->op);
+    return readers == 1;
+}
+
+/* The op that prepares these weights for one convolution alone, here or in a cached call; else
+ * NULL. */
+static weft_op *preparer_of(const finder *f, const wf_tensor_life *weights)
+{
+    const weft_value *value = weights->value;
+    if (!value->op || !has_one_reader(value))
+        return NULL;
+    const wf_function_usage *callee = f->usage->at[weights->made_at].callee;
+    if (callee) {
+        const weft_op *end = wf_body(callee->lifetimes.func)->last;
+        if (!wf_is_cached_call(value->op) || callee->call_count != 1 ||
+            wf_code(end) != WF_OP_RETURN || value->index >= end->operand_count)
+            return NULL;
+        value = wf_operand(end, value->index);
+    }
+    bool prepares = value->op && has_one_reader(value) &&
+                    wf_ttnn_memory_config(value->op, WF_CONFIG_OF_CONVOLUTION_INPUT);
+    return prepares ? value->op : NULL;
+}
+
+/* Weights on the device were laid out for one placement of the convolution's input, so the input
+ * moves only if the ops that prepare them can be told. */
+static void find_preparers(const finder *f, const weft_op *convolution)
+{
+    const wf_tensor_life *input = operand_of(f, convolution, 0);
+    wf_layout layout;
+    if (!input || f->found->reasons[input->index] ||
+        !wf_layout_read(wf_tensor_encoding(input->value->type), &layout))
+        return;
+    for (size_t i = 1; i < convolution->operand_count; i++) {
+        const wf_tensor_life *weights = operand_of(f, convolution, i);
+        if (!weights || weights->allocation->space == WF_SPACE_HOST)
+            continue;
+        weft_op *op = preparer_of(f, weights);
+        const wf_term *config =
+            op ? wf_ttnn_memory_config(op, WF_CONFIG_OF_CONVOLUTION_INPUT) : NULL;
+        if (config && wf_config_for_layout(f->arena, config, &layout))
+            WF_PUSH(f->arena, f->found->preparers, (wf_preparer){op, input});
+        else
+            keep(f, input,
+                 "the convolution's weights are prepared for an input in DRAM, and weft cannot "
+                 "change that");
     }
 }
 
@@ -125,12 +183,8 @@ static void apply_rules(const finder *f, const wf_tensor_step *step)
     if (wf_ttnn_frees_input(op))
         keep(f, operand_of(f, op, 0),
              "in L1 the convolution would free it (deallocate_activation)");
-    /* Weights that are on the device were laid out for one placement of the input. */
-    const wf_tensor_life *weights = operand_of(f, op, 1);
-    if ((row->kind == WF_KIND_CONVOLUTION || row->kind == WF_KIND_TRANSPOSED_CONVOLUTION) &&
-        weights && weights->allocation->space != WF_SPACE_HOST)
-        keep(f, operand_of(f, op, 0),
-             "the convolution's weights are prepared for an input in DRAM");
+    if (row->kind == WF_KIND_CONVOLUTION || row->kind == WF_KIND_TRANSPOSED_CONVOLUTION)
+        find_preparers(f, op);
     if (!reason && (row->dram_results || row->no_l1_result))
         reason = row_reason(f, step, row->dram_results ? row->why : row->no_l1_result);
     for (size_t i = 0; i < op->result_count; i++) {
@@ -156,16 +210,21 @@ static void keep_copy_apart(const finder *f, const wf_tensor_step *step)
     keep(f, to, reason);
 }
 
-wf_l1_candidates wf_l1_candidates_of(wf_arena *arena, const wf_tensor_lifetimes *lifetimes)
+wf_l1_candidates wf_l1_candidates_of(wf_arena *arena, const wf_function_usage *usage)
 {
+    const wf_tensor_lifetimes *lifetimes = &usage->lifetimes;
     size_t count = lifetimes->tensors.count;
-    finder f = {arena, lifetimes, WF_NEW_ARRAY(arena, const char *, count),
-                WF_NEW_ARRAY(arena, size_t, count),
-                WF_NEW_ARRAY(arena, bool, lifetimes->allocations.count)};
+    wf_l1_candidates candidates = {.reasons = WF_NEW_ARRAY(arena, const char *, count)};
+    finder f = {.arena = arena,
+                .usage = usage,
+                .lifetimes = lifetimes,
+                .found = &candidates,
+                .parents = WF_NEW_ARRAY(arena, size_t, count),
+                .is_overwritten = WF_NEW_ARRAY(arena, bool, lifetimes->allocations.count)};
     WF_EACH (wf_tensor_life *, each, lifetimes->tensors) {
         const wf_tensor_life *life = *each;
         f.parents[life->index] = life->index;
-        f.reasons[life->index] = own_reason(lifetimes, life->value);
+        candidates.reasons[life->index] = own_reason(lifetimes, life->value);
         join(&f, life, wf_life_of(lifetimes, life->allocation->first));
     }
     WF_EACH (const wf_tensor_step, step, lifetimes->steps)
@@ -173,7 +232,6 @@ wf_l1_candidates wf_l1_candidates_of(wf_arena *arena, const wf_tensor_lifetimes 
     WF_EACH (const wf_tensor_step, step, lifetimes->steps)
         keep_copy_apart(&f, step);
 
-    wf_l1_candidates candidates = {.reasons = f.reasons};
     size_t *group_of_root = WF_NEW_ARRAY(arena, size_t, count);
     for (size_t i = 0; i < count; i++) {
         size_t root = root_of(&f, i);
@@ -183,7 +241,7 @@ wf_l1_candidates wf_l1_candidates_of(wf_arena *arena, const wf_tensor_lifetimes 
         }
         wf_tensor_group *group = &candidates.groups.items[group_of_root[root]];
         WF_PUSH(arena, group->members, lifetimes->tensors.items[i]);
-        if (f.reasons[i] && !group->obstacle)
+        if (candidates.reasons[i] && !group->obstacle)
             group->obstacle = lifetimes->tensors.items[i];
     }
     return candidates;

@@ -27,7 +27,7 @@ typedef struct optimizer {
     weft_module *module;
     wf_arena *arena;
     wf_layout_aliases aliases;
-    wf_map grids;             /* by extents: how the file spells an interleaved L1 layout's grid */
+    wf_map grids;             /* by extents: how the file spells a grid in L1 */
     int64_t *held_by_callers; /* by the index of a function's usage: L1 on each core */
     size_t *step_of;          /* by the id of an op of the current function */
 } optimizer;
@@ -49,13 +49,14 @@ static void **grid_slot(optimizer *o, wf_ints extents)
                        (wf_str){(const char *)extents.items, extents.count * sizeof(int64_t)});
 }
 
-/* Some versions of tt-mlir write a grid with its map to the cores. */
+/* Some versions of tt-mlir write a grid with its map to the cores, which is the same for all
+ * layouts but those sharded along one axis. */
 static void learn_grids(optimizer *o)
 {
     WF_EACH (const wf_alias_definition, definition, o->module->aliases) {
         wf_layout layout;
         if (!wf_layout_read(definition->alias, &layout) || layout.space != WF_SPACE_L1 ||
-            !layout.interleaved)
+            layout.axis != WF_SHARD_BLOCKS)
             continue;
         void **slot = grid_slot(o, layout.grid);
         *slot = *slot ? *slot : (void *)wf_resolve(wf_child(layout.term, 1));
@@ -165,7 +166,8 @@ static void explain(const placement *p, const wf_tensor_group *group, const wf_k
         const char *name = wf_spell_value(arena, value);
         const char *reason = p->candidates.reasons[(*member)->index];
         const wf_tensor_life *other = group->obstacle;
-        const char *together = group->members.count > 1 ? ", with those that move with it," : "";
+        const char *together =
+            group->members.count > 1 ? ", together with the tensors that must lie like it" : "";
         if (reason)
             wf_op_remark(value->op, "%s stays in DRAM: %s", name, reason);
         else if (other)
@@ -175,13 +177,15 @@ static void explain(const placement *p, const wf_tensor_group *group, const wf_k
                          wf_spell_value(arena, other->value), p->candidates.reasons[other->index]);
         else if (item->chosen)
             wf_op_remark(value->op,
-                         "%s moves to L1: it%s takes %s B on each core and saves %s cycles", name,
-                         together, wf_grouped(item->bytes).text, wf_grouped(item->gain).text);
+                         "%s moves to L1: it saves %s cycle%s and takes %s B on each core%s", name,
+                         wf_grouped(item->gain).text, wf_plural(item->gain),
+                         wf_grouped(item->bytes).text, together);
         else
-            wf_op_remark(value->op,
-                         "%s stays in DRAM: it%s needs %s B on each core, and %s B are free for as "
-                         "long as it lives",
-                         name, together, wf_grouped(item->bytes).text, wf_grouped(item->room).text);
+            wf_op_remark(
+                value->op,
+                "%s stays in DRAM: only %s B on each core are free for as long as it lives, "
+                "and it needs %s B%s",
+                name, wf_grouped(item->room).text, wf_grouped(item->bytes).text, together);
     }
 }
 
@@ -195,6 +199,19 @@ static void move_group(const placement *p, const wf_tensor_group *group)
         const wf_term *layout = wf_layout_alias(&o->aliases, wf_tensor_encoding(type));
         wf_value_set_type(value, wf_term_with_child(type, 1, layout));
         p->has_moved[(*member)->index] = true;
+    }
+}
+
+static void update_preparers(const placement *p)
+{
+    WF_EACH (const wf_preparer, preparer, p->candidates.preparers) {
+        wf_layout layout;
+        if (!p->has_moved[preparer->input->index] ||
+            !wf_layout_read(wf_tensor_encoding(preparer->input->value->type), &layout))
+            continue;
+        const wf_term *config = wf_ttnn_memory_config(preparer->op, WF_CONFIG_OF_CONVOLUTION_INPUT);
+        wf_ttnn_set_memory_config(preparer->op, WF_CONFIG_OF_CONVOLUTION_INPUT,
+                                  wf_config_for_layout(p->o->arena, config, &layout));
     }
 }
 
@@ -255,6 +272,7 @@ static void remove_idle_copies(const placement *p)
         wf_op_remark(op, "removed: %s is in interleaved L1 already",
                      wf_spell_value(p->o->arena, from->value));
         remove_copy(op, from, to);
+        p->has_moved[from->index] = true; /* for the copies that read the result until now */
     }
 }
 
@@ -263,7 +281,7 @@ static bool place(placement *p, int64_t *taken)
 {
     wf_arena *arena = p->o->arena;
     const wf_tensor_lifetimes *l = p->lifetimes;
-    p->candidates = wf_l1_candidates_of(arena, l);
+    p->candidates = wf_l1_candidates_of(arena, p->usage);
     p->l1_types = WF_NEW_ARRAY(arena, const wf_term *, l->tensors.count);
     p->has_moved = WF_NEW_ARRAY(arena, bool, l->tensors.count);
     p->costed_for = WF_NEW_ARRAY(arena, size_t, l->steps.count);
@@ -298,6 +316,7 @@ static void optimize_function(optimizer *o, const wf_function_usage *usage, bool
     if (is_wanted && !wf_baseline_of(l->func))
         wf_set_baseline(l->func, (wf_baseline){usage->total.cycles, usage->peak});
     if (is_wanted && place(&p, taken)) {
+        update_preparers(&p);
         add_deallocations(&p);
         remove_idle_copies(&p);
     }
@@ -341,7 +360,7 @@ static bool optimize_layouts(wf_pass_run *run)
         if (!runs_ttnn(usage))
             continue;
         has_ttnn = true;
-        is_wanted[usage->index] = !usage->is_called || usage->is_called_each_run;
+        is_wanted[usage->index] = !wf_only_sets_up(usage);
         if (is_wanted[usage->index])
             wf_warn_of_uncounted_tensors(usage, false, &warned);
         else

@@ -125,7 +125,7 @@ static bool check_grid(const wf_layout_uses *uses, const wf_layout_use *use,
 {
     int64_t cores = wf_product(layout->grid.items, layout->grid.count);
     wf_core_set set;
-    if (!wf_core_set_read(wf_layout_cores(uses->arena, layout), &set))
+    if (!wf_core_set_read(wf_layout_cores(uses->arena, layout->term), &set))
         set = (wf_core_set){0};
     if (set.cores && set.cores < cores) {
         wf_layout_use_report(uses, use, WEFT_SEVERITY_ERROR,

@@ -64,3 +64,19 @@ bool wf_core_set_read(wf_field ranges, wf_core_set *set)
     }
     return set->cores > 0;
 }
+
+wf_field wf_layout_cores(wf_arena *scratch, const wf_term *layout)
+{
+    WF_EACH (const wf_term *const, child, layout->children) {
+        wf_field field = {(*child)->text, (*child)->children};
+        if ((*child)->kind != WF_TEXT || !wf_take_key(&field, "core_ranges"))
+            continue;
+        field = wf_field_inside(field);
+        wf_text text = {.arena = scratch};
+        wf_put_char(&text, '<');
+        wf_put_str(&text, field.text);
+        wf_put_char(&text, '>');
+        return (wf_field){wf_text_str(&text), field.children};
+    }
+    return (wf_field){WF_STR(""), WF_NO_TERMS};
+}

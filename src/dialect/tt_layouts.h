@@ -35,5 +35,7 @@ typedef struct wf_core_set {
 } wf_core_set;
 
 bool wf_core_set_read(wf_field ranges, wf_core_set *set);
+/* The core_ranges of a WF_LAYOUT as <[RANGES]>; empty if it has none. */
+wf_field wf_layout_cores(wf_arena *scratch, const wf_term *layout);
 
 #endif

@@ -37,6 +37,11 @@ bool wf_ttnn_slices_in_dram(const weft_op *op)
     return wf_str_starts(wf_dialect_body(wf_attr(op, "conv2d_slice_config")), "dram");
 }
 
+bool wf_ttnn_is_deallocate(const weft_op *op)
+{
+    return is_named(op, "ttnn.deallocate");
+}
+
 bool wf_ttnn_is_forced(const weft_op *deallocate)
 {
     return wf_is_set(wf_attr(deallocate, "force"));

@@ -13,6 +13,7 @@ bool wf_ttnn_only_moves(const weft_op *op);
 bool wf_ttnn_frees_input(const weft_op *op);
 /* Whether it is a convolution that works on slices of tensors in DRAM. */
 bool wf_ttnn_slices_in_dram(const weft_op *op);
+bool wf_ttnn_is_deallocate(const weft_op *op);
 /* Whether a ttnn.deallocate frees its tensor's memory even if a view still shares it. */
 bool wf_ttnn_is_forced(const weft_op *deallocate);
 weft_op *wf_ttnn_build_deallocate(wf_cursor where, weft_value *tensor, const weft_op *origin);

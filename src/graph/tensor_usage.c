@@ -103,7 +103,7 @@ static void time_steps(analysis *a, wf_function_usage *usage)
         function *callee = callee_of(a, step);
         bool recurs = callee && callee->progress != DONE;
         if (callee) {
-            callee->usage.is_called = true;
+            callee->usage.call_count++;
             callee->usage.is_called_each_run |= !wf_is_cached_call(step->op);
             at->callee = recurs ? NULL : &callee->usage;
         }
@@ -111,7 +111,7 @@ static void time_steps(analysis *a, wf_function_usage *usage)
             at->cost = wf_step_cost(step, l->device, &at->needed_bytes);
         else if (step->kind == WF_STEP_CALL)
             at->cost = call_cost(usage, step->op, at->callee);
-        bool is_given = wf_given_cycles(step->op) != WF_UNKNOWN;
+        bool is_given = wf_given_cycles(step->op) >= 0;
         if (is_given)
             at->cost.cycles = wf_given_cycles(step->op);
         /* Nothing says how often control flow runs an op. */
@@ -265,7 +265,7 @@ void wf_warn_of_uncounted_tensors(const wf_function_usage *usage, bool of_time, 
     }
     WF_EACH (const wf_tensor_step, step, usage->lifetimes.steps)
         if (of_time && usage->placed_count && step->kind == WF_STEP_KERNEL && !step->row->known &&
-            wf_given_cycles(step->op) == WF_UNKNOWN &&
+            wf_given_cycles(step->op) < 0 &&
             is_first_mention(warned, wf_str_of(step->op->name->full)))
             wf_op_warning(step->op,
                           "the op table has no row for '%s', so its time is that of one pass over "

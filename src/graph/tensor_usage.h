@@ -31,7 +31,8 @@ typedef struct wf_function_usage {
     int64_t setup_cycles;
     size_t untimed_ops;           /* calls of functions that are not there to be timed */
     const weft_op *unknown_since; /* the first op that leaves the time unknown, or NULL */
-    bool is_called, is_called_each_run;
+    size_t call_count;            /* of the ops that call it */
+    bool is_called_each_run;      /* by one that is not cached */
 
     int64_t peak, needed_peak; /* of l1_bytes and of needed_bytes */
     size_t peak_step;          /* the first at the peak, if that is above 0 */
@@ -48,6 +49,12 @@ typedef struct wf_tensor_usages {
  * table or with a device. */
 const wf_tensor_usages *wf_tensor_usages_of(wf_arena *arena, weft_module *module);
 const wf_function_usage *wf_usage_of_function(const wf_tensor_usages *usages, const weft_op *func);
+
+/* Whether only cached calls run it. */
+static inline bool wf_only_sets_up(const wf_function_usage *usage)
+{
+    return usage->call_count && !usage->is_called_each_run;
+}
 
 /* What a WF_STEP_KERNEL costs with the types that its op has now, and the scratch that it wants. */
 wf_tensor_cost wf_step_cost(const wf_tensor_step *step, const wf_device *device, int64_t *scratch);

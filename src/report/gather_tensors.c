@@ -165,7 +165,7 @@ bool wf_gather_tensors(wf_gatherer *g, weft_op *func, wf_function_report *f)
         return false;
     wf_warn_of_uncounted_tensors(usage, true, &g->tensors->warned);
     f->on_tensors = true;
-    f->only_sets_up = usage->is_called && !usage->is_called_each_run;
+    f->only_sets_up = wf_only_sets_up(usage);
     f->tensor_count = usage->lifetimes.tensors.count;
     f->placed_count = usage->placed_count;
     f->l1_count = usage->l1_count;

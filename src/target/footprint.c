@@ -134,25 +134,64 @@ static wf_storage by_core_layout(const wf_term *memref, wf_ints shape, wf_core_l
     return storage;
 }
 
-/* A linear map places the elements in a dense buffer with one dim for each of its results. */
+/* The values that part of an affine expression can take. Both are WF_UNKNOWN, or neither is. */
+typedef struct bounds {
+    int64_t least, most;
+} bounds;
+
+/* Every operator but mod has its extremes where its operands have theirs. */
+static bounds combined(wf_affine_kind kind, bounds left, bounds right)
+{
+    bounds unknown = {WF_UNKNOWN, WF_UNKNOWN}, result = {INT64_MAX, INT64_MIN};
+    if (kind == WF_AFFINE_MOD)
+        return right.least > 0 ? (bounds){0, right.most - 1} : unknown;
+    for (int corner = 0; corner < 4; corner++) {
+        int64_t value = wf_affine_operate(kind, corner & 1 ? left.most : left.least,
+                                          corner & 2 ? right.most : right.least);
+        if (value == WF_UNKNOWN)
+            return unknown;
+        result = (bounds){wf_min(result.least, value), wf_max(result.most, value)};
+    }
+    return result;
+}
+
+/* One more than the largest value that it takes over a static shape; unknown if any is negative. */
+static int64_t extent_of(wf_affine_expression expression, wf_ints shape)
+{
+    bounds stack[WF_MAX_NESTING];
+    size_t depth = 0;
+    WF_EACH (const wf_affine_item, item, expression) {
+        if (item->kind > WF_AFFINE_INPUT && depth >= 2) {
+            depth--;
+            stack[depth - 1] = combined((wf_affine_kind)item->kind, stack[depth - 1], stack[depth]);
+        } else if (depth == WF_COUNT_OF(stack)) {
+            return WF_UNKNOWN;
+        } else if (item->kind == WF_AFFINE_INPUT) {
+            stack[depth++] = (bounds){0, wf_max(shape.items[item->value] - 1, 0)};
+        } else {
+            stack[depth++] = (bounds){item->value, item->value};
+        }
+    }
+    return depth && stack[0].least >= 0 ? wf_add(stack[0].most, 1) : WF_UNKNOWN;
+}
+
+/* A map places the elements in a dense buffer with one dim for each of its results. */
 static wf_storage by_affine_map(const wf_term *memref, const wf_term *attr, const wf_device *device)
 {
     wf_affine_map map = wf_affine_map_of(attr);
     wf_ints shape = wf_shape(memref);
-    if (!map.linear || map.symbols || map.dims != shape.count || map.results > WF_MAX_RANK ||
-        !wf_has_static_shape(memref) || wf_as(wf_element_type(memref), WF_TILE_TYPE))
+    if (map.symbols || map.dims != shape.count || map.results > WF_MAX_RANK ||
+        !wf_has_static_shape(memref))
         return unknown_storage();
     int64_t extents[WF_MAX_RANK];
-    for (size_t result = 0; result < map.results; result++) {
-        const int64_t *row = wf_affine_row(&map, result);
-        int64_t least = row[map.dims], most = least;
-        for (size_t dim = 0; dim < map.dims; dim++) {
-            int64_t *end = row[dim] < 0 ? &least : &most;
-            *end = wf_add(*end, wf_mul(row[dim], wf_max(shape.items[dim] - 1, 0)));
-        }
-        extents[result] = least < 0 ? WF_UNKNOWN : wf_add(most, 1);
+    for (size_t result = 0; result < map.results; result++)
+        extents[result] = extent_of(wf_affine_result(&map, result), shape);
+    wf_storage storage = by_default(memref, (wf_ints){extents, map.results}, device);
+    if (wf_as(wf_element_type(memref), WF_TILE_TYPE)) {
+        storage.rows = wf_product(extents, map.results);
+        storage.columns = 1;
     }
-    return by_default(memref, (wf_ints){extents, map.results}, device);
+    return storage;
 }
 
 static wf_storage by_memref_layout(const wf_term *memref, wf_ints shape, const wf_device *device)

@@ -1,25 +1,10 @@
 #include "target/layout_config.h"
 
+#include "dialect/tt_layouts.h"
 #include "dialect/ttnn_config.h"
 #include "ir/attr.h"
 #include "ir/module.h"
 #include "ir/type.h"
-
-wf_field wf_layout_cores(wf_arena *scratch, const wf_layout *layout)
-{
-    WF_EACH (const wf_term *const, child, layout->term->children) {
-        wf_field field = {(*child)->text, (*child)->children};
-        if ((*child)->kind != WF_TEXT || !wf_take_key(&field, "core_ranges"))
-            continue;
-        field = wf_field_inside(field);
-        wf_text text = {.arena = scratch};
-        wf_put_char(&text, '<');
-        wf_put_str(&text, field.text);
-        wf_put_char(&text, '>');
-        return (wf_field){wf_text_str(&text), field.children};
-    }
-    return (wf_field){WF_STR(""), WF_NO_TERMS};
-}
 
 const wf_term *wf_config_for_layout(wf_arena *scratch, const wf_term *config,
                                     const wf_layout *layout)
@@ -29,7 +14,7 @@ const wf_term *wf_config_for_layout(wf_arena *scratch, const wf_term *config,
                              .memory = layout->memory,
                              .sharded = layout->sharded,
                              .shard = shard,
-                             .cores = wf_layout_cores(scratch, layout)};
+                             .cores = wf_layout_cores(scratch, layout->term)};
     if (!shard.count || !wf_str_is(wf_dialect_name(facts.buffer_type), "ttnn.buffer_type"))
         return NULL;
     facts.shard_height =

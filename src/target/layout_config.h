@@ -2,7 +2,6 @@
 #ifndef WEFT_TARGET_LAYOUT_CONFIG_H
 #define WEFT_TARGET_LAYOUT_CONFIG_H
 
-#include "dialect/attr_fields.h"
 #include "target/layout.h"
 
 /* The config that agrees with the layout, which is the config itself if it does. NULL if weft
@@ -14,8 +13,5 @@ const wf_term *wf_config_for_layout(wf_arena *scratch, const wf_term *config,
 bool wf_has_stale_config(wf_arena *scratch, const weft_op *op, const wf_term **corrected);
 /* Corrects such a config, or warns that it cannot. Returns whether it changed the op. */
 bool wf_update_config(wf_arena *scratch, weft_op *op);
-
-/* The layout's core_ranges as <[RANGES]>; empty if it has none. */
-wf_field wf_layout_cores(wf_arena *scratch, const wf_layout *layout);
 
 #endif

@@ -62,7 +62,9 @@ static const struct {
     {"ethos-u55", "memref<64x!quant.uniform<u16<0:1023>:f32, 0.5>, \"l1\">", NULL, 128, 128},
     {"", "tensor<32x32x!quant.uniform<i32:f32, 0.5>>", NULL, 4096, 4096},
     {"l1_align=1", "tensor<2x32x!ttcore.tile<2x32, bfp_bf4>>", NULL, 48, 48},
-    /* A linear map gives the shape of the buffer. */
+    /* A map gives the shape of the buffer. */
+    {"ethos-u55", "memref<9x3xi32, affine_map<(d0, d1) -> (d0 floordiv 4, d1, d0 mod 4)>, \"l1\">",
+     NULL, 144, 144},
     {"ethos-u55", "memref<4x8xi8, affine_map<(d0, d1) -> (d1, d0 * 2 + 1)>, \"l1\">", NULL, 64, 64},
     /* Flat, and up to the last element of a strided buffer. */
     {"ethos-u55", "memref<5x7xi8, \"l1\">", NULL, 48, 35},
@@ -71,8 +73,8 @@ static const struct {
     {"grid=1x1", "memref<32x32xf32, strided<[64, 1]>, \"l1\">", NULL, 8192, 4096},
     /* Never a guess. */
     {"ethos-u55", "memref<4x4xi8, strided<[?, 1]>, \"l1\">", NULL, WF_UNKNOWN, 16},
-    {"", "memref<9xi8, affine_map<(d0) -> (d0 floordiv 4, d0 mod 4)>, \"l1\">", NULL, WF_UNKNOWN,
-     WF_UNKNOWN},
+    {"", "memref<9xi8, affine_map<(d0)[s0] -> (d0 floordiv s0, d0 mod s0)>, \"l1\">", NULL,
+     WF_UNKNOWN, WF_UNKNOWN},
     {"", "memref<4xi8, #vendor.packed<2>, \"l1\">", NULL, WF_UNKNOWN, WF_UNKNOWN},
     {"", "tensor<4xi8, #vendor.sparse>", NULL, WF_UNKNOWN, WF_UNKNOWN},
     {"", "memref<?x4xf32, \"l1\">", NULL, WF_UNKNOWN, WF_UNKNOWN},
