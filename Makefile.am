@@ -142,7 +142,9 @@ libcore_la_SOURCES = \
     src/buffer/views.h \
     src/dialect/access.h \
     src/dialect/affine.c \
+    src/dialect/affine.h \
     src/dialect/arith.c \
+    src/dialect/arith.h \
     src/dialect/attr_fields.c \
     src/dialect/attr_fields.h \
     src/dialect/buffer_ops.c \
@@ -159,10 +161,13 @@ libcore_la_SOURCES = \
     src/dialect/linalg.h \
     src/dialect/linalg_loops.c \
     src/dialect/memref.c \
+    src/dialect/memref.h \
+    src/dialect/memref_ops.c \
     src/dialect/memref_verify.c \
     src/dialect/row.c \
     src/dialect/row.h \
     src/dialect/scf.c \
+    src/dialect/scf.h \
     src/dialect/tags.h \
     src/dialect/tensor.c \
     src/dialect/tensor_access.c \

@@ -1,10 +1,13 @@
 /* Arithmetic on scalars: the arith dialect, and beside it math and index. */
+#include "dialect/arith.h"
+
 #include "dialect/dialects.h"
 #include "dialect/formats.h"
 #include "dialect/row.h"
-#include "dialect/tags.h"
 #include "dialect/tensor_access.h"
 #include "dialect/verify.h"
+#include "ir/attr.h"
+#include "ir/type.h"
 
 #define OVERFLOW "$[ overflow$body<overflowFlags,#arith.overflow>$]"
 #define FASTMATH "$[ fastmath$body<fastmath,#arith.fastmath>$]"
@@ -73,3 +76,66 @@ static const wf_descriptor scalar = {.effect = WF_EFFECT_SCALAR};
 
 const wf_dialect wf_dialect_arith = {"arith", WF_OPS(ops), .other = &scalar};
 const wf_dialect wf_dialect_math = {"math index", WF_OPS(math_ops), .other = &scalar};
+
+wf_predicate wf_cmpi_predicate(const weft_op *op)
+{
+    return (wf_predicate)wf_int_or(wf_attr(op, "predicate"), 0);
+}
+
+weft_value *wf_build_constant(wf_cursor where, const wf_term *typed_value, const weft_op *origin)
+{
+    const wf_term *properties = wf_dictionary_with(typed_value->module, NULL, "value", typed_value);
+    return wf_op_create(where,
+                        &(wf_op_parts){.code = WF_OP_CONSTANT,
+                                       .result_types = WF_TERMS(wf_type_of_attr(typed_value)),
+                                       .properties = properties,
+                                       .origin = origin})
+        ->results;
+}
+
+weft_value *wf_build_index(wf_cursor where, int64_t value, const weft_op *origin)
+{
+    return wf_build_constant(where, wf_typed_int_attr(where.block->module, value, "index"), origin);
+}
+
+weft_value *wf_build_integer(wf_cursor where, int64_t value, const wf_term *type,
+                             const weft_op *origin)
+{
+    return wf_build_constant(
+        where, wf_typed_int_attr(type->module, value, wf_resolve(type)->text.data), origin);
+}
+
+weft_value *wf_build_binary(wf_cursor where, wf_tag tag, weft_value *left, weft_value *right,
+                            const weft_op *origin)
+{
+    return wf_op_create(where, &(wf_op_parts){.tag = tag,
+                                              .operands = WF_VALUES(left, right),
+                                              .result_types = WF_TERMS(left->type),
+                                              .origin = origin})
+        ->results;
+}
+
+weft_value *wf_build_cmpi(wf_cursor where, wf_predicate predicate, weft_value *left,
+                          weft_value *right, const weft_op *origin)
+{
+    weft_module *module = where.block->module;
+    const wf_term *properties =
+        wf_dictionary_with(module, NULL, "predicate", wf_typed_int_attr(module, predicate, "i64"));
+    return wf_op_create(
+               where, &(wf_op_parts){.tag = WF_ARITH_CMPI,
+                                     .operands = WF_VALUES(left, right),
+                                     .result_types = WF_TERMS(wf_scalar_type(module, WF_STR("i1"))),
+                                     .properties = properties,
+                                     .origin = origin})
+        ->results;
+}
+
+weft_value *wf_build_select(wf_cursor where, weft_value *condition, weft_value *if_true,
+                            weft_value *if_false, const weft_op *origin)
+{
+    return wf_op_create(where, &(wf_op_parts){.tag = WF_ARITH_SELECT,
+                                              .operands = WF_VALUES(condition, if_true, if_false),
+                                              .result_types = WF_TERMS(if_true->type),
+                                              .origin = origin})
+        ->results;
+}

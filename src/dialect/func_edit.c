@@ -4,13 +4,6 @@
 #include "ir/module.h"
 #include "ir/rewrite.h"
 
-const wf_term *wf_symbol_attr(weft_module *module, wf_str name)
-{
-    wf_text *text = wf_template(module);
-    wf_put_symbol(text, name);
-    return wf_term_leaf(module, WF_SYMBOL, wf_text_str(text));
-}
-
 bool wf_is_private(const weft_op *symbol)
 {
     return wf_str_is(wf_string_value(wf_attr(symbol, "sym_visibility")), "private");

@@ -4,7 +4,6 @@
 
 #include "ir/func.h"
 
-const wf_term *wf_symbol_attr(weft_module *module, wf_str name);
 bool wf_is_private(const weft_op *symbol);
 void wf_name_private_symbol(weft_op *op, wf_str name);
 /* `stem`, or else the first of stem_1, stem_2 and so on that the op `table` has no symbol for. */

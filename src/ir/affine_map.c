@@ -1,5 +1,37 @@
 #include "ir/affine_map.h"
 
+#include "ir/module.h"
+
+typedef WF_VEC(int64_t) int_vec;
+
+static void append(wf_arena *arena, int_vec *ints, wf_ints added)
+{
+    WF_EACH (const int64_t, value, added)
+        WF_PUSH(arena, *ints, *value);
+}
+
+const wf_term *wf_linear_map(weft_module *module, wf_str text, size_t dims, size_t results,
+                             const int64_t *rows)
+{
+    wf_arena *arena = wf_scratch_open(wf_module_heap(module));
+    int_vec ints = {0}, items = {0};
+    append(arena, &ints, WF_INTS((int64_t)dims, 0, (int64_t)results, true));
+    append(arena, &ints, (wf_ints){rows, results * (dims + 1)});
+    for (const int64_t *row = rows; row < rows + results * (dims + 1); row += dims + 1) {
+        append(arena, &items, WF_INTS(WF_AFFINE_CONSTANT, row[dims]));
+        for (size_t dim = 0; dim < dims; dim++)
+            if (row[dim])
+                append(arena, &items,
+                       WF_INTS(WF_AFFINE_INPUT, (int64_t)dim, WF_AFFINE_CONSTANT, row[dim],
+                               WF_AFFINE_MULTIPLY, 0, WF_AFFINE_ADD, 0));
+        append(arena, &ints, WF_INTS((int64_t)items.count / 2));
+    }
+    append(arena, &ints, WF_INTS_OF(items));
+    const wf_term *map = wf_term_get(module, WF_AFFINE_MAP, text, WF_INTS_OF(ints), WF_NO_TERMS);
+    wf_arena_close(arena);
+    return map;
+}
+
 wf_affine_map wf_affine_map_of(const wf_term *attr)
 {
     const int64_t *ints = wf_resolve(attr)->ints.items;

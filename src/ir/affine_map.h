@@ -40,6 +40,10 @@ enum {
     WF_AFFINE_HEADER = 4
 };
 
+/* A map without symbols that is spelled as `text`, from its rows. */
+const wf_term *wf_linear_map(weft_module *module, wf_str text, size_t dims, size_t results,
+                             const int64_t *rows);
+
 wf_affine_map wf_affine_map_of(const wf_term *attr);
 /* Only of a linear map. */
 const int64_t *wf_affine_row(const wf_affine_map *map, size_t result);

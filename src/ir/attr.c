@@ -97,6 +97,13 @@ const wf_term *wf_string_attr(weft_module *module, wf_str value)
     return wf_term_leaf(module, WF_STRING, wf_text_str(text));
 }
 
+const wf_term *wf_symbol_attr(weft_module *module, wf_str name)
+{
+    wf_text *text = wf_template(module);
+    wf_put_symbol(text, name);
+    return wf_term_leaf(module, WF_SYMBOL, wf_text_str(text));
+}
+
 const wf_term *wf_array_attr(weft_module *module, wf_terms elements)
 {
     return wf_term_list(module, WF_ARRAY, "[", elements, "]");

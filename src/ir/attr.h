@@ -11,6 +11,7 @@ const wf_term *wf_int_attr(weft_module *module, int64_t value);
 /* `type` is "index" or "i32", say. */
 const wf_term *wf_typed_int_attr(weft_module *module, int64_t value, const char *type);
 const wf_term *wf_string_attr(weft_module *module, wf_str value);
+const wf_term *wf_symbol_attr(weft_module *module, wf_str name);
 const wf_term *wf_array_attr(weft_module *module, wf_terms elements);
 /* array<TYPE: ...> for an integer type such as "i64". */
 const wf_term *wf_dense_array_attr(weft_module *module, const char *type, wf_ints values);

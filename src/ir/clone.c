@@ -3,15 +3,28 @@
 #include "ir/clone.h"
 
 #include "ir/module.h"
+#include "ir/names.h"
 
 typedef struct cloner {
     weft_module *module;
-    wf_map copies; /* by the address of an op, a block or a value */
+    wf_value_map *map;
+    bool keeps_outside; /* values and blocks from outside the op stand for themselves */
 } cloner;
 
 static void **copy_of(cloner *c, const void *original)
 {
-    return wf_map_slot(&c->copies, WF_KEY(original));
+    return wf_map_slot(&c->map->copies, WF_KEY(original));
+}
+
+void wf_map_value(wf_value_map *map, const weft_value *original, weft_value *copy)
+{
+    *wf_map_slot(&map->copies, WF_KEY(original)) = copy;
+}
+
+weft_value *wf_mapped(const wf_value_map *map, const weft_value *value)
+{
+    weft_value *copy = wf_map_get(&map->copies, WF_KEY(value));
+    return copy ? copy : (weft_value *)value;
 }
 
 static void fill_value(cloner *c, const weft_value *original, weft_value *copy)
@@ -37,7 +50,8 @@ static weft_block *clone_block(cloner *c, const weft_block *original)
 
 static void clone_regions(cloner *c, const weft_op *original, weft_op *op)
 {
-    weft_region **regions = WF_NEW_ARRAY(c->copies.arena, weft_region *, original->region_count);
+    weft_region **regions =
+        WF_NEW_ARRAY(c->map->copies.arena, weft_region *, original->region_count);
     for (size_t i = 0; i < original->region_count; i++) {
         regions[i] = wf_region_create(c->module);
         regions[i]->declared = original->regions[i]->declared;
@@ -68,12 +82,14 @@ static weft_op *clone_shell(cloner *c, const weft_op *original)
 /* A name that an opaque op binds is met only here, at its uses. */
 static weft_value *value_copy(cloner *c, const weft_value *original)
 {
-    if (!*copy_of(c, original)) {
-        weft_value *bound = wf_value_create(c->module);
-        bound->op = *copy_of(c, original->op);
-        fill_value(c, original, bound);
+    weft_value *copy = wf_mapped(c->map, original);
+    weft_op *binder = original->bound ? *copy_of(c, original->op) : NULL;
+    if (binder ? copy->op != binder : copy == original && !c->keeps_outside) {
+        copy = wf_value_create(c->module);
+        copy->op = binder;
+        fill_value(c, original, copy);
     }
-    return *copy_of(c, original);
+    return copy;
 }
 
 static void link_op(cloner *c, const weft_op *original)
@@ -83,8 +99,12 @@ static void link_op(cloner *c, const weft_op *original)
         const wf_use *old = &original->operands[i];
         wf_use *use = &op->operands[i];
         wf_use_set(use, value_copy(c, old->value));
-        use->type = old->type;
         use->offset = old->offset;
+        if (!wf_same(old->value->type, use->value->type))
+            continue;
+        use->type = old->type;
+        if (c->keeps_outside)
+            continue;
         use->spells_zero = old->spells_zero;
         use->omits_zero = old->omits_zero;
     }
@@ -92,19 +112,35 @@ static void link_op(cloner *c, const weft_op *original)
         return;
     op->successors = WF_NEW_ARRAY(c->module->arena, weft_block *, original->successor_count);
     op->successor_count = original->successor_count;
-    for (size_t i = 0; i < op->successor_count; i++)
-        op->successors[i] = *copy_of(c, original->successors[i]);
+    for (size_t i = 0; i < op->successor_count; i++) {
+        weft_block *copy = *copy_of(c, original->successors[i]);
+        op->successors[i] = copy || !c->keeps_outside ? copy : original->successors[i];
+    }
+}
+
+static weft_op *clone_all(cloner *c, weft_op *op)
+{
+    weft_op *clone = clone_shell(c, op);
+    for (const weft_op *inner = wf_walk_next(op, op); inner; inner = wf_walk_next(inner, op))
+        wf_op_move(clone_shell(c, inner), wf_at_end(*copy_of(c, inner->block)));
+    WF_WALK (inner, op)
+        link_op(c, inner);
+    return clone;
+}
+
+weft_op *wf_clone_at(wf_cursor where, weft_op *op, wf_value_map *map)
+{
+    weft_op *clone = clone_all(&(cloner){op->module, map, true}, op);
+    wf_op_move(clone, where);
+    wf_unsettle_names(clone);
+    return clone;
 }
 
 weft_op *wf_op_clone(weft_op *op)
 {
-    cloner c = {op->module, {.arena = wf_scratch_open(wf_module_heap(op->module))}};
-    weft_op *clone = clone_shell(&c, op);
-    for (const weft_op *inner = wf_walk_next(op, op); inner; inner = wf_walk_next(inner, op))
-        wf_op_move(clone_shell(&c, inner), wf_at_end(*copy_of(&c, inner->block)));
-    WF_WALK (inner, op)
-        link_op(&c, inner);
-    wf_arena_close(c.copies.arena);
+    wf_value_map map = {.copies.arena = wf_scratch_open(wf_module_heap(op->module))};
+    weft_op *clone = clone_all(&(cloner){op->module, &map, false}, op);
+    wf_arena_close(map.copies.arena);
     return clone;
 }
 

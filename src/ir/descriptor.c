@@ -69,12 +69,12 @@ static const char *first_name(wf_arena *arena, const wf_dialect *dialect, const 
                      (int)strcspn(op->names, " "), op->names);
 }
 
-static const char *spelling_of(weft_module *module, wf_opcode code)
+static const char *spelling_of(weft_module *module, wf_opcode code, unsigned tag)
 {
     const char *full = NULL;
     for (const wf_dialect *const *dialect = module->context->dialects; !full; dialect++)
         for (size_t i = 0; i < (*dialect)->op_count && !full; i++)
-            if ((*dialect)->ops[i].code == code)
+            if (tag ? (*dialect)->ops[i].tag == tag : (*dialect)->ops[i].code == code)
                 full = first_name(module->arena, *dialect, &(*dialect)->ops[i]);
     for (size_t i = 0; i < WF_COUNT_OF(abbreviations); i++)
         if (strcmp(full, abbreviations[i].full) == 0)
@@ -91,8 +91,17 @@ const wf_op_name *wf_op_name_of(weft_module *module, wf_opcode code)
     if (code == WF_OP_FILE)
         return &file;
     if (!module->names_by_code[code])
-        module->names_by_code[code] = wf_op_name_get(module, wf_str_of(spelling_of(module, code)));
+        module->names_by_code[code] =
+            wf_op_name_get(module, wf_str_of(spelling_of(module, code, 0)));
     return module->names_by_code[code];
+}
+
+const wf_op_name *wf_op_name_tagged(weft_module *module, unsigned tag)
+{
+    void **name = wf_map_slot(&module->names_by_tag, WF_KEY(tag));
+    if (!*name)
+        *name = (void *)wf_op_name_get(module, wf_str_of(spelling_of(module, WF_OP_OTHER, tag)));
+    return *name;
 }
 
 void wf_suggest_op_name(const weft_context *context, wf_arena *arena, wf_suggestion *suggestion)

@@ -117,6 +117,7 @@ const wf_descriptor *wf_unknown_op(void);
 const wf_op_name *wf_op_name_get(weft_module *module, wf_str spelled);
 /* The first op that has the code, as mlir-opt spells it. */
 const wf_op_name *wf_op_name_of(weft_module *module, wf_opcode code);
+const wf_op_name *wf_op_name_tagged(weft_module *module, unsigned tag);
 /* Offers the name of each op that has a code to a suggestion. */
 void wf_suggest_op_name(const weft_context *context, wf_arena *arena, wf_suggestion *suggestion);
 

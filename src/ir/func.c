@@ -118,6 +118,11 @@ weft_op *wf_symbols_find(wf_symbols *symbols, const weft_op *table, wf_str name)
     return wf_map_get(&symbols->ops, symbol_key(symbols, table, name));
 }
 
+wf_str wf_callee_name(const weft_op *call)
+{
+    return wf_symbol_name(wf_attr(call, "callee"), 0);
+}
+
 weft_op *wf_callee(wf_symbols *symbols, const weft_op *call)
 {
     const wf_term *path = wf_attr(call, "callee");

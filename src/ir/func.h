@@ -49,6 +49,8 @@ typedef struct wf_symbols {
 /* Returns the first op that repeats a name in its table, or NULL. */
 weft_op *wf_symbols_init(wf_symbols *symbols, wf_arena *arena, weft_module *module);
 weft_op *wf_symbols_find(wf_symbols *symbols, const weft_op *table, wf_str name);
+/* The first name in the symbol of a func.call or ttcore.load_cached, without the @. */
+wf_str wf_callee_name(const weft_op *call);
 /* What a func.call or ttcore.load_cached names, or NULL if the module does not define it. */
 weft_op *wf_callee(wf_symbols *symbols, const weft_op *call);
 

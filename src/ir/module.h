@@ -35,7 +35,7 @@ struct weft_module {
     wf_map warned_spaces;           /* so that a pipeline warns once of each unknown space */
 
     struct wf_interned *terms;
-    wf_map meanings, op_names;
+    wf_map meanings, op_names, names_by_tag;
     const wf_op_name *names_by_code[WF_OPCODE_COUNT];
     const wf_term *unit;
     wf_text key, draft; /* buffers for interning */

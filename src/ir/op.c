@@ -163,7 +163,9 @@ static wf_form form_of_new_op(const wf_op_name *name, const wf_op_parts *parts)
 weft_op *wf_op_create(wf_cursor where, const wf_op_parts *parts)
 {
     weft_module *module = where.block->module;
-    const wf_op_name *name = parts->name ? parts->name : wf_op_name_of(module, parts->code);
+    const wf_op_name *name = parts->name  ? parts->name
+                             : parts->tag ? wf_op_name_tagged(module, parts->tag)
+                                          : wf_op_name_of(module, parts->code);
     weft_op *op = wf_op_allocate(module, name, parts->operands.count, parts->result_types.count);
     if (parts->region_count) {
         weft_region **regions = WF_NEW_ARRAY(module->arena, weft_region *, parts->region_count);

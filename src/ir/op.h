@@ -210,7 +210,8 @@ typedef WF_VEC(weft_op *) wf_op_vec;
 
 typedef struct wf_op_parts {
     wf_opcode code;
-    const wf_op_name *name; /* in place of the code, for other ops and spellings */
+    unsigned tag;           /* in place of the code, for an op that has a tag */
+    const wf_op_name *name; /* or this, for other ops and spellings */
     wf_values operands;
     wf_terms result_types;
     const wf_term *properties, *attributes;
