@@ -96,22 +96,28 @@ libcore_la_SOURCES = \
     passes/upstream/l1_array.c \
     passes/upstream/lower_to_upstream.c \
     passes/upstream/upstream.h \
+    src/api/analysis.c \
     src/api/api.h \
     src/api/arithmetic.c \
     src/api/attrs.c \
     src/api/builders.c \
     src/api/checks.c \
     src/api/context.c \
+    src/api/device.c \
     src/api/diagnostics.c \
     src/api/edit.c \
+    src/api/floats.c \
+    src/api/floats.h \
     src/api/inspect.c \
     src/api/modules.c \
     src/api/moves.c \
+    src/api/numbers.c \
     src/api/printing.c \
     src/api/reports.c \
     src/api/terms.c \
     src/api/terms.h \
     src/api/types.c \
+    src/api/user_op.c \
     src/api/user_pass.c \
     src/buffer/access_index.c \
     src/buffer/access_index.h \
@@ -408,23 +414,31 @@ libweft_la_SOURCES =
 libweft_la_LIBADD = libcore.la
 libweft_la_LIBTOOLFLAGS =
 # current:revision:age, by "Updating version info" in libtool's manual.
-libweft_la_LDFLAGS = -version-info 0:0:0 -no-undefined
+libweft_la_LDFLAGS = -version-info 1:0:1 -no-undefined
 include_HEADERS = src/weft.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = weft.pc
 
-## The tool
+## The tools
 
-bin_PROGRAMS = weft-opt
+bin_PROGRAMS = weft-opt weft-fit
 weft_opt_SOURCES = \
     src/opt/main.c
 weft_opt_CPPFLAGS = $(PUBLIC_CPPFLAGS)
 weft_opt_LDADD = libcore.la
+weft_fit_SOURCES = \
+    tools/fit/errors.c \
+    tools/fit/fit.h \
+    tools/fit/main.c \
+    tools/fit/samples.c \
+    tools/fit/search.c
+weft_fit_LDADD = libcore.la
 dist_man_MANS = docs/weft-opt.1
 
 ## Tests
 
-check_PROGRAMS = example-build example-custom-pass example-embed generate measure replay-fuzz
+check_PROGRAMS = example-build example-commands example-custom-pass example-embed \
+    example-own-dialect generate measure replay-fuzz
 if HAVE_CHECK
 check_PROGRAMS += unit-tests
 endif
@@ -433,9 +447,12 @@ endif
 LDADD = libweft.la
 AM_LDFLAGS = -no-install
 weft_opt_LDFLAGS =
+weft_fit_LDFLAGS =
 example_build_SOURCES = tests/examples/build.c
+example_commands_SOURCES = tests/examples/commands.c
 example_custom_pass_SOURCES = tests/examples/custom-pass.c
 example_embed_SOURCES = tests/examples/embed.c
+example_own_dialect_SOURCES = tests/examples/own-dialect.c
 
 unit_tests_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS) -pthread
 unit_tests_LDADD = libcore.la $(CHECK_LIBS)
@@ -466,8 +483,10 @@ unit_tests_SOURCES = \
     tests/support/well_formed.c \
     tests/support/well_formed.h \
     tests/unit/allocate_test.c \
+    tests/unit/api_analysis_test.c \
     tests/unit/api_arithmetic_test.c \
     tests/unit/api_edit_test.c \
+    tests/unit/api_numbers_test.c \
     tests/unit/api_pass_test.c \
     tests/unit/api_random_test.c \
     tests/unit/api_report_test.c \

@@ -1,6 +1,6 @@
 /* libweft: an MLIR-style layout and DMA compiler. This is its one public header.
  *
- * Ownership. The caller owns contexts, modules and reports, and destroys them, in any order. A
+ * Ownership. The caller owns contexts, modules, reports and analyses, and destroys them, in any order. A
  * module owns its ops, blocks, values, types and attributes, and every string that they give out:
  * all of these stay valid until it is destroyed. Strings and arrays that are passed in are copied.
  *
@@ -22,9 +22,9 @@
 #include <stdint.h>
 
 #define WEFT_VERSION_MAJOR 0
-#define WEFT_VERSION_MINOR 1
+#define WEFT_VERSION_MINOR 2
 #define WEFT_VERSION_PATCH 0
-#define WEFT_VERSION "0.1.0"
+#define WEFT_VERSION "0.2.0"
 
 /* A dynamic size or offset, or a figure that is not known. */
 #define WEFT_UNKNOWN INT64_MIN
@@ -51,6 +51,9 @@ typedef struct weft_use weft_use;
 typedef struct weft_type weft_type;
 typedef struct weft_attr weft_attr;
 typedef struct weft_report weft_report;
+typedef struct weft_analysis weft_analysis;
+typedef struct weft_descriptor weft_descriptor;
+typedef struct weft_axis weft_axis;
 typedef struct weft_pass weft_pass;
 typedef struct weft_pass_run weft_pass_run;
 
@@ -190,6 +193,70 @@ int64_t weft_report_figure(const weft_report *report, size_t function, const cha
 weft_status weft_report_print(const weft_report *report, weft_report_format format,
                               weft_write_fn *write, void *user);
 
+/* ---- Analyses: what weft knows of each op and buffer ---- */
+
+typedef enum weft_effect {
+    WEFT_EFFECT_UNKNOWN, /* calls, loops, terminators, ops on tensors, and ops weft does not know */
+    WEFT_EFFECT_NONE,    /* constants, views and arithmetic on scalars */
+    WEFT_EFFECT_ALLOC,
+    WEFT_EFFECT_DEALLOC,
+    WEFT_EFFECT_COPY, /* from operand 0 */
+    WEFT_EFFECT_COMPUTE,
+    WEFT_EFFECT_WAIT
+} weft_effect;
+
+/* What the op does to buffers. */
+weft_effect weft_op_effect(const weft_op *op);
+/* The device that the op is for, from all sources: a dictionary with "preset" and every device
+ * key. "grid" and "tile" are array<i64>, and a rate with a fraction is a float. */
+const weft_attr *weft_op_device(const weft_op *op);
+
+/* Verifies the module, and describes its functions on buffers as they are now. After an edit the
+ * answers are the old ones, and new ops and values are not known. Once the module is destroyed, an
+ * analysis can only be destroyed. A figure that is not known is WEFT_UNKNOWN. */
+weft_analysis *weft_analysis_create(weft_module *module);
+void weft_analysis_destroy(weft_analysis *analysis);
+
+typedef enum weft_engine {
+    WEFT_ENGINE_NONE, /* the op takes no time of its own */
+    WEFT_ENGINE_COMPUTE,
+    WEFT_ENGINE_DMA,
+    WEFT_ENGINE_BOTH /* a call, or a compute that streams operands */
+} weft_engine;
+
+weft_engine weft_analysis_op_engine(const weft_analysis *analysis, const weft_op *op);
+/* When a copy, compute or call has its engine, in cycles from its function's start, which is
+ * also an op to ask about. In a loop, they are for the first trip. */
+int64_t weft_analysis_op_start(const weft_analysis *analysis, const weft_op *op);
+int64_t weft_analysis_op_end(const weft_analysis *analysis, const weft_op *op);
+
+/* The alloc, argument or other value that a memref is a view of, which may be itself. The next four
+ * are about that whole buffer: its range of L1 on each core, and the cycles that it is held for. */
+weft_value *weft_analysis_buffer(const weft_analysis *analysis, const weft_value *value);
+int64_t weft_analysis_buffer_address(const weft_analysis *analysis, const weft_value *value);
+int64_t weft_analysis_buffer_bytes(const weft_analysis *analysis, const weft_value *value);
+int64_t weft_analysis_buffer_start(const weft_analysis *analysis, const weft_value *value);
+int64_t weft_analysis_buffer_end(const weft_analysis *analysis, const weft_value *value);
+
+typedef enum weft_access_kind {
+    WEFT_ACCESS_NONE, /* past the last */
+    WEFT_ACCESS_READ,
+    WEFT_ACCESS_WRITE,
+    WEFT_ACCESS_FREE
+} weft_access_kind;
+
+/* What an op, and those within it, may do to memory. The value is NULL for a compute's read of all
+ * "local" memory. An op of unknown effect may also reach any buffer that escapes. */
+size_t weft_analysis_access_count(const weft_analysis *analysis, const weft_op *op);
+weft_access_kind weft_analysis_access_kind(const weft_analysis *analysis, const weft_op *op,
+                                           size_t index);
+weft_value *weft_analysis_access_value(const weft_analysis *analysis, const weft_op *op,
+                                       size_t index);
+/* Whether two ops must keep their order, because one may write or free memory that the other
+ * accesses. Uses of values do not count, and nor do waits. True where that is not known, as for ops
+ * of two functions, and on failure. */
+bool weft_analysis_conflict(const weft_analysis *analysis, const weft_op *a, const weft_op *b);
+
 /* ---- Reading ops ---- */
 
 /* The op after this one in source order, entering regions; NULL at the end of `root`, which is
@@ -262,13 +329,19 @@ size_t weft_use_index(const weft_use *use);
 
 /* ---- Building and changing ops ----
  *
- * New ops go at the end of a block. The IR may be invalid between calls; what could not be printed
+ * New ops go at the end of a block, or at the insertion point if it is in that block. The IR may be invalid between calls; what could not be printed
  * or undone is refused at once. All arguments of a call must belong to one module. */
+
+/* Makes new ops in the block of `before` go ahead of it; NULL ends that. If that op is erased, the
+ * next takes its part. It is cleared as a pass of the user's starts or ends on its module. */
+weft_status weft_context_set_insertion_point(weft_context *context, weft_op *before);
 
 /* Any op, by its full name. Its regions start with no blocks. */
 weft_op *weft_op_create(weft_block *block, const char *name, weft_value *const *operands,
                         size_t operand_count, const weft_type *const *result_types,
                         size_t result_count, size_t region_count);
+/* A copy with all within it, which uses the same values from outside. `block` is not within `op`. */
+weft_op *weft_op_clone(weft_op *op, weft_block *block);
 weft_block *weft_region_add_block(weft_region *region);
 weft_value *weft_block_add_argument(weft_block *block, const weft_type *type);
 
@@ -289,6 +362,8 @@ weft_status weft_op_set_property(weft_op *op, const char *key, const weft_attr *
 /* From either place. A key that is absent is no error. */
 weft_status weft_op_remove_attr(weft_op *op, const char *key);
 weft_status weft_op_set_operand(weft_op *op, size_t index, weft_value *value);
+/* For an op in the generic form. They are blocks of its region, other than the first. */
+weft_status weft_op_set_successors(weft_op *op, weft_block *const *blocks, size_t count);
 /* Gives it the location of `origin`, and its line for diagnostics. */
 weft_status weft_op_copy_location(weft_op *op, const weft_op *origin);
 
@@ -306,6 +381,11 @@ weft_status weft_value_set_type(weft_value *value, const weft_type *type);
 weft_status weft_value_set_attr(weft_value *value, const char *key, const weft_attr *attr);
 weft_status weft_value_remove_attr(weft_value *value, const char *key);
 weft_status weft_value_replace_uses(weft_value *value, weft_value *replacement);
+
+/* Call it after changing a function on buffers, with the function or any op in it. Verifies the
+ * module, redoes the waits if the function is weft.async, and drops the unpinned L1 addresses of the
+ * function and its callers; the "allocate-l1" pass gives new ones. */
+weft_status weft_op_finish_edit(weft_op *op);
 
 /* ---- Types ----
  *
@@ -364,7 +444,7 @@ const weft_type *weft_type_result(const weft_type *type, size_t index);
 /* ---- Attributes ---- */
 
 typedef enum weft_attr_kind {
-    WEFT_ATTR_OTHER, /* which, like a float, can be read only by weft_attr_text */
+    WEFT_ATTR_OTHER, /* dense<...> among them: see weft_attr_dense_type */
     WEFT_ATTR_UNIT,
     WEFT_ATTR_BOOL,
     WEFT_ATTR_INTEGER,
@@ -383,6 +463,8 @@ const weft_attr *weft_attr_unit(weft_module *module);
 const weft_attr *weft_attr_bool(weft_module *module, bool value);
 /* An i64. */
 const weft_attr *weft_attr_int(weft_module *module, int64_t value);
+/* Of the type f64, f32, f16 or bf16. */
+const weft_attr *weft_attr_float(const weft_type *type, double value);
 /* An array<i64: ...>. */
 const weft_attr *weft_attr_ints(weft_module *module, const int64_t *values, size_t count);
 const weft_attr *weft_attr_string(weft_module *module, const char *value);
@@ -391,6 +473,9 @@ const weft_attr *weft_attr_symbol(weft_module *module, const char *name);
 const weft_attr *weft_attr_array(weft_module *module, const weft_attr *const *elements,
                                  size_t count);
 const weft_attr *weft_attr_type(const weft_type *type);
+/* A dense<...> of a static tensor type, with all its elements in row-major order, or one for all. */
+const weft_attr *weft_attr_dense_ints(const weft_type *type, const int64_t *values, size_t count);
+const weft_attr *weft_attr_dense_floats(const weft_type *type, const double *values, size_t count);
 
 weft_attr_kind weft_attr_kind_of(const weft_attr *attr);
 bool weft_attr_equal(const weft_attr *a, const weft_attr *b);
@@ -399,6 +484,14 @@ const char *weft_attr_text(const weft_attr *attr);
 bool weft_attr_is_set(const weft_attr *attr);
 /* False unless it is an integer that fits. */
 bool weft_attr_as_int(const weft_attr *attr, int64_t *value);
+/* A float or an integer. A decimal is read as written, and not rounded to its type. */
+bool weft_attr_as_float(const weft_attr *attr, double *value);
+/* The type of a dense<...>; NULL for any other attribute. */
+const weft_type *weft_attr_dense_type(const weft_attr *attr);
+/* Fills values[0..count) with all its elements, or with a count of 1 if it is written as one for
+ * all. False for any other count, and for elements of another kind or that do not fit. */
+bool weft_attr_as_dense_ints(const weft_attr *attr, int64_t *values, size_t count);
+bool weft_attr_as_dense_floats(const weft_attr *attr, double *values, size_t count);
 /* The integers of an array<i64: ...> or a [...]. False if it holds anything else. */
 bool weft_attr_as_ints(const weft_attr *attr, const int64_t **values, size_t *count);
 /* With escapes decoded and a NUL at the end. *length, unless NULL, also counts NULs within. */
@@ -444,6 +537,47 @@ const char *weft_pass_run_string_option(const weft_pass_run *run, const char *op
  * This is the body of a `main`: unlike the rest of the library it uses the standard streams, and
  * it changes how signals are handled while it runs. */
 int weft_opt_main(weft_context *context, int argc, char *const *argv);
+
+/* ---- Ops of one's own ----
+ *
+ * A descriptor lets weft cost, fuse and split an op on tensors, written in the generic form. The op
+ * has no effect but its result. All of this comes before the context's first module. */
+
+typedef enum weft_op_kind {
+    WEFT_OP_POINTWISE, /* each element follows from those in its place; it fuses with other ops */
+    WEFT_OP_MOVEMENT,
+    WEFT_OP_REDUCTION,
+    WEFT_OP_POOLING,
+    WEFT_OP_CONVOLUTION, /* of operand 0, with the filter as operand 1 */
+    WEFT_OP_MATMUL       /* it sums over the last dim of operand 0 */
+} weft_op_kind;
+
+/* The context owns the descriptor. `user` goes to its functions, which may read the IR, and must
+ * give the same answer each time. */
+weft_descriptor *weft_descriptor_register(weft_context *context, const char *name,
+                                          weft_op_kind kind, void *user);
+
+/* How many elements of its input a pool or convolution reads for each one of its result. */
+typedef int64_t weft_taps_fn(void *user, const weft_op *op);
+/* `passes` multiplies the work of the op's kind. Both it and the taps are 1 unless set. */
+weft_status weft_descriptor_set_work(weft_descriptor *descriptor, int64_t passes,
+                                     weft_taps_fn *taps);
+
+/* Says what a range of one dim of the result needs of an operand: all of it, unless the function
+ * calls weft_axis_set_window. Returns false if the op cannot be cut along that dim. */
+typedef bool weft_axis_fn(void *user, const weft_op *op, size_t dim, size_t operand,
+                          weft_axis *axis);
+/* Index i of the result needs `size` indices of the operand's `dim`, from i * stride - padding on.
+ * Those outside the operand are padding. */
+void weft_axis_set_window(weft_axis *axis, size_t dim, int64_t size, int64_t stride,
+                          int64_t padding);
+/* `piece` is a copy of `whole` that gives [begin, end) of the dim, from the parts of the operands
+ * that it needs. This sets whatever attributes differ, such as the padding, and nothing else. */
+typedef weft_status weft_piece_fn(void *user, weft_op *piece, const weft_op *whole, size_t dim,
+                                  int64_t begin, int64_t end);
+/* For any kind but pointwise, which needs neither. `piece` is NULL if only the types differ. */
+weft_status weft_descriptor_set_splitting(weft_descriptor *descriptor, weft_axis_fn *axis,
+                                          weft_piece_fn *piece);
 
 /* ---- Arithmetic that needs no IR ----
  *

@@ -6,20 +6,22 @@
 
 #include "ir/module.h"
 
-/* A user's pass that is running, and those around it. */
-typedef struct wf_running_pass {
-    const weft_module *module;
-    const struct wf_running_pass *outer;
-} wf_running_pass;
+/* A function of the user's that is running on a module, such as a pass, and those around it. */
+typedef struct wf_callback {
+    weft_module *module;
+    const struct wf_callback *outer;
+    size_t memory_failures; /* before it began */
+} wf_callback;
 
 /* A context, with what only the public functions need. */
 typedef struct wf_host {
     weft_context context;
     weft_status first_failure;
     size_t memory_failures;
-    size_t owners; /* the caller, until it destroys the context, and each module and report */
+    size_t owners; /* the caller, until it destroys the context, and each module, report and analysis */
     wf_arena *device_arena, *op_table_arena;
-    const wf_running_pass *running;
+    const wf_callback *running;
+    weft_op *insertion_point; /* or NULL */
 } wf_host;
 
 static inline wf_host *wf_host_of(weft_context *context)
@@ -31,6 +33,11 @@ static inline wf_host *wf_host_of(weft_context *context)
  * the matching release. */
 void wf_hand_over(weft_context *context, wf_arena *arena);
 void wf_context_release(weft_context *context);
+
+/* These two go around a call of the user's function. If memory ran out within it, the jump goes on
+ * from wf_callback_leave, when the user's frames are gone. */
+void wf_callback_enter(wf_callback *callback, weft_module *module);
+void wf_callback_leave(const wf_callback *callback, weft_status status);
 
 /* None of these allocates. */
 /* Records a status that has been reported, and returns it. */
@@ -62,7 +69,8 @@ bool wf_check_array(weft_context *context, const char *caller, const void *items
 bool wf_check_length(weft_context *context, const char *caller, size_t text_length);
 /* A rank within the limit, and sizes that are 0 or more, or dynamic. */
 bool wf_check_shape(weft_context *context, const char *caller, const int64_t *shape, size_t rank);
-/* That no pass of the user's is running. */
+bool wf_check_op_name(weft_context *context, const char *caller, const char *name);
+/* That no callback of the user's is running. */
 bool wf_check_idle(weft_context *context, const char *caller);
 /* These also refuse NULL, what belongs to another module, and what has been erased. */
 bool wf_check_own_term(weft_module *module, const char *caller, const void *term);
@@ -87,6 +95,20 @@ static inline void wf_mark_reshaped(weft_module *module)
 {
     module->verified = false;
     module->names_unsettled = true;
+}
+
+static inline void wf_clear_insertion_point_in(const weft_module *module)
+{
+    wf_host *host = wf_host_of(module->context);
+    if (host->insertion_point && host->insertion_point->module == module)
+        host->insertion_point = NULL;
+}
+
+/* Where an op that the user makes in this block goes. */
+static inline wf_cursor wf_build_cursor(weft_block *block)
+{
+    weft_op *before = wf_host_of(block->module->context)->insertion_point;
+    return before && before->block == block ? wf_before(before) : wf_at_end(block);
 }
 
 static inline weft_module *wf_value_module(const weft_value *value)

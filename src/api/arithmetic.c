@@ -91,7 +91,7 @@ weft_status weft_reserved_bytes(weft_context *context, const int64_t *shape, siz
     wf_storage storage = wf_storage_for(shard ? WF_STORED_SHARDED : unsharded,
                                         (wf_ints){shape, rank}, cell_of(tile, cell_bytes));
     if (shard)
-        storage.shard_cells = wf_product(shard, shard_rank);
+        wf_set_shard(&storage, (wf_ints){shard, shard_rank});
     *bytes = wf_reserved_bytes(storage, &device);
     return *bytes == WF_UNKNOWN ? wf_refuse(context, __func__, "the size does not fit in 64 bits")
                                 : WEFT_OK;

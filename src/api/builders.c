@@ -20,22 +20,20 @@ static bool check_place(const char *caller, const weft_block *block, wf_values o
            check_operands(block->module, caller, operands);
 }
 
-/* Names are printed between quotes as they are. */
-static bool check_op_name(weft_context *context, const char *caller, const char *name)
+weft_status weft_context_set_insertion_point(weft_context *context, weft_op *before)
 {
-    if (!wf_check_given(context, caller, name, "the name"))
-        return false;
-    const char *dot = strchr(name, '.');
-    bool valid = dot && dot != name && dot[1];
-    for (const char *c = name; *c; c++)
-        valid &= wf_is_word(*c) || *c == '-';
-    return valid || wf_misuse(context, caller, "'%s' is not of the form 'dialect.op'", name);
+    if (!context || (before && !wf_check_subject(__func__, before)))
+        return WEFT_ERROR_USAGE;
+    if (before && before->module->context != context)
+        return wf_refuse(context, __func__, "the op belongs to another context");
+    wf_host_of(context)->insertion_point = before;
+    return WEFT_OK;
 }
 
 static weft_op *append(weft_block *block, const wf_op_parts *parts)
 {
     wf_mark_reshaped(block->module);
-    return wf_op_create(wf_at_end(block), parts);
+    return wf_op_create(wf_build_cursor(block), parts);
 }
 
 weft_op *weft_op_create(weft_block *block, const char *name, weft_value *const *operands,
@@ -46,7 +44,7 @@ weft_op *weft_op_create(weft_block *block, const char *name, weft_value *const *
     if (!check_place(__func__, block, parts.operands))
         return NULL;
     weft_module *module = block->module;
-    if (!check_op_name(module->context, __func__, name) ||
+    if (!wf_check_op_name(module->context, __func__, name) ||
         !wf_check_types(module, __func__, result_types, result_count) ||
         !wf_check_count(module->context, __func__, region_count, "the list of regions") ||
         !wf_check_nesting(__func__, block, region_count > 0))
@@ -172,7 +170,7 @@ weft_value *weft_build_alloc(weft_block *block, const weft_type *type)
     }
     WF_GUARD(guard, block->module->context, NULL);
     wf_mark_reshaped(block->module);
-    weft_op *alloc = wf_build_alloc(wf_at_end(block), wf_term_of(type), NULL, NULL);
+    weft_op *alloc = wf_build_alloc(wf_build_cursor(block), wf_term_of(type), NULL, NULL);
     wf_guard_leave(&guard);
     return &alloc->results[0];
 }

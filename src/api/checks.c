@@ -59,6 +59,23 @@ void wf_guard_tripped(const wf_guard *guard)
     wf_report_no_memory(&context->reporter);
 }
 
+void wf_callback_enter(wf_callback *callback, weft_module *module)
+{
+    wf_host *host = wf_host_of(module->context);
+    *callback = (wf_callback){module, host->running, host->memory_failures};
+    host->running = callback;
+    wf_clear_insertion_point_in(module);
+}
+
+void wf_callback_leave(const wf_callback *callback, weft_status status)
+{
+    wf_host *host = wf_host_of(callback->module->context);
+    host->running = callback->outer;
+    wf_clear_insertion_point_in(callback->module);
+    if (status == WEFT_ERROR_MEMORY || host->memory_failures != callback->memory_failures)
+        wf_out_of_memory(&host->context.heap);
+}
+
 bool wf_check_given(weft_context *context, const char *caller, const void *pointer,
                     const char *what)
 {
@@ -93,6 +110,18 @@ bool wf_check_shape(weft_context *context, const char *caller, const int64_t *sh
         if (shape[i] < 0 && shape[i] != WEFT_UNKNOWN)
             return wf_misuse(context, caller, "dim %zu of a shape is negative", i);
     return true;
+}
+
+/* Names are printed between quotes as they are. */
+bool wf_check_op_name(weft_context *context, const char *caller, const char *name)
+{
+    if (!wf_check_given(context, caller, name, "the name"))
+        return false;
+    const char *dot = strchr(name, '.');
+    bool valid = dot && dot != name && dot[1];
+    for (const char *c = name; *c; c++)
+        valid &= wf_is_word(*c) || *c == '-';
+    return valid || wf_misuse(context, caller, "'%s' is not of the form 'dialect.op'", name);
 }
 
 bool wf_check_idle(weft_context *context, const char *caller)

@@ -5,6 +5,8 @@
 #include "ir/attr.h"
 #include "ir/func.h"
 #include "ir/names.h"
+#include "ir/verify.h"
+#include "passes/buffer/edit.h"
 
 typedef void set_fn(weft_op *op, const char *key, const wf_term *value);
 
@@ -20,7 +22,7 @@ static bool check_key(weft_context *context, const char *caller, const char *key
 }
 
 /* An op that the text left out must be written once it is no longer what a reader would assume. */
-static weft_status touch(weft_op *op)
+static weft_status mark_changed(weft_op *op)
 {
     op->module->verified = false;
     if (op->form == WF_FORM_IMPLICIT)
@@ -38,7 +40,7 @@ static weft_status change_key(const char *caller, weft_op *op, const char *key,
     WF_GUARD(guard, context, WEFT_ERROR_MEMORY);
     set(op, key, value);
     wf_guard_leave(&guard);
-    return touch(op);
+    return mark_changed(op);
 }
 
 static weft_status set_key(const char *caller, weft_op *op, const char *key, const weft_attr *value,
@@ -72,7 +74,7 @@ weft_status weft_op_copy_location(weft_op *op, const weft_op *origin)
         return WEFT_ERROR_USAGE;
     op->location = origin->location;
     op->offset = origin->offset;
-    return touch(op);
+    return mark_changed(op);
 }
 
 /* An opaque op's text may spell the type of an operand, so that type must stay; and its mention of
@@ -111,7 +113,67 @@ weft_status weft_op_set_operand(weft_op *op, size_t index, weft_value *value)
         return WEFT_ERROR_USAGE;
     wf_use_set(&op->operands[index], value);
     wf_mark_reshaped(op->module);
-    return touch(op);
+    return mark_changed(op);
+}
+
+static bool check_successors(const char *caller, const weft_op *op, weft_block *const *blocks,
+                             size_t count)
+{
+    weft_context *context = op->module->context;
+    if (!wf_check_array(context, caller, blocks, count, "the list of blocks"))
+        return false;
+    if (op->form != WF_FORM_GENERIC)
+        return wf_misuse(context, caller, "'%s' is not in the generic form", op->name->full);
+    for (size_t i = 0; i < count; i++) {
+        if (!wf_check_block(op->module, caller, blocks[i]))
+            return false;
+        if (blocks[i]->region != op->block->region || blocks[i] == blocks[i]->region->first)
+            return wf_misuse(context, caller,
+                             "a successor must be a block of the op's region, and not its first");
+    }
+    return true;
+}
+
+weft_status weft_op_set_successors(weft_op *op, weft_block *const *blocks, size_t count)
+{
+    if (!wf_check_subject(__func__, op) || !check_successors(__func__, op, blocks, count))
+        return WEFT_ERROR_USAGE;
+    WF_GUARD(guard, op->module->context, WEFT_ERROR_MEMORY);
+    op->successors = count ? wf_duplicate(op->module->arena, blocks, count * sizeof(weft_block *)) : NULL;
+    op->successor_count = (uint32_t)count;
+    wf_guard_leave(&guard);
+    wf_mark_reshaped(op->module);
+    return WEFT_OK;
+}
+
+static bool finish_edit(weft_op *func)
+{
+    weft_module *module = func->module;
+    if (!wf_verify(module))
+        return false;
+    wf_pass_run run = {.module = module, .arena = wf_scratch_open(wf_module_heap(module))};
+    WF_PUSH(run.arena, run.functions, func);
+    wf_edit edit = {.run = &run};
+    wf_edit_note(&edit, func, WF_CHANGED_COPIES | WF_CHANGED_LIFETIMES);
+    module->verified = false;
+    bool finished = wf_edit_finish(&edit);
+    module->verified = false;
+    wf_arena_close(run.arena);
+    return finished;
+}
+
+weft_status weft_op_finish_edit(weft_op *op)
+{
+    if (!wf_check_subject(__func__, op))
+        return WEFT_ERROR_USAGE;
+    weft_context *context = op->module->context;
+    weft_op *func = wf_enclosing(op, WF_OP_FUNC);
+    if (!func || !wf_body(func))
+        return wf_refuse(context, __func__, "the op is not in a function that has a body");
+    WF_GUARD(guard, context, WEFT_ERROR_MEMORY);
+    bool finished = finish_edit(func);
+    wf_guard_leave(&guard);
+    return wf_record(context, finished ? WEFT_OK : WEFT_ERROR_INPUT);
 }
 
 weft_status weft_value_set_name(weft_value *value, const char *name)
@@ -137,7 +199,7 @@ weft_status weft_value_set_type(weft_value *value, const weft_type *type)
     if (status != WEFT_OK)
         return status;
     wf_value_set_type(value, wf_term_of(type));
-    return touch(wf_defining_op(value));
+    return mark_changed(wf_defining_op(value));
 }
 
 static void set_argument_attr(const weft_value *argument, const char *key, const wf_term *attr)
@@ -167,7 +229,7 @@ static weft_status change_value_key(const char *caller, weft_value *value, const
     WF_GUARD(guard, context, WEFT_ERROR_MEMORY);
     set_argument_attr(value, key, attr);
     wf_guard_leave(&guard);
-    return touch(wf_defining_op(value));
+    return mark_changed(wf_defining_op(value));
 }
 
 weft_status weft_value_set_attr(weft_value *value, const char *key, const weft_attr *attr)

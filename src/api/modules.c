@@ -72,12 +72,13 @@ void weft_module_destroy(weft_module *module)
     if (!module)
         return;
     weft_context *context = module->context;
-    for (const wf_running_pass *pass = wf_host_of(context)->running; pass; pass = pass->outer) {
+    for (const wf_callback *pass = wf_host_of(context)->running; pass; pass = pass->outer) {
         if (pass->module == module) {
             wf_misuse(context, __func__, "a pass is running on this module");
             return;
         }
     }
+    wf_clear_insertion_point_in(module);
     wf_module_destroy(module);
     wf_context_release(context);
 }

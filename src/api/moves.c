@@ -1,5 +1,6 @@
-/* Moving and erasing ops. As in edit.c, the verifier judges the result later. */
+/* Moving, cloning and erasing ops. As in edit.c, the verifier judges the result later. */
 #include "api/api.h"
+#include "ir/clone.h"
 #include "ir/names.h"
 
 /* How many levels of regions the op has. */
@@ -97,6 +98,39 @@ weft_status weft_op_move_to_end(weft_op *op, weft_block *block)
     return move(__func__, op, wf_at_end(block));
 }
 
+/* Gives the clone the operands and successors that lie outside the op. Allocates nothing. */
+static void link_to_outside(weft_op *clone, const weft_op *op)
+{
+    for (size_t i = 0; i < op->successor_count; i++)
+        clone->successors[i] = op->successors[i];
+    const weft_op *original = op;
+    WF_WALK (copy, clone) {
+        for (size_t i = 0; i < copy->operand_count; i++) {
+            weft_value *value = wf_operand(original, i);
+            if (!wf_is_within(wf_defining_op(value), op))
+                wf_use_set(&copy->operands[i], value);
+        }
+        original = wf_walk_next(original, op);
+    }
+}
+
+weft_op *weft_op_clone(weft_op *op, weft_block *block)
+{
+    if (!wf_check_subject(__func__, op) || !wf_check_block(op->module, __func__, block) ||
+        !check_destination(__func__, op, block) || !make_room(__func__, op, block))
+        return NULL;
+    WF_GUARD(guard, op->module->context, NULL);
+    weft_op *clone = wf_op_clone(op);
+    wf_guard_leave(&guard);
+    link_to_outside(clone, op);
+    if (clone->form == WF_FORM_IMPLICIT)
+        clone->form = WF_FORM_CUSTOM;
+    wf_unsettle_names(clone);
+    wf_op_move(clone, wf_build_cursor(block));
+    wf_mark_reshaped(op->module);
+    return clone;
+}
+
 static bool check_used_only_within(const char *caller, const weft_value *value, const weft_op *op)
 {
     WF_EACH_USE (use, value)
@@ -124,6 +158,9 @@ weft_status weft_op_erase(weft_op *op)
 {
     if (!wf_check_subject(__func__, op) || !check_erasable(__func__, op))
         return WEFT_ERROR_USAGE;
+    wf_host *host = wf_host_of(op->module->context);
+    if (host->insertion_point == op)
+        host->insertion_point = op->next;
     wf_op_erase(op);
     wf_mark_reshaped(op->module);
     return WEFT_OK;

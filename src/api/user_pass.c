@@ -20,15 +20,11 @@ static bool run_user_pass(wf_pass_run *run)
 {
     const weft_pass *own = (const weft_pass *)run->pass;
     weft_context *context = own->context;
-    wf_host *host = wf_host_of(context);
-    size_t errors = context->reporter.error_count, memory_failures = host->memory_failures;
-    wf_running_pass running = {run->module, host->running};
-    host->running = &running;
+    size_t errors = context->reporter.error_count;
+    wf_callback callback;
+    wf_callback_enter(&callback, run->module);
     weft_status status = own->function(own->user, (weft_pass_run *)run);
-    host->running = running.outer;
-    /* Now that the user's frames are gone, the jump can go on. */
-    if (status == WEFT_ERROR_MEMORY || host->memory_failures != memory_failures)
-        wf_out_of_memory(&context->heap);
+    wf_callback_leave(&callback, status);
     if (context->reporter.error_count != errors)
         return false;
     return status == WEFT_OK || wf_error_at(run->module, WF_NOWHERE, "pass '%s' failed: %s",

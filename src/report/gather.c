@@ -48,6 +48,7 @@ static void gather_time(wf_gatherer *g, const weft_op *func, wf_function_report 
     figures[WF_FIGURE_COMPUTE_CYCLES] = totals->compute_cycles;
     figures[WF_FIGURE_DMA_CYCLES] = totals->dma_cycles;
     figures[WF_FIGURE_DRAM_BYTES] = totals->dram_bytes;
+    figures[WF_FIGURE_SETUP_CYCLES] = time->setup_cycles;
     figures[WF_FIGURE_UNTIMED_OPS] = (int64_t)time->untimed_ops;
     const wf_baseline *before = wf_baseline_of(func);
     if (before) {

@@ -9,7 +9,7 @@ enum {
     NAME_COLUMNS = 32,
     MOST_LISTED = 3,
     MOST_KINDS = 8,
-    MOST_OP_ROWS = 16
+    MOST_OP_ROWS = 8
 };
 
 typedef struct page {
@@ -343,7 +343,7 @@ static bool is_idle(const wf_function_report *f)
 
 void wf_write_text(wf_writer *writer, const wf_report_data *report)
 {
-    bool has_cycles = false, has_untimed = false;
+    bool has_cycles = false, has_unplaced = false;
     size_t idle = 0;
     WF_EACH (const wf_function_report, f, report->functions)
         idle += is_idle(f);
@@ -351,10 +351,10 @@ void wf_write_text(wf_writer *writer, const wf_report_data *report)
     bool hides_idle = idle > MOST_LISTED;
     WF_EACH (const wf_function_report, f, report->functions) {
         page p = {&writer->text, writer->text.arena, f, f->figures};
-        has_cycles |= f->timed;
-        has_untimed |= !f->timed;
         if (hides_idle && is_idle(f))
             continue;
+        has_cycles |= f->timed;
+        has_unplaced |= f->on_tensors && !f->placed_count;
         put_heading(&p);
         if (f->on_tensors)
             put_tensors(&p);
@@ -368,9 +368,9 @@ void wf_write_text(wf_writer *writer, const wf_report_data *report)
                 wf_grouped((int64_t)idle).text);
     if (has_cycles)
         wf_put(&writer->text, "Cycles and times are estimates, not measured on hardware.\n");
-    if (has_untimed)
+    if (has_unplaced)
         wf_put(&writer->text,
-               "A function on tensors is timed once they have layouts; --plan plans one that has none.\n");
+               "Tensors with no layouts have no time and no L1 yet: see --plan.\n");
     if (!report->functions.count)
         wf_put(&writer->text, "There is no function with a body to report on.\n");
 }

@@ -33,7 +33,7 @@ void embedding_digest_module(weft_module *module, uint64_t *digest)
 {
     weft_module_print(module, 0, embedding_digest, digest);
     weft_report *report = weft_report_create(module);
-    for (weft_report_format format = WEFT_REPORT_TEXT; format <= WEFT_REPORT_PLOT; format++)
+    for (weft_report_format format = WEFT_REPORT_TEXT; format <= WEFT_REPORT_SWEEP_PLOT; format++)
         weft_report_print(report, format, embedding_digest, digest);
     weft_report_destroy(report);
 }

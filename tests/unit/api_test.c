@@ -312,6 +312,10 @@ START_TEST(refuses_bad_terms)
     ASSERT_NOT_MADE(weft_type_memref(module, NULL, 1, f32, NULL), "a shape is NULL");
     ASSERT_NOT_MADE(weft_type_memref(module, NULL, 0, weft_type_parse(module, "none"), NULL),
                     "cannot be an element");
+    const weft_type *inner = weft_type_parse(module, "memref<4xf32>");
+    ck_assert_str_eq(weft_type_text(weft_type_memref(module, NULL, 0, inner, NULL)),
+                     "memref<memref<4xf32>>");
+    ASSERT_NOT_MADE(weft_type_tensor(module, NULL, 0, inner, NULL), "cannot be an element");
     ASSERT_NOT_MADE(weft_attr_string(module, NULL), "the string is NULL");
     ck_assert_ptr_null(weft_attr_parse(module, "[1, 2"));
     ASSERT_FAILURE(WEFT_ERROR_INPUT, "error: ");

@@ -85,6 +85,14 @@ static const char buffers[] =
     "}\n"
     "#end = loc(\"net.py\":1:1)\n";
 
+static const char own_ops[] =
+    "!t = tensor<256x256xbf16>\n"
+    "func.func @own(%x: !t) -> !t {\n"
+    "  %0 = \"my.pool\"(%x) : (!t) -> !t\n"
+    "  %1 = \"my.pool\"(%0) : (!t) -> !t\n"
+    "  return %1 : !t\n"
+    "}\n";
+
 static const char op_table[] = "{\"ttir.relu\" = {scratch = 4096}}";
 
 typedef struct scenario {
@@ -99,6 +107,7 @@ static const scenario scenarios[] = {
      "reorder-copies,allocate-l1,insert-waits,verify-schedule,wrap,strip-debuginfo",
      WEFT_OK},
     {embedding_graph, "wormhole l1_bytes=8192", "plan", WEFT_ERROR_INPUT},
+    {own_ops, "ethos-u55", "plan,probe", WEFT_OK},
 };
 
 /* A pass of the user's, which checks nothing that it is given back. */
@@ -116,6 +125,44 @@ static weft_status add_wrapper(void *user, weft_pass_run *run)
     return WEFT_OK;
 }
 
+/* Another, for analyses, numbers, clones and the end of an edit. */
+static weft_status probe(void *user, weft_pass_run *run)
+{
+    (void)user;
+    weft_module *module = weft_pass_run_module(run);
+    weft_op *op = weft_block_first_op(weft_module_body(module));
+    while (weft_op_effect(op) != WEFT_EFFECT_COMPUTE)
+        op = weft_op_walk_next(op, NULL);
+    weft_analysis *analysis = weft_analysis_create(module);
+    weft_analysis_conflict(analysis, op, weft_op_next(op));
+    weft_analysis_destroy(analysis);
+
+    double values[] = {0.1, -2.5};
+    const weft_attr *dense =
+        weft_attr_dense_floats(weft_type_parse(module, "tensor<2xf32>"), values, 2);
+    weft_attr_as_dense_floats(dense, values, 2);
+    weft_attr_as_float(weft_attr_float(weft_type_scalar(module, "f64"), 0.3), values);
+    weft_context_set_insertion_point(weft_module_context(module), op);
+    weft_op_set_attr(weft_op_clone(op, weft_op_block(op)), "device", weft_op_device(op));
+    return weft_op_finish_edit(op);
+}
+
+static bool pool_axis(void *user, const weft_op *op, size_t dim, size_t operand, weft_axis *axis)
+{
+    (void)user;
+    weft_axis_set_window(axis, dim, 1, 1, 0);
+    return weft_type_text(weft_value_type(weft_op_operand(op, operand))) != NULL;
+}
+
+static weft_status pool_piece(void *user, weft_op *piece, const weft_op *whole, size_t dim,
+                              int64_t begin, int64_t end)
+{
+    (void)user;
+    const int64_t part[] = {(int64_t)dim, begin, end};
+    weft_op_set_attr(piece, "part", weft_attr_ints(weft_op_module(whole), part, 3));
+    return WEFT_OK;
+}
+
 static weft_context *open_context(ledger *book, const scenario *work)
 {
     weft_context *context = weft_context_create_with_allocator(reallocate, book);
@@ -124,6 +171,9 @@ static weft_context *open_context(ledger *book, const scenario *work)
     weft_context_set_op_table(context, NULL, op_table, strlen(op_table));
     weft_pass_add_bool_option(weft_pass_register(context, "wrap", NULL, add_wrapper, "wrapper"),
                               "unused", false, NULL);
+    weft_pass_register(context, "probe", NULL, probe, NULL);
+    weft_descriptor_set_splitting(
+        weft_descriptor_register(context, "my.pool", WEFT_OP_POOLING, NULL), pool_axis, pool_piece);
     return context;
 }
 

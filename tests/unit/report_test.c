@@ -1,5 +1,5 @@
 /* The four forms of a report: well-formed whatever names they hold, and bounded in size. */
-#include "report/writer.h"
+#include "report/spell.h"
 #include "suites.h"
 #include "support/fixture.h"
 #include "support/well_formed.h"

@@ -8,8 +8,10 @@
 #define SUITES(X)     \
     X(allocate)       \
     X(api)            \
+    X(api_analysis)   \
     X(api_arithmetic) \
     X(api_edit)       \
+    X(api_numbers)    \
     X(api_pass)       \
     X(api_random)     \
     X(api_report)     \

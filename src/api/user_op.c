@@ -1,0 +1,161 @@
+/* The user's own ops on tensors. Each has a descriptor like the built-in ones, whose hooks call the
+ * user's functions. weft_axis is wf_axis under another name. */
+#include "api/api.h"
+#include "dialect/tensor_access.h"
+#include "target/op_table.h"
+
+/* The figures of an axis must be below this, so that their products fit. */
+#define AXIS_LIMIT INT32_MAX
+
+struct weft_descriptor {
+    wf_descriptor descriptor;
+    wf_op_row row;
+    weft_context *context;
+    void *user;
+    weft_taps_fn *taps;
+    weft_axis_fn *axis;
+    weft_piece_fn *piece;
+};
+
+static const weft_descriptor *descriptor_of(const weft_op *op)
+{
+    return (const weft_descriptor *)op->name->descriptor;
+}
+
+static wf_op_dims user_dims(const weft_op *op)
+{
+    static const int64_t last_dim[] = {-1};
+    const weft_descriptor *own = descriptor_of(op);
+    wf_op_dims dims = {.contracted = {last_dim, 1}, .taps = 1};
+    if (!own->taps)
+        return dims;
+    wf_callback callback;
+    wf_callback_enter(&callback, op->module);
+    int64_t taps = own->taps(own->user, op);
+    wf_callback_leave(&callback, WEFT_OK);
+    dims.taps = taps < 0 ? WF_UNKNOWN : taps;
+    return dims;
+}
+
+static bool is_sound(const wf_axis *axis, const weft_op *op, size_t operand)
+{
+    return axis->dim == WF_NO_DIM ||
+           (axis->dim < wf_operand_shape(op, operand).count && axis->step > 0);
+}
+
+static bool user_access(const weft_op *op, size_t dim, size_t operand, wf_axis *axis)
+{
+    const weft_descriptor *own = descriptor_of(op);
+    wf_callback callback;
+    wf_callback_enter(&callback, op->module);
+    bool can_cut = own->axis(own->user, op, dim, operand, (weft_axis *)axis);
+    wf_callback_leave(&callback, WEFT_OK);
+    return can_cut && (is_sound(axis, op, operand) ||
+                       wf_misuse(own->context, "weft_axis_set_window",
+                                 "operand %zu of '%s' has no such dim, or a figure is out of range",
+                                 operand, op->name->full));
+}
+
+void weft_axis_set_window(weft_axis *axis, size_t dim, int64_t size, int64_t stride,
+                          int64_t padding)
+{
+    if (!axis)
+        return;
+    bool in_range = dim != WF_NO_DIM && size > 0 && size < AXIS_LIMIT && stride > 0 &&
+                    stride < AXIS_LIMIT && padding > -AXIS_LIMIT && padding < AXIS_LIMIT;
+    /* A step of 0 is left for user_access to report, since an axis has no context. */
+    *(wf_axis *)axis = in_range ? wf_window_axis(dim, size, stride, 1, padding) : (wf_axis){0};
+}
+
+static void user_piece(weft_op *piece, const weft_op *whole, size_t dim, wf_interval part)
+{
+    const weft_descriptor *own = descriptor_of(whole);
+    size_t errors = own->context->reporter.error_count;
+    wf_callback callback;
+    wf_callback_enter(&callback, whole->module);
+    weft_status status = own->piece(own->user, piece, whole, dim, part.begin, part.end);
+    wf_callback_leave(&callback, status);
+    if (status != WEFT_OK && own->context->reporter.error_count == errors)
+        wf_op_error(whole, "a piece of '%s' could not be made: %s", whole->name->full,
+                    weft_status_text(status));
+}
+
+static wf_op_row row_for(weft_op_kind kind)
+{
+    static const wf_op_kind kinds[] = {
+        [WEFT_OP_POINTWISE] = WF_KIND_ELEMENTWISE,   [WEFT_OP_MOVEMENT] = WF_KIND_MOVEMENT,
+        [WEFT_OP_REDUCTION] = WF_KIND_REDUCTION,     [WEFT_OP_POOLING] = WF_KIND_POOLING,
+        [WEFT_OP_CONVOLUTION] = WF_KIND_CONVOLUTION, [WEFT_OP_MATMUL] = WF_KIND_MATMUL};
+    wf_op_row row = wf_op_row_for_kind(kinds[kind]);
+    row.passes = 1;
+    row.dims = user_dims;
+    row.needs_body = true;
+    if (kind == WEFT_OP_POINTWISE) {
+        row.role = WF_ROLE_POINTWISE;
+        row.reusable = WF_ALL_OPERANDS;
+        row.access = wf_pointwise_access;
+    }
+    return row;
+}
+
+/* A module keeps the descriptor that it first found for each name. */
+static bool check_unused(weft_context *context, const char *caller)
+{
+    return wf_check_idle(context, caller) &&
+           (wf_host_of(context)->owners == 1 ||
+            wf_misuse(context, caller, "ops must be described before any module is made"));
+}
+
+static bool check_registration(weft_context *context, const char *caller, const char *name,
+                               weft_op_kind kind)
+{
+    if (!context || !check_unused(context, caller) || !wf_check_op_name(context, caller, name))
+        return false;
+    if ((unsigned)kind > WEFT_OP_MATMUL)
+        return wf_misuse(context, caller, "unknown kind");
+    return wf_describe(context, wf_str_of(name)) == wf_unknown_op() ||
+           wf_misuse(context, caller, "weft already knows '%s'", name);
+}
+
+weft_descriptor *weft_descriptor_register(weft_context *context, const char *name,
+                                          weft_op_kind kind, void *user)
+{
+    if (!check_registration(context, __func__, name, kind))
+        return NULL;
+    WF_GUARD(guard, context, NULL);
+    weft_descriptor *own = WF_NEW(context->arena, weft_descriptor);
+    *own = (weft_descriptor){.row = row_for(kind), .context = context, .user = user};
+    own->descriptor.names = wf_str_c(context->arena, wf_str_of(name));
+    own->descriptor.row = &own->row;
+    WF_PUSH(context->arena, context->own_ops, &own->descriptor);
+    wf_guard_leave(&guard);
+    return own;
+}
+
+weft_status weft_descriptor_set_work(weft_descriptor *descriptor, int64_t passes,
+                                     weft_taps_fn *taps)
+{
+    if (!descriptor || !check_unused(descriptor->context, __func__))
+        return WEFT_ERROR_USAGE;
+    if (passes < 1 || passes > INT32_MAX)
+        return wf_refuse(descriptor->context, __func__, "the passes must be from 1 to 2^31 - 1");
+    descriptor->row.passes = passes;
+    descriptor->taps = taps;
+    return WEFT_OK;
+}
+
+weft_status weft_descriptor_set_splitting(weft_descriptor *descriptor, weft_axis_fn *axis,
+                                          weft_piece_fn *piece)
+{
+    if (!descriptor || !check_unused(descriptor->context, __func__))
+        return WEFT_ERROR_USAGE;
+    if (!axis)
+        return wf_refuse(descriptor->context, __func__, "the axis function is NULL");
+    if (descriptor->row.role == WF_ROLE_POINTWISE)
+        return wf_refuse(descriptor->context, __func__, "weft knows how to split a pointwise op");
+    descriptor->axis = axis;
+    descriptor->piece = piece;
+    descriptor->row.access = user_access;
+    descriptor->row.piece = piece ? user_piece : NULL;
+    return WEFT_OK;
+}
