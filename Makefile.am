@@ -539,7 +539,8 @@ fuzzer_LDADD = libcore.la
 fuzzer_LDFLAGS = -fsanitize=fuzzer
 fuzzer_SOURCES = tests/fuzz/target.c
 
-TOOLS = WEFT_OPT='$(abs_builddir)/weft-opt$(EXEEXT)' FILECHECK='$(FILECHECK)' MLIR_OPT='$(MLIR_OPT)'
+TOOLS = WEFT_OPT='$(abs_builddir)/weft-opt$(EXEEXT)' FILECHECK='$(FILECHECK)' \
+    MLIR_OPT='$(MLIR_OPT)' MLIR_RUNNER='$(MLIR_RUNNER)'
 
 .PHONY: bench fuzz test-programs
 test-programs: $(check_PROGRAMS)

@@ -48,6 +48,7 @@ AC_DEFUN([WEFT_LLVM_TOOL], [
 ])
 WEFT_LLVM_TOOL([FILECHECK], [FileCheck])
 WEFT_LLVM_TOOL([MLIR_OPT], [mlir-opt])
+WEFT_LLVM_TOOL([MLIR_RUNNER], [mlir-runner])
 
 # Automake makes this directory only for objects and their dependencies, and bison needs it first.
 AC_CONFIG_COMMANDS([grammar-directory], [AS_MKDIR_P([grammar])])

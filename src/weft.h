@@ -1,8 +1,9 @@
 /* libweft: an MLIR-style layout and DMA compiler. This is its one public header.
  *
- * Ownership. The caller owns contexts, modules, reports and analyses, and destroys them, in any order. A
- * module owns its ops, blocks, values, types and attributes, and every string that they give out:
- * all of these stay valid until it is destroyed. Strings and arrays that are passed in are copied.
+ * Ownership. The caller owns contexts, modules, reports and analyses, and destroys them, in any
+ * order. A module owns its ops, blocks, values, types and attributes, and every string that they
+ * give out: all of these stay valid until it is destroyed. Strings and arrays that are passed in
+ * are copied.
  *
  * Failure. A function that fails reports why to the context's handler, and returns a status other
  * than WEFT_OK, or NULL. Passing that NULL on is one more failure and no crash, so a run of calls
@@ -329,18 +330,20 @@ size_t weft_use_index(const weft_use *use);
 
 /* ---- Building and changing ops ----
  *
- * New ops go at the end of a block, or at the insertion point if it is in that block. The IR may be invalid between calls; what could not be printed
- * or undone is refused at once. All arguments of a call must belong to one module. */
+ * New ops go at the end of a block, or at the insertion point if it is in that block. The IR may be
+ * invalid between calls; what could not be printed or undone is refused at once. All arguments of a
+ * call must belong to one module. */
 
 /* Makes new ops in the block of `before` go ahead of it; NULL ends that. If that op is erased, the
  * next takes its part. It is cleared as a pass of the user's starts or ends on its module. */
-weft_status weft_context_set_insertion_point(weft_context *context, weft_op *before);
+weft_status weft_module_set_insertion_point(weft_module *module, weft_op *before);
 
 /* Any op, by its full name. Its regions start with no blocks. */
 weft_op *weft_op_create(weft_block *block, const char *name, weft_value *const *operands,
                         size_t operand_count, const weft_type *const *result_types,
                         size_t result_count, size_t region_count);
-/* A copy with all within it, which uses the same values from outside. `block` is not within `op`. */
+/* A copy with all within it, which uses the same values from outside. `block` is not within `op`.
+ */
 weft_op *weft_op_clone(weft_op *op, weft_block *block);
 weft_block *weft_region_add_block(weft_region *region);
 weft_value *weft_block_add_argument(weft_block *block, const weft_type *type);
@@ -383,8 +386,8 @@ weft_status weft_value_remove_attr(weft_value *value, const char *key);
 weft_status weft_value_replace_uses(weft_value *value, weft_value *replacement);
 
 /* Call it after changing a function on buffers, with the function or any op in it. Verifies the
- * module, redoes the waits if the function is weft.async, and drops the unpinned L1 addresses of the
- * function and its callers; the "allocate-l1" pass gives new ones. */
+ * module, redoes the waits if the function is weft.async, and drops the unpinned L1 addresses of
+ * the function and its callers; the "allocate-l1" pass gives new ones. */
 weft_status weft_op_finish_edit(weft_op *op);
 
 /* ---- Types ----
@@ -473,7 +476,8 @@ const weft_attr *weft_attr_symbol(weft_module *module, const char *name);
 const weft_attr *weft_attr_array(weft_module *module, const weft_attr *const *elements,
                                  size_t count);
 const weft_attr *weft_attr_type(const weft_type *type);
-/* A dense<...> of a static tensor type, with all its elements in row-major order, or one for all. */
+/* A dense<...> of a static tensor type, with all its elements in row-major order, or one for all.
+ */
 const weft_attr *weft_attr_dense_ints(const weft_type *type, const int64_t *values, size_t count);
 const weft_attr *weft_attr_dense_floats(const weft_type *type, const double *values, size_t count);
 

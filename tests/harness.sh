@@ -2,8 +2,8 @@
 # What the test scripts share: a scratch directory, the tools on the PATH, and one line for each
 # result ("PASS: name", "FAIL: name" or "SKIP: name (why)"), which tests/run-all counts.
 #
-# `make check` sets WEFT_OPT, FILECHECK and MLIR_OPT. By hand, build/weft-opt is tested and the
-# LLVM tools are looked for.
+# `make check` sets WEFT_OPT, FILECHECK, MLIR_OPT and MLIR_RUNNER. By hand, build/weft-opt is tested
+# and the LLVM tools are looked for.
 
 root=$(cd "$(dirname "$0")" && pwd)
 root=${root%/tests*}
@@ -58,8 +58,8 @@ have() {
     command -v "$1" >/dev/null
 }
 
-# Puts weft-opt and the programs beside it, FileCheck, mlir-opt (if there is one) and `not` on the
-# PATH under their plain names.
+# Puts weft-opt and the programs beside it, FileCheck, MLIR's tools (if there are any) and `not` on
+# the PATH under their plain names.
 set_up_path() {
     opt=$(absolute "${WEFT_OPT:-$root/build/weft-opt}")
     if [ ! -x "$opt" ]; then
@@ -71,6 +71,7 @@ set_up_path() {
     ln -s "$root/tests/not" "$scratch/bin/not"
     link_tool FileCheck "${FILECHECK-$("$root/tests/find-llvm-tool" FileCheck)}"
     link_tool mlir-opt "${MLIR_OPT-$("$root/tests/find-llvm-tool" mlir-opt)}"
+    link_tool mlir-runner "${MLIR_RUNNER-$("$root/tests/find-llvm-tool" mlir-runner)}"
     PATH=$scratch/bin:$(dirname "$opt"):$PATH
 }
 

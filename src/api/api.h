@@ -18,10 +18,10 @@ typedef struct wf_host {
     weft_context context;
     weft_status first_failure;
     size_t memory_failures;
-    size_t owners; /* the caller, until it destroys the context, and each module, report and analysis */
+    size_t owners; /* the caller, until it destroys the context, and each module, report and
+                      analysis */
     wf_arena *device_arena, *op_table_arena;
     const wf_callback *running;
-    weft_op *insertion_point; /* or NULL */
 } wf_host;
 
 static inline wf_host *wf_host_of(weft_context *context)
@@ -97,17 +97,10 @@ static inline void wf_mark_reshaped(weft_module *module)
     module->names_unsettled = true;
 }
 
-static inline void wf_clear_insertion_point_in(const weft_module *module)
-{
-    wf_host *host = wf_host_of(module->context);
-    if (host->insertion_point && host->insertion_point->module == module)
-        host->insertion_point = NULL;
-}
-
 /* Where an op that the user makes in this block goes. */
 static inline wf_cursor wf_build_cursor(weft_block *block)
 {
-    weft_op *before = wf_host_of(block->module->context)->insertion_point;
+    weft_op *before = block->module->insertion_point;
     return before && before->block == block ? wf_before(before) : wf_at_end(block);
 }
 

@@ -20,13 +20,11 @@ static bool check_place(const char *caller, const weft_block *block, wf_values o
            check_operands(block->module, caller, operands);
 }
 
-weft_status weft_context_set_insertion_point(weft_context *context, weft_op *before)
+weft_status weft_module_set_insertion_point(weft_module *module, weft_op *before)
 {
-    if (!context || (before && !wf_check_subject(__func__, before)))
+    if (!module || (before && !wf_check_op(module, __func__, before)))
         return WEFT_ERROR_USAGE;
-    if (before && before->module->context != context)
-        return wf_refuse(context, __func__, "the op belongs to another context");
-    wf_host_of(context)->insertion_point = before;
+    module->insertion_point = before;
     return WEFT_OK;
 }
 

@@ -64,14 +64,12 @@ void wf_callback_enter(wf_callback *callback, weft_module *module)
     wf_host *host = wf_host_of(module->context);
     *callback = (wf_callback){module, host->running, host->memory_failures};
     host->running = callback;
-    wf_clear_insertion_point_in(module);
 }
 
 void wf_callback_leave(const wf_callback *callback, weft_status status)
 {
     wf_host *host = wf_host_of(callback->module->context);
     host->running = callback->outer;
-    wf_clear_insertion_point_in(callback->module);
     if (status == WEFT_ERROR_MEMORY || host->memory_failures != callback->memory_failures)
         wf_out_of_memory(&host->context.heap);
 }

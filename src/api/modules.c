@@ -78,7 +78,6 @@ void weft_module_destroy(weft_module *module)
             return;
         }
     }
-    wf_clear_insertion_point_in(module);
     wf_module_destroy(module);
     wf_context_release(context);
 }

@@ -158,9 +158,8 @@ weft_status weft_op_erase(weft_op *op)
 {
     if (!wf_check_subject(__func__, op) || !check_erasable(__func__, op))
         return WEFT_ERROR_USAGE;
-    wf_host *host = wf_host_of(op->module->context);
-    if (host->insertion_point == op)
-        host->insertion_point = op->next;
+    if (op->module->insertion_point == op)
+        op->module->insertion_point = op->next;
     wf_op_erase(op);
     wf_mark_reshaped(op->module);
     return WEFT_OK;

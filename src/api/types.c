@@ -31,20 +31,13 @@ const weft_type *weft_type_scalar(weft_module *module, const char *name)
     return wrap(type);
 }
 
-static bool can_be_element(const wf_term *type, bool in_memref)
-{
-    wf_kind kind = wf_resolve(type)->kind;
-    return kind != WF_NONE_TYPE && kind != WF_TUPLE_TYPE && kind != WF_FUNCTION_TYPE &&
-           !wf_is_tensor(type) && (in_memref || !wf_is_memref(type));
-}
-
 static bool check_shaped(weft_module *module, const char *caller, wf_ints shape,
                          const weft_type *element, bool in_memref)
 {
     if (!module || !wf_check_shape(module->context, caller, shape.items, shape.count) ||
         !wf_check_term(module, caller, element))
         return false;
-    return can_be_element(wf_term_of(element), in_memref) ||
+    return wf_can_be_element(wf_term_of(element), in_memref) ||
            wf_misuse(module->context, caller, "that type cannot be an element");
 }
 

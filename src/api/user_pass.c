@@ -22,8 +22,10 @@ static bool run_user_pass(wf_pass_run *run)
     weft_context *context = own->context;
     size_t errors = context->reporter.error_count;
     wf_callback callback;
+    run->module->insertion_point = NULL;
     wf_callback_enter(&callback, run->module);
     weft_status status = own->function(own->user, (weft_pass_run *)run);
+    run->module->insertion_point = NULL;
     wf_callback_leave(&callback, status);
     if (context->reporter.error_count != errors)
         return false;

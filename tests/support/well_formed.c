@@ -74,7 +74,9 @@ static bool take_value(const char **at)
 {
     bool is_object = take_token(at, "{");
     if (!is_object && !take(at, "["))
-        return **at == '"' ? take_string(at) : take(at, "null") || take_number(at);
+        return **at == '"'
+                   ? take_string(at)
+                   : take(at, "null") || take(at, "true") || take(at, "false") || take_number(at);
     const char *close = is_object ? "}" : "]";
     if (take_token(at, close))
         return true;

@@ -134,8 +134,7 @@ START_TEST(a_finished_edit_leaves_no_stale_wait_or_address)
 {
     weft_module *module = fixture_parse(sample);
     fixture_run(module, "allocate-l1,insert-waits");
-    ASSERT_OK(weft_context_set_insertion_point(fixture_context(),
-                                               fixture_op(module, "weft.compute", 0)));
+    ASSERT_OK(weft_module_set_insertion_point(module, fixture_op(module, "weft.compute", 0)));
     weft_op *load = fixture_op(module, "weft.copy", 0);
     weft_op *again = weft_op_clone(load, weft_op_block(load));
     ck_assert_ptr_eq(weft_op_next(again), fixture_op(module, "weft.compute", 0));
@@ -172,9 +171,9 @@ START_TEST(clones_and_branches)
     ASSERT_OK(weft_op_erase(branch));
 
     /* An insertion point that is erased passes to the next op. */
-    weft_context_set_insertion_point(fixture_context(), end);
+    weft_module_set_insertion_point(module, end);
     weft_op *marker = weft_op_create(next, "x.marker", NULL, 0, NULL, 0, 0);
-    weft_context_set_insertion_point(fixture_context(), marker);
+    weft_module_set_insertion_point(module, marker);
     ASSERT_OK(weft_op_erase(marker));
     ck_assert_ptr_eq(weft_op_next(weft_op_clone(outer, next)), end);
     ASSERT_NOT_MADE(weft_op_clone(outer, weft_op_body(outer)), "into itself");
@@ -198,8 +197,9 @@ START_TEST(refuses_bad_descriptors)
     ASSERT_NOT_MADE(weft_descriptor_register(context, "my.b", (weft_op_kind)9, NULL), "kind");
     ASSERT_REFUSED(weft_descriptor_set_work(own, 0, NULL), "from 1");
     ASSERT_REFUSED(weft_descriptor_set_splitting(own, NULL, NULL), "is NULL");
-    fixture_parse("");
+    weft_module *module = weft_module_create(context);
     ASSERT_REFUSED(weft_descriptor_set_work(own, 2, NULL), "before any module");
+    weft_module_destroy(module);
 }
 END_TEST
 

@@ -9,14 +9,10 @@ static const struct {
     double value;
     const char *text;
 } floats[] = {
-    {"f64", 0.1, "1.0e-01 : f64"},
-    {"f64", 0.1F, "1.0000000149011612e-01 : f64"},
-    {"f32", 0.1F, "1.0e-01 : f32"},
-    {"bf16", -1536, "-1.536e+03 : bf16"},
-    {"f32", -0.0, "-0.0e+00 : f32"},
-    {"f32", -INFINITY, "0xFF800000 : f32"},
-    {"f16", INFINITY, "0x7C00 : f16"},
-    {"bf16", NAN, "0x7FC0 : bf16"},
+    {"f64", 0.1, "1.0e-01 : f64"},     {"f64", 0.1F, "1.0000000149011612e-01 : f64"},
+    {"f32", 0.1F, "1.0e-01 : f32"},    {"bf16", -1536, "-1.536e+03 : bf16"},
+    {"f32", -0.0, "-0.0e+00 : f32"},   {"f32", -INFINITY, "0xFF800000 : f32"},
+    {"f16", INFINITY, "0x7C00 : f16"}, {"bf16", NAN, "0x7FC0 : bf16"},
 };
 
 START_TEST(writes_floats)
@@ -89,7 +85,7 @@ START_TEST(writes_elements)
     ck_assert_str_eq(
         weft_attr_text(weft_attr_dense_floats(weft_type_parse(module, "tensor<2xf16>"), values, 2)),
         "dense<[5.0e-01, 0x7C00]> : tensor<2xf16>");
-    ASSERT_NOT_MADE(weft_attr_dense_ints(bytes, ints, 4), "300");
+    ASSERT_NOT_MADE(weft_attr_dense_ints(bytes, ints, 4), "does not fit in i8");
     ASSERT_NOT_MADE(weft_attr_dense_ints(bytes, ints, 3), "one for each element");
     ASSERT_NOT_MADE(weft_attr_dense_floats(bytes, values, 1), "elements are not f64");
     ASSERT_NOT_MADE(weft_attr_float(weft_type_scalar(module, "i8"), 1), "is not f64");

@@ -85,13 +85,12 @@ static const char buffers[] =
     "}\n"
     "#end = loc(\"net.py\":1:1)\n";
 
-static const char own_ops[] =
-    "!t = tensor<256x256xbf16>\n"
-    "func.func @own(%x: !t) -> !t {\n"
-    "  %0 = \"my.pool\"(%x) : (!t) -> !t\n"
-    "  %1 = \"my.pool\"(%0) : (!t) -> !t\n"
-    "  return %1 : !t\n"
-    "}\n";
+static const char own_ops[] = "!t = tensor<256x256xbf16>\n"
+                              "func.func @own(%x: !t) -> !t {\n"
+                              "  %0 = \"my.pool\"(%x) : (!t) -> !t\n"
+                              "  %1 = \"my.pool\"(%0) : (!t) -> !t\n"
+                              "  return %1 : !t\n"
+                              "}\n";
 
 static const char op_table[] = "{\"ttir.relu\" = {scratch = 4096}}";
 
@@ -142,7 +141,7 @@ static weft_status probe(void *user, weft_pass_run *run)
         weft_attr_dense_floats(weft_type_parse(module, "tensor<2xf32>"), values, 2);
     weft_attr_as_dense_floats(dense, values, 2);
     weft_attr_as_float(weft_attr_float(weft_type_scalar(module, "f64"), 0.3), values);
-    weft_context_set_insertion_point(weft_module_context(module), op);
+    weft_module_set_insertion_point(module, op);
     weft_op_set_attr(weft_op_clone(op, weft_op_block(op)), "device", weft_op_device(op));
     return weft_op_finish_edit(op);
 }
