@@ -1,5 +1,6 @@
 #include "passes/buffer/edit.h"
 
+#include "buffer/op_effect.h"
 #include "dialect/weft.h"
 #include "ir/attr.h"
 #include "ir/calls.h"
@@ -13,6 +14,15 @@ void wf_edit_note(wf_edit *edit, const weft_op *op, unsigned changes)
     edit->changes[wf_enclosing(op, WF_OP_FUNC)->id] |= (unsigned char)changes;
 }
 
+wf_op_vec wf_editable_copies(wf_arena *arena, weft_op *func)
+{
+    wf_op_vec copies = {0};
+    for (weft_op *op = func; op; op = wf_next_in_function(op, func))
+        if (wf_is_copy(op) && !wf_is_tagged_dma(op))
+            WF_PUSH(arena, copies, op);
+    return copies;
+}
+
 static const wf_term *without_range(weft_module *module, const wf_term *dictionary)
 {
     dictionary = wf_dictionary_with(module, dictionary, "weft.address", NULL);
@@ -21,7 +31,7 @@ static const wf_term *without_range(weft_module *module, const wf_term *dictiona
 
 static bool is_unpinned(const weft_value *value)
 {
-    return (wf_value_attr(value, "weft.address") || wf_value_attr(value, "weft.bytes")) &&
+    return (wf_given_address(value, -1) >= 0 || wf_given_bytes(value, -1) >= 0) &&
            !wf_is_pinned(value);
 }
 

@@ -24,6 +24,9 @@ void wf_edit_note(wf_edit *edit, const weft_op *op, unsigned changes);
  * an error. */
 bool wf_edit_finish(wf_edit *edit);
 
+/* The copies of a function that a pass may change, in source order. */
+wf_op_vec wf_editable_copies(wf_arena *arena, weft_op *func);
+
 /* Takes weft.address and weft.bytes off the function's allocs and arguments, unless they are
  * pinned. Returns how many buffers had either. */
 size_t wf_drop_addresses(weft_op *func);

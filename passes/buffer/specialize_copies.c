@@ -49,12 +49,19 @@ static const char *what_is_unknown(const wf_view *side)
                                           : "it reaches positions past 2^60";
 }
 
+static bool is_linalg(const weft_op *copy)
+{
+    return wf_descriptor_of(copy)->linalg != NULL;
+}
+
 static const char *obstacle_to(const specializer *s, const piece *p)
 {
     wf_copy_part part = wf_copy_part_of(s->buffers, p->copy, p->first);
     const wf_elements *from = &part.source.elements, *to = &part.target.elements;
     if (!wf_is_static(from) || !wf_is_static(to))
         return what_is_unknown(wf_is_static(from) ? &part.target : &part.source);
+    if (is_linalg(p->copy) && wf_is_casting_copy(p->copy))
+        return "it casts by linalg's rules";
     if (!p->transfer.has_shape)
         return from->rank == to->rank ? "its size does not fit in 64 bits"
                                       : "its sides differ in rank";
@@ -138,7 +145,7 @@ static weft_op *build_dma(const piece *p)
         wf_op_create(wf_before(copy),
                      &(wf_op_parts){.code = WF_OP_DMA,
                                     .operands = WF_VALUES(p->transfer.source, p->transfer.target),
-                                    .properties = copy->properties,
+                                    .properties = is_linalg(copy) ? NULL : copy->properties,
                                     .attributes = copy->attributes,
                                     .origin = copy});
     for (size_t i = 0; wf_code(copy) == WF_OP_COPY_REGION && i < WF_REGION_KEY_COUNT; i++)
@@ -244,7 +251,7 @@ static bool specialize_copies(wf_pass_run *run)
     wf_warn_of_unknown_spaces(s.buffers, run->functions);
     wf_devices devices = {.arena = run->arena};
     WF_EACH (weft_op *, func, run->functions) {
-        wf_op_vec copies = wf_copies_in(run->arena, *func);
+        wf_op_vec copies = wf_editable_copies(run->arena, *func);
         s.device = copies.count ? wf_device_of(&devices, *func) : NULL;
         if (copies.count && !s.device)
             return false;

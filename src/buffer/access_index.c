@@ -32,27 +32,22 @@ static uint32_t now(const wf_access_index *index)
     return (uint32_t)index->entries.count;
 }
 
-static void add_entry(wf_access_index *index, weft_op *op, wf_access access, uint32_t operand)
+static void add_entry(wf_access_index *index, weft_op *op, wf_access access)
 {
     WF_PUSH(index->buffers->arena, index->entries,
-            (wf_timed_access){.access = access, .op = op, .time = now(index), .operand = operand});
+            (wf_timed_access){.access = access, .op = op, .time = now(index)});
 }
 
 static void add_own_entries(wf_access_index *index, weft_op *op, wf_access_vec *accesses)
 {
     wf_effect effect = wf_effect_of(op);
     if (effect == WF_EFFECT_UNKNOWN && wf_code(op) != WF_OP_FOR && wf_code(op) != WF_OP_YIELD)
-        add_entry(index, op, (wf_access){.kind = WF_WRITE}, 0);
+        add_entry(index, op, (wf_access){.kind = WF_WRITE});
     accesses->count = 0;
     wf_append_own_accesses(index->buffers, op, index->buffers->arena, accesses);
-    uint32_t next = 0;
-    WF_EACH (const wf_access, access, *accesses) {
-        if (!access->view.value || !index->wanted[access->view.root->group])
-            continue;
-        while (effect == WF_EFFECT_COMPUTE && wf_operand(op, next) != access->view.value)
-            next++;
-        add_entry(index, op, *access, effect == WF_EFFECT_COMPUTE ? next++ : 0);
-    }
+    WF_EACH (const wf_access, access, *accesses)
+        if (access->view.value && index->wanted[access->view.root->group])
+            add_entry(index, op, *access);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): one level for each region, which WF_MAX_NESTING limits */

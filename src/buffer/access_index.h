@@ -9,7 +9,6 @@ typedef struct wf_timed_access {
     wf_access access; /* its root is NULL for an op that may access whatever escapes */
     weft_op *op;
     uint32_t time;
-    uint32_t operand; /* for a read by a copy or a compute */
     bool removed;
 } wf_timed_access;
 

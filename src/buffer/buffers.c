@@ -5,6 +5,7 @@
 #include "buffer/across_calls.h"
 #include "buffer/op_effect.h"
 #include "buffer/views.h"
+#include "dialect/memref.h"
 #include "dialect/weft.h"
 #include "ir/func.h"
 #include "ir/module.h"
@@ -28,7 +29,7 @@ typedef struct builder {
     WF_VEC(uint32_t) leaders; /* the union-find, by root index */
     WF_VEC(capture) captures; /* roots given to unknown ops, which may hand them out again */
     wf_root_vec given_away;   /* those that more than a known callee may keep */
-    wf_map globals;           /* the first root of each symbol */
+    wf_map globals;           /* a `global`, by name */
     wf_value_vec chain;
     bool *on_chain; /* by value id */
 } builder;
@@ -84,33 +85,42 @@ static const wf_view *set_view(builder *b, wf_view view)
     return b->buffers->views[view.value->id] = wf_duplicate(b->arena, &view, sizeof view);
 }
 
-static wf_str global_named_by(const weft_op *op)
+/* Modules may each have a global of one name, which count as one. */
+typedef struct global {
+    const wf_root *first;
+    bool is_constant; /* all of that name are, and there is one */
+    bool is_defined;
+} global;
+
+static global *global_named(builder *b, wf_str name)
 {
-    if (!wf_has_trait(op, WF_NAMES_GLOBAL))
-        return (wf_str){NULL, 0};
-    if (op->form != WF_FORM_OPAQUE)
-        return wf_symbol_name(wf_attr(op, "name"), 0);
-    wf_str text = wf_str_trim(op->syntax->text);
-    if (!wf_str_starts(text, "@"))
-        return (wf_str){NULL, 0};
-    text = wf_str_slice(text, 1, text.length);
-    if (wf_str_starts(text, "\""))
-        return wf_unquote(op->module, text);
-    size_t length = 0;
-    while (length < text.length && !strchr(" \t\r\n:/", text.data[length]))
-        length++;
-    return wf_str_slice(text, 0, length);
+    void **slot = wf_map_slot(&b->globals, name);
+    return *slot = *slot ? *slot : WF_NEW(b->arena, global);
+}
+
+static void list_globals(builder *b)
+{
+    weft_op *file = b->buffers->module->root;
+    for (const weft_op *op = file; op;
+         op = wf_code(op) == WF_OP_FUNC ? wf_walk_past(op, file) : wf_walk_next(op, file)) {
+        if (wf_descriptor_of(op)->tag != WF_MEMREF_GLOBAL || !wf_symbol_of(op).data)
+            continue;
+        global *named = global_named(b, wf_symbol_of(op));
+        named->is_constant =
+            wf_is_constant_global(op) && (named->is_constant || !named->is_defined);
+        named->is_defined = true;
+    }
 }
 
 static void note_storage(builder *b, wf_root *root, const weft_op *op)
 {
     root->on_stack = wf_has_trait(op, WF_IS_ON_STACK);
     root->is_constant = wf_code(op) == WF_OP_CALL && wf_is_cached_call(op);
-    wf_str symbol = global_named_by(op);
-    if (!symbol.data)
+    if (!wf_has_trait(op, WF_NAMES_GLOBAL) || !wf_referenced_symbol(op).data)
         return;
-    void **first = wf_map_slot(&b->globals, symbol);
-    root->global = *first = *first ? *first : root;
+    global *named = global_named(b, wf_referenced_symbol(op));
+    root->global = named->first = named->first ? named->first : root;
+    root->is_constant = named->is_constant;
 }
 
 /* A constant can stay out of the external group, as it conflicts with nothing. */
@@ -147,9 +157,26 @@ static const wf_view *make_root(builder *b, weft_value *value)
     return set_view(b, (wf_view){.root = root, .value = value, .elements = root->elements});
 }
 
+static const wf_view_base *base_of(builder *b, const weft_op *view, const wf_view *source)
+{
+    const wf_elements *bytes = &source->elements;
+    int64_t shift = wf_add(wf_constant_value(wf_operand(view, 1)), bytes->offset);
+    if (bytes->rank != 1 || bytes->strides[0] != 1 ||
+        wf_scalar_bytes(wf_element_type(wf_operand_type(view, 0))) != 1)
+        shift = WF_UNKNOWN;
+    wf_view_base base = {wf_add(shift, source->base ? source->base->shift : 0),
+                         wf_element_type(view->results[0].type)};
+    return wf_duplicate(b->arena, &base, sizeof base);
+}
+
 static const wf_view *make_view(builder *b, weft_value *value, const wf_view *source)
 {
     wf_view view = {.root = source->root, .value = value, .base = source->base};
+    if (wf_is_memref_view(value->op)) {
+        view.base = base_of(b, value->op, source);
+        view.elements = wf_declared_elements(b->arena, value);
+        return set_view(b, view);
+    }
     const char *fault = wf_view_elements(b->arena, value->op, source->elements, &view.elements);
     if (fault)
         WF_PUSH(b->arena, b->buffers->faults, (wf_view_fault){value->op, fault});
@@ -170,8 +197,7 @@ static const wf_view *resolve(builder *b, weft_value *value)
     const wf_view **views = b->buffers->views;
     if (views[value->id] || !may_be_buffer(value))
         return views[value->id];
-    while (!views[value->id] && !b->on_chain[value->id] && value->op &&
-           wf_has_trait(value->op, WF_IS_VIEW)) {
+    while (!views[value->id] && !b->on_chain[value->id] && value->op && wf_is_view(value->op)) {
         b->on_chain[value->id] = true;
         WF_PUSH(b->arena, b->chain, value);
         value = wf_operand(value->op, 0);
@@ -306,6 +332,7 @@ static builder walk_module(wf_arena *arena, weft_module *module, const wf_callee
                  .arena = arena,
                  .globals = {.arena = arena},
                  .on_chain = WF_NEW_ARRAY(arena, bool, module->value_count)};
+    list_globals(&b);
     WF_WALK (op, module->root)
         visit(&b, op);
     return b;

@@ -127,7 +127,7 @@ static void check_padding(const checker *c, const weft_op *op)
     /* A reinterpret cast that does anything else is a slice. */
     bool reshapes = wf_code(op) != WF_OP_REINTERPRET_CAST ||
                     (wf_is_dense(from) == WF_YES && wf_is_dense(to) == WF_YES);
-    if (!reshapes || !view->root->tile_width || wf_index_count(from) <= 0 ||
+    if (!reshapes || view->base || !view->root->tile_width || wf_index_count(from) <= 0 ||
         wf_index_count(from) != wf_index_count(to))
         return;
     wf_ints before = {from->sizes, from->rank}, after = {to->sizes, to->rank};

@@ -1,6 +1,9 @@
 #include "buffer/effects.h"
 
+#include "dialect/linalg.h"
+#include "dialect/memref.h"
 #include "ir/attr.h"
+#include "ir/func.h"
 #include "ir/module.h"
 #include "ir/type.h"
 
@@ -23,8 +26,39 @@ static wf_elements dma_side(const weft_op *dma, const char *offset_key, const ch
                          : wf_flat_elements(offset, sizes.items);
 }
 
+/* A memref.dma_start moves consecutive elements from an index on. Where it is strided, or its
+ * buffer is, only the sizes are known. */
+static wf_view tagged_side(const wf_buffers *buffers, const weft_op *op, const wf_memref_dma *dma,
+                           wf_subscripted side)
+{
+    wf_view view = *wf_view_of(buffers, wf_operand(op, side.buffer));
+    const wf_elements all = view.elements;
+    bool is_flat =
+        !dma->is_strided && wf_is_dense(&all) == WF_YES && all.rank == side.indices.count;
+    int64_t offset = is_flat ? all.offset : WF_UNKNOWN;
+    for (size_t i = 0; is_flat && i < all.rank; i++) {
+        int64_t index = wf_constant_value(wf_operand(op, side.indices.first + i));
+        offset = wf_add(offset, index ? wf_mul(index, all.strides[i]) : 0);
+    }
+    int64_t count = wf_constant_value(wf_operand(op, dma->count)), run = count, stride = count;
+    if (dma->is_strided) {
+        stride = wf_constant_value(wf_operand(op, op->operand_count - 2));
+        run = wf_constant_value(wf_operand(op, op->operand_count - 1));
+    }
+    bool is_sized = count >= 0 && run >= 0;
+    const int64_t figures[] = {is_sized ? wf_ceil_div(count, wf_max(run, 1)) : WF_UNKNOWN,
+                               is_sized ? run : WF_UNKNOWN, stride, 1};
+    const int64_t *kept = wf_duplicate(buffers->arena, figures, sizeof figures);
+    view.elements = (wf_elements){offset, 2, kept, kept + 2};
+    return view;
+}
+
 wf_copy_part wf_copy_part_of(const wf_buffers *buffers, const weft_op *copy, size_t index)
 {
+    wf_memref_dma dma;
+    if (wf_is_tagged_dma(copy) && wf_read_memref_dma(copy, &dma))
+        return (wf_copy_part){tagged_side(buffers, copy, &dma, dma.source),
+                              tagged_side(buffers, copy, &dma, dma.target)};
     wf_copy_part part = {*wf_view_of(buffers, wf_operand(copy, 0)),
                          *wf_view_of(buffers, wf_operand(copy, index + 1))};
     if (wf_code(copy) == WF_OP_COPY_REGION) {
@@ -39,13 +73,18 @@ wf_copy_part wf_copy_part_of(const wf_buffers *buffers, const weft_op *copy, siz
 
 bool wf_is_casting_copy(const weft_op *copy)
 {
+    wf_memref_dma dma;
+    size_t target =
+        wf_is_tagged_dma(copy) && wf_read_memref_dma(copy, &dma) ? dma.target.buffer : 1;
     return !wf_same(wf_element_type(wf_operand_type(copy, 0)),
-                    wf_element_type(wf_operand_type(copy, 1)));
+                    wf_element_type(wf_operand_type(copy, target)));
 }
 
 size_t wf_freed_operand_count(const weft_op *op)
 {
-    return wf_code(op) == WF_OP_DEALLOC;
+    bool frees_first =
+        wf_code(op) == WF_OP_DEALLOC || wf_descriptor_of(op)->tag == WF_MEMREF_REALLOC;
+    return frees_first && op->operand_count;
 }
 
 bool wf_frees_operand(const wf_buffers *buffers, const weft_op *op, size_t index)
@@ -63,7 +102,12 @@ typedef struct collector {
 static void add(const collector *c, wf_view view, wf_access_kind kind, bool overwrites)
 {
     overwrites = overwrites && c->certain && wf_is_static(&view.elements);
-    WF_PUSH(c->arena, *c->accesses, (wf_access){view, kind, overwrites});
+    WF_PUSH(c->arena, *c->accesses, (wf_access){view, kind, overwrites, 0});
+}
+
+static void add_read(const collector *c, wf_view view, size_t operand)
+{
+    WF_PUSH(c->arena, *c->accesses, (wf_access){view, WF_READ, false, (uint32_t)operand});
 }
 
 static void add_whole_root(const collector *c, weft_value *value, wf_access_kind kind)
@@ -92,13 +136,19 @@ static bool may_update_in_place(const weft_op *compute, size_t ins, const weft_v
 
 static void add_compute(const collector *c, const weft_op *compute)
 {
-    size_t ins = wf_compute_in_count(compute);
+    bool is_linalg = wf_code(compute) != WF_OP_COMPUTE;
+    size_t ins = is_linalg ? wf_linalg_in_count(compute) : wf_compute_in_count(compute);
     for (size_t i = 0; i < compute->operand_count; i++) {
         const wf_view *view = wf_view_of(c->buffers, wf_operand(compute, i));
-        if (view && i < ins)
-            add(c, *view, WF_READ, false);
-        else if (view)
-            add(c, *view, WF_WRITE, !may_update_in_place(compute, ins, view->value));
+        if (!view)
+            continue;
+        bool is_read = i < ins || (is_linalg && wf_linalg_reads_out(compute, i));
+        if (is_read)
+            add_read(c, *view, i);
+        if (i >= ins)
+            add(c, *view, WF_WRITE,
+                !is_read && !may_update_in_place(compute, ins, view->value) &&
+                    (!is_linalg || wf_linalg_writes_whole_out(compute, i)));
     }
     add_local_memory(c, compute, WF_READ);
 }

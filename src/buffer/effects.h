@@ -14,12 +14,14 @@ typedef enum wf_access_kind {
 typedef struct wf_access {
     wf_view view;
     wf_access_kind kind;
-    bool overwrites; /* a write that surely replaces each of a static set of elements */
+    bool overwrites;  /* a write that surely replaces each of a static set of elements */
+    uint32_t operand; /* for a read by a copy or a compute */
 } wf_access;
 typedef WF_VEC(wf_access) wf_access_vec;
 
 /* Appends the op's accesses. A copy gives a read and a write, for
- * each region in order. A compute gives its operands in order and then, if its function
+ * each region in order. A compute gives its operands in order, with a read before the write of an
+ * out that it reads, and then, if its function
  * has any, a read of all local memory. An op of unknown effect reads and writes the whole root
  * of each operand, and does whatever the ops inside it do. */
 void wf_append_accesses(const wf_buffers *buffers, const weft_op *op, wf_arena *arena,
@@ -35,7 +37,7 @@ bool wf_frees_operand(const wf_buffers *buffers, const weft_op *op, size_t index
 /* The two sides of a copy of any kind. Only a weft.copy_region has more than one part. */
 static inline size_t wf_copy_part_count(const weft_op *copy)
 {
-    return copy->operand_count - 1;
+    return wf_code(copy) == WF_OP_COPY_REGION ? copy->operand_count - 1 : 1;
 }
 
 typedef struct wf_copy_part {
@@ -43,6 +45,13 @@ typedef struct wf_copy_part {
 } wf_copy_part;
 
 wf_copy_part wf_copy_part_of(const wf_buffers *buffers, const weft_op *copy, size_t index);
+/* Whether each side is all of its operand, as it is for all but weft.copy_region and the DMAs. */
+static inline bool wf_copies_whole_operands(const weft_op *copy)
+{
+    return wf_code(copy) != WF_OP_COPY_REGION && wf_code(copy) != WF_OP_DMA &&
+           !wf_is_tagged_dma(copy);
+}
+
 /* Whether the element types of its sides differ. */
 bool wf_is_casting_copy(const weft_op *copy);
 

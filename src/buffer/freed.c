@@ -62,7 +62,7 @@ static void list_uses(checker *c)
     size_t *next = WF_NEW_ARRAY(c->arena, size_t, count + 2);
     for (size_t pass = 0; pass < 2; pass++) {
         WF_WALK (op, file)
-            for (size_t i = 0; i < op->operand_count; i++) {
+            for (size_t i = wf_reads_shape_only(op); i < op->operand_count; i++) {
                 const wf_root *root = wf_root_of(c->buffers, wf_operand(op, i));
                 if (root && pass == 0)
                     next[root->index + 2]++;

@@ -193,6 +193,8 @@ static void trace(wf_identities *ids, const wf_root *root)
         trace_branches(ids, root, value->block);
     else if (callee && !value->bound)
         trace_call(ids, root, op, ids->returns[callee->id]);
+    else if (wf_has_trait(op, WF_MAKES_BUFFER))
+        return;
     else if (wf_is_choice(op) && value->op && !value->bound)
         trace_choice(ids, root, op);
     else

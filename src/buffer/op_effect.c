@@ -1,5 +1,7 @@
 #include "buffer/op_effect.h"
 
+#include "dialect/linalg.h"
+#include "dialect/memref.h"
 #include "ir/type.h"
 
 static bool is_scalar(const wf_term *type)
@@ -21,12 +23,87 @@ static bool is_scalar_arithmetic(const weft_op *op)
     return pure && op->result_count && !op->region_count && !op->successor_count;
 }
 
-wf_effect wf_effect_of(const weft_op *op)
+static wf_effect described_effect(const weft_op *op)
 {
     wf_effect effect = wf_descriptor_of(op)->effect;
     if (effect != WF_EFFECT_SCALAR)
         return effect;
     return is_scalar_arithmetic(op) ? WF_EFFECT_PURE : WF_EFFECT_UNKNOWN;
+}
+
+static bool has_scalar_operands(const weft_op *op)
+{
+    for (size_t i = 0; i < op->operand_count; i++)
+        if (!is_scalar(wf_operand_type(op, i)))
+            return false;
+    return true;
+}
+
+/* Whether it is a linalg op on buffers that accesses nothing but its operands. */
+static bool is_linalg_kernel(const weft_op *op)
+{
+    if (op->result_count || op->region_count > 1 || !wf_is_linalg_op(op))
+        return false;
+    for (size_t i = 0; i < op->operand_count; i++)
+        if (wf_is_tensor(wf_operand_type(op, i)))
+            return false;
+    const weft_block *body = wf_body(op);
+    for (const weft_op *inner = body ? body->first : NULL; inner; inner = inner->next) {
+        bool is_pure = inner->next ? described_effect(inner) == WF_EFFECT_PURE
+                                   : wf_descriptor_of(inner)->tag == WF_LINALG_YIELD;
+        if (!is_pure || !has_scalar_operands(inner))
+            return false;
+    }
+    return true;
+}
+
+static wf_effect linalg_effect(const weft_op *op)
+{
+    if (!is_linalg_kernel(op))
+        return WF_EFFECT_UNKNOWN;
+    const wf_term *from = wf_operand_type(op, 0);
+    bool copies = wf_descriptor_of(op)->tag == WF_LINALG_COPY && wf_is_memref(from) &&
+                  wf_shape(from).count == wf_shape(wf_operand_type(op, 1)).count;
+    return copies ? WF_EFFECT_COPY : WF_EFFECT_COMPUTE;
+}
+
+bool wf_is_memref_view(const weft_op *op)
+{
+    return wf_descriptor_of(op)->tag == WF_MEMREF_VIEW && wf_tag_of(op) &&
+           wf_as(wf_operand_type(op, 0), WF_MEMREF_TYPE) &&
+           wf_as(op->results[0].type, WF_MEMREF_TYPE);
+}
+
+bool wf_is_tagged_dma(const weft_op *op)
+{
+    unsigned tag = wf_descriptor_of(op)->tag;
+    wf_memref_dma dma;
+    if ((tag != WF_MEMREF_DMA_START && tag != WF_MEMREF_DMA_WAIT) || !wf_read_memref_dma(op, &dma))
+        return false;
+    return tag == WF_MEMREF_DMA_WAIT || (wf_is_memref(wf_operand_type(op, dma.source.buffer)) &&
+                                         wf_is_memref(wf_operand_type(op, dma.target.buffer)));
+}
+
+wf_effect wf_effect_of(const weft_op *op)
+{
+    const wf_descriptor *descriptor = wf_descriptor_of(op);
+    if (descriptor->linalg)
+        return linalg_effect(op);
+    switch (descriptor->tag) {
+    case WF_LINALG_YIELD:
+        return is_linalg_kernel(wf_parent(op)) ? WF_EFFECT_PURE : WF_EFFECT_UNKNOWN;
+    case WF_MEMREF_VIEW:
+        return wf_is_memref_view(op) ? WF_EFFECT_PURE : WF_EFFECT_UNKNOWN;
+    case WF_MEMREF_DIM:
+    case WF_MEMREF_GET_GLOBAL:
+        return wf_tag_of(op) ? WF_EFFECT_PURE : WF_EFFECT_UNKNOWN;
+    case WF_MEMREF_DMA_START:
+        return wf_is_tagged_dma(op) ? WF_EFFECT_COPY : WF_EFFECT_UNKNOWN;
+    case WF_MEMREF_DMA_WAIT:
+        return wf_is_tagged_dma(op) ? WF_EFFECT_WAIT : WF_EFFECT_UNKNOWN;
+    default:
+        return described_effect(op);
+    }
 }
 
 bool wf_may_defer_regions(const weft_op *op)

@@ -52,6 +52,20 @@ static bool check_overlaps(const wf_buffers *buffers, const weft_op *op, wf_acce
     return true;
 }
 
+static bool check_memref_view(const wf_buffers *buffers, const weft_op *op)
+{
+    const wf_view *view = wf_view_of(buffers, op->results);
+    wf_range reach = wf_view_range(view), all = wf_range_of(&view->root->elements);
+    bool is_known = reach.first != WF_UNKNOWN && wf_index_count(&view->elements) > 0;
+    if (!is_known || !wf_is_distinct(view->root) ||
+        (reach.first >= all.first && reach.last <= all.last))
+        return true;
+    return wf_op_error(op, "'memref.view' is out of bounds: it reaches byte %s of %s, which has %s",
+                       wf_grouped(reach.first < all.first ? reach.first : reach.last).text,
+                       wf_spell_value(buffers->arena, view->root->value),
+                       wf_grouped(wf_index_count(&view->root->elements)).text);
+}
+
 bool wf_check_operands(const wf_buffers *buffers, const weft_op *func)
 {
     wf_access_vec accesses = {0};
@@ -59,6 +73,7 @@ bool wf_check_operands(const wf_buffers *buffers, const weft_op *func)
     for (const weft_op *op = func; op; op = wf_next_in_function(op, func)) {
         if (wf_effect_of(op) == WF_EFFECT_UNKNOWN)
             continue;
+        sound &= !wf_is_memref_view(op) || check_memref_view(buffers, op);
         accesses.count = 0;
         wf_append_own_accesses(buffers, op, buffers->arena, &accesses);
         sound &= check_constants(buffers, op, accesses) &&

@@ -2,12 +2,17 @@
  * type is then held against that, so a type never hides what is known, nor contradicts it. */
 #include "buffer/views.h"
 
+#include "buffer/op_effect.h"
 #include "dialect/buffer_ops.h"
 #include "ir/attr.h"
 #include "ir/func.h"
 #include "ir/type.h"
 
 #include <inttypes.h>
+
+enum {
+    VIEW_SIZES = 2 /* the operands of a memref.view: its source, its shift, and then its sizes */
+};
 
 /* wf_elements that can be written. */
 typedef struct figures {
@@ -88,8 +93,12 @@ wf_elements wf_declared_elements(wf_arena *arena, const weft_value *value)
         return wf_unknown_elements();
     figures f;
     read_type(value->type, &f);
-    if (value->op && wf_code(value->op) == WF_OP_ALLOC && value->op->operand_count) {
-        fill_from_operands(value->op, &(size_t){0}, f.sizes, f.rank);
+    const weft_op *op = value->op;
+    size_t first_size = op && wf_is_memref_view(op) ? VIEW_SIZES : 0;
+    size_t dynamic = wf_count_dynamic(wf_shape(value->type));
+    if (op && (first_size || wf_code(op) == WF_OP_ALLOC) && dynamic &&
+        first_size + dynamic <= op->operand_count) {
+        fill_from_operands(op, &first_size, f.sizes, f.rank);
         forget_negative_sizes(&f);
         if (wf_is_plain_memref(value->type) && !may_take_layout_for_space(value->type))
             wf_row_major_strides((wf_ints){f.sizes, f.rank}, f.strides);

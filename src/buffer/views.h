@@ -9,7 +9,7 @@
  * attribute is of a dialect that weft does not know, and so may be a layout and no memory space. */
 bool wf_may_have_unknown_layout(const wf_term *type);
 
-/* What a value's type says, and for an alloc its constant sizes. */
+/* What a value's type says, and for an alloc or a memref.view its constant sizes. */
 wf_elements wf_declared_elements(wf_arena *arena, const weft_value *value);
 /* `source` may know more than the operand's type does. Returns NULL, or a message that says why
  * no such view exists, and then the result's elements are unknown. */

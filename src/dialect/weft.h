@@ -65,7 +65,8 @@ static inline int64_t wf_given_bytes(const weft_value *buffer, int64_t fallback)
 /* WF_UNKNOWN if it gives none. */
 static inline int64_t wf_given_cycles(const weft_op *op)
 {
-    return wf_int_or(wf_attr(op, "cycles"), WF_UNKNOWN);
+    int64_t cycles = wf_int_or(wf_attr(op, "cycles"), WF_UNKNOWN);
+    return cycles < 0 ? WF_UNKNOWN : cycles;
 }
 
 static inline void wf_set_cycles(weft_op *op, int64_t cycles)

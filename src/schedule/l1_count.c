@@ -132,7 +132,7 @@ static const wf_root *l1_result(const counter *c, const weft_op *op)
 /* An unknown op may hand out L1 that is not counted, and freeing that must not count either. */
 static void note_foreign_buffers(counter *c, const weft_op *op)
 {
-    bool passes_on = wf_code(op) == WF_OP_FOR || wf_is_choice(op) || wf_has_trait(op, WF_IS_VIEW) ||
+    bool passes_on = wf_code(op) == WF_OP_FOR || wf_is_choice(op) || wf_is_view(op) ||
                      wf_has_trait(op, WF_IS_SELECT);
     const wf_root *result = passes_on ? NULL : l1_result(c, op);
     if (result)

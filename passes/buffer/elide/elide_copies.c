@@ -34,7 +34,7 @@ static void read_sides(const wf_elider *e, wf_move *move)
 static void add_moves(wf_elider *e, const record *r)
 {
     uint32_t time = wf_times_of_op(e->index, r->copy).begin;
-    bool whole = wf_code(r->copy) == WF_OP_COPY || wf_code(r->copy) == WF_OP_MEMREF_COPY;
+    bool whole = wf_copies_whole_operands(r->copy);
     for (size_t i = 0; i < r->count; i++) {
         if (wf_is_removal(r->verdicts[i]))
             continue;
@@ -59,7 +59,15 @@ static void note_access(wf_elider *e, wf_timed_access *entry)
     }
     facts->accesses++;
     facts->last_use = entry->op;
-    facts->computed |= entry->access.kind == WF_WRITE && wf_code(entry->op) == WF_OP_COMPUTE;
+    facts->computed |= entry->access.kind == WF_WRITE && wf_is_compute(entry->op);
+}
+
+/* A buffer that is asked for its size stays allocated, though no one accesses it. */
+static void note_hidden_uses(wf_elider *e)
+{
+    WF_WALK (op, e->module->root)
+        if (wf_reads_shape_only(op) && wf_root_of(e->buffers, wf_operand(op, 0)))
+            e->facts[wf_root_of(e->buffers, wf_operand(op, 0))->index].accesses++;
 }
 
 /* By group. What no copy accesses has no bearing on any decision. */
@@ -81,6 +89,7 @@ static void survey(wf_elider *e, record_vec records)
     for (uint32_t time = 0; time < end; time++)
         if (wf_access_at(e->index, time)->access.view.root)
             note_access(e, wf_access_at(e->index, time));
+    note_hidden_uses(e);
     WF_EACH (const record, r, records)
         e->moves.capacity += r->count;
     e->moves.items = wf_alloc(e->arena, e->moves.capacity * sizeof(wf_move));
@@ -201,7 +210,7 @@ static record_vec record_copies(const wf_pass_run *run)
 {
     record_vec records = {0};
     WF_EACH (weft_op *const, func, run->functions) {
-        wf_op_vec copies = wf_copies_in(run->arena, *func);
+        wf_op_vec copies = wf_editable_copies(run->arena, *func);
         WF_EACH (weft_op *, copy, copies) {
             record r = {*copy, NULL, wf_copy_part_count(*copy)};
             r.verdicts = WF_NEW_ARRAY(run->arena, wf_verdict, r.count);

@@ -68,7 +68,7 @@ static void sweep_copy(wf_elider *e, const wf_move *moves, size_t count)
 
 static void erase_unused_views(weft_value *value)
 {
-    while (!value->uses && value->op && value->op->block && wf_has_trait(value->op, WF_IS_VIEW)) {
+    while (!value->uses && value->op && value->op->block && wf_is_view(value->op)) {
         weft_op *view = value->op;
         value = wf_operand(view, 0);
         wf_op_erase(view);
@@ -84,7 +84,7 @@ static void erase_unused_buffer(wf_elider *e, weft_op *alloc, wf_op_vec *family)
         if (!family->items[i]->result_count)
             continue;
         WF_EACH_USE (use, &family->items[i]->results[0]) {
-            if (!wf_has_trait(use->op, WF_IS_VIEW) && wf_code(use->op) != WF_OP_DEALLOC)
+            if (!wf_is_view(use->op) && wf_code(use->op) != WF_OP_DEALLOC)
                 return;
             WF_PUSH(e->arena, *family, use->op);
         }

@@ -121,7 +121,7 @@ static bool find_base(wf_elider *e, const wf_move *pair, const wf_timed_access *
 bool wf_can_redirect(wf_elider *e, const wf_move *pair, const wf_timed_access *reader)
 {
     chain c;
-    if (!find_base(e, pair, reader, &c))
+    if (wf_is_tagged_dma(reader->op) || !find_base(e, pair, reader, &c))
         return false;
     const wf_elements *old = &wf_view_of(e->buffers, c.values[c.base])->elements;
     if (wf_code(reader->op) == WF_OP_COPY_REGION)
@@ -223,14 +223,14 @@ void wf_redirect(wf_elider *e, const wf_move *pair, const wf_timed_access *reade
     weft_op *op = reader->op;
     weft_value *old = reader->access.view.value;
     /* The regions of one op share their source. */
-    if (wf_operand(op, reader->operand) != old)
+    if (wf_operand(op, reader->access.operand) != old)
         return;
     chain c;
     find_base(e, pair, reader, &c);
     weft_value *new = stand_in(e, pair, &c);
     bool is_copy = wf_is_copy(op);
     int64_t estimate = is_copy ? wf_estimate_of(e, op) : WF_UNKNOWN;
-    wf_use_set(&op->operands[reader->operand], new);
+    wf_use_set(&op->operands[reader->access.operand], new);
     WF_PUSH(e->arena, e->released, old);
     if (wf_code(op) == WF_OP_DMA) {
         int64_t shift =

@@ -79,8 +79,28 @@ static void check_definitions_come_first(const wf_reorder *reorder, const weft_o
     }
 }
 
-/* Moving any op redoes the waits, which would end such overlap and could make the function slower.
- */
+static void leave_alone(const wf_reorder *reorder, const weft_op *func)
+{
+    for (const weft_op *op = func; op; op = wf_next_in_function(op, func))
+        if (op == func || wf_code(op) != WF_OP_FUNC)
+            WF_EACH_CHILD_BLOCK (block, op)
+                reorder->left_alone[block->id] = true;
+}
+
+/* A memref.dma_start uses its buffers until its wait, which names only a tag. */
+static bool spare_tagged_dmas(const wf_reorder *reorder, const weft_op *func)
+{
+    const weft_op *op = func;
+    while (op && !wf_is_tagged_dma(op))
+        op = wf_next_in_function(op, func);
+    if (!op)
+        return false;
+    wf_op_remark(op, "the function stays as it is: it starts and awaits its own DMAs");
+    leave_alone(reorder, func);
+    return true;
+}
+
+/* Moving any op redoes the waits, which could end an overlap that was made by hand. */
 static void spare_pipelined(const wf_reorder *reorder, const weft_op *func)
 {
     const wf_function_l1 *l1 = wf_l1_of_function(reorder->usage, func);
@@ -93,10 +113,7 @@ static void spare_pipelined(const wf_reorder *reorder, const weft_op *func)
     wf_op_remark(pipelined,
                  "the function stays as it is: its waits keep a copy in flight here, and "
                  "new ones would not; to reorder it, run --insert-waits first");
-    for (const weft_op *op = func; op; op = wf_next_in_function(op, func))
-        if (op == func || wf_code(op) != WF_OP_FUNC)
-            WF_EACH_CHILD_BLOCK (block, op)
-                reorder->left_alone[block->id] = true;
+    leave_alone(reorder, func);
 }
 
 void wf_find_what_stays(const wf_reorder *reorder, weft_op *func)
@@ -115,7 +132,8 @@ void wf_find_what_stays(const wf_reorder *reorder, weft_op *func)
             scratch = wf_max(scratch, wf_compute_scratch(op));
     }
     anchor_shared_pins(reorder, pins, scratch);
-    spare_pipelined(reorder, func);
+    if (!spare_tagged_dmas(reorder, func))
+        spare_pipelined(reorder, func);
 }
 
 /* The uses of an alloc, as ops of its own block. */
@@ -150,7 +168,7 @@ static void note_use(tightener *t, weft_op *op, const weft_value *value)
     weft_op *user = wf_ancestor_in(op, root->value->op->block);
     bool frees = wf_code(op) == WF_OP_DEALLOC;
     u->open_ended |= !user || root->escapes || (frees && (user != op || u->dealloc));
-    if (user == op && (frees || wf_has_trait(op, WF_IS_VIEW)))
+    if (user == op && (frees || wf_is_view(op)))
         WF_PUSH(t->reorder->arena, t->movers, op);
     else if (!u->first && !u->dealloc)
         u->first = user;

@@ -63,11 +63,11 @@ static int64_t usable_cycles(const poser *p, int64_t cycles)
 static wf_task describe(const poser *p, const weft_op *op)
 {
     const wf_op_l1 *l1 = wf_l1_at(p->reorder->usage, op);
-    if (wf_has_trait(op, WF_IS_COPY))
+    if (wf_is_copy(op))
         return (wf_task){.kind = wf_is_local_copy(op) ? WF_TASK_LOCAL_COPY : WF_TASK_COPY,
                          .cycles =
                              usable_cycles(p, wf_copy_cycles(p->reorder->buffers, p->device, op))};
-    if (wf_code(op) != WF_OP_COMPUTE)
+    if (!wf_is_compute(op))
         return (wf_task){.kind = WF_TASK_MARK,
                          .growth = wf_max(wf_min(l1->after - l1->before, p->largest), -p->largest)};
     wf_compute_cost cost = wf_compute_cost_of(p->device, op);
@@ -84,13 +84,13 @@ static void find_accesses(poser *p, weft_op *op)
     wf_append_accesses(buffers, op, p->stretch->arena, &p->accesses);
     if (wf_code(op) == WF_OP_ALLOC) {
         wf_view all = wf_any_part_of(wf_root_of(buffers, op->results), op->results);
-        WF_PUSH(p->stretch->arena, p->accesses, (wf_access){all, WF_WRITE, false});
+        WF_PUSH(p->stretch->arena, p->accesses, (wf_access){.view = all, .kind = WF_WRITE});
     }
     /* Even an empty view has to stay between an alloc and a dealloc that do not move. */
     WF_EACH (wf_access, access, p->accesses)
         if (!wf_index_count(&access->view.elements) &&
             !can_free_anywhere(p->reorder, access->view.root))
-            *access = (wf_access){wf_any_part_of(access->view.root, NULL), WF_READ, false};
+            *access = (wf_access){.view = wf_any_part_of(access->view.root, NULL)};
 }
 
 static void add_task(poser *p, weft_op *op)
@@ -139,8 +139,9 @@ static void add_op(poser *p, weft_op *op)
         add_dealloc(p, op);
         break;
     case WF_EFFECT_PURE: {
-        wf_stretch_buffer *buffer =
-            wf_has_trait(op, WF_IS_VIEW) ? wf_stretch_buffer_of(s, op->results) : NULL;
+        wf_stretch_buffer *buffer = wf_is_view(op) || wf_reads_shape_only(op)
+                                        ? wf_stretch_buffer_of(s, wf_operand(op, 0))
+                                        : NULL;
         if (buffer)
             WF_PUSH(s->arena, buffer->views, op);
         break;

@@ -25,7 +25,7 @@ static const char *name_at(const explainer *e, uint32_t position)
     wf_arena *arena = e->stretch->arena;
     const weft_op *op = e->stretch->task_ops.items[e->order->tasks[position]];
     const char *name = op->name->full;
-    if (wf_has_trait(op, WF_IS_COPY))
+    if (wf_is_copy(op))
         name = "the copy";
     else if (wf_code(op) == WF_OP_COMPUTE)
         name = wf_format(arena, "compute %s", wf_spell(arena, wf_compute_kernel(op)));

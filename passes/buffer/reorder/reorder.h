@@ -33,7 +33,7 @@ typedef struct wf_stretch {
 
 typedef struct wf_stretch_buffer {
     const wf_root *root;
-    wf_op_vec views;
+    wf_op_vec views; /* and the ops that ask for its shape */
     bool used;
 } wf_stretch_buffer;
 

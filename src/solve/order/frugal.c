@@ -11,13 +11,15 @@ typedef struct builder {
 /* Whether running the copy now brings at least as much L1 closer to its end as it takes. */
 static bool is_store(const wf_runner *runner, uint32_t task)
 {
+    if (!wf_task_moves(runner, task))
+        return false;
     int64_t released = 0;
     WF_EACH (const uint32_t, index, wf_task_at(runner, task)->buffers) {
         const wf_task_buffer *buffer = wf_buffer_at(runner, *index);
         if (!buffer->live_out && (buffer->live_in || runner->users_done[*index]))
             released += buffer->bytes;
     }
-    return wf_task_moves(runner, task) && released && released >= wf_bytes_to_take(runner, task);
+    return released && released >= wf_bytes_to_take(runner, task);
 }
 
 /* Runs the task, and then every store that this makes ready. */

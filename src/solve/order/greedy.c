@@ -7,6 +7,7 @@
 
 enum {
     MOST_BACKFILL = 6, /* loads that are tried before giving up on a gap */
+    WIDE = 256,        /* a compute this wide is slow to try, so at most as many copies pass it */
     TREE_STEPS = 2     /* what a walk of the range tree counts as */
 };
 
@@ -143,7 +144,8 @@ static bool issue_load(greedy *g, uint32_t compute, int64_t end)
 
 static void fill_queue(greedy *g, uint32_t compute)
 {
-    for (bool issued = true; issued;) {
+    size_t tries = wf_task_width(wf_task_at(g->runner, compute)) < WIDE ? SIZE_MAX : WIDE;
+    for (bool issued = true; issued && tries; tries--) {
         wf_clock clock = look_ahead(g->runner, WF_NO_TASK, compute).clock;
         if (clock.queue_free >= clock.now)
             return;

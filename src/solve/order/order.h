@@ -39,6 +39,12 @@ static inline int64_t wf_task_compute(const wf_task *task)
     return wf_is_copy_task(task) ? 0 : task->cycles;
 }
 
+/* What the time to run it once grows with. */
+static inline size_t wf_task_width(const wf_task *task)
+{
+    return task->follows.count + task->buffers.count;
+}
+
 static inline bool wf_follows(const wf_task *task, uint32_t other)
 {
     WF_EACH (const uint32_t, earlier, task->follows)

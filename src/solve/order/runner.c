@@ -1,7 +1,9 @@
 #include "solve/order/runner.h"
 
 enum {
-    RECENT_COPIES = 16 /* looking at so many costs about as much as the rest of a step */
+    /* Looking at so many copies, or operands, costs about as much as the rest of a step. */
+    RECENT_COPIES = 16,
+    OPERANDS_PER_STEP = 16
 };
 
 static void find_followers(wf_runner *runner)
@@ -169,7 +171,7 @@ void wf_runner_push(wf_runner *runner, uint32_t index)
     int64_t start = wf_max(state->clock.now, runner->ends[awaited]);
     runner->steps[runner->count++] = (wf_runner_step){*state, index, awaited, start, need};
     runner->done[index] = true;
-    runner->spent++;
+    runner->spent += 1 + (int64_t)(wf_task_width(task) / OPERANDS_PER_STEP);
 
     if (wf_is_copy_task(task)) {
         runner->numbers[index] = ++state->copies;
