@@ -499,6 +499,7 @@ unit_tests_SOURCES = \
     tests/unit/main.c \
     tests/unit/op_table_test.c \
     tests/unit/op_test.c \
+    tests/unit/optimize_layouts_test.c \
     tests/unit/order_test.c \
     tests/unit/out_of_memory_test.c \
     tests/unit/overlap_test.c \

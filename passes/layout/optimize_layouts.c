@@ -176,10 +176,11 @@ static void explain(const placement *p, const wf_tensor_group *group, const wf_k
                                                                     : "must be placed like",
                          wf_spell_value(arena, other->value), p->candidates.reasons[other->index]);
         else if (item->chosen)
-            wf_op_remark(value->op,
-                         "%s moves to L1: it saves %s cycle%s and takes %s B on each core%s", name,
-                         wf_grouped(item->gain).text, wf_plural(item->gain),
-                         wf_grouped(item->bytes).text, together);
+            wf_op_remark(
+                value->op,
+                "%s moves to L1: on its own, that saves %s cycle%s and takes %s B on each core%s",
+                name, wf_grouped(item->gain).text, wf_plural(item->gain),
+                wf_grouped(item->bytes).text, together);
         else
             wf_op_remark(
                 value->op,

@@ -143,57 +143,25 @@ static void put_result(wf_text *text, const int64_t *strides, size_t rank)
         wf_put_char(text, '0');
 }
 
-static int64_t *put_item(int64_t *next, wf_affine_kind kind, int64_t value)
-{
-    next[0] = kind;
-    next[1] = value;
-    return next + 2;
-}
-
-/* The same result in postfix order. Returns where it ends. */
-static int64_t *put_expression(int64_t *next, const int64_t *strides, size_t rank)
-{
-    const int64_t *start = next;
-    for (size_t dim = 0; dim < rank; dim++) {
-        if (!strides[dim])
-            continue;
-        bool is_first = next == start;
-        next = put_item(next, WF_AFFINE_INPUT, (int64_t)dim);
-        if (strides[dim] != 1)
-            next =
-                put_item(put_item(next, WF_AFFINE_CONSTANT, strides[dim]), WF_AFFINE_MULTIPLY, 0);
-        if (!is_first)
-            next = put_item(next, WF_AFFINE_ADD, 0);
-    }
-    return next == start ? put_item(next, WF_AFFINE_CONSTANT, 0) : next;
-}
-
 static const wf_term *collapse_map(weft_module *module, size_t rank, const wf_collapse *collapse,
                                    const int64_t *strides)
 {
-    /* For each dim or result: a row, an end, and up to five items of two numbers. */
-    int64_t ints[WF_AFFINE_HEADER + WF_MAX_RANK * (WF_MAX_RANK + 1 + 1 + 10)];
-    memcpy(ints, (int64_t[]){(int64_t)rank, 0, (int64_t)collapse->count, true},
-           WF_AFFINE_HEADER * sizeof *ints);
+    int64_t rows[WF_MAX_RANK * (WF_MAX_RANK + 1)];
     wf_text *text = wf_template(module);
     wf_put_char(text, '(');
     for (size_t dim = 0; dim < rank; dim++)
         wf_putf(text, "%sd%zu", dim ? ", " : "", dim);
     wf_put(text, ") -> (");
-    int64_t *row = ints + WF_AFFINE_HEADER, *ends = row + collapse->count * (rank + 1);
-    int64_t *items = ends + collapse->count, *next = items;
+    int64_t *row = rows;
     for (size_t result = 0; result < collapse->count; result++, row += rank + 1) {
         for (size_t dim = 0; dim < rank; dim++)
             row[dim] = collapse->items[result] >> dim & 1 ? strides[dim] : 0;
         row[rank] = 0;
         wf_put(text, result ? ", " : "");
         put_result(text, row, rank);
-        next = put_expression(next, row, rank);
-        ends[result] = (next - items) / 2;
     }
     wf_put_char(text, ')');
-    return wf_term_get(module, WF_AFFINE_MAP, wf_text_str(text),
-                       (wf_ints){ints, (size_t)(next - ints)}, WF_NO_TERMS);
+    return wf_linear_map(module, wf_text_str(text), rank, collapse->count, rows);
 }
 
 static const char *form_fault(wf_arena *arena, const wf_layout *layout, const wf_term *element)

@@ -130,13 +130,13 @@ static void put_random_layout(wf_text *text)
                                        "(d0, d1) -> (d0, d0)"};
     static const char *const cells[] = {"f32", "!tt.tile<32x32, f32>",
                                         "!ttcore.tile<16x32, bfp_bf8>"};
-    static const char *const spaces[] = {"l1", "dram"};
-    static const char *const kinds[] = {"interleaved", "block_sharded"};
+    static const char *const places[] = {"l1>>, <interleaved", "l1>>, <block_sharded",
+                                         "l1>>, <height_sharded", "dram>>, <interleaved",
+                                         "dram>>, <width_sharded"};
     wf_putf(text, "#ttnn.ttnn_layout<%s, <", PICK(maps));
     wf_put_shape(text, random_extents(1 + (size_t)fixture_random(3), 4));
     wf_putf(text, ">, memref<1x1x%s", PICK(cells));
-    wf_putf(text, ", #ttnn.buffer_type<%s>>", PICK(spaces));
-    wf_putf(text, ", <%s>>", PICK(kinds));
+    wf_putf(text, ", #ttnn.buffer_type<%s>>", PICK(places));
 }
 
 static const char *random_tensors(void)
