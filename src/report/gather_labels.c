@@ -3,6 +3,7 @@
 
 #include "dialect/weft.h"
 #include "ir/attr.h"
+#include "ir/func.h"
 #include "ir/names.h"
 
 wf_str wf_keep_text(const wf_gatherer *g, wf_str text)
@@ -39,7 +40,7 @@ static void put_op(wf_text *text, const weft_op *op)
         break;
     case WF_OP_CALL:
         wf_put(text, "call of @");
-        wf_put_str(text, wf_symbol_name(wf_attr(op, "callee"), 0));
+        wf_put_str(text, wf_callee_name(op));
         break;
     case WF_OP_FUNC:
         wf_put(text, "entry");
