@@ -23,33 +23,25 @@ wf_op_vec wf_editable_copies(wf_arena *arena, weft_op *func)
     return copies;
 }
 
-static const wf_term *without_range(weft_module *module, const wf_term *dictionary)
-{
-    dictionary = wf_dictionary_with(module, dictionary, "weft.address", NULL);
-    return wf_dictionary_with(module, dictionary, "weft.bytes", NULL);
-}
-
 static bool is_unpinned(const weft_value *value)
 {
-    return (wf_given_address(value, -1) >= 0 || wf_given_bytes(value, -1) >= 0) &&
-           !wf_is_pinned(value);
+    wf_l1_range range = wf_given_range(value);
+    return (range.address != WF_UNKNOWN || range.bytes != WF_UNKNOWN) && !wf_is_pinned(value);
 }
 
 static size_t drop_from_arguments(weft_op *func)
 {
     const weft_block *entry = wf_body(func);
-    size_t count = entry->arguments.count, dropped = 0;
+    size_t dropped = 0;
     wf_arena *arena = wf_scratch_open(wf_module_heap(func->module));
-    const wf_term **dictionaries = WF_NEW_ARRAY(arena, const wf_term *, count);
-    for (size_t i = 0; i < count; i++) {
-        dictionaries[i] = wf_func_attrs(func, "arg_attrs", i);
-        if (is_unpinned(entry->arguments.items[i])) {
-            dictionaries[i] = without_range(func->module, dictionaries[i]);
-            dropped++;
-        }
+    wf_l1_range *ranges = WF_NEW_ARRAY(arena, wf_l1_range, entry->arguments.count);
+    for (size_t i = 0; i < entry->arguments.count; i++) {
+        const weft_value *argument = entry->arguments.items[i];
+        ranges[i] = is_unpinned(argument) ? WF_NO_L1_RANGE : wf_given_range(argument);
+        dropped += is_unpinned(argument);
     }
     if (dropped)
-        wf_func_set_attrs(func, "arg_attrs", (wf_terms){dictionaries, count});
+        wf_set_argument_ranges(func, ranges);
     wf_arena_close(arena);
     return dropped;
 }
@@ -59,8 +51,7 @@ size_t wf_drop_addresses(weft_op *func)
     size_t dropped = drop_from_arguments(func);
     for (weft_op *op = func; op; op = wf_next_in_function(op, func))
         if (wf_code(op) == WF_OP_ALLOC && is_unpinned(op->results)) {
-            op->properties = without_range(op->module, op->properties);
-            op->attributes = without_range(op->module, op->attributes);
+            wf_set_alloc_range(op, WF_NO_L1_RANGE);
             dropped++;
         }
     return dropped;

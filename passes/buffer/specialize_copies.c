@@ -32,9 +32,6 @@ typedef struct piece {
     const char *obstacle; /* why it cannot be a DMA, or NULL */
 } piece;
 
-static const char *const table_keys[] = {"kind",       "sizes",       "src_offset",
-                                         "dst_offset", "src_strides", "dst_strides"};
-
 /* Of a side that is not static. */
 static const char *what_is_unknown(const wf_view *side)
 {
@@ -98,11 +95,6 @@ static int64_t take_share(specializer *s, int64_t weight)
     return share;
 }
 
-static const wf_term *int_array(const weft_op *op, const int64_t *values, size_t count)
-{
-    return wf_dense_array_attr(op->module, "i64", (wf_ints){values, count});
-}
-
 static void set_tables(weft_op *dma, const wf_transfer_shape *shape)
 {
     int64_t sizes[WF_MAX_RANK], from[WF_MAX_RANK], to[WF_MAX_RANK];
@@ -112,30 +104,11 @@ static void set_tables(weft_op *dma, const wf_transfer_shape *shape)
         to[i] = shape->dims[i].dst_stride;
     }
     wf_transfer_kind kind = wf_transfer_kind_of(shape);
-    bool has_strides = kind != WF_TRANSFER_CONTIGUOUS;
-    const wf_term *values[WF_COUNT_OF(table_keys)] = {
-        wf_string_attr(dma->module, wf_str_of(wf_transfer_kind_name(kind))),
-        int_array(dma, sizes, shape->rank),
-        wf_int_attr(dma->module, shape->src_offset),
-        wf_int_attr(dma->module, shape->dst_offset),
-        has_strides ? int_array(dma, from, shape->rank) : NULL,
-        has_strides ? int_array(dma, to, shape->rank) : NULL};
-    /* One dictionary is made for all six, which matters in a long program. */
-    const wf_term *entries[WF_COUNT_OF(table_keys)];
-    size_t count = 0;
-    for (size_t i = 0; i < WF_COUNT_OF(table_keys); i++) {
-        const wf_term *old = wf_attr(dma, table_keys[i]);
-        if (old && !wf_same(old, values[i]))
-            wf_set_attr(dma, table_keys[i], values[i]);
-        else if (!old && values[i])
-            entries[count++] = wf_entry(dma->module, table_keys[i], values[i]);
-    }
-    if (!count)
-        return;
-    wf_term_vec *all = wf_term_buffer(dma->module);
-    wf_terms_append(dma->module, all, (wf_terms){entries, count});
-    wf_terms_append(dma->module, all, wf_entries(dma->attributes));
-    dma->attributes = wf_dictionary(dma->module, WF_TERMS_OF(*all));
+    size_t strides = kind == WF_TRANSFER_CONTIGUOUS ? 0 : shape->rank;
+    wf_set_dma_tables(dma, &(wf_dma_tables){wf_str_of(wf_transfer_kind_name(kind)),
+                                            {sizes, shape->rank},
+                                            {shape->src_offset, {from, strides}},
+                                            {shape->dst_offset, {to, strides}}});
 }
 
 static weft_op *build_dma(const piece *p)
@@ -148,8 +121,8 @@ static weft_op *build_dma(const piece *p)
                                     .properties = is_linalg(copy) ? NULL : copy->properties,
                                     .attributes = copy->attributes,
                                     .origin = copy});
-    for (size_t i = 0; wf_code(copy) == WF_OP_COPY_REGION && i < WF_REGION_KEY_COUNT; i++)
-        wf_set_attr(dma, wf_region_key(i), NULL);
+    if (wf_code(copy) == WF_OP_COPY_REGION)
+        wf_set_copy_regions(dma, (wf_copy_regions){0});
     set_tables(dma, &p->transfer.shape);
     return dma;
 }
@@ -163,10 +136,10 @@ static weft_op *build_regions(const specializer *s, const piece *p)
         operands[i] = wf_operand(p->copy, i ? p->first + i : 0);
     weft_op *op =
         wf_build_like(wf_before(p->copy), p->copy, (wf_values){operands, count + 1}, WF_NO_TERMS);
-    for (size_t i = 0; i < WF_REGION_KEY_COUNT; i++) {
-        wf_ints all = wf_op_ints(p->copy, wf_region_key(i));
-        wf_set_attr(op, wf_region_key(i), int_array(op, all.items + p->first, count));
-    }
+    wf_copy_regions all = wf_copy_regions_of(p->copy);
+    wf_set_copy_regions(op, (wf_copy_regions){{all.src_offsets.items + p->first, count},
+                                              {all.dst_offsets.items + p->first, count},
+                                              {all.counts.items + p->first, count}});
     return op;
 }
 

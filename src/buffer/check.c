@@ -3,11 +3,12 @@
 #include "buffer/check.h"
 
 #include "buffer/effects.h"
-#include "buffer/views.h"
 #include "ir/attr.h"
 #include "ir/module.h"
 #include "ir/names.h"
 #include "ir/type.h"
+#include "dialect/weft.h"
+#include "target/footprint.h"
 
 #include <inttypes.h>
 
@@ -64,8 +65,8 @@ static bool check_region_side(const checker *c, const weft_op *copy, size_t regi
     if (wf_is_dense(view) == WF_NO)
         return wf_op_error(copy, "region %zu needs a dense row-major %s, but %s is strided", region,
                            side, name_of(c, value));
-    wf_ints offsets = wf_op_ints(copy, is_source ? "src_offsets" : "dst_offsets");
-    wf_ints counts = wf_op_ints(copy, "counts");
+    wf_copy_regions regions = wf_copy_regions_of(copy);
+    wf_ints offsets = is_source ? regions.src_offsets : regions.dst_offsets, counts = regions.counts;
     int64_t size = wf_index_count(view), end = offsets.items[region] + counts.items[region];
     if (size == WF_UNKNOWN || end <= size)
         return true;
@@ -131,7 +132,8 @@ static void check_padding(const checker *c, const weft_op *op)
         wf_index_count(from) != wf_index_count(to))
         return;
     wf_ints before = {from->sizes, from->rank}, after = {to->sizes, to->rank};
-    if (!wf_reshape_keeps_padding(before, after, view->root->tile_height, view->root->tile_width))
+    wf_cell tile = {.height = view->root->tile_height, .width = view->root->tile_width};
+    if (!wf_keeps_tile_padding(before, after, tile))
         wf_op_error(op,
                     "reshaping %s to %s in L1 changes the padding of its %" PRId64 "x%" PRId64
                     " tiles, so it cannot be a view",
@@ -168,7 +170,7 @@ static void check_op(checker *c, weft_op *op)
     if (wf_has_trait(op, WF_IS_VIEW) && code != WF_OP_SUBVIEW && code != WF_OP_CAST)
         note_reshape(c, op);
     const weft_op *func = wf_enclosing(op, WF_OP_FUNC);
-    if (func && wf_str_starts(op->name->spelled, "weft."))
+    if (func && wf_is_weft_op(op))
         c->has_weft_ops[func->id] = true;
 }
 

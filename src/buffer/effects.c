@@ -6,24 +6,17 @@
 #include "ir/func.h"
 #include "ir/module.h"
 #include "ir/type.h"
+#include "dialect/weft.h"
 
 enum {
     MOST_OPERAND_PAIRS = 4096 /* to compare in a compute; past it, no out counts as overwritten */
 };
 
-static wf_elements region_side(const weft_op *copy, const char *offsets, size_t index,
-                               const wf_elements *view)
+static wf_elements dma_side(wf_ints sizes, wf_dma_side side)
 {
-    int64_t offset = wf_add(view->offset, wf_op_ints(copy, offsets).items[index]);
-    return wf_flat_elements(offset, &wf_op_ints(copy, "counts").items[index]);
-}
-
-static wf_elements dma_side(const weft_op *dma, const char *offset_key, const char *strides_key)
-{
-    wf_ints sizes = wf_op_ints(dma, "sizes"), strides = wf_op_ints(dma, strides_key);
-    int64_t offset = wf_int_or(wf_attr(dma, offset_key), WF_UNKNOWN);
-    return strides.count ? (wf_elements){offset, sizes.count, sizes.items, strides.items}
-                         : wf_flat_elements(offset, sizes.items);
+    return side.strides.count
+               ? (wf_elements){side.offset, sizes.count, sizes.items, side.strides.items}
+               : wf_flat_elements(side.offset, sizes.items);
 }
 
 /* A memref.dma_start moves consecutive elements from an index on. Where it is strided, or its
@@ -61,12 +54,16 @@ wf_copy_part wf_copy_part_of(const wf_buffers *buffers, const weft_op *copy, siz
                               tagged_side(buffers, copy, &dma, dma.target)};
     wf_copy_part part = {*wf_view_of(buffers, wf_operand(copy, 0)),
                          *wf_view_of(buffers, wf_operand(copy, index + 1))};
+    wf_elements *from = &part.source.elements, *to = &part.target.elements;
     if (wf_code(copy) == WF_OP_COPY_REGION) {
-        part.source.elements = region_side(copy, "src_offsets", index, &part.source.elements);
-        part.target.elements = region_side(copy, "dst_offsets", index, &part.target.elements);
+        wf_copy_regions regions = wf_copy_regions_of(copy);
+        const int64_t *count = &regions.counts.items[index];
+        *from = wf_flat_elements(wf_add(from->offset, regions.src_offsets.items[index]), count);
+        *to = wf_flat_elements(wf_add(to->offset, regions.dst_offsets.items[index]), count);
     } else if (wf_code(copy) == WF_OP_DMA) {
-        part.source.elements = dma_side(copy, "src_offset", "src_strides");
-        part.target.elements = dma_side(copy, "dst_offset", "dst_strides");
+        wf_dma_tables tables = wf_dma_tables_of(copy);
+        *from = dma_side(tables.sizes, tables.source);
+        *to = dma_side(tables.sizes, tables.target);
     }
     return part;
 }

@@ -25,10 +25,10 @@ static bool read_shape(const wf_copy_part *part, wf_transfer_shape *shape)
 }
 
 /* Whether region `index` starts where the one before it ends, within its operand. */
-static bool follows_on(const weft_op *copy, const char *offsets_key, size_t index)
+static bool follows_on(const weft_op *copy, bool is_source, size_t index)
 {
-    wf_ints offsets = wf_op_ints(copy, offsets_key);
-    wf_ints counts = wf_op_ints(copy, "counts");
+    wf_copy_regions regions = wf_copy_regions_of(copy);
+    wf_ints offsets = is_source ? regions.src_offsets : regions.dst_offsets, counts = regions.counts;
     return offsets.items[index] == offsets.items[index - 1] + counts.items[index - 1];
 }
 
@@ -37,7 +37,7 @@ static weft_value *common_target(const weft_op *copy, size_t index, const wf_vie
                                  const wf_view *next)
 {
     if (wf_operand(copy, index) == next->value)
-        return follows_on(copy, "dst_offsets", index) ? joined->value : NULL;
+        return follows_on(copy, false, index) ? joined->value : NULL;
     const wf_root *root = joined->root;
     bool continues = wf_same_base(joined, next) && !joined->base && wf_is_distinct(root) &&
                      wf_is_static(&joined->elements) && wf_is_static(&next->elements) &&
@@ -54,7 +54,7 @@ static size_t join_regions(const wf_buffers *buffers, const weft_op *copy, size_
     *count = joined->source.elements.sizes[0];
     joined->source.elements.sizes = joined->target.elements.sizes = count;
     size_t next = first + 1;
-    for (; next < wf_copy_part_count(copy) && follows_on(copy, "src_offsets", next); next++) {
+    for (; next < wf_copy_part_count(copy) && follows_on(copy, true, next); next++) {
         wf_copy_part part = wf_copy_part_of(buffers, copy, next);
         weft_value *target = common_target(copy, next, &joined->target, &part.target);
         if (!target)

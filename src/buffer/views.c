@@ -7,6 +7,7 @@
 #include "ir/attr.h"
 #include "ir/func.h"
 #include "ir/type.h"
+#include "dialect/memref.h"
 
 #include <inttypes.h>
 
@@ -63,20 +64,21 @@ static bool read_type(const wf_term *type, figures *f)
 }
 
 /* Replaces each dynamic figure by the next operand's value, which may be as unknown. */
-static void fill_from_operands(const weft_op *op, size_t *operand, int64_t *values, size_t count)
+static void fill_from_operands(const weft_op *op, size_t operand, int64_t *values, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         if (values[i] == WF_UNKNOWN)
-            values[i] = wf_constant_value(wf_operand(op, (*operand)++));
+            values[i] = wf_constant_value(wf_operand(op, operand++));
 }
 
-static wf_ints read_list(const weft_op *op, const char *key, size_t *operand, int64_t *values)
+/* Returns its length. */
+static size_t read_list(const weft_op *op, wf_view_list list, int64_t *values)
 {
-    wf_ints list = wf_op_ints(op, key);
-    for (size_t i = 0; i < list.count; i++)
-        values[i] = list.items[i];
-    fill_from_operands(op, operand, values, list.count);
-    return list;
+    wf_mixed items[WF_MAX_RANK];
+    size_t count = wf_read_view_list(op, list, items);
+    for (size_t i = 0; i < count; i++)
+        values[i] = items[i].value ? wf_constant_value(items[i].value) : items[i].constant;
+    return count;
 }
 
 /* A negative size is a fault at run time, where the op may never be reached. */
@@ -98,7 +100,7 @@ wf_elements wf_declared_elements(wf_arena *arena, const weft_value *value)
     size_t dynamic = wf_count_dynamic(wf_shape(value->type));
     if (op && (first_size || wf_code(op) == WF_OP_ALLOC) && dynamic &&
         first_size + dynamic <= op->operand_count) {
-        fill_from_operands(op, &first_size, f.sizes, f.rank);
+        fill_from_operands(op, first_size, f.sizes, f.rank);
         forget_negative_sizes(&f);
         if (wf_is_plain_memref(value->type) && !may_take_layout_for_space(value->type))
             wf_row_major_strides((wf_ints){f.sizes, f.rank}, f.strides);
@@ -130,21 +132,22 @@ static const char *slice_fault(wf_arena *arena, size_t dim, int64_t extent, int6
 static const char *subview(wf_arena *arena, const weft_op *op, wf_elements source, figures *f)
 {
     int64_t firsts[WF_MAX_RANK] = {0}, sizes[WF_MAX_RANK] = {0}, steps[WF_MAX_RANK] = {0};
-    size_t operand = 1;
-    read_list(op, "static_offsets", &operand, firsts);
-    wf_ints written = read_list(op, "static_sizes", &operand, sizes);
-    read_list(op, "static_strides", &operand, steps);
+    wf_mixed written[WF_MAX_RANK];
+    size_t rank = wf_read_view_list(op, WF_VIEW_SIZES, written);
+    read_list(op, WF_VIEW_OFFSETS, firsts);
+    read_list(op, WF_VIEW_SIZES, sizes);
+    read_list(op, WF_VIEW_STRIDES, steps);
 
     wf_ints shape = wf_shape(op->results[0].type);
     f->offset = source.offset;
     f->rank = 0;
-    for (size_t i = 0; i < written.count; i++) {
+    for (size_t i = 0; i < rank; i++) {
         const char *fault = slice_fault(arena, i, source.sizes[i], firsts[i], sizes[i], steps[i]);
         if (fault)
             return wf_format(arena, "is out of bounds: %s", fault);
         f->offset = wf_add(f->offset, times(firsts[i], source.strides[i]));
         /* Which of several dims of size 1 is the dropped one makes no difference. */
-        if (f->rank < shape.count && shape.items[f->rank] == written.items[i]) {
+        if (f->rank < shape.count && shape.items[f->rank] == written[i].constant) {
             f->sizes[f->rank] = sizes[i];
             f->strides[f->rank++] = times(steps[i], source.strides[i]);
         }
@@ -154,10 +157,9 @@ static const char *subview(wf_arena *arena, const weft_op *op, wf_elements sourc
 
 static void reinterpret(const weft_op *op, figures *f)
 {
-    size_t operand = 1;
-    read_list(op, "static_offsets", &operand, &f->offset);
-    f->rank = read_list(op, "static_sizes", &operand, f->sizes).count;
-    read_list(op, "static_strides", &operand, f->strides);
+    read_list(op, WF_VIEW_OFFSETS, &f->offset);
+    f->rank = read_list(op, WF_VIEW_SIZES, f->sizes);
+    read_list(op, WF_VIEW_STRIDES, f->strides);
 }
 
 static void cast(wf_elements source, figures *f)
@@ -218,7 +220,7 @@ static const char *collapse(wf_arena *arena, const weft_op *op, wf_elements sour
 
 static const char *expand(wf_arena *arena, const weft_op *op, wf_elements source, figures *f)
 {
-    read_list(op, "static_output_shape", &(size_t){1}, f->sizes);
+    read_list(op, WF_VIEW_SIZES, f->sizes);
     forget_negative_sizes(f);
     f->offset = source.offset;
     for (size_t dim = 0, first = 0; dim < source.rank; dim++) {

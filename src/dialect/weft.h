@@ -60,6 +60,50 @@ static inline int64_t wf_given_bytes(const weft_value *buffer, int64_t fallback)
     return wf_int_or(wf_value_attr(buffer, "weft.bytes"), fallback);
 }
 
+/* Each figure is WF_UNKNOWN where the attribute is absent, or is to be removed. */
+typedef struct wf_l1_range {
+    int64_t address, bytes;
+} wf_l1_range;
+
+#define WF_NO_L1_RANGE ((wf_l1_range){WF_UNKNOWN, WF_UNKNOWN})
+
+static inline wf_l1_range wf_given_range(const weft_value *buffer)
+{
+    return (wf_l1_range){wf_given_address(buffer, WF_UNKNOWN), wf_given_bytes(buffer, WF_UNKNOWN)};
+}
+
+void wf_set_alloc_range(weft_op *alloc, wf_l1_range range);
+/* Takes a range for each argument, as setting them one by one would be quadratic. */
+void wf_set_argument_ranges(weft_op *func, const wf_l1_range *ranges);
+
+/* The lists of a weft.copy_region, with an item for each region. */
+typedef struct wf_copy_regions {
+    wf_ints src_offsets, dst_offsets, counts;
+} wf_copy_regions;
+
+wf_copy_regions wf_copy_regions_of(const weft_op *copy);
+/* Empty lists are removed. */
+void wf_set_copy_regions(weft_op *op, wf_copy_regions regions);
+
+typedef struct wf_dma_side {
+    int64_t offset;
+    wf_ints strides; /* none if it is contiguous */
+} wf_dma_side;
+
+typedef struct wf_dma_tables {
+    wf_str kind;
+    wf_ints sizes;
+    wf_dma_side source, target;
+} wf_dma_tables;
+
+wf_dma_tables wf_dma_tables_of(const weft_op *dma);
+void wf_set_dma_tables(weft_op *dma, const wf_dma_tables *tables);
+
+static inline bool wf_is_weft_op(const weft_op *op)
+{
+    return wf_str_starts(op->name->spelled, "weft.");
+}
+
 /* These take a copy, a compute, or an op on tensors. */
 
 /* WF_UNKNOWN if it gives none. */

@@ -110,7 +110,7 @@ const char *wf_spell_claim(wf_arena *arena, const wf_claim *claim)
     if (claim->root)
         return wf_spell_value(arena, claim->root->value);
     if (wf_is_call(claim->op))
-        return wf_format(arena, "the call of %s", wf_spell(arena, wf_attr(claim->op, "callee")));
+        return wf_format(arena, "the call of @%.*s", WF_STR_ARG(wf_callee_name(claim->op)));
     return wf_format(arena, "the scratch of %s", wf_spell(arena, wf_compute_kernel(claim->op)));
 }
 

@@ -22,7 +22,7 @@ static const char *name_of(const wf_l1_usage *usage, const wf_root *root)
 static const char *callee_name(const wf_l1_usage *usage, const weft_op *call)
 {
     return wf_is_indirect_call(call) ? "a function"
-                                     : wf_spell(usage->buffers->arena, wf_attr(call, "callee"));
+                                     : wf_format(usage->buffers->arena, "@%.*s", WF_STR_ARG(wf_callee_name(call)));
 }
 
 static bool report_size(const wf_l1_usage *usage, const wf_root *root)

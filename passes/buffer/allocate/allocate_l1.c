@@ -79,43 +79,21 @@ static wf_allocation pose_problem(allocator *a, const weft_op *func, wf_arena *a
     return problem;
 }
 
-static const wf_term *with_range(const wf_addresses *addresses, const wf_root *root,
-                                 const wf_term *dictionary)
+static wf_l1_range range_of(const wf_addresses *addresses, const weft_value *buffer)
 {
-    static const char *const keys[] = {"weft.address", "weft.bytes"};
-    weft_module *module = addresses->buffers->module;
-    const int64_t values[] = {addresses->of_root[root->index],
-                              wf_root_l1_bytes(addresses->usage, root)};
-    for (size_t i = 0; i < WF_COUNT_OF(keys); i++)
-        if (wf_int_or(wf_lookup(dictionary, keys[i]), WF_UNKNOWN) != values[i])
-            dictionary =
-                wf_dictionary_with(module, dictionary, keys[i], wf_int_attr(module, values[i]));
-    return dictionary;
+    const wf_root *root = wf_root_of(addresses->buffers, buffer);
+    if (!root || addresses->of_root[root->index] == WF_UNKNOWN)
+        return wf_given_range(buffer);
+    return (wf_l1_range){addresses->of_root[root->index], wf_root_l1_bytes(addresses->usage, root)};
 }
 
 static void write_arguments(const wf_addresses *addresses, weft_op *func, wf_arena *arena)
 {
-    size_t count = wf_body(func)->arguments.count;
-    const wf_term **dictionaries = WF_NEW_ARRAY(arena, const wf_term *, count);
-    bool changed = false;
-    for (size_t i = 0; i < count; i++) {
-        const wf_root *root = wf_root_of(addresses->buffers, wf_body(func)->arguments.items[i]);
-        const wf_term *old = wf_func_attrs(func, "arg_attrs", i);
-        dictionaries[i] = root && addresses->of_root[root->index] != WF_UNKNOWN
-                              ? with_range(addresses, root, old)
-                              : old;
-        changed |= dictionaries[i] != old;
-    }
-    if (changed)
-        wf_func_set_attrs(func, "arg_attrs", (wf_terms){dictionaries, count});
-}
-
-static void write_alloc(const wf_addresses *addresses, const wf_claim *claim)
-{
-    weft_op *alloc = claim->op;
-    const wf_term **holder =
-        wf_lookup(alloc->properties, "weft.address") ? &alloc->properties : &alloc->attributes;
-    *holder = with_range(addresses, claim->root, *holder);
+    const weft_block *entry = wf_body(func);
+    wf_l1_range *ranges = WF_NEW_ARRAY(arena, wf_l1_range, entry->arguments.count);
+    for (size_t i = 0; i < entry->arguments.count; i++)
+        ranges[i] = range_of(addresses, entry->arguments.items[i]);
+    wf_set_argument_ranges(func, ranges);
 }
 
 static void remark(const wf_claim *claim, bool was_given, wf_arena *arena)
@@ -140,7 +118,7 @@ static bool write_addresses(allocator *a, weft_op *func, const wf_allocation *so
         has_buffers = true;
         claim->address = a->addresses->of_root[claim->root->index] = solved->items[i].address;
         if (claim->root->kind == WF_ROOT_ALLOC)
-            write_alloc(a->addresses, claim);
+            wf_set_alloc_range(claim->op, range_of(a->addresses, claim->root->value));
         if (wf_wants_remarks(func->module))
             remark(claim, solved->items[i].pinned, solved->arena);
     }

@@ -19,20 +19,25 @@ void wf_revise_estimate(wf_elider *e, weft_op *copy, int64_t before)
         wf_set_cycles(copy, after);
 }
 
+/* `list` has a figure for each move. */
+static wf_ints of_kept_moves(wf_elider *e, wf_ints list, const wf_move *moves)
+{
+    int64_t *values = WF_NEW_ARRAY(e->arena, int64_t, list.count);
+    size_t kept = 0;
+    for (size_t i = 0; i < list.count; i++)
+        if (!wf_is_removal(*moves[i].verdict))
+            values[kept++] = list.items[i];
+    return (wf_ints){values, kept};
+}
+
 static void keep_regions(wf_elider *e, weft_op *copy, const wf_move *moves, size_t count)
 {
     int64_t estimate = wf_estimate_of(e, copy);
-    int64_t *values = WF_NEW_ARRAY(e->arena, int64_t, count);
-    size_t kept = 0;
-    for (size_t key = 0; key < WF_REGION_KEY_COUNT; key++) {
-        wf_ints all = wf_op_ints(copy, wf_region_key(key));
-        kept = 0;
-        for (size_t i = 0; i < count; i++)
-            if (!wf_is_removal(*moves[i].verdict))
-                values[kept++] = all.items[i];
-        wf_set_attr(copy, wf_region_key(key),
-                    wf_dense_array_attr(e->module, "i64", (wf_ints){values, kept}));
-    }
+    wf_copy_regions all = wf_copy_regions_of(copy);
+    wf_copy_regions kept = {of_kept_moves(e, all.src_offsets, moves),
+                            of_kept_moves(e, all.dst_offsets, moves),
+                            of_kept_moves(e, all.counts, moves)};
+    wf_set_copy_regions(copy, kept);
     for (size_t i = 0, next = 1; i < count; i++) {
         weft_value *target = wf_operand(copy, i + 1);
         bool stays = !wf_is_removal(*moves[i].verdict);
@@ -41,7 +46,7 @@ static void keep_regions(wf_elider *e, weft_op *copy, const wf_move *moves, size
         if (stays && next++ != i + 1)
             wf_use_set(&copy->operands[next - 1], target);
     }
-    copy->operand_count = (uint32_t)kept + 1;
+    copy->operand_count = (uint32_t)kept.counts.count + 1;
     wf_revise_estimate(e, copy, estimate);
 }
 

@@ -8,6 +8,7 @@
 #include "ir/attr.h"
 #include "ir/names.h"
 #include "ir/type.h"
+#include "dialect/weft.h"
 
 enum {
     LONGEST_CHAIN = 64
@@ -235,8 +236,9 @@ void wf_redirect(wf_elider *e, const wf_move *pair, const wf_timed_access *reade
     if (wf_code(op) == WF_OP_DMA) {
         int64_t shift =
             c.elements.offset - wf_view_of(e->buffers, c.values[c.base])->elements.offset;
-        wf_set_attr(op, "src_offset",
-                    wf_int_attr(e->module, reader->access.view.elements.offset + shift));
+        wf_dma_tables tables = wf_dma_tables_of(op);
+        tables.source.offset += shift;
+        wf_set_dma_tables(op, &tables);
     }
     if (is_copy)
         wf_revise_estimate(e, op, estimate);
