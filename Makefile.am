@@ -202,6 +202,7 @@ libcore_la_SOURCES = \
     src/dialect/verify.h \
     src/dialect/weft.c \
     src/dialect/weft.h \
+    src/dialect/weft_parts.c \
     src/graph/hoist.c \
     src/graph/hoist.h \
     src/graph/hoist_narrow.c \
