@@ -226,6 +226,8 @@ libcore_la_SOURCES = \
     src/graph/updates.h \
     src/ir/affine_map.c \
     src/ir/affine_map.h \
+    src/ir/analyses.c \
+    src/ir/analyses.h \
     src/ir/attr.c \
     src/ir/attr.h \
     src/ir/calls.c \

@@ -224,7 +224,7 @@ static bool check_call(call_check *c, const weft_op *call, const weft_op *callee
 
 static bool check_function(call_check *c, const weft_op *func)
 {
-    wf_add_identities(c->identities, func, wf_is_tangled(c->arena, func));
+    wf_add_identities(c->identities, func, wf_has_backward_branch(c->arena, func));
     bool distinct = true;
     c->steps = STEPS_PER_OP * (int64_t)(wf_end_position(func) - func->position);
     for (const weft_op *op = func; op; op = wf_next_in_function(op, func)) {

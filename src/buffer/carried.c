@@ -61,7 +61,8 @@ static void take_in(wf_carried *carried, const weft_op *func)
         carried->identities =
             wf_identities_create(carried->buffers->arena, carried->buffers, carried->calls);
     if (carried->func != func)
-        wf_add_identities(carried->identities, func, wf_is_tangled(carried->buffers->arena, func));
+        wf_add_identities(carried->identities, func,
+                          wf_has_backward_branch(carried->buffers->arena, func));
     carried->func = func;
 }
 

@@ -316,7 +316,7 @@ static void check_function(checker *c, const weft_op *func)
     c->arguments.count = 0;
     c->found = (misuse){0};
     c->steps = BASE_STEPS + STEPS_PER_OP * (int64_t)(wf_end_position(func) - func->position);
-    c->is_cyclic = wf_is_tangled(c->arena, func);
+    c->is_cyclic = wf_has_backward_branch(c->arena, func);
     wf_roots roots = wf_add_identities(c->identities, func, c->is_cyclic);
     WF_EACH (const wf_root *const, root, roots)
         if (!wf_is_distinct(*root))

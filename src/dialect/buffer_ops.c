@@ -25,6 +25,11 @@ wf_space wf_space_of(const wf_term *memref)
         if (wf_str_is(name, "system") || wf_str_is(name, "system_memory"))
             return WF_SPACE_HOST;
     }
+    if (wf_str_is(wf_dialect_name(attr), "gpu.address_space")) {
+        name = wf_dialect_body(attr);
+        if (wf_str_is(name, "workgroup"))
+            return WF_SPACE_L1;
+    }
     for (wf_space space = WF_SPACE_DRAM; space < WF_SPACE_OTHER; space++)
         if (wf_str_is_any_case(name, space_names[space]))
             return space;

@@ -12,7 +12,7 @@ typedef enum wf_space {
     WF_SPACE_OTHER /* passes take it for DRAM, and warn */
 } wf_space;
 
-/* Of a memref type. Knows the strings in any letter case, and tt-mlir's attributes. */
+/* Of a memref type. Knows the strings in any letter case, and the attributes of gpu and tt-mlir. */
 wf_space wf_space_of(const wf_term *memref);
 /* "dram", "l1", "host" or "local". */
 const char *wf_space_name(wf_space space);

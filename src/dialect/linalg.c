@@ -12,7 +12,7 @@
     "$custom_only$[ kind=$attr<kind>$]$[ indexing_maps = $attr<indexing_maps>$]$attrs" INS OUTS \
     "$segments$[ -> $results$]"
 #define GENERIC_FORMAT \
-    "$custom_only $properties" INS OUTS "$segments$[ attrs = $attrs$] $region$[ -> $results$]"
+    "$custom_only $properties" INS OUTS "$segments$[ attrs =$attrs$] $region$[ -> $results$]"
 /* These two may name their one scalar op, in place of a body. */
 #define WITH_PAYLOAD(rest) "$custom_only $braces" rest "$attrs$|" rest "$attrs" BODY
 #define MAP_FORMAT WITH_PAYLOAD(INS OUT "$tensors<1>")

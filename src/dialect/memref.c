@@ -1,4 +1,4 @@
-/* The memref dialect, and beside it the ops of bufferization that make or free buffers. */
+/* The memref dialect, and beside it the ops of bufferization and gpu that make or free buffers. */
 #include "dialect/dialects.h"
 #include "dialect/formats.h"
 #include "dialect/tags.h"
@@ -30,6 +30,7 @@ static const wf_descriptor ops[] = {
     {"load", .tag = WF_MEMREF_LOAD, .format = WF_LOAD_FORMAT},
     {"store", .tag = WF_MEMREF_STORE, .format = " $value, $value[$indices]$attrs : $type<1,e0>"},
     {"alloca", .traits = WF_IS_ON_STACK, .format = ALLOC_FORMAT},
+    {"alloca_scope", .regions = WF_RUNS_ONE_ONCE},
     {"realloc", .traits = WF_MAKES_BUFFER, .tag = WF_MEMREF_REALLOC,
      .format = " $value$[($indices)$]$attrs : $type<0> to $type<r>"},
     {"global", .tag = WF_MEMREF_GLOBAL,
@@ -50,6 +51,7 @@ static const wf_descriptor other = {.regions = WF_RUNS_IN_ORDER};
 const wf_dialect wf_dialect_memref = {"memref", WF_OPS(ops), .other = &other};
 
 static const wf_descriptor bufferization_ops[] = {
+    {"dealloc", .tag = WF_BUFFERIZATION_DEALLOC},
     {"clone", .traits = WF_MAKES_BUFFER},
     {"to_tensor", .format = " $value$[ $flag<restrict,restrict>$]$[ "
                             "$flag<writable,writable>$]$attrs : $type<0> to $type<r>"},
@@ -59,3 +61,9 @@ static const wf_descriptor bufferization_ops[] = {
 };
 
 const wf_dialect wf_dialect_bufferization = {"bufferization", WF_OPS(bufferization_ops)};
+
+static const wf_descriptor gpu_ops[] = {
+    {"dealloc", .tag = WF_GPU_DEALLOC},
+};
+
+const wf_dialect wf_dialect_gpu = {"gpu", WF_OPS(gpu_ops)};

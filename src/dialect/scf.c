@@ -12,7 +12,7 @@ static const wf_descriptor ops[] = {
      .verify = wf_verify_builtin_op},
     {"if", .traits = WF_IS_CHOICE, .regions = WF_RUNS_AT_MOST_ONCE, .tag = WF_SCF_IF,
      .format = " $bool$[ -> $results<()>$] $region<yield>$[ else $region<yield>$]$attrs"},
-    {"execute_region index_switch", .regions = WF_RUNS_AT_MOST_ONCE},
+    {"execute_region index_switch", .regions = WF_RUNS_ONE_ONCE},
 };
 
 static const wf_descriptor other = {.regions = WF_RUNS_IN_ORDER};

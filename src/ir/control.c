@@ -59,7 +59,7 @@ bool wf_mark_repeating_blocks(wf_arena *arena, const weft_region *region, bool *
     return any;
 }
 
-bool wf_is_tangled(wf_arena *arena, const weft_op *func)
+bool wf_has_backward_branch(wf_arena *arena, const weft_op *func)
 {
     for (const weft_op *op = func; op; op = wf_next_in_function(op, func))
         for (size_t i = 0; i < op->region_count; i++)

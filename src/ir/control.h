@@ -28,6 +28,6 @@ uint32_t wf_end_position(const weft_op *op);
  * Returns whether there is such a branch. */
 bool wf_mark_repeating_blocks(wf_arena *arena, const weft_region *region, bool *repeats);
 /* Whether any region in the function has one. */
-bool wf_is_tangled(wf_arena *arena, const weft_op *func);
+bool wf_has_backward_branch(wf_arena *arena, const weft_op *func);
 
 #endif

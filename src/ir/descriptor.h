@@ -70,7 +70,8 @@ typedef enum wf_effect {
 typedef enum wf_region_timing {
     WF_RUNS_ANY_TIME, /* any number of times, perhaps after the op has ended */
     WF_RUNS_IN_ORDER, /* any number of times, before the op ends */
-    WF_RUNS_AT_MOST_ONCE
+    WF_RUNS_AT_MOST_ONCE,
+    WF_RUNS_ONE_ONCE /* exactly one of them, once */
 } wf_region_timing;
 
 struct wf_symbols;

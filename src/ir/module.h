@@ -30,6 +30,7 @@ struct weft_module {
     size_t term_count, op_count, value_count, block_count;
     bool names_unsettled;     /* see wf_settle_names */
     bool verified;            /* set by wf_verify; whoever then changes the IR must clear it */
+    wf_map analyses;          /* see ir/analyses.h */
     weft_op *insertion_point; /* where the C API builds, or NULL */
     struct wf_baselines *baselines; /* figures saved before reordering, for reports */
     wf_map warned_spaces;           /* so that a pipeline warns once of each unknown space */

@@ -5,6 +5,7 @@
  * region of an op that weft does not know. Nor does it in a block that cannot be reached. */
 #include "ir/verify.h"
 
+#include "ir/analyses.h"
 #include "ir/dominance.h"
 #include "ir/module.h"
 #include "ir/names.h"
@@ -216,6 +217,7 @@ static bool verify_symbols(verifier *v, weft_module *module)
 bool wf_verify(weft_module *module)
 {
     module->verified = false;
+    wf_forget_analyses(module);
     wf_arena *scratch = wf_scratch_open(wf_module_heap(module));
     verifier *v = WF_NEW(scratch, verifier);
     v->scratch = scratch;

@@ -158,6 +158,12 @@ wf_arena *wf_annex_of(wf_arena *arena)
     return arena->annex;
 }
 
+void wf_arena_clear(wf_arena *arena)
+{
+    free_chunks(arena);
+    *arena = (wf_arena){.heap = arena->heap, .chunk_size = FIRST_CHUNK, .older = arena->older};
+}
+
 wf_heap *wf_arena_heap(const wf_arena *arena)
 {
     return arena->heap;

@@ -44,6 +44,8 @@ void wf_arena_keep(wf_arena *arena);
 void wf_arena_close(wf_arena *arena);
 /* A second arena that closes with this one, to keep blocks of one kind next to each other. */
 wf_arena *wf_annex_of(wf_arena *arena);
+/* Frees all that the arena holds, and leaves it open. */
+void wf_arena_clear(wf_arena *arena);
 wf_heap *wf_arena_heap(const wf_arena *arena);
 
 /* Aligned for pointers, 64-bit integers and doubles. Only wf_alloc_zeroed clears. */
