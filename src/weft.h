@@ -201,7 +201,7 @@ typedef enum weft_effect {
     WEFT_EFFECT_NONE,    /* constants, views and arithmetic on scalars */
     WEFT_EFFECT_ALLOC,
     WEFT_EFFECT_DEALLOC,
-    WEFT_EFFECT_COPY, /* from operand 0 */
+    WEFT_EFFECT_COPY,
     WEFT_EFFECT_COMPUTE,
     WEFT_EFFECT_WAIT
 } weft_effect;

@@ -2,6 +2,8 @@
  * on tensors. */
 #include "report/gather.h"
 
+#include "buffer/check.h"
+#include "buffer/op_effect.h"
 #include "dialect/weft.h"
 #include "ir/names.h"
 #include "schedule/baseline.h"
@@ -103,7 +105,7 @@ static void merge_kinds(wf_function_report *f)
 static bool works_on_buffers(const wf_gatherer *g, const weft_op *func)
 {
     for (const weft_op *op = func; op; op = wf_next_in_function(op, func))
-        if (wf_has_trait(op, WF_IS_COPY) || wf_code(op) == WF_OP_COMPUTE)
+        if (wf_is_copy(op) || wf_is_compute(op))
             return true;
     return wf_l1_lifetimes(g->usage, func).count > 0;
 }
@@ -117,6 +119,7 @@ static wf_function_report gather_function(wf_gatherer *g, weft_op *func, wf_str 
         f.figures[i] = WF_UNKNOWN;
     f.figures[WF_FIGURE_L1_BUDGET] = f.device.l1_bytes;
     if (works_on_buffers(g, func) || !wf_gather_tensors(g, func, &f)) {
+        wf_warn_of_unknown_spaces(g->buffers, (wf_op_vec){&func, 1, 1});
         gather_time(g, func, &f);
         wf_events events = wf_events_of(g->timeline, func, g->scratch);
         wf_gather_events(g, func, events, &f);

@@ -1,6 +1,7 @@
 /* From a timeline's events to the lanes and the L1 that the trace and the plot show. */
 #include "report/gather.h"
 
+#include "buffer/effects.h"
 #include "buffer/transfer.h"
 
 enum {
@@ -17,18 +18,18 @@ static wf_activity activity_of(wf_gatherer *g, const wf_event *event, wf_activit
                          .trips = event->trips};
 }
 
-/* A weft.wait stalls on behalf of the op after it. */
+/* A wait stalls on behalf of the op after it. */
 static const weft_op *stalled_op(const wf_event *stall)
 {
     const weft_op *op = stall->op;
-    while (wf_code(op) == WF_OP_WAIT && op->next)
+    while (wf_effect_of(op) == WF_EFFECT_WAIT && op->next)
         op = op->next;
     return op;
 }
 
 static wf_activity stall_activity(wf_gatherer *g, const wf_event *event)
 {
-    bool awaits_copy = event->awaited && wf_has_trait(event->awaited, WF_IS_COPY);
+    bool awaits_copy = event->awaited && wf_is_copy(event->awaited);
     return (wf_activity){.kind = WF_ACTIVITY_STALL,
                          .op = wf_label_of_op(g, stalled_op(event)),
                          .start = event->start,
@@ -41,8 +42,8 @@ static wf_activity copy_activity(wf_gatherer *g, const wf_event *event)
 {
     wf_activity activity = activity_of(g, event, WF_ACTIVITY_STORE);
     activity.bytes = wf_copy_traffic(g->buffers, event->op).bytes;
-    for (size_t i = 1; i < event->op->operand_count; i++) {
-        const wf_root *target = wf_root_of(g->buffers, wf_operand(event->op, i));
+    for (size_t i = 0; i < wf_copy_part_count(event->op); i++) {
+        const wf_root *target = wf_copy_part_of(g->buffers, event->op, i).target.root;
         g->loaded[target->index] = true;
         if (target->space == WF_SPACE_L1 || target->space == WF_SPACE_LOCAL)
             activity.kind = WF_ACTIVITY_LOAD;

@@ -1,6 +1,7 @@
 /* What ops and values are called in reports. */
 #include "report/gather.h"
 
+#include "buffer/effects.h"
 #include "dialect/weft.h"
 #include "ir/attr.h"
 #include "ir/func.h"
@@ -11,19 +12,20 @@ wf_str wf_keep_text(const wf_gatherer *g, wf_str text)
     return (wf_str){wf_str_c(g->lasting, text), text.length};
 }
 
-static void put_sides(wf_text *text, const weft_op *copy)
+static void put_sides(wf_text *text, const wf_buffers *buffers, const weft_op *copy)
 {
-    wf_put_value(text, wf_operand(copy, 0));
+    wf_copy_part part = wf_copy_part_of(buffers, copy, 0);
+    wf_put_value(text, part.source.value);
     wf_put(text, " -> ");
-    wf_put_value(text, wf_operand(copy, 1));
-    if (copy->operand_count > 2)
-        wf_putf(text, " and %u more", copy->operand_count - 2);
+    wf_put_value(text, part.target.value);
+    if (wf_copy_part_count(copy) > 1)
+        wf_putf(text, " and %zu more", wf_copy_part_count(copy) - 1);
 }
 
-static void put_op(wf_text *text, const weft_op *op)
+static void put_op(wf_text *text, const wf_buffers *buffers, const weft_op *op)
 {
-    if (wf_has_trait(op, WF_IS_COPY)) {
-        put_sides(text, op);
+    if (wf_is_copy(op)) {
+        put_sides(text, buffers, op);
         return;
     }
     switch (wf_code(op)) {
@@ -55,7 +57,7 @@ wf_report_label wf_label_of_op(wf_gatherer *g, const weft_op *op)
     if (!op)
         return (wf_report_label){0};
     g->draft.length = 0;
-    put_op(&g->draft, op);
+    put_op(&g->draft, g->buffers, op);
     /* A terminator that the text leaves out has no line of its own. */
     uint32_t line = wf_op_line(op->form == WF_FORM_IMPLICIT ? wf_parent(op) : op);
     return (wf_report_label){wf_keep_text(g, wf_text_str(&g->draft)), line};

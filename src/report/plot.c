@@ -7,7 +7,7 @@
 enum {
     MOST_PANELS = 16,
     FEWEST_SHAPES = 300, /* that a panel may have in a lane or in L1 */
-    MOST_SHAPES = 1000  /* the panels share what is above the fewest, by their sizes */
+    MOST_SHAPES = 1000   /* the panels share what is above the fewest, by their sizes */
 };
 
 /* In pixels. */
@@ -44,14 +44,16 @@ static const char *summary_of(const wf_panel *panel)
         wf_putf(&text, ", %s times the roofline",
                 wf_spell_ratio(cycles, figures[WF_FIGURE_ROOFLINE_CYCLES]).text);
     else if (figures[WF_FIGURE_CYCLES_BEFORE] != WF_UNKNOWN)
-        wf_putf(&text, "; %s before reordering", wf_grouped(figures[WF_FIGURE_CYCLES_BEFORE]).text);
+        wf_putf(&text, "; %s before%s", wf_grouped(figures[WF_FIGURE_CYCLES_BEFORE]).text,
+                f->on_tensors ? "" : " reordering");
     wf_putf(&text, "; %s, %s; %s of DRAM traffic",
             spell_share(panel->arena, "compute", f->counted.compute_cycles, cycles),
             spell_share(panel->arena, "DMA", f->counted.dma_cycles, cycles),
             wf_spell_size(figures[WF_FIGURE_DRAM_BYTES]).text);
     if (figures[WF_FIGURE_NEEDED_BYTES] > 0 && figures[WF_FIGURE_DRAM_BYTES] != WF_UNKNOWN)
-        wf_putf(&text, ", %s times the need",
-                wf_spell_ratio(figures[WF_FIGURE_DRAM_BYTES], figures[WF_FIGURE_NEEDED_BYTES]).text);
+        wf_putf(
+            &text, ", %s times the need",
+            wf_spell_ratio(figures[WF_FIGURE_DRAM_BYTES], figures[WF_FIGURE_NEEDED_BYTES]).text);
     if (figures[WF_FIGURE_SETUP_CYCLES] > 0)
         wf_putf(&text, "; set-up %s",
                 wf_spell_time(wf_nanoseconds(figures[WF_FIGURE_SETUP_CYCLES], &f->device)).text);

@@ -215,7 +215,8 @@ static void put_stalls(const page *p)
         wf_figure cycles = wf_grouped(stall->activity.end - stall->activity.start);
         width = width ? width : (int)strlen(cycles.text);
         put_topic(p, "");
-        wf_putf(p->text, "%*s  %s\n", width, cycles.text, wf_spell_stall(p->arena, &stall->activity));
+        wf_putf(p->text, "%*s  %s\n", width, cycles.text,
+                wf_spell_stall(p->arena, &stall->activity));
         if (!stall->source.length)
             continue;
         put_topic(p, "");
@@ -294,7 +295,7 @@ static void put_kinds(const page *p)
         put_topic(p, i ? "" : "by kind");
         put_bar(p, kind->cycles, f->counted.cycles);
         wf_putf(p->text, "%*s cycles  %s x %s, %s of DRAM\n", width, cycles.text,
-                wf_grouped(kind->count).text, wf_printable(p->arena, kind->name, NAME_COLUMNS),
+                wf_grouped(kind->count).text, wf_printable(p->arena, kind->name, SOURCE_COLUMNS),
                 wf_spell_size(kind->dram_bytes).text);
     }
     if (f->kinds.count > MOST_KINDS) {
@@ -364,13 +365,13 @@ void wf_write_text(wf_writer *writer, const wf_report_data *report)
         wf_writer_spill(writer);
     }
     if (hides_idle)
-        wf_putf(&writer->text, "Not shown: %s functions on tensors that only set up, or have no time and no L1.\n",
+        wf_putf(&writer->text,
+                "Not shown: %s functions on tensors that only set up, or have no time and no L1.\n",
                 wf_grouped((int64_t)idle).text);
     if (has_cycles)
         wf_put(&writer->text, "Cycles and times are estimates, not measured on hardware.\n");
     if (has_unplaced)
-        wf_put(&writer->text,
-               "Tensors with no layouts have no time and no L1 yet: see --plan.\n");
+        wf_put(&writer->text, "Tensors with no layouts have no time and no L1 yet: see --plan.\n");
     if (!report->functions.count)
         wf_put(&writer->text, "There is no function with a body to report on.\n");
 }
