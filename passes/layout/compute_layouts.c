@@ -152,8 +152,7 @@ static size_t change_signature(state *s, const change *first, const change *end)
     const wf_term **dictionaries = wf_duplicate(s->arena, old.items, old.count * sizeof(wf_term *));
     const change *c = first;
     for (; c < end && c->use->op == use->op && c->use->list == use->list; c++)
-        dictionaries[c->use->index] =
-            wf_dictionary_with(s->module, dictionaries[c->use->index], "weft.layout", c->layout);
+        dictionaries[c->use->index] = wf_with_layout(dictionaries[c->use->index], c->layout);
     wf_func_set_attrs(use->op, use->list, (wf_terms){dictionaries, old.count});
     return (size_t)(c - first);
 }
@@ -185,7 +184,7 @@ static void apply(state *s)
         if (!use->op)
             *wf_map_slot(&s->layouts, tensor_key(s, use->type)) = (void *)c->layout;
         else if (!use->list)
-            wf_set_attr(use->op, "weft.layout", c->layout);
+            wf_set_layout_of_op(use->op, c->layout);
         c += use->list ? change_signature(s, c, end) : 1;
     }
     wf_rewrite_module(s->module, replace_tensor, s);

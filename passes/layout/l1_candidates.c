@@ -46,8 +46,9 @@ static wf_tensor_life *result_of(const finder *f, const weft_op *op, size_t inde
     return index < op->result_count ? wf_life_of(f->lifetimes, &op->results[index]) : NULL;
 }
 
-static const char *own_reason(const wf_tensor_lifetimes *l, const weft_value *value)
+static const char *own_reason(const finder *f, const weft_value *value)
 {
+    const weft_block *body = wf_body(f->lifetimes->func);
     wf_layout layout;
     if (!wf_as(value->type, WF_TENSOR_TYPE) ||
         !wf_layout_read(wf_tensor_encoding(value->type), &layout))
@@ -60,10 +61,13 @@ static const char *own_reason(const wf_tensor_lifetimes *l, const weft_value *va
         return "its layout is not interleaved";
     if (layout.grid.count != 2 || !wf_has_usual_collapse(value->type))
         return "its map or its grid is not the usual one";
-    if (!value->op || value->op->block != wf_body(l->func) || wf_body(l->func)->next)
+    if (!value->op || value->op->block != body || body->next)
         return "it is within control flow";
-    if (wf_l1_bytes(value->type, NULL, l->device) == WF_UNKNOWN)
+    if (wf_l1_bytes(value->type, NULL, f->lifetimes->device) == WF_UNKNOWN)
         return "its size is not known";
+    const wf_term *config = wf_ttnn_memory_config(value->op, WF_CONFIG_OF_RESULTS);
+    if (config && !wf_config_for_layout(f->arena, config, &layout))
+        return "weft cannot read its op's memory_config";
     return NULL;
 }
 
@@ -224,7 +228,7 @@ wf_l1_candidates wf_l1_candidates_of(wf_arena *arena, const wf_function_usage *u
     WF_EACH (wf_tensor_life *, each, lifetimes->tensors) {
         const wf_tensor_life *life = *each;
         f.parents[life->index] = life->index;
-        candidates.reasons[life->index] = own_reason(lifetimes, life->value);
+        candidates.reasons[life->index] = own_reason(&f, life->value);
         join(&f, life, wf_life_of(lifetimes, life->allocation->first));
     }
     WF_EACH (const wf_tensor_step, step, lifetimes->steps)

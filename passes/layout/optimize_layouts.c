@@ -137,7 +137,7 @@ static int64_t *l1_taken(const placement *p)
     /* Once a function deallocates, an empty tensor holds its L1 from the op that makes it. */
     int64_t *early = WF_NEW_ARRAY(p->o->arena, int64_t, l->steps.count + 1), waiting = 0;
     WF_EACH (wf_tensor_life *, each, l->tensors) {
-        const wf_allocation *allocation = (*each)->allocation;
+        const wf_tensor_allocation *allocation = (*each)->allocation;
         if ((*each)->made_at < allocation->begin && allocation->first == (*each)->value) {
             int64_t bytes = allocation->l1_bytes < 0 ? full : wf_min(allocation->l1_bytes, full);
             early[(*each)->made_at] += bytes;
@@ -230,6 +230,11 @@ static void add_deallocations(const placement *p)
 {
     const wf_tensor_lifetimes *l = p->lifetimes;
     const weft_block *body = wf_body(l->func);
+    size_t *needed_until = WF_NEW_ARRAY(p->o->arena, size_t, l->allocations.count);
+    WF_EACH (wf_tensor_life *, life, l->tensors) {
+        size_t *until = &needed_until[(*life)->allocation->index];
+        *until = (*life)->used_until > *until ? (*life)->used_until : *until;
+    }
     for (size_t i = l->tensors.count; i-- > 0;) {
         wf_tensor_life *life = l->tensors.items[i];
         const weft_op *maker = life->value->op;
@@ -237,7 +242,10 @@ static void add_deallocations(const placement *p)
                             maker->block == body && !wf_is_cached_call(maker);
         if (life->deallocate || !(p->has_moved[i] || was_implicit) || is_returned(life->value))
             continue;
-        weft_op *last = wf_ancestor_in(l->steps.items[life->used_until - 1].op, body);
+        /* A destination and its result are one tensor to the runtime, so they end together. */
+        size_t until =
+            life->is_updated_form ? needed_until[life->allocation->index] : life->used_until;
+        weft_op *last = wf_ancestor_in(l->steps.items[until - 1].op, body);
         if (last->next)
             life->deallocate = wf_ttnn_build_deallocate(wf_after(last), life->value, last);
     }

@@ -2,6 +2,43 @@
 
 #include "ir/attr.h"
 
+static const char layout_key[] = "weft.layout";
+
+bool wf_is_layout(const wf_term *attr)
+{
+    return wf_as(attr, WF_LAYOUT) || wf_str_is(wf_dialect_name(attr), "ttnn.ttnn_layout");
+}
+
+bool wf_is_ttnn_buffer_type(const wf_term *attr)
+{
+    return wf_str_is(wf_dialect_name(attr), "ttnn.buffer_type");
+}
+
+bool wf_is_layout_entry(const wf_term *term)
+{
+    return term->kind == WF_ENTRY && wf_str_is(wf_entry_key(term), layout_key);
+}
+
+const wf_term *wf_layout_of_op(const weft_op *op)
+{
+    return wf_attr(op, layout_key);
+}
+
+void wf_set_layout_of_op(weft_op *op, const wf_term *layout)
+{
+    wf_set_attr(op, layout_key, layout);
+}
+
+const wf_term *wf_layout_in(const wf_term *dictionary)
+{
+    return wf_lookup(dictionary, layout_key);
+}
+
+const wf_term *wf_with_layout(const wf_term *dictionary, const wf_term *layout)
+{
+    return wf_dictionary_with(layout->module, dictionary, layout_key, layout);
+}
+
 bool wf_nd_layout_read(const wf_term *attr, wf_nd_layout *layout)
 {
     wf_field rest = wf_fields_of(attr), grid, sizes, shard;

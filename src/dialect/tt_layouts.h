@@ -1,9 +1,23 @@
-/* Readers of tt-mlir's layouts other than #ttnn.ttnn_layout, and of sets of cores. Each is false
- * for NULL and for anything that it cannot read. */
+/* Where layouts stand in the IR, and readers of those that the parser keeps as text. Each reader is
+ * false for NULL and for anything that it cannot read. */
 #ifndef WEFT_DIALECT_TT_LAYOUTS_H
 #define WEFT_DIALECT_TT_LAYOUTS_H
 
 #include "dialect/attr_fields.h"
+#include "ir/op.h"
+
+/* Whether it is a #ttnn.ttnn_layout, even one that cannot be read. */
+bool wf_is_layout(const wf_term *attr);
+/* Whether it is a #ttnn.buffer_type. */
+bool wf_is_ttnn_buffer_type(const wf_term *attr);
+
+/* A memref's layout is the weft.layout of its op, or of its dictionary in a function's signature.
+ * The getters give NULL where there is none. */
+bool wf_is_layout_entry(const wf_term *term);
+const wf_term *wf_layout_of_op(const weft_op *op);
+void wf_set_layout_of_op(weft_op *op, const wf_term *layout);
+const wf_term *wf_layout_in(const wf_term *dictionary);
+const wf_term *wf_with_layout(const wf_term *dictionary, const wf_term *layout);
 
 /* #ttnn.ttnn_nd_layout<<GRID>, memref<SHARD>, ...>, the encoding of a tensor. */
 typedef struct wf_nd_layout {

@@ -62,15 +62,15 @@ static bool check_uses(wf_arena *arena, const wf_tensor_lifetimes *l)
 
 static int largest_first(const void *left, const void *right)
 {
-    const wf_allocation *a = left, *b = right;
+    const wf_tensor_allocation *a = left, *b = right;
     return a->l1_bytes != b->l1_bytes ? wf_compare(b->l1_bytes, a->l1_bytes)
                                       : wf_compare((int64_t)a->index, (int64_t)b->index);
 }
 
 static void note_largest(wf_arena *arena, const wf_tensor_lifetimes *l, size_t now)
 {
-    WF_VEC(wf_allocation) live = {0};
-    WF_EACH (wf_allocation *, each, l->allocations)
+    WF_VEC(wf_tensor_allocation) live = {0};
+    WF_EACH (wf_tensor_allocation *, each, l->allocations)
         if ((*each)->l1_bytes > 0 && (*each)->begin <= now && now < (*each)->end)
             WF_PUSH(arena, live, **each);
     wf_sort(live.items, live.count, sizeof *live.items, largest_first);
@@ -83,7 +83,7 @@ static void note_largest(wf_arena *arena, const wf_tensor_lifetimes *l, size_t n
 static bool check_budget(wf_arena *arena, const wf_function_usage *usage)
 {
     const wf_tensor_lifetimes *l = &usage->lifetimes;
-    WF_EACH (wf_allocation *, each, l->allocations)
+    WF_EACH (wf_tensor_allocation *, each, l->allocations)
         if ((*each)->l1_bytes == WF_UNKNOWN) {
             wf_op_warning(wf_defining_op((*each)->first),
                           "the size of %s is not known, so L1 is not checked while it is live",

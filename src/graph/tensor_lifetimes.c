@@ -28,18 +28,18 @@ static wf_tensor_life *add_tensor(wf_tensor_lifetimes *l, weft_value *value,
     wf_arena *arena = l->by_value.arena;
     size_t now = l->steps.count;
     wf_tensor_life *life = WF_NEW(arena, wf_tensor_life);
-    *life =
-        (wf_tensor_life){.value = value,
-                         .index = l->tensors.count,
-                         .allocation = shared ? shared->allocation : WF_NEW(arena, wf_allocation),
-                         .made_at = now,
-                         .used_until = now + 1};
+    *life = (wf_tensor_life){.value = value,
+                             .index = l->tensors.count,
+                             .allocation =
+                                 shared ? shared->allocation : WF_NEW(arena, wf_tensor_allocation),
+                             .made_at = now,
+                             .used_until = now + 1};
     WF_PUSH(arena, l->tensors, life);
     wf_map_add(&l->by_value, WF_KEY(value->id), life);
     if (shared)
         return life;
     wf_space space = wf_tensor_space(value->type);
-    *life->allocation = (wf_allocation){
+    *life->allocation = (wf_tensor_allocation){
         .first = value,
         .index = l->allocations.count,
         .space = space,
@@ -127,7 +127,7 @@ static void add_steps(wf_tensor_lifetimes *l, wf_op_table *table)
     for (weft_op *op = wf_walk_next(l->func, l->func); op;) {
         /* The region of an op that has a row is its kernel's arithmetic. */
         bool enters = !wf_has_trait(op, WF_IS_ISOLATED);
-        if (is_on_tensors(op) || wf_is_call(op)) {
+        if (is_on_tensors(op) || wf_is_call(op) || wf_code(op) == WF_OP_RETURN) {
             const wf_op_row *row = wf_op_row_of(table, op);
             wf_tensor_step step = {op, row, kind_of(l, op, row)};
             enters &= !row->known;
@@ -176,7 +176,7 @@ static void find_ends(wf_tensor_lifetimes *l)
 {
     size_t count = l->steps.count;
     WF_EACH (wf_tensor_life *, life, l->tensors) {
-        wf_allocation *allocation = (*life)->allocation;
+        wf_tensor_allocation *allocation = (*life)->allocation;
         size_t end = end_of(l, *life);
         allocation->end = end > allocation->end ? end : allocation->end;
     }
@@ -190,8 +190,8 @@ static void find_ends(wf_tensor_lifetimes *l)
             life->allocation->end = now + 1;
     }
     bool cache_is_apart = wf_ttnn_reserves_cached_l1(l->func);
-    WF_EACH (wf_allocation *, each, l->allocations) {
-        wf_allocation *allocation = *each;
+    WF_EACH (wf_tensor_allocation *, each, l->allocations) {
+        wf_tensor_allocation *allocation = *each;
         const weft_op *maker = allocation->first->op;
         /* The cache keeps its tensors from one run to the next, whatever is deallocated. */
         if (maker && wf_is_cached_call(maker)) {
@@ -208,7 +208,7 @@ static void find_ends(wf_tensor_lifetimes *l)
  * first used. One that is only a shape for other ops' results gets none. */
 static void delay_empty_tensors(wf_tensor_lifetimes *l)
 {
-    WF_EACH (wf_allocation *, allocation, l->allocations)
+    WF_EACH (wf_tensor_allocation *, allocation, l->allocations)
         if ((*allocation)->first->op && (*allocation)->begin < l->steps.count &&
             l->steps.items[(*allocation)->begin].kind == WF_STEP_EMPTY)
             (*allocation)->begin = (*allocation)->end;

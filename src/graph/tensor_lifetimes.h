@@ -18,7 +18,7 @@ typedef enum wf_step_kind {
     WF_STEP_CONTROL /* terminators, control flow and the bounds of a trace */
 } wf_step_kind;
 
-/* A call, or an op on tensors. A function's steps are numbered in source order. */
+/* A call, a return, or an op on tensors. A function's steps are numbered in source order. */
 typedef struct wf_tensor_step {
     weft_op *op;
     const wf_op_row *row;
@@ -26,19 +26,19 @@ typedef struct wf_tensor_step {
 } wf_tensor_step;
 
 /* The memory of one or more tensors. */
-typedef struct wf_allocation {
+typedef struct wf_tensor_allocation {
     weft_value *first; /* of the tensors that lie in it */
     size_t index;
     wf_space space;    /* WF_SPACE_OTHER without a layout */
     int64_t l1_bytes;  /* reserved on each core; 0 outside L1, and may be WF_UNKNOWN */
     size_t begin, end; /* it is held during the steps [begin, end) */
     bool is_deallocated;
-} wf_allocation;
+} wf_tensor_allocation;
 
 typedef struct wf_tensor_life {
     weft_value *value;
     size_t index;
-    wf_allocation *allocation;
+    wf_tensor_allocation *allocation;
     size_t made_at, used_until; /* the step that makes it, and the one after its last use */
     weft_op *deallocate;        /* the first in the block that defines it, or NULL */
     size_t held_until;          /* the step after that one */
@@ -50,7 +50,7 @@ typedef struct wf_tensor_lifetimes {
     const wf_device *device;
     WF_VEC(wf_tensor_step) steps;
     WF_VEC(wf_tensor_life *) tensors;
-    WF_VEC(wf_allocation *) allocations;
+    WF_VEC(wf_tensor_allocation *) allocations;
     wf_map by_value;
     bool deallocates;
 } wf_tensor_lifetimes;

@@ -139,8 +139,8 @@ static change *changes_of(wf_arena *arena, wf_function_usage *usage)
 {
     const wf_tensor_lifetimes *l = &usage->lifetimes;
     change *changes = WF_NEW_ARRAY(arena, change, l->steps.count + 1);
-    WF_EACH (wf_allocation *, each, l->allocations) {
-        const wf_allocation *allocation = *each;
+    WF_EACH (wf_tensor_allocation *, each, l->allocations) {
+        const wf_tensor_allocation *allocation = *each;
         change *first = &changes[allocation->begin], *after = &changes[allocation->end];
         int64_t bytes = allocation->l1_bytes;
         if (wf_is_func_argument(allocation->first))
@@ -250,7 +250,7 @@ static bool is_first_mention(wf_map *warned, wf_str name)
 
 void wf_warn_of_uncounted_tensors(const wf_function_usage *usage, bool of_time, wf_map *warned)
 {
-    WF_EACH (wf_allocation *, allocation, usage->lifetimes.allocations) {
+    WF_EACH (wf_tensor_allocation *, allocation, usage->lifetimes.allocations) {
         const weft_value *value = (*allocation)->first;
         const wf_term *encoding =
             wf_as(value->type, WF_TENSOR_TYPE) ? wf_tensor_encoding(value->type) : NULL;
@@ -288,7 +288,7 @@ wf_tensor_usage wf_tensor_usage_of(wf_arena *arena, weft_op *func, const wf_devi
         if (l->steps.items[i].kind != WF_STEP_DEALLOCATE)
             WF_PUSH(arena, brief.at, (struct wf_op_usage){usage->at[i].l1_bytes});
     int64_t most = 0;
-    WF_EACH (wf_allocation *, each, l->allocations)
+    WF_EACH (wf_tensor_allocation *, each, l->allocations)
         if ((*each)->begin <= usage->peak_step && usage->peak_step < (*each)->end) {
             WF_PUSH(arena, brief.live, (struct wf_live_tensor){(*each)->first});
             if ((*each)->l1_bytes > most) {

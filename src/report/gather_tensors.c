@@ -106,8 +106,8 @@ static void gather_holders(wf_gatherer *g, const wf_function_usage *usage, axis 
                            wf_function_report *f)
 {
     const wf_tensor_lifetimes *l = &usage->lifetimes;
-    WF_EACH (wf_allocation *, each, l->allocations) {
-        const wf_allocation *held = *each;
+    WF_EACH (wf_tensor_allocation *, each, l->allocations) {
+        const wf_tensor_allocation *held = *each;
         if (held->l1_bytes > 0 && held->begin < held->end)
             add_holder(g, f,
                        (wf_holder){.kind = held->first->op ? WF_HOLDS_COMPUTED : WF_HOLDS_ARGUMENT,
@@ -145,7 +145,7 @@ static void gather_l1(wf_gatherer *g, const wf_function_usage *usage, wf_functio
         return;
     size_t peak = usage->peak_step;
     f->peak_op = wf_label_of_op(g, l->steps.items[peak].op);
-    WF_EACH (wf_allocation *, each, l->allocations)
+    WF_EACH (wf_tensor_allocation *, each, l->allocations)
         if ((*each)->l1_bytes > 0 && (*each)->begin <= peak && peak < (*each)->end)
             wf_add_at_peak(g, f, wf_label_of_value(g, (*each)->first), (*each)->l1_bytes);
     wf_add_at_peak(g, f, (wf_report_label){WF_STR("the callee's tensors"), f->peak_op.line},

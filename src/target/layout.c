@@ -2,15 +2,9 @@
  * from the tensor's shape. All other fields are carried along untouched. */
 #include "target/layout.h"
 
-#include "dialect/tt_layouts.h"
 #include "ir/attr.h"
 #include "ir/module.h"
 #include "ir/type.h"
-
-bool wf_is_layout(const wf_term *attr)
-{
-    return wf_as(attr, WF_LAYOUT) || wf_str_is(wf_dialect_name(attr), "ttnn.ttnn_layout");
-}
 
 static size_t shard_index(const wf_term *layout)
 {

@@ -3,6 +3,7 @@
 #define WEFT_TARGET_LAYOUT_H
 
 #include "dialect/buffer_ops.h"
+#include "dialect/tt_layouts.h"
 #include "target/device.h"
 #include "target/layout_shard.h"
 
@@ -20,8 +21,6 @@ typedef struct wf_layout {
     bool interleaved; /* host layouts are neither */
 } wf_layout;
 
-/* Whether it is a #ttnn.ttnn_layout, even one that cannot be read. False for NULL. */
-bool wf_is_layout(const wf_term *attr);
 /* False for NULL, and for anything but a well-formed layout. */
 bool wf_layout_read(const wf_term *attr, wf_layout *layout);
 

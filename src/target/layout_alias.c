@@ -1,11 +1,12 @@
 #include "target/layout_alias.h"
 
+#include "dialect/tt_layouts.h"
 #include "ir/attr.h"
 #include "ir/rewrite.h"
 
 static bool is_layout_part(const wf_term *term)
 {
-    return wf_as(term, WF_LAYOUT) || wf_str_is(wf_dialect_name(term), "ttnn.buffer_type");
+    return wf_as(term, WF_LAYOUT) || wf_is_ttnn_buffer_type(term);
 }
 
 static void **meaning_slot(wf_layout_aliases *aliases, const wf_term *value)

@@ -15,7 +15,7 @@ const wf_term *wf_config_for_layout(wf_arena *scratch, const wf_term *config,
                              .sharded = layout->sharded,
                              .shard = shard,
                              .cores = wf_layout_cores(scratch, layout->term)};
-    if (!shard.count || !wf_str_is(wf_dialect_name(facts.buffer_type), "ttnn.buffer_type"))
+    if (!shard.count || !wf_is_ttnn_buffer_type(facts.buffer_type))
         return NULL;
     facts.shard_height =
         wf_mul(wf_product(shard.items, shard.count - 1), wf_max(layout->cell.height, 1));

@@ -33,7 +33,7 @@ static const wf_term *visit_term(void *user, const wf_term *term, uint32_t offse
     } else if (term->kind == WF_TENSOR_TYPE) {
         add_use(uses, (wf_layout_use){
                           .type = term, .layout = wf_tensor_encoding(term), .offset = offset});
-    } else if (term->kind != WF_ENTRY || !wf_str_is(wf_entry_key(term), "weft.layout")) {
+    } else if (!wf_is_layout_entry(term)) {
         WF_EACH (const wf_term *const, child, term->children)
             add_bare(uses, *child);
     }
@@ -52,7 +52,7 @@ static void add_signature(wf_layout_uses *uses, weft_op *func, const char *list,
 {
     const weft_block *body = strcmp(list, "arg_attrs") == 0 ? wf_body(func) : NULL;
     for (size_t i = 0; i < types.count; i++) {
-        const wf_term *layout = wf_lookup(wf_func_attrs(func, list, i), "weft.layout");
+        const wf_term *layout = wf_layout_in(wf_func_attrs(func, list, i));
         uint32_t offset = body ? body->arguments.items[i]->offset : WF_NOWHERE;
         add_attribute(uses, (wf_layout_use){.type = types.items[i],
                                             .layout = layout,
@@ -71,7 +71,7 @@ wf_layout_uses wf_find_layout_uses(wf_arena *arena, weft_module *module)
     WF_WALK (op, module->root) {
         add_attribute(&uses,
                       (wf_layout_use){.type = op->result_count == 1 ? op->results[0].type : NULL,
-                                      .layout = wf_attr(op, "weft.layout"),
+                                      .layout = wf_layout_of_op(op),
                                       .offset = op->offset,
                                       .op = op});
         if (wf_code(op) == WF_OP_FUNC) {
