@@ -318,6 +318,9 @@ static void put_tensors(const page *p)
         put_time(p);
         put_dram(p);
         put_kinds(p);
+    } else if (f->gap != WF_GAP_NONE) {
+        put_topic(p, "time");
+        wf_putf(p->text, "unknown: %s\n", wf_spell_gap(p->arena, f));
     }
     if (!f->l1_count)
         return;

@@ -1,4 +1,4 @@
-/* The four forms of a report: well-formed whatever names they hold, and bounded in size. */
+/* The forms of a report: well-formed whatever names they hold, and bounded in size. */
 #include "report/spell.h"
 #include "suites.h"
 #include "support/fixture.h"
@@ -27,7 +27,9 @@ static void assert_well_formed(const wf_report_data *report)
 {
     const char *faults[] = {json_fault(written(report, WEFT_REPORT_JSON)),
                             json_fault(written(report, WEFT_REPORT_TRACE)),
-                            xml_fault(written(report, WEFT_REPORT_PLOT))};
+                            xml_fault(written(report, WEFT_REPORT_PLOT)),
+                            json_fault(written(report, WEFT_REPORT_SWEEP_JSON)),
+                            xml_fault(written(report, WEFT_REPORT_SWEEP_PLOT))};
     for (size_t i = 0; i < WF_COUNT_OF(faults); i++)
         if (faults[i])
             ck_abort_msg("form %zu is malformed before: %.80s", i, faults[i]);
@@ -188,6 +190,61 @@ START_TEST(units_keep_three_digits)
 }
 END_TEST
 
+/* A whole op, and then two that take turns for 3,000 stripes, each stripe in a buffer of its own.
+ */
+static const char *striped_program(void)
+{
+    wf_text text = {.arena = fixture_arena()};
+    wf_put(&text,
+           "!row = memref<64xi8, \"l1\">\n"
+           "func.func @net(%x: !row) attributes {weft.device = {preset = \"ethos-u55\"}} {\n"
+           "\"weft.compute\"(%x) {kernel = \"stem\", outs = 1, cycles = 9000} : (!row) -> ()\n");
+    for (int i = 0; i < 3000; i++)
+        wf_putf(&text,
+                "%%s%d = memref.alloc() : !row\n"
+                "\"weft.compute\"(%%s%d) {kernel = \"a\", outs = 1, cycles = 7} : (!row) -> ()\n"
+                "\"weft.compute\"(%%s%d) {kernel = \"b\", outs = 1, cycles = 3} : (!row) -> ()\n"
+                "memref.dealloc %%s%d : !row\n",
+                i, i, i, i);
+    wf_put(&text, "return\n}\n"
+                  "func.func private @body() attributes {weft.kernel} { return }\n");
+    return wf_text_c(&text);
+}
+
+START_TEST(shows_what_the_planner_saved)
+{
+    weft_module *module = fixture_parse(striped_program());
+    fixture_run(module, "allocate-l1");
+    wf_plan_summary *plan = wf_new_plan_summary(fixture_op(module, "func.func", 0));
+    plan->needed_bytes = 100;
+    plan->roofline_cycles = 26000;
+    WF_PUSH(module->arena, plan->excess, (wf_excess_traffic){WF_STR("%<w>"), 2, 4096});
+    WF_PUSH(module->arena, plan->cascades, (wf_cascade){1, 6000, 2, 3000});
+    WF_PUSH(module->arena, plan->sweep, (wf_sweep_point){128, 39000, 0});
+    WF_PUSH(module->arena, plan->sweep, (wf_sweep_point){192064, 30000, 7});
+    wf_report_data *report = wf_report_new(fixture_arena());
+    ck_assert(wf_report_add(report, module));
+    ck_assert_uint_eq(wf_report_function_count(report), 1);
+    assert_well_formed(report);
+
+    const char *text = written(report, WEFT_REPORT_TEXT), *json = written(report, WEFT_REPORT_JSON);
+    ASSERT_CONTAINS(text, "roofline 26,000 cycles; the plan takes 1.50 times that");
+    ASSERT_CONTAINS(text, "the 100 B that the graph needs");
+    ASSERT_CONTAINS(text, "beyond that: %<w> 4,096 B");
+    ASSERT_CONTAINS(text, "2 ops in 3,000 stripes, from a (line 5) to b (line 12002)");
+    ASSERT_CONTAINS(json, "\"ops\": 2, \"stripes\": 3000, \"start\": 9000, \"end\": 39000}");
+    ASSERT_CONTAINS(json, "\"l1_end\": 128,");
+    ASSERT_CONTAINS(written(report, WEFT_REPORT_TRACE), "\"cascade\", \"ts\": 18, \"dur\": 60,");
+    const char *plot = written(report, WEFT_REPORT_PLOT);
+    ASSERT_CONTAINS(plot, ">2 ops in 3,000 stripes</text>");
+    ck_assert_uint_lt(strlen(plot), 100000);
+    ASSERT_CONTAINS(
+        written(report, WEFT_REPORT_SWEEP_JSON),
+        "{\"l1_bytes\": 192064, \"cycles\": 30000, \"time_ns\": 60000, \"dram_bytes\": 7}");
+    ASSERT_CONTAINS(written(report, WEFT_REPORT_SWEEP_PLOT), "takes 1.30 times as long");
+}
+END_TEST
+
 Suite *report_suite(void)
 {
     Suite *suite = suite_create("report");
@@ -197,6 +254,7 @@ Suite *report_suite(void)
     tcase_add_test(tests, extreme_times_are_well_formed);
     tcase_add_test(tests, each_of_a_thousand_ops_has_its_hover);
     tcase_add_test(tests, a_long_program_has_a_small_plot);
+    tcase_add_test(tests, shows_what_the_planner_saved);
     tcase_add_test(tests, writing_stops_at_a_failure);
     tcase_add_test(tests, units_keep_three_digits);
     return suite;
