@@ -100,6 +100,8 @@ const char *wf_spell_gap(wf_arena *arena, const wf_function_report *function)
     const char *op = wf_spell_label(arena, function->gap_op);
     switch (function->gap) {
     case WF_GAP_TRIPS:
+        if (function->on_tensors)
+            return wf_format(arena, "%s may run any number of times", op);
         return wf_format(arena, "the trip count of %s is unknown", op);
     case WF_GAP_COST:
         return wf_format(arena, "%s has a dynamic size and no `cycles`", op);

@@ -116,7 +116,7 @@ static void edit(weft_module *module, const parts *all)
     const weft_attr *attr = weft_attr_parse(module, ANY_OF(attrs));
     const weft_type *type = weft_type_parse(module, ANY_OF(types));
     // clang-format off
-    switch (fixture_random(14)) {
+    switch (fixture_random(17)) {
     case 0: weft_op_move_before(op, ANY_IN(all->ops)); break;
     case 1: weft_op_move_after(op, ANY_IN(all->ops)); break;
     case 2: weft_op_move_to_end(op, ANY_IN(all->blocks)); break;
@@ -130,6 +130,9 @@ static void edit(weft_module *module, const parts *all)
     case 10: weft_op_remove_attr(op, key); break;
     case 11: weft_block_add_argument(ANY_IN(all->blocks), type); break;
     case 12: weft_region_add_block(weft_op_region(op, 0)); break;
+    case 13: weft_op_clone(op, ANY_IN(all->blocks)); break;
+    case 14: weft_module_set_insertion_point(module, op); weft_op_clone(op, weft_op_block(op)); break;
+    case 15: weft_op_set_successors(op, &ANY_IN(all->blocks), 1); break;
     default: create_op(module, all);
     }
     // clang-format on
