@@ -52,6 +52,24 @@ libcore_la_SOURCES = \
     passes/buffer/elide/views.c \
     passes/buffer/insert_waits.c \
     passes/buffer/insert_waits.h \
+    passes/buffer/insert_waits_merge.c \
+    passes/buffer/insert_waits_merge.h \
+    passes/buffer/pipeline/body.c \
+    passes/buffer/pipeline/body.h \
+    passes/buffer/pipeline/choose.c \
+    passes/buffer/pipeline/choose.h \
+    passes/buffer/pipeline/cloner.c \
+    passes/buffer/pipeline/cloner.h \
+    passes/buffer/pipeline/emit.c \
+    passes/buffer/pipeline/emit.h \
+    passes/buffer/pipeline/estimate.c \
+    passes/buffer/pipeline/estimate.h \
+    passes/buffer/pipeline/lift.c \
+    passes/buffer/pipeline/lift.h \
+    passes/buffer/pipeline/nest.c \
+    passes/buffer/pipeline/nest.h \
+    passes/buffer/pipeline/pipeline_loops.c \
+    passes/buffer/pipeline/pipeline_loops.h \
     passes/buffer/reorder/apply.c \
     passes/buffer/reorder/lifetimes.c \
     passes/buffer/reorder/problem.c \
@@ -319,11 +337,21 @@ libcore_la_SOURCES = \
     src/schedule/dependences.h \
     src/schedule/in_flight.c \
     src/schedule/in_flight.h \
+    src/schedule/in_flight_flow.c \
+    src/schedule/in_flight_flow.h \
+    src/schedule/index_expr.c \
+    src/schedule/index_expr.h \
     src/schedule/l1_check.c \
     src/schedule/l1_count.c \
     src/schedule/l1_tables.h \
     src/schedule/l1_usage.c \
     src/schedule/l1_usage.h \
+    src/schedule/linear.c \
+    src/schedule/linear.h \
+    src/schedule/moving_views.c \
+    src/schedule/moving_views.h \
+    src/schedule/op_time.c \
+    src/schedule/op_time.h \
     src/schedule/races.c \
     src/schedule/races.h \
     src/schedule/timeline.c \
@@ -331,6 +359,8 @@ libcore_la_SOURCES = \
     src/schedule/timeline_bound.c \
     src/schedule/timeline_run.c \
     src/schedule/timeline_tables.h \
+    src/schedule/timeline_trips.c \
+    src/schedule/timeline_trips.h \
     src/solve/order/bound.c \
     src/solve/order/bound.h \
     src/solve/order/clock.h \

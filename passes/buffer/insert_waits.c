@@ -5,181 +5,195 @@
  *     compute(%b)                           wait {pending = 0}; compute(%b)
  *
  * Each wait stands just before the first op that needs it, and lets as many copies stay in flight
- * as is safe. It also serves later ops, in place of their own waits, for as long as that delays no
- * compute. Times only choose among safe waits, so a wrong estimate cannot cause a race. */
+ * as is safe. A loop's waits are chosen for the copies of its own trips. A copy that comes in from
+ * outside may need a stronger one on the first trip, which would hold up all later trips too, so it
+ * is waited for before the loop. */
 #include "passes/buffer/insert_waits.h"
 
 #include "buffer/check.h"
-#include "buffer/transfer.h"
 #include "dialect/weft.h"
-#include "ir/attr.h"
-#include "ir/func.h"
-#include "ir/names.h"
-#include "passes/manager/pass.h"
-#include "schedule/in_flight.h"
-#include "schedule/timeline.h"
-#include "solve/order/clock.h"
+#include "ir/control.h"
+#include "passes/buffer/insert_waits_merge.h"
+#include "passes/buffer/retarget.h"
+#include "schedule/in_flight_flow.h"
 #include "target/device_lookup.h"
 
-#include <inttypes.h>
+enum {
+    GUARDED = -1
+};
 
-typedef struct issued_copy {
-    const weft_op *op;
-    int64_t end;
-} issued_copy;
-
-typedef struct planned_wait {
-    weft_op *before; /* NULL at the end of the block */
-    size_t issued;   /* how many copies come before it */
-    size_t ended;    /* how many of those it waits for */
-    size_t merged;   /* how many later waits it stands for */
-} planned_wait;
-
-typedef struct planner {
-    const wf_buffers *buffers;
-    const wf_device *device;
+typedef struct inserter {
     wf_arena *arena;
-    bool explain;
+    wf_flow *flow;
+    wf_map awaited; /* by the id of a wait: the copy that it is for */
+    wf_map planned; /* the loops whose own waits are in place, by id */
+    bool drains;    /* at the edges of each loop and choice, where following copies is too much */
+} inserter;
 
-    /* Of one block. */
-    WF_VEC(issued_copy) copies;
-    WF_VEC(planned_wait) waits;
-    wf_clock clock;
-    bool has_unknown_cost;
-    bool has_computed; /* since the last wait; and if so, when that began */
-    int64_t compute_start;
-} planner;
-
-/* Copies that follow the last wait start no later for it, as the awaited one is ahead of them. */
-static bool last_wait_can_serve(const planner *p, size_t ended)
+static void put_wait(inserter *n, wf_cursor where, wf_in_flight *queue, wf_flight flight)
 {
-    if (!p->waits.count || WF_LAST(p->waits).issued < ended)
-        return false;
-    return !p->has_computed ||
-           (!p->has_unknown_cost && p->copies.items[ended - 1].end <= p->compute_start);
-}
-
-static void plan_wait(planner *p, const wf_needed_wait *needed)
-{
-    size_t ended = p->copies.count - (size_t)needed->pending;
-    if (last_wait_can_serve(p, ended)) {
-        WF_LAST(p->waits).ended = ended;
-        WF_LAST(p->waits).merged++;
-    } else {
-        WF_PUSH(p->arena, p->waits, (planned_wait){needed->before, p->copies.count, ended, 0});
-        p->has_computed = false;
+    weft_op *wait = where.before ? where.before->previous : where.block->last;
+    if (!wait || wf_code(wait) != WF_OP_WAIT) {
+        const weft_op *served = where.before ? where.before : wait;
+        wait = wf_op_create(where, &(wf_op_parts){.code = WF_OP_WAIT, .origin = served});
+        wait->position = served ? served->position : 0; /* the analysis relies on positions */
     }
-    wf_clock_await(&p->clock, p->copies.items[ended - 1].end);
+    wf_set_wait_pending(wait, flight.age);
+    *wf_map_slot(&n->awaited, WF_KEY(wait->id)) = (void *)flight.copy;
+    wf_flow_forget(n->flow, where.block);
+    wf_await_copies(queue, flight.age);
 }
 
-static int64_t known_cycles(planner *p, int64_t cycles)
+/* Whether a wait here for this copy would also end copies that the loop around has issued. */
+static bool holds_up_later_trips(const wf_in_flight *queue, const wf_flight *awaited)
 {
-    p->has_unknown_cost |= cycles == WF_UNKNOWN;
-    return wf_max(cycles, 0);
+    WF_EACH (const wf_flight, flight, queue->flights)
+        if (awaited->is_from_outside && !flight->is_from_outside && flight->age >= awaited->age)
+            return true;
+    return false;
 }
 
-static void advance_clock(planner *p, const weft_op *op)
+/* Each guard_ function adds the waits that some code needs, and returns GUARDED. Or it stops, and
+ * returns the `pending` of a wait that must first be put before the loop around. */
+static int64_t guard_block(inserter *n, weft_block *block, wf_in_flight queue);
+
+static int64_t guard_against(inserter *n, weft_op *op, wf_in_flight *queue, const wf_flight *flight)
 {
-    if (wf_has_trait(op, WF_IS_COPY)) {
-        size_t depth = (size_t)p->device->dma_depth, count = p->copies.count;
-        int64_t cycles = known_cycles(p, wf_copy_cycles(p->buffers, p->device, op));
-        int64_t oldest_end = count >= depth ? p->copies.items[count - depth].end : 0;
-        WF_PUSH(p->arena, p->copies,
-                (issued_copy){op, wf_clock_copy(&p->clock, oldest_end, cycles)});
-    } else if (wf_code(op) == WF_OP_COMPUTE) {
-        if (!p->has_computed)
-            p->compute_start = p->clock.now;
-        p->has_computed = true;
-        wf_compute_cost cost = wf_compute_cost_of(p->device, op);
-        wf_clock_compute(&p->clock, known_cycles(p, cost.cycles), cost.stream_cycles);
+    if (flight && holds_up_later_trips(queue, flight))
+        return flight->age_at_entry;
+    if (flight)
+        put_wait(n, wf_before(op), queue, *flight);
+    return GUARDED;
+}
+
+/* A wait may have been for a copy that the waits added after it end on an earlier trip. */
+static void drop_idle_waits(inserter *n, weft_block *body)
+{
+    wf_in_flight queue = wf_flow_into(n->flow, &(wf_in_flight){0}, body);
+    WF_EACH_OP_SAFE (op, body) {
+        size_t before = queue.flights.count;
+        wf_flow_past(n->flow, &queue, op);
+        if (wf_code(op) == WF_OP_WAIT && queue.flights.count == before)
+            wf_op_erase(op);
     }
+    wf_flow_forget(n->flow, body);
 }
 
-static void plan_block(planner *p, const weft_block *block)
+/* First for the copies of the same trip, and then for those that these waits leave to later ones.
+ */
+static void plan_loop(inserter *n, const weft_op *loop)
 {
-    wf_needed_waits needed = wf_implied_waits(p->buffers, p->device->dma_depth, block, p->arena);
-    p->copies.count = p->waits.count = 0;
-    p->clock = (wf_clock){0};
-    p->has_unknown_cost = false;
-    size_t next = 0;
-    for (const weft_op *op = block->first; op && next < needed.count; op = op->next) {
-        if (needed.items[next].before == op)
-            plan_wait(p, &needed.items[next++]);
-        advance_clock(p, op);
+    void **planned = wf_map_slot(&n->planned, WF_KEY(loop->id));
+    if (*planned)
+        return;
+    *planned = n;
+    weft_block *body = wf_body(loop);
+    guard_block(n, body, wf_empty_queue(n->flow));
+    guard_block(n, body, wf_flow_into(n->flow, &(wf_in_flight){0}, body));
+    drop_idle_waits(n, body);
+}
+
+static const wf_flight *flight_of_age(const wf_in_flight *queue, int64_t age)
+{
+    const wf_flight *found = NULL;
+    WF_EACH (const wf_flight, flight, queue->flights)
+        if (flight->age == age && (!found || found->is_from_outside))
+            found = flight;
+    return found;
+}
+
+static int64_t guard_loop(inserter *n, weft_op *loop, wf_in_flight *queue)
+{
+    weft_block *body = wf_body(loop);
+    plan_loop(n, loop);
+    int64_t outcome = GUARDED;
+    while (outcome == GUARDED && queue->flights.count && wf_trip_count(loop) != 0) {
+        int64_t pending = guard_block(n, body, wf_flow_into(n->flow, queue, body));
+        if (pending == GUARDED)
+            break;
+        outcome = guard_against(n, loop, queue, flight_of_age(queue, pending));
     }
-    if (next < needed.count)
-        plan_wait(p, &needed.items[next]);
+    return outcome;
 }
 
-static void remark(const planner *p, const planned_wait *wait, const weft_op *op)
+static int64_t guard_op(inserter *n, weft_op *op, wf_in_flight *queue)
 {
-    const weft_op *copy = p->copies.items[wait->ended - 1].op;
-    wf_text text = {.arena = p->arena};
-    wf_putf(&text, "waits with pending = %zu for the copy to ", wait->issued - wait->ended);
-    wf_put(&text, wf_spell_value(p->arena, wf_operand(copy, 1)));
-    if (wf_op_line(copy))
-        wf_putf(&text, " on line %" PRIu32, wf_op_line(copy));
-    if (wait->merged)
-        wf_putf(&text, "; that saves %zu later wait%s, and costs no cycle", wait->merged,
-                wf_plural((int64_t)wait->merged));
-    wf_op_remark(op, "%s", wf_text_c(&text));
+    bool passes = !n->drains && wf_lets_copies_pass(op);
+    int64_t outcome =
+        passes ? GUARDED : guard_against(n, op, queue, wf_hazard_for(queue, op).flight);
+    if (outcome == GUARDED && wf_code(op) == WF_OP_FOR)
+        return guard_loop(n, op, queue);
+    if (wf_has_control_regions(op))
+        WF_EACH_CHILD_BLOCK (block, op)
+            if (outcome == GUARDED)
+                outcome = guard_block(n, block, wf_flow_into(n->flow, queue, block));
+    return outcome;
 }
 
-static void build_wait(const planner *p, weft_block *block, const planned_wait *wait)
+static int64_t guard_block(inserter *n, weft_block *block, wf_in_flight queue)
 {
-    weft_module *module = block->module;
-    const weft_op *served = wait->before ? wait->before : block->last;
-    const wf_term *pending = wf_int_attr(module, (int64_t)(wait->issued - wait->ended));
-    weft_op *op = wf_op_create(
-        (wf_cursor){block, wait->before},
-        &(wf_op_parts){.code = WF_OP_WAIT,
-                       .attributes = wf_dictionary_with(module, NULL, "pending", pending),
-                       .origin = served});
-    if (p->explain && wf_wants_remarks(module))
-        remark(p, wait, op);
+    for (weft_op *op = block->first; op && !wf_flow_overflow(n->flow); op = op->next) {
+        int64_t outcome = guard_op(n, op, &queue);
+        if (outcome != GUARDED)
+            return outcome;
+        wf_flow_past(n->flow, &queue, op);
+    }
+    if (queue.flights.count && (n->drains || !wf_lets_copies_pass(wf_block_owner(block))))
+        put_wait(n, wf_at_end(block), &queue, *wf_youngest_flight(&queue));
+    return GUARDED;
 }
 
-static void redo_block(planner *p, weft_block *block)
+static void erase_waits(weft_op *func)
 {
-    WF_EACH_OP_SAFE (op, block)
+    for (weft_op *op = func, *next; op; op = next) {
+        next = wf_next_in_function(op, func);
         if (wf_code(op) == WF_OP_WAIT)
             wf_op_erase(op);
-    plan_block(p, block);
-    WF_EACH (const planned_wait, wait, p->waits)
-        build_wait(p, block, wait);
+    }
 }
 
-static void warn_of_lost_overlap(const planner *p, const weft_op *func)
+/* False if it has to be tried again with `drains`. */
+static bool try_function(const wf_buffers *buffers, wf_carried *carried, const wf_device *device,
+                         weft_op *func, bool drains, bool explain)
 {
-    const weft_op *pipelined = wf_first_pipelined_op(p->buffers, p->device->dma_depth, func);
-    if (pipelined)
-        wf_op_warning(pipelined, "the old waits kept a copy in flight here, and the new ones do "
-                                 "not, so the function may be slower");
-}
-
-static bool redo_function(planner *p, wf_devices *devices, weft_op *func)
-{
-    p->device = wf_device_of(devices, func);
-    if (!p->device)
-        return false;
-    if (!wf_is_async(func))
-        wf_mark_async(func);
-    else if (p->explain)
-        warn_of_lost_overlap(p, func);
-    for (weft_op *op = func; op; op = wf_next_in_function(op, func))
-        if (op == func || wf_code(op) != WF_OP_FUNC)
-            WF_EACH_CHILD_BLOCK (block, op)
-                redo_block(p, block);
-    return wf_device_record(devices, func);
+    wf_arena *arena = wf_scratch_open(wf_module_heap(func->module));
+    inserter n = {arena, wf_flow_of(arena, buffers, carried, func, device->dma_depth),
+                  .awaited = {.arena = arena}, .planned = {.arena = arena}, .drains = drains};
+    WF_EACH_CHILD_BLOCK (block, func)
+        guard_block(&n, block, wf_empty_queue(n.flow));
+    bool done = !wf_flow_overflow(n.flow);
+    if (done)
+        wf_merge_waits(arena, buffers, device, func, explain ? &n.awaited : NULL);
+    else
+        erase_waits(func);
+    wf_arena_close(arena);
+    return done;
 }
 
 static bool redo_functions(const wf_buffers *buffers, wf_op_vec functions, bool explain)
 {
-    planner p = {.buffers = buffers, .arena = buffers->arena, .explain = explain};
     wf_devices devices = {.arena = buffers->arena};
+    wf_op_vec scheduled = {0};
+    WF_EACH (weft_op *, func, functions) {
+        if (wf_is_kernel_body(*func))
+            continue;
+        if (!wf_device_of(&devices, *func))
+            return false;
+        if (!wf_is_async(*func))
+            wf_mark_async(*func);
+        erase_waits(*func);
+        WF_PUSH(buffers->arena, scheduled, *func);
+    }
+    wf_number_ops(buffers->module->root);
+    wf_calls calls = wf_calls_of(buffers->arena, buffers->module);
+    wf_carried *carried = wf_carried_of(buffers, &calls);
     bool done = true;
-    WF_EACH (weft_op *, func, functions)
-        done &= redo_function(&p, &devices, *func);
+    WF_EACH (weft_op *, func, scheduled) {
+        const wf_device *device = wf_device_of(&devices, *func);
+        if (!try_function(buffers, carried, device, *func, false, explain))
+            try_function(buffers, carried, device, *func, true, explain);
+        done &= wf_device_record(&devices, *func);
+    }
     return done;
 }
 
@@ -189,13 +203,18 @@ bool wf_redo_waits(wf_arena *arena, weft_module *module, wf_op_vec functions)
     return buffers && redo_functions(buffers, functions, false);
 }
 
+bool wf_insert_waits(wf_arena *arena, weft_module *module, wf_op_vec functions)
+{
+    const wf_buffers *buffers = wf_buffers_of(arena, module);
+    if (!buffers || !wf_check_distinct_arguments(buffers, functions))
+        return false;
+    wf_warn_of_unknown_spaces(buffers, functions);
+    return redo_functions(buffers, functions, wf_wants_remarks(module));
+}
+
 static bool insert_waits(wf_pass_run *run)
 {
-    const wf_buffers *buffers = wf_buffers_of(run->arena, run->module);
-    if (!buffers || !wf_check_distinct_arguments(buffers, run->functions))
-        return false;
-    wf_warn_of_unknown_spaces(buffers, run->functions);
-    return redo_functions(buffers, run->functions, true);
+    return wf_retarget(run) && wf_insert_waits(run->arena, run->module, run->functions);
 }
 
 const wf_pass wf_pass_insert_waits = {

@@ -12,6 +12,7 @@ extern const wf_pass wf_pass_lower_to_copies;
 extern const wf_pass wf_pass_elide_copies;
 extern const wf_pass wf_pass_specialize_copies;
 extern const wf_pass wf_pass_reorder_copies;
+extern const wf_pass wf_pass_pipeline_loops;
 extern const wf_pass wf_pass_allocate_l1;
 extern const wf_pass wf_pass_insert_waits;
 extern const wf_pass wf_pass_verify_schedule;
@@ -32,6 +33,7 @@ const wf_pass *const wf_builtin_passes[] = {
     &wf_pass_elide_copies,
     &wf_pass_specialize_copies,
     &wf_pass_reorder_copies,
+    &wf_pass_pipeline_loops,
     &wf_pass_allocate_l1,
     &wf_pass_insert_waits,
     &wf_pass_verify_schedule,

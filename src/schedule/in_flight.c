@@ -1,7 +1,6 @@
 #include "schedule/in_flight.h"
 
 #include "dialect/weft.h"
-#include "ir/attr.h"
 #include "ir/control.h"
 #include "ir/module.h"
 
@@ -64,19 +63,33 @@ static bool may_reach(const hull *all, const hull *one)
 
 /* Which access of a copy in flight conflicts with this one? */
 typedef struct question {
-    wf_carried *carried;
+    const wf_in_flight *queue;
     const wf_flight *flight;
+    const weft_op *op;
     const wf_access *access;
 } question;
+
+static bool conflicts(const question *q, const wf_access *theirs)
+{
+    const wf_flight *flight = q->flight;
+    const wf_in_flight *queue = q->queue;
+    if (flight->is_from_earlier_trip ? !wf_conflict_across_trips(theirs, q->access)
+                                     : !wf_conflict(theirs, q->access))
+        return false;
+    if (flight->aliases && wf_is_other_buffer(queue->carried, flight->aliases, theirs->view.root,
+                                              q->access->view.root))
+        return false;
+    return !flight->is_dated ||
+           !wf_are_apart(queue->buffers, queue->exprs, flight->date,
+                         (wf_op_access){flight->copy, theirs}, (wf_op_access){q->op, q->access});
+}
 
 static const wf_access *scan(const question *q, size_t begin, size_t end)
 {
     const wf_root *root = q->access->view.root;
-    const wf_aliases *aliases = q->flight->aliases;
     for (size_t i = begin; i < end; i++) {
         const wf_access *theirs = &q->flight->accesses->items[i];
-        if (theirs->view.root->group == root->group && wf_conflict(theirs, q->access) &&
-            !(aliases && wf_is_other_buffer(q->carried, aliases, theirs->view.root, root)))
+        if (theirs->view.root->group == root->group && conflicts(q, theirs))
             return theirs;
     }
     return NULL;
@@ -136,23 +149,29 @@ void wf_age_copies(wf_in_flight *queue, int64_t limit, int64_t issued)
     queue->flights.count = kept;
 }
 
+const wf_flight *wf_youngest_flight(const wf_in_flight *queue)
+{
+    const wf_flight *youngest = NULL;
+    WF_EACH (const wf_flight, flight, queue->flights)
+        youngest = youngest && youngest->age < flight->age ? youngest : flight;
+    return youngest;
+}
+
 wf_hazard wf_hazard_for(wf_in_flight *queue, const weft_op *op)
 {
     wf_hazard hazard = {0};
     wf_effect effect = queue->flights.count ? wf_effect_of(op) : WF_EFFECT_PURE;
-    bool waits_for_all = effect == WF_EFFECT_UNKNOWN;
-    if (!waits_for_all && effect != WF_EFFECT_COMPUTE && effect != WF_EFFECT_DEALLOC)
+    if (effect == WF_EFFECT_UNKNOWN)
+        return (wf_hazard){.flight = wf_youngest_flight(queue)};
+    if (effect != WF_EFFECT_COMPUTE && effect != WF_EFFECT_DEALLOC)
         return hazard;
-    wf_access_vec own = waits_for_all ? (wf_access_vec){0} : accesses_of(queue, op);
+    wf_access_vec own = accesses_of(queue, op);
     for (size_t i = queue->flights.count; i-- > 0;) {
         const wf_flight *flight = &queue->flights.items[i];
         if (hazard.flight && hazard.flight->age <= flight->age)
             continue;
-        if (waits_for_all)
-            hazard.flight = flight;
         for (size_t k = 0; k < own.count && hazard.flight != flight; k++) {
-            const wf_access *theirs =
-                find_conflict(&(question){queue->carried, flight, &own.items[k]});
+            const wf_access *theirs = find_conflict(&(question){queue, flight, op, &own.items[k]});
             if (theirs)
                 hazard = (wf_hazard){flight, own.items[k], theirs};
         }
@@ -170,9 +189,22 @@ bool wf_drains_when_async(const weft_op *op)
     return wf_effect_of(op) == WF_EFFECT_UNKNOWN && !wf_lets_copies_pass(op);
 }
 
+bool wf_has_control_regions(const weft_op *op)
+{
+    return wf_runs_regions(op) && wf_effect_of(op) == WF_EFFECT_UNKNOWN;
+}
+
+bool wf_has_tagged_copies(const weft_op *func)
+{
+    const weft_op *op = func;
+    while (op && !wf_is_tagged_dma(op))
+        op = wf_next_in_function(op, func);
+    return op;
+}
+
 static void run_op(wf_in_flight *queue, const weft_op *op)
 {
-    if (wf_has_trait(op, WF_IS_COPY))
+    if (wf_is_copy(op))
         wf_issue_copy(queue, op);
     else if (queue->flights.count && wf_streams(op))
         wf_await_copies(queue, 0);
@@ -220,7 +252,7 @@ const weft_op *wf_first_pipelined_op(const wf_buffers *buffers, int64_t depth, c
     wf_in_flight queue = {.buffers = buffers, .arena = arena, .depth = depth};
     const weft_op *found = NULL;
     for (const weft_op *op = func; op && !found; op = wf_next_in_function(op, func))
-        if (op == func || wf_runs_regions(op))
+        if (op == func || wf_has_control_regions(op))
             WF_EACH_CHILD_BLOCK (block, op)
                 found = found ? found : first_pipelined_in(&queue, block);
     wf_arena_close(arena);

@@ -5,7 +5,7 @@
 #define WEFT_SCHEDULE_IN_FLIGHT_H
 
 #include "buffer/carried.h"
-#include "buffer/effects.h"
+#include "schedule/moving_views.h"
 
 typedef struct wf_flight {
     const weft_op *copy;
@@ -13,14 +13,19 @@ typedef struct wf_flight {
     int64_t age; /* the least, where paths have joined */
     const wf_aliases *aliases;
     bool is_from_earlier_trip;
+    bool is_dated; /* then `date` says how many trips ago it was issued */
+    wf_trip_facts date;
+    bool is_from_outside; /* of the loop that it is in now, which it entered at `age_at_entry` */
+    int64_t age_at_entry;
 } wf_flight;
 
-/* Start one with its first four fields. */
+/* Start one with its first three fields. */
 typedef struct wf_in_flight {
     const wf_buffers *buffers;
     wf_arena *arena;
     int64_t depth;
     wf_carried *carried; /* or NULL: then a name may be any buffer of its alias group */
+    wf_exprs *exprs;     /* for dated flights */
     WF_VEC(wf_flight) flights;
     wf_access_vec scratch;
 } wf_in_flight;
@@ -33,6 +38,9 @@ static inline void wf_await_copies(wf_in_flight *queue, int64_t pending)
 {
     wf_age_copies(queue, pending, 0);
 }
+
+/* NULL if there is none. */
+const wf_flight *wf_youngest_flight(const wf_in_flight *queue);
 
 typedef struct wf_hazard {
     const wf_flight *flight; /* NULL if there is none */
@@ -48,6 +56,11 @@ bool wf_streams(const weft_op *op);
 /* Whether it needs an empty queue even in a weft.async function, which may keep copies in flight
  * through loops and choices. */
 bool wf_drains_when_async(const weft_op *op);
+
+/* Whether the op's regions hold ops of the schedule, unlike the scalar body of a linalg op. */
+bool wf_has_control_regions(const weft_op *op);
+/* Whether the function has a memref.dma_start. */
+bool wf_has_tagged_copies(const weft_op *func);
 
 typedef struct wf_needed_wait {
     weft_op *before; /* NULL at the end of the block */

@@ -1,4 +1,4 @@
-/* Whether the waits of a weft.async function are enough. */
+/* Whether explicit waits are enough: those of a weft.async function, and each memref.dma_wait. */
 #ifndef WEFT_SCHEDULE_RACES_H
 #define WEFT_SCHEDULE_RACES_H
 

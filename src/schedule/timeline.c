@@ -1,35 +1,10 @@
 /* Gives each op its cost and its wait, and adds up what does not depend on their order. */
 #include "schedule/timeline_tables.h"
 
-#include "buffer/transfer.h"
 #include "dialect/weft.h"
-#include "ir/attr.h"
 #include "ir/control.h"
-#include "ir/type.h"
 #include "schedule/in_flight.h"
-#include "target/cost.h"
-
-static int64_t estimate_compute(const wf_device *device, const weft_op *compute)
-{
-    int64_t elements = 0;
-    for (size_t i = 0; i < compute->operand_count; i++) {
-        const wf_term *type = wf_operand_type(compute, i);
-        int64_t own = wf_is_memref(type) ? wf_element_count(type) : 0;
-        if (own == WF_UNKNOWN)
-            return WF_UNKNOWN;
-        elements = wf_max(elements, own);
-    }
-    return wf_elementwise_cycles(device, elements);
-}
-
-wf_compute_cost wf_compute_cost_of(const wf_device *device, const weft_op *compute)
-{
-    wf_compute_cost cost = {.stream_cycles = wf_compute_stream_cycles(compute)};
-    cost.cycles = wf_given_cycles(compute);
-    if (cost.cycles == WF_UNKNOWN)
-        cost.cycles = estimate_compute(device, compute);
-    return cost;
-}
+#include "schedule/timeline_trips.h"
 
 typedef struct timer {
     wf_timeline *timeline;
@@ -37,6 +12,8 @@ typedef struct timer {
     wf_arena *arena;
     const wf_device *device;
     wf_timed_function *function;
+    wf_trips trips;
+    bool *has_waits;  /* by block id: the waits that its ops imply are known */
     size_t timed_ops; /* so far: those that may move the clock */
 } timer;
 
@@ -73,16 +50,11 @@ static void add_sums(sums *total, const sums *part, int64_t runs)
 
 static sums time_work(timer *t, const weft_op *op, wf_op_time *time)
 {
-    wf_totals own = {0};
-    if (wf_is_compute(op)) {
-        wf_compute_cost cost = wf_compute_cost_of(t->device, op);
-        time->stream_cycles = own.dma_cycles = cost.stream_cycles;
-        own.cycles = own.compute_cycles = cost.cycles;
-        own.dram_bytes = wf_streamed_bytes(t->buffers, t->device, op);
-    } else {
-        own.cycles = own.dma_cycles = wf_copy_cycles(t->buffers, t->device, op);
-        own.dram_bytes = wf_copy_traffic(t->buffers, op).dram_bytes;
-    }
+    wf_work_cost cost = wf_cost_on_trips(&t->trips.costs, op, wf_current_trips(&t->trips));
+    bool is_copy = wf_is_copy(op);
+    wf_totals own = {cost.cycles, is_copy ? 0 : cost.cycles,
+                     is_copy ? cost.cycles : cost.stream_cycles, cost.dram_bytes};
+    time->stream_cycles = cost.stream_cycles;
     if (own.cycles == WF_UNKNOWN)
         note_gap(t, WF_GAP_COST, op);
     time->cycles = wf_max(own.cycles, 0);
@@ -119,33 +91,54 @@ static void time_block(timer *t, const weft_op *owner, const weft_block *block, 
 
 static void time_regions(timer *t, const weft_op *op, wf_op_time *time, sums *total)
 {
-    int64_t runs = wf_code(op) == WF_OP_FOR ? wf_trip_count(op) : WF_UNKNOWN;
-    time->runs = runs == WF_UNKNOWN ? 1 : runs;
-    WF_EACH_CHILD_BLOCK (block, op)
-        if (runs != 0)
+    time->role = WF_RUNS_BLOCKS;
+    WF_EACH_CHILD_BLOCK (block, op) {
+        int64_t runs = wf_block_runs(&t->trips, block);
+        time->runs = runs == WF_UNKNOWN ? 1 : runs;
+        if (runs != 0 && (runs == WF_UNKNOWN || !wf_trips_differ(&t->trips, op))) {
             time_block(t, op, block, runs, total);
+            continue;
+        }
+        int64_t done = 0;
+        while (done < runs && t->trips.steps_left > 0) {
+            int64_t length = wf_enter_stretch(&t->trips, op, done, runs);
+            time_block(t, op, block, length, total);
+            wf_leave_stretch(&t->trips);
+            done += length;
+        }
+        if (done < runs) {
+            note_gap(t, WF_GAP_RANGE, op);
+            total->exact = (wf_totals){WF_UNKNOWN, WF_UNKNOWN, WF_UNKNOWN, WF_UNKNOWN};
+        }
+    }
 }
 
 static void time_op(timer *t, const weft_op *op, sums *total)
 {
     wf_op_time *time = &t->timeline->ops[op->id];
     wf_effect effect = wf_effect_of(op);
-    *time =
-        (wf_op_time){.pending = t->function->is_async && wf_drains_when_async(op) ? 0 : WF_NO_WAIT};
+    if (!t->has_waits[op->block->id])
+        time->pending =
+            t->function->has_explicit_waits && wf_drains_when_async(op) ? 0 : WF_NO_WAIT;
+    t->trips.steps_left -= t->trips.facts.count > 0;
     if (wf_is_cached_call(op)) {
         time_setup(t, op);
     } else if (effect == WF_EFFECT_COPY || effect == WF_EFFECT_COMPUTE || wf_is_call(op)) {
         sums own = wf_is_call(op) ? time_call(t, op, time) : time_work(t, op, time);
         add_sums(total, &own, 1);
+        time->role = effect == WF_EFFECT_COPY ? WF_HOLDS_QUEUE : WF_HOLDS_STREAM;
         t->timed_ops++;
     } else if (effect == WF_EFFECT_WAIT) {
-        time->pending = wf_wait_pending(op);
+        if (wf_is_tagged_dma(op))
+            time->role = WF_AWAITS_TAG;
+        else
+            time->pending = wf_wait_pending(op);
         t->timed_ops++;
     } else if (wf_runs_regions(op)) {
         time_regions(t, op, time, total);
     }
-    if (effect == WF_EFFECT_UNKNOWN && wf_code(op) == WF_OP_OTHER && !op->successor_count &&
-        !wf_is_choice(op))
+    if (!t->has_waits[op->block->id] && effect == WF_EFFECT_UNKNOWN && wf_code(op) == WF_OP_OTHER &&
+        !op->successor_count && !wf_is_choice(op))
         t->function->time.untimed_ops++;
 }
 
@@ -158,13 +151,13 @@ static void time_block(timer *t, const weft_op *owner, const weft_block *block, 
     WF_EACH_OP (op, block)
         time_op(t, op, &own);
     add_sums(total, &own, runs);
-    if (t->timed_ops == timed_before)
-        return;
-    if (runs == WF_UNKNOWN && !had_gap) {
+    bool had_waits = t->has_waits[block->id];
+    t->has_waits[block->id] = true;
+    if (runs == WF_UNKNOWN && !had_gap && t->timed_ops > timed_before) {
         t->function->time.gap = WF_GAP_NONE; /* the owner comes before all that is within it */
         note_gap(t, WF_GAP_TRIPS, owner);
     }
-    if (t->function->is_async)
+    if (t->function->has_explicit_waits || had_waits || !block->first)
         return;
     wf_needed_waits waits = wf_implied_waits(t->buffers, t->device->dma_depth, block, t->arena);
     WF_EACH (const wf_needed_wait, wait, waits)
@@ -172,15 +165,25 @@ static void time_block(timer *t, const weft_op *owner, const weft_block *block, 
             t->timeline->ops[wait->before->id].pending = wait->pending;
 }
 
+static bool has_only_tagged_copies(const weft_op *func)
+{
+    for (const weft_op *op = func; op; op = wf_next_in_function(op, func))
+        if (wf_is_copy(op) && !wf_is_tagged_dma(op))
+            return false;
+    return true;
+}
+
 static void time_function(timer *t, const weft_op *func)
 {
     wf_function_time *time = &t->function->time;
     const weft_block *entry = wf_body(func);
     sums total = {0};
-    t->function->is_async = wf_is_async(func);
+    t->function->has_explicit_waits = wf_is_async(func) || has_only_tagged_copies(func);
+    t->trips = wf_trips_in(t->arena, t->buffers, t->device, func);
     WF_EACH_BLOCK (block, entry->region)
         time_block(t, block == entry || !entry->last ? func : entry->last, block,
                    block == entry ? 1 : WF_UNKNOWN, &total);
+    t->function->trips_differ = t->trips.has_varied;
     time->totals = total.exact;
     time->counted = total.counted;
     time->counted.cycles = wf_run_clock(t->timeline, func, t->arena);
@@ -198,10 +201,12 @@ wf_timeline *wf_timeline_of(const wf_l1_usage *usage)
     timeline->ops = WF_NEW_ARRAY(buffers->arena, wf_op_time, op_count);
     timeline->functions = WF_NEW_ARRAY(buffers->arena, wf_timed_function *, op_count);
     wf_arena *scratch = wf_scratch_open(wf_module_heap(buffers->module));
+    bool *has_waits = WF_NEW_ARRAY(scratch, bool, buffers->module->block_count);
     WF_EACH (weft_op *, func, wf_l1_calls(usage)->callees_first) {
         timer t = {.timeline = timeline,
                    .buffers = buffers,
                    .arena = scratch,
+                   .has_waits = has_waits,
                    .device = wf_l1_of_function(usage, *func)->device,
                    .function = WF_NEW(buffers->arena, wf_timed_function)};
         timeline->functions[(*func)->id] = t.function;

@@ -7,13 +7,7 @@
 #define WEFT_SCHEDULE_TIMELINE_H
 
 #include "schedule/l1_usage.h"
-
-typedef struct wf_compute_cost {
-    int64_t cycles;        /* as given, else the estimate for its largest operand, or WF_UNKNOWN */
-    int64_t stream_cycles; /* as given, else 0: races depend on it, so it is never estimated */
-} wf_compute_cost;
-
-wf_compute_cost wf_compute_cost_of(const wf_device *device, const weft_op *compute);
+#include "schedule/op_time.h"
 
 /* Why a function's figures are not known. */
 typedef enum wf_gap {
@@ -21,7 +15,7 @@ typedef enum wf_gap {
     WF_GAP_TRIPS,  /* a loop's trip count, or how often any other region or block runs */
     WF_GAP_COST,   /* a copy or a compute with no `cycles` and a dynamic size */
     WF_GAP_CALLEE, /* a call that is recursive, or of a function with no body */
-    WF_GAP_RANGE   /* too many cycles for 63 bits, or pipelined loops nested too deep to follow */
+    WF_GAP_RANGE   /* too many cycles for 63 bits, or loops that take too many steps to follow */
 } wf_gap;
 
 typedef struct wf_totals {

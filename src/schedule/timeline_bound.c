@@ -139,7 +139,7 @@ static int64_t bound_barrier(bounder *b, const weft_op *op)
     if (callee && !wf_is_cached_call(op))
         return b->timeline->functions[callee->id]->lower_bound;
     int64_t runs = b->timeline->ops[op->id].runs;
-    return wf_runs_regions(op) && runs ? wf_mul(bound_blocks(b, op), runs) : 0;
+    return wf_has_control_regions(op) && runs ? wf_mul(bound_blocks(b, op), runs) : 0;
 }
 
 static int64_t bound_blocks(bounder *b, const weft_op *owner)
@@ -153,6 +153,15 @@ static int64_t bound_blocks(bounder *b, const weft_op *owner)
     return bound;
 }
 
+/* Only one of its blocks runs, which the table of times does not tell. */
+static bool has_choice(const weft_op *func)
+{
+    const weft_op *op = func;
+    while (op && !wf_is_choice(op))
+        op = wf_next_in_function(op, func);
+    return op;
+}
+
 static int64_t bound_function(bounder *b, const weft_op *func)
 {
     const wf_timed_function *function = b->timeline->functions[func->id];
@@ -161,8 +170,9 @@ static int64_t bound_function(bounder *b, const weft_op *func)
         return WF_UNKNOWN;
     int64_t busier = wf_max(totals.compute_cycles, totals.dma_cycles);
     b->function = wf_l1_of_function(b->timeline->usage, func);
-    if (totals.cycles > MOST_CYCLES ||
-        (function->is_async &&
+    if (totals.cycles > MOST_CYCLES || function->trips_differ || wf_has_tagged_copies(func) ||
+        has_choice(func) ||
+        (function->has_explicit_waits &&
          wf_first_pipelined_op(b->buffers, b->function->device->dma_depth, func)))
         return busier;
     /* A program with a race may be faster than every legal order. */

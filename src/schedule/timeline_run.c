@@ -7,15 +7,14 @@
 #include "schedule/timeline_tables.h"
 
 #include "buffer/op_effect.h"
-#include "dialect/weft.h"
+#include "dialect/memref.h"
 #include "ir/control.h"
+#include "schedule/timeline_trips.h"
 #include "solve/order/clock.h"
 
 enum {
     SHOWN_TRIPS = 8,
-    PLENTY_OF_EVENTS = 20000, /* past these, a loop shows one trip */
-    BASE_STEPS = 1 << 22,
-    STEPS_PER_OP = 64
+    PLENTY_OF_EVENTS = 20000 /* past these, a loop shows one trip */
 };
 
 typedef struct slot {
@@ -26,6 +25,7 @@ typedef struct slot {
 /* A state is the stream's time, and then the end of each copy by its age, but no earlier. */
 typedef struct loop_memory {
     int64_t idle_trip; /* or WF_UNKNOWN */
+    int64_t stretches; /* the runner's count when that was found */
     int64_t *state, *step, *next;
 } loop_memory;
 
@@ -44,7 +44,9 @@ typedef struct runner {
     slot *ring;
     size_t depth, newest;
     wf_map loops;
-    int64_t steps_left;
+    wf_trips trips;
+    int64_t stretches; /* how many it has entered; each may change what ops cost */
+    wf_map unawaited;  /* by the id of a tag buffer: how many of its copies */
 
     wf_events *events; /* NULL while none are wanted */
     wf_map buffers;    /* by root index */
@@ -99,12 +101,12 @@ static void await(runner *r, const weft_op *op, wf_stall_cause cause, int64_t pe
 
 static wf_stall_cause cause_of_wait(const weft_op *op)
 {
-    switch (wf_code(op)) {
-    case WF_OP_COMPUTE:
+    switch (wf_effect_of(op)) {
+    case WF_EFFECT_COMPUTE:
         return WF_STALL_DATA;
-    case WF_OP_DEALLOC:
+    case WF_EFFECT_DEALLOC:
         return WF_STALL_DEALLOC;
-    case WF_OP_WAIT:
+    case WF_EFFECT_WAIT:
         return WF_STALL_WAIT;
     default:
         return WF_STALL_DRAIN;
@@ -166,7 +168,7 @@ static void save_state(runner *r, int64_t *state)
     state[0] = r->clock.now;
     for (size_t age = 0; age < r->depth; age++)
         state[age + 1] = wf_max(slot_at(r, age)->end, r->clock.now);
-    r->steps_left -= (int64_t)r->depth / 8;
+    r->trips.steps_left -= (int64_t)r->depth / 8;
 }
 
 /* Goes to the state `count` steps from the saved one. False if the machine can be in no such. */
@@ -219,7 +221,7 @@ static int64_t run_stride(runner *r, const weft_block *body, loop_memory *m, int
             break;
         done = more;
     }
-    if (r->steps_left < 0 || !go_to(r, m, done))
+    if (r->trips.steps_left < 0 || !go_to(r, m, done))
         r->clock.now = INT64_MAX;
     return done;
 }
@@ -231,6 +233,8 @@ static void run_unseen_trips(runner *r, const weft_block *body, int64_t trips)
         *known =
             wf_duplicate(r->arena, &(loop_memory){.idle_trip = WF_UNKNOWN}, sizeof(loop_memory));
     loop_memory *m = *known;
+    if (m->stretches != r->stretches)
+        m->idle_trip = WF_UNKNOWN;
     while (trips > 0 && !is_stuck(r)) {
         int64_t start = r->clock.now;
         if (!is_idle(r)) {
@@ -238,6 +242,7 @@ static void run_unseen_trips(runner *r, const weft_block *body, int64_t trips)
         } else if (m->idle_trip == WF_UNKNOWN) {
             run_block(r, body);
             m->idle_trip = is_idle(r) ? r->clock.now - start : WF_UNKNOWN;
+            m->stretches = r->stretches;
             trips--;
         } else {
             int64_t all = wf_mul(m->idle_trip, trips);
@@ -264,20 +269,71 @@ static void run_trips(runner *r, const weft_op *owner, const weft_block *body, i
         emit(r, WF_EVENT_TRIPS, owner, start, r->clock.now)->trips = trips - shown;
 }
 
+static void run_regions(runner *r, const weft_op *op)
+{
+    WF_EACH_CHILD_BLOCK (block, op) {
+        int64_t runs = wf_block_runs(&r->trips, block);
+        if (runs == WF_UNKNOWN || !wf_trips_differ(&r->trips, op)) {
+            run_trips(r, op, block, runs == WF_UNKNOWN ? 1 : runs);
+            continue;
+        }
+        for (int64_t done = 0, length; done < runs && !is_stuck(r); done += length) {
+            length = wf_enter_stretch(&r->trips, op, done, runs);
+            r->stretches++;
+            run_trips(r, op, block, length);
+            wf_leave_stretch(&r->trips);
+            if (r->trips.steps_left < 0)
+                r->clock.now = INT64_MAX;
+        }
+    }
+}
+
 /* ---- Ops ---- */
+
+/* Of a memref.dma_start or dma_wait; else NULL. */
+static const weft_value *tag_buffer(const weft_op *op)
+{
+    wf_memref_dma dma;
+    return op && wf_is_tagged_dma(op) && wf_read_memref_dma(op, &dma)
+               ? wf_operand(op, dma.tag.buffer)
+               : NULL;
+}
+
+static int64_t *unawaited_copies(runner *r, const weft_value *tags)
+{
+    void **count = wf_map_slot(&r->unawaited, WF_KEY(tags->id));
+    return *count = *count ? *count : WF_NEW(r->arena, int64_t);
+}
+
+/* Takes the copies of one buffer of tags to be awaited in the order of their starts. */
+static void await_tag(runner *r, const weft_op *wait)
+{
+    const weft_value *tags = tag_buffer(wait);
+    int64_t *count = unawaited_copies(r, tags), left = *count;
+    *count -= *count > 0;
+    for (size_t age = 0; age < r->depth && left; age++)
+        if (tag_buffer(slot_at(r, age)->copy) == tags && !--left)
+            await(r, wait, WF_STALL_WAIT, (int64_t)age);
+}
 
 static void run_op(runner *r, const weft_op *op)
 {
-    const wf_op_time *time = &r->timeline->ops[op->id];
-    await(r, op, cause_of_wait(op), time->pending);
-    if (wf_is_copy(op)) {
-        run_copy(r, op, time->cycles);
-    } else if (wf_is_compute(op) || (wf_is_call(op) && !wf_is_cached_call(op))) {
-        run_compute(r, op, time);
-    } else if (wf_runs_regions(op)) {
-        WF_EACH_CHILD_BLOCK (block, op)
-            run_trips(r, op, block, time->runs);
-    }
+    wf_op_time time = r->timeline->ops[op->id];
+    if (r->trips.facts.count && (wf_is_copy(op) || wf_is_compute(op)))
+        time.cycles =
+            wf_max(wf_cost_on_trips(&r->trips.costs, op, wf_current_trips(&r->trips)).cycles, 0);
+    if (time.pending != WF_NO_WAIT)
+        await(r, op, cause_of_wait(op), time.pending);
+    if (time.role == WF_HOLDS_QUEUE)
+        run_copy(r, op, time.cycles);
+    else if (time.role == WF_HOLDS_STREAM)
+        run_compute(r, op, &time);
+    else if (time.role == WF_AWAITS_TAG)
+        await_tag(r, op);
+    else if (time.role == WF_RUNS_BLOCKS)
+        run_regions(r, op);
+    if (time.role == WF_HOLDS_QUEUE && tag_buffer(op))
+        ++*unawaited_copies(r, tag_buffer(op));
     if (r->events && wf_code(op) == WF_OP_ALLOC)
         begin_buffer(r, op, wf_root_of(wf_l1_buffers(r->timeline->usage), op->results));
     else if (r->events && (wf_code(op) == WF_OP_DEALLOC || wf_runs_regions(op)))
@@ -288,23 +344,25 @@ static void run_block(runner *r, const weft_block *block)
 {
     WF_EACH_OP (op, block) {
         run_op(r, op);
-        r->steps_left--;
+        r->trips.steps_left--;
     }
-    if (block->last && !(r->function->is_async && wf_lets_copies_pass(wf_block_owner(block))))
+    if (block->last &&
+        !(r->function->has_explicit_waits && wf_lets_copies_pass(wf_block_owner(block))))
         await(r, block->last, WF_STALL_DRAIN, 0);
 }
 
 static runner start_runner(const wf_timeline *timeline, const weft_op *func, wf_arena *arena)
 {
-    size_t depth = (size_t)wf_l1_of_function(timeline->usage, func)->device->dma_depth;
-    int64_t size = wf_end_position(func) - func->position;
+    const wf_device *device = wf_l1_of_function(timeline->usage, func)->device;
+    size_t depth = (size_t)device->dma_depth;
     return (runner){.timeline = timeline,
                     .function = timeline->functions[func->id],
                     .arena = arena,
                     .ring = WF_NEW_ARRAY(arena, slot, depth),
                     .depth = depth,
                     .loops = {.arena = arena},
-                    .steps_left = BASE_STEPS + STEPS_PER_OP * size,
+                    .trips = wf_trips_in(arena, wf_l1_buffers(timeline->usage), device, func),
+                    .unawaited = {.arena = arena},
                     .buffers = {.arena = arena},
                     .endings = {.arena = arena}};
 }
@@ -323,7 +381,7 @@ wf_events wf_events_of(const wf_timeline *timeline, const weft_op *func, wf_aren
     runner r = start_runner(timeline, func, arena);
     r.events = &events;
     /* Showing trips takes steps that the totals did not. */
-    r.steps_left *= SHOWN_TRIPS;
+    r.trips.steps_left *= SHOWN_TRIPS;
     wf_lifetimes lifetimes = wf_l1_lifetimes(timeline->usage, func);
     WF_EACH (const wf_lifetime, lifetime, lifetimes) {
         open_buffer *buffer = WF_NEW(arena, open_buffer);

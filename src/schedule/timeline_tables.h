@@ -8,8 +8,18 @@ enum {
     WF_NO_WAIT = -1
 };
 
-/* All that the clock needs of an op. What is unknown counts as 0 cycles, or as one run. */
+typedef enum wf_clock_role {
+    WF_TAKES_NO_TIME,
+    WF_HOLDS_QUEUE,  /* a copy */
+    WF_HOLDS_STREAM, /* a compute or a call */
+    WF_AWAITS_TAG,
+    WF_RUNS_BLOCKS
+} wf_clock_role;
+
+/* All that the clock needs of an op. What is unknown counts as 0 cycles, or as one run. In a loop
+ * whose trips differ, the cycles and the runs are only those of some trip. */
 typedef struct wf_op_time {
+    wf_clock_role role;
     int64_t cycles; /* of a copy, a compute or a call */
     int64_t stream_cycles;
     int64_t runs;    /* of each of its blocks */
@@ -18,7 +28,7 @@ typedef struct wf_op_time {
 
 typedef struct wf_timed_function {
     wf_function_time time;
-    bool is_async;
+    bool has_explicit_waits, trips_differ;
     int64_t lower_bound;
 } wf_timed_function;
 
