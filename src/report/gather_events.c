@@ -38,13 +38,23 @@ static wf_activity stall_activity(wf_gatherer *g, const wf_event *event)
                          .awaited = wf_label_of_op(g, awaits_copy ? event->awaited : NULL)};
 }
 
+/* A loop may pass its buffers round, so a copy into one that it carries may fill any of them. */
+static void mark_loaded(wf_gatherer *g, const wf_root *target)
+{
+    if (g->loaded[target->index])
+        return;
+    wf_roots candidates = wf_kept_alive(g->buffers, target);
+    WF_EACH (const wf_root *const, root, candidates)
+        g->loaded[(*root)->index] = true;
+}
+
 static wf_activity copy_activity(wf_gatherer *g, const wf_event *event)
 {
     wf_activity activity = activity_of(g, event, WF_ACTIVITY_STORE);
     activity.bytes = wf_copy_traffic(g->buffers, event->op).bytes;
     for (size_t i = 0; i < wf_copy_part_count(event->op); i++) {
         const wf_root *target = wf_copy_part_of(g->buffers, event->op, i).target.root;
-        g->loaded[target->index] = true;
+        mark_loaded(g, target);
         if (target->space == WF_SPACE_L1 || target->space == WF_SPACE_LOCAL)
             activity.kind = WF_ACTIVITY_LOAD;
     }

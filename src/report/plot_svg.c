@@ -10,7 +10,8 @@
 #define THINNEST_EDGED 6.0
 
 enum {
-    HEADING_COLUMNS = 48,
+    FUNCTION_COLUMNS = 32, /* of a heading, as are the next */
+    DEVICE_COLUMNS = 76,
     FEWEST_GLYPHS = 7 /* of a name that is cut */
 };
 
@@ -200,8 +201,8 @@ void wf_svg_heading(wf_panel *panel, double top, const char *summary)
     wf_put_device(&device, &f->device);
     wf_svg_text(panel, "heading", WF_PLOT_LEFT, top + 30,
                 wf_format(panel->arena, "@%s on %s",
-                          wf_printable(panel->arena, f->label.name, HEADING_COLUMNS),
-                          wf_printable(panel->arena, wf_text_str(&device), HEADING_COLUMNS)));
+                          wf_printable(panel->arena, f->label.name, FUNCTION_COLUMNS),
+                          wf_printable(panel->arena, wf_text_str(&device), DEVICE_COLUMNS)));
     wf_svg_text(panel, "muted", WF_PLOT_LEFT, top + 50, summary);
 }
 
