@@ -49,10 +49,10 @@ static wf_str declared_name(const kernels *k, const weft_op *compute)
     wf_str kernel = wf_string_value(wf_compute_kernel(compute));
     wf_text stem = {.arena = k->lowering->arena};
     wf_putf(&stem, "kernel%zu_", k->declarations.count - 1);
-    for (size_t i = 0; i < kernel.length; i++)
-        wf_put_char(&stem, wf_is_letter(kernel.data[i]) || wf_is_digit(kernel.data[i])
-                               ? kernel.data[i]
-                               : '_');
+    for (size_t i = 0; i < kernel.length; i++) {
+        bool is_safe = wf_is_letter(kernel.data[i]) || wf_is_digit(kernel.data[i]);
+        wf_put_bytes(&stem, is_safe ? &kernel.data[i] : "_", 1);
+    }
     return wf_new_symbol(k->lowering, wf_text_c(&stem));
 }
 

@@ -363,7 +363,7 @@ static wf_rewritten shrink_operands(const wf_updates *updates, const node *n)
     weft_value *value =
         wf_build_like(wf_before(n->op), n->op, (wf_values){operands, count}, WF_TERMS(type))
             ->results;
-    if (is_whole)
+    if (is_whole || !n->folds->broadcast)
         return (wf_rewritten){value, "broadcasts its operands itself"};
     return (wf_rewritten){n->folds->broadcast(wf_before(n->op), value, result_type(n), n->op),
                           "is computed first and broadcast afterwards"};
