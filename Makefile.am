@@ -27,6 +27,7 @@ libcore_la_SOURCES = \
     grammar/build_ops.c \
     grammar/build_terms.c \
     grammar/formatted.c \
+    grammar/generic.c \
     grammar/opaque.c \
     grammar/parse.c \
     grammar/parse.h \
@@ -248,6 +249,7 @@ libcore_la_SOURCES = \
     src/ir/analyses.h \
     src/ir/attr.c \
     src/ir/attr.h \
+    src/ir/attr_edit.c \
     src/ir/calls.c \
     src/ir/calls.h \
     src/ir/canonical.c \
@@ -258,6 +260,7 @@ libcore_la_SOURCES = \
     src/ir/control.h \
     src/ir/descriptor.c \
     src/ir/descriptor.h \
+    src/ir/dialect_term.c \
     src/ir/dominance.c \
     src/ir/dominance.h \
     src/ir/format.c \
@@ -403,6 +406,8 @@ libcore_la_SOURCES = \
     src/support/range_max.h \
     src/support/source.c \
     src/support/source.h \
+    src/support/table.c \
+    src/support/table.h \
     src/support/text.c \
     src/support/text.h \
     src/support/writer.h \

@@ -1,10 +1,15 @@
 /* #name = attribute and !name = type. */
-#include "grammar/build.h"
+#include "grammar/reader.h"
+
+static bool is_named(const void *alias, const void *name)
+{
+    return wf_str_equal(((const wf_term *)alias)->text, *(const wf_str *)name);
+}
 
 /* Also gives an alias that has been used but not yet defined. */
 static wf_term *find_any(wf_parser *p, wf_str name)
 {
-    wf_term *alias = wf_map_get(&p->aliases, name);
+    wf_term *alias = wf_table_find(&p->aliases, wf_hash(name), is_named, &name);
     if (alias || !p->sees_module_aliases)
         return alias;
     const wf_alias_definition *definition = wf_alias_definition_of(p->module, name);
@@ -13,15 +18,18 @@ static wf_term *find_any(wf_parser *p, wf_str name)
 
 static wf_term *add_alias(wf_parser *p, wf_str name, const wf_term *value)
 {
+    name.data = wf_duplicate(p->module->arena, name.data, name.length);
     wf_term *alias = wf_alias_create(p->module, name, value);
-    wf_map_add(&p->aliases, name, alias);
+    wf_table_add(p->scratch, &p->aliases, wf_hash(name), alias);
     return alias;
 }
 
-/* An alias's name is the text that first mentioned it. */
-static uint32_t first_mention(const wf_parser *p, const wf_term *alias)
+static uint32_t first_use(const wf_parser *p, const wf_term *alias)
 {
-    return (uint32_t)(alias->text.data - p->text);
+    const wf_awaited_alias *awaited = p->awaited_aliases.items;
+    while (awaited->alias != alias)
+        awaited++;
+    return awaited->offset;
 }
 
 static _Noreturn void refuse_redefinition(wf_parser *p, wf_source_span span, const wf_term *alias)
@@ -45,8 +53,8 @@ static void append_definition(weft_module *module, wf_alias_definition definitio
 static wf_term *find_to_define(wf_parser *p, wf_str name)
 {
     if (p->next_awaited < p->awaited_aliases.count &&
-        wf_str_equal(p->awaited_aliases.items[p->next_awaited]->text, name))
-        return p->awaited_aliases.items[p->next_awaited++];
+        wf_str_equal(p->awaited_aliases.items[p->next_awaited].alias->text, name))
+        return p->awaited_aliases.items[p->next_awaited++].alias;
     return find_any(p, name);
 }
 
@@ -60,7 +68,7 @@ void wf_define_alias(wf_parser *p, wf_source_span span, const wf_term *value)
         refuse_redefinition(p, span, alias);
     } else if (!wf_as(value, WF_LOCATION)) {
         wf_prepare_note(p, span.begin, "defined here");
-        wf_fail(p, first_mention(p, alias), "'%.*s' is not a location", WF_STR_ARG(name));
+        wf_fail(p, first_use(p, alias), "'%.*s' is not a location", WF_STR_ARG(name));
     } else {
         wf_alias_define(alias, value);
         if (!--p->undefined_aliases)
@@ -68,6 +76,7 @@ void wf_define_alias(wf_parser *p, wf_source_span span, const wf_term *value)
     }
     wf_check_depth(p, span, alias);
     append_definition(p->module, (wf_alias_definition){.alias = alias, .offset = span.begin});
+    wf_source_release(p->source, span.begin);
 }
 
 const wf_term *wf_find_alias(wf_parser *p, wf_str name)
@@ -90,8 +99,9 @@ const wf_term *wf_use_location_alias(wf_parser *p, wf_source_span span, bool may
     wf_str name = wf_span_text(p, span);
     const wf_term *alias = may_follow ? find_any(p, name) : wf_use_alias(p, span);
     if (!alias) {
-        WF_PUSH(p->scratch, p->awaited_aliases, add_alias(p, name, NULL));
-        alias = WF_LAST(p->awaited_aliases);
+        WF_PUSH(p->scratch, p->awaited_aliases,
+                (wf_awaited_alias){add_alias(p, name, NULL), span.begin});
+        alias = WF_LAST(p->awaited_aliases).alias;
         p->undefined_aliases++;
     }
     if (wf_child(alias, 0) && !wf_as(alias, WF_LOCATION))
@@ -101,10 +111,10 @@ const wf_term *wf_use_location_alias(wf_parser *p, wf_source_span span, bool may
 
 void wf_finish_aliases(wf_parser *p)
 {
-    WF_EACH (wf_term *, alias, p->awaited_aliases)
-        if (!wf_child(*alias, 0))
-            wf_fail(p, first_mention(p, *alias), "alias '%.*s' is not defined",
-                    WF_STR_ARG((*alias)->text));
+    WF_EACH (const wf_awaited_alias, awaited, p->awaited_aliases)
+        if (!wf_child(awaited->alias, 0))
+            wf_fail(p, awaited->offset, "alias '%.*s' is not defined",
+                    WF_STR_ARG(awaited->alias->text));
     if (!wf_body(p->module->root)->first)
         return;
     for (size_t i = p->aliases_before_last_op; i < p->module->aliases.count; i++)

@@ -92,9 +92,13 @@ size_t wf_named_result_count(const wf_parser *p);
 weft_op *wf_finish_op(wf_parser *p, wf_form form, wf_terms operand_types, wf_terms result_types,
                       const wf_term *properties, const wf_term *attributes);
 void wf_check_operand_types(wf_parser *p, size_t operands, size_t types);
-weft_op *wf_read_generic_op(wf_parser *p, wf_source_span tail_span, const wf_term *properties,
-                            const wf_term *attributes, wf_signature signature);
-weft_op *wf_read_known_op(wf_parser *p);
+weft_op *wf_read_generic_op(wf_parser *p, const wf_term *properties, const wf_term *attributes,
+                            wf_signature signature);
+
+/* generic.c. Each reads on from the first token of an op or an alias definition. If it has read
+ * that one and all like it that follow, it says so with a token. */
+void wf_read_generic_ops(wf_parser *p, wf_source_span quoted_name);
+void wf_read_location_aliases(wf_parser *p, wf_source_span name);
 
 /* build_custom.c */
 typedef struct wf_function_head {

@@ -88,11 +88,11 @@ static void name_results(wf_parser *p, weft_op *op)
         const wf_value_name *name = &p->results.items[i];
         uint32_t count = name->numbered ? name->number : 1;
         for (uint32_t j = 0; j < count; j++) {
-            group[j].name = name->name;
             group[j].offset = name->offset;
             group[j].group_index = j;
             group[j].group_size = name->number;
         }
+        group->name = name->name;
         wf_define_values(p, group, count);
         group += count;
     }
@@ -133,6 +133,7 @@ weft_op *wf_finish_op(wf_parser *p, wf_form form, wf_terms operand_types, wf_ter
     wf_op_move(op, wf_at_end(wf_current_block(p)));
     name_results(p, op);
     wf_reset_stacks(p);
+    wf_source_release(p->source, scope->offset);
     return op;
 }
 
@@ -143,39 +144,11 @@ void wf_check_operand_types(wf_parser *p, size_t operands, size_t types)
                 operands, wf_plural((int64_t)operands), types, wf_plural((int64_t)types));
 }
 
-static weft_op *finish_typed_op(wf_parser *p, wf_form form, const wf_op_tail *tail)
+weft_op *wf_read_generic_op(wf_parser *p, const wf_term *properties, const wf_term *attributes,
+                            wf_signature signature)
 {
-    size_t operands = wf_operand_count(p);
-    wf_check_operand_types(p, operands, tail->inputs);
-    wf_terms results = {tail->results ? tail->types + operands : NULL, tail->results};
-    return wf_finish_op(p, form, (wf_terms){tail->types, operands}, results, tail->properties,
-                        tail->attributes);
-}
-
-static wf_op_tail pop_tail(wf_parser *p, const wf_term *properties, const wf_term *attributes,
-                           wf_signature signature)
-{
-    wf_terms types = wf_pop_terms(p, signature.inputs + signature.results);
-    return (wf_op_tail){properties, attributes, types.items, signature.inputs, signature.results};
-}
-
-weft_op *wf_read_generic_op(wf_parser *p, wf_source_span tail_span, const wf_term *properties,
-                            const wf_term *attributes, wf_signature signature)
-{
-    wf_op_tail tail = pop_tail(p, properties, attributes, signature);
-    weft_op *op = finish_typed_op(p, WF_FORM_GENERIC, &tail);
-    if (!op->region_count && !op->successor_count)
-        wf_remember_tail(p, tail_span, tail);
-    return op;
-}
-
-weft_op *wf_read_known_op(wf_parser *p)
-{
-    const wf_known_op *op = &p->known_op;
-    if (op->result.end > op->result.begin)
-        wf_push_result(p, op->result, NULL);
-    wf_begin_generic_op(p, op->name);
-    for (size_t i = 0; i < op->operand_count; i++)
-        wf_push_operand(p, op->operands[i]);
-    return finish_typed_op(p, WF_FORM_GENERIC, op->tail);
+    wf_check_operand_types(p, wf_operand_count(p), signature.inputs);
+    wf_terms results = wf_pop_terms(p, signature.results);
+    return wf_finish_op(p, WF_FORM_GENERIC, wf_pop_terms(p, signature.inputs), results, properties,
+                        attributes);
 }

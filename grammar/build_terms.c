@@ -108,11 +108,7 @@ static const wf_term *typed_literal(wf_parser *p, wf_source_span span, wf_kind k
 {
     if (!type)
         return wf_term_get(p->module, kind, text, ints, WF_NO_TERMS);
-    wf_text *typed = wf_template(p->module);
-    wf_put_str(typed, text);
-    wf_put_str(typed, WF_STR(" : \0"));
-    return wf_check_depth(p, span,
-                          wf_term_get(p->module, kind, wf_text_str(typed), ints, WF_TERMS(type)));
+    return wf_check_depth(p, span, wf_typed_term(kind, text, ints, type));
 }
 
 void wf_check_integer(wf_parser *p, uint32_t offset, wf_str text, const wf_term *type)
@@ -198,7 +194,7 @@ static void check_keys(wf_parser *p, wf_source_span span, wf_terms entries)
         FEW = 12
     };
     wf_map seen = {.arena = p->scratch};
-    for (size_t i = 0; i < entries.count; i++) {
+    for (size_t i = 0; entries.count > 1 && i < entries.count; i++) {
         wf_str key = wf_entry_key(entries.items[i]);
         bool repeated = false;
         if (entries.count > FEW) {
@@ -217,7 +213,9 @@ const wf_term *wf_read_entries(wf_parser *p, wf_source_span span, size_t count)
 {
     wf_terms entries = wf_pop_terms(p, count);
     check_keys(p, span, entries);
-    return wf_check_depth(p, span, wf_dictionary(p->module, entries));
+    const wf_term *dictionary = wf_check_depth(p, span, wf_dictionary(p->module, entries));
+    wf_index_if_large(dictionary);
+    return dictionary;
 }
 
 const wf_term *wf_read_dictionary(wf_parser *p, wf_source_span span, size_t count)

@@ -68,7 +68,7 @@ static wf_source_span scan_value(wf_parser *p, reading *r)
     return (wf_source_span){begin, r->at};
 }
 
-static void read_operand(wf_parser *p, reading *r, const wf_step *step)
+static void read_operand(wf_parser *p, reading *r, const wf_format_step *step)
 {
     wf_push_operand(p, scan_value(p, r));
     const wf_term *type = wf_implied_operand_type(p->module, step);
@@ -86,7 +86,7 @@ static int64_t read_int(wf_parser *p, reading *r)
     return wf_read_int(p, (wf_source_span){begin, r->at});
 }
 
-static const wf_term *read_list(wf_parser *p, reading *r, const wf_step *step)
+static const wf_term *read_list(wf_parser *p, reading *r, const wf_format_step *step)
 {
     size_t count = 0;
     expect(p, r, WF_STR("["));
@@ -108,7 +108,7 @@ static const wf_term *read_attribute_of_kind(wf_parser *p, reading *r, char firs
 }
 
 /* The index of the next word among those of an $enum, or -1. */
-static int64_t find_choice(const wf_parser *p, const reading *r, const wf_step *step)
+static int64_t find_choice(const wf_parser *p, const reading *r, const wf_format_step *step)
 {
     for (size_t i = 2; i < step->arguments.count; i++)
         if (comes_next(p, r, wf_str_of(step->arguments.items[i])))
@@ -116,7 +116,7 @@ static int64_t find_choice(const wf_parser *p, const reading *r, const wf_step *
     return -1;
 }
 
-static const wf_term *read_enum(wf_parser *p, reading *r, const wf_step *step)
+static const wf_term *read_enum(wf_parser *p, reading *r, const wf_format_step *step)
 {
     int64_t choice = find_choice(p, r, step);
     if (choice < 0)
@@ -139,7 +139,7 @@ static bool starts_elements(const wf_parser *p, const reading *r)
            comes_next(p, r, WF_STR("sparse"));
 }
 
-static const wf_term *read_elements(wf_parser *p, reading *r, const wf_step *step)
+static const wf_term *read_elements(wf_parser *p, reading *r, const wf_format_step *step)
 {
     const wf_term *type = wf_initializer_type(property_so_far(r, step->arguments.items[1]));
     uint32_t begin = wf_skip_blanks(p, r->at);
@@ -161,7 +161,7 @@ static const wf_term *read_constant(wf_parser *p, reading *r)
     return value;
 }
 
-static const wf_term *read_property(wf_parser *p, reading *r, const wf_step *step)
+static const wf_term *read_property(wf_parser *p, reading *r, const wf_format_step *step)
 {
     switch (step->kind) {
     case WF_STEP_MIXED:
@@ -208,7 +208,7 @@ static void add_property(wf_parser *p, reading *r, const char *key, const wf_ter
     *place = entry;
 }
 
-static void read_type(wf_parser *p, reading *r, const wf_step *step)
+static void read_type(wf_parser *p, reading *r, const wf_format_step *step)
 {
     uint32_t begin = wf_skip_blanks(p, r->at);
     const wf_term *written = wf_scan_type(p, &r->at);
@@ -265,7 +265,7 @@ static void read_braces(wf_parser *p, reading *r)
         wf_fail(p, r->at, "these braces cannot mention a value");
 }
 
-static void read_part(wf_parser *p, reading *r, const wf_step *step)
+static void read_part(wf_parser *p, reading *r, const wf_format_step *step)
 {
     wf_signature signature;
     switch (step->kind) {
@@ -309,7 +309,7 @@ static void read_part(wf_parser *p, reading *r, const wf_step *step)
     }
 }
 
-static void read_step(wf_parser *p, reading *r, const wf_step *step)
+static void read_step(wf_parser *p, reading *r, const wf_format_step *step)
 {
     if (wf_step_reads_operands(step))
         r->groups[step->group] = (wf_operand_group){wf_operand_count(p), 0};
@@ -325,7 +325,7 @@ static void read_step(wf_parser *p, reading *r, const wf_step *step)
 }
 
 /* Whether the optional part that starts with this step is there. */
-static bool is_present(const wf_parser *p, const reading *r, const wf_step *step)
+static bool is_present(const wf_parser *p, const reading *r, const wf_format_step *step)
 {
     if (step->kind == WF_STEP_TEXT && !wf_str_trim(step->text).length)
         step++;
@@ -346,7 +346,7 @@ static bool is_present(const wf_parser *p, const reading *r, const wf_step *step
 static void skip_steps(wf_parser *p, reading *r, size_t end)
 {
     for (; r->next_step < end; r->next_step++) {
-        const wf_step *step = &r->format->steps.items[r->next_step];
+        const wf_format_step *step = &r->format->steps.items[r->next_step];
         if (wf_step_reads_operands(step))
             r->groups[step->group] = (wf_operand_group){wf_operand_count(p), 0};
         if (step->kind == WF_STEP_REGION) {
@@ -360,7 +360,7 @@ static void skip_steps(wf_parser *p, reading *r, size_t end)
 static bool read_steps(wf_parser *p, reading *r)
 {
     while (r->next_step < r->format->steps.count) {
-        const wf_step *step = &r->format->steps.items[r->next_step++];
+        const wf_format_step *step = &r->format->steps.items[r->next_step++];
         if (step->kind == WF_STEP_REGION) {
             expect(p, r, WF_STR("{"));
             r->at--;
@@ -378,7 +378,7 @@ static bool read_steps(wf_parser *p, reading *r)
 static void check_groups(wf_parser *p, const reading *r)
 {
     size_t list_length = SIZE_MAX;
-    WF_EACH (const wf_step, step, r->format->steps) {
+    WF_EACH (const wf_format_step, step, r->format->steps) {
         if (!wf_step_reads_operands(step))
             continue;
         wf_operand_group group = r->groups[step->group];
@@ -450,7 +450,7 @@ typedef struct attempt {
     uint32_t offset;
 } attempt;
 
-static bool start_reading(wf_parser *p, const void *argument)
+static bool start_reading(wf_parser *p, void *argument)
 {
     const attempt *a = argument;
     reading *r = wf_current_scope(p)->formatted;

@@ -52,16 +52,11 @@ TT      "tt"("core")?"."
     YYSTYPE *value = yylval_param;
     wf_source_span *span = yylloc_param;
     wf_parser *p = yyextra;
-    uint32_t before = p->at;
     /* Matching blanks by a rule would take as long as matching the tokens between them. */
-    span->begin = wf_skip_blanks(p, before);
-    char first = p->text[span->begin], last = before ? p->text[before - 1] : ' ';
-    bool may_start_op = first == '"' || (first == '%' && last != ',' && last != '=');
-    if (may_start_op && wf_recall_op(p, span))
-        RETURN_EXTENDED(TOK_KNOWN_OP);
+    span->begin = wf_skip_blanks(p, p->at);
     /* What yyless does, but in either direction. */
     yyg->yy_c_buf_p = (char *)p->text + span->begin;
-    yyg->yy_hold_char = first;
+    yyg->yy_hold_char = p->text[span->begin];
 
 [()\[\]}<>,:=*+?-]  return yytext[0];
 "->"                return TOK_ARROW;

@@ -4,7 +4,7 @@
 #include "grammar/reader.h"
 #include "parser.h"
 
-static bool parse_whole(wf_parser *p, const void *start)
+static bool parse_whole(wf_parser *p, void *start)
 {
     p->forced_token = *(const int *)start;
     return wf_yyparse(p) == 0;
@@ -24,10 +24,12 @@ static bool parse(weft_module *module, wf_source *source, int start, const wf_te
     wf_parser *p = WF_NEW(scratch, wf_parser);
     p->module = module;
     p->scratch = p->raw.arena = p->line.arena = scratch;
-    p->spellings = p->aliases = p->values = p->labels = (wf_map){.arena = scratch};
+    p->spellings = p->labels = (wf_map){.arena = scratch};
+    p->source = source;
     p->text = source->text;
     p->length = (uint32_t)source->length;
     p->sees_module_aliases = start == TOK_START_TERM;
+    wf_source_restart(source);
     wf_lexer_open(p);
     p->run_grammar = wf_yyparse;
     bool ok = wf_try(p, parse_whole, &start);

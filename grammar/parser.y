@@ -69,12 +69,12 @@ static void wf_yyerror(const wf_source_span *span, wf_parser *p, const char *mes
     bool flag;
 }
 
-%token START_FILE START_TERM START_TYPE START_ATTRIBUTE START_AFFINE_MAP START_LOCATION END_OF_OP
+%token START_FILE START_TERM START_TYPE START_ATTRIBUTE START_AFFINE_MAP START_LOCATION
+%token END_OF_OP END_OF_ALIASES
 %token VALUE "a %value" LABEL "a ^label" SYMBOL "a @symbol" STRING "a string" WORD "a name"
 %token INTEGER "an integer" FLOAT "a float" ARROW "'->'" RESOURCES "'{-#'" ELEMENTS "'dense<'"
 %token LOCATION_ALIAS ATTRIBUTE_ALIAS "an #alias" TYPE_ALIAS "a !type alias"
 %token <term> SCALAR_TYPE KNOWN_TYPE KNOWN_DICTIONARY KNOWN_LOCATION DIALECT_ATTRIBUTE
-%token KNOWN_OP
 %token <dimensions> TENSOR MEMREF VECTOR
 %token COMPLEX TUPLE ARRAY STRIDED AFFINE_MAP AFFINE_SET DISTINCT LOC "'loc('" CALLSITE "'callsite('"
 %token BOOL "true or false" UNIT UNKNOWN "'unknown'" FUSED "'fused'" AT "'at'" TO "'to'"
@@ -115,14 +115,16 @@ start:
 top_level:
   %empty
 | top_level op { p->aliases_before_last_op = p->module->aliases.count; }
-| top_level ATTRIBUTE_ALIAS '=' attribute { wf_define_alias(p, @2, $4); }
+| top_level alias_name '=' attribute { wf_define_alias(p, @2, $4); }
+| top_level alias_name END_OF_ALIASES
 | top_level TYPE_ALIAS '=' type { wf_define_alias(p, @2, $4); }
 | top_level RESOURCES
 ;
 
 /* Ops, regions and blocks */
 
-op: any_op location { $1->location = $2; } | result_list '=' any_op location { $3->location = $4; };
+op: unnamed_op | result_list '=' unnamed_op;
+unnamed_op: any_op location { $1->location = $2; } | generic_name END_OF_OP;
 
 result_list: result | result_list ',' result;
 result:
@@ -132,15 +134,14 @@ result:
 
 any_op:
   generic_name '(' operands ')' successors properties regions attributes ':' signature
-    { $$ = wf_read_generic_op(p, (wf_source_span){@4.begin, @$.end}, $properties, $attributes, $signature); }
-| KNOWN_OP { $$ = wf_read_known_op(p); }
+    { $$ = wf_read_generic_op(p, $properties, $attributes, $signature); }
 | op_text END_OF_OP { $$ = wf_end_op_text(p); }
 | custom_op
 ;
 
-generic_name: STRING { wf_begin_generic_op(p, @1); };
-
 /* These reduce with no lookahead, so the text that follows is still unread. */
+generic_name: STRING { wf_read_generic_ops(p, @1); };
+alias_name: ATTRIBUTE_ALIAS { wf_read_location_aliases(p, @1); };
 op_text:
   WORD { wf_begin_op_text(p, @1); }
 | op_text region { wf_resume_op_text(p, @2); }
@@ -424,7 +425,8 @@ static const char *name_of_choice(const bool *expected)
 /* Tokens that stand for a run of others, which the message names instead. */
 static bool is_shortcut(yysymbol_kind_t token)
 {
-    return token == YYSYMBOL_KNOWN_DICTIONARY || token == YYSYMBOL_KNOWN_OP ||
+    return token == YYSYMBOL_KNOWN_DICTIONARY || token == YYSYMBOL_END_OF_OP ||
+           token == YYSYMBOL_END_OF_ALIASES ||
            token == YYSYMBOL_KNOWN_LOCATION || token == YYSYMBOL_LOCATION_ALIAS;
 }
 

@@ -12,7 +12,23 @@ static void expect(wf_parser *p, uint32_t *offset, char c, const char *what)
 
 const wf_term *wf_scan_type(wf_parser *p, uint32_t *offset)
 {
-    return wf_parse_piece(p, TOK_START_TYPE, offset, false);
+    wf_source_span span = {wf_skip_blanks(p, *offset), 0};
+    span.end =
+        p->text[span.begin] == '!' ? wf_skip_name(p, span.begin) : wf_skip_word(p, span.begin);
+    const wf_term *type;
+    if (p->text[span.end] == '<') {
+        span.end++;
+        type = wf_recall(p, &span, '<', '>');
+    } else {
+        type = wf_recall_exactly(p, span);
+    }
+    if (type) {
+        *offset = span.end;
+        return type;
+    }
+    type = wf_parse_piece(p, TOK_START_TYPE, offset, false);
+    bool is_function = p->text[span.begin] == '(';
+    return is_function ? type : wf_remember(p, (wf_source_span){span.begin, *offset}, type);
 }
 
 const wf_term *wf_scan_attribute(wf_parser *p, uint32_t *offset)
@@ -23,9 +39,14 @@ const wf_term *wf_scan_attribute(wf_parser *p, uint32_t *offset)
 const wf_term *wf_scan_location(wf_parser *p, uint32_t *offset)
 {
     uint32_t begin = wf_skip_blanks(p, *offset), end = begin + 3;
-    if (strncmp(p->text + begin, "loc", 3) != 0 || !wf_accept_char(p, &end, '('))
+    const char *at = p->text + begin;
+    if (at[0] != 'l' || at[1] != 'o' || at[2] != 'c' || !wf_accept_char(p, &end, '('))
         return NULL;
-    return wf_parse_piece(p, TOK_START_LOCATION, offset, false);
+    wf_source_span alias = {end, wf_skip_alias(p, end)};
+    if (alias.end == alias.begin || p->text[alias.end] != ')')
+        return wf_parse_piece(p, TOK_START_LOCATION, offset, false);
+    *offset = alias.end + 1;
+    return wf_use_location_alias(p, alias, true);
 }
 
 size_t wf_scan_types(wf_parser *p, uint32_t *offset)
@@ -81,33 +102,81 @@ static const wf_term *scan_keyword(wf_parser *p, uint32_t *offset)
     return wf_term_leaf(p->module, WF_TEXT, word);
 }
 
-static const wf_term *scan_keyword_entry(wf_parser *p, uint32_t *offset)
+/* Decimal digits that are a whole value; or NULL. */
+static const wf_term *scan_plain_integer(wf_parser *p, uint32_t *offset)
+{
+    enum {
+        SAFE_DIGITS = 18
+    };
+    wf_source_span span = {wf_skip_blanks(p, *offset), 0};
+    int64_t value = 0;
+    for (span.end = span.begin;
+         wf_is_digit(p->text[span.end]) && span.end - span.begin < SAFE_DIGITS; span.end++)
+        value = value * 10 + (p->text[span.end] - '0');
+    if (span.end == span.begin || (p->text[span.end] != ',' && p->text[span.end] != '}'))
+        return NULL;
+    *offset = span.end;
+    return wf_term_get(p->module, WF_INTEGER, wf_span_text(p, span), WF_INTS(value), WF_NO_TERMS);
+}
+
+/* The first ',' or '}' outside brackets, unless that is far away. Only a guess, as in recall.c. */
+static uint32_t guess_entry_end(const wf_parser *p, uint32_t offset)
+{
+    enum {
+        FARTHEST = 256
+    };
+    uint32_t end = offset;
+    for (int depth = 0; p->text[end] && end - offset < FARTHEST; end++) {
+        char c = p->text[end];
+        if (!depth && (c == ',' || c == '}'))
+            return end;
+        if (!wf_is_word(c))
+            depth += (c == '<' || c == '[' || c == '{') - (c == '>' || c == ']' || c == '}');
+    }
+    return offset;
+}
+
+static const wf_term *scan_entry(wf_parser *p, uint32_t *offset, bool allows_keywords)
 {
     wf_source_span key = {wf_skip_blanks(p, *offset), 0};
     key.end = wf_skip_word(p, key.begin);
     if (p->text[key.begin] == '"')
         wf_scan_attribute(p, &key.end); /* the scanner checks its escapes */
-    else if (!wf_str_is_identifier(wf_span_text(p, key)))
+    else if (!wf_is_letter(p->text[key.begin]) && p->text[key.begin] != '_')
         wf_fail_expecting(p, key.begin, "a name");
-    *offset = key.end;
+    *offset = key.end = p->text[key.begin] == '"' ? wf_skip_string(p, key.begin) : key.end;
     if (!wf_accept_char(p, offset, '='))
         return wf_read_entry(p, key, NULL);
-    const wf_term *keyword = scan_keyword(p, offset);
-    return wf_read_entry(p, key, keyword ? keyword : wf_scan_attribute(p, offset));
+    const wf_term *value = scan_plain_integer(p, offset);
+    if (value || (allows_keywords && (value = scan_keyword(p, offset))))
+        return wf_read_entry(p, key, value);
+
+    wf_source_span whole = {key.begin, guess_entry_end(p, *offset)};
+    const wf_term *entry = wf_recall_exactly(p, whole);
+    if (entry) {
+        *offset = whole.end;
+        return entry;
+    }
+    size_t known_terms = p->module->term_count;
+    entry = wf_read_entry(p, key, wf_scan_attribute(p, offset));
+    return entry->id < known_terms && *offset == whole.end ? wf_remember(p, whole, entry) : entry;
 }
 
 const wf_term *wf_scan_dictionary(wf_parser *p, uint32_t *offset, bool allows_keywords)
 {
-    uint32_t begin = wf_skip_blanks(p, *offset);
-    if (p->text[begin] != '{' || strncmp(p->text + begin, "{-#", 3) == 0)
+    wf_source_span span = {wf_skip_blanks(p, *offset), 0};
+    span.end = span.begin + 1;
+    if (p->text[span.begin] != '{' || p->text[span.end] == '-')
         return NULL;
-    if (!allows_keywords)
-        return wf_scan_attribute(p, offset);
+    const wf_term *known = wf_recall(p, &span, '{', '}');
     size_t count = 0;
-    for (*offset = begin + 1; !wf_accept_char(p, offset, '}'); count++) {
+    for (*offset = span.end; !known && !wf_accept_char(p, offset, '}'); count++) {
         if (count)
             expect(p, offset, ',', "'}' or ','");
-        wf_push_term(p, scan_keyword_entry(p, offset));
+        wf_push_term(p, scan_entry(p, offset, allows_keywords));
     }
-    return wf_read_entries(p, (wf_source_span){begin, *offset}, count);
+    span.end = *offset;
+    return known             ? known
+           : allows_keywords ? wf_read_entries(p, span, count)
+                             : wf_read_dictionary(p, span, count);
 }

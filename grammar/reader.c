@@ -22,7 +22,7 @@ void wf_prepare_note(wf_parser *p, uint32_t offset, const char *note)
     p->note_offset = offset;
 }
 
-static bool run_guarded(wf_parser *p, bool (*read)(wf_parser *, const void *), const void *argument)
+static bool run_guarded(wf_parser *p, bool (*read)(wf_parser *, void *), void *argument)
 {
     jmp_buf on_error, *outer = p->on_error;
     p->on_error = &on_error;
@@ -35,7 +35,7 @@ static bool run_guarded(wf_parser *p, bool (*read)(wf_parser *, const void *), c
     return done;
 }
 
-bool wf_try(wf_parser *p, bool (*read)(wf_parser *, const void *), const void *argument)
+bool wf_try(wf_parser *p, bool (*read)(wf_parser *, void *), void *argument)
 {
     size_t terms = p->terms.count, ints = p->ints.count, raw = p->raw.length;
     size_t operands = p->operands.count, arguments = p->arguments.count, regions = p->regions.count;
@@ -53,7 +53,7 @@ bool wf_try(wf_parser *p, bool (*read)(wf_parser *, const void *), const void *a
     return false;
 }
 
-static bool run_grammar(wf_parser *p, const void *start)
+static bool run_grammar(wf_parser *p, void *start)
 {
     /* The token after an attribute is scanned again later, and it may be the resources. */
     size_t resources = p->module->resources.count;

@@ -34,20 +34,10 @@ typedef struct wf_mention {
     bool is_operand, was_defined, may_bind, is_declared;
 } wf_mention;
 
-/* All of a generic op from the ')' after its operands, if it has no successors or regions. */
-typedef struct wf_op_tail {
-    const wf_term *properties, *attributes;
-    const wf_term *const *types;
-    size_t inputs, results;
-} wf_op_tail;
-
-/* A whole op as one token. Most lines of a large file are such. */
-typedef struct wf_known_op {
-    wf_source_span result; /* empty if it is not part of the token */
-    wf_source_span name, operands[8];
-    size_t operand_count;
-    const wf_op_tail *tail;
-} wf_known_op;
+typedef struct wf_awaited_alias {
+    wf_term *alias;
+    uint32_t offset; /* of its first use */
+} wf_awaited_alias;
 
 /* The heights of the stacks that hold the parts of an op. */
 typedef struct wf_marks {
@@ -75,6 +65,7 @@ typedef struct wf_scope {
 typedef struct wf_parser {
     weft_module *module;
     wf_arena *scratch;
+    wf_source *source;
     const char *text;
     uint32_t length;
     void *scanner;
@@ -89,11 +80,11 @@ typedef struct wf_parser {
     uint32_t error_offset, note_offset;
 
     wf_map spellings; /* see recall.c */
-    wf_known_op known_op;
-    wf_map aliases, values, labels;
+    wf_table aliases, values;
+    wf_map labels;
     bool sees_module_aliases;
-    WF_VEC(wf_term *) awaited_aliases; /* used before they were defined */
-    size_t next_awaited;               /* the one likeliest to be defined next */
+    WF_VEC(wf_awaited_alias) awaited_aliases; /* used before they were defined */
+    size_t next_awaited;                      /* the one likeliest to be defined next */
     size_t undefined_aliases;
     size_t aliases_before_last_op;
     size_t untyped_results;
@@ -159,6 +150,17 @@ static inline uint32_t wf_skip_name(const wf_parser *p, uint32_t offset)
     return offset;
 }
 
+/* Past the #alias at `offset`, or `offset` if there is none that starts with a letter. */
+static inline uint32_t wf_skip_alias(const wf_parser *p, uint32_t offset)
+{
+    if (p->text[offset] != '#' || !wf_is_letter(p->text[offset + 1]))
+        return offset;
+    uint32_t end = offset + 2;
+    while (wf_is_word(p->text[end]) && p->text[end] != '.')
+        end++;
+    return end;
+}
+
 /* Past the %name or %name#1 at `offset`, or `offset` if there is none. */
 static inline uint32_t wf_skip_value(const wf_parser *p, uint32_t offset)
 {
@@ -221,7 +223,7 @@ _Noreturn void wf_fail(wf_parser *p, uint32_t offset, const char *format, ...) W
 /* Adds a note to the failure that follows. */
 void wf_prepare_note(wf_parser *p, uint32_t offset, const char *note);
 /* Runs `read`. If that fails or returns false, pops all that it pushed and returns false. */
-bool wf_try(wf_parser *p, bool (*read)(wf_parser *p, const void *argument), const void *argument);
+bool wf_try(wf_parser *p, bool (*read)(wf_parser *p, void *argument), void *argument);
 /* Runs the grammar on a piece in the midst of text that it otherwise skips, from one of its start
  * tokens, and advances *offset. With `may_fail`, gives NULL where the piece does not parse. */
 const wf_term *wf_parse_piece(wf_parser *p, int start, uint32_t *offset, bool may_fail);
@@ -258,9 +260,8 @@ void wf_scan_resources(wf_parser *p, wf_source_span *span);
  * found, the span is extended over it. */
 const wf_term *wf_recall(wf_parser *p, wf_source_span *span, char open, char close);
 const wf_term *wf_remember(wf_parser *p, wf_source_span span, const wf_term *term);
-/* Fills p->known_op, if a generic op with a known tail is spelled here as mlir-opt would. */
-bool wf_recall_op(wf_parser *p, wf_source_span *span);
-void wf_remember_tail(wf_parser *p, wf_source_span span, wf_op_tail tail);
+/* The same, for just the text of the span. */
+const wf_term *wf_recall_exactly(wf_parser *p, wf_source_span span);
 
 /* body.c: text whose grammar belongs to some dialect. */
 typedef struct wf_brackets {

@@ -8,6 +8,7 @@ typedef struct definition {
 } definition;
 
 typedef struct name_entry {
+    wf_str name; /* the module's copy, which all values of this name share */
     definition now;
     size_t newest_forward; /* 1 + its index, or 0 */
 } name_entry;
@@ -50,10 +51,12 @@ wf_value_name wf_read_value_name(wf_parser *p, wf_source_span span)
 
 static name_entry *entry_of(wf_parser *p, wf_str name)
 {
-    name_entry *entry = wf_map_get(&p->values, name);
+    uint32_t hash = wf_hash(name);
+    name_entry *entry = wf_table_find(&p->values, hash, wf_starts_with_key, &name);
     if (!entry) {
         entry = WF_NEW(p->scratch, name_entry);
-        wf_map_add(&p->values, name, entry);
+        entry->name = (wf_str){wf_duplicate(p->module->arena, name.data, name.length), name.length};
+        wf_table_add(p->scratch, &p->values, hash, entry);
     }
     return entry;
 }
@@ -125,6 +128,8 @@ void wf_define_values(wf_parser *p, weft_value *first, size_t count)
         wf_prepare_note(p, entry->now.values->offset, "first defined here");
         wf_fail(p, first->offset, "'%%%.*s' is already defined", WF_STR_ARG(first->name));
     }
+    for (size_t i = 0; i < count; i++)
+        first[i].name = entry->name;
     WF_PUSH(p->scratch, p->shadowed, (shadowed){entry, entry->now});
     entry->now = (definition){first, count, p->scopes.count};
     while (!first->bound && entry->newest_forward > scope->forward_base) {
@@ -175,7 +180,7 @@ void wf_add_arguments(wf_parser *p, weft_block *block, size_t base)
         weft_value *value = wf_block_add_argument(block, argument->type);
         value->name = argument->name.name;
         value->offset = argument->name.offset;
-        value->location = argument->location;
+        *wf_argument_location(value) = argument->location;
     }
     p->arguments.count = base;
 }

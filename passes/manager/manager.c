@@ -23,7 +23,8 @@ static bool matches(const wf_anchor *anchor, const weft_op *op)
     if (strcmp(anchor->name, "any") == 0)
         return op->region_count > 0;
     bool implied = wf_code(op) == WF_OP_FILE;
-    return strcmp(anchor->name, implied ? "builtin.module" : op->name->full) == 0;
+    return strcmp(anchor->name,
+                  (implied ? wf_op_name_of(op->module, WF_OP_MODULE) : op->name)->full) == 0;
 }
 
 /* A mistyped anchor would otherwise turn its passes off in silence. */

@@ -19,7 +19,7 @@ static void mark(bool *used, const wf_term *term)
 static void strip_arguments(bool *used, weft_block *block)
 {
     WF_EACH (weft_value *, argument, block->arguments) {
-        (*argument)->location = NULL;
+        *wf_argument_location(*argument) = NULL;
         mark(used, (*argument)->type);
     }
 }

@@ -27,6 +27,7 @@ static const wf_descriptor ops[] = {
     {"view", .tag = WF_MEMREF_VIEW,
      .format = " $value[$index][$indices]$attrs : $type<0> to $type<r>"},
     {"dim", .tag = WF_MEMREF_DIM, .format = WF_DIM_FORMAT},
+    {"rank", .tag = WF_MEMREF_RANK, .format = " $value$attrs : $type<0>$result<index>"},
     {"load", .tag = WF_MEMREF_LOAD, .format = WF_LOAD_FORMAT},
     {"store", .tag = WF_MEMREF_STORE, .format = " $value, $value[$indices]$attrs : $type<1,e0>"},
     {"alloca", .traits = WF_IS_ON_STACK, .format = ALLOC_FORMAT},

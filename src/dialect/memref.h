@@ -21,6 +21,11 @@ typedef enum wf_view_list {
  * length. */
 size_t wf_read_view_list(const weft_op *op, wf_view_list list, wf_mixed items[WF_MAX_RANK]);
 
+/* 1 if it asks for none. */
+int64_t wf_alloc_alignment(const weft_op *alloc);
+/* How many dims a verified collapse_shape or expand_shape has in one group. */
+size_t wf_reassociated_dims(const weft_op *op, size_t group);
+
 /* A buffer and its indices, as places among an op's operands. */
 typedef struct wf_subscripted {
     size_t buffer;

@@ -20,6 +20,16 @@ size_t wf_read_view_list(const weft_op *op, wf_view_list list, wf_mixed items[WF
     return constants.count;
 }
 
+int64_t wf_alloc_alignment(const weft_op *alloc)
+{
+    return wf_max(wf_int_or(wf_attr(alloc, "alignment"), 1), 1);
+}
+
+size_t wf_reassociated_dims(const weft_op *op, size_t group)
+{
+    return wf_resolve(wf_child(wf_resolve(wf_attr(op, "reassociation")), group))->children.count;
+}
+
 static wf_subscripted subscripted(const wf_format_match *match, size_t group)
 {
     return (wf_subscripted){match->groups[group].first, match->groups[group + 1]};

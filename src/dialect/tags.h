@@ -47,6 +47,7 @@ typedef enum wf_tag {
 
     WF_MEMREF_VIEW,
     WF_MEMREF_DIM,
+    WF_MEMREF_RANK,
     WF_MEMREF_GLOBAL,
     WF_MEMREF_GET_GLOBAL,
     WF_MEMREF_LOAD,

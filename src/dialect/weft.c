@@ -360,7 +360,7 @@ static const char *attribute_fault(wf_arena *scratch, wf_str name, const wf_term
 static bool verify_dictionary(wf_arena *scratch, const weft_op *op, uint32_t offset,
                               const wf_term *dictionary, unsigned place)
 {
-    wf_terms entries = wf_entries(dictionary);
+    wf_terms entries = wf_entries_to_search(dictionary, "weft");
     for (size_t i = 0; i < entries.count; i++) {
         wf_str key = wf_entry_key(entries.items[i]);
         if (!wf_str_starts(key, "weft."))

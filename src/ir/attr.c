@@ -3,6 +3,9 @@
 #include "ir/module.h"
 #include "ir/type.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 const wf_term *wf_unit_attr(weft_module *module)
 {
     return wf_term_leaf(module, WF_UNIT, WF_STR("unit"));
@@ -23,19 +26,9 @@ const wf_term *wf_int_attr(weft_module *module, int64_t value)
 
 const wf_term *wf_typed_int_attr(weft_module *module, int64_t value, const char *type)
 {
-    const wf_term *scalar = wf_scalar_type(module, wf_str_of(type));
-    wf_text *text = wf_template(module);
-    wf_put_int(text, value);
-    wf_put_str(text, WF_STR(" : \0"));
-    return wf_term_get(module, WF_INTEGER, wf_text_str(text), WF_INTS(value), WF_TERMS(scalar));
-}
-
-void wf_put_extent(wf_text *text, int64_t value)
-{
-    if (value == WF_UNKNOWN)
-        wf_put_char(text, '?');
-    else
-        wf_put_int(text, value);
+    char digits[24];
+    wf_str text = {digits, (size_t)snprintf(digits, sizeof digits, "%" PRId64, value)};
+    return wf_typed_term(WF_INTEGER, text, WF_INTS(value), wf_scalar_type(module, wf_str_of(type)));
 }
 
 void wf_put_quoted(wf_text *text, wf_str value)
@@ -221,36 +214,6 @@ bool wf_int_list(const wf_term *attr, wf_ints *values)
     return true;
 }
 
-wf_str wf_dialect_name(const wf_term *attr)
-{
-    attr = wf_resolve(attr);
-    if (!attr || (attr->kind != WF_DIALECT_ATTR && attr->kind != WF_DIALECT_TYPE &&
-                  attr->kind != WF_TILE_TYPE))
-        return WF_STR("");
-    size_t end = 1;
-    while (end < attr->text.length && wf_is_word(attr->text.data[end]))
-        end++;
-    return wf_str_slice(attr->text, 1, end);
-}
-
-wf_str wf_dialect_body(const wf_term *attr)
-{
-    size_t open = wf_dialect_name(attr).length + 1;
-    wf_str text = open > 1 ? wf_resolve(attr)->text : WF_STR("");
-    if (open >= text.length || text.data[open] != '<' || !wf_str_ends(text, ">"))
-        return WF_STR("");
-    return wf_str_trim(wf_str_slice(text, open + 1, text.length - 1));
-}
-
-bool wf_is_ttcore_attr(const wf_term *attr, const char *name)
-{
-    wf_str rest = wf_dialect_name(attr);
-    if (!rest.length)
-        return false;
-    wf_str dialect = wf_str_split(&rest, '.');
-    return (wf_str_is(dialect, "ttcore") || wf_str_is(dialect, "tt")) && wf_str_is(rest, name);
-}
-
 const wf_term *wf_entry_spelled(weft_module *module, wf_str key, const wf_term *value)
 {
     wf_text *text = wf_template(module);
@@ -291,8 +254,7 @@ wf_terms wf_entries(const wf_term *dictionary)
     return dictionary ? dictionary->children : WF_NO_TERMS;
 }
 
-/* entries.count when the key is absent. */
-static size_t find_entry(wf_terms entries, const char *key)
+size_t wf_find_entry(wf_terms entries, const char *key)
 {
     wf_str wanted = wf_str_of(key);
     size_t i = 0;
@@ -301,26 +263,59 @@ static size_t find_entry(wf_terms entries, const char *key)
     return i;
 }
 
-const wf_term *wf_lookup(const wf_term *dictionary, const char *key)
+/* Of a large dictionary: its entries by key, and by the dialect that their keys start with. */
+typedef struct key_index {
+    wf_map entries, dialects;
+} key_index;
+
+void wf_index_if_large(const wf_term *dictionary)
 {
-    wf_terms entries = wf_entries(dictionary);
-    size_t index = find_entry(entries, key);
-    return index < entries.count ? wf_entry_value(entries.items[index]) : NULL;
+    enum {
+        LARGE = 64
+    };
+    if (dictionary->children.count < LARGE || dictionary->is_indexed)
+        return;
+    wf_arena *arena = dictionary->module->arena;
+    key_index *index = WF_NEW(arena, key_index);
+    index->entries.arena = index->dialects.arena = arena;
+    WF_EACH (const wf_term *const, entry, dictionary->children) {
+        wf_str key = wf_entry_key(*entry);
+        wf_map_add(&index->entries, key, *entry);
+        if (wf_str_find(key, ".") == key.length)
+            continue;
+        void **slot = wf_map_slot(&index->dialects, wf_str_split(&key, '.'));
+        wf_term_vec *entries = *slot = *slot ? *slot : WF_NEW(arena, wf_term_vec);
+        WF_PUSH(arena, *entries, *entry);
+    }
+    wf_map_add(&dictionary->module->indexed_keys, WF_KEY(dictionary->id), index);
+    ((wf_term *)dictionary)->is_indexed = true;
 }
 
-const wf_term *wf_dictionary_with(weft_module *module, const wf_term *dictionary, const char *key,
-                                  const wf_term *value)
+static const key_index *index_of(const wf_term *dictionary)
 {
-    wf_terms old = wf_entries(dictionary);
-    size_t index = find_entry(old, key);
-    if (wf_same(index < old.count ? wf_entry_value(old.items[index]) : NULL, value))
-        return dictionary;
-    const wf_term *entry = value ? wf_entry(module, key, value) : NULL;
-    wf_term_vec *entries = wf_term_buffer(module);
-    for (size_t i = 0; i <= old.count; i++) {
-        const wf_term *kept = i == index ? entry : i < old.count ? old.items[i] : NULL;
-        if (kept)
-            WF_PUSH(module->arena, *entries, kept);
+    dictionary = wf_resolve(dictionary);
+    return dictionary && dictionary->is_indexed
+               ? wf_map_get(&dictionary->module->indexed_keys, WF_KEY(dictionary->id))
+               : NULL;
+}
+
+wf_terms wf_entries_to_search(const wf_term *dictionary, const char *dialect)
+{
+    const key_index *index = index_of(dictionary);
+    if (!index)
+        return wf_entries(dictionary);
+    const wf_term_vec *entries = wf_map_get(&index->dialects, wf_str_of(dialect));
+    return entries ? WF_TERMS_OF(*entries) : WF_NO_TERMS;
+}
+
+const wf_term *wf_lookup(const wf_term *dictionary, const char *key)
+{
+    const key_index *keys = index_of(dictionary);
+    if (keys) {
+        const wf_term *entry = wf_map_get(&keys->entries, wf_str_of(key));
+        return entry ? wf_entry_value(entry) : NULL;
     }
-    return entries->count ? wf_dictionary(module, WF_TERMS_OF(*entries)) : NULL;
+    wf_terms entries = wf_entries(dictionary);
+    size_t index = wf_find_entry(entries, key);
+    return index < entries.count ? wf_entry_value(entries.items[index]) : NULL;
 }

@@ -47,14 +47,19 @@ const wf_term *wf_entry_value(const wf_term *entry);
 
 const wf_term *wf_dictionary(weft_module *module, wf_terms entries);
 wf_terms wf_entries(const wf_term *dictionary);
+/* An alias lets any number of ops share one dictionary, so a large one that is read gets an index.
+ */
+void wf_index_if_large(const wf_term *dictionary);
+/* The entries whose keys start with "DIALECT.", in order, and perhaps others. */
+wf_terms wf_entries_to_search(const wf_term *dictionary, const char *dialect);
+/* entries.count when the key is absent. */
+size_t wf_find_entry(wf_terms entries, const char *key);
 const wf_term *wf_lookup(const wf_term *dictionary, const char *key);
 /* A dictionary with the key set in its old place or at the end, or with it removed if `value` is
  * NULL. Removing the last entry gives NULL. */
 const wf_term *wf_dictionary_with(weft_module *module, const wf_term *dictionary, const char *key,
                                   const wf_term *value);
 
-/* A number, or ? for WF_UNKNOWN. */
-void wf_put_extent(wf_text *text, int64_t value);
 /* As a string literal. */
 void wf_put_quoted(wf_text *text, wf_str value);
 /* @name, or @"name" where it is no identifier. */

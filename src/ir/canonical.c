@@ -75,6 +75,19 @@ static bool is_default(const wf_term *term, size_t index)
     }
 }
 
+/* Long text is compared as it is spelled, and stays out of the key, which would be a copy of it. */
+static void **find_long_text(weft_module *module, const wf_term *term)
+{
+    wf_text *key = &module->key;
+    uint32_t hash = wf_hash(term->text);
+    wf_put_bytes(key, &hash, sizeof hash);
+    for (;; wf_put_char(key, '\0')) {
+        void **first = wf_map_slot(&module->meanings, wf_text_str(key));
+        if (!*first || wf_str_equal(((const wf_term *)*first)->text, term->text))
+            return first;
+    }
+}
+
 static int compare_ids(const void *a, const void *b)
 {
     return wf_compare((int64_t)(*(const wf_term *const *)a)->id,
@@ -104,8 +117,11 @@ const wf_term *wf_canonical(const wf_term *term)
     wf_put_bytes(key, header, sizeof header);
     wf_put_bytes(key, term->ints.items, int_count * sizeof(int64_t));
     wf_put_bytes(key, children.items, children.count * sizeof(wf_term *));
-    put_meaningful_text(key, term);
-    void **first = wf_map_slot(&module->meanings, wf_text_str(key));
+    bool is_long = term->kind == WF_ELEMENTS && term->text.length > WF_LONG_TEXT;
+    if (!is_long)
+        put_meaningful_text(key, term);
+    void **first =
+        is_long ? find_long_text(module, term) : wf_map_slot(&module->meanings, wf_text_str(key));
     if (!*first)
         *first = (void *)term;
     ((wf_term *)term)->canonical = *first;

@@ -35,6 +35,8 @@ static void fill_value(cloner *c, const weft_value *original, weft_value *copy)
     copy->op = made.op;
     copy->block = made.block;
     copy->uses = NULL;
+    if (copy->block)
+        *wf_argument_location(copy) = *wf_argument_location(original);
     *copy_of(c, original) = copy;
 }
 

@@ -35,7 +35,7 @@ static wf_str take_directive_name(compiler *c)
     return take(c, length || !c->rest.length ? length : 1);
 }
 
-static void take_arguments(compiler *c, wf_step *step)
+static void take_arguments(compiler *c, wf_format_step *step)
 {
     if (!wf_str_starts(c->rest, "<"))
         return;
@@ -46,7 +46,7 @@ static void take_arguments(compiler *c, wf_step *step)
     }
 }
 
-static bool count_parts(wf_op_format *format, wf_step *step)
+static bool count_parts(wf_op_format *format, wf_format_step *step)
 {
     if (wf_step_reads_operands(step))
         step->group = format->group_count++;
@@ -74,7 +74,7 @@ static bool add_directive(compiler *c, wf_str name)
         kind++;
     if (kind == WF_COUNT_OF(directives))
         return false;
-    wf_step step = {.kind = (wf_step_kind)kind, .is_optional = c->open.count > 0};
+    wf_format_step step = {.kind = (wf_directive)kind, .is_optional = c->open.count > 0};
     if (step.kind == WF_STEP_OPTIONAL)
         WF_PUSH(c->arena, c->open, c->format->steps.count);
     else
@@ -111,7 +111,8 @@ const wf_op_format *wf_compile_format(wf_arena *arena, const char *text)
     while (c.rest.length) {
         wf_str literal = take(&c, wf_str_find(c.rest, "$"));
         if (literal.length)
-            WF_PUSH(arena, c.format->steps, (wf_step){.kind = WF_STEP_TEXT, .text = literal});
+            WF_PUSH(arena, c.format->steps,
+                    (wf_format_step){.kind = WF_STEP_TEXT, .text = literal});
         else if (!compile_directive(&c))
             return NULL;
         if (c.format->steps.count > WF_MAX_FORMAT_STEPS)
@@ -137,7 +138,7 @@ const wf_term *wf_derived_type(const char *argument, const wf_term *type)
     return is_shaped ? wf_term_with_child(wf_resolve(type), 0, bit) : bit;
 }
 
-const wf_term *wf_implied_operand_type(weft_module *module, const wf_step *step)
+const wf_term *wf_implied_operand_type(weft_module *module, const wf_format_step *step)
 {
     if (step->kind == WF_STEP_VALUE || step->kind == WF_STEP_VALUES)
         return NULL;

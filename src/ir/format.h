@@ -95,24 +95,24 @@ enum {
     X(REGION, "region", 0)               \
     X(OPTIONAL, "[", 0)
 
-typedef enum wf_step_kind {
+typedef enum wf_directive {
 #define X(kind, name, arguments) WF_STEP_##kind,
     WF_DIRECTIVES(X)
 #undef X
     WF_STEP_TEXT
-} wf_step_kind;
+} wf_directive;
 
-typedef struct wf_step {
-    wf_step_kind kind;
+typedef struct wf_format_step {
+    wf_directive kind;
     wf_str text; /* of WF_STEP_TEXT */
     WF_VEC(const char *) arguments;
     size_t group;     /* of the operands that it reads */
     size_t end;       /* of WF_STEP_OPTIONAL: the first step that is not within it */
     bool is_optional; /* it stands within one */
-} wf_step;
+} wf_format_step;
 
 typedef struct wf_op_format {
-    WF_VEC(wf_step) steps;
+    WF_VEC(wf_format_step) steps;
     size_t group_count, region_count;
     bool has_one_result, has_any_results, has_segments, has_properties;
     bool is_custom_only;
@@ -122,18 +122,18 @@ typedef struct wf_op_format {
 /* NULL if the text is no valid format. It must last as long as the arena. */
 const wf_op_format *wf_compile_format(wf_arena *arena, const char *text);
 
-static inline bool wf_step_reads_operands(const wf_step *step)
+static inline bool wf_step_reads_operands(const wf_format_step *step)
 {
     return step->kind <= WF_STEP_MIXED;
 }
 
-static inline bool wf_step_reads_property(const wf_step *step)
+static inline bool wf_step_reads_property(const wf_format_step *step)
 {
     return step->kind >= WF_STEP_MIXED && step->kind <= WF_STEP_ELEMENTS;
 }
 
 /* The first argument: for a property, its key. */
-static inline const char *wf_step_key(const wf_step *step)
+static inline const char *wf_step_key(const wf_format_step *step)
 {
     return step->arguments.items[0];
 }
@@ -143,7 +143,7 @@ size_t wf_named_group(const char *argument);
 /* The type that an argument of $type gives its group. NULL if there can be none. */
 const wf_term *wf_derived_type(const char *argument, const wf_term *type);
 /* The type that a step gives its own operands, or NULL if it gives none. */
-const wf_term *wf_implied_operand_type(weft_module *module, const wf_step *step);
+const wf_term *wf_implied_operand_type(weft_module *module, const wf_format_step *step);
 /* The tensor type that the elements of a global have; NULL unless it is a ranked memref. */
 const wf_term *wf_initializer_type(const wf_term *memref);
 

@@ -12,7 +12,7 @@ static bool is_int_of_type(const wf_term *attr, const char *type)
     return wf_int_value(attr, &value) && wf_str_is(wf_resolve(wf_type_of_attr(attr))->text, type);
 }
 
-static bool can_say(const weft_op *op, const wf_step *step, const wf_term *attr)
+static bool can_say(const weft_op *op, const wf_format_step *step, const wf_term *attr)
 {
     const char *const *arguments = step->arguments.items;
     switch (step->kind) {
@@ -51,7 +51,7 @@ static bool can_say(const weft_op *op, const wf_step *step, const wf_term *attr)
 static bool match_properties(wf_format_match *m)
 {
     for (size_t i = 0; i < m->format->steps.count; i++) {
-        const wf_step *step = &m->format->steps.items[i];
+        const wf_format_step *step = &m->format->steps.items[i];
         m->properties[i] = NULL;
         if (!wf_step_reads_property(step))
             continue;
@@ -66,7 +66,7 @@ static bool match_properties(wf_format_match *m)
 }
 
 /* `first` is where the step's operands start, if no list before them has an unknown length. */
-static size_t required_count(const wf_format_match *m, const wf_step *step, size_t first)
+static size_t required_count(const wf_format_match *m, const wf_format_step *step, size_t first)
 {
     const wf_term *term;
     switch (step->kind) {
@@ -90,7 +90,7 @@ static bool match_groups(wf_format_match *m)
 {
     const wf_op_format *format = m->format;
     size_t total = m->op->operand_count, required = 0, lists = 0, next = 0;
-    WF_EACH (const wf_step, step, format->steps) {
+    WF_EACH (const wf_format_step, step, format->steps) {
         if (!wf_step_reads_operands(step))
             continue;
         size_t count = m->groups[step->group].count = required_count(m, step, required);
@@ -143,7 +143,7 @@ static bool has_result_for_each_tensor(const weft_op *op, wf_operand_group group
     return count == op->result_count;
 }
 
-static bool step_fits(const wf_format_match *m, const wf_step *step)
+static bool step_fits(const wf_format_match *m, const wf_format_step *step)
 {
     const weft_op *op = m->op;
     if (wf_step_reads_operands(step)) {
@@ -179,7 +179,7 @@ static bool fits(wf_format_match *m)
         (!format->has_any_results && m->op->result_count != format->has_one_result) ||
         !match_properties(m) || !match_groups(m))
         return false;
-    WF_EACH (const wf_step, step, format->steps)
+    WF_EACH (const wf_format_step, step, format->steps)
         if (!step_fits(m, step))
             return false;
     return true;

@@ -62,7 +62,8 @@ int64_t wf_constant_value(const weft_value *value)
 {
     if (!value->op || wf_code(value->op) != WF_OP_CONSTANT)
         return WF_UNKNOWN;
-    return wf_int_or(wf_attr(value->op, "value"), WF_UNKNOWN);
+    const wf_term *attr = wf_attr(value->op, "value");
+    return wf_as(attr, WF_BOOL) ? wf_is_set(attr) : wf_int_or(attr, WF_UNKNOWN);
 }
 
 /* A loop's bound as the loop compares it: 255 : i8 is -1, unless the loop is unsigned. */

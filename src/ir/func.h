@@ -29,7 +29,7 @@ bool wf_is_func_argument(const weft_value *value);
 /* An attribute of a function's argument or of the op that defines a result; else NULL. */
 const wf_term *wf_value_attr(const weft_value *value, const char *key);
 
-/* The value of an integer arith.constant, or WF_UNKNOWN. */
+/* The value of an integer arith.constant, 1 for true and 0 for false; or WF_UNKNOWN. */
 int64_t wf_constant_value(const weft_value *value);
 
 /* The operands of scf.for are the lower bound, upper bound and step, then the initial values. Its

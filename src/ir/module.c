@@ -8,7 +8,8 @@ weft_module *wf_module_create(weft_context *context)
     weft_module *module = WF_NEW(arena, weft_module);
     module->context = context;
     module->arena = arena;
-    module->meanings = module->op_names = module->names_by_tag = (wf_map){.arena = arena};
+    module->meanings = module->op_names = module->names_by_tag = module->indexed_keys =
+        (wf_map){.arena = arena};
     module->warned_spaces = (wf_map){.arena = arena};
     module->key = module->draft = (wf_text){.arena = arena};
     module->unit = wf_unit_attr(module);

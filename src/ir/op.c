@@ -285,7 +285,8 @@ void wf_region_append(weft_region *region, weft_block *block)
 
 weft_value *wf_block_add_argument(weft_block *block, const wf_term *type)
 {
-    weft_value *value = wf_value_create(block->module);
+    weft_value *value = &WF_NEW(block->module->arena, wf_block_argument)->value;
+    init_value(block->module, value);
     value->type = type;
     value->block = block;
     block->module->names_unsettled = true;

@@ -25,8 +25,7 @@ struct weft_value {
     wf_use *uses;
     weft_op *op;       /* the op it is a result of, or that binds it; else NULL */
     weft_block *block; /* the block it is an argument of, or NULL */
-    const wf_term *location;
-    wf_str name; /* without the %, and shared by all the results of %name:count */
+    wf_str name;       /* without the %, and shared by all the results of %name:count */
     uint32_t id;
     uint32_t index;                   /* among the results or arguments */
     uint32_t offset;                  /* in the source */
@@ -34,6 +33,17 @@ struct weft_value {
     bool bound;                       /* by the text of an opaque op, for its regions */
     bool name_is_hint;                /* see wf_settle_names */
 };
+
+/* Only the arguments of blocks have a location of their own. */
+typedef struct wf_block_argument {
+    weft_value value;
+    const wf_term *location;
+} wf_block_argument;
+
+static inline const wf_term **wf_argument_location(const weft_value *argument)
+{
+    return &((wf_block_argument *)argument)->location;
+}
 
 typedef enum wf_form {
     WF_FORM_GENERIC,

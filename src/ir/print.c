@@ -200,7 +200,7 @@ static void add_block_expansion(int64_t *bytes, const weft_block *block)
 {
     WF_EACH (weft_value *const, argument, block->arguments) {
         add_expansion(bytes, (*argument)->type);
-        add_expansion(bytes, (*argument)->location);
+        add_expansion(bytes, *wf_argument_location(*argument));
     }
 }
 

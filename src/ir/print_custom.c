@@ -83,7 +83,7 @@ static void print_parameters(wf_printer *p, wf_terms types, const wf_term *attrs
         if (attrs_at(attrs, i))
             print_after(p, " ", attrs_at(attrs, i));
         if (argument)
-            wf_print_location(p, argument->location);
+            wf_print_location(p, *wf_argument_location(argument));
     }
 }
 

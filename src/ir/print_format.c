@@ -10,7 +10,7 @@ typedef struct formatter {
 } formatter;
 
 /* Which of the op's dictionaries a step prints, less the entries that other steps print. */
-static wf_extras extras_of(const formatter *f, const wf_step *step, const char **implied)
+static wf_extras extras_of(const formatter *f, const wf_format_step *step, const char **implied)
 {
     const wf_op_format *format = f->match->format;
     const char **next = implied;
@@ -25,7 +25,7 @@ static wf_extras extras_of(const formatter *f, const wf_step *step, const char *
                        of_properties ? NULL : f->match->op->attributes, implied};
 }
 
-static void print_dictionary(const formatter *f, const wf_step *step)
+static void print_dictionary(const formatter *f, const wf_format_step *step)
 {
     const char *implied[WF_MAX_FORMAT_STEPS + 2];
     wf_extras extras = extras_of(f, step, implied);
@@ -39,7 +39,7 @@ static void print_dictionary(const formatter *f, const wf_step *step)
 
 static bool has_content(const formatter *f, size_t index)
 {
-    const wf_step *step = &f->match->format->steps.items[index];
+    const wf_format_step *step = &f->match->format->steps.items[index];
     const weft_op *op = f->match->op;
     const char *implied[WF_MAX_FORMAT_STEPS + 2];
     if (wf_step_reads_property(step))
@@ -67,7 +67,7 @@ static void print_list(const formatter *f, wf_ints items, const wf_operand_group
     wf_put_char(&f->p->writer.text, ']');
 }
 
-static void print_property(const formatter *f, const wf_step *step, const wf_term *attr)
+static void print_property(const formatter *f, const wf_format_step *step, const wf_term *attr)
 {
     wf_text *out = &f->p->writer.text;
     const wf_term *plain = wf_resolve(attr);
@@ -107,7 +107,7 @@ static void print_property(const formatter *f, const wf_step *step, const wf_ter
     }
 }
 
-static void print_part(formatter *f, const wf_step *step)
+static void print_part(formatter *f, const wf_format_step *step)
 {
     wf_printer *p = f->p;
     const weft_op *op = f->match->op;
@@ -155,7 +155,7 @@ void wf_print_formatted(wf_printer *p, const wf_format_match *match)
 {
     formatter f = {.p = p, .match = match};
     for (size_t i = 0; i < match->format->steps.count; i++) {
-        const wf_step *step = &match->format->steps.items[i];
+        const wf_format_step *step = &match->format->steps.items[i];
         if (step->kind == WF_STEP_OPTIONAL) {
             size_t inner = i + 1;
             while (inner < step->end && !has_content(&f, inner))

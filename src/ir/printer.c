@@ -88,7 +88,7 @@ void wf_print_arguments(wf_printer *p, const weft_block *block)
         wf_put_value(&p->writer.text, argument);
         wf_put(&p->writer.text, ": ");
         wf_print_term(p, argument->type);
-        wf_print_location(p, argument->location);
+        wf_print_location(p, *wf_argument_location(argument));
     }
 }
 

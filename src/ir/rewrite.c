@@ -43,7 +43,7 @@ static void update_arguments(const rewriter *r, const weft_block *block, uint32_
         bool has_place = argument->name.length && argument->offset != WF_NOWHERE;
         uint32_t offset = has_place ? argument->offset : op_offset;
         update(r, &argument->type, offset);
-        update(r, &argument->location, offset);
+        update(r, wf_argument_location(argument), offset);
     }
 }
 

@@ -7,6 +7,7 @@
 #define uthash_malloc(size) wf_alloc(module->arena, size)
 #define uthash_free(memory, size) wf_release(module->arena, memory, size)
 #define uthash_fatal(message) wf_out_of_memory(wf_module_heap(module))
+#define HASH_KEYCMP(a, b, length) (!is_identical((const wf_term *)(a), (const wf_term *)(b)))
 #include <uthash.h>
 
 /* By itself uthash lets chains grow to ten entries, and in a large table each is a cache miss.
@@ -17,26 +18,33 @@
 
 enum {
     LONGEST_CACHED_SPELLING = 512,
-    LONGEST_INTERNED_TEXT = 1 << 16, /* past this, a second copy costs less than the search */
     LONGEST_QUOTE = 400
 };
 
+/* A term is what its kind, text, ints and children are, so the table's keys are terms. */
 typedef struct wf_interned {
-    const wf_term *term;
     UT_hash_handle hh;
+    wf_term term;
 } interned;
 
-/* A term's key is its ints, its children, its text and this, and is also their storage. */
-typedef struct key_trailer {
-    uint16_t nul, kind; /* the text ends with a NUL */
-    uint32_t int_count, child_count;
-} key_trailer;
-
-static void put_contents(wf_text *key, wf_str text, wf_ints ints, wf_terms children)
+static bool is_identical(const wf_term *a, const wf_term *b)
 {
-    wf_put_bytes(key, ints.items, ints.count * sizeof(int64_t));
-    wf_put_bytes(key, children.items, children.count * sizeof(wf_term *));
-    wf_put_str(key, text);
+    if (a->kind != b->kind || a->children.count != b->children.count)
+        return false;
+    for (size_t i = 0; i < a->children.count; i++)
+        if (a->children.items[i] != b->children.items[i])
+            return false;
+    return wf_str_equal(a->text, b->text) && wf_ints_equal(a->ints, b->ints);
+}
+
+static unsigned hash_of(const wf_term *term)
+{
+    uint64_t hash = wf_hash(term->text);
+    for (size_t i = 0; i < term->ints.count; i++)
+        hash = wf_mix(hash, (uint64_t)term->ints.items[i]);
+    for (size_t i = 0; i < term->children.count; i++)
+        hash = wf_mix(hash, term->children.items[i]->id);
+    return (unsigned)(hash ^ hash >> 32);
 }
 
 static void measure(wf_term *term)
@@ -51,64 +59,83 @@ static void measure(wf_term *term)
     term->expanded_bytes = bytes < UINT32_MAX ? (uint32_t)bytes : UINT32_MAX;
 }
 
-/* `contents` are as put_contents writes them, and last as long as the module. */
-static wf_term *create(weft_module *module, wf_kind kind, const char *contents, size_t text_length,
-                       size_t int_count, size_t child_count)
+/* Copies the model's parts to just after the term, which is `offset` bytes into a new block. Its
+ * text is the model's with `suffix` after it, and then a NUL. */
+static wf_term *create(weft_module *module, const wf_term *model, wf_str suffix, size_t offset)
 {
-    const char *children = contents + int_count * sizeof(int64_t);
-    wf_term *term = wf_alloc(module->arena, sizeof *term);
-    *term = (wf_term){.kind = kind,
+    size_t int_bytes = model->ints.count * sizeof(int64_t);
+    size_t child_bytes = model->children.count * sizeof(wf_term *);
+    size_t length = model->text.length + suffix.length;
+    char *block =
+        wf_alloc(module->arena, offset + sizeof(wf_term) + int_bytes + child_bytes + length + 1);
+    wf_term *term = (wf_term *)(block + offset);
+    int64_t *ints = (int64_t *)(term + 1);
+    const wf_term **children = (const wf_term **)(ints + model->ints.count);
+    char *text = (char *)(children + model->children.count);
+    for (size_t i = 0; i < model->ints.count; i++)
+        ints[i] = model->ints.items[i];
+    for (size_t i = 0; i < model->children.count; i++)
+        children[i] = model->children.items[i];
+    if (model->text.length)
+        memcpy(text, model->text.data, model->text.length);
+    if (suffix.length)
+        memcpy(text + model->text.length, suffix.data, suffix.length);
+    text[length] = '\0';
+    *term = (wf_term){.kind = model->kind,
                       .id = (uint32_t)module->term_count++,
-                      .text = {children + child_count * sizeof(wf_term *), text_length},
-                      .ints = {(const void *)contents, int_count},
-                      .children = {(const void *)children, child_count},
+                      .text = {text, length},
+                      .ints = {ints, model->ints.count},
+                      .children = {children, model->children.count},
                       .module = module};
     measure(term);
     return term;
 }
 
-static const wf_term *find_interned(const weft_module *module, wf_str key, unsigned hash)
+static const wf_term *find_interned(const weft_module *module, const wf_term *model, unsigned hash)
 {
     interned *found;
-    HASH_FIND_BYHASHVALUE(hh, module->terms, key.data, (unsigned)key.length, hash, found);
-    return found ? found->term : NULL;
+    HASH_FIND_BYHASHVALUE(hh, module->terms, model, sizeof *model, hash, found);
+    return found ? &found->term : NULL;
 }
 
-static void intern(weft_module *module, wf_str key, unsigned hash, const wf_term *term)
+static const wf_term *intern(weft_module *module, const wf_term *model, unsigned hash)
 {
-    interned *added = WF_NEW(module->arena, interned), *head = module->terms;
-    added->term = term;
-    HASH_ADD_KEYPTR_BYHASHVALUE(hh, head, key.data, (unsigned)key.length, hash, added);
+    char *term = (char *)create(module, model, WF_STR(""), offsetof(interned, term));
+    interned *added = (interned *)(term - offsetof(interned, term)), *head = module->terms;
+    HASH_ADD_KEYPTR_BYHASHVALUE(hh, head, &added->term, sizeof *model, hash, added);
     module->terms = head;
+    return &added->term;
 }
 
 const wf_term *wf_term_get(weft_module *module, wf_kind kind, wf_str text, wf_ints ints,
                            wf_terms children)
 {
+    const wf_term model = {.kind = kind, .text = text, .ints = ints, .children = children};
     /* Most locations are unique, so looking for them would be wasted. */
-    if (kind == WF_LOCATION || text.length > LONGEST_INTERNED_TEXT) {
-        size_t size =
-            ints.count * sizeof(int64_t) + children.count * sizeof(wf_term *) + text.length + 2;
-        wf_text contents = {module->arena, wf_alloc(module->arena, size), 0, size};
-        put_contents(&contents, text, ints, children);
-        wf_put_char(&contents, '\0');
-        return create(module, kind, contents.data, text.length, ints.count, children.count);
+    if (kind == WF_LOCATION || text.length > WF_LONG_TEXT)
+        return create(module, &model, WF_STR(""), 0);
+    /* A new number makes a new entry and a new dictionary. Each is found from the one before, so
+     * only the first needs a place in the table. */
+    wf_term *last = children.count ? (wf_term *)WF_LAST(children) : NULL;
+    if (last && !last->first_parent)
+        return last->first_parent = create(module, &model, WF_STR(""), 0);
+    if (last && is_identical(last->first_parent, &model))
+        return last->first_parent;
+    unsigned hash = hash_of(&model);
+    const wf_term *term = find_interned(module, &model, hash);
+    return term ? term : intern(module, &model, hash);
+}
+
+const wf_term *wf_typed_term(wf_kind kind, wf_str text, wf_ints ints, const wf_term *type)
+{
+    if (text.length > WF_LONG_TEXT) {
+        const wf_term model = {.kind = kind, .text = text, .ints = ints, .children = {&type, 1}};
+        return create(type->module, &model, WF_STR(" : \0"), 0);
     }
-    key_trailer trailer = {0, (uint16_t)kind, (uint32_t)ints.count, (uint32_t)children.count};
-    module->key.length = 0;
-    put_contents(&module->key, text, ints, children);
-    wf_put_bytes(&module->key, &trailer, sizeof trailer);
-    wf_str key = wf_text_str(&module->key);
-    unsigned hash = wf_hash(key);
-    /* Nothing can hold the newest term yet. */
-    bool is_new = children.count && WF_LAST(children)->id + 1 == module->term_count;
-    const wf_term *term = is_new ? NULL : find_interned(module, key, hash);
-    if (term)
-        return term;
-    key.data = wf_duplicate(module->arena, key.data, key.length);
-    term = create(module, kind, key.data, text.length, ints.count, children.count);
-    intern(module, key, hash, term);
-    return term;
+    wf_text *typed = wf_template(type->module);
+    wf_put_str(typed, text);
+    wf_put_str(typed, WF_STR(" : \0"));
+    return wf_term_get(type->module, kind, wf_text_str(typed), ints, WF_TERMS(type));
 }
 
 const wf_term *wf_term_leaf(weft_module *module, wf_kind kind, wf_str text)
@@ -154,8 +181,15 @@ const wf_term *wf_term_with_children(const wf_term *term, const wf_term *const *
 {
     if (term->kind == WF_ALIAS)
         return wf_alias_create(term->module, term->text, children[0]);
-    return wf_term_get(term->module, term->kind, term->text, term->ints,
-                       (wf_terms){children, term->children.count});
+    wf_terms replaced = {children, term->children.count};
+    if (term->text.length <= WF_LONG_TEXT)
+        return wf_term_get(term->module, term->kind, term->text, term->ints, replaced);
+    wf_term *sharing =
+        create(term->module, &(wf_term){.kind = term->kind, .children = replaced}, WF_STR(""), 0);
+    sharing->text = term->text;
+    sharing->ints = term->ints;
+    measure(sharing);
+    return sharing;
 }
 
 const wf_term *wf_term_with_child(const wf_term *term, size_t index, const wf_term *child)
@@ -219,17 +253,19 @@ static void put_and_cache(wf_text *text, wf_term *term)
     size_t start = text->length;
     put_filled(text, term, wf_put_term);
     size_t length = text->length - start;
-    if (length > LONGEST_CACHED_SPELLING)
-        return;
-    if (term->spelling_length)
-        term->spelling = wf_duplicate(term->module->arena, text->data + start, length);
-    term->spelling_length = (uint16_t)length;
+    weft_module *module = term->module;
+    if (term->was_printed && length <= LONGEST_CACHED_SPELLING) {
+        wf_str spelling = {wf_duplicate(module->arena, text->data + start, length), length};
+        WF_PUSH(module->arena, module->spellings, spelling);
+        term->spelling = (uint32_t)module->spellings.count;
+    }
+    term->was_printed = true;
 }
 
 void wf_put_term(wf_text *text, const wf_term *term)
 {
     if (term->spelling)
-        wf_put_bytes(text, term->spelling, term->spelling_length);
+        wf_put_str(text, term->module->spellings.items[term->spelling - 1]);
     else if (term->kind == WF_LOCATION)
         put_location(text, term, wf_put_place);
     else if (term->kind == WF_ALIAS || !term->children.count)

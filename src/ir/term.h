@@ -5,9 +5,9 @@
  * and WF_UNKNOWN, the child f32 and the template "tensor<4x?x\0>". So one function prints all
  * terms, one rewrites them, and whatever was read prints as it was spelled.
  *
- * Terms never change, and all but aliases and locations are interned in their module. Two spellings
- * of one meaning (through an alias, say) are two terms with one canonical term, which wf_same
- * compares. */
+ * Terms never change, and all but aliases, locations and long ones are interned in their module.
+ * Two spellings of one meaning (through an alias, say) are two terms with one canonical term, which
+ * wf_same compares. */
 #ifndef WEFT_IR_TERM_H
 #define WEFT_IR_TERM_H
 
@@ -17,11 +17,12 @@
 #include "weft.h"
 
 enum {
-    WF_MAX_NESTING = 256,    /* of regions, and of brackets within one op */
-    WF_MAX_TERM_DEPTH = 1024 /* counted through aliases */
+    WF_MAX_NESTING = 256,     /* of regions, and of brackets within one op */
+    WF_MAX_TERM_DEPTH = 1024, /* counted through aliases */
+    WF_LONG_TEXT = 1 << 16 /* a term with more, such as weights, is neither interned nor copied */
 };
 
-typedef enum wf_kind {
+typedef enum __attribute__((packed)) wf_kind {
     WF_INTEGER_TYPE, /* ints: width, wf_signedness */
     WF_FLOAT_TYPE,   /* ints: width */
     WF_INDEX_TYPE,
@@ -80,21 +81,25 @@ typedef struct wf_terms {
 
 struct wf_term {
     wf_kind kind;
+    bool was_printed : 1;
+    bool is_indexed : 1; /* see wf_index_if_large */
+    uint16_t depth;
     uint32_t id;             /* dense within the module, for side tables */
     uint32_t expanded_bytes; /* of the spelling with no aliases; UINT32_MAX for any more */
-    uint16_t depth;
-    uint16_t spelling_length;
-    const char *spelling; /* with the holes filled; NULL until wf_put_term finds it worth keeping */
+    uint32_t spelling;       /* 1 + its index among the module's spellings, or 0 */
     wf_str text;
     wf_ints ints;
     wf_terms children;
     weft_module *module;
-    const wf_term *canonical; /* filled when first needed; an alias keeps its child here */
+    const wf_term *canonical;    /* filled when first needed; an alias keeps its child here */
+    const wf_term *first_parent; /* the first term that was interned with this as its last child */
 };
 
 /* Copies its arguments. `text` has one hole for each child. */
 const wf_term *wf_term_get(weft_module *module, wf_kind kind, wf_str text, wf_ints ints,
                            wf_terms children);
+/* "text : type", made with one copy of the text, which may be very long. */
+const wf_term *wf_typed_term(wf_kind kind, wf_str text, wf_ints ints, const wf_term *type);
 const wf_term *wf_term_leaf(weft_module *module, wf_kind kind, wf_str text);
 /* The children between `open` and `close`, with commas. */
 const wf_term *wf_term_list(weft_module *module, wf_kind kind, const char *open, wf_terms children,

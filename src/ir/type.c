@@ -37,6 +37,14 @@ const wf_term *wf_scalar_type(weft_module *module, wf_str name)
     return wf_str_is(name, "none") ? wf_term_leaf(module, WF_NONE_TYPE, name) : NULL;
 }
 
+void wf_put_extent(wf_text *text, int64_t value)
+{
+    if (value == WF_UNKNOWN)
+        wf_put_char(text, '?');
+    else
+        wf_put_int(text, value);
+}
+
 void wf_put_shape(wf_text *text, wf_ints shape)
 {
     for (size_t i = 0; i < shape.count; i++) {

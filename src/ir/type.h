@@ -62,6 +62,8 @@ size_t wf_count_dynamic(wf_ints values);
 wf_terms wf_function_inputs(const wf_term *type);
 wf_terms wf_function_results(const wf_term *type);
 
+/* A number, or ? for WF_UNKNOWN. */
+void wf_put_extent(wf_text *text, int64_t value);
 /* 4x?x8, and nothing for rank 0. */
 void wf_put_shape(wf_text *text, wf_ints shape);
 const char *wf_spell_shape(wf_arena *arena, wf_ints shape);

@@ -205,7 +205,9 @@ static wf_source *read_input(tool *t)
     if (!t->command.input && isatty(STDIN_FILENO))
         say(t, "(reading standard input: Ctrl-D ends it, and --help shows the usage)\n");
     wf_timing_enter(&t->timing, "read");
-    wf_source *file = wf_read_file(t->context, t->arena, t->command.input ? t->command.input : "-");
+    const char *path = t->command.input ? t->command.input : "-";
+    wf_source *file = wf_source_map(t->arena, path);
+    file = file ? file : wf_read_file(t->context, t->arena, path);
     wf_timing_leave(&t->timing);
     return file;
 }

@@ -3,20 +3,17 @@
 #ifndef WEFT_SUPPORT_MAP_H
 #define WEFT_SUPPORT_MAP_H
 
-#include "support/text.h"
+#include "support/table.h"
 
 /* Start one as {.arena = arena}. */
 typedef struct wf_map {
     wf_arena *arena;
-    struct wf_map_entry **entries;
-    size_t count, capacity;
+    wf_table table;
+    size_t count;
 } wf_map;
 
 /* The key of any object without padding. */
 #define WF_KEY(object) ((wf_str){(const char *)&(object), sizeof(object)})
-
-/* Never 0. */
-uint32_t wf_hash(wf_str key);
 
 /* NULL when the key is absent. */
 void *wf_map_get(const wf_map *map, wf_str key);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 /* Under AddressSanitizer, unused arena bytes are poisoned and allocations stand apart. */
 #if defined(__has_feature)
@@ -36,6 +37,7 @@ enum {
 typedef struct chunk {
     struct chunk *next;
     size_t size;
+    bool is_mapped; /* it starts a page of its own, after which a file is mapped */
 } chunk;
 
 struct wf_arena {
@@ -127,6 +129,10 @@ void wf_arena_keep(wf_arena *arena)
 
 static void free_chunk(wf_heap *heap, chunk *c)
 {
+    if (c->is_mapped) {
+        (void)munmap(c, c->size);
+        return;
+    }
     ASAN_UNPOISON_MEMORY_REGION(c + 1, c->size);
     heap->reallocate(heap->user, c, 0);
 }
@@ -172,7 +178,7 @@ wf_heap *wf_arena_heap(const wf_arena *arena)
 static char *add_chunk(wf_arena *arena, size_t size)
 {
     chunk *c = heap_alloc(arena->heap, sizeof *c + size);
-    *c = (chunk){arena->chunks, size};
+    *c = (chunk){arena->chunks, size, false};
     arena->chunks = c;
     ASAN_POISON_MEMORY_REGION(c + 1, size);
     return (char *)(c + 1);
@@ -224,6 +230,25 @@ void wf_release(wf_arena *arena, void *memory, size_t size)
         link = &(*link)->next;
     *link = released->next;
     free_chunk(arena->heap, released);
+}
+
+char *wf_map_file(wf_arena *arena, int file, size_t size)
+{
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), whole = page + size + page;
+    chunk *c = mmap(NULL, whole, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (c == MAP_FAILED)
+        return NULL;
+    *c = (chunk){arena->chunks, whole, true};
+    arena->chunks = c;
+    char *text =
+        mmap((char *)c + page, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED, file, 0);
+    return text == MAP_FAILED ? NULL : text;
+}
+
+void wf_drop_pages(char *mapped, size_t size)
+{
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), before = (uintptr_t)mapped % page;
+    (void)madvise(mapped - before, (before + size) / page * page, MADV_DONTNEED);
 }
 
 void *wf_grow(wf_arena *arena, const void *items, size_t *capacity, size_t item_size)

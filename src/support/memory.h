@@ -55,6 +55,12 @@ void *wf_duplicate(wf_arena *arena, const void *data, size_t size);
 /* Says that a block is no longer used. Only a large one is freed before its arena. */
 void wf_release(wf_arena *arena, void *memory, size_t size);
 
+/* A private view of a file, with zeros after it, that lasts as long as the arena; or NULL. */
+char *wf_map_file(wf_arena *arena, int file, size_t size);
+/* Gives back the memory behind a part of such a view, which is read from the file again if it is
+ * needed. What was written there is lost. */
+void wf_drop_pages(char *mapped, size_t size);
+
 #define WF_NEW(arena, type) ((type *)wf_alloc_zeroed(arena, 1, sizeof(type)))
 #define WF_NEW_ARRAY(arena, type, count) ((type *)wf_alloc_zeroed(arena, count, sizeof(type)))
 #define WF_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

@@ -5,11 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static size_t unify_line_ends(char *text, size_t length)
+/* `first` is the first CR. Returns the new length. */
+static size_t unify_line_ends(char *text, size_t length, const char *first)
 {
-    char *first = memchr(text, '\r', length);
-    if (!first)
-        return length;
     size_t kept = (size_t)(first - text);
     for (size_t i = kept; i < length; i++) {
         if (text[i] != '\r')
@@ -26,13 +24,16 @@ wf_source *wf_source_adopt(wf_arena *arena, const char *name, char *text, size_t
         text += 3;
         length -= 3;
     }
-    length = unify_line_ends(text, length);
+    const char *first_return = memchr(text, '\r', length);
+    if (first_return)
+        length = unify_line_ends(text, length, first_return);
     text[length] = text[length + 1] = '\0';
     wf_source *source = WF_NEW(arena, wf_source);
     *source = (wf_source){.name = wf_str_c(arena, wf_str_of(name)),
                           .text = text,
                           .length = length,
                           .first_line = 1,
+                          .had_returns = first_return != NULL,
                           .arena = arena};
     return source;
 }
@@ -98,6 +99,37 @@ wf_source *wf_source_read(wf_arena *arena, const char *path)
     if (error || !text.data)
         return NULL;
     return wf_source_adopt(arena, standard_input ? "<stdin>" : path, text.data, text.length);
+}
+
+wf_source *wf_source_map(wf_arena *arena, const char *path)
+{
+    enum {
+        WORTH_MAPPING = 1 << 20
+    };
+    struct stat status;
+    /* Opening a pipe, only to close it again, would end it. */
+    if (strcmp(path, "-") == 0 || stat(path, &status) || !S_ISREG(status.st_mode) ||
+        status.st_size < WORTH_MAPPING)
+        return NULL;
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return NULL;
+    bool fits = fstat(file, &status) == 0 && (uintmax_t)status.st_size <= WF_MAX_SOURCE_BYTES;
+    size_t size = (size_t)status.st_size;
+    char *text = fits ? wf_map_file(arena, file, size) : NULL;
+    close(file);
+    if (!text)
+        return NULL;
+    wf_source *source = wf_source_adopt(arena, path, text, size);
+    source->mirrors_file = !source->had_returns;
+    return source;
+}
+
+void wf_source_restart(wf_source *source)
+{
+    if (source->mirrors_file)
+        wf_drop_pages(source->text, source->length);
+    source->released = 0;
 }
 
 const char *wf_source_fault(const wf_source *source, uint32_t *offset)

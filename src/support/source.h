@@ -16,6 +16,9 @@ typedef struct wf_source {
     uint32_t first_line; /* above 1 for a later chunk of a split file */
     wf_arena *arena;
     WF_VEC(uint32_t) line_starts; /* filled when first needed */
+    bool had_returns;             /* so the text has been rewritten */
+    bool mirrors_file; /* the text is a view of a file, so its memory can be given back */
+    size_t released;   /* how much of it has been */
 } wf_source;
 
 typedef struct wf_position {
@@ -29,6 +32,21 @@ wf_source *wf_source_adopt(wf_arena *arena, const char *name, char *text, size_t
 wf_source *wf_source_copy(wf_arena *arena, const char *name, wf_str text);
 /* NULL with errno set on failure; EFBIG past the limit. The path "-" is standard input. */
 wf_source *wf_source_read(wf_arena *arena, const char *path);
+
+/* A large regular file as a view, which takes memory only where it is being read; else NULL. The
+ * file must not be changed in place while the arena is open, so this is not for the library. */
+wf_source *wf_source_map(wf_arena *arena, const char *path);
+
+/* These two say how far a reader has come, so that a view's memory can be given back. All the text
+ * stays readable. */
+void wf_source_restart(wf_source *source);
+static inline void wf_source_release(wf_source *source, size_t offset)
+{
+    if (source->mirrors_file && offset > source->released + (1 << 20)) {
+        wf_drop_pages(source->text + source->released, offset - source->released);
+        source->released = offset;
+    }
+}
 
 /* Why the source is not MLIR text at all, and where; NULL if it may be. */
 const char *wf_source_fault(const wf_source *source, uint32_t *offset);

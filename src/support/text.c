@@ -4,6 +4,13 @@
 
 #include <stdio.h>
 
+#define TWO(c) [(c)] = true, [(c) + 1] = true
+#define TEN(c) TWO(c), TWO((c) + 2), TWO((c) + 4), TWO((c) + 6), TWO((c) + 8)
+#define ALPHABET(a) TEN(a), TEN((a) + 10), TWO((a) + 20), TWO((a) + 22), TWO((a) + 24)
+
+const bool wf_word_characters[256] = {
+    TEN('0'), ALPHABET('A'), ALPHABET('a'), ['_'] = true, ['.'] = true, ['$'] = true};
+
 int wf_hex_digit(char c)
 {
     if (wf_is_digit(c))

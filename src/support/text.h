@@ -55,10 +55,12 @@ static inline bool wf_is_space(char c)
     return c == ' ' || (c >= '\t' && c <= '\r');
 }
 
+extern const bool wf_word_characters[256];
+
 /* A character that continues one of MLIR's bare identifiers. */
 static inline bool wf_is_word(char c)
 {
-    return wf_is_letter(c) || wf_is_digit(c) || c == '_' || c == '.' || c == '$';
+    return wf_word_characters[(unsigned char)c];
 }
 
 /* The value of a hexadecimal digit, or -1. */

@@ -1,0 +1,137 @@
+/* Most lines of a large file are generic ops without regions, or definitions of simple locations.
+ * A run of either is read here, several times faster than token by token. A line that looks in any
+ * way different is left to the grammar, which also words all syntax errors. */
+#include "grammar/build.h"
+#include "parser.h"
+
+typedef struct line {
+    uint32_t at;
+    const wf_term *properties, *attributes;
+    wf_signature signature;
+} line;
+
+/* Moves *offset past `text` if it stands there. */
+static inline bool skip_text(const wf_parser *p, uint32_t *offset, const char *text)
+{
+    uint32_t length = 0;
+    for (; text[length]; length++)
+        if (p->text[*offset + length] != text[length])
+            return false;
+    *offset += length;
+    return true;
+}
+
+static bool scan_operands(wf_parser *p, uint32_t *offset)
+{
+    if (!skip_text(p, offset, "("))
+        return false;
+    if (skip_text(p, offset, ")"))
+        return true;
+    do {
+        wf_source_span operand = {*offset, wf_skip_value(p, *offset)};
+        if (operand.end == operand.begin)
+            return false;
+        wf_push_operand(p, operand);
+        *offset = operand.end;
+    } while (skip_text(p, offset, ", "));
+    return skip_text(p, offset, ")");
+}
+
+/* From the end of the op's name to the end of its types. */
+static bool scan_parts(wf_parser *p, void *argument)
+{
+    line *op = argument;
+    if (!scan_operands(p, &op->at))
+        return false;
+    if (skip_text(p, &op->at, " <")) {
+        op->properties = wf_scan_dictionary(p, &op->at, false);
+        if (!op->properties || !skip_text(p, &op->at, ">"))
+            return false;
+    }
+    op->attributes = wf_scan_dictionary(p, &op->at, false);
+    if (!skip_text(p, &op->at, " : "))
+        return false;
+    op->signature = wf_scan_signature(p, &op->at);
+    return true;
+}
+
+/* The "%result = "name"" of the next op. *name is its quoted name, and *result may be empty. */
+static bool scan_head(const wf_parser *p, uint32_t offset, wf_source_span *result,
+                      wf_source_span *name)
+{
+    offset = wf_skip_blanks(p, offset);
+    *result = (wf_source_span){offset, wf_skip_value(p, offset)};
+    offset = result->end;
+    if (result->end > result->begin && !skip_text(p, &offset, " = "))
+        return false;
+    if (p->text[offset] != '"')
+        return false;
+    *name = (wf_source_span){offset, wf_skip_word(p, offset + 1) + 1};
+    return p->text[name->end - 1] == '"';
+}
+
+/* Makes the op if all of it can be read here, and moves the scanner past it. */
+static bool read_op(wf_parser *p, wf_source_span result, wf_source_span name)
+{
+    line op = {.at = name.end};
+    if (!wf_try(p, scan_parts, &op))
+        return false;
+    if (result.end > result.begin)
+        wf_push_result(p, result, NULL);
+    wf_begin_generic_op(p, name);
+    weft_op *made = wf_read_generic_op(p, op.properties, op.attributes, op.signature);
+    made->location = wf_scan_location(p, &op.at);
+    wf_lexer_seek(p, op.at);
+    return true;
+}
+
+void wf_read_generic_ops(wf_parser *p, wf_source_span name)
+{
+    wf_source_span result = {0, 0};
+    wf_begin_generic_op(p, name);
+    if (!read_op(p, result, name)) {
+        wf_lexer_seek(p, name.end);
+        return;
+    }
+    uint32_t end = p->at;
+    while (scan_head(p, end, &result, &name) && read_op(p, result, name))
+        end = p->at;
+    wf_lexer_seek(p, end);
+    p->forced_token = TOK_END_OF_OP;
+}
+
+/* loc("name"), or loc("file":1:2), in a string without escapes; or else NULL. */
+static const wf_term *scan_simple_location(wf_parser *p, uint32_t *offset)
+{
+    wf_source_span whole = {*offset, *offset};
+    if (!skip_text(p, &whole.end, "loc(\""))
+        return NULL;
+    wf_source_span place = {whole.end - 1, whole.end};
+    place.end += (uint32_t)strcspn(p->text + place.end, "\"\\\n");
+    if (!skip_text(p, &place.end, "\""))
+        return NULL;
+    for (int i = 0; i < 2 && p->text[place.end] == ':' && wf_is_digit(p->text[place.end + 1]); i++)
+        do
+            place.end++;
+        while (wf_is_digit(p->text[place.end]));
+    if (p->text[place.end] != ')')
+        return NULL;
+    *offset = whole.end = place.end + 1;
+    const wf_term *known = wf_recall_exactly(p, whole);
+    return known ? known : wf_remember(p, whole, wf_read_literal(p, WF_LOCATION, place, NULL));
+}
+
+void wf_read_location_aliases(wf_parser *p, wf_source_span name)
+{
+    uint32_t at = name.end;
+    for (const wf_term *place;
+         skip_text(p, &at, " = ") && (place = scan_simple_location(p, &at));) {
+        wf_define_alias(p, name, place);
+        wf_lexer_seek(p, at);
+        p->forced_token = TOK_END_OF_ALIASES;
+        name.begin = wf_skip_blanks(p, at);
+        at = name.end = wf_skip_alias(p, name.begin);
+        if (name.end == name.begin)
+            return;
+    }
+}

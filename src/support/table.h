@@ -1,0 +1,54 @@
+/* A hash table of pointers to items that hold their own keys, in an arena. All zeros is the empty
+ * one. It has no iteration, so that no output can come to depend on a hash. */
+#ifndef WEFT_SUPPORT_TABLE_H
+#define WEFT_SUPPORT_TABLE_H
+
+#include "support/text.h"
+
+/* Open addressing. The hashes follow the items in an array of their own, so that a search touches
+ * one cache line before it has found its item, and growing touches no item at all. */
+typedef struct wf_table {
+    void **items;
+    size_t count, capacity;
+} wf_table;
+
+/* Never 0. */
+uint32_t wf_hash(wf_str key);
+
+/* A hash of what `hash` covers and one more word. */
+static inline uint64_t wf_mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 29;
+}
+
+static inline uint32_t *wf_table_hashes(const wf_table *table)
+{
+    return (uint32_t *)(table->items + table->capacity);
+}
+
+/* NULL when no item matches. */
+static inline void *wf_table_find(const wf_table *table, uint32_t hash,
+                                  bool (*matches)(const void *item, const void *key),
+                                  const void *key)
+{
+    if (!table->count)
+        return NULL;
+    const uint32_t *hashes = wf_table_hashes(table);
+    size_t mask = table->capacity - 1;
+    for (size_t i = hash & mask; hashes[i]; i = (i + 1) & mask)
+        if (hashes[i] == hash && matches(table->items[i], key))
+            return table->items[i];
+    return NULL;
+}
+
+/* Matches a wf_str key with an item whose first member is a wf_str. */
+static inline bool wf_starts_with_key(const void *item, const void *key)
+{
+    return wf_str_equal(*(const wf_str *)item, *(const wf_str *)key);
+}
+
+/* Adds an item whose key is absent. */
+void wf_table_add(wf_arena *arena, wf_table *table, uint32_t hash, void *item);
+
+#endif
