@@ -498,9 +498,11 @@ unit_tests_SOURCES = \
     tests/interpreter/descriptors.c \
     tests/interpreter/edge.c \
     tests/interpreter/elements.c \
+    tests/interpreter/indices.c \
     tests/interpreter/interpreter.c \
     tests/interpreter/interpreter.h \
     tests/interpreter/kernels.c \
+    tests/interpreter/loop_nest.c \
     tests/interpreter/machine.h \
     tests/interpreter/program.c \
     tests/interpreter/program.h \

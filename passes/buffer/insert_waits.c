@@ -44,11 +44,11 @@ static void put_wait(inserter *n, wf_cursor where, wf_in_flight *queue, wf_fligh
     wf_await_copies(queue, flight.age);
 }
 
-/* Whether a wait here for this copy would also end copies that the loop around has issued. */
+/* Whether the copy comes from before a loop around, whose own copies a wait for it would end. */
 static bool holds_up_later_trips(const wf_in_flight *queue, const wf_flight *awaited)
 {
     WF_EACH (const wf_flight, flight, queue->flights)
-        if (awaited->is_from_outside && !flight->is_from_outside && flight->age >= awaited->age)
+        if (flight->loops_entered < awaited->loops_entered && flight->age >= awaited->age)
             return true;
     return false;
 }
@@ -97,7 +97,7 @@ static const wf_flight *flight_of_age(const wf_in_flight *queue, int64_t age)
 {
     const wf_flight *found = NULL;
     WF_EACH (const wf_flight, flight, queue->flights)
-        if (flight->age == age && (!found || found->is_from_outside))
+        if (flight->age == age && (!found || flight->loops_entered < found->loops_entered))
             found = flight;
     return found;
 }

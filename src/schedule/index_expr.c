@@ -263,11 +263,11 @@ static size_t find_cycle(wf_expr *self, const wf_expr *next, int64_t first, int6
 
 /* A carried value is a function of the trip's number if it counts, or goes round a short cycle. */
 static const wf_expr *from_carried(wf_exprs *exprs, const weft_op *loop, size_t index,
-                                   wf_expr *self)
+                                   const wf_expr *trip)
 {
     const wf_expr *first = operand_expr(exprs, loop, WF_FOR_CONTROL_OPERANDS + index);
-    const wf_expr *trip = within_loop(exprs, WF_EXPR_TRIP, loop);
-    /* What is built on the opaque stand-in must not be remembered. */
+    wf_expr *self = within_loop(exprs, WF_EXPR_OPAQUE, loop);
+    /* What is built on `self` must not be remembered. */
     wf_exprs trial = {exprs->arena, {.arena = exprs->arena}, exprs->depth + DEEPEST_EXPR / 3};
     wf_map_add(&trial.of_value, WF_KEY(wf_body(loop)->arguments.items[index + 1]->id), self);
     const wf_expr *next = operand_expr(&trial, wf_body(loop)->last, index);
@@ -285,7 +285,7 @@ static const wf_expr *from_carried(wf_exprs *exprs, const weft_op *loop, size_t 
     return make(exprs, (wf_expr){WF_EXPR_CYCLE, {place}, .table = table});
 }
 
-static const wf_expr *follow(wf_exprs *exprs, const weft_value *value, wf_expr *stand_in)
+static const wf_expr *follow(wf_exprs *exprs, const weft_value *value)
 {
     const weft_op *op = wf_defining_op(value);
     int64_t number = wf_constant_value(value), width = width_of(value->type);
@@ -293,10 +293,13 @@ static const wf_expr *follow(wf_exprs *exprs, const weft_value *value, wf_expr *
         return NULL;
     if (number != WF_UNKNOWN)
         return wf_constant_expr(exprs, width == 1 ? number & 1 : number);
-    if (value->op || wf_code(op) != WF_OP_FOR)
+    if (wf_code(op) != WF_OP_FOR)
         return value->op ? from_op(exprs, op) : NULL;
-    return value->index ? from_carried(exprs, op, value->index - 1, stand_in)
-                        : from_index(exprs, op);
+    if (value->op)
+        return from_carried(exprs, op, value->index, wf_trips_expr(exprs, op));
+    return value->index
+               ? from_carried(exprs, op, value->index - 1, within_loop(exprs, WF_EXPR_TRIP, op))
+               : from_index(exprs, op);
 }
 
 static wf_map *table_of(wf_exprs *exprs)
@@ -311,7 +314,7 @@ const wf_expr *wf_expr_of(wf_exprs *exprs, const weft_value *value)
     if (*known)
         return *known;
     wf_expr *stand_in = *known = opaque(exprs, value);
-    const wf_expr *found = exprs->depth++ < DEEPEST_EXPR ? follow(exprs, value, stand_in) : NULL;
+    const wf_expr *found = exprs->depth++ < DEEPEST_EXPR ? follow(exprs, value) : NULL;
     exprs->depth--;
     return found ? *known = (void *)found : stand_in;
 }

@@ -147,7 +147,7 @@ static void run_other_op(machine *m, frame *call, const weft_op *op)
         call->spawned = NULL;
     } else if (is_named(op, "test.tick")) {
         change_watched_buffers(m);
-    } else {
+    } else if (!run_index_op(m, op)) {
         run_unknown_op(m, op);
         if (is_named(op, "test.watch"))
             WF_PUSH(m->arena, m->watched, span_of(m, machine_operand(m, op, 0)));
@@ -199,6 +199,7 @@ static void run_op(machine *m, frame *call, const weft_op *op)
         break;
     case WF_OP_COMPUTE:
         run_compute(m, op);
+        m->result.cycles += wf_int_or(wf_attr(op, "cycles"), 0);
         /* Its stream joins the queue behind the copies, so they are over when it is. */
         if (wf_int_or(wf_attr(op, "stream_cycles"), 0) > 0)
             queue_wait(m, &call->queue, 0);
@@ -219,10 +220,12 @@ static void run_op(machine *m, frame *call, const weft_op *op)
 
 static descriptor create_argument(machine *m, const weft_value *argument)
 {
-    descriptor whole = storage_create(m, argument);
-    span all = span_of(m, &whole);
     wf_ints given = WF_NO_INTS;
     wf_int_list(wf_value_attr(argument, "test.values"), &given);
+    if (!wf_is_memref(argument->type))
+        return (descriptor){.offset = given.count ? given.items[0] : 0};
+    descriptor whole = storage_create(m, argument);
+    span all = span_of(m, &whole);
     element *values = WF_NEW_ARRAY(m->arena, element, all.count);
     for (size_t i = 0; i < all.count; i++)
         values[i] = i < given.count ? (element)given.items[i]
@@ -249,7 +252,8 @@ static void run_main(machine *m, const weft_op *func)
         arguments[i] = create_argument(m, body->arguments.items[i]);
     const descriptor *results = run_function(m, func, arguments);
     for (size_t i = 0; i < body->arguments.count; i++)
-        machine_observe(m, wf_format(m->arena, "argument %zu", i), span_of(m, &arguments[i]));
+        if (arguments[i].root)
+            machine_observe(m, wf_format(m->arena, "argument %zu", i), span_of(m, &arguments[i]));
     for (size_t i = 0; i < wf_function_results(wf_func_type(func)).count; i++) {
         if (!results[i].root)
             continue;

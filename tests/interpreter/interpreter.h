@@ -52,13 +52,15 @@ typedef struct outcome {
     const char *fault;        /* such as a use after free, which ends the run; or NULL */
     WF_VEC(observation) seen; /* by unknown ops; then the arguments; then the results */
     int64_t l1_peak;
+    int64_t cycles; /* from those that ops give; true for late copies in weft.async functions */
 } outcome;
 
 /* Runs @main of a verified module. An argument starts with the integers of its `test.values`, or
- * else with arbitrary ones. An unknown op reads and writes all its operands, and gives the first
- * that has its result's type, or else its own `value`. If it has a region, it runs that `value`
- * times. Some do more: test.tick changes the buffers that test.watch was given, and the region of
- * test.spawn runs at the next test.join. A buffer with a weft.layout keeps only whole numbers. */
+ * else with arbitrary ones; an index has the first. An unknown op reads and writes all its
+ * operands, and gives the first that has its result's type, or else its own `value`. If it has a
+ * region, it runs that `value` times. Some do more: test.tick changes the buffers that test.watch
+ * was given, and the region of test.spawn runs at the next test.join. A buffer with a weft.layout
+ * keeps only whole numbers. */
 outcome interpret(wf_arena *arena, weft_module *module, const hardware *device, landing mode);
 
 /* NULL if `actual` is `expected` but for its poison; else the first difference. */

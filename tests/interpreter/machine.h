@@ -47,6 +47,7 @@ typedef struct machine {
     WF_VEC(span) watched; /* by test.watch */
     const weft_op *op;    /* the one that is running */
     int64_t l1_live;
+    int64_t queue_free; /* when the last copy ends; the stream's time is in `result` */
     outcome result;
     jmp_buf on_fault;
 } machine;
@@ -85,6 +86,9 @@ descriptor descriptor_of_view(machine *m, const weft_op *view);
 void machine_bind(machine *m, const weft_value *value, descriptor given);
 /* In row-major order. Faults if the storage is freed, or an element is outside it. */
 span span_of(machine *m, const descriptor *view);
+
+/* indices.c: false if the op is no such arithmetic. */
+bool run_index_op(machine *m, const weft_op *op);
 
 /* queue.c: the copies that one call of a function has in flight, oldest first. */
 typedef struct dma_queue {

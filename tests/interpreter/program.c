@@ -102,7 +102,7 @@ static int64_t tight_budget(writer *w)
     return wf_max(wf_max(budget, w->pins.end), w->device.l1_align);
 }
 
-static const char *spell_device(wf_arena *arena, const hardware *device)
+const char *spell_device(wf_arena *arena, const hardware *device)
 {
     const char *tile =
         wf_format(arena, "array<i64: %" PRId64 ", %" PRId64 ">", device->tile, device->tile);

@@ -13,4 +13,10 @@ typedef struct program {
 
 program random_program(wf_arena *arena, uint64_t seed);
 
+/* One nest of loops over tiles, in which each op gives its cycles. It seeds the test fixture. */
+program random_loop_nest(wf_arena *arena, uint64_t seed);
+
+/* As the value of weft.device. */
+const char *spell_device(wf_arena *arena, const hardware *device);
+
 #endif

@@ -13,6 +13,7 @@ typedef struct move {
 
 typedef struct flight {
     WF_VEC(move) moves;
+    int64_t end;
 } flight;
 
 static void add_move(machine *m, flight *copy, span from, span to)
@@ -90,6 +91,7 @@ static void start_move(machine *m, move *step)
 
 static void land(machine *m, flight *copy)
 {
+    m->result.cycles = wf_max(m->result.cycles, copy->end);
     WF_EACH (move, step, copy->moves) {
         start_move(m, step);
         span_write(m, step->tiles, step->found);
@@ -112,7 +114,8 @@ void queue_wait(machine *m, dma_queue *queue, int64_t pending)
 
 void queue_issue(machine *m, dma_queue *queue, const weft_op *copy)
 {
-    flight issued = {0};
+    m->queue_free = wf_max(m->queue_free, m->result.cycles) + wf_int_or(wf_attr(copy, "cycles"), 0);
+    flight issued = {.end = m->queue_free};
     if (wf_code(copy) == WF_OP_COPY_REGION)
         add_regions(m, &issued, copy);
     else if (wf_code(copy) == WF_OP_DMA)

@@ -92,7 +92,8 @@ static bool may_refuse(const trial *t, const char *pass, const stage *before, co
 /* Those that move copies may move them further when run again. */
 static bool settles(const char *pass)
 {
-    return !wf_str_starts(wf_str_of(pass), "reorder-copies");
+    return !wf_str_starts(wf_str_of(pass), "reorder-copies") &&
+           !wf_str_starts(wf_str_of(pass), "pipeline-loops");
 }
 
 verdict judge(const trial *t)

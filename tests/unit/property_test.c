@@ -8,8 +8,10 @@
 
 #include "dialect/buffer_ops.h"
 #include "ir/attr.h"
+#include "schedule/timeline.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -134,7 +136,10 @@ static const char *random_passes(int64_t count)
 {
     wf_text names = {.arena = fixture_arena()};
     while (count--)
-        wf_putf(&names, "%s%s", passes[fixture_random(WF_COUNT_OF(passes))].name, count ? "," : "");
+        wf_putf(&names, "%s%s",
+                !fixture_random(8) ? "pipeline-loops{stages=2}"
+                                   : passes[fixture_random(WF_COUNT_OF(passes))].name,
+                count ? "," : "");
     return wf_text_c(&names);
 }
 
@@ -171,6 +176,97 @@ START_TEST(what_verify_schedule_accepts_is_safe)
     }
     assert_no_failures(&range);
     assert_common(&range, overlapped, 5, "pending = 1");
+}
+END_TEST
+
+/* ---- Loop nests ---- */
+
+static trial start_nest_trial(uint64_t seed, const char *pipeline)
+{
+    fixture_reset();
+    return (trial){seed, random_loop_nest(fixture_arena(), seed), pipeline};
+}
+
+START_TEST(pipelined_nests_keep_the_meaning)
+{
+    static const char *const pipelines[] = {
+        "pipeline-loops,allocate-l1,insert-waits,insert-waits",
+        "pipeline-loops{stages=2},allocate-l1",
+        "insert-waits,pipeline-loops{stages=3},pipeline-loops{stages=2}",
+        "allocate-l1,pipeline-loops{stages=4}",
+        "elide-copies,specialize-copies,reorder-copies,pipeline-loops,allocate-l1,insert-waits"};
+    static const char *const signs[] = {
+        "lifted the load of", "lifted the store",     "load and the store",
+        "2 trips ahead",      "with the loop within", "with the two loops",
+        "L1 limits",          "may read what an op",  "arith.divui"};
+    seeds range = seeds_of_test(WF_COUNT_OF(passes) + 2);
+    size_t shown[WF_COUNT_OF(signs)] = {0};
+    fixture_context()->reporter.remarks = true;
+    EACH_SEED(seed, range)
+    {
+        trial t = start_nest_trial(seed, pipelines[seed % WF_COUNT_OF(pipelines)]);
+        verdict v = run_trial(&range, &t);
+        for (size_t i = 0; i < WF_COUNT_OF(signs); i++)
+            shown[i] += strstr(v.remarks, signs[i]) || strstr(v.output, signs[i]);
+    }
+    assert_no_failures(&range);
+    for (size_t i = 0; i < WF_COUNT_OF(signs); i++)
+        assert_common(&range, shown[i], 1, signs[i]);
+}
+END_TEST
+
+START_TEST(what_verify_schedule_accepts_of_a_nest_is_safe)
+{
+    seeds range = seeds_of_test(WF_COUNT_OF(passes) + 3);
+    EACH_SEED(seed, range)
+    {
+        trial t = start_nest_trial(seed, "insert-waits");
+        weft_module *module = fixture_parse(t.input.text);
+        if (!fixture_try_run(module, "verify-schedule"))
+            continue;
+        t.input.text = push_to_the_edge(module, &t.input.device);
+        run_trial(&range, &t);
+    }
+    assert_no_failures(&range);
+}
+END_TEST
+
+static int64_t timeline_cycles(weft_module *module)
+{
+    const wf_l1_usage *usage = wf_l1_usage_of(wf_buffers_of(fixture_arena(), module));
+    return wf_time_of_function(wf_timeline_of(usage), fixture_op(module, "func.func", 0))
+        ->totals.cycles;
+}
+
+/* The timeline skips trips, and the interpreter runs each. */
+START_TEST(a_nest_is_timed_truly_and_gets_no_slower)
+{
+    seeds range = seeds_of_test(WF_COUNT_OF(passes) + 4);
+    size_t faster = 0;
+    fixture_context()->reporter.remarks = true;
+    EACH_SEED(seed, range)
+    {
+        trial t = start_nest_trial(seed, NULL);
+        weft_module *module = fixture_parse(t.input.text);
+        int64_t before = timeline_cycles(module);
+        if (before == WF_UNKNOWN)
+            continue;
+        fixture_run(module, seed % 4 ? "pipeline-loops,insert-waits" : "insert-waits");
+        int64_t told = timeline_cycles(module);
+        int64_t run = interpret(fixture_arena(), module, &t.input.device, LAND_LATE).cycles;
+        /* A load that a compute used to hide may delay the first trip once it is lifted. */
+        bool may_lose = strstr(fixture_diagnostics(), "lifted the load of");
+        if (told != run || (run > before && !may_lose)) {
+            fprintf(stderr,
+                    "Seed %" PRIu64 " took %" PRId64 " cycles, and now %" PRId64
+                    ", told as %" PRId64 "\n%s",
+                    seed, before, run, told, t.input.text);
+            range.failures++;
+        }
+        faster += run < before;
+    }
+    assert_no_failures(&range);
+    assert_common(&range, faster, 20, "a gain");
 }
 END_TEST
 
@@ -279,6 +375,10 @@ Suite *property_suite(void)
     tcase_add_test(fixture_case(suite, "programs"), programs_have_every_kind_of_control);
     tcase_add_test(fixture_case(suite, "sequences"), sequences_of_passes_keep_the_meaning);
     tcase_add_test(fixture_case(suite, "schedules"), what_verify_schedule_accepts_is_safe);
+    tcase_add_test(fixture_case(suite, "nests"), pipelined_nests_keep_the_meaning);
+    tcase_add_test(fixture_case(suite, "nest-schedules"),
+                   what_verify_schedule_accepts_of_a_nest_is_safe);
+    tcase_add_test(fixture_case(suite, "nest-times"), a_nest_is_timed_truly_and_gets_no_slower);
     tcase_add_loop_test(fixture_case(suite, "bugs"), a_planted_bug_is_caught_and_shrunk, 0,
                         WF_COUNT_OF(bugs));
     return suite;

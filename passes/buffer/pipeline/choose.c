@@ -23,6 +23,20 @@ typedef struct search {
     treatment treatments[MOST_CANDIDATES], most[MOST_CANDIDATES];
 } search;
 
+/* A small share of the most that overlap can hide, which is the time of the less busy engine. */
+int64_t wf_least_gain(const wf_nest *nest)
+{
+    int64_t busy[2] = {0};
+    for (size_t i = 0; i < nest->body->ops.count; i++) {
+        const wf_nest_op *op = &nest->ops[i];
+        int64_t runs = 1;
+        for (int level = 0; level <= op->level; level++)
+            runs *= wf_sampled_trips(nest, level);
+        busy[op->is_copy] += op->cycles * runs;
+    }
+    return wf_min(busy[0], busy[1]) / 256 + 1;
+}
+
 static int64_t distance_at(const search *s, int level)
 {
     return level == s->nest->count - 1 ? s->distance : 1;
@@ -95,7 +109,7 @@ static void fill_up(search *s, wf_choice *now, int64_t budget)
     for (size_t i = 0; i < s->count; i++)
         for (treatment how = s->treatments[i] + 1; how <= s->most[i]; how++) {
             wf_choice tried = evaluate_with(*s, i, how);
-            if (tried.peak <= budget && wf_pays(tried.cycles, now->cycles)) {
+            if (tried.peak <= budget && tried.cycles <= now->cycles - wf_least_gain(s->nest)) {
                 s->treatments[i] = how;
                 *now = tried;
             }
@@ -121,7 +135,7 @@ static wf_choice choose_at_distance(const wf_nest *nest, int64_t distance, bool 
             continue;
         fill_up(&s, &choice, budget);
     }
-    int64_t limit = wf_add_saturating(choice.cycles, choice.cycles / 1024);
+    int64_t limit = choice.cycles + wf_least_gain(nest) / 4;
     while (must_pay && step_down(&s, &choice, limit))
         continue;
     return choice;
@@ -140,14 +154,15 @@ wf_choice wf_choose_pipeline(const wf_nest *nest, int64_t stages, int64_t budget
 {
     wf_choice best = evaluate(&(search){.nest = nest});
     int64_t before = best.cycles;
-    int64_t furthest =
-        wf_min(stages ? stages - 1 : USUAL_DISTANCE, wf_sampled_trips(nest, nest->count - 1));
+    /* Where all trips are alike, one ahead is enough. More can hide the copies of a loop around. */
+    int64_t usual = nest->count > 1 ? USUAL_DISTANCE : 1;
+    int64_t furthest = wf_min(stages ? stages - 1 : usual, wf_sampled_trips(nest, nest->count - 1));
     for (int64_t distance = 1; distance <= furthest; distance++) {
         wf_choice tried = choose_at_distance(nest, distance, !stages, budget);
         /* Asked for more stages than some load allows, it gets the most that all do. */
         bool is_better = stages ? (tried.pipeline.prefetched & best.pipeline.prefetched) ==
                                       best.pipeline.prefetched
-                                : wf_pays(tried.cycles, best.cycles);
+                                : tried.cycles <= best.cycles - wf_least_gain(nest);
         if (is_better && tried.peak <= budget &&
             ((stages && nest->count == 1) || count_bodies(nest, &tried.pipeline) <= WF_MOST_STAGES))
             best = tried;

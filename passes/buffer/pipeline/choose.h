@@ -15,10 +15,7 @@ typedef struct wf_choice {
  * gets so many stages where that is legal and fits. */
 wf_choice wf_choose_pipeline(const wf_nest *nest, int64_t stages, int64_t budget);
 
-/* Whether `cycles` is enough less than `other` to be worth more code or L1. */
-static inline bool wf_pays(int64_t cycles, int64_t other)
-{
-    return cycles < other - other / 256;
-}
+/* The fewest cycles of an estimate that are worth more code or more L1. */
+int64_t wf_least_gain(const wf_nest *nest);
 
 #endif

@@ -9,6 +9,9 @@ enum {
     MOST_VIEWS = 256       /* of one buffer */
 };
 
+/* Of one op in an estimate, so that no sum of them overflows. */
+#define MOST_CYCLES (INT64_C(1) << 40)
+
 static bool is_within(const weft_op *op, const wf_level *level)
 {
     return wf_ancestor_in(op, wf_body(level->loop));
@@ -220,8 +223,8 @@ static void place_op(wf_nest *nest, wf_costs *costs, size_t index)
     own->is_copy = wf_is_copy(op);
     if (own->is_copy || wf_is_compute(op)) {
         wf_work_cost cost = wf_largest_cost(costs, op);
-        own->cycles = cost.cycles == WF_UNKNOWN ? NOMINAL_CYCLES : cost.cycles;
-        own->stream_cycles = cost.stream_cycles;
+        own->cycles = cost.cycles == WF_UNKNOWN ? NOMINAL_CYCLES : wf_min(cost.cycles, MOST_CYCLES);
+        own->stream_cycles = wf_min(cost.stream_cycles, MOST_CYCLES);
     }
     wf_level *level = &nest->levels[own->level];
     if ((wf_is_compute(op) || wf_code(op) == WF_OP_FOR) && !level->prefetch_before->next)

@@ -96,10 +96,11 @@ static candidate choose_nest(const pipeliner *p, wf_nest *const *nests, int coun
     for (int i = 0; i < count; i++) {
         wf_choice choice = wf_choose_pipeline(nests[i], p->stages, budget);
         if (i)
-            best.gain = wf_max(wf_mul(best.gain, wf_sampled_trips(nests[i], 0)), 0);
-        bool is_better = p->stages ? choice.pipeline.distances[i] >=
-                                         best.choice.pipeline.distances[best.nest->count - 1]
-                                   : wf_pays(choice.cycles, choice.cycles_before - best.gain);
+            best.gain *= wf_sampled_trips(nests[i], 0);
+        bool is_better =
+            p->stages ? choice.pipeline.distances[i] >=
+                            best.choice.pipeline.distances[best.nest->count - 1]
+                      : choice.cycles_before - choice.cycles >= best.gain + wf_least_gain(nests[i]);
         if (choice.changes_nest && is_better)
             best = (candidate){nests[i], choice, choice.cycles_before - choice.cycles};
     }
