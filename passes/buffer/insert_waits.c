@@ -18,10 +18,6 @@
 #include "schedule/in_flight_flow.h"
 #include "target/device_lookup.h"
 
-enum {
-    GUARDED = -1
-};
-
 typedef struct inserter {
     wf_arena *arena;
     wf_flow *flow;
@@ -53,17 +49,18 @@ static bool holds_up_later_trips(const wf_in_flight *queue, const wf_flight *awa
     return false;
 }
 
-/* Each guard_ function adds the waits that some code needs, and returns GUARDED. Or it stops, and
- * returns the `pending` of a wait that must first be put before the loop around. */
-static int64_t guard_block(inserter *n, weft_block *block, wf_in_flight queue);
+/* Each guard_ function adds the waits that some code needs, and returns NULL. Or it stops, and
+ * returns a copy that must first be waited for before the loop around. */
+static const wf_flight *guard_block(inserter *n, weft_block *block, wf_in_flight queue);
 
-static int64_t guard_against(inserter *n, weft_op *op, wf_in_flight *queue, const wf_flight *flight)
+static const wf_flight *guard_against(inserter *n, weft_op *op, wf_in_flight *queue,
+                                      const wf_flight *flight)
 {
     if (flight && holds_up_later_trips(queue, flight))
-        return flight->age_at_entry;
+        return flight->at_entry;
     if (flight)
         put_wait(n, wf_before(op), queue, *flight);
-    return GUARDED;
+    return NULL;
 }
 
 /* A wait may have been for a copy that the waits added after it end on an earlier trip. */
@@ -93,54 +90,45 @@ static void plan_loop(inserter *n, const weft_op *loop)
     drop_idle_waits(n, body);
 }
 
-static const wf_flight *flight_of_age(const wf_in_flight *queue, int64_t age)
-{
-    const wf_flight *found = NULL;
-    WF_EACH (const wf_flight, flight, queue->flights)
-        if (flight->age == age && (!found || flight->loops_entered < found->loops_entered))
-            found = flight;
-    return found;
-}
-
-static int64_t guard_loop(inserter *n, weft_op *loop, wf_in_flight *queue)
+static const wf_flight *guard_loop(inserter *n, weft_op *loop, wf_in_flight *queue)
 {
     weft_block *body = wf_body(loop);
     plan_loop(n, loop);
-    int64_t outcome = GUARDED;
-    while (outcome == GUARDED && queue->flights.count && wf_trip_count(loop) != 0) {
-        int64_t pending = guard_block(n, body, wf_flow_into(n->flow, queue, body));
-        if (pending == GUARDED)
+    const wf_flight *unmet = NULL;
+    while (!unmet && queue->flights.count && wf_trip_count(loop) != 0) {
+        const wf_flight *entering = guard_block(n, body, wf_flow_into(n->flow, queue, body));
+        if (!entering)
             break;
-        outcome = guard_against(n, loop, queue, flight_of_age(queue, pending));
+        unmet = guard_against(n, loop, queue, entering);
     }
-    return outcome;
+    return unmet;
 }
 
-static int64_t guard_op(inserter *n, weft_op *op, wf_in_flight *queue)
+static const wf_flight *guard_op(inserter *n, weft_op *op, wf_in_flight *queue)
 {
     bool passes = !n->drains && wf_lets_copies_pass(op);
-    int64_t outcome =
-        passes ? GUARDED : guard_against(n, op, queue, wf_hazard_for(queue, op).flight);
-    if (outcome == GUARDED && wf_code(op) == WF_OP_FOR)
+    const wf_flight *unmet =
+        passes ? NULL : guard_against(n, op, queue, wf_hazard_for(queue, op).flight);
+    if (!unmet && wf_code(op) == WF_OP_FOR)
         return guard_loop(n, op, queue);
     if (wf_has_control_regions(op))
         WF_EACH_CHILD_BLOCK (block, op)
-            if (outcome == GUARDED)
-                outcome = guard_block(n, block, wf_flow_into(n->flow, queue, block));
-    return outcome;
+            if (!unmet)
+                unmet = guard_block(n, block, wf_flow_into(n->flow, queue, block));
+    return unmet;
 }
 
-static int64_t guard_block(inserter *n, weft_block *block, wf_in_flight queue)
+static const wf_flight *guard_block(inserter *n, weft_block *block, wf_in_flight queue)
 {
     for (weft_op *op = block->first; op && !wf_flow_overflow(n->flow); op = op->next) {
-        int64_t outcome = guard_op(n, op, &queue);
-        if (outcome != GUARDED)
-            return outcome;
+        const wf_flight *unmet = guard_op(n, op, &queue);
+        if (unmet)
+            return unmet;
         wf_flow_past(n->flow, &queue, op);
     }
     if (queue.flights.count && (n->drains || !wf_lets_copies_pass(wf_block_owner(block))))
         put_wait(n, wf_at_end(block), &queue, *wf_youngest_flight(&queue));
-    return GUARDED;
+    return NULL;
 }
 
 static void erase_waits(weft_op *func)

@@ -15,8 +15,8 @@ typedef struct wf_flight {
     bool is_from_earlier_trip;
     bool is_dated; /* then `date` says how many trips ago it was issued */
     wf_trip_facts date;
-    int loops_entered;    /* how many of the loops that it is in now have started since */
-    int64_t age_at_entry; /* into the innermost of those */
+    int loops_entered; /* how many of the loops that it is in now have started since */
+    const struct wf_flight *at_entry; /* itself, in the queue before the innermost of those */
 } wf_flight;
 
 /* Start one with its first three fields. */

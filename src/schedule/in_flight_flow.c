@@ -261,7 +261,7 @@ static wf_in_flight at_start_of_trip(wf_flow *flow, const wf_in_flight *before,
     WF_EACH (const wf_flight, outside, before->flights) {
         wf_flight flight = cross(flow, *outside, WF_INTO_LOOP, body);
         flight.loops_entered++;
-        flight.age_at_entry = flight.age;
+        flight.at_entry = outside;
         join_trips(flow, &queue, flight, body, earlier);
     }
     return queue;
