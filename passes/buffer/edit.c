@@ -6,6 +6,7 @@
 #include "ir/calls.h"
 #include "ir/func.h"
 #include "passes/buffer/insert_waits.h"
+#include "passes/buffer/retarget.h"
 
 void wf_edit_note(wf_edit *edit, const weft_op *op, unsigned changes)
 {
@@ -92,5 +93,6 @@ bool wf_edit_finish(wf_edit *edit)
             wf_op_remark(*func, "redid the waits, as the copies have changed");
             WF_PUSH(run->arena, stale, *func);
         }
-    return !stale.count || wf_redo_waits(run->arena, run->module, stale);
+    /* New waits record their device, perhaps for other functions too. */
+    return !stale.count || (wf_retarget(run) && wf_redo_waits(run->arena, run->module, stale));
 }

@@ -20,8 +20,8 @@ typedef struct wf_edit {
 /* `op` is one of the run's functions, or any op in one. */
 void wf_edit_note(wf_edit *edit, const weft_op *op, unsigned changes);
 /* Redoes the waits of the weft.async functions whose copies changed, and drops the unpinned
- * addresses of those whose lifetimes did and of their callers, with a remark. False after reporting
- * an error. */
+ * addresses of those whose lifetimes did and of their callers, with a remark. It may run other
+ * passes, so ask for wf_kept_buffers anew. False after reporting an error. */
 bool wf_edit_finish(wf_edit *edit);
 
 /* The copies of a function that a pass may change, in source order. */

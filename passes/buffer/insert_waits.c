@@ -173,8 +173,7 @@ static bool redo_functions(const wf_buffers *buffers, wf_op_vec functions, bool 
         WF_PUSH(buffers->arena, scheduled, *func);
     }
     wf_number_ops(buffers->module->root);
-    wf_calls calls = wf_calls_of(buffers->arena, buffers->module);
-    wf_carried *carried = wf_carried_of(buffers, &calls);
+    wf_carried *carried = wf_carried_of(buffers);
     bool done = true;
     WF_EACH (weft_op *, func, scheduled) {
         const wf_device *device = wf_device_of(&devices, *func);

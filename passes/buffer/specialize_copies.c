@@ -216,9 +216,8 @@ static void specialize(specializer *s, weft_op *copy)
 
 static bool specialize_copies(wf_pass_run *run)
 {
-    specializer s = {.arena = run->arena,
-                     .buffers = wf_buffers_of(run->arena, run->module),
-                     .edit = {.run = run}};
+    specializer s = {
+        .arena = run->arena, .buffers = wf_kept_buffers(run->module), .edit = {.run = run}};
     if (!s.buffers || !wf_check_distinct_arguments(s.buffers, run->functions))
         return false;
     wf_warn_of_unknown_spaces(s.buffers, run->functions);

@@ -9,9 +9,7 @@
 #include "buffer/effects.h"
 #include "buffer/freed.h"
 #include "buffer/operands.h"
-#include "dialect/weft.h"
 #include "graph/tensor_check.h"
-#include "ir/attr.h"
 #include "passes/manager/pass.h"
 #include "schedule/addresses.h"
 #include "schedule/races.h"
@@ -36,23 +34,23 @@ static bool verify_function(const wf_l1_usage *usage, wf_addresses *addresses, w
     const wf_buffers *buffers = wf_l1_buffers(usage);
     int64_t depth = wf_l1_of_function(usage, func)->device->dma_depth;
     wf_warn_of_uncounted_l1(usage, func);
-    bool ordered = !wf_is_async(func) || wf_check_no_races(buffers, carried, func, depth);
-    ordered &= wf_check_operands(buffers, func);
+    bool sound = wf_check_no_races(buffers, carried, func, depth);
+    sound &= wf_check_operands(buffers, func);
     /* Each of these relies on the ones before it. */
     return wf_check_no_use_after_free(buffers, func) && wf_check_l1_budget(usage, func) &&
-           wf_check_addresses(addresses, func) && ordered;
+           wf_check_addresses(addresses, func) && sound;
 }
 
 static bool verify_schedule(wf_pass_run *run)
 {
-    const wf_buffers *buffers = wf_buffers_of(run->arena, run->module);
+    const wf_buffers *buffers = wf_kept_buffers(run->module);
     const wf_l1_usage *usage = buffers ? wf_l1_usage_of(buffers) : NULL;
     if (!usage)
         return false;
     wf_warn_of_unknown_spaces(buffers, run->functions);
     warn_of_loose_ops(run->module->root);
     wf_addresses *addresses = wf_addresses_of(usage, WF_ALL_ADDRESSES);
-    wf_carried *carried = wf_carried_of(buffers, wf_l1_calls(usage));
+    wf_carried *carried = wf_carried_of(buffers);
     bool sound = wf_check_distinct_arguments(buffers, run->functions);
     WF_EACH (weft_op *, func, run->functions)
         sound &= verify_function(usage, addresses, carried, *func);

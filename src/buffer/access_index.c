@@ -20,6 +20,7 @@ typedef struct time_list {
 
 struct wf_access_index {
     const wf_buffers *buffers;
+    wf_arena *arena;
     const bool *wanted;
     WF_VEC(wf_timed_access) entries;
     wf_time_span *op_spans, *block_spans; /* by id */
@@ -34,7 +35,7 @@ static uint32_t now(const wf_access_index *index)
 
 static void add_entry(wf_access_index *index, weft_op *op, wf_access access)
 {
-    WF_PUSH(index->buffers->arena, index->entries,
+    WF_PUSH(index->arena, index->entries,
             (wf_timed_access){.access = access, .op = op, .time = now(index)});
 }
 
@@ -44,7 +45,7 @@ static void add_own_entries(wf_access_index *index, weft_op *op, wf_access_vec *
     if (effect == WF_EFFECT_UNKNOWN && wf_code(op) != WF_OP_FOR && wf_code(op) != WF_OP_YIELD)
         add_entry(index, op, (wf_access){.kind = WF_WRITE});
     accesses->count = 0;
-    wf_append_own_accesses(index->buffers, op, index->buffers->arena, accesses);
+    wf_append_own_accesses(index->buffers, op, index->arena, accesses);
     WF_EACH (const wf_access, access, *accesses)
         if (access->view.value && index->wanted[access->view.root->group])
             add_entry(index, op, *access);
@@ -80,7 +81,7 @@ static void grow_tree(const wf_access_index *index, time_list *list, size_t coun
 {
     for (list->leaves = 1; list->leaves < count;)
         list->leaves *= 2;
-    list->tree = WF_NEW_ARRAY(index->buffers->arena, wf_range, 2 * list->leaves);
+    list->tree = WF_NEW_ARRAY(index->arena, wf_range, 2 * list->leaves);
     for (size_t i = 0; i < list->leaves; i++)
         list->tree[list->leaves + i] =
             i < count ? reach_of(&index->entries.items[list->times[i]].access.view)
@@ -92,7 +93,7 @@ static void grow_tree(const wf_access_index *index, time_list *list, size_t coun
 /* A counting sort, after which each group's cursor has become the start of the next. */
 static time_list list_times(const wf_access_index *index, bool writes_only)
 {
-    wf_arena *arena = index->buffers->arena;
+    wf_arena *arena = index->arena;
     size_t groups = index->buffers->group_count + 1;
     time_list list = {.starts = WF_NEW_ARRAY(arena, size_t, groups + 2)};
     WF_EACH (const wf_timed_access, entry, index->entries)
@@ -109,17 +110,17 @@ static time_list list_times(const wf_access_index *index, bool writes_only)
     return list;
 }
 
-wf_access_index *wf_access_index_of(const wf_buffers *buffers, const bool *wanted)
+wf_access_index *wf_access_index_of(wf_arena *arena, const wf_buffers *buffers, const bool *wanted)
 {
-    wf_access_index *index = WF_NEW(buffers->arena, wf_access_index);
+    wf_access_index *index = WF_NEW(arena, wf_access_index);
     index->buffers = buffers;
+    index->arena = arena;
     index->wanted = wanted;
-    index->op_spans = WF_NEW_ARRAY(buffers->arena, wf_time_span, buffers->module->op_count);
-    index->block_spans = WF_NEW_ARRAY(buffers->arena, wf_time_span, buffers->module->block_count);
+    index->op_spans = WF_NEW_ARRAY(arena, wf_time_span, buffers->module->op_count);
+    index->block_spans = WF_NEW_ARRAY(arena, wf_time_span, buffers->module->block_count);
     /* Room for the most there can be: growing would leave copies behind in the arena. */
     index->entries.capacity = 2 * buffers->use_count + buffers->module->op_count;
-    index->entries.items =
-        wf_alloc(buffers->arena, index->entries.capacity * sizeof(wf_timed_access));
+    index->entries.items = wf_alloc(arena, index->entries.capacity * sizeof(wf_timed_access));
     add_entries(index, buffers->module->root, &(wf_access_vec){0});
     index->all = list_times(index, false);
     index->writes = list_times(index, true);

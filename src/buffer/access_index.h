@@ -19,9 +19,9 @@ typedef struct wf_time_span {
 
 typedef struct wf_access_index wf_access_index;
 
-/* Lasts as long as the buffers' arena, and knows only the ops that exist now. It holds only the
+/* Knows only the ops that exist now. It holds only the
  * accesses to the alias groups that are `wanted`, by group. */
-wf_access_index *wf_access_index_of(const wf_buffers *buffers, const bool *wanted);
+wf_access_index *wf_access_index_of(wf_arena *arena, const wf_buffers *buffers, const bool *wanted);
 
 /* Both include what is nested within. The span of a copy between wanted groups starts with the read
  * and then the write of each of its parts. */

@@ -97,6 +97,8 @@ wf_roots wf_shared_arguments(const wf_buffers *buffers, wf_bindings bindings,
         if (has_unknown_callers(buffers, *root))
             mark(&down, (*root)->index);
     spread(&down);
+    WF_EACH (wf_root *const, root, buffers->roots)
+        (*root)->is_given_away = up.is_marked[(*root)->index] || down.is_marked[(*root)->index];
     wf_root_vec shared = {0};
     WF_EACH (const uint32_t, index, down.marked)
         WF_PUSH(buffers->arena, shared, buffers->roots.items[*index]);

@@ -15,7 +15,8 @@ typedef WF_VEC(wf_binding) wf_bindings;
 wf_bindings wf_bindings_of(const wf_buffers *buffers);
 
 /* The arguments that may be a global, or a buffer that an unknown op of some other function has
- * got hold of. `given_away` lists the roots that such ops are given. Needs no alias groups. */
+ * got hold of. `given_away` lists the roots that such ops are given. It also sets `is_given_away`,
+ * and needs no alias groups. */
 wf_roots wf_shared_arguments(const wf_buffers *buffers, wf_bindings bindings,
                              wf_root_vec given_away);
 /* Sets `hides_layout`. */

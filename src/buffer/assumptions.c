@@ -4,6 +4,7 @@
 
 #include "buffer/effects.h"
 #include "buffer/identity.h"
+#include "buffer/views.h"
 #include "ir/attr.h"
 #include "ir/control.h"
 #include "ir/func.h"
@@ -26,12 +27,26 @@ static bool *mark_ops(wf_arena *arena, const weft_module *module, wf_op_vec ops)
     return marked;
 }
 
-static const char *remedy_for(wf_arena *arena, const wf_term *space)
+static void warn_of_space(wf_arena *arena, const weft_op *op, const weft_value *buffer)
 {
-    int64_t number = wf_int_or(space, 0);
-    if (number > 0)
-        return wf_format(arena, "if it is L1, give the device l1_space=%" PRId64, number);
-    return "write it as \"host\", \"dram\", \"l1\" or \"local\" to say what it is";
+    const wf_term *space = wf_memref_space(buffer->type);
+    const char *attr = wf_spell(arena, space), *name = wf_spell_value(arena, buffer);
+    const char *names = "\"host\", \"dram\", \"l1\" or \"local\"";
+    if (wf_space_may_be_layout(buffer->type))
+        wf_op_warning(op,
+                      "%s may be a layout or a memory space, so %s is taken for DRAM and its "
+                      "copies stay as they are; if it is a memory space, write it as %s",
+                      attr, name, names);
+    else if (wf_int_or(space, 0) > 0)
+        wf_op_warning(op,
+                      "the memory space %s of %s is unknown, and taken for DRAM; if it is L1, give "
+                      "the device l1_space=%" PRId64,
+                      attr, name, wf_int_or(space, 0));
+    else
+        wf_op_warning(op,
+                      "the memory space %s of %s is unknown, and taken for DRAM; to say what it "
+                      "is, write it as %s",
+                      attr, name, names);
 }
 
 void wf_warn_of_unknown_spaces(const wf_buffers *buffers, wf_op_vec functions)
@@ -50,13 +65,16 @@ void wf_warn_of_unknown_spaces(const wf_buffers *buffers, wf_op_vec functions)
         size_t meaning = wf_canonical(space)->id;
         void **warned = wf_map_slot(&module->warned_spaces, WF_KEY(meaning));
         if (!*warned)
-            wf_op_warning(op, "the memory space %s of %s is unknown, and taken for DRAM; %s",
-                          wf_spell(buffers->arena, space),
-                          wf_spell_value(buffers->arena, root->value),
-                          remedy_for(buffers->arena, space));
+            warn_of_space(buffers->arena, op, root->value);
         *warned = module;
     }
 }
+
+enum {
+    IS_GLOBAL = 1 << 0,
+    IS_GIVEN_AWAY = 1 << 1, /* to an op that weft does not know */
+    IS_FOREIGN = 1 << 2     /* it came from such an op, and may be any buffer of those two kinds */
+};
 
 typedef struct call_check {
     const wf_buffers *buffers;
@@ -66,6 +84,8 @@ typedef struct call_check {
     bool *group_is_written;
     bool *relies; /* by the id of a function: it has copies, or leads to one that has */
     wf_identities *identities;
+    unsigned char *reach;  /* by family: how else than by its own names it may be reached */
+    bool *returns_its_own; /* by the id of a function: only its arguments and new buffers */
     int64_t steps;
 } call_check;
 
@@ -208,6 +228,25 @@ static passed *list_operands(const call_check *c, const weft_op *call, const wef
     return all;
 }
 
+/* Two operands of different families may be one buffer by way of a global or an unknown op. */
+static clash clash_by_reach(const call_check *c, const passed *all, size_t count)
+{
+    for (size_t i = 0, looked = 0; i < count && looked < MOST_NEIGHBOURS; i++) {
+        const passed *a = &all[i];
+        unsigned own = c->reach[wf_family_of(c->identities, a->view->root)];
+        if (wf_has_own_storage(a->view->root) || !(own & (IS_GLOBAL | IS_FOREIGN)))
+            continue;
+        looked++;
+        for (const passed *b = all; b < all + count; b++) {
+            unsigned other = c->reach[wf_family_of(c->identities, b->view->root)];
+            if (a->view->root != b->view->root && (a->written || b->written) &&
+                (own & IS_FOREIGN ? other : other & IS_GLOBAL))
+                return (clash){a, b, WF_MAYBE, false};
+        }
+    }
+    return (clash){.answer = WF_NO};
+}
+
 static bool check_call(call_check *c, const weft_op *call, const weft_op *callee)
 {
     size_t count = 0;
@@ -219,12 +258,60 @@ static bool check_call(call_check *c, const weft_op *call, const weft_op *callee
             clash found = clash_of(c, &all[i], &all[j]);
             worst = found.answer > worst.answer ? found : worst;
         }
+    if (worst.answer == WF_NO)
+        worst = clash_by_reach(c, all, count);
     return worst.answer == WF_NO || report(c, call, callee, worst);
+}
+
+/* Whether an op may give a buffer that is neither new nor one of its operands. Any other unknown op
+ * that has a buffer to work on is taken to give a view of it. */
+static bool gives_foreign_buffers(const call_check *c, const weft_op *op)
+{
+    if (wf_is_any_call(op)) {
+        wf_callee_list callees = wf_possible_callees(c->callees, op);
+        WF_EACH (weft_op *const, callee, callees)
+            if (!c->returns_its_own[(*callee)->id])
+                return true;
+        return !callees.is_complete;
+    }
+    for (size_t i = 0; i < op->operand_count; i++)
+        if (wf_is_memref(wf_operand_type(op, i)))
+            return false;
+    return !op->region_count;
+}
+
+static void find_reach(call_check *c, const weft_op *func, wf_roots roots)
+{
+    const weft_op *source = NULL; /* of the last result, as many in a row may share one */
+    bool is_foreign = false;
+    WF_EACH (const wf_root *const, each, roots) {
+        const wf_root *root = *each;
+        unsigned reach = (root->global ? IS_GLOBAL : 0) | (root->is_given_away ? IS_GIVEN_AWAY : 0);
+        if (!wf_has_own_storage(root) && root->value->op) {
+            is_foreign =
+                root->value->op == source ? is_foreign : gives_foreign_buffers(c, root->value->op);
+            source = root->value->op;
+            reach |= is_foreign ? IS_FOREIGN : 0;
+        }
+        if (!root->is_constant)
+            c->reach[wf_family_of(c->identities, root)] |= (unsigned char)reach;
+    }
+    bool is_own = true;
+    WF_EACH_CHILD_BLOCK (block, func) {
+        const weft_op *last = block->last;
+        for (size_t i = 0; last && wf_code(last) == WF_OP_RETURN && i < last->operand_count; i++) {
+            const wf_root *root = wf_root_of(c->buffers, wf_operand(last, i));
+            is_own &=
+                !root || !(c->reach[wf_family_of(c->identities, root)] & (IS_GLOBAL | IS_FOREIGN));
+        }
+    }
+    c->returns_its_own[func->id] = is_own;
 }
 
 static bool check_function(call_check *c, const weft_op *func)
 {
-    wf_add_identities(c->identities, func, wf_has_backward_branch(c->arena, func));
+    find_reach(c, func,
+               wf_add_identities(c->identities, func, wf_has_backward_branch(c->arena, func)));
     bool distinct = true;
     c->steps = STEPS_PER_OP * (int64_t)(wf_end_position(func) - func->position);
     for (const weft_op *op = func; op; op = wf_next_in_function(op, func)) {
@@ -244,7 +331,9 @@ bool wf_check_distinct_arguments(const wf_buffers *buffers, wf_op_vec functions)
         return true;
     call_check c = {.buffers = buffers, .arena = wf_scratch_open(wf_module_heap(module))};
     c.callees = buffers->callees;
-    c.identities = wf_identities_create(c.arena, buffers, &c.callees->direct);
+    c.reach = WF_NEW_ARRAY(c.arena, unsigned char, buffers->roots.count);
+    c.returns_its_own = WF_NEW_ARRAY(c.arena, bool, module->op_count);
+    c.identities = wf_identities_create(c.arena, buffers);
     wf_number_ops(module->root);
     find_writes(&c);
     find_relying(&c, functions);

@@ -7,11 +7,14 @@
 #include "buffer/views.h"
 #include "dialect/memref.h"
 #include "dialect/weft.h"
+#include "ir/analyses.h"
 #include "ir/func.h"
 #include "ir/module.h"
 #include "ir/type.h"
 #include "target/device_lookup.h"
 #include "target/footprint.h"
+
+static const char kept_name[] = "buffers";
 
 struct wf_buffer_scope {
     const wf_root *external; /* the first value to come out of an unknown op */
@@ -224,21 +227,25 @@ static void carry(builder *b, const weft_op *op, size_t first, const weft_op *lo
     }
 }
 
+/* The builder owns the roots, which all others see as constant. */
+static wf_root *own(const wf_root *root)
+{
+    return (wf_root *)root;
+}
+
 static void capture_root(builder *b, const wf_root *root)
 {
     if (root->is_constant)
         return;
-    b->buffers->roots.items[root->index]->escapes = true;
+    own(root)->escapes = true;
     WF_PUSH(b->arena, b->captures, (capture){root, scope_of(b, wf_defining_op(root->value))});
 }
 
-/* A known callee keeps an operand only if it gives its own argument away. And what a function
- * allocates and returns has been passed to all its callees by then. */
-static bool gives_away(const builder *b, const weft_op *op, const wf_root *root)
+/* Calls are looked at once their callees are known. What a function allocates and returns has been
+ * passed to all its callees by then. */
+static bool gives_away(const weft_op *op, const wf_root *root)
 {
-    if (wf_code(op) == WF_OP_RETURN)
-        return root->kind == WF_ROOT_ARGUMENT;
-    return !b->buffers->callees || !wf_possible_callees(b->buffers->callees, op).is_complete;
+    return wf_code(op) == WF_OP_RETURN ? root->kind == WF_ROOT_ARGUMENT : !wf_is_any_call(op);
 }
 
 static void note_escapes(builder *b, const weft_op *op)
@@ -255,10 +262,10 @@ static void note_escapes(builder *b, const weft_op *op)
         if (!root)
             continue;
         if (carried || wf_code(op) == WF_OP_RETURN)
-            b->buffers->roots.items[root->index]->escapes = true;
+            own(root)->escapes = true;
         else
             capture_root(b, root);
-        if (gives_away(b, op, root))
+        if (gives_away(op, root))
             WF_PUSH(b->arena, b->given_away, root);
     }
 }
@@ -317,30 +324,33 @@ static void form_groups(builder *b)
         members[next[roots[i]->group]++] = roots[i];
 }
 
-static builder walk_module(wf_arena *arena, weft_module *module, const wf_callees *callees)
+static builder *walk_module(wf_arena *arena, weft_module *module)
 {
     wf_buffers *buffers = WF_NEW(arena, wf_buffers);
     *buffers =
         (wf_buffers){.module = module,
                      .arena = arena,
-                     .callees = callees,
+
                      .views = WF_NEW_ARRAY(arena, const wf_view *, module->value_count),
                      .view_count = module->value_count,
                      .scopes = WF_NEW_ARRAY(arena, struct wf_buffer_scope *, module->op_count),
                      .misuses = WF_NEW(arena, struct wf_misuses *)};
-    builder b = {.buffers = buffers,
-                 .arena = arena,
-                 .globals = {.arena = arena},
-                 .on_chain = WF_NEW_ARRAY(arena, bool, module->value_count)};
-    list_globals(&b);
+    builder *b = WF_NEW(arena, builder);
+    *b = (builder){.buffers = buffers,
+                   .arena = arena,
+                   .globals = {.arena = arena},
+                   .on_chain = WF_NEW_ARRAY(arena, bool, module->value_count)};
+    list_globals(b);
     WF_WALK (op, module->root)
-        visit(&b, op);
+        visit(b, op);
     return b;
 }
 
-wf_buffers *wf_views_of(wf_arena *arena, weft_module *module)
+wf_buffers *wf_views_of(weft_module *module)
 {
-    return walk_module(arena, module, NULL).buffers;
+    builder *b = walk_module(wf_analysis_arena(module), module);
+    wf_keep_analysis(module, kept_name, b);
+    return b->buffers;
 }
 
 void wf_add_view(wf_buffers *buffers, weft_value *value)
@@ -392,24 +402,38 @@ static void inherit_layouts(wf_buffers *buffers, const weft_op *call)
             continue;
         const wf_root *returned =
             last && wf_code(last) == WF_OP_RETURN ? wf_root_of(buffers, wf_operand(last, i)) : NULL;
-        wf_root *own = buffers->roots.items[result->index];
-        own->layout = returned ? returned->layout : NULL;
-        own->hides_layout = !returned || returned->kind != WF_ROOT_ALLOC;
+        own(result)->layout = returned ? returned->layout : NULL;
+        own(result)->hides_layout = !returned || returned->kind != WF_ROOT_ALLOC;
     }
 }
 
-wf_buffers *wf_buffers_of(wf_arena *arena, weft_module *module)
+static void give_to_unknown_callees(builder *b)
 {
-    builder b = walk_module(arena, module, wf_callees_of(arena, module));
-    wf_buffers *buffers = b.buffers;
+    const wf_callees *callees = b->buffers->callees;
+    WF_EACH (weft_op *, call, callees->calls) {
+        bool is_known = wf_possible_callees(callees, *call).is_complete;
+        for (size_t i = 0; !is_known && i < (*call)->operand_count; i++) {
+            const wf_root *root = wf_root_of(b->buffers, wf_operand(*call, i));
+            if (root)
+                WF_PUSH(b->arena, b->given_away, root);
+        }
+    }
+}
+
+/* All that follows the walk. */
+static wf_buffers *complete(builder *b)
+{
+    wf_buffers *buffers = b->buffers;
+    buffers->callees = wf_callees_of(b->arena, buffers->module);
+    give_to_unknown_callees(b);
     wf_bindings bindings = wf_bindings_of(buffers);
-    wf_roots shared = wf_shared_arguments(buffers, bindings, b.given_away);
+    wf_roots shared = wf_shared_arguments(buffers, bindings, b->given_away);
     WF_EACH (const wf_root *const, argument, shared)
-        capture_root(&b, *argument);
-    WF_EACH (const capture, captured, b.captures)
+        capture_root(b, *argument);
+    WF_EACH (const capture, captured, b->captures)
         if (captured->scope->external)
-            join(&b, captured->root, captured->scope->external);
-    form_groups(&b);
+            join(b, captured->root, captured->scope->external);
+    form_groups(b);
     WF_EACH (weft_op *, call, buffers->callees->calls)
         inherit_layouts(buffers, *call);
     wf_find_hidden_layouts(buffers, bindings);
@@ -419,10 +443,29 @@ wf_buffers *wf_buffers_of(wf_arena *arena, weft_module *module)
     return buffers;
 }
 
+wf_buffers *wf_buffers_of(wf_arena *arena, weft_module *module)
+{
+    return complete(walk_module(arena, module));
+}
+
+wf_buffers *wf_kept_buffers(weft_module *module)
+{
+    builder *b = wf_kept_analysis(module, kept_name);
+    if (b && b->buffers->callees)
+        return b->buffers;
+    /* Tables that are half done, when memory runs out or a device is wrong, must not be kept. */
+    wf_keep_analysis(module, kept_name, NULL);
+    b = b ? b : walk_module(wf_analysis_arena(module), module);
+    if (!complete(b))
+        return NULL;
+    wf_keep_analysis(module, kept_name, b);
+    return b->buffers;
+}
+
 int64_t wf_root_alignment(const wf_root *root)
 {
     bool is_allocated = root->kind == WF_ROOT_ALLOC || root->on_stack;
-    return is_allocated ? wf_max(wf_int_or(wf_attr(root->value->op, "alignment"), 1), 1) : 1;
+    return is_allocated ? wf_max(wf_alloc_alignment(root->value->op), 1) : 1;
 }
 
 wf_roots wf_kept_alive(const wf_buffers *buffers, const wf_root *root)

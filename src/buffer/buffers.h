@@ -35,6 +35,8 @@ typedef struct wf_root {
     /* Returned, yielded, or given to a loop, a call or an unknown op, itself or through a view.
      * Its uses cannot all be seen, so it is never dead and no dealloc may be added for it. */
     bool escapes;
+    /* Code that weft cannot see may have it: from here, from a callee, or from a caller. */
+    bool is_given_away;
     /* Two kinds of WF_ROOT_OTHER whose storage is known, though not its lifetime. */
     bool on_stack;                /* a memref.alloca */
     const struct wf_root *global; /* a memref.get_global: the first of the same symbol */
@@ -108,8 +110,12 @@ typedef struct wf_buffers {
 /* Expects verified IR, and lasts as long as the arena. It needs the device of each function that
  * has L1 buffers, and is NULL after reporting that one is wrong. */
 wf_buffers *wf_buffers_of(wf_arena *arena, weft_module *module);
-/* For the verifier: only the views and the faults, with no alias groups and no device. */
-wf_buffers *wf_views_of(wf_arena *arena, weft_module *module);
+/* The same, shared with the verifier and with other passes on the terms of ir/analyses.h: so only
+ * for IR that has not changed since it was verified, and only until it is verified again. */
+wf_buffers *wf_kept_buffers(weft_module *module);
+/* For the verifier: only the views and the faults, with no alias groups and no device. They are
+ * kept for wf_kept_buffers to complete. */
+wf_buffers *wf_views_of(weft_module *module);
 /* Adds to those what the devices say of each root: its space and its tiles. False after reporting
  * that a device is wrong. */
 bool wf_apply_devices(wf_buffers *buffers);

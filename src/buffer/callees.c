@@ -75,7 +75,6 @@ static void note_names_in_text(finder *f, const weft_op *op, wf_str text)
 }
 
 /* Aliases are not followed into lists, so that the time is that of the op's own text. */
-/* NOLINTNEXTLINE(misc-no-recursion): one level for each bracket, which WF_MAX_NESTING limits */
 static void note_names(finder *f, const weft_op *op, const wf_term *term)
 {
     if (!term)

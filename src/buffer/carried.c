@@ -16,7 +16,6 @@ struct wf_aliases {
 
 struct wf_carried {
     const wf_buffers *buffers;
-    const wf_calls *calls;
     bool *is_followed;         /* by group */
     wf_identities *identities; /* made for the first copy that needs them */
     const weft_op *func;       /* the last that they have taken in */
@@ -43,11 +42,11 @@ static bool can_follow(wf_roots group)
     return group.count > 1;
 }
 
-wf_carried *wf_carried_of(const wf_buffers *buffers, const wf_calls *calls)
+wf_carried *wf_carried_of(const wf_buffers *buffers)
 {
     wf_carried *carried = WF_NEW(buffers->arena, wf_carried);
     *carried = (wf_carried){.buffers = buffers,
-                            .calls = calls,
+
                             .is_followed = WF_NEW_ARRAY(buffers->arena, bool, buffers->group_count),
                             .steps = BASE_STEPS};
     for (uint32_t group = 0; group < buffers->group_count; group++)
@@ -58,8 +57,7 @@ wf_carried *wf_carried_of(const wf_buffers *buffers, const wf_calls *calls)
 static void take_in(wf_carried *carried, const weft_op *func)
 {
     if (!carried->identities)
-        carried->identities =
-            wf_identities_create(carried->buffers->arena, carried->buffers, carried->calls);
+        carried->identities = wf_identities_create(carried->buffers->arena, carried->buffers);
     if (carried->func != func)
         wf_add_identities(carried->identities, func,
                           wf_has_backward_branch(carried->buffers->arena, func));

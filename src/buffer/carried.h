@@ -4,7 +4,6 @@
 #define WEFT_BUFFER_CARRIED_H
 
 #include "buffer/buffers.h"
-#include "ir/calls.h"
 
 typedef struct wf_carried wf_carried;
 /* What the buffers of one copy are called now. NULL says nothing, which is always safe. */
@@ -12,7 +11,7 @@ typedef struct wf_aliases wf_aliases;
 
 /* Needs the positions of wf_number_ops, and lasts as long as the buffers' arena. Ask it about one
  * function after another. */
-wf_carried *wf_carried_of(const wf_buffers *buffers, const wf_calls *calls);
+wf_carried *wf_carried_of(const wf_buffers *buffers);
 
 /* As the copy is issued. */
 const wf_aliases *wf_aliases_of(wf_carried *carried, const weft_op *copy);

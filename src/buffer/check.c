@@ -3,11 +3,11 @@
 #include "buffer/check.h"
 
 #include "buffer/effects.h"
+#include "dialect/weft.h"
 #include "ir/attr.h"
 #include "ir/module.h"
 #include "ir/names.h"
 #include "ir/type.h"
-#include "dialect/weft.h"
 #include "target/footprint.h"
 
 #include <inttypes.h>
@@ -66,7 +66,8 @@ static bool check_region_side(const checker *c, const weft_op *copy, size_t regi
         return wf_op_error(copy, "region %zu needs a dense row-major %s, but %s is strided", region,
                            side, name_of(c, value));
     wf_copy_regions regions = wf_copy_regions_of(copy);
-    wf_ints offsets = is_source ? regions.src_offsets : regions.dst_offsets, counts = regions.counts;
+    wf_ints offsets = is_source ? regions.src_offsets : regions.dst_offsets,
+            counts = regions.counts;
     int64_t size = wf_index_count(view), end = offsets.items[region] + counts.items[region];
     if (size == WF_UNKNOWN || end <= size)
         return true;
@@ -189,7 +190,7 @@ bool wf_verify_buffers(weft_module *module)
         return true;
     size_t errors = module->context->reporter.error_count;
     wf_arena *arena = wf_scratch_open(wf_module_heap(module));
-    checker c = {.buffers = wf_views_of(arena, module),
+    checker c = {.buffers = wf_views_of(module),
                  .arena = arena,
                  .has_weft_ops = WF_NEW_ARRAY(arena, bool, module->op_count)};
     WF_EACH (const wf_view_fault, fault, c.buffers->faults)

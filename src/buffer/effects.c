@@ -2,11 +2,11 @@
 
 #include "dialect/linalg.h"
 #include "dialect/memref.h"
+#include "dialect/weft.h"
 #include "ir/attr.h"
 #include "ir/func.h"
 #include "ir/module.h"
 #include "ir/type.h"
-#include "dialect/weft.h"
 
 enum {
     MOST_OPERAND_PAIRS = 4096 /* to compare in a compute; past it, no out counts as overwritten */
@@ -77,16 +77,45 @@ bool wf_is_casting_copy(const weft_op *copy)
                     wf_element_type(wf_operand_type(copy, target)));
 }
 
-size_t wf_freed_operand_count(const weft_op *op)
+/* Its operands are the buffers, a condition for each, and then the buffers that it retains. */
+static size_t conditional_free_count(const weft_op *op)
 {
-    bool frees_first =
-        wf_code(op) == WF_OP_DEALLOC || wf_descriptor_of(op)->tag == WF_MEMREF_REALLOC;
-    return frees_first && op->operand_count;
+    size_t count = 0;
+    while (count < op->operand_count && !wf_as(wf_operand_type(op, count), WF_INTEGER_TYPE))
+        count++;
+    return 2 * count <= op->operand_count ? count : 0;
 }
 
-bool wf_frees_operand(const wf_buffers *buffers, const weft_op *op, size_t index)
+size_t wf_freed_operand_count(const weft_op *op)
 {
-    return wf_root_of(buffers, wf_operand(op, index)) != NULL;
+    switch (wf_descriptor_of(op)->tag) {
+    case WF_BUFFERIZATION_DEALLOC:
+        return conditional_free_count(op);
+    case WF_GPU_DEALLOC:
+        return op->operand_count;
+    case WF_MEMREF_REALLOC:
+        return op->operand_count > 0;
+    default:
+        return wf_code(op) == WF_OP_DEALLOC;
+    }
+}
+
+size_t wf_first_retained_operand(const weft_op *op)
+{
+    bool retains = wf_descriptor_of(op)->tag == WF_BUFFERIZATION_DEALLOC;
+    return retains ? 2 * conditional_free_count(op) : op->operand_count;
+}
+
+wf_answer wf_frees_operand(const weft_op *op, size_t index)
+{
+    unsigned tag = wf_descriptor_of(op)->tag;
+    if (tag == WF_GPU_DEALLOC) /* tokens come before the buffer */
+        return index + 1 == op->operand_count ? WF_YES : WF_NO;
+    if (tag != WF_BUFFERIZATION_DEALLOC)
+        return WF_YES;
+    const weft_value *condition = wf_operand(op, conditional_free_count(op) + index);
+    int64_t value = wf_constant_value(condition);
+    return value == WF_UNKNOWN ? WF_MAYBE : value ? WF_YES : WF_NO;
 }
 
 typedef struct collector {

@@ -30,9 +30,12 @@ void wf_append_accesses(const wf_buffers *buffers, const weft_op *op, wf_arena *
 void wf_append_own_accesses(const wf_buffers *buffers, const weft_op *op, wf_arena *arena,
                             wf_access_vec *accesses);
 
-/* How many of its first operands an op may free, and whether it is taken to free one of those. */
+/* How many of its first operands an op may free, and whether it frees one of those: WF_MAYBE if
+ * that depends on a condition. It spares a buffer that is also among its last, retained operands.
+ */
 size_t wf_freed_operand_count(const weft_op *op);
-bool wf_frees_operand(const wf_buffers *buffers, const weft_op *op, size_t index);
+wf_answer wf_frees_operand(const weft_op *op, size_t index);
+size_t wf_first_retained_operand(const weft_op *op);
 
 /* The two sides of a copy of any kind. Only a weft.copy_region has more than one part. */
 static inline size_t wf_copy_part_count(const weft_op *copy)

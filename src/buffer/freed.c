@@ -6,6 +6,7 @@
 #include "buffer/identity.h"
 #include "ir/control.h"
 #include "ir/names.h"
+#include "support/indices.h"
 
 enum {
     BASE_STEPS = 1 << 23,
@@ -262,36 +263,75 @@ static bool holds_for_parameter(const checker *c, const bool *facts, const weft_
     return root && facts[root->index] && wf_root_of(c->buffers, wf_operand(call, operand));
 }
 
+/* The operands that the callee may use after it has freed another: a wf_index_vec for each family.
+ */
+static wf_map list_survivors(checker *c, const weft_op *call, const weft_op *callee)
+{
+    wf_map survivors = {.arena = c->arena};
+    for (uint32_t i = 0; i < call->operand_count; i++) {
+        if (!holds_for_parameter(c, c->outlives_free, call, i, callee))
+            continue;
+        const wf_root *root = wf_root_of(c->buffers, wf_operand(call, i));
+        uint32_t key = wf_family_of(c->identities, root);
+        void **slot = wf_map_slot(&survivors, WF_KEY(key));
+        wf_index_vec *operands = *slot = *slot ? *slot : WF_NEW(c->arena, wf_index_vec);
+        WF_PUSH(c->arena, *operands, i);
+        learn(c, c->outlives_free, root);
+    }
+    return survivors;
+}
+
 /* The callee frees one operand, and may then use the same buffer as another. */
-static void check_other_operands(checker *c, const weft_op *call, size_t freed,
-                                 const weft_op *callee)
+static void check_survivors(checker *c, const weft_op *call, size_t freed, const wf_map *survivors)
 {
     const wf_root *root = wf_root_of(c->buffers, wf_operand(call, freed));
-    c->steps -= call->operand_count;
-    for (size_t i = 0; i < call->operand_count && !c->found.free_op; i++) {
-        if (i == freed || !holds_for_parameter(c, c->outlives_free, call, i, callee))
-            continue;
-        const wf_root *other = wf_root_of(c->buffers, wf_operand(call, i));
-        learn(c, c->outlives_free, other);
-        if (wf_may_be_same(c->identities, root, other, &c->steps))
-            c->found = (misuse){call, wf_operand(call, freed),
-                                c->steps < 0 ? NULL : &call->operands[i], true};
+    uint32_t key = wf_family_of(c->identities, root);
+    const wf_index_vec *operands = wf_map_get(survivors, WF_KEY(key));
+    for (size_t k = 0; operands && k < operands->count && !c->found.free_op; k++) {
+        const wf_use *use = &call->operands[operands->items[k]];
+        if (operands->items[k] != freed &&
+            (--c->steps < 0 ||
+             wf_may_be_same(c->identities, root, wf_root_of(c->buffers, use->value), &c->steps)))
+            c->found = (misuse){call, wf_operand(call, freed), c->steps < 0 ? NULL : use, true};
     }
+}
+
+static bool is_retained(checker *c, const weft_op *op, const wf_root *root)
+{
+    for (size_t i = wf_first_retained_operand(op); i < op->operand_count && --c->steps >= 0; i++) {
+        const wf_root *retained = wf_root_of(c->buffers, wf_operand(op, i));
+        if (retained && wf_may_be_same(c->identities, root, retained, &c->steps))
+            return true;
+    }
+    return false;
+}
+
+/* A condition that the program computes mostly says which of its names owns a buffer, and weft
+ * cannot follow that. One that the caller chooses may hold, as that of an scf.if may. */
+static bool is_held_to_free(checker *c, const weft_op *op, size_t index)
+{
+    const wf_root *root = wf_root_of(c->buffers, wf_operand(op, index));
+    wf_answer frees = wf_frees_operand(op, index);
+    if (frees == WF_MAYBE &&
+        !wf_is_func_argument(wf_operand(op, wf_freed_operand_count(op) + index)))
+        return false;
+    return root && frees != WF_NO && !is_retained(c, op, root);
 }
 
 static void check_op(checker *c, const weft_op *op)
 {
     for (size_t i = 0, count = wf_freed_operand_count(op); i < count; i++)
-        if (wf_frees_operand(c->buffers, op, i))
+        if (is_held_to_free(c, op, i))
             check_free(c, op, wf_operand(op, i));
     wf_callee_list callees = wf_possible_callees(c->buffers->callees, op);
     WF_EACH (weft_op *const, callee, callees) {
         c->is_out_of_order |= !c->is_checked[(*callee)->id];
+        wf_map survivors = list_survivors(c, op, *callee);
         for (size_t i = 0; i < op->operand_count; i++) {
             if (!holds_for_parameter(c, c->is_freed, op, i, *callee))
                 continue;
             check_free(c, op, wf_operand(op, i));
-            check_other_operands(c, op, i, *callee);
+            check_survivors(c, op, i, &survivors);
         }
     }
 }
@@ -341,7 +381,7 @@ static bool check_module(checker *c, struct wf_misuses *misuses)
 {
     const wf_buffers *buffers = c->buffers;
     c->arena = wf_scratch_open(wf_module_heap(buffers->module));
-    c->identities = wf_identities_create(c->arena, buffers, &buffers->callees->direct);
+    c->identities = wf_identities_create(c->arena, buffers);
     c->families = WF_NEW_ARRAY(c->arena, family *, buffers->roots.count);
     c->is_checked = WF_NEW_ARRAY(c->arena, bool, buffers->module->op_count);
     c->arguments = (wf_root_vec){0};

@@ -43,10 +43,8 @@ struct wf_identities {
     WF_VEC(pair) stack;
 };
 
-wf_identities *wf_identities_create(wf_arena *arena, const wf_buffers *buffers,
-                                    const wf_calls *calls)
+wf_identities *wf_identities_create(wf_arena *arena, const wf_buffers *buffers)
 {
-    (void)calls;
     wf_identities *ids = WF_NEW(arena, wf_identities);
     *ids =
         (wf_identities){.arena = arena,

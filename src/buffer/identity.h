@@ -4,13 +4,11 @@
 #define WEFT_BUFFER_IDENTITY_H
 
 #include "buffer/buffers.h"
-#include "ir/calls.h"
 
 typedef struct wf_identities wf_identities;
 
 /* Needs the positions of wf_number_ops. */
-wf_identities *wf_identities_create(wf_arena *arena, const wf_buffers *buffers,
-                                    const wf_calls *calls);
+wf_identities *wf_identities_create(wf_arena *arena, const wf_buffers *buffers);
 /* Takes in a function, and returns its roots in order of wf_birth. A call counts as an unknown op
  * unless wf_trace_results has seen its callee. `is_cyclic`: whether any branch in it goes
  * backwards. */

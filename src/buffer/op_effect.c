@@ -95,6 +95,8 @@ wf_effect wf_effect_of(const weft_op *op)
     case WF_MEMREF_VIEW:
         return wf_is_memref_view(op) ? WF_EFFECT_PURE : WF_EFFECT_UNKNOWN;
     case WF_MEMREF_DIM:
+    case WF_MEMREF_RANK:
+        return wf_reads_shape_only(op) ? WF_EFFECT_PURE : WF_EFFECT_UNKNOWN;
     case WF_MEMREF_GET_GLOBAL:
         return wf_tag_of(op) ? WF_EFFECT_PURE : WF_EFFECT_UNKNOWN;
     case WF_MEMREF_DMA_START:

@@ -34,6 +34,8 @@ bool wf_is_tagged_dma(const weft_op *op);
 /* Whether it has a buffer as its first operand, but only asks for its shape. */
 static inline bool wf_reads_shape_only(const weft_op *op)
 {
+    if (wf_descriptor_of(op)->tag == WF_MEMREF_RANK)
+        return op->operand_count == 1 && op->result_count == 1 && !op->region_count;
     return wf_descriptor_of(op)->tag == WF_MEMREF_DIM && wf_tag_of(op);
 }
 

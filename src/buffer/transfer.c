@@ -28,7 +28,8 @@ static bool read_shape(const wf_copy_part *part, wf_transfer_shape *shape)
 static bool follows_on(const weft_op *copy, bool is_source, size_t index)
 {
     wf_copy_regions regions = wf_copy_regions_of(copy);
-    wf_ints offsets = is_source ? regions.src_offsets : regions.dst_offsets, counts = regions.counts;
+    wf_ints offsets = is_source ? regions.src_offsets : regions.dst_offsets,
+            counts = regions.counts;
     return offsets.items[index] == offsets.items[index - 1] + counts.items[index - 1];
 }
 
@@ -84,7 +85,7 @@ void wf_transfer_at(const wf_buffers *buffers, const weft_op *copy, size_t first
 }
 
 /* Block-float tiles show only in the buffer's layout, and take a fraction of its scalars' bytes. */
-int64_t wf_side_bytes(const wf_buffers *buffers, const weft_value *side, int64_t elements)
+static int64_t element_bytes(const wf_buffers *buffers, const weft_value *side, int64_t elements)
 {
     int64_t bytes = wf_mul(elements, wf_cell_of(wf_element_type(side->type)).bytes);
     wf_layout layout;
@@ -143,8 +144,8 @@ static bool is_in_dram(const wf_root *root)
 static wf_traffic traffic_of(const wf_buffers *buffers, const weft_op *copy,
                              const wf_transfer *transfer)
 {
-    const wf_view *sides[] = {wf_view_of(buffers, transfer->source),
-                              wf_view_of(buffers, transfer->target)};
+    const wf_view *sides[] = {buffers->views[transfer->source->id],
+                              buffers->views[transfer->target->id]};
     padded stored[2] = {{0, 0}, {0, 0}};
     bool is_padded[2], casts = wf_is_casting_copy(copy);
     for (size_t i = 0; i < 2; i++)
@@ -158,7 +159,7 @@ static wf_traffic traffic_of(const wf_buffers *buffers, const weft_op *copy,
         else if (other && !casts && !sides[i]->root->layout)
             bytes[i] = other->bytes;
         else
-            bytes[i] = wf_side_bytes(buffers, sides[i]->value,
+            bytes[i] = element_bytes(buffers, sides[i]->value,
                                      other ? other->elements : transfer->elements);
     }
     wf_traffic traffic = {.bytes = (casts ? wf_max : wf_min)(bytes[0], bytes[1]),
@@ -208,7 +209,7 @@ int64_t wf_streamed_bytes(const wf_buffers *buffers, const wf_device *device,
         int64_t count = wf_index_count(&view->elements);
         bytes = wf_add(bytes, is_whole_matrices(view, count)
                                   ? padded_matrices(view, count, device).bytes
-                                  : wf_side_bytes(buffers, view->value, count));
+                                  : element_bytes(buffers, view->value, count));
     }
     return bytes;
 }

@@ -34,9 +34,6 @@ wf_traffic wf_copy_traffic(const wf_buffers *buffers, const weft_op *copy);
 int64_t wf_streamed_bytes(const wf_buffers *buffers, const wf_device *device,
                           const weft_op *compute);
 
-/* The bytes of so many elements, as a buffer stores them. */
-int64_t wf_side_bytes(const wf_buffers *buffers, const weft_value *side, int64_t elements);
-
 /* The device's estimate in cycles for one of its transfers, or WF_UNKNOWN. */
 int64_t wf_estimate_transfer(const wf_buffers *buffers, const wf_device *device,
                              const weft_op *copy, const wf_transfer *transfer);

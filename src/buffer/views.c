@@ -4,10 +4,10 @@
 
 #include "buffer/op_effect.h"
 #include "dialect/buffer_ops.h"
+#include "dialect/memref.h"
 #include "ir/attr.h"
 #include "ir/func.h"
 #include "ir/type.h"
-#include "dialect/memref.h"
 
 #include <inttypes.h>
 
@@ -36,17 +36,23 @@ static void forget_layout(figures *f)
         f->strides[i] = WF_UNKNOWN;
 }
 
-static bool may_take_layout_for_space(const wf_term *type)
+bool wf_space_may_be_layout(const wf_term *type)
 {
-    return !wf_memref_layout(type) && wf_as(wf_memref_space(type), WF_DIALECT_ATTR) &&
-           wf_space_of(type) == WF_SPACE_OTHER;
+    static const char *const endings[] = {"space", ".storage_class", ".descriptor_type"};
+    const wf_term *attr = wf_as(wf_memref_space(type), WF_DIALECT_ATTR);
+    if (!attr || wf_memref_layout(type) || wf_space_of(type) != WF_SPACE_OTHER)
+        return false;
+    for (size_t i = 0; i < WF_COUNT_OF(endings); i++)
+        if (wf_str_ends(wf_dialect_name(attr), endings[i]))
+            return false;
+    return true;
 }
 
 bool wf_may_have_unknown_layout(const wf_term *type)
 {
     int64_t strides[WF_MAX_RANK], offset;
     return wf_as(type, WF_MEMREF_TYPE) &&
-           (may_take_layout_for_space(type) || !wf_memref_strides(type, strides, &offset));
+           (wf_space_may_be_layout(type) || !wf_memref_strides(type, strides, &offset));
 }
 
 /* Of a ranked memref. False, with only the sizes known, if its layout is not strided. */
@@ -56,8 +62,7 @@ static bool read_type(const wf_term *type, figures *f)
     f->rank = shape.count;
     for (size_t i = 0; i < f->rank; i++)
         f->sizes[i] = shape.items[i];
-    bool strided =
-        !may_take_layout_for_space(type) && wf_memref_strides(type, f->strides, &f->offset);
+    bool strided = !wf_space_may_be_layout(type) && wf_memref_strides(type, f->strides, &f->offset);
     if (!strided)
         forget_layout(f);
     return strided;
@@ -102,7 +107,7 @@ wf_elements wf_declared_elements(wf_arena *arena, const weft_value *value)
         first_size + dynamic <= op->operand_count) {
         fill_from_operands(op, first_size, f.sizes, f.rank);
         forget_negative_sizes(&f);
-        if (wf_is_plain_memref(value->type) && !may_take_layout_for_space(value->type))
+        if (wf_is_plain_memref(value->type) && !wf_space_may_be_layout(value->type))
             wf_row_major_strides((wf_ints){f.sizes, f.rank}, f.strides);
     }
     return keep(arena, &f);
@@ -174,12 +179,6 @@ static void cast(wf_elements source, figures *f)
     }
 }
 
-static size_t group_length(const weft_op *op, size_t group)
-{
-    const wf_term *groups = wf_resolve(wf_attr(op, "reassociation"));
-    return wf_resolve(wf_child(groups, group))->children.count;
-}
-
 /* Makes one dim of source dims [first, end). False if they are known not to be contiguous. */
 static bool collapse_group(wf_elements source, size_t first, size_t end, int64_t *size,
                            int64_t *stride)
@@ -206,7 +205,7 @@ static const char *collapse(wf_arena *arena, const weft_op *op, wf_elements sour
 {
     f->offset = source.offset;
     for (size_t dim = 0, first = 0; dim < f->rank; dim++) {
-        size_t end = first + group_length(op, dim);
+        size_t end = first + wf_reassociated_dims(op, dim);
         if (!collapse_group(source, first, end, &f->sizes[dim], &f->strides[dim])) {
             if (wf_index_count(&source) == 0)
                 break;
@@ -224,7 +223,7 @@ static const char *expand(wf_arena *arena, const weft_op *op, wf_elements source
     forget_negative_sizes(f);
     f->offset = source.offset;
     for (size_t dim = 0, first = 0; dim < source.rank; dim++) {
-        size_t end = first + group_length(op, dim);
+        size_t end = first + wf_reassociated_dims(op, dim);
         int64_t size = 1;
         for (size_t i = end; i-- > first;) {
             f->strides[i] = times(source.strides[dim], size);
@@ -294,7 +293,13 @@ const char *wf_view_elements(wf_arena *arena, const weft_op *view, wf_elements s
     figures from, declared;
     const wf_term *source_type = wf_as(wf_operand_type(view, 0), WF_MEMREF_TYPE);
     bool strided = !source_type || read_type(source_type, &from);
-    if (source_type && source.rank != from.rank)
+    /* An attribute that the result has after a layout is a memory space after all. */
+    bool is_space = !strided && wf_space_may_be_layout(source_type) &&
+                    wf_memref_layout(view->results[0].type) &&
+                    wf_same(wf_memref_space(source_type), wf_memref_space(view->results[0].type));
+    if (is_space)
+        strided = wf_memref_strides(source_type, from.strides, &from.offset);
+    if (source_type && (is_space || source.rank != from.rank))
         source = (wf_elements){from.offset, from.rank, from.sizes, from.strides};
     strided &= read_type(view->results[0].type, &declared);
 

@@ -5,8 +5,10 @@
 #include "ir/op.h"
 #include "solve/strided/overlap.h"
 
-/* Whether it is a memref whose elements weft cannot find: its layout is not strided, or its only
- * attribute is of a dialect that weft does not know, and so may be a layout and no memory space. */
+/* Whether a memref's only attribute is one that weft does not know, and that is not named as a
+ * memory space is. MLIR writes a layout and a memory space alike. */
+bool wf_space_may_be_layout(const wf_term *type);
+/* That, or whether it is a ranked memref whose layout is not strided. */
 bool wf_may_have_unknown_layout(const wf_term *type);
 
 /* What a value's type says, and for an alloc or a memref.view its constant sizes. */

@@ -48,15 +48,6 @@ const wf_term *wf_buffer_type(weft_module *module, wf_ints shape, const wf_term 
     return wf_shaped_type(module, WF_MEMREF_TYPE, shape, WF_TERMS(element, name));
 }
 
-wf_op_vec wf_copies_in(wf_arena *arena, weft_op *func)
-{
-    wf_op_vec copies = {0};
-    for (weft_op *op = func; op; op = wf_next_in_function(op, func))
-        if (wf_has_trait(op, WF_IS_COPY))
-            WF_PUSH(arena, copies, op);
-    return copies;
-}
-
 bool wf_is_local_copy(const weft_op *copy)
 {
     for (size_t i = 1; i < copy->operand_count; i++)

@@ -20,8 +20,6 @@ const char *wf_space_name(wf_space space);
 const wf_term *wf_buffer_type(weft_module *module, wf_ints shape, const wf_term *element,
                               wf_space space);
 
-/* The copies of any kind in a function, in source order, less those of functions within it. */
-wf_op_vec wf_copies_in(wf_arena *arena, weft_op *func);
 /* Whether a copy of any kind writes "local" memory. */
 bool wf_is_local_copy(const weft_op *copy);
 /* The attributes of a weft.copy_region that have a figure for each region. */

@@ -8,6 +8,18 @@
 /* The weft.* attributes of an op of any kind and, for a function, of its arguments. */
 bool wf_verify_weft_attrs(wf_arena *scratch, const weft_op *op);
 
+/* The weft.device of a module or a function, or NULL. */
+static inline const wf_term *wf_device_attr_of(const weft_op *op)
+{
+    return wf_attr(op, "weft.device");
+}
+
+/* NULL removes it. */
+static inline void wf_set_device_attr(weft_op *op, const wf_term *device)
+{
+    wf_set_attr(op, "weft.device", device);
+}
+
 /* Whether the function's waits are explicit. */
 static inline bool wf_is_async(const weft_op *func)
 {
@@ -153,6 +165,11 @@ static inline bool wf_has_body(const weft_op *op)
 
 /* The weft.kernel function that says what a compute does, or NULL if it names none. */
 weft_op *wf_compute_body(wf_symbols *symbols, const weft_op *compute);
+
+static inline void wf_set_pending(weft_op *wait, int64_t pending)
+{
+    wf_set_attr(wait, "pending", wf_int_attr(wait->module, pending));
+}
 
 static inline int64_t wf_wait_pending(const weft_op *wait)
 {

@@ -14,7 +14,9 @@ typedef struct pool {
     int64_t held;
     int64_t least;     /* the smallest buffer that an alias may be; INT64_MAX while there is none */
     wf_index_vec open; /* lifetimes, by their starts; some may have ended */
-    int64_t sum;       /* 0, but while changes are being added up */
+    /* Both are 0, but while changes are being added up: the result, and in how many blocks. */
+    int64_t sum;
+    size_t paths;
 } pool;
 
 typedef struct change {
@@ -129,10 +131,20 @@ static const wf_root *l1_result(const counter *c, const weft_op *op)
     return NULL;
 }
 
+/* Whether the op runs one block at most, once: a region with none stands for doing nothing. */
+static bool runs_one_block(const weft_op *op)
+{
+    wf_region_timing timing = wf_descriptor_of(op)->regions;
+    for (size_t i = 0; i < op->region_count; i++)
+        if (op->regions[i]->first != op->regions[i]->last)
+            return false;
+    return timing == WF_RUNS_AT_MOST_ONCE || timing == WF_RUNS_ONE_ONCE;
+}
+
 /* An unknown op may hand out L1 that is not counted, and freeing that must not count either. */
 static void note_foreign_buffers(counter *c, const weft_op *op)
 {
-    bool passes_on = wf_code(op) == WF_OP_FOR || wf_is_choice(op) || wf_is_view(op) ||
+    bool passes_on = wf_code(op) == WF_OP_FOR || runs_one_block(op) || wf_is_view(op) ||
                      wf_has_trait(op, WF_IS_SELECT);
     const wf_root *result = passes_on ? NULL : l1_result(c, op);
     if (result)
@@ -267,27 +279,34 @@ static void count_block(counter *c, const weft_op *owner, const weft_block *bloc
     *need = larger(*need, inner_need);
 }
 
-/* Each group is left with the more that either block leaves in it. */
+/* Each group is left with the most that any block leaves in it. */
 static void count_choice(counter *c, const weft_op *choice, int64_t *need)
 {
-    change_vec sides[2] = {{0}, {0}};
-    for (size_t i = 0; i < choice->region_count; i++)
-        if (choice->regions[i]->first)
-            sides[i] = try_block(c, choice->regions[i]->first, need);
-    WF_EACH (const change, each, sides[0])
-        c->pools[each->group].sum = each->bytes;
-    for (size_t side = 2; side-- > 0;)
-        WF_EACH (const change, each, sides[side]) {
-            pool *p = &c->pools[each->group];
-            add_bytes(c, each->group, wf_max(p->sum, side ? each->bytes : 0));
-            p->sum = 0;
-        }
+    /* A conditional with one region may skip it. */
+    size_t paths = choice->region_count;
+    paths += paths == 1 && wf_descriptor_of(choice)->regions == WF_RUNS_AT_MOST_ONCE;
+    change_vec all = {0};
+    WF_EACH_CHILD_BLOCK (block, choice) {
+        change_vec net = try_block(c, block, need);
+        WF_EACH (const change, each, net)
+            WF_PUSH(c->arena, all, *each);
+    }
+    WF_EACH (const change, each, all) {
+        pool *p = &c->pools[each->group];
+        p->sum = p->paths++ ? wf_max(p->sum, each->bytes) : each->bytes;
+    }
+    WF_EACH (const change, each, all) {
+        pool *p = &c->pools[each->group];
+        add_bytes(c, each->group, p->paths == paths ? p->sum : wf_max(p->sum, 0));
+        p->sum = 0;
+        p->paths = 0;
+    }
 }
 
 static void count_regions(counter *c, const weft_op *op, int64_t *need)
 {
     size_t first = c->journal.count;
-    if (wf_is_choice(op)) {
+    if (runs_one_block(op)) {
         count_choice(c, op, need);
     } else {
         int64_t runs = wf_most_runs(op);

@@ -107,8 +107,8 @@ static bool bands_conflict(const char *space, int columns)
                           "memref<64x%dxbf16, strided<[64, 1], offset: %d>, \"%s\">",
                           type, columns, type, columns, space, columns, 64 - columns, type,
                           64 - columns, columns, space));
-    return wf_conflict(&(wf_access){*view("l"), WF_WRITE, true},
-                       &(wf_access){*view("r"), WF_READ, false});
+    return wf_conflict(&(wf_access){*view("l"), WF_WRITE, true, 0},
+                       &(wf_access){*view("r"), WF_READ, false, 0});
 }
 
 START_TEST(tiled_writes_conflict_by_whole_tiles)
@@ -172,7 +172,7 @@ START_TEST(the_index_finds_what_a_scan_does)
     analyse_random_regions(COPIES);
     bool *wanted = WF_NEW_ARRAY(buffers->arena, bool, buffers->group_count);
     memset(wanted, true, buffers->group_count);
-    wf_access_index *index = wf_access_index_of(buffers, wanted);
+    wf_access_index *index = wf_access_index_of(fixture_arena(), buffers, wanted);
     uint32_t first = wf_times_of_op(index, fixture_op(module, "weft.copy_region", 0)).begin;
     for (int trial = 0; trial < 3000; trial++) {
         wf_timed_access *entry = wf_access_at(index, first + (uint32_t)fixture_random(TIMES));

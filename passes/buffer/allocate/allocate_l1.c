@@ -172,7 +172,7 @@ static bool allocate_l1(wf_pass_run *run)
 {
     WF_EACH (weft_op *, func, run->functions)
         wf_drop_addresses(*func);
-    const wf_buffers *buffers = wf_retarget(run) ? wf_buffers_of(run->arena, run->module) : NULL;
+    const wf_buffers *buffers = wf_retarget(run) ? wf_kept_buffers(run->module) : NULL;
     const wf_l1_usage *usage = buffers ? wf_l1_usage_of(buffers) : NULL;
     if (!usage)
         return false;

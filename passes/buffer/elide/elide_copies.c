@@ -82,7 +82,7 @@ static const bool *copied_groups(const wf_elider *e, record_vec records)
 
 static void survey(wf_elider *e, record_vec records)
 {
-    e->index = wf_access_index_of(e->buffers, copied_groups(e, records));
+    e->index = wf_access_index_of(e->arena, e->buffers, copied_groups(e, records));
     e->loads.arena = e->stand_ins.arena = e->arena;
     e->facts = WF_NEW_ARRAY(e->arena, wf_root_facts, e->buffers->roots.count);
     uint32_t end = wf_times_of_op(e->index, e->module->root).end;
@@ -192,7 +192,7 @@ typedef enum round_result {
 
 static round_result run_round(wf_elider *e, const wf_pass_run *run, record_vec records, bool first)
 {
-    e->buffers = wf_buffers_of(e->arena, e->module);
+    e->buffers = first ? wf_kept_buffers(e->module) : wf_buffers_of(e->arena, e->module);
     if (!e->buffers || (first && !wf_check_distinct_arguments(e->buffers, run->functions)))
         return FAILED;
     if (first)

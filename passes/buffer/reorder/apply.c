@@ -34,9 +34,11 @@ static void add_to_batch(placer *p, const weft_op *op)
 static void add_what_it_needs(placer *p, const weft_op *op)
 {
     /* The body of a linalg op may use scalars from outside. */
-    for (const weft_op *user = op; user; user = wf_walk_next(user, op))
+    const weft_op *user = op;
+    do
         for (size_t i = 0; i < user->operand_count; i++)
             add_to_batch(p, wf_operand(user, i)->op);
+    while ((user = wf_walk_next(user, op)));
     const wf_stretch_buffer *freed =
         wf_code(op) == WF_OP_DEALLOC ? wf_stretch_buffer_of(p->stretch, wf_operand(op, 0)) : NULL;
     if (freed)

@@ -110,9 +110,8 @@ static void spare_pipelined(const wf_reorder *reorder, const weft_op *func)
     const weft_op *pipelined = wf_first_pipelined_op(reorder->buffers, l1->device->dma_depth, func);
     if (!pipelined)
         return;
-    wf_op_remark(pipelined,
-                 "the function stays as it is: its waits keep a copy in flight here, and "
-                 "new ones would not; to reorder it, run --insert-waits first");
+    wf_op_remark(pipelined, "the function stays as it is: its waits keep a copy in flight here; "
+                            "reorder before --pipeline-loops and --insert-waits");
     leave_alone(reorder, func);
 }
 

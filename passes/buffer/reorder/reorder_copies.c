@@ -132,7 +132,7 @@ static bool check_input(const wf_pass_run *run, const wf_buffers *buffers)
 static bool reorder_copies(wf_pass_run *run)
 {
     weft_module *module = run->module;
-    const wf_buffers *buffers = wf_buffers_of(run->arena, module);
+    const wf_buffers *buffers = wf_kept_buffers(module);
     const wf_l1_usage *usage =
         buffers && check_input(run, buffers) ? wf_l1_usage_of(buffers) : NULL;
     if (!usage)
@@ -165,7 +165,8 @@ static bool reorder_copies(wf_pass_run *run)
         reorder_function(&reorder, *func);
     for (size_t i = 0; i < run->functions.count; i++)
         note_changes(&edit, run->functions.items[i], before[i]);
-    return wf_edit_finish(&edit) && check_each(run, wf_l1_usage_of(buffers), wf_check_l1_budget);
+    buffers = wf_edit_finish(&edit) ? wf_kept_buffers(module) : NULL;
+    return buffers && check_each(run, wf_l1_usage_of(buffers), wf_check_l1_budget);
 }
 
 const wf_pass wf_pass_reorder_copies = {

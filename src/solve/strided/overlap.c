@@ -8,8 +8,6 @@
  * at each level. */
 #include "solve/strided/overlap.h"
 
-#include "ir/type.h"
-
 /* Positions stay below this, so that sums of a few spans cannot overflow. */
 #define FARTHEST (INT64_C(1) << 60)
 
@@ -83,14 +81,13 @@ wf_answer wf_is_dense(const wf_elements *elements)
 {
     if (is_empty(elements))
         return WF_YES;
-    int64_t wanted[WF_MAX_RANK];
-    wf_row_major_strides((wf_ints){elements->sizes, elements->rank}, wanted);
     wf_answer answer = WF_YES;
-    for (size_t i = 0; i < elements->rank; i++) {
+    int64_t wanted = 1;
+    for (size_t i = elements->rank; i-- > 0; wanted = wf_mul(wanted, elements->sizes[i])) {
         int64_t size = elements->sizes[i], stride = elements->strides[i];
-        if (size == 1 || (stride == wanted[i] && stride != WF_UNKNOWN))
+        if (size == 1 || (stride == wanted && stride != WF_UNKNOWN))
             continue;
-        if (size != WF_UNKNOWN && stride != WF_UNKNOWN && wanted[i] != WF_UNKNOWN)
+        if (size != WF_UNKNOWN && stride != WF_UNKNOWN && wanted != WF_UNKNOWN)
             return WF_NO;
         answer = WF_MAYBE;
     }
