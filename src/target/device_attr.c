@@ -3,6 +3,7 @@
 #include "target/device_attr.h"
 
 #include "dialect/tt.h"
+#include "dialect/weft.h"
 #include "ir/attr.h"
 #include "ir/module.h"
 #include "ir/type.h"
@@ -26,7 +27,7 @@ static wf_str flag_spelling(wf_arena *arena, const wf_term *value)
 
 bool wf_device_attr_read(wf_arena *arena, const weft_op *op, wf_device_spec *spec)
 {
-    const wf_term *attr = wf_attr(op, WF_DEVICE_ATTR);
+    const wf_term *attr = wf_device_attr_of(op);
     *spec = (wf_device_spec){0};
     if (!wf_as(attr, WF_DICTIONARY))
         return wf_op_error(op,

@@ -5,8 +5,6 @@
 #include "dialect/ttcore.h"
 #include "target/device.h"
 
-#define WF_DEVICE_ATTR "weft.device"
-
 /* Reads the weft.device that the op has. Reports what is wrong with it. */
 bool wf_device_attr_read(wf_arena *arena, const weft_op *op, wf_device_spec *spec);
 /* The preset, and the keys that differ from it. */

@@ -3,6 +3,7 @@
  * above them, so a user can always override one that weft cannot read. */
 #include "target/device_lookup.h"
 
+#include "dialect/weft.h"
 #include "ir/attr.h"
 #include "ir/module.h"
 #include "target/device_attr.h"
@@ -73,7 +74,7 @@ static scope *scope_of(wf_devices *devices, const weft_op *op)
         nothing->described->readable = YES;
         return nothing;
     }
-    bool is_module = wf_has_trait(op, WF_IS_MODULE), has_attribute = wf_attr(op, WF_DEVICE_ATTR);
+    bool is_module = wf_has_trait(op, WF_IS_MODULE), has_attribute = wf_device_attr_of(op);
     if (!is_module && !has_attribute)
         return scope_of(devices, wf_parent(op));
     scope *found = wf_map_get(&devices->scopes, WF_KEY(op->id));
@@ -165,8 +166,7 @@ static bool holds_described_module(const weft_op *module)
 static weft_op *record_holder(scope *where, weft_op *func)
 {
     weft_op *module = wf_parent(func);
-    if (wf_code(module) != WF_OP_MODULE || wf_attr(func, WF_DEVICE_ATTR) ||
-        module == where->unfit_holder)
+    if (wf_code(module) != WF_OP_MODULE || wf_device_attr_of(func) || module == where->unfit_holder)
         return func;
     if (!holds_described_module(module))
         return module;
@@ -183,7 +183,7 @@ bool wf_device_record(wf_devices *devices, weft_op *func)
     if (is_recorded(devices, where))
         return true;
     weft_op *holder = record_holder(where, func);
-    wf_set_attr(holder, WF_DEVICE_ATTR, wf_device_attr(func->module, device));
+    wf_set_device_attr(holder, wf_device_attr(func->module, device));
     scope *recorded = add_attribute(devices, where, holder);
     *wf_map_slot(&devices->scopes, WF_KEY(holder->id)) = recorded;
     return true;
