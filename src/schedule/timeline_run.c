@@ -20,6 +20,7 @@ enum {
 typedef struct slot {
     int64_t end;
     const weft_op *copy;
+    int64_t cycles;
 } slot;
 
 /* A state is the stream's time, and then the end of each copy by its age, but no earlier. */
@@ -118,7 +119,7 @@ static void run_copy(runner *r, const weft_op *copy, int64_t cycles)
     slot *oldest = slot_at(r, r->depth - 1);
     int64_t start = wf_clock_end(&r->clock);
     emit_stall(r, copy, WF_STALL_QUEUE_FULL, r->clock.now, *oldest);
-    *oldest = (slot){wf_clock_copy(&r->clock, oldest->end, cycles), copy};
+    *oldest = (slot){wf_clock_copy(&r->clock, oldest->end, cycles), copy, cycles};
     r->newest = (size_t)(oldest - r->ring);
     if (r->events)
         emit(r, WF_EVENT_COPY, copy, start, oldest->end)->issue = r->clock.now;
@@ -136,7 +137,7 @@ static void run_compute(runner *r, const weft_op *op, const wf_op_time *time)
     if (time->stream_cycles)
         emit(r, WF_EVENT_STREAM, op, wf_clock_end(&before), r->clock.queue_free)->issue =
             before.now;
-    emit_stall(r, op, WF_STALL_STREAM, end, (slot){r->clock.now, op});
+    emit_stall(r, op, WF_STALL_STREAM, end, (slot){r->clock.now, op, 0});
 }
 
 /* An alloc whose last buffer is still live, as in a loop that leaks, adds no event. */
@@ -252,21 +253,50 @@ static void run_unseen_trips(runner *r, const weft_block *body, int64_t trips)
     }
 }
 
+/* Ends trips that ran without events, and shows what is left of the copies that they issued. */
+static void resume_events(runner *r, wf_events *events, const weft_op *loop, wf_clock start,
+                          int64_t trips)
+{
+    r->events = events;
+    emit(r, WF_EVENT_TRIPS, loop, start.now, r->clock.now)->trips = trips;
+    for (size_t age = r->depth; age-- > 0;) {
+        const slot *copy = slot_at(r, age);
+        if (copy->copy && copy->end > wf_max(r->clock.now, start.queue_free))
+            emit(r, WF_EVENT_COPY, copy->copy, wf_max(copy->end - copy->cycles, r->clock.now),
+                 copy->end)
+                ->issue = r->clock.now;
+    }
+}
+
 static void run_trips(runner *r, const weft_op *owner, const weft_block *body, int64_t trips)
 {
     wf_events *events = r->events;
-    int64_t shown = 0, start;
+    int64_t shown = 0;
     for (; events && shown < wf_min(trips, events->count < PLENTY_OF_EVENTS ? SHOWN_TRIPS : 1);
          shown++)
         run_block(r, body);
     if (shown == trips)
         return;
-    start = r->clock.now;
+    wf_clock start = r->clock;
     r->events = NULL;
     run_unseen_trips(r, body, trips - shown);
-    r->events = events;
     if (events)
-        emit(r, WF_EVENT_TRIPS, owner, start, r->clock.now)->trips = trips - shown;
+        resume_events(r, events, owner, start, trips - shown);
+}
+
+/* From trip `done` on, and at most `stretches` of them. Returns how many trips are done then. */
+static int64_t run_stretches(runner *r, const weft_op *loop, int64_t done, int64_t trips,
+                             int64_t stretches)
+{
+    for (; done < trips && stretches-- > 0 && !is_stuck(r); wf_leave_stretch(&r->trips)) {
+        int64_t length = wf_enter_stretch(&r->trips, loop, done, trips);
+        r->stretches++;
+        run_trips(r, loop, wf_body(loop), length);
+        done += length;
+        if (r->trips.steps_left < 0)
+            r->clock.now = INT64_MAX;
+    }
+    return done;
 }
 
 static void run_regions(runner *r, const weft_op *op)
@@ -277,14 +307,16 @@ static void run_regions(runner *r, const weft_op *op)
             run_trips(r, op, block, runs == WF_UNKNOWN ? 1 : runs);
             continue;
         }
-        for (int64_t done = 0, length; done < runs && !is_stuck(r); done += length) {
-            length = wf_enter_stretch(&r->trips, op, done, runs);
-            r->stretches++;
-            run_trips(r, op, block, length);
-            wf_leave_stretch(&r->trips);
-            if (r->trips.steps_left < 0)
-                r->clock.now = INT64_MAX;
-        }
+        wf_events *events = r->events;
+        int64_t shown = run_stretches(r, op, 0, runs,
+                                      events && events->count < PLENTY_OF_EVENTS ? SHOWN_TRIPS : 1);
+        if (shown == runs)
+            continue;
+        wf_clock start = r->clock;
+        r->events = NULL;
+        run_stretches(r, op, shown, runs, runs);
+        if (events)
+            resume_events(r, events, op, start, runs - shown);
     }
 }
 

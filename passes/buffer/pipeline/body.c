@@ -81,6 +81,14 @@ static void add_op(wf_loop_body *body, weft_op *op)
     WF_PUSH(body->arena, body->ops, added);
 }
 
+bool wf_holds_copy(const weft_op *op)
+{
+    const weft_op *inner = op;
+    while (inner && !wf_is_copy(inner))
+        inner = wf_walk_next(inner, op);
+    return inner;
+}
+
 static bool carries_buffers(const wf_loop_body *body, const weft_op *op)
 {
     for (size_t i = 0; i < op->result_count && wf_lets_copies_pass(op); i++)
@@ -102,7 +110,7 @@ static void read_op(wf_loop_body *body, weft_op *op)
     else if (carries_buffers(body, op))
         refuse(body, op,
                "it already passes buffers on, from one trip to the next or out of an scf.if");
-    else if (wf_code(op) == WF_OP_FOR ? op != body->loop
+    else if (wf_code(op) == WF_OP_FOR ? op != body->loop && wf_holds_copy(op)
                                       : effect != WF_EFFECT_PURE && effect != WF_EFFECT_WAIT &&
                                             effect != WF_EFFECT_UNKNOWN)
         add_op(body, op);

@@ -10,7 +10,7 @@ enum {
     WF_MOST_LOOP_BUFFERS = 64
 };
 
-/* Any op but a pure one, a wait, a choice or a yield. */
+/* An alloc, a dealloc, a copy, a compute, or a loop that holds a copy. */
 typedef struct wf_loop_op {
     weft_op *op;
     wf_access_vec accesses;
@@ -41,6 +41,8 @@ typedef struct wf_loop_body {
 } wf_loop_body;
 
 wf_loop_body *wf_loop_body_of(wf_arena *arena, const wf_l1_usage *usage, weft_op *loop);
+
+bool wf_holds_copy(const weft_op *op);
 
 /* What a value is computed from, among the things that the loop defines. */
 enum {

@@ -188,7 +188,7 @@ static wf_value_vec emit_trip(emitter *e, wf_cloner cloner, int level, indices n
     WF_EACH_OP (op, block) {
         if (ahead && op == e->nest->levels[level].prefetch_before)
             prefetch(e, cloner.where, level, ahead, e->pipeline->distances[level]);
-        if (wf_code(op) == WF_OP_FOR)
+        if (level + 1 < e->nest->count && op == e->nest->levels[level + 1].loop)
             emit_level(e, &cloner, level + 1, now, ahead);
         else if (op->next && !is_moved(e, op))
             wf_clone_with_inputs(&cloner, op);
@@ -293,6 +293,9 @@ static wf_value_vec allocate_copies(emitter *e, wf_cursor where)
         for (int64_t slot = !buffer->dealloc; slot < e->pipeline->copies[i]; slot++) {
             wf_cloner cloner = wf_cloner_at(e->body, where, NULL);
             e->names[i][slot] = wf_clone_with_inputs(&cloner, buffer->alloc)->results;
+            if (slot)
+                wf_name_after(e->names[i][slot], buffer->root->value,
+                              wf_format(e->body->arena, "_%d", (int)slot + 1));
             WF_PUSH(e->body->arena, made, e->names[i][slot]);
         }
     }
@@ -315,7 +318,7 @@ static wf_value_vec emit_nest(emitter *e, wf_cursor where)
     wf_cloner cloner = wf_cloner_at(e->body, where, NULL);
     emit_level(e, &cloner, 0, first, NULL);
     WF_EACH (weft_value *, buffer, allocs)
-        wf_build_dealloc(where, *buffer, loop);
+        wf_build_dealloc(where, *buffer, (*buffer)->op);
     for (size_t i = 0; i < loop->result_count; i++)
         WF_PUSH(e->body->arena, results, wf_clone_value(&cloner, &loop->results[i]));
     return results;

@@ -213,6 +213,11 @@ static bool find_levels(wf_nest *nest, weft_op *innermost)
     return true;
 }
 
+static int64_t bounded(int64_t cycles)
+{
+    return cycles == WF_UNKNOWN ? NOMINAL_CYCLES : wf_min(cycles, MOST_CYCLES);
+}
+
 static void place_op(wf_nest *nest, wf_costs *costs, size_t index)
 {
     weft_op *op = nest->body->ops.items[index].op;
@@ -223,8 +228,12 @@ static void place_op(wf_nest *nest, wf_costs *costs, size_t index)
     own->is_copy = wf_is_copy(op);
     if (own->is_copy || wf_is_compute(op)) {
         wf_work_cost cost = wf_largest_cost(costs, op);
-        own->cycles = cost.cycles == WF_UNKNOWN ? NOMINAL_CYCLES : wf_min(cost.cycles, MOST_CYCLES);
-        own->stream_cycles = wf_min(cost.stream_cycles, MOST_CYCLES);
+        int64_t runs = 1;
+        for (weft_op *around = wf_parent(op); around != nest->levels[own->level].loop;
+             around = wf_parent(around))
+            runs = wf_mul(runs, wf_most_runs(around));
+        own->cycles = bounded(wf_mul(cost.cycles, runs));
+        own->stream_cycles = cost.stream_cycles ? bounded(wf_mul(cost.stream_cycles, runs)) : 0;
     }
     wf_level *level = &nest->levels[own->level];
     if ((wf_is_compute(op) || wf_code(op) == WF_OP_FOR) && !level->prefetch_before->next)

@@ -1,4 +1,5 @@
-/* A nest of loops, each but the last with one loop in its body, and a way to pipeline it. */
+/* A nest of loops, each but the last with one loop in its body, and a way to pipeline it. Loops
+ * that hold no copy do not count: they stay as they are. */
 #ifndef WEFT_PASSES_BUFFER_PIPELINE_NEST_H
 #define WEFT_PASSES_BUFFER_PIPELINE_NEST_H
 

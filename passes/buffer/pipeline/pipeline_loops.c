@@ -11,9 +11,9 @@
 #include "passes/buffer/pipeline/pipeline_loops.h"
 
 #include "buffer/check.h"
-#include "dialect/weft.h"
 #include "ir/names.h"
 #include "passes/buffer/edit.h"
+#include "passes/buffer/insert_waits.h"
 #include "passes/buffer/pipeline/choose.h"
 #include "passes/buffer/pipeline/emit.h"
 #include "passes/buffer/pipeline/estimate.h"
@@ -30,26 +30,34 @@ typedef struct pipeliner {
     wf_edit edit;
     weft_module *module;
     int64_t stages;
-    wf_op_vec loops[MOST_LIFTS]; /* that hold a copy, by how deep the loops within them go */
+    wf_op_vec changed; /* functions */
+    wf_map is_changed;
+    wf_op_vec loops[MOST_LIFTS]; /* that hold a copy, by how deep such loops go within them */
     wf_arena *analysis;          /* holds `usage`; NULL once the IR has changed */
     const wf_l1_usage *usage;
 } pipeliner;
 
-/* Returns how deep the loops within the op go, itself included. */
-static size_t find_loops(pipeliner *p, weft_op *owner, bool *has_copy)
+/* Returns how deep the loops with copies go, from the op on; or -1 if it holds no copy. */
+static int64_t find_loops(pipeliner *p, weft_op *owner)
 {
-    size_t height = 0;
-    bool holds_copy = wf_is_copy(owner);
+    int64_t height = wf_is_copy(owner) ? 0 : -1;
     WF_EACH_CHILD_BLOCK (block, owner)
         WF_EACH_OP (op, block)
             if (wf_code(op) != WF_OP_FUNC)
-                height = (size_t)wf_max((int64_t)height, (int64_t)find_loops(p, op, &holds_copy));
-    *has_copy |= holds_copy;
-    if (wf_code(owner) != WF_OP_FOR)
+                height = wf_max(height, find_loops(p, op));
+    if (wf_code(owner) != WF_OP_FOR || height < 0)
         return height;
-    if (height < MOST_LIFTS && (holds_copy || !height))
+    if (height < MOST_LIFTS)
         WF_PUSH(p->edit.run->arena, p->loops[height], owner);
     return height + 1;
+}
+
+static void list_loops(pipeliner *p)
+{
+    for (size_t height = 0; height < MOST_LIFTS; height++)
+        p->loops[height].count = 0;
+    WF_EACH (weft_op *, func, p->edit.run->functions)
+        find_loops(p, *func);
 }
 
 static void forget_analysis(pipeliner *p)
@@ -71,8 +79,11 @@ static bool analyse(pipeliner *p)
 
 static void note_change(pipeliner *p, weft_op *func)
 {
-    wf_mark_async(func);
-    wf_edit_note(&p->edit, func, WF_CHANGED_COPIES | WF_CHANGED_LIFETIMES);
+    wf_edit_note(&p->edit, func, WF_CHANGED_LIFETIMES);
+    void **seen = wf_map_slot(&p->is_changed, WF_KEY(func->id));
+    if (!*seen)
+        WF_PUSH(p->edit.run->arena, p->changed, func);
+    *seen = func;
 }
 
 static bool lift_from(pipeliner *p, wf_arena *arena, weft_op *loop)
@@ -149,6 +160,11 @@ static void explain(const pipeliner *p, wf_nest *const *nests, int count, const 
         if (buffer->holder)
             wf_op_note(buffer->holder, "it must follow this op");
     }
+    if (nest == nests[count - 1] && wf_enclosing(wf_parent(body->loop), WF_OP_FOR))
+        wf_op_remark(body->loop, "no load is prefetched across the trips of the loop around this "
+                                 "one: that takes at most "
+                                 "three loops, each directly in the last and the only one there "
+                                 "with copies, with bounds that stay the same");
     candidate roomy = choose_nest(p, nests, count, INT64_MAX);
     if (roomy.choice.peak > body->budget && (p->stages || roomy.gain > chosen->gain))
         wf_op_remark(body->loop,
@@ -159,14 +175,6 @@ static void explain(const pipeliner *p, wf_nest *const *nests, int count, const 
                      "this loop is not pipelined, as more buffers would not make it faster");
 }
 
-static bool holds_copy(weft_op *loop)
-{
-    WF_WALK (op, loop)
-        if (wf_is_copy(op))
-            return true;
-    return false;
-}
-
 static bool pipeline_around(pipeliner *p, wf_arena *arena, weft_op *innermost)
 {
     wf_nest *nests[WF_MOST_LEVELS];
@@ -174,7 +182,7 @@ static bool pipeline_around(pipeliner *p, wf_arena *arena, weft_op *innermost)
     for (weft_op *loop = innermost; count < WF_MOST_LEVELS && wf_code(loop) == WF_OP_FOR;
          loop = wf_parent(loop)) {
         wf_loop_body *body = wf_loop_body_of(arena, p->usage, loop);
-        if (body->obstacle && !count && holds_copy(loop))
+        if (body->obstacle && !count)
             wf_op_remark(body->obstacle_op, "the loop is not pipelined, as %s", body->obstacle);
         if (body->obstacle || !(nests[count] = wf_read_nest(body, innermost)))
             break;
@@ -214,18 +222,18 @@ static bool rewrite_each(pipeliner *p, wf_op_vec loops,
 bool wf_pipeline_loops(wf_arena *arena, weft_module *module, wf_op_vec functions, int64_t stages)
 {
     wf_pass_run run = {.module = module, .functions = functions, .arena = arena};
-    pipeliner p = {{.run = &run}, module, .stages = stages};
-    bool has_copy = false;
-    WF_EACH (weft_op *, func, functions)
-        find_loops(&p, *func, &has_copy);
-    if (!has_copy || !p.loops[0].count)
+    pipeliner p = {{.run = &run}, module, .stages = stages, .is_changed = {.arena = arena}};
+    list_loops(&p);
+    if (!p.loops[0].count)
         return true;
     bool done = analyse(&p) && wf_check_distinct_arguments(wf_l1_buffers(p.usage), functions);
     for (size_t height = 0; done && height < MOST_LIFTS; height++)
         done = rewrite_each(&p, p.loops[height], lift_from);
+    list_loops(&p);
     done = done && (stages == 1 || rewrite_each(&p, p.loops[0], pipeline_around));
     forget_analysis(&p);
-    return done && wf_edit_finish(&p.edit);
+    return done && wf_edit_finish(&p.edit) &&
+           (!p.changed.count || wf_redo_waits(arena, module, p.changed));
 }
 
 static const wf_option options[] = {
