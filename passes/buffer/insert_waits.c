@@ -34,7 +34,7 @@ static void put_wait(inserter *n, wf_cursor where, wf_in_flight *queue, wf_fligh
         wait = wf_op_create(where, &(wf_op_parts){.code = WF_OP_WAIT, .origin = served});
         wait->position = served ? served->position : 0; /* the analysis relies on positions */
     }
-    wf_set_wait_pending(wait, flight.age);
+    wf_set_pending(wait, flight.age);
     *wf_map_slot(&n->awaited, WF_KEY(wait->id)) = (void *)flight.copy;
     wf_flow_forget(n->flow, where.block);
     wf_await_copies(queue, flight.age);
@@ -190,18 +190,22 @@ bool wf_redo_waits(wf_arena *arena, weft_module *module, wf_op_vec functions)
     return buffers && redo_functions(buffers, functions, false);
 }
 
-bool wf_insert_waits(wf_arena *arena, weft_module *module, wf_op_vec functions)
+static bool check_and_redo(const wf_buffers *buffers, wf_op_vec functions)
 {
-    const wf_buffers *buffers = wf_buffers_of(arena, module);
     if (!buffers || !wf_check_distinct_arguments(buffers, functions))
         return false;
     wf_warn_of_unknown_spaces(buffers, functions);
-    return redo_functions(buffers, functions, wf_wants_remarks(module));
+    return redo_functions(buffers, functions, wf_wants_remarks(buffers->module));
+}
+
+bool wf_insert_waits(wf_arena *arena, weft_module *module, wf_op_vec functions)
+{
+    return check_and_redo(wf_buffers_of(arena, module), functions);
 }
 
 static bool insert_waits(wf_pass_run *run)
 {
-    return wf_retarget(run) && wf_insert_waits(run->arena, run->module, run->functions);
+    return wf_retarget(run) && check_and_redo(wf_kept_buffers(run->module), run->functions);
 }
 
 const wf_pass wf_pass_insert_waits = {

@@ -61,8 +61,7 @@ static void take_wait(merger *m, weft_op *wait)
     /* Copies that follow the last wait start no later for it, as the awaited one is ahead. */
     if (m->last.op && m->last.issued >= ended &&
         (!m->has_computed || (m->is_clock_true && end <= m->compute_start))) {
-        wf_set_wait_pending(m->last.op,
-                            wf_min(wf_wait_pending(m->last.op), m->last.issued - ended));
+        wf_set_pending(m->last.op, wf_min(wf_wait_pending(m->last.op), m->last.issued - ended));
         m->last.merged++;
         m->last.copy = copy;
         wf_op_erase(wait);

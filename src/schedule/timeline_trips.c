@@ -6,7 +6,7 @@
 enum {
     BASE_STEPS = 1 << 22,
     STEPS_PER_OP = 64,
-    STEPS_PER_EXPR = 8
+    STEPS_PER_EXPR = 64
 };
 
 static const wf_expr_vec *inputs_of(const wf_trips *trips, const weft_op *loop)

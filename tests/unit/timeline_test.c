@@ -84,7 +84,7 @@ START_TEST(a_stream_queues_behind_the_copies)
     ck_assert_int_eq(totals.cycles, 35);
     ck_assert_int_eq(totals.compute_cycles, 25);
     ck_assert_int_eq(totals.dma_cycles, 35);
-    ck_assert_int_eq(totals.dram_bytes, 64 + 56); /* 15 cycles at 3.75 B */
+    ck_assert_int_eq(totals.dram_bytes, 64 + 64); /* the copy, and the operand in DRAM */
 }
 END_TEST
 

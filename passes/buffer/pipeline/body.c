@@ -54,7 +54,7 @@ static wf_loop_buffer describe_buffer(const wf_loop_body *body, const wf_root *r
         wf_is_pinned(root->value) || root->value->op->operand_count)
         return buffer;
     weft_op *alloc = root->value->op;
-    buffer.bytes = wf_round_up(buffer.bytes, wf_max(wf_int_or(wf_attr(alloc, "alignment"), 1), 1));
+    buffer.bytes = wf_round_up(buffer.bytes, wf_root_alignment(root));
     bool is_inside = wf_ancestor_in(alloc, wf_body(body->loop));
     WF_EACH_USE (use, root->value)
         if (is_inside && wf_code(use->op) == WF_OP_DEALLOC && use->op->block == alloc->block)

@@ -141,7 +141,7 @@ static wf_choice choose_at_distance(const wf_nest *nest, int64_t distance, bool 
     return choice;
 }
 
-static int64_t count_bodies(const wf_nest *nest, const wf_pipeline *pipeline)
+static int64_t count_bodies(const wf_nest *nest, const wf_loop_pipeline *pipeline)
 {
     int64_t bodies = 1;
     for (int level = 0; level < nest->count; level++)

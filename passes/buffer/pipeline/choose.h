@@ -5,7 +5,7 @@
 #include "passes/buffer/pipeline/nest.h"
 
 typedef struct wf_choice {
-    wf_pipeline pipeline;
+    wf_loop_pipeline pipeline;
     bool changes_nest;
     int64_t cycles_before, cycles; /* see wf_estimate_pipeline */
     int64_t peak;

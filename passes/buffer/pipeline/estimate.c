@@ -14,7 +14,7 @@ typedef struct storage {
 
 typedef struct machine {
     const wf_nest *nest;
-    const wf_pipeline *pipeline;
+    const wf_loop_pipeline *pipeline;
     wf_clock clock;
     int64_t issued, ends[REMEMBERED_COPIES];
     int64_t turns[WF_MOST_LEVELS]; /* the trips so far, by which each level's buffers rotate */
@@ -123,7 +123,7 @@ static void run_level(machine *m, int level, bool runs_again)
     }
 }
 
-int64_t wf_estimate_pipeline(const wf_nest *nest, const wf_pipeline *pipeline)
+int64_t wf_estimate_pipeline(const wf_nest *nest, const wf_loop_pipeline *pipeline)
 {
     machine m = {.nest = nest, .pipeline = pipeline};
     for (int level = 0; level < nest->count; level++)

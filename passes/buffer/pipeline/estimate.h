@@ -7,6 +7,6 @@
 /* The trips that an estimate runs of a level: enough to reach a steady state. */
 int64_t wf_sampled_trips(const wf_nest *nest, int level);
 /* The cycles of those trips. They serve only to compare pipelines. */
-int64_t wf_estimate_pipeline(const wf_nest *nest, const wf_pipeline *pipeline);
+int64_t wf_estimate_pipeline(const wf_nest *nest, const wf_loop_pipeline *pipeline);
 
 #endif

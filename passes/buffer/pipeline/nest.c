@@ -12,7 +12,7 @@ enum {
 /* Of one op in an estimate, so that no sum of them overflows. */
 #define MOST_CYCLES (INT64_C(1) << 40)
 
-static bool is_within(const weft_op *op, const wf_level *level)
+static bool is_within(const weft_op *op, const wf_nest_level *level)
 {
     return wf_ancestor_in(op, wf_body(level->loop));
 }
@@ -169,7 +169,7 @@ static void find_leading_loads(wf_nest *nest, size_t index)
             continue;
         buffer->is_copied |= wf_is_copy(op->op);
         if (wf_is_simple_copy(op) && !(op->reads >> index & 1) && !buffer->held_load) {
-            const weft_op *holder = earlier_user;
+            const weft_op *holder = buffer->level == WF_NOT_PRIVATE ? NULL : earlier_user;
             const char *why = find_obstacle(nest, op, buffer->level, earlier_user);
             int64_t reach = why ? 0 : reach_of(nest, op, buffer->level, &holder);
             if (reach) {
@@ -208,7 +208,7 @@ static bool find_levels(wf_nest *nest, weft_op *innermost)
         for (size_t i = 0; i < WF_FOR_CONTROL_OPERANDS; i++)
             if (wf_inputs_of(body, wf_operand(loop, i)))
                 return false;
-        nest->levels[level] = (wf_level){loop, wf_trip_count(loop), wf_body(loop)->last};
+        nest->levels[level] = (wf_nest_level){loop, wf_trip_count(loop), wf_body(loop)->last};
     }
     return true;
 }
@@ -235,7 +235,7 @@ static void place_op(wf_nest *nest, wf_costs *costs, size_t index)
         own->cycles = bounded(wf_mul(cost.cycles, runs));
         own->stream_cycles = cost.stream_cycles ? bounded(wf_mul(cost.stream_cycles, runs)) : 0;
     }
-    wf_level *level = &nest->levels[own->level];
+    wf_nest_level *level = &nest->levels[own->level];
     if ((wf_is_compute(op) || wf_code(op) == WF_OP_FOR) && !level->prefetch_before->next)
         level->prefetch_before = wf_ancestor_in(op, wf_body(level->loop));
 }
@@ -258,7 +258,7 @@ wf_nest *wf_read_nest(wf_loop_body *body, weft_op *innermost)
     return nest;
 }
 
-bool wf_needs_fallback(const wf_nest *nest, const wf_pipeline *pipeline)
+bool wf_needs_fallback(const wf_nest *nest, const wf_loop_pipeline *pipeline)
 {
     /* An outermost loop with less than one trip has nothing to do. */
     for (int level = 0; level < nest->count; level++)

@@ -11,11 +11,11 @@ enum {
     WF_NOT_PRIVATE = -1
 };
 
-typedef struct wf_level {
+typedef struct wf_nest_level {
     weft_op *loop;
     int64_t trips;            /* or WF_UNKNOWN */
     weft_op *prefetch_before; /* its first op that does more than copy, or else its yield */
-} wf_level;
+} wf_nest_level;
 
 typedef struct wf_nest_buffer {
     /* The level whose trips pass nothing on in it, so that each may get another copy; or
@@ -39,7 +39,7 @@ typedef struct wf_nest_op {
 
 typedef struct wf_nest {
     wf_loop_body *body; /* of the outermost loop; `ops` and `buffers` go with its lists */
-    wf_level levels[WF_MOST_LEVELS];
+    wf_nest_level levels[WF_MOST_LEVELS];
     int count;
     wf_nest_op *ops;
     wf_nest_buffer buffers[WF_MOST_LOOP_BUFFERS];
@@ -49,19 +49,19 @@ typedef struct wf_nest {
  * depend on another. */
 wf_nest *wf_read_nest(wf_loop_body *body, weft_op *innermost);
 
-typedef struct wf_pipeline {
+typedef struct wf_loop_pipeline {
     /* By buffer. 0 leaves it as it is, and any other count allocates so many around the nest. */
     int64_t copies[WF_MOST_LOOP_BUFFERS];
     uint64_t prefetched;               /* a bit for each buffer */
     int64_t distances[WF_MOST_LEVELS]; /* in trips; 0 where no level from here in prefetches */
-} wf_pipeline;
+} wf_loop_pipeline;
 
-static inline bool wf_is_prefetched(const wf_pipeline *pipeline, const wf_nest_op *op)
+static inline bool wf_is_prefetched(const wf_loop_pipeline *pipeline, const wf_nest_op *op)
 {
     return op->is_leading && (pipeline->prefetched >> op->target & 1);
 }
 
 /* Whether the nest has to stay beside the pipeline, for when a loop has too few trips. */
-bool wf_needs_fallback(const wf_nest *nest, const wf_pipeline *pipeline);
+bool wf_needs_fallback(const wf_nest *nest, const wf_loop_pipeline *pipeline);
 
 #endif

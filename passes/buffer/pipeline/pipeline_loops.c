@@ -123,7 +123,7 @@ static candidate choose_nest(const pipeliner *p, wf_nest *const *nests, int coun
 static void remark_on_buffers(const candidate *chosen)
 {
     const wf_nest *nest = chosen->nest;
-    const wf_pipeline *pipeline = &chosen->choice.pipeline;
+    const wf_loop_pipeline *pipeline = &chosen->choice.pipeline;
     wf_text text = {.arena = nest->body->arena};
     if (nest->count > 1)
         wf_putf(&text, " with the %s within it", nest->count > 2 ? "two loops" : "loop");
