@@ -5,6 +5,7 @@
 #include "buffer/effects.h"
 #include "dialect/weft.h"
 #include "ir/type.h"
+#include "schedule/in_flight.h"
 
 static void copy_now(wf_builder b, weft_value *source, weft_value *target)
 {
@@ -56,7 +57,7 @@ static void lower_copy(const wf_lowering *l, const wf_dma_queue *queue, weft_op 
     wf_builder b = wf_builder_before(copy);
     if (stays(copy)) {
         if (queue)
-            wf_await_copies(queue, b, 0);
+            wf_emit_queue_wait(queue, b, 0);
         return;
     }
     for (size_t part = 0; part < wf_copy_part_count(copy); part++) {
@@ -64,47 +65,80 @@ static void lower_copy(const wf_lowering *l, const wf_dma_queue *queue, weft_op 
         weft_value *target = wf_emit_copy_side(b, copy, part, true);
         bool overlaps = may_overlap(l, copy, part);
         if (queue && !overlaps && !wf_is_casting_copy(copy)) {
-            wf_enqueue_copy(queue, b, wf_device_of(l->devices, copy)->dma_depth, source, target);
+            wf_emit_queued_copy(queue, b, wf_device_of(l->devices, copy)->dma_depth, source,
+                                target);
             continue;
         }
         if (queue)
-            wf_await_copies(queue, b, 0);
+            wf_emit_queue_wait(queue, b, 0);
         source = overlaps ? temporary_copy(b, source) : source;
         copy_now(b, source, target);
         if (overlaps)
             wf_build_dealloc(b.where, source, copy);
     }
     if (queue && !wf_is_async(wf_enclosing(copy, WF_OP_FUNC)))
-        wf_await_copies(queue, b, 0);
+        wf_emit_queue_wait(queue, b, 0);
     wf_op_erase(copy);
 }
 
-static bool is_copy(const weft_op *op)
+/* A program's own DMA ops stay if copies are to be DMA ops. */
+static bool lower_tagged_dma(weft_op *op, bool as_dma)
 {
-    return wf_effect_of(op) == WF_EFFECT_COPY;
+    if (as_dma)
+        return true;
+    if (wf_is_copy(op)) {
+        if (!wf_is_dense_dma_start(op))
+            return wf_op_error(
+                op, "only a DMA of one dense run can become a memref.copy; use copies=dma");
+        wf_builder b = wf_builder_before(op);
+        weft_value *source = wf_emit_copy_side(b, op, 0, false);
+        wf_emit_copy(b, source, wf_emit_copy_side(b, op, 0, true));
+    }
+    wf_op_erase(op);
+    return true;
 }
 
-void wf_lower_copies(const wf_lowering *l, bool as_dma)
+/* The ring of tags knows nothing of the program's own, so a count of copies would be wrong. */
+static bool check_waits_can_count(const wf_lowering *l)
 {
+    const weft_op *tagged = NULL, *wait = NULL;
+    WF_EACH (weft_op *const, op, l->ops) {
+        if (wf_code(*op) == WF_OP_FUNC)
+            tagged = wait = NULL;
+        tagged = wf_is_tagged_dma(*op) ? *op : tagged;
+        wait = wf_code(*op) == WF_OP_WAIT ? *op : wait;
+        if (tagged && wait)
+            return wf_op_error(wait, "a weft.wait cannot become DMA ops in a function that has DMA "
+                                     "ops of its own; use copies=sync");
+    }
+    return true;
+}
+
+bool wf_lower_copies(const wf_lowering *l, bool as_dma)
+{
+    if (as_dma && !check_waits_can_count(l))
+        return false;
     int64_t depth = 0;
     WF_EACH (weft_op *const, op, l->ops)
-        if (as_dma && is_copy(*op))
+        if (as_dma && wf_is_copy(*op) && !wf_is_tagged_dma(*op))
             depth = wf_max(depth, wf_device_of(l->devices, *op)->dma_depth);
     wf_dma_queue storage = depth ? wf_build_dma_queue(l, depth) : (wf_dma_queue){0};
     const wf_dma_queue *queue = depth ? &storage : NULL;
     WF_EACH (weft_op *const, each, l->ops) {
         weft_op *op = *each;
-        if (!op->block)
-            continue;
-        if (is_copy(op)) {
+        if (wf_is_tagged_dma(op)) {
+            if (!lower_tagged_dma(op, as_dma))
+                return false;
+        } else if (wf_is_copy(op)) {
             lower_copy(l, queue, op);
         } else if (wf_code(op) == WF_OP_WAIT) {
             if (queue)
-                wf_await_copies(queue, wf_builder_before(op), wf_wait_pending(op));
+                wf_emit_queue_wait(queue, wf_builder_before(op), wf_wait_pending(op));
             wf_op_erase(op);
-        } else if (queue && wf_code(op) == WF_OP_COMPUTE && wf_compute_stream_cycles(op) > 0) {
+        } else if (queue && wf_streams(op)) {
             /* Its own transfers queue behind the copies, and a plan counts on that. */
-            wf_await_copies(queue, (wf_builder){wf_after(op), op}, 0);
+            wf_emit_queue_wait(queue, (wf_builder){wf_after(op), op}, 0);
         }
     }
+    return true;
 }

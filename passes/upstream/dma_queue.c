@@ -39,8 +39,7 @@ static weft_value *counters_of(const wf_dma_queue *queue, wf_builder b)
 
 static weft_value *slot_of(const wf_dma_queue *queue, wf_builder b, weft_value *number)
 {
-    return named(wf_emit_index_op(b, WF_INDEX_REMAINDER, number, wf_emit_index(b, queue->slots)),
-                 "slot");
+    return named(wf_emit_binary(b, WF_ARITH_REMUI, number, wf_emit_index(b, queue->slots)), "slot");
 }
 
 /* A function of one index. Points the builder at its empty body, and gives the argument. */
@@ -66,12 +65,12 @@ static void build_wait(const wf_lowering *l, const wf_dma_queue *queue)
     weft_value *started =
         named(wf_emit_load(b, counters, WF_VALUES(wf_emit_index(b, STARTED))), "started");
     weft_value *finished = named(wf_emit_load(b, counters, WF_VALUES(finished_at)), "finished");
-    weft_value *due = named(wf_emit_index_op(b, WF_INDEX_SUBTRACT, started, pending), "due");
+    weft_value *due = named(wf_emit_binary(b, WF_ARITH_SUBI, started, pending), "due");
     wf_builder loop = b;
     weft_value *number = wf_emit_loop(&loop, finished, due), *slot = slot_of(queue, loop, number);
     weft_value *size = named(wf_emit_load(loop, sizes_of(queue, loop), WF_VALUES(slot)), "size");
     wf_emit_dma_wait(loop, size, tags_of(queue, loop), slot);
-    wf_emit_store(b, wf_emit_index_op(b, WF_INDEX_MAXIMUM, finished, due), counters,
+    wf_emit_store(b, wf_emit_binary(b, WF_ARITH_MAXSI, finished, due), counters,
                   WF_VALUES(finished_at));
     wf_op_create(b.where, &(wf_op_parts){.code = WF_OP_RETURN});
 }
@@ -85,7 +84,7 @@ static void build_next(const wf_lowering *l, const wf_dma_queue *queue)
     weft_value *started = named(wf_emit_load(b, counters, WF_VALUES(started_at)), "started");
     weft_value *slot = slot_of(queue, b, started);
     wf_emit_store(b, size, sizes_of(queue, b), WF_VALUES(slot));
-    wf_emit_store(b, wf_emit_index_op(b, WF_INDEX_ADD, started, wf_emit_index(b, 1)), counters,
+    wf_emit_store(b, wf_emit_binary(b, WF_ARITH_ADDI, started, wf_emit_index(b, 1)), counters,
                   WF_VALUES(started_at));
     wf_op_create(b.where, &(wf_op_parts){.code = WF_OP_RETURN, .operands = WF_VALUES(slot)});
 }
@@ -104,20 +103,20 @@ wf_dma_queue wf_build_dma_queue(const wf_lowering *l, int64_t depth)
     return queue;
 }
 
-void wf_await_copies(const wf_dma_queue *queue, wf_builder b, int64_t pending)
+void wf_emit_queue_wait(const wf_dma_queue *queue, wf_builder b, int64_t pending)
 {
     wf_build_call(b.where, queue->wait, WF_VALUES(wf_emit_index(b, pending)), WF_NO_TERMS,
                   b.origin);
 }
 
-void wf_enqueue_copy(const wf_dma_queue *queue, wf_builder b, int64_t depth, weft_value *source,
-                     weft_value *target)
+void wf_emit_queued_copy(const wf_dma_queue *queue, wf_builder b, int64_t depth, weft_value *source,
+                         weft_value *target)
 {
-    wf_await_copies(queue, b, wf_min(depth, queue->slots) - 1);
+    wf_emit_queue_wait(queue, b, wf_min(depth, queue->slots) - 1);
     int64_t elements = wf_element_count(source->type);
     weft_value *size = wf_emit_index(b, elements == WF_UNKNOWN ? 1 : elements);
     for (size_t dim = 0; elements == WF_UNKNOWN && dim < wf_shape(source->type).count; dim++)
-        size = wf_emit_index_op(b, WF_INDEX_MULTIPLY, size, wf_emit_extent(b, source, dim));
+        size = wf_emit_binary(b, WF_ARITH_MULI, size, wf_emit_extent(b, source, dim));
     weft_op *next =
         wf_build_call(b.where, queue->next, WF_VALUES(size), WF_TERMS(size->type), b.origin);
     wf_emit_dma_start(b, source, target, size, tags_of(queue, b), named(next->results, "slot"));

@@ -15,8 +15,8 @@ typedef struct wf_dma_queue {
 /* Adds them to the scope, for devices that keep at most `depth` copies in flight. */
 wf_dma_queue wf_build_dma_queue(const wf_lowering *l, int64_t depth);
 /* Waits for room in a queue of that depth, and starts the copy. */
-void wf_enqueue_copy(const wf_dma_queue *queue, wf_builder b, int64_t depth, weft_value *source,
-                     weft_value *target);
-void wf_await_copies(const wf_dma_queue *queue, wf_builder b, int64_t pending);
+void wf_emit_queued_copy(const wf_dma_queue *queue, wf_builder b, int64_t depth, weft_value *source,
+                         weft_value *target);
+void wf_emit_queue_wait(const wf_dma_queue *queue, wf_builder b, int64_t pending);
 
 #endif

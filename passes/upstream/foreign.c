@@ -94,7 +94,7 @@ void wf_strip_foreign(wf_map *known, weft_module *module)
         op->attributes = stripped(known, op->attributes);
         /* The older generic form has the type among the attributes. */
         if (type && !wf_func_type(op))
-            wf_set_property(op, "function_type", type);
+            wf_set_function_type(op, type);
     }
     size_t kept = 0;
     WF_EACH (const wf_alias_definition, definition, module->aliases)

@@ -36,8 +36,8 @@ static void replace_load_cached(wf_arena *arena, weft_op *op)
         WF_PUSH(arena, operands, wf_operand(op, i));
     for (size_t i = 0; i < op->result_count; i++)
         WF_PUSH(arena, types, op->results[i].type);
-    weft_op *call = wf_build_call(wf_before(op), wf_symbol_name(wf_attr(op, "callee"), 0),
-                                  WF_VALUES_OF(operands), WF_TERMS_OF(types), op);
+    weft_op *call = wf_build_call(wf_before(op), wf_callee_name(op), WF_VALUES_OF(operands),
+                                  WF_TERMS_OF(types), op);
     for (size_t i = 0; i < op->result_count; i++) {
         wf_name_after(&call->results[i], &op->results[i], "");
         wf_replace_uses(&op->results[i], &call->results[i]);
@@ -53,7 +53,7 @@ static void replace_wrappers(wf_arena *arena, weft_module *module)
         WF_PUSH(arena, ops, op);
     WF_EACH (weft_op *, op, ops) {
         if (wf_code(*op) == WF_OP_DEVICE_MODULE)
-            (*op)->name = wf_op_name_get(module, WF_STR("builtin.module"));
+            (*op)->name = wf_op_name_of(module, WF_OP_MODULE);
         else if (wf_code(*op) == WF_OP_DEVICE)
             wf_op_erase(*op);
         else if (wf_code(*op) == WF_OP_LOAD_CACHED)
@@ -67,8 +67,7 @@ static bool lower_scope(wf_lowering l, bool as_dma)
         for (weft_op *op = func; op && wf_code(func) == WF_OP_FUNC;
              op = wf_next_in_function(op, func))
             WF_PUSH(l.arena, l.ops, op);
-    wf_lower_copies(&l, as_dma);
-    if (!wf_lower_l1_buffers(&l))
+    if (!wf_lower_copies(&l, as_dma) || !wf_lower_l1_buffers(&l))
         return false;
     wf_lower_computes(&l);
     return true;

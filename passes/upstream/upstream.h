@@ -31,8 +31,8 @@ static inline wf_builder wf_scope_start(const wf_lowering *l)
     return (wf_builder){{wf_body(l->scope), wf_body(l->scope)->first}, NULL};
 }
 
-/* copies.c: all copies and waits. */
-void wf_lower_copies(const wf_lowering *l, bool as_dma);
+/* copies.c: all copies and waits. False after reporting one that has no such form. */
+bool wf_lower_copies(const wf_lowering *l, bool as_dma);
 /* computes.c: each weft.compute to a call. */
 void wf_lower_computes(const wf_lowering *l);
 /* l1_array.c: each L1 alloc to a view. False after reporting one that cannot be. */

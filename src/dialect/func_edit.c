@@ -31,7 +31,7 @@ weft_op *wf_build_private_function(wf_cursor where, wf_str name, const wf_term *
 {
     weft_op *func = wf_op_create(
         where, &(wf_op_parts){.code = WF_OP_FUNC, .region_count = 1, .origin = origin});
-    wf_set_property(func, "function_type", type);
+    wf_set_function_type(func, type);
     wf_name_private_symbol(func, name);
     return func;
 }

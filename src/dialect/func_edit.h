@@ -2,6 +2,7 @@
 #ifndef WEFT_DIALECT_FUNC_EDIT_H
 #define WEFT_DIALECT_FUNC_EDIT_H
 
+#include "ir/attr.h"
 #include "ir/func.h"
 
 bool wf_is_private(const weft_op *symbol);
@@ -13,6 +14,16 @@ weft_op *wf_build_private_function(wf_cursor where, wf_str name, const wf_term *
                                    const weft_op *origin);
 weft_op *wf_build_call(wf_cursor where, wf_str callee, wf_values operands, wf_terms result_types,
                        const weft_op *origin);
+
+static inline void wf_mark_cached(weft_op *call)
+{
+    wf_set_attr(call, "weft.cached", wf_unit_attr(call->module));
+}
+
+static inline void wf_set_function_type(weft_op *func, const wf_term *type)
+{
+    wf_set_property(func, "function_type", type);
+}
 
 /* The set of all names that follow an @ anywhere in the module, even in text that weft does not
  * understand. A symbol that is not among them is surely unused. */

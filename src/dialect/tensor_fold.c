@@ -4,14 +4,10 @@
 #include "ir/attr.h"
 #include "ir/module.h"
 
-const wf_folds *wf_folds_of(const weft_op *op)
+bool wf_is_read_op_of(const weft_op *op, const char *prefix)
 {
-    wf_str name = wf_str_of(op->name->full);
-    if (!op->name->descriptor->row || op->form == WF_FORM_OPAQUE)
-        return NULL;
-    if (wf_str_starts(name, "ttir."))
-        return &wf_ttir_folds;
-    return wf_str_starts(name, "tosa.") ? &wf_tosa_folds : NULL;
+    return op->name->descriptor->row && op->form != WF_FORM_OPAQUE &&
+           wf_str_starts(wf_str_of(op->name->full), prefix);
 }
 
 bool wf_is_named(const weft_op *op, const char *names)

@@ -41,8 +41,17 @@ typedef struct wf_folds {
 
 extern const wf_folds wf_ttir_folds, wf_tosa_folds;
 
+/* Whether the op has a row, is not opaque, and has a name that starts so. */
+bool wf_is_read_op_of(const weft_op *op, const char *prefix);
+
 /* NULL for an op of any other dialect. */
-const wf_folds *wf_folds_of(const weft_op *op);
+static inline const wf_folds *wf_folds_of(const weft_op *op)
+{
+    if (wf_is_read_op_of(op, "ttir."))
+        return &wf_ttir_folds;
+    return wf_is_read_op_of(op, "tosa.") ? &wf_tosa_folds : NULL;
+}
+
 /* Whether the op gives other values each time that it runs. */
 bool wf_is_random(const weft_op *op);
 

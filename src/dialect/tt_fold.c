@@ -162,7 +162,7 @@ wf_str wf_weight_dtype(const weft_value *argument)
 
 bool wf_is_narrowable_weight(const weft_op *op, size_t operand)
 {
-    return wf_folds_of(op) == &wf_ttir_folds && operand == 1 &&
+    return wf_is_read_op_of(op, "ttir.") && operand == 1 &&
            wf_is_named(op, "matmul linear dot_general");
 }
 

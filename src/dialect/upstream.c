@@ -1,8 +1,8 @@
 #include "dialect/upstream.h"
 
 #include "dialect/buffer_ops.h"
-#include "dialect/func_edit.h"
-#include "dialect/tensor_build.h"
+#include "dialect/memref.h"
+#include "dialect/scf.h"
 #include "ir/attr.h"
 #include "ir/module.h"
 #include "ir/names.h"
@@ -67,23 +67,6 @@ static weft_op *emit_joined(wf_builder b, const char *name, wf_values first, wf_
 
 /* ---- Scalars and loops ---- */
 
-weft_value *wf_emit_index(wf_builder b, int64_t value)
-{
-    weft_op *op = emit(b, "arith.constant", (wf_values){0}, wf_index_type(module_of(b)));
-    wf_set_property(op, "value", wf_typed_int_attr(op->module, value, "index"));
-    return op->results;
-}
-
-weft_value *wf_emit_index_op(wf_builder b, wf_index_op op, weft_value *left, weft_value *right)
-{
-    static const char *const names[] = {[WF_INDEX_ADD] = "arith.addi",
-                                        [WF_INDEX_SUBTRACT] = "arith.subi",
-                                        [WF_INDEX_MULTIPLY] = "arith.muli",
-                                        [WF_INDEX_REMAINDER] = "arith.remui",
-                                        [WF_INDEX_MAXIMUM] = "arith.maxsi"};
-    return emit(b, names[op], WF_VALUES(left, right), left->type)->results;
-}
-
 static weft_value *convert(wf_builder b, const char *name, weft_value *value, const wf_term *type)
 {
     return wf_same(value->type, type) ? value : emit(b, name, WF_VALUES(value), type)->results;
@@ -129,18 +112,10 @@ weft_value *wf_emit_scalar_cast(wf_builder b, weft_value *value, const wf_term *
 
 weft_value *wf_emit_loop(wf_builder *b, weft_value *begin, weft_value *end)
 {
-    weft_value *step = wf_emit_index(*b, 1);
-    weft_op *loop = wf_op_create(b->where, &(wf_op_parts){.code = WF_OP_FOR,
-                                                          .operands = WF_VALUES(begin, end, step),
-                                                          .region_count = 1,
-                                                          .origin = b->origin});
-    weft_block *body = wf_block_create(loop->module);
-    wf_region_append(loop->regions[0], body);
-    weft_op *yield =
-        wf_op_create(wf_at_end(body), &(wf_op_parts){.code = WF_OP_YIELD, .origin = b->origin});
-    yield->form = WF_FORM_IMPLICIT;
-    b->where = wf_before(yield);
-    weft_value *index = wf_block_add_argument(body, begin->type);
+    weft_op *loop =
+        wf_build_for(b->where, begin, end, wf_emit_index(*b, 1), (wf_values){0}, b->origin);
+    b->where = wf_before(wf_build_yield(wf_body(loop), (wf_values){0}, b->origin));
+    weft_value *index = wf_body(loop)->arguments.items[0];
     wf_name_value(index, WF_STR("i"));
     return index;
 }
@@ -149,26 +124,21 @@ weft_value *wf_emit_loop(wf_builder *b, weft_value *begin, weft_value *end)
 
 void wf_emit_global(wf_builder b, wf_str name, const wf_term *type, bool is_zero)
 {
-    weft_op *op = emit(b, "memref.global", (wf_values){0}, NULL);
-    const wf_term *initial = wf_unit_attr(op->module);
-    if (is_zero) {
-        const wf_term *tensor = wf_shaped_type(op->module, WF_TENSOR_TYPE, wf_shape(type),
-                                               WF_TERMS(wf_element_type(type)));
-        initial = wf_term_get(op->module, WF_ELEMENTS, WF_STR("dense<0> : \0"), WF_NO_INTS,
-                              WF_TERMS(tensor));
-    }
-    wf_set_property(op, "alignment", wf_typed_int_attr(op->module, GLOBAL_ALIGNMENT, "i64"));
-    wf_set_property(op, "initial_value", initial);
-    wf_name_private_symbol(op, name);
-    wf_set_property(op, "type", type);
+    weft_op *op = wf_build_global(b.where, name, type, NULL, GLOBAL_ALIGNMENT, b.origin);
+    if (!is_zero)
+        return;
+    const wf_term *tensor =
+        wf_shaped_type(op->module, WF_TENSOR_TYPE, wf_shape(type), WF_TERMS(wf_element_type(type)));
+    wf_set_property(op, "initial_value",
+                    wf_term_get(op->module, WF_ELEMENTS, WF_STR("dense<0> : \0"), WF_NO_INTS,
+                                WF_TERMS(tensor)));
 }
 
 weft_value *wf_emit_get_global(wf_builder b, wf_str name, const wf_term *type)
 {
-    weft_op *op = emit(b, "memref.get_global", (wf_values){0}, type);
-    wf_set_property(op, "name", wf_symbol_attr(op->module, name));
-    wf_name_value(op->results, name);
-    return op->results;
+    weft_value *value = wf_build_get_global(b.where, name, type, b.origin);
+    wf_name_value(value, name);
+    return value;
 }
 
 weft_value *wf_emit_alloc(wf_builder b, const wf_term *type, wf_values sizes)
@@ -254,30 +224,82 @@ static weft_value *dynamic_offset(wf_builder b, weft_value *buffer)
 }
 
 /* `count` elements of a dense view, from the one at `first`. */
-static weft_value *flat_range(wf_builder b, weft_value *buffer, int64_t first, int64_t count)
+static weft_value *flat_range(wf_builder b, weft_value *buffer, wf_mixed first, wf_mixed count)
 {
     int64_t strides[WF_MAX_RANK], offset = WF_UNKNOWN;
     wf_memref_strides(buffer->type, strides, &offset);
-    weft_op *fixed = restride(b, buffer, wf_add(offset, first), WF_INTS(count), WF_INTS(1));
-    if (offset != WF_UNKNOWN)
-        return fixed->results;
-    weft_value *base = dynamic_offset(b, buffer);
-    weft_value *start = wf_emit_index_op(b, WF_INDEX_ADD, base, wf_emit_index(b, first));
-    weft_op *moving =
-        wf_build_like(b.where, fixed, WF_VALUES(buffer, start), WF_TERMS(fixed->results[0].type));
-    wf_set_property(moving, "operandSegmentSizes",
-                    wf_dense_array_attr(moving->module, "i32", WF_INTS(1, 1, 0, 0)));
-    wf_op_erase(fixed);
-    return moving->results;
+    int64_t start = wf_add(offset, first.constant);
+    wf_value_vec operands = {0};
+    append(b, &operands, WF_VALUES(buffer));
+    if (start == WF_UNKNOWN) {
+        weft_value *base = dynamic_offset(b, buffer);
+        append(b, &operands,
+               WF_VALUES(
+                   wf_emit_binary(b, WF_ARITH_ADDI, base,
+                                  first.value ? first.value : wf_emit_index(b, first.constant))));
+    }
+    append(b, &operands, (wf_values){&count.value, count.value != NULL});
+    weft_op *model = restride(b, buffer, start, WF_INTS(count.constant), WF_INTS(1));
+    weft_op *range =
+        wf_build_like(b.where, model, WF_VALUES_OF(operands), WF_TERMS(model->results[0].type));
+    wf_set_property(range, "operandSegmentSizes",
+                    wf_dense_array_attr(range->module, "i32",
+                                        WF_INTS(1, start == WF_UNKNOWN, count.value != NULL, 0)));
+    wf_op_erase(model);
+    return range->results;
+}
+
+static bool is_dense(const wf_term *type)
+{
+    int64_t strides[WF_MAX_RANK], dense[WF_MAX_RANK], offset;
+    if (!wf_as(type, WF_MEMREF_TYPE) || !wf_memref_strides(type, strides, &offset))
+        return false;
+    size_t rank = wf_shape(type).count;
+    wf_row_major_strides(wf_shape(type), dense);
+    return !wf_count_dynamic((wf_ints){dense, rank}) &&
+           wf_ints_equal((wf_ints){strides, rank}, (wf_ints){dense, rank});
+}
+
+bool wf_is_dense_dma_start(const weft_op *start)
+{
+    wf_memref_dma dma;
+    if (!wf_read_memref_dma(start, &dma) || dma.is_strided)
+        return false;
+    const wf_term *source = wf_operand_type(start, dma.source.buffer),
+                  *target = wf_operand_type(start, dma.target.buffer);
+    return is_dense(source) && is_dense(target) &&
+           wf_same(wf_element_type(source), wf_element_type(target)) &&
+           wf_shape(source).count == dma.source.indices.count &&
+           wf_shape(target).count == dma.target.indices.count;
+}
+
+static weft_value *subscripted_range(wf_builder b, const weft_op *start, wf_subscripted side,
+                                     size_t count)
+{
+    weft_value *buffer = wf_operand(start, side.buffer), *first = wf_emit_index(b, 0);
+    int64_t strides[WF_MAX_RANK];
+    wf_row_major_strides(wf_shape(buffer->type), strides);
+    for (size_t dim = 0; dim < side.indices.count; dim++) {
+        weft_value *step =
+            wf_emit_binary(b, WF_ARITH_MULI, wf_operand(start, side.indices.first + dim),
+                           wf_emit_index(b, strides[dim]));
+        first = wf_emit_binary(b, WF_ARITH_ADDI, first, step);
+    }
+    return flat_range(b, buffer, (wf_mixed){WF_UNKNOWN, first},
+                      (wf_mixed){WF_UNKNOWN, wf_operand(start, count)});
 }
 
 weft_value *wf_emit_copy_side(wf_builder b, const weft_op *copy, size_t part, bool is_target)
 {
+    wf_memref_dma dma;
+    if (wf_read_memref_dma(copy, &dma))
+        return subscripted_range(b, copy, is_target ? dma.target : dma.source, dma.count);
     weft_value *buffer = wf_operand(copy, is_target ? 1 + part : 0);
-    if (wf_code(copy) == WF_OP_COPY_REGION)
-        return flat_range(b, buffer,
-                          wf_op_ints(copy, is_target ? "dst_offsets" : "src_offsets").items[part],
-                          wf_op_ints(copy, "counts").items[part]);
+    if (wf_code(copy) == WF_OP_COPY_REGION) {
+        int64_t first = wf_op_ints(copy, is_target ? "dst_offsets" : "src_offsets").items[part];
+        return flat_range(b, buffer, (wf_mixed){first, NULL},
+                          (wf_mixed){wf_op_ints(copy, "counts").items[part], NULL});
+    }
     if (wf_code(copy) != WF_OP_DMA)
         return buffer;
     wf_ints sizes = wf_op_ints(copy, "sizes"),

@@ -2,7 +2,7 @@
 #ifndef WEFT_DIALECT_UPSTREAM_H
 #define WEFT_DIALECT_UPSTREAM_H
 
-#include "ir/op.h"
+#include "dialect/arith.h"
 
 /* Whether a name such as "linalg.matmul" or "quant.uniform" belongs to one of MLIR's dialects. */
 bool wf_is_upstream_name(wf_str name);
@@ -23,16 +23,17 @@ const wf_term *wf_index_type(weft_module *module);
 /* Row-major, and in no memory space. */
 const wf_term *wf_plain_memref(wf_ints shape, const wf_term *element);
 
-typedef enum wf_index_op {
-    WF_INDEX_ADD,
-    WF_INDEX_SUBTRACT,
-    WF_INDEX_MULTIPLY,
-    WF_INDEX_REMAINDER,
-    WF_INDEX_MAXIMUM
-} wf_index_op;
+static inline weft_value *wf_emit_index(wf_builder b, int64_t value)
+{
+    return wf_build_index(b.where, value, b.origin);
+}
 
-weft_value *wf_emit_index(wf_builder b, int64_t value);
-weft_value *wf_emit_index_op(wf_builder b, wf_index_op op, weft_value *left, weft_value *right);
+static inline weft_value *wf_emit_binary(wf_builder b, wf_tag tag, weft_value *left,
+                                         weft_value *right)
+{
+    return wf_build_binary(b.where, tag, left, right, b.origin);
+}
+
 /* Between integer and float types, as a casting copy does. */
 weft_value *wf_emit_scalar_cast(wf_builder b, weft_value *value, const wf_term *type);
 /* An scf.for by steps of 1. Moves the builder into it, and gives its index. */
@@ -58,6 +59,10 @@ void wf_emit_dma_wait(wf_builder b, weft_value *count, weft_value *tags, weft_va
 /* A view of just the elements that a copy reads or writes. `part` counts the regions of a
  * weft.copy_region, and is 0 for any other copy. */
 weft_value *wf_emit_copy_side(wf_builder b, const weft_op *copy, size_t part, bool is_target);
+
+/* Whether a well-formed memref.dma_start moves one run of a dense buffer to another, and so has
+ * such sides. */
+bool wf_is_dense_dma_start(const weft_op *start);
 
 weft_value *wf_emit_to_tensor(wf_builder b, weft_value *buffer, const wf_term *type);
 void wf_emit_materialize(wf_builder b, weft_value *tensor, weft_value *buffer);

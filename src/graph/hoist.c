@@ -14,6 +14,7 @@
 #include "ir/clone.h"
 #include "ir/names.h"
 #include "ir/type.h"
+#include "target/device_attr.h"
 #include "target/footprint.h"
 #include "target/layout.h"
 
@@ -186,7 +187,7 @@ static weft_op *build_setup(const hoister *h, wf_str name, wf_terms result_types
         &(wf_op_parts){.code = WF_OP_RETURN, .operands = WF_VALUES_OF(results), .origin = h->func});
     setup->properties = setup->attributes = NULL;
     wf_name_private_symbol(setup, name);
-    wf_set_attr(setup, "weft.device", wf_attr(h->func, "weft.device"));
+    wf_set_attr(setup, WF_DEVICE_ATTR, wf_attr(h->func, WF_DEVICE_ATTR));
     *arguments = keep_used_arguments(h, setup);
     wf_func_retype(setup, result_types);
     wf_op_move(setup, wf_after(h->func));
@@ -210,7 +211,7 @@ static weft_op *move_to_setup(hoister *h, wf_symbols *symbols)
             WF_PUSH(h->arena, moved, op);
     weft_op *call = wf_build_call((wf_cursor){body, body->first}, name, WF_VALUES_OF(arguments),
                                   WF_TERMS_OF(types), h->func);
-    wf_set_attr(call, "weft.cached", wf_unit_attr(call->module));
+    wf_mark_cached(call);
     for (size_t i = 0; i < h->kept.count; i++) {
         weft_value *value = h->kept.items[i];
         if (wf_wants_remarks(call->module))

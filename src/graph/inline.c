@@ -43,8 +43,8 @@ static bool check_call(const inliner *in, const weft_op *call)
     else if (wf_body(callee)->next || wf_code(wf_body(callee)->last) != WF_OP_RETURN)
         why = "it is not one block that ends in a return";
     return !why ||
-           wf_op_error(call, "a plan must inline this call on tensors, and cannot inline %s: %s",
-                       wf_spell(in->arena, wf_attr(call, "callee")), why);
+           wf_op_error(call, "a plan must inline this call on tensors, and cannot inline @%.*s: %s",
+                       WF_STR_ARG(wf_callee_name(call)), why);
 }
 
 /* Finds the calls in the functions, and in all that those calls reach. */

@@ -19,5 +19,9 @@ func.func @main(%x: memref<8xi32>, %y: memref<8xi8>, %z: memref<2x4xi32>) -> mem
     %v = affine.load %x[6 + %i] : memref<8xi32>
     affine.store %v, %z[1, 2 + %i] : memref<2x4xi32>
   }
+  affine.for %i = 0 to 2 {
+    %v = affine.load %z[1, 1 + %i] : memref<2x4xi32>
+    affine.store %v, %x[2 + %i] : memref<8xi32>
+  }
   return %a : memref<8xi32>
 }
