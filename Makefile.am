@@ -230,6 +230,8 @@ libcore_la_SOURCES = \
     src/graph/inline.h \
     src/graph/simplify.c \
     src/graph/simplify.h \
+    src/graph/simplify_node.c \
+    src/graph/simplify_node.h \
     src/graph/simplify_rules.c \
     src/graph/simplify_rules.h \
     src/graph/tensor_check.c \

@@ -14,6 +14,7 @@ typedef enum wf_fold_class {
     WF_FOLD_SLICE,
     WF_FOLD_PAD,
     WF_FOLD_CONCAT,
+    WF_FOLD_NORM,     /* each row of the result follows from that of operand 0, whatever its rank */
     WF_FOLD_CAST,     /* pointwise, and does nothing if the types are the same */
     WF_FOLD_POINTWISE /* it broadcasts each operand that is not `immediate` */
 } wf_fold_class;
@@ -37,6 +38,7 @@ typedef struct wf_folds {
      * place of that operand, or else returns false and changes nothing. Either may be NULL. */
     bool (*absorb_permute)(weft_op *op, size_t operand, wf_ints order);
     bool (*absorb_pad)(weft_op *op, const weft_op *pad, wf_ints padding);
+    int64_t tile_height; /* to which its devices pad the second last dim; 1 for none */
 } wf_folds;
 
 extern const wf_folds wf_ttir_folds, wf_tosa_folds;

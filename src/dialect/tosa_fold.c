@@ -85,4 +85,5 @@ const wf_folds wf_tosa_folds = {.classify = classify,
                                 .permute = permute,
                                 .resize_splat = resize_splat,
                                 .set_padding = set_padding,
-                                .absorb_pad = absorb_pad};
+                                .absorb_pad = absorb_pad,
+                                .tile_height = 1};

@@ -20,6 +20,8 @@ static wf_fold_class classify(const weft_op *op)
         {"typecast", WF_FOLD_CAST},
         /* The first needs bounds of one shape, and the second may change the shape. */
         {"clamp_tensor bitcast_convert", WF_FOLD_OTHER}};
+    if (wf_is_named(op, "rms_norm layer_norm") && wf_op_ints(op, "normalized_shape").count == 1)
+        return WF_FOLD_NORM;
     return wf_classify_by_name(op, table, WF_COUNT_OF(table));
 }
 
@@ -152,8 +154,15 @@ static bool absorb_pad(weft_op *op, const weft_op *pad, wf_ints padding)
     return true;
 }
 
-const wf_folds wf_ttir_folds = {classify,     reshape,     broadcast,      permute,
-                                resize_splat, set_padding, absorb_permute, absorb_pad};
+const wf_folds wf_ttir_folds = {.classify = classify,
+                                .reshape = reshape,
+                                .broadcast = broadcast,
+                                .permute = permute,
+                                .resize_splat = resize_splat,
+                                .set_padding = set_padding,
+                                .absorb_permute = absorb_permute,
+                                .absorb_pad = absorb_pad,
+                                .tile_height = 32};
 
 wf_str wf_weight_dtype(const weft_value *argument)
 {

@@ -14,7 +14,6 @@
 #include "ir/clone.h"
 #include "ir/names.h"
 #include "ir/type.h"
-#include "target/device_attr.h"
 #include "target/footprint.h"
 #include "target/layout.h"
 
@@ -187,7 +186,7 @@ static weft_op *build_setup(const hoister *h, wf_str name, wf_terms result_types
         &(wf_op_parts){.code = WF_OP_RETURN, .operands = WF_VALUES_OF(results), .origin = h->func});
     setup->properties = setup->attributes = NULL;
     wf_name_private_symbol(setup, name);
-    wf_set_attr(setup, WF_DEVICE_ATTR, wf_attr(h->func, WF_DEVICE_ATTR));
+    wf_set_device_attr(setup, wf_device_attr_of(h->func));
     *arguments = keep_used_arguments(h, setup);
     wf_func_retype(setup, result_types);
     wf_op_move(setup, wf_after(h->func));

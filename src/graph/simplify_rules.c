@@ -1,28 +1,14 @@
-/* Each rule removes an op, makes a tensor smaller, or moves a broadcast towards the results, so
- * rewriting comes to an end. No rule changes what an element is computed from. */
+/* Each rule removes an op, makes a tensor smaller, or moves a broadcast or a reshape towards the
+ * results, so rewriting comes to an end. No rule changes what an element is computed from. */
 #include "graph/simplify_rules.h"
 
 #include "dialect/buffer_ops.h"
 #include "dialect/tensor_access.h"
 #include "dialect/tensor_build.h"
-#include "dialect/tensor_fold.h"
+#include "graph/simplify_node.h"
 #include "ir/type.h"
 
-enum {
-    MOST_OPERANDS = 8 /* of an op that any rule fits */
-};
-
-/* An op as the rules see it. One that they must leave alone has no `folds`. */
-typedef struct node {
-    weft_op *op;
-    const wf_folds *folds;
-    wf_fold_class kind;
-    weft_value *source; /* operand 0 */
-    wf_ints from, to;   /* its shape, and the result's */
-    /* By dim of the result. A permute: the source's dim. A slice or a pad: the index in the source
-     * of the first element. */
-    int64_t dims[WF_MAX_RANK];
-} node;
+typedef wf_fold_node node;
 
 typedef struct shape {
     int64_t items[WF_MAX_RANK];
@@ -32,99 +18,6 @@ typedef struct shape {
 typedef wf_rewritten rule_fn(const wf_updates *updates, const node *n);
 
 static const wf_rewritten unchanged = {NULL, NULL};
-
-/* ---- Reading ops ---- */
-
-/* A layout would have to change with the shape. TTIR spells extents in 32 bits. */
-static bool is_plain_tensor(const wf_term *type)
-{
-    if (!wf_is_tensor(type) || !wf_has_static_shape(type) || wf_tensor_encoding(type))
-        return false;
-    wf_ints extents = wf_shape(type);
-    WF_EACH (const int64_t, extent, extents)
-        if (*extent > INT32_MAX)
-            return false;
-    return wf_element_count(type) > 0;
-}
-
-static bool has_plain_types(const wf_updates *updates, const weft_op *op)
-{
-    for (size_t i = 0; i < op->operand_count; i++) {
-        const wf_term *type = wf_operand_type(op, i);
-        if (!type || ((!i || wf_is_tensor(type)) && !is_plain_tensor(type)))
-            return false;
-    }
-    return op->result_count == 1 && !op->region_count && op->operand_count <= MOST_OPERANDS &&
-           is_plain_tensor(op->results[0].type) &&
-           wf_input_count(wf_op_row_of(updates->table, op), op) == op->operand_count;
-}
-
-static bool read_axis(node *n, size_t dim)
-{
-    wf_axis axis = wf_same_axis(WF_NO_DIM);
-    wf_access_fn *access = n->op->name->descriptor->row->access;
-    if (!access || !access(n->op, dim, 0, &axis) || axis.step != 1 || axis.dim >= n->from.count)
-        return false;
-    int64_t from = n->from.items[axis.dim], end = wf_add(axis.offset, n->to.items[dim]);
-    n->dims[dim] = n->kind == WF_FOLD_PERMUTE ? (int64_t)axis.dim : axis.offset;
-    if (n->kind == WF_FOLD_PERMUTE) {
-        for (size_t i = 0; i < dim; i++)
-            if (n->dims[i] == n->dims[dim])
-                return false;
-        return from == n->to.items[dim];
-    }
-    if (n->kind == WF_FOLD_PAD)
-        return axis.offset <= 0 && end >= from;
-    return axis.offset >= 0 && end > 0 && end <= from;
-}
-
-/* Fills in `dims`. False if the types are not those that an op of its kind should have. */
-static bool read_move(node *n)
-{
-    if (!wf_same(wf_element_type(n->source->type), wf_element_type(n->op->results[0].type)))
-        return false;
-    if (n->kind == WF_FOLD_RESHAPE)
-        return wf_element_count(n->source->type) == wf_element_count(n->op->results[0].type);
-    bool fits = n->from.count == n->to.count;
-    for (size_t dim = 0; fits && dim < n->to.count; dim++)
-        fits = n->kind == WF_FOLD_BROADCAST
-                   ? n->from.items[dim] == 1 || n->from.items[dim] == n->to.items[dim]
-                   : read_axis(n, dim);
-    return fits;
-}
-
-static bool is_move(const node *n)
-{
-    return n->kind >= WF_FOLD_RESHAPE && n->kind <= WF_FOLD_PAD;
-}
-
-static bool is_pointwise(const node *n)
-{
-    return n->kind == WF_FOLD_CAST || n->kind == WF_FOLD_POINTWISE;
-}
-
-static void read_node(const wf_updates *updates, weft_op *op, node *n)
-{
-    *n = (node){.op = op};
-    if (!op || !wf_folds_of(op) || !wf_is_movable(updates, op) || !has_plain_types(updates, op))
-        return;
-    n->folds = wf_folds_of(op);
-    n->kind = n->folds->classify(op);
-    n->source = op->operand_count ? wf_operand(op, 0) : NULL;
-    n->from = wf_operand_shape(op, 0);
-    n->to = wf_result_shape(op);
-    if ((n->kind == WF_FOLD_SPLAT) == (n->source != NULL) || (is_move(n) && !read_move(n)))
-        n->kind = WF_FOLD_OTHER;
-}
-
-/* Reads the op that makes an operand, and gives its kind. */
-static wf_fold_class read_producer(const wf_updates *updates, const node *user, size_t operand,
-                                   node *n)
-{
-    weft_op *op = operand < user->op->operand_count ? wf_operand(user->op, operand)->op : NULL;
-    read_node(updates, op && wf_folds_of(op) == user->folds ? op : NULL, n);
-    return n->kind;
-}
 
 static bool has_one_use(const node *n)
 {
@@ -179,7 +72,7 @@ static weft_value *build_splat(const node *user, const node *splat, const wf_ter
 static weft_value *rebuild(const node *n, const weft_op *model, weft_value *source,
                            const wf_term *type)
 {
-    weft_value *operands[MOST_OPERANDS] = {source};
+    weft_value *operands[WF_MOST_FOLD_OPERANDS] = {source};
     for (size_t i = 1; i < model->operand_count; i++)
         operands[i] = wf_operand(model, i);
     return wf_build_like(wf_before(n->op), model, (wf_values){operands, model->operand_count},
@@ -211,8 +104,8 @@ static bool can_merge(const node *first, const node *second)
 static wf_rewritten drop_identity(const wf_updates *updates, const node *n)
 {
     (void)updates;
-    bool may_be = is_move(n) || ((n->kind == WF_FOLD_CAST || n->kind == WF_FOLD_CONCAT) &&
-                                 n->op->operand_count == 1);
+    bool may_be = wf_is_move_node(n) || ((n->kind == WF_FOLD_CAST || n->kind == WF_FOLD_CONCAT) &&
+                                         n->op->operand_count == 1);
     if (!may_be || !wf_same(n->source->type, result_type(n)) ||
         (n->kind == WF_FOLD_PERMUTE && !keeps_order(n)))
         return unchanged;
@@ -222,8 +115,8 @@ static wf_rewritten drop_identity(const wf_updates *updates, const node *n)
 static wf_rewritten move_splat(const wf_updates *updates, const node *n)
 {
     node splat;
-    if (!is_move(n) || n->kind == WF_FOLD_PAD ||
-        read_producer(updates, n, 0, &splat) != WF_FOLD_SPLAT)
+    if (!wf_is_move_node(n) || n->kind == WF_FOLD_PAD ||
+        wf_read_producer(updates, n, 0, &splat) != WF_FOLD_SPLAT)
         return unchanged;
     return (wf_rewritten){build_splat(n, &splat, result_type(n)),
                           "becomes a literal: all its elements are the same"};
@@ -232,7 +125,7 @@ static wf_rewritten move_splat(const wf_updates *updates, const node *n)
 static wf_rewritten merge_moves(const wf_updates *updates, const node *n)
 {
     node first;
-    if (!is_move(n) || !read_producer(updates, n, 0, &first))
+    if (!wf_is_move_node(n) || !wf_read_producer(updates, n, 0, &first))
         return unchanged;
     if (can_merge(&first, n))
         return (wf_rewritten){build_both(&first, n, first.source),
@@ -248,10 +141,10 @@ static wf_rewritten merge_moves(const wf_updates *updates, const node *n)
 static wf_rewritten merge_moves_around(const wf_updates *updates, const node *n)
 {
     node between, first;
-    if (!is_move(n) || !read_producer(updates, n, 0, &between) || !is_pointwise(&between) ||
-        between.op->operand_count != 1 || !wf_ints_equal(between.from, between.to) ||
-        !has_one_use(&between) || !read_producer(updates, &between, 0, &first) ||
-        !can_merge(&first, n))
+    if (!wf_is_move_node(n) || !wf_read_producer(updates, n, 0, &between) ||
+        !wf_is_pointwise_node(&between) || between.op->operand_count != 1 ||
+        !wf_ints_equal(between.from, between.to) || !has_one_use(&between) ||
+        !wf_read_producer(updates, &between, 0, &first) || !can_merge(&first, n))
         return unchanged;
     weft_value *early =
         rebuild(n, between.op, first.source, with_shape(result_type(n), first.from));
@@ -287,7 +180,7 @@ static wf_rewritten move_before_broadcast(const wf_updates *updates, const node 
 {
     node broadcast;
     if ((n->kind != WF_FOLD_RESHAPE && n->kind != WF_FOLD_PERMUTE) || !n->folds->broadcast ||
-        read_producer(updates, n, 0, &broadcast) != WF_FOLD_BROADCAST)
+        wf_read_producer(updates, n, 0, &broadcast) != WF_FOLD_BROADCAST)
         return unchanged;
     shape small = {.count = n->to.count};
     for (size_t dim = 0; n->kind == WF_FOLD_PERMUTE && dim < small.count; dim++)
@@ -326,22 +219,22 @@ static bool gives_shape(const wf_ints *shapes, const node *n)
 static wf_rewritten shrink_operands(const wf_updates *updates, const node *n)
 {
     size_t count = n->op->operand_count;
-    if (!is_pointwise(n))
+    if (!wf_is_pointwise_node(n))
         return unchanged;
-    wf_ints shapes[MOST_OPERANDS];
+    wf_ints shapes[WF_MOST_FOLD_OPERANDS];
     wf_operand_set settings = n->op->name->descriptor->row->immediate;
     for (size_t i = 0; i < count; i++)
         shapes[i] = wf_has_operand(settings, i) ? WF_NO_INTS : wf_operand_shape(n->op, i);
     if (!gives_shape(shapes, n))
         return unchanged;
-    weft_value *operands[MOST_OPERANDS];
+    weft_value *operands[WF_MOST_FOLD_OPERANDS];
     const shape unit = ones(WF_MAX_RANK);
     bool changed = false;
     for (size_t i = 0; i < count; i++) {
         node source;
         wf_ints whole = shapes[i];
         operands[i] = wf_operand(n->op, i);
-        wf_fold_class kind = whole.count ? read_producer(updates, n, i, &source) : WF_FOLD_OTHER;
+        wf_fold_class kind = whole.count ? wf_read_producer(updates, n, i, &source) : WF_FOLD_OTHER;
         if (kind != WF_FOLD_SPLAT && kind != WF_FOLD_BROADCAST)
             continue;
         shapes[i] = kind == WF_FOLD_SPLAT ? (wf_ints){unit.items, whole.count} : source.from;
@@ -369,11 +262,70 @@ static wf_rewritten shrink_operands(const wf_updates *updates, const node *n)
                           "is computed first and broadcast afterwards"};
 }
 
+static int64_t padded_rows(const node *n, wf_ints extents)
+{
+    int64_t planes = extents.count > 2 ? wf_product(extents.items, extents.count - 2) : 1;
+    return wf_mul(planes, wf_round_up(extents.count > 1 ? extents.items[extents.count - 2] : 1,
+                                      n->folds->tile_height));
+}
+
+static int64_t columns_of(wf_ints extents)
+{
+    return extents.count ? extents.items[extents.count - 1] : 1;
+}
+
+/* Whether the operand is a reshape that only regroups its rows, and adds padding in doing so. */
+static bool regroups_rows(const wf_updates *updates, const node *n, size_t operand, node *reshape)
+{
+    return wf_read_producer(updates, n, operand, reshape) == WF_FOLD_RESHAPE &&
+           wf_ints_equal(reshape->to, n->to) && columns_of(reshape->from) == columns_of(n->to) &&
+           padded_rows(n, reshape->from) < padded_rows(n, n->to);
+}
+
+/* In tiles, 32x1x64 takes 32 times the room of 32x64. So an op on rows runs before such a reshape,
+ * which often cancels with one further down. Its other operands must be such reshapes too, or one
+ * row at most. */
+static wf_rewritten run_before_reshape(const wf_updates *updates, const node *n)
+{
+    size_t count = n->op->operand_count,
+           shaped = wf_is_pointwise_node(n) ? count : n->kind == WF_FOLD_NORM;
+    wf_ints compact = WF_NO_INTS;
+    for (size_t i = 0; i < shaped; i++) {
+        node reshape;
+        wf_ints own = wf_operand_shape(n->op, i);
+        if (regroups_rows(updates, n, i, &reshape))
+            compact = compact.count ? compact : reshape.from;
+        else if (!wf_is_tensor(wf_operand_type(n->op, i)) ||
+                 wf_product(own.items, own.count) != columns_of(own))
+            return unchanged;
+    }
+    if (!compact.count)
+        return unchanged;
+    weft_value *operands[WF_MOST_FOLD_OPERANDS];
+    wf_cursor where = wf_before(n->op);
+    for (size_t i = 0; i < count; i++) {
+        wf_ints own = wf_operand_shape(n->op, i);
+        shape row = ones(compact.count);
+        row.items[row.count - 1] = columns_of(own);
+        operands[i] = wf_operand(n->op, i);
+        if (i < shaped)
+            operands[i] =
+                n->folds->reshape(where, operands[i],
+                                  with_shape(operands[i]->type,
+                                             wf_ints_equal(own, n->to) ? compact : WF_INTS_OF(row)),
+                                  n->op);
+    }
+    weft_op *early = wf_build_like(where, n->op, (wf_values){operands, count},
+                                   WF_TERMS(with_shape(result_type(n), compact)));
+    return (wf_rewritten){n->folds->reshape(where, early->results, result_type(n), n->op),
+                          "is computed before a reshape that would pad it"};
+}
+
 /* Slices first, and pads only as much as the slice keeps. */
 static wf_rewritten merge_slice_of_pad(const wf_updates *updates, const node *n)
 {
     node pad;
-    if (n->kind != WF_FOLD_SLICE || read_producer(updates, n, 0, &pad) != WF_FOLD_PAD)
+    if (n->kind != WF_FOLD_SLICE || wf_read_producer(updates, n, 0, &pad) != WF_FOLD_PAD)
         return unchanged;
     int64_t begins[WF_MAX_RANK], padding[2 * WF_MAX_RANK];
     shape kept = {.count = n->to.count};
@@ -407,7 +359,7 @@ static wf_rewritten absorb_permute(const wf_updates *updates, const node *n)
     for (size_t i = 0;
          n->folds->absorb_permute && n->kind == WF_FOLD_OTHER && i < n->op->operand_count; i++) {
         node permute;
-        if (read_producer(updates, n, i, &permute) == WF_FOLD_PERMUTE &&
+        if (wf_read_producer(updates, n, i, &permute) == WF_FOLD_PERMUTE &&
             n->folds->absorb_permute(n->op, i, order_of(&permute))) {
             wf_use_set(&n->op->operands[i], permute.source);
             return (wf_rewritten){n->op->results, "permutes its operand itself"};
@@ -419,7 +371,7 @@ static wf_rewritten absorb_permute(const wf_updates *updates, const node *n)
 static wf_rewritten absorb_pad(const wf_updates *updates, const node *n)
 {
     node pad;
-    if (n->kind != WF_FOLD_OTHER || read_producer(updates, n, 0, &pad) != WF_FOLD_PAD)
+    if (n->kind != WF_FOLD_OTHER || wf_read_producer(updates, n, 0, &pad) != WF_FOLD_PAD)
         return unchanged;
     int64_t padding[2 * WF_MAX_RANK];
     for (size_t dim = 0; dim < pad.to.count; dim++) {
@@ -434,17 +386,12 @@ static wf_rewritten absorb_pad(const wf_updates *updates, const node *n)
 
 wf_rewritten wf_apply_simplify_rules(const wf_updates *updates, weft_op *op)
 {
-    static rule_fn *const rules[] = {drop_identity,
-                                     move_splat,
-                                     merge_moves,
-                                     merge_moves_around,
-                                     move_before_broadcast,
-                                     shrink_operands,
-                                     merge_slice_of_pad,
-                                     absorb_permute,
-                                     absorb_pad};
+    static rule_fn *const rules[] = {
+        drop_identity,         move_splat,      merge_moves,        merge_moves_around,
+        move_before_broadcast, shrink_operands, run_before_reshape, merge_slice_of_pad,
+        absorb_permute,        absorb_pad};
     node n;
-    read_node(updates, op, &n);
+    wf_read_fold_node(updates, op, &n);
     wf_rewritten done = unchanged;
     for (size_t i = 0; n.folds && !done.value && i < WF_COUNT_OF(rules); i++)
         done = rules[i](updates, &n);
