@@ -11,6 +11,7 @@ enum {
     DEEPEST_EXPR = 48, /* ops between a value and what it is computed from; past it, opaque */
     DEEPEST_LOOP = 63,
     LONGEST_CYCLE = 8,
+    MOST_TRIED_VALUES = 1 << 16,
     LONGEST_AFFINE_RESULT = 256
 };
 
@@ -265,12 +266,18 @@ static size_t find_cycle(wf_expr *self, const wf_expr *next, int64_t first, int6
 static const wf_expr *from_carried(wf_exprs *exprs, const weft_op *loop, size_t index,
                                    const wf_expr *trip)
 {
+    if (exprs->tried_values > MOST_TRIED_VALUES)
+        return NULL;
     const wf_expr *first = operand_expr(exprs, loop, WF_FOR_CONTROL_OPERANDS + index);
     wf_expr *self = within_loop(exprs, WF_EXPR_OPAQUE, loop);
     /* What is built on `self` must not be remembered. */
-    wf_exprs trial = {exprs->arena, {.arena = exprs->arena}, exprs->depth + DEEPEST_EXPR / 3};
+    wf_exprs trial = {exprs->arena,
+                      {.arena = exprs->arena},
+                      exprs->depth + DEEPEST_EXPR / 4,
+                      exprs->tried_values};
     wf_map_add(&trial.of_value, WF_KEY(wf_body(loop)->arguments.items[index + 1]->id), self);
     const wf_expr *next = operand_expr(&trial, wf_body(loop)->last, index);
+    exprs->tried_values = trial.tried_values + trial.of_value.count;
     int64_t step = wf_expr_value(no_facts, wf_binary_expr(exprs, WF_EXPR_SUB, next, self), WF_NOW);
     if (step != WF_UNKNOWN)
         return wf_binary_expr(

@@ -13,6 +13,7 @@ typedef struct wf_exprs {
     wf_arena *arena;
     wf_map of_value;
     int depth;
+    size_t tried_values; /* in following carried values, which has a limit */
 } wf_exprs;
 
 /* Never NULL: what weft cannot follow is opaque. A condition is 0 or 1. */
