@@ -152,6 +152,60 @@ static wf_rewritten merge_moves_around(const wf_updates *updates, const node *n)
                           "is merged with the op before the pointwise one"};
 }
 
+/* For each dim of `to`, a reshape of the permute's result: the first of the source's dims that it
+ * is cut from. False if one would join dims that are no neighbours in the source. */
+static bool trace_to_source(const node *permute, wf_ints to, int64_t *origins)
+{
+    size_t next = 0;
+    int64_t run = 1, first = 0, last = 0; /* the elements left in the source's dims [first, last] */
+    for (size_t dim = 0; dim < to.count; dim++) {
+        for (; next < permute->to.count; next++) {
+            int64_t extent = permute->to.items[next], own = permute->dims[next];
+            if (extent == 1)
+                continue;
+            if (run > 1 && (own < last || wf_product(permute->from.items + last + 1,
+                                                     (size_t)(own - last - 1)) > 1))
+                break;
+            first = run > 1 ? first : own;
+            last = own;
+            run *= extent;
+        }
+        if (run % to.items[dim])
+            return false;
+        run /= to.items[dim];
+        origins[dim] = first;
+    }
+    return true;
+}
+
+/* permute(reshape(permute(x))) is permute(reshape(x)), and often only the reshape, as where an
+ * image goes from NHWC to NCHW, is flattened, and gets its channels last again. */
+static wf_rewritten merge_permutes_around(const wf_updates *updates, const node *n)
+{
+    node reshape, first;
+    int64_t origins[WF_MAX_RANK], places[WF_MAX_RANK];
+    if (n->kind != WF_FOLD_PERMUTE ||
+        wf_read_producer(updates, n, 0, &reshape) != WF_FOLD_RESHAPE || !has_one_use(&reshape) ||
+        wf_read_producer(updates, &reshape, 0, &first) != WF_FOLD_PERMUTE ||
+        !trace_to_source(&first, reshape.to, origins))
+        return unchanged;
+    shape unpermuted = {.count = reshape.to.count}, order = {.count = reshape.to.count};
+    for (size_t dim = 0; dim < order.count; dim++) {
+        places[dim] = 0;
+        for (size_t other = 0; other < order.count; other++)
+            places[dim] +=
+                origins[other] < origins[dim] || (origins[other] == origins[dim] && other < dim);
+        unpermuted.items[places[dim]] = reshape.to.items[dim];
+    }
+    for (size_t dim = 0; dim < order.count; dim++)
+        order.items[dim] = places[n->dims[dim]];
+    wf_cursor where = wf_before(n->op);
+    weft_value *value = n->folds->reshape(
+        where, first.source, with_shape(result_type(n), WF_INTS_OF(unpermuted)), n->op);
+    return (wf_rewritten){n->folds->permute(where, value, WF_INTS_OF(order), result_type(n), n->op),
+                          "is merged with the permute before the reshape"};
+}
+
 /* The shape that the source of a broadcast needs for it to give `to`, a reshape of its result.
  * False if a dim of `to` would hold both repeated and distinct elements. */
 static bool shape_before_broadcast(const node *broadcast, wf_ints to, shape *before)
@@ -386,10 +440,17 @@ static wf_rewritten absorb_pad(const wf_updates *updates, const node *n)
 
 wf_rewritten wf_apply_simplify_rules(const wf_updates *updates, weft_op *op)
 {
-    static rule_fn *const rules[] = {
-        drop_identity,         move_splat,      merge_moves,        merge_moves_around,
-        move_before_broadcast, shrink_operands, run_before_reshape, merge_slice_of_pad,
-        absorb_permute,        absorb_pad};
+    static rule_fn *const rules[] = {drop_identity,
+                                     move_splat,
+                                     merge_moves,
+                                     merge_moves_around,
+                                     merge_permutes_around,
+                                     move_before_broadcast,
+                                     shrink_operands,
+                                     run_before_reshape,
+                                     merge_slice_of_pad,
+                                     absorb_permute,
+                                     absorb_pad};
     node n;
     wf_read_fold_node(updates, op, &n);
     wf_rewritten done = unchanged;
