@@ -142,6 +142,7 @@ typedef struct wf_function_report {
     WF_VEC(wf_cascade_bar) cascades;
     WF_VEC(wf_sweep_point) sweep; /* the least L1 first */
 
+    bool has_loop;
     wf_gap gap;
     wf_report_label gap_op;
     wf_totals counted;

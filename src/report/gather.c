@@ -42,6 +42,8 @@ static void gather_time(wf_gatherer *g, const weft_op *func, wf_function_report 
     const wf_totals *totals = &time->totals;
     int64_t *figures = f->figures;
     f->timed = true;
+    for (const weft_op *op = func; op; op = wf_next_in_function(op, func))
+        f->has_loop |= wf_code(op) == WF_OP_FOR;
     f->gap = time->gap;
     f->gap_op = wf_label_of_op(g, time->gap_op);
     f->counted = time->counted;

@@ -44,6 +44,9 @@ static void put_op(wf_text *text, const wf_buffers *buffers, const weft_op *op)
         wf_put(text, "call of @");
         wf_put_str(text, wf_callee_name(op));
         break;
+    case WF_OP_YIELD:
+        wf_put(text, wf_code(wf_parent(op)) == WF_OP_FOR ? "the end of a trip" : op->name->full);
+        break;
     case WF_OP_FUNC:
         wf_put(text, "entry");
         break;

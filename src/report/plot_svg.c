@@ -4,7 +4,7 @@
 
 /* In pixels. Glyphs are measured by their count, so these err on the wide side. */
 #define NAME_GLYPH_WIDTH 6.1
-#define LEGEND_GLYPH_WIDTH 6.5
+#define LEGEND_GLYPH_WIDTH 7.0
 #define NAME_HEIGHT 10.0
 #define NAME_HALF_HEIGHT 3.3 /* from the baseline to the middle */
 #define THINNEST_EDGED 6.0
