@@ -18,13 +18,24 @@
 #include "schedule/in_flight_flow.h"
 #include "target/device_lookup.h"
 
+enum {
+    BASE_STEPS = 1 << 14, /* one for each copy that is followed into a block */
+    STEPS_PER_OP = 64
+};
+
 typedef struct inserter {
     wf_arena *arena;
     wf_flow *flow;
     wf_map awaited; /* by the id of a wait: the copy that it is for */
     wf_map planned; /* the loops whose own waits are in place, by id */
     bool drains;    /* at the edges of each loop and choice, where following copies is too much */
+    int64_t steps_left;
 } inserter;
+
+static bool has_given_up(const inserter *n)
+{
+    return !n->drains && (wf_flow_overflow(n->flow) || n->steps_left < 0);
+}
 
 static void put_wait(inserter *n, wf_cursor where, wf_in_flight *queue, wf_flight flight)
 {
@@ -120,7 +131,8 @@ static const wf_flight *guard_op(inserter *n, weft_op *op, wf_in_flight *queue)
 
 static const wf_flight *guard_block(inserter *n, weft_block *block, wf_in_flight queue)
 {
-    for (weft_op *op = block->first; op && !wf_flow_overflow(n->flow); op = op->next) {
+    n->steps_left -= (int64_t)queue.flights.count;
+    for (weft_op *op = block->first; op && !has_given_up(n); op = op->next) {
         const wf_flight *unmet = guard_op(n, op, &queue);
         if (unmet)
             return unmet;
@@ -145,11 +157,16 @@ static bool try_function(const wf_buffers *buffers, wf_carried *carried, const w
                          weft_op *func, bool drains, bool explain)
 {
     wf_arena *arena = wf_scratch_open(wf_module_heap(func->module));
-    inserter n = {arena, wf_flow_of(arena, buffers, carried, func, device->dma_depth),
-                  .awaited = {.arena = arena}, .planned = {.arena = arena}, .drains = drains};
+    inserter n = {arena,
+                  wf_flow_of(arena, buffers, carried, func, device->dma_depth),
+                  .awaited = {.arena = arena},
+                  .planned = {.arena = arena},
+                  .drains = drains,
+                  .steps_left = BASE_STEPS +
+                                STEPS_PER_OP * (int64_t)(wf_end_position(func) - func->position)};
     WF_EACH_CHILD_BLOCK (block, func)
         guard_block(&n, block, wf_empty_queue(n.flow));
-    bool done = !wf_flow_overflow(n.flow);
+    bool done = !has_given_up(&n);
     if (done)
         wf_merge_waits(arena, buffers, device, func, explain ? &n.awaited : NULL);
     else

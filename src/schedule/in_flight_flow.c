@@ -15,7 +15,9 @@ enum {
     MOST_RENAMINGS = 32, /* trips that a copy is followed through; then it may be to any name */
     EXACT_TRIPS = 8,     /* past these, a date says only "at least so many" */
     MOST_DATED = WF_MOST_FLIGHTS / 4,
-    STEPS_PER_OP = 4096 /* for walking dated copies; after that, summaries do for them too */
+    LONGEST_DATE = 6,     /* in loops */
+    BASE_STEPS = 1 << 15, /* for walking dated copies; after that, summaries do for them too */
+    STEPS_PER_OP = 256
 };
 
 /* What some code does: of the copies that come in, those younger than `limit` stay in flight and
@@ -61,7 +63,7 @@ static void note_operands(wf_flow *flow, const weft_op *op)
         void **slot = wf_map_slot(&flow->group_flags, WF_KEY(view->root->group));
         unsigned *flags = *slot = *slot ? *slot : WF_NEW(flow->arena, unsigned);
         *flags |= wf_is_compute(op) ? GROUP_IS_COMPUTED_ON : 0;
-        if (!wf_is_static(&view->elements) || (view->base && view->base->shift == WF_UNKNOWN))
+        if (view->elements.offset == WF_UNKNOWN || (view->base && view->base->shift == WF_UNKNOWN))
             *flags |= GROUP_HAS_MOVING_VIEW;
     }
 }
@@ -78,6 +80,7 @@ wf_flow *wf_flow_of(wf_arena *arena, const wf_buffers *buffers, wf_carried *carr
                       .exprs = {.arena = arena},
                       .summaries = {.arena = arena},
                       .group_flags = {.arena = arena}};
+    flow->steps_left = BASE_STEPS;
     bool has_loops = false;
     for (const weft_op *op = func; op; op = wf_next_in_function(op, func)) {
         has_loops |= wf_code(op) == WF_OP_FOR;
@@ -131,7 +134,7 @@ static bool is_same_date(const wf_flight *a, const wf_flight *b)
  * from an earlier trip of a loop around, so it is enough to look at the last few. */
 static bool join(wf_in_flight *queue, wf_flight flight)
 {
-    if (queue->flights.count >= MOST_DATED) {
+    if (queue->flights.count >= MOST_DATED || flight.date.count > LONGEST_DATE) {
         flight.is_dated = false;
         flight.date = (wf_trip_facts){0};
     }
