@@ -27,7 +27,6 @@ libcore_la_SOURCES = \
     grammar/build_ops.c \
     grammar/build_terms.c \
     grammar/formatted.c \
-    grammar/generic.c \
     grammar/opaque.c \
     grammar/parse.c \
     grammar/parse.h \
@@ -35,6 +34,7 @@ libcore_la_SOURCES = \
     grammar/reader.c \
     grammar/reader.h \
     grammar/recall.c \
+    grammar/runs.c \
     grammar/scan.c \
     grammar/scope.c \
     passes/buffer/allocate/allocate_l1.c \

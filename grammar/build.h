@@ -95,9 +95,10 @@ void wf_check_operand_types(wf_parser *p, size_t operands, size_t types);
 weft_op *wf_read_generic_op(wf_parser *p, const wf_term *properties, const wf_term *attributes,
                             wf_signature signature);
 
-/* generic.c. Each reads on from the first token of an op or an alias definition. If it has read
- * that one and all like it that follow, it says so with a token. */
+/* runs.c. Each reads on from the first token of an op, of a function's arguments or of an alias
+ * definition. If it has read that and all like it that follow, it says so with a token. */
 void wf_read_generic_ops(wf_parser *p, wf_source_span quoted_name);
+void wf_read_named_arguments(wf_parser *p, wf_source_span bracket);
 void wf_read_location_aliases(wf_parser *p, wf_source_span name);
 
 /* build_custom.c */

@@ -43,7 +43,7 @@ weft_op *wf_read_module(wf_parser *p, const wf_term *symbol, const wf_term *attr
 {
     weft_op *op =
         finish(p, WF_NO_TERMS, WF_NO_TERMS, symbol ? with_name(p, NULL, symbol) : NULL, attributes);
-    op->syntax = symbol;
+    wf_op_set_syntax(op, symbol);
     if (!wf_body(op))
         wf_region_append(op->regions[0], wf_block_create(p->module));
     return op;
@@ -62,7 +62,7 @@ weft_op *wf_read_device(wf_parser *p, const wf_term *symbol, const wf_term *devi
 {
     const wf_term *properties = with_name(p, with(p, NULL, "device_attr", device), symbol);
     weft_op *op = finish(p, WF_NO_TERMS, WF_NO_TERMS, properties, attributes);
-    op->syntax = symbol;
+    wf_op_set_syntax(op, symbol);
     return op;
 }
 
@@ -128,7 +128,7 @@ weft_op *wf_read_function(wf_parser *p, const wf_function_head *head, bool has_b
         wf_fail(p, scope->offset, "a function's body cannot be empty; it needs at least 'return'");
     }
     weft_op *op = finish(p, WF_NO_TERMS, WF_NO_TERMS, head->properties, head->attributes);
-    op->syntax = head->symbol;
+    wf_op_set_syntax(op, head->symbol);
     return op;
 }
 

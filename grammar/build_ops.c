@@ -89,8 +89,8 @@ static void name_results(wf_parser *p, weft_op *op)
         uint32_t count = name->numbered ? name->number : 1;
         for (uint32_t j = 0; j < count; j++) {
             group[j].offset = name->offset;
-            group[j].group_index = j;
-            group[j].group_size = name->number;
+            group[j].group_index = j & WF_MAX_GROUP_INDEX;
+            group[j].is_grouped = name->numbered;
         }
         group->name = name->name;
         wf_define_values(p, group, count);
@@ -125,11 +125,9 @@ weft_op *wf_finish_op(wf_parser *p, wf_form form, wf_terms operand_types, wf_ter
         op->results[i].type = result_types.items[i];
     if (p->regions.count > base->regions)
         wf_op_set_regions(op, p->regions.items + base->regions, p->regions.count - base->regions);
-    if (p->successors.count > base->successors) {
-        op->successor_count = (uint32_t)(p->successors.count - base->successors);
-        op->successors = wf_duplicate(p->module->arena, p->successors.items + base->successors,
-                                      op->successor_count * sizeof(weft_block *));
-    }
+    if (p->successors.count > base->successors)
+        wf_op_set_successors(op, p->successors.items + base->successors,
+                             p->successors.count - base->successors);
     wf_op_move(op, wf_at_end(wf_current_block(p)));
     name_results(p, op);
     wf_reset_stacks(p);

@@ -508,6 +508,6 @@ weft_op *wf_end_op_text(wf_parser *p)
     const reading *r = wf_current_scope(p)->formatted;
     weft_op *op = wf_finish_op(p, WF_FORM_CUSTOM, WF_TERMS_OF(r->operand_types),
                                WF_TERMS_OF(r->result_types), r->properties, r->attributes);
-    op->syntax = r->syntax;
+    wf_op_set_syntax(op, r->syntax);
     return op;
 }

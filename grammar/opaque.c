@@ -429,7 +429,7 @@ weft_op *wf_end_opaque(wf_parser *p)
     size_t bindings_end = p->bindings.count;
     weft_op *op = wf_finish_op(p, WF_FORM_OPAQUE, (wf_terms){NULL, wf_operand_count(p)},
                                (wf_terms){NULL, wf_named_result_count(p)}, NULL, NULL);
-    op->syntax = syntax;
+    wf_op_set_syntax(op, syntax);
     for (size_t i = scope->base.bindings; i < bindings_end; i++)
         p->bindings.items[i]->op = op;
     return op;

@@ -70,7 +70,7 @@ static void wf_yyerror(const wf_source_span *span, wf_parser *p, const char *mes
 }
 
 %token START_FILE START_TERM START_TYPE START_ATTRIBUTE START_AFFINE_MAP START_LOCATION
-%token END_OF_OP END_OF_ALIASES
+%token END_OF_OP END_OF_ALIASES END_OF_ARGUMENTS
 %token VALUE "a %value" LABEL "a ^label" SYMBOL "a @symbol" STRING "a string" WORD "a name"
 %token INTEGER "an integer" FLOAT "a float" ARROW "'->'" RESOURCES "'{-#'" ELEMENTS "'dense<'"
 %token LOCATION_ALIAS ATTRIBUTE_ALIAS "an #alias" TYPE_ALIAS "a !type alias"
@@ -197,12 +197,13 @@ device:
 ;
 
 function_head:
-  FUNC visibility symbol '(' function_arguments ')' function_results keyword_attributes
+  FUNC visibility symbol function_arguments ')' function_results keyword_attributes
     { wf_begin_op(p, @1);
       $$ = wf_read_function_head(p, @visibility, $symbol, $function_results, $keyword_attributes); }
 ;
 visibility: %empty | VISIBILITY;
-function_arguments: %empty | function_argument_list;
+function_arguments: arguments_start | arguments_start function_argument_list | arguments_start END_OF_ARGUMENTS;
+arguments_start: '(' { wf_read_named_arguments(p, @1); };
 function_argument_list: function_argument | function_argument_list ',' function_argument;
 function_argument:
   VALUE ':' type attributes location { wf_push_argument(p, @1, $3, $4, $5); }
@@ -426,7 +427,8 @@ static const char *name_of_choice(const bool *expected)
 static bool is_shortcut(yysymbol_kind_t token)
 {
     return token == YYSYMBOL_KNOWN_DICTIONARY || token == YYSYMBOL_END_OF_OP ||
-           token == YYSYMBOL_END_OF_ALIASES ||
+           token == YYSYMBOL_END_OF_ALIASES || token == YYSYMBOL_END_OF_ARGUMENTS ||
+          
            token == YYSYMBOL_KNOWN_LOCATION || token == YYSYMBOL_LOCATION_ALIAS;
 }
 

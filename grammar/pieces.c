@@ -102,21 +102,38 @@ static const wf_term *scan_keyword(wf_parser *p, uint32_t *offset)
     return wf_term_leaf(p->module, WF_TEXT, word);
 }
 
-/* Decimal digits that are a whole value; or NULL. */
-static const wf_term *scan_plain_integer(wf_parser *p, uint32_t *offset)
+/* Past the digits or the string without escapes that is all of an entry's value, or else `begin`.
+ */
+static uint32_t skip_plain_literal(const wf_parser *p, uint32_t begin)
 {
     enum {
         SAFE_DIGITS = 18
     };
-    wf_source_span span = {wf_skip_blanks(p, *offset), 0};
+    uint32_t end = begin;
+    if (p->text[begin] == '"') {
+        end += 1 + (uint32_t)strcspn(p->text + begin + 1, "\"\\\n");
+        if (p->text[end++] != '"')
+            return begin;
+    } else {
+        while (wf_is_digit(p->text[end]) && end - begin < SAFE_DIGITS)
+            end++;
+    }
+    return p->text[end] == ',' || p->text[end] == '}' ? end : begin;
+}
+
+/* Names and serial numbers are mostly unique, and a table of them all would not fit in the cache.
+ * So such a literal is shared only with a recent one. */
+static const wf_term *read_plain_literal(wf_parser *p, wf_str text)
+{
+    const wf_term **recent = &p->recent_literals[wf_hash(text) % p->literal_slots];
+    if (*recent && wf_str_equal((*recent)->text, text))
+        return *recent;
     int64_t value = 0;
-    for (span.end = span.begin;
-         wf_is_digit(p->text[span.end]) && span.end - span.begin < SAFE_DIGITS; span.end++)
-        value = value * 10 + (p->text[span.end] - '0');
-    if (span.end == span.begin || (p->text[span.end] != ',' && p->text[span.end] != '}'))
-        return NULL;
-    *offset = span.end;
-    return wf_term_get(p->module, WF_INTEGER, wf_span_text(p, span), WF_INTS(value), WF_NO_TERMS);
+    bool is_integer = text.data[0] != '"';
+    for (size_t i = 0; is_integer && i < text.length; i++)
+        value = value * 10 + (text.data[i] - '0');
+    return *recent = wf_term_create(p->module, is_integer ? WF_INTEGER : WF_STRING, text,
+                                    (wf_ints){&value, is_integer});
 }
 
 /* The first ',' or '}' outside brackets, unless that is far away. Only a guess, as in recall.c. */
@@ -147,9 +164,15 @@ static const wf_term *scan_entry(wf_parser *p, uint32_t *offset, bool allows_key
     *offset = key.end = p->text[key.begin] == '"' ? wf_skip_string(p, key.begin) : key.end;
     if (!wf_accept_char(p, offset, '='))
         return wf_read_entry(p, key, NULL);
-    const wf_term *value = scan_plain_integer(p, offset);
-    if (value || (allows_keywords && (value = scan_keyword(p, offset))))
-        return wf_read_entry(p, key, value);
+    wf_source_span literal = {wf_skip_blanks(p, *offset), 0};
+    literal.end = skip_plain_literal(p, literal.begin);
+    if (literal.end > literal.begin) {
+        *offset = literal.end;
+        return wf_read_entry(p, key, read_plain_literal(p, wf_span_text(p, literal)));
+    }
+    const wf_term *keyword = allows_keywords ? scan_keyword(p, offset) : NULL;
+    if (keyword)
+        return wf_read_entry(p, key, keyword);
 
     wf_source_span whole = {key.begin, guess_entry_end(p, *offset)};
     const wf_term *entry = wf_recall_exactly(p, whole);

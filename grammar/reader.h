@@ -79,7 +79,9 @@ typedef struct wf_parser {
     const char *error, *note, *next_note;
     uint32_t error_offset, note_offset;
 
-    wf_map spellings; /* see recall.c */
+    wf_map spellings;                /* see recall.c */
+    const wf_term **recent_literals; /* by a hash of their text */
+    size_t literal_slots;
     wf_table aliases, values;
     wf_map labels;
     bool sees_module_aliases;

@@ -103,10 +103,10 @@ static void link_use(wf_parser *p, wf_use *use, const wf_value_name *name, const
                 wf_spell(p->scratch, value->type));
     }
     wf_use_set(use, value);
-    use->type = type;
+    wf_use_set_type(use, type);
     use->offset = name->offset;
-    use->spells_zero = name->numbered && value->group_size <= 1;
-    use->omits_zero = !name->numbered && value->group_size > 1;
+    use->spells_zero = name->numbered && !wf_shares_name(value);
+    use->omits_zero = !name->numbered && wf_shares_name(value);
 }
 
 void wf_resolve_use(wf_parser *p, wf_use *use, wf_value_name name, const wf_term *type)

@@ -121,7 +121,7 @@ static void retype_op(assigner *a, const wf_tensor_graph *graph, weft_op *op)
             in_dram(a, wf_operand_type(op, i)) != wf_operand_type(op, i))
             retype(a, NULL, wf_operand(op, i));
     if (op->form == WF_FORM_OPAQUE)
-        op->syntax = in_dram(a, op->syntax);
+        wf_op_set_syntax(op, in_dram(a, wf_syntax(op)));
     /* MLIR wants the value of an arith.constant to have the type of its result. */
     if (wf_code(op) == WF_OP_CONSTANT && wf_as(wf_attr(op, "value"), WF_ELEMENTS)) {
         const wf_term *value = wf_resolve(wf_attr(op, "value"));

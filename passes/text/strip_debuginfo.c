@@ -42,9 +42,9 @@ static void strip_op(bool *used, weft_op *op)
     op->location = NULL;
     mark(used, op->properties);
     mark(used, op->attributes);
-    mark(used, op->syntax);
+    mark(used, wf_syntax(op));
     for (size_t i = 0; i < op->operand_count; i++)
-        mark(used, op->operands[i].type);
+        mark(used, wf_operand_type(op, i));
     for (size_t i = 0; i < op->result_count; i++)
         mark(used, op->results[i].type);
     for (size_t i = 0; i < op->region_count; i++)
@@ -70,7 +70,7 @@ static bool strip_debuginfo(wf_pass_run *run)
 {
     WF_WALK (op, run->module->root)
         if (op->form == WF_FORM_OPAQUE)
-            op->syntax = strip_syntax(run->arena, op->syntax);
+            wf_op_set_syntax(op, strip_syntax(run->arena, wf_syntax(op)));
     bool *used = WF_NEW_ARRAY(run->arena, bool, run->module->term_count);
     WF_WALK (op, run->module->root)
         strip_op(used, op);

@@ -37,7 +37,7 @@ static bool is_foreign_op(wf_map *known, const weft_op *op)
     if (wf_code(op) == WF_OP_FUNC)
         return wf_is_foreign(known, wf_func_type(op));
     bool is_foreign = !wf_is_upstream_name(wf_str_of(op->name->full)) ||
-                      wf_is_foreign(known, op->properties) || wf_is_foreign(known, op->syntax);
+                      wf_is_foreign(known, op->properties) || wf_is_foreign(known, wf_syntax(op));
     for (size_t i = 0; i < op->result_count; i++)
         is_foreign |= wf_is_foreign(known, op->results[i].type);
     return is_foreign;

@@ -1,12 +1,12 @@
 /* Changing ops and values. The verifier judges the result later; the checks here refuse
  * only what it could not survive or would not see, such as an edit that an opaque op's text would
  * hide. */
+#include "passes/buffer/edit.h"
 #include "api/api.h"
 #include "ir/attr.h"
 #include "ir/func.h"
 #include "ir/names.h"
 #include "ir/verify.h"
-#include "passes/buffer/edit.h"
 
 typedef void set_fn(weft_op *op, const char *key, const wf_term *value);
 
@@ -139,8 +139,7 @@ weft_status weft_op_set_successors(weft_op *op, weft_block *const *blocks, size_
     if (!wf_check_subject(__func__, op) || !check_successors(__func__, op, blocks, count))
         return WEFT_ERROR_USAGE;
     WF_GUARD(guard, op->module->context, WEFT_ERROR_MEMORY);
-    op->successors = count ? wf_duplicate(op->module->arena, blocks, count * sizeof(weft_block *)) : NULL;
-    op->successor_count = (uint32_t)count;
+    wf_op_set_successors(op, blocks, count);
     wf_guard_leave(&guard);
     wf_mark_reshaped(op->module);
     return WEFT_OK;

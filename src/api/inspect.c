@@ -125,7 +125,7 @@ size_t weft_op_successor_count(const weft_op *op)
 
 weft_block *weft_op_successor(const weft_op *op, size_t index)
 {
-    return index < weft_op_successor_count(op) ? op->successors[index] : NULL;
+    return index < weft_op_successor_count(op) ? wf_successors(op)[index] : NULL;
 }
 
 weft_block *weft_op_body(const weft_op *op)

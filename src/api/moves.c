@@ -102,7 +102,7 @@ weft_status weft_op_move_to_end(weft_op *op, weft_block *block)
 static void link_to_outside(weft_op *clone, const weft_op *op)
 {
     for (size_t i = 0; i < op->successor_count; i++)
-        clone->successors[i] = op->successors[i];
+        wf_successors(clone)[i] = wf_successors(op)[i];
     const weft_op *original = op;
     WF_WALK (copy, clone) {
         for (size_t i = 0; i < copy->operand_count; i++) {

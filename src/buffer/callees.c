@@ -97,7 +97,7 @@ static void find_named_functions(finder *f)
             continue;
         note_names(f, op, op->properties);
         note_names(f, op, op->attributes);
-        note_names(f, op, op->form == WF_FORM_OPAQUE ? op->syntax : NULL);
+        note_names(f, op, op->form == WF_FORM_OPAQUE ? wf_syntax(op) : NULL);
     }
 }
 

@@ -95,7 +95,7 @@ static const wf_use *use_within(const checker *c, const wf_root *root, uint32_t 
 static void follow_branch(checker *c, const weft_block *block, const wf_root *root)
 {
     for (size_t i = 0; i < block->last->successor_count; i++) {
-        const weft_block *next = block->last->successors[i];
+        const weft_block *next = wf_successors(block->last)[i];
         if (c->visits[next->id] == c->search || !next->first || next == wf_value_block(root->value))
             continue;
         c->visits[next->id] = c->search;

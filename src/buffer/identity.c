@@ -219,7 +219,7 @@ static void add_values_of(wf_identities *ids, weft_op *op)
     for (size_t i = 0; i < op->result_count; i++)
         add_value(ids, &op->results[i]);
     for (size_t i = 0; i < op->successor_count; i++)
-        WF_PUSH(ids->arena, ids->branches_to[op->successors[i]->id], op);
+        WF_PUSH(ids->arena, ids->branches_to[wf_successors(op)[i]->id], op);
     if (wf_runs_regions(op))
         WF_EACH_CHILD_BLOCK (block, op)
             WF_EACH (weft_value *, argument, block->arguments)

@@ -120,6 +120,6 @@ weft_op *wf_build_like(wf_cursor where, const weft_op *model, wf_values operands
                                                      .attributes = model->attributes,
                                                      .origin = model});
     op->form = model->form;
-    op->syntax = model->syntax;
+    wf_op_set_syntax(op, wf_syntax(model));
     return op;
 }

@@ -124,7 +124,7 @@ static bool has_tensors(const wf_node *node)
     for (size_t i = 0; i < op->result_count; i++)
         if (node->results[i])
             return true;
-    return op->form == WF_FORM_OPAQUE && wf_may_mention_tensor(op->syntax);
+    return op->form == WF_FORM_OPAQUE && wf_may_mention_tensor(wf_syntax(op));
 }
 
 static const char *why_foreign(const wf_tensor_graph *graph, const wf_node *node)

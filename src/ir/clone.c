@@ -70,7 +70,7 @@ static weft_op *clone_shell(cloner *c, const weft_op *original)
     op->properties = original->properties;
     op->attributes = original->attributes;
     op->location = original->location;
-    op->syntax = original->syntax;
+    wf_op_set_syntax(op, wf_syntax(original));
     op->offset = original->offset;
     op->form = original->form;
     for (size_t i = 0; i < op->result_count; i++)
@@ -104,7 +104,7 @@ static void link_op(cloner *c, const weft_op *original)
         use->offset = old->offset;
         if (!wf_same(old->value->type, use->value->type))
             continue;
-        use->type = old->type;
+        wf_use_set_type(use, wf_use_type(old));
         if (c->keeps_outside)
             continue;
         use->spells_zero = old->spells_zero;
@@ -112,11 +112,10 @@ static void link_op(cloner *c, const weft_op *original)
     }
     if (!original->successor_count)
         return;
-    op->successors = WF_NEW_ARRAY(c->module->arena, weft_block *, original->successor_count);
-    op->successor_count = original->successor_count;
+    wf_op_set_successors(op, wf_successors(original), original->successor_count);
     for (size_t i = 0; i < op->successor_count; i++) {
-        weft_block *copy = *copy_of(c, original->successors[i]);
-        op->successors[i] = copy || !c->keeps_outside ? copy : original->successors[i];
+        weft_block *copy = *copy_of(c, wf_successors(original)[i]);
+        wf_successors(op)[i] = copy || !c->keeps_outside ? copy : wf_successors(original)[i];
     }
 }
 

@@ -50,8 +50,8 @@ bool wf_mark_repeating_blocks(wf_arena *arena, const weft_region *region, bool *
     for (size_t i = blocks.count; i-- > 0;) {
         const weft_op *last = blocks.items[i]->last;
         for (size_t k = 0; k < last->successor_count; k++)
-            if (last->successors[k]->last)
-                lowest_target = wf_min(lowest_target, last->successors[k]->last->position);
+            if (wf_successors(last)[k]->last)
+                lowest_target = wf_min(lowest_target, wf_successors(last)[k]->last->position);
         any |= lowest_target <= last->position;
         if (repeats)
             repeats[blocks.items[i]->id] = lowest_target <= last->position;

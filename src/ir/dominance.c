@@ -37,7 +37,7 @@ static void search(graph *g, const weft_block *entry, wf_dominance *table)
             at = from->parent;
             continue;
         }
-        const weft_block *successor = last->successors[from->successors_seen++];
+        const weft_block *successor = wf_successors(last)[from->successors_seen++];
         uint32_t known = table[successor->id].first;
         uint32_t to = known ? known : add_node(g, successor, at, table);
         WF_PUSH(g->arena, g->nodes[to].predecessors, at);

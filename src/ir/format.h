@@ -37,7 +37,7 @@
  * The rest:
  *   $attrs             a blank and the dictionary of all that the format does not name, if any
  *   $keyword_attrs     the same, where a value may be a bare word. It is read as WF_TEXT.
- *   $braces            {text}, which is kept in op->syntax
+ *   $braces            {text}, which is kept in wf_syntax
  *   $arguments         those of the next region's entry block: %a: f32, %b: f32
  *   $region            $region<yield> may leave out an scf.yield that has no operands
  *   $[ ... $]          is read if its first part is there, and printed if it has anything to say

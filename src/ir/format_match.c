@@ -28,7 +28,7 @@ static bool can_say(const weft_op *op, const wf_format_step *step, const wf_term
     case WF_STEP_CONSTANT:
         return wf_same(wf_type_of_attr(attr), op->results[0].type);
     case WF_STEP_INT_AS_READ:
-        return op->syntax && is_int_of_type(attr, "i64");
+        return wf_syntax(op) && is_int_of_type(attr, "i64");
     case WF_STEP_INT:
         return is_int_of_type(attr, "i64");
     case WF_STEP_ENUM:
@@ -164,7 +164,7 @@ static bool step_fits(const wf_format_match *m, const wf_format_step *step)
     case WF_STEP_TENSORS:
         return has_result_for_each_tensor(op, m->groups[wf_named_group(wf_step_key(step))]);
     case WF_STEP_BRACES:
-        return op->syntax;
+        return wf_syntax(op);
     case WF_STEP_ARGUMENTS:
         return wf_body(op) && !wf_body(op)->label.length;
     default:

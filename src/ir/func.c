@@ -71,7 +71,7 @@ static int64_t loop_bound(const weft_op *loop, size_t operand)
 {
     int64_t value = wf_constant_value(wf_operand(loop, operand));
     const wf_term *type = wf_as(wf_operand_type(loop, operand), WF_INTEGER_TYPE);
-    bool is_unsigned = wf_attr(loop, "unsignedCmp") != NULL;
+    bool is_unsigned = wf_is_unsigned_loop(loop);
     int64_t width = type ? type->ints.items[0] : 64;
     if (value == WF_UNKNOWN || width >= 63 || width < 1)
         return is_unsigned && value < 0 ? WF_UNKNOWN : value;
@@ -137,4 +137,9 @@ weft_op *wf_callee(wf_symbols *symbols, const weft_op *call)
     for (size_t i = 1; found && wf_symbol_name(path, i).data; i++)
         found = wf_symbols_find(symbols, found, wf_symbol_name(path, i));
     return found;
+}
+
+bool wf_is_unsigned_loop(const weft_op *loop)
+{
+    return wf_attr(loop, "unsignedCmp");
 }

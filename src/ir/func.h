@@ -37,6 +37,8 @@ int64_t wf_constant_value(const weft_value *value);
 enum {
     WF_FOR_CONTROL_OPERANDS = 3
 };
+/* Whether an scf.for compares its bounds as unsigned numbers. */
+bool wf_is_unsigned_loop(const weft_op *loop);
 /* WF_UNKNOWN unless the bounds and the step are constants. */
 int64_t wf_trip_count(const weft_op *loop);
 

@@ -10,7 +10,7 @@ weft_module *wf_module_create(weft_context *context)
     module->arena = arena;
     module->meanings = module->op_names = module->names_by_tag = module->indexed_keys =
         (wf_map){.arena = arena};
-    module->warned_spaces = (wf_map){.arena = arena};
+    module->warned_spaces = module->respelled_types = (wf_map){.arena = arena};
     module->key = module->draft = (wf_text){.arena = arena};
     module->unit = wf_unit_attr(module);
 

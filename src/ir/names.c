@@ -43,8 +43,9 @@ static wf_str keep(weft_module *module, wf_str name)
 static void leave_group(weft_value *value)
 {
     weft_value *first = value - value->group_index;
-    for (uint32_t i = 0, count = value->group_size; i < count; i++) {
-        first[i].group_index = first[i].group_size = 0;
+    for (size_t i = 0, count = value->is_grouped ? wf_group_size(first) : 0; i < count; i++) {
+        first[i].group_index = 0;
+        first[i].is_grouped = false;
         first[i].name_is_hint = true;
     }
 }
@@ -72,7 +73,7 @@ void wf_name_after(weft_value *value, const weft_value *other, const char *suffi
     wf_put_str(hint, other->name);
     if (*suffix && hint->length > LONGEST_STEM)
         hint->length = LONGEST_STEM;
-    if (other->group_size > 1) {
+    if (wf_shares_name(other)) {
         wf_put_char(hint, '_');
         wf_put_int(hint, other->group_index);
     }
@@ -135,7 +136,7 @@ static bool op_needs_names(const weft_op *op)
 
 wf_terms wf_opaque_pieces(const weft_op *op)
 {
-    return op->form == WF_FORM_OPAQUE ? op->syntax->children : WF_NO_TERMS;
+    return op->form == WF_FORM_OPAQUE ? wf_syntax(op)->children : WF_NO_TERMS;
 }
 
 wf_str wf_bound_name(const wf_term *piece)
@@ -199,8 +200,8 @@ static void group_if_nameless(weft_op *op)
         if (op->results[i].name.length)
             return;
     for (uint32_t i = 0; i < op->result_count; i++) {
-        op->results[i].group_index = i;
-        op->results[i].group_size = op->result_count > 1 ? op->result_count : 0;
+        op->results[i].group_index = i & WF_MAX_GROUP_INDEX;
+        op->results[i].is_grouped = op->result_count > 1;
     }
 }
 
@@ -209,7 +210,7 @@ static void settle_op(namer *n, weft_op *op)
     if (results_need_names(op)) {
         group_if_nameless(op);
         for (size_t i = 0, count; i < op->result_count; i += count) {
-            count = op->results[i].group_size ? op->results[i].group_size : 1;
+            count = wf_group_size(&op->results[i]);
             settle_group(n, &op->results[i], count);
         }
     }
@@ -290,7 +291,7 @@ void wf_put_value(wf_text *text, const weft_value *value)
 {
     wf_put_char(text, '%');
     wf_put_str(text, value->name);
-    if (value->group_size > 1) {
+    if (wf_shares_name(value)) {
         wf_put_char(text, '#');
         wf_put_int(text, value->group_index);
     }

@@ -139,14 +139,66 @@ weft_op *wf_op_allocate(weft_module *module, const wf_op_name *name, size_t oper
     return op;
 }
 
+static wf_op_extras *renew_extras(weft_op *op, weft_region *const *regions, size_t count)
+{
+    wf_op_extras *extras =
+        wf_alloc_zeroed(op->module->arena, 1, sizeof *extras + count * sizeof(weft_region *));
+    if (op->regions)
+        *extras = *wf_extras_of(op);
+    for (size_t i = 0; i < count; i++)
+        extras->regions[i] = regions[i];
+    op->regions = extras->regions;
+    op->region_count = (uint32_t)count;
+    return extras;
+}
+
+static wf_op_extras *extras_to_change(weft_op *op)
+{
+    return op->regions ? wf_extras_of(op) : renew_extras(op, NULL, 0);
+}
+
 void wf_op_set_regions(weft_op *op, weft_region *const *regions, size_t count)
 {
-    op->regions = wf_duplicate(op->module->arena, regions, count * sizeof(weft_region *));
-    op->region_count = (uint32_t)count;
+    renew_extras(op, regions, count);
     for (uint32_t i = 0; i < op->region_count; i++) {
         regions[i]->op = op;
         regions[i]->index = i;
     }
+}
+
+void wf_op_set_successors(weft_op *op, weft_block *const *blocks, size_t count)
+{
+    weft_block **copy = wf_duplicate(op->module->arena, blocks, count * sizeof(weft_block *));
+    extras_to_change(op)->successors = copy;
+    op->successor_count = (uint32_t)count;
+}
+
+void wf_op_set_syntax(weft_op *op, const wf_term *syntax)
+{
+    if (syntax != wf_syntax(op))
+        extras_to_change(op)->syntax = syntax;
+}
+
+size_t wf_group_size(const weft_value *first)
+{
+    size_t size = 1;
+    while (first->is_grouped && first->index + size < first->op->result_count &&
+           first[size].group_index)
+        size++;
+    return size;
+}
+
+const wf_term *wf_respelled_type(const wf_use *use)
+{
+    return wf_map_get(&use->op->module->respelled_types, WF_KEY(use));
+}
+
+void wf_use_set_type(wf_use *use, const wf_term *type)
+{
+    bool differs = type && type != use->value->type;
+    if (differs)
+        *wf_map_slot(&use->op->module->respelled_types, WF_KEY(use)) = (void *)type;
+    use->respells_type = differs;
 }
 
 /* Where the two forms hold different parts, the parts are in the form of the op that they came
@@ -237,7 +289,7 @@ void wf_use_set(wf_use *use, weft_value *value)
 {
     unlink_use(use);
     use->value = value;
-    use->type = NULL;
+    use->respells_type = false;
     use->spells_zero = use->omits_zero = false;
     if (!value)
         return;
@@ -259,7 +311,7 @@ void wf_value_set_type(weft_value *value, const wf_term *type)
 {
     value->type = type;
     WF_EACH_USE (use, value)
-        use->type = NULL;
+        use->respells_type = false;
 }
 
 weft_region *wf_region_create(weft_module *module)

@@ -2,22 +2,24 @@
  *
  * An op read in a custom form holds the same operands and properties as its generic form would,
  * so passes need not know which was written. An op in a custom form that weft does not know is
- * opaque: its `syntax` is the text, its operands are the values that the text mentions, and the
+ * opaque: its wf_syntax is the text, its operands are the values that the text mentions, and the
  * types of its results, and of names that it binds, are NULL until a typed use reveals them. */
 #ifndef WEFT_IR_OP_H
 #define WEFT_IR_OP_H
 
 #include "ir/descriptor.h"
 
+#define WF_MAX_GROUP_INDEX ((1U << 29) - 1)
+
 /* One operand of an op, and a link in its value's list of uses. */
 typedef struct wf_use {
     weft_value *value;
-    const wf_term *type; /* as spelled here; NULL where the syntax gives none */
     weft_op *op;
     struct wf_use *next, **link;
-    uint32_t offset;  /* in the source */
-    bool spells_zero; /* %x#0 where %x would do */
-    bool omits_zero;  /* %x for the first of %x:2 */
+    uint32_t offset;    /* in the source */
+    bool respells_type; /* see wf_use_type */
+    bool spells_zero;   /* %x#0 where %x would do */
+    bool omits_zero;    /* %x for the first of %x:2 */
 } wf_use;
 
 struct weft_value {
@@ -27,11 +29,12 @@ struct weft_value {
     weft_block *block; /* the block it is an argument of, or NULL */
     wf_str name;       /* without the %, and shared by all the results of %name:count */
     uint32_t id;
-    uint32_t index;                   /* among the results or arguments */
-    uint32_t offset;                  /* in the source */
-    uint32_t group_index, group_size; /* group_size is 0 for a name with no :count */
-    bool bound;                       /* by the text of an opaque op, for its regions */
-    bool name_is_hint;                /* see wf_settle_names */
+    uint32_t index;            /* among the results or arguments */
+    uint32_t offset;           /* in the source */
+    unsigned group_index : 29; /* the 1 in %name#1 */
+    bool is_grouped : 1;       /* its name is written with a :count */
+    bool bound : 1;            /* by the text of an opaque op, for its regions */
+    bool name_is_hint : 1;     /* see wf_settle_names */
 };
 
 /* Only the arguments of blocks have a location of their own. */
@@ -59,18 +62,41 @@ struct weft_op {
     weft_op *previous, *next;
     wf_use *operands;
     weft_value *results;
-    weft_region **regions;
-    weft_block **successors;
+    weft_region **regions; /* those of its wf_op_extras, or NULL if it has none */
     uint32_t operand_count, result_count, region_count, successor_count;
     const wf_term *properties, *attributes; /* dictionaries, or NULL */
     const wf_term *location;                /* a place (see wf_put_place), or NULL */
-    /* Opaque: the text after the name. Custom: the symbol that it defines, or see ir/format.h. */
-    const wf_term *syntax;
     uint32_t id;
     uint32_t position; /* see wf_number_ops */
     uint32_t offset;   /* in the source, or that of the op it was made from; or WF_NOWHERE */
     wf_form form;
 };
+
+/* What few ops have. */
+typedef struct wf_op_extras {
+    const wf_term *syntax;
+    weft_block **successors;
+    weft_region *regions[];
+} wf_op_extras;
+
+static inline wf_op_extras *wf_extras_of(const weft_op *op)
+{
+    return op->regions ? (wf_op_extras *)((char *)op->regions - offsetof(wf_op_extras, regions))
+                       : NULL;
+}
+
+/* Of an opaque op, the text after its name. Of a custom form, the symbol that it defines as it was
+ * spelled, or what ir/format.h says. Else NULL. */
+static inline const wf_term *wf_syntax(const weft_op *op)
+{
+    return op->regions ? wf_extras_of(op)->syntax : NULL;
+}
+
+/* Only of an op that has some. */
+static inline weft_block **wf_successors(const weft_op *op)
+{
+    return wf_extras_of(op)->successors;
+}
 
 struct weft_block {
     weft_module *module;
@@ -109,10 +135,25 @@ static inline weft_value *wf_operand(const weft_op *op, size_t index)
     return op->operands[index].value;
 }
 
+/* Whether other results have its name, so that a use must say which it means. */
+static inline bool wf_shares_name(const weft_value *value)
+{
+    return value->is_grouped &&
+           (value->group_index ||
+            (value->index + 1 < value->op->result_count && value[1].group_index));
+}
+
+/* The count in %name:count for the first of those results, and 1 for a value without one. */
+size_t wf_group_size(const weft_value *first);
+
+const wf_term *wf_respelled_type(const wf_use *use);
+/* Gives the use a spelling of the type that need not be the value's. */
+void wf_use_set_type(wf_use *use, const wf_term *type);
+
 /* The type as this use spells it. */
 static inline const wf_term *wf_use_type(const wf_use *use)
 {
-    return use->type ? use->type : use->value->type;
+    return use->respells_type ? wf_respelled_type(use) : use->value->type;
 }
 
 static inline const wf_term *wf_operand_type(const weft_op *op, size_t index)
@@ -253,6 +294,8 @@ weft_value *wf_block_add_argument(weft_block *block, const wf_term *type);
 weft_op *wf_op_allocate(weft_module *module, const wf_op_name *name, size_t operand_count,
                         size_t result_count);
 void wf_op_set_regions(weft_op *op, weft_region *const *regions, size_t count);
+void wf_op_set_successors(weft_op *op, weft_block *const *blocks, size_t count);
+void wf_op_set_syntax(weft_op *op, const wf_term *syntax);
 weft_value *wf_value_create(weft_module *module);
 
 #endif

@@ -23,7 +23,7 @@ static void print_generic(wf_printer *p, const weft_op *op)
     wf_put_char(&p->writer.text, ')');
     for (size_t i = 0; i < op->successor_count; i++) {
         wf_put(&p->writer.text, i ? ", ^" : "[^");
-        wf_put_str(&p->writer.text, op->successors[i]->label);
+        wf_put_str(&p->writer.text, wf_successors(op)[i]->label);
         wf_put(&p->writer.text, i + 1 == op->successor_count ? "]" : "");
     }
     if (op->properties) {
@@ -46,8 +46,8 @@ static void print_generic(wf_printer *p, const weft_op *op)
 
 static void print_opaque(wf_printer *p, const weft_op *op)
 {
-    wf_str rest = op->syntax->text;
-    WF_EACH (const wf_term *const, piece, op->syntax->children) {
+    wf_str rest = wf_syntax(op)->text;
+    WF_EACH (const wf_term *const, piece, wf_syntax(op)->children) {
         wf_put_str(&p->writer.text, wf_str_split(&rest, '\0'));
         if ((*piece)->kind == WF_MENTION)
             wf_print_use(p, &op->operands[(*piece)->ints.items[0]]);
@@ -89,9 +89,9 @@ static void print_results(wf_printer *p, const weft_op *op)
             continue;
         wf_put_str(&p->writer.text, i ? WF_STR(", %") : WF_STR("%"));
         wf_put_str(&p->writer.text, result->name);
-        if (result->group_size) {
+        if (result->is_grouped) {
             wf_put_char(&p->writer.text, ':');
-            wf_put_int(&p->writer.text, result->group_size);
+            wf_put_int(&p->writer.text, (int64_t)wf_group_size(result));
         }
     }
     wf_put(&p->writer.text, " = ");
@@ -210,8 +210,8 @@ static void add_op_expansion(int64_t *bytes, const weft_op *op)
     add_expansion(bytes, op->attributes);
     add_expansion(bytes, op->location);
     /* A location's alias may have been defined only after the term around it was measured. */
-    for (size_t i = 0; op->syntax && i < op->syntax->children.count; i++) {
-        const wf_term *piece = wf_child(op->syntax, i);
+    for (size_t i = 0; wf_syntax(op) && i < wf_syntax(op)->children.count; i++) {
+        const wf_term *piece = wf_child(wf_syntax(op), i);
         add_expansion(bytes, piece);
         add_expansion(bytes, piece->kind == WF_LOCATION ? wf_child(piece, 0) : NULL);
     }

@@ -135,7 +135,7 @@ static void print_part(formatter *f, const wf_format_step *step)
         print_dictionary(f, step);
         break;
     case WF_STEP_BRACES:
-        wf_print_term(p, op->syntax);
+        wf_print_term(p, wf_syntax(op));
         break;
     case WF_STEP_ARGUMENTS:
         wf_print_arguments(p, wf_body(op));

@@ -94,8 +94,8 @@ void wf_print_arguments(wf_printer *p, const weft_block *block)
 
 void wf_print_symbol_name(wf_printer *p, const weft_op *op, wf_str name)
 {
-    if (wf_as(op->syntax, WF_SYMBOL) && wf_str_equal(wf_symbol_name(op->syntax, 0), name))
-        wf_put_term(&p->writer.text, op->syntax);
+    if (wf_as(wf_syntax(op), WF_SYMBOL) && wf_str_equal(wf_symbol_name(wf_syntax(op), 0), name))
+        wf_put_term(&p->writer.text, wf_syntax(op));
     else
         wf_put_symbol(&p->writer.text, name);
 }

@@ -49,7 +49,8 @@ static void update_arguments(const rewriter *r, const weft_block *block, uint32_
 
 static void update_operand(const rewriter *r, wf_use *use)
 {
-    update(r, &use->type, use->op->offset);
+    if (use->respells_type)
+        wf_use_set_type(use, rewritten(r, wf_use_type(use), use->op->offset));
     weft_value *value = use->value;
     /* A bound name can be reached only through its uses. */
     if (value && value->bound && !r->retyped[value->id]) {
@@ -67,7 +68,8 @@ static void update_op(const rewriter *r, weft_op *op)
         WF_EACH_BLOCK (block, op->regions[i])
             update_arguments(r, block, op->offset);
     }
-    update(r, &op->syntax, op->offset);
+    if (wf_syntax(op))
+        wf_op_set_syntax(op, rewritten(r, wf_syntax(op), op->offset));
     update(r, &op->properties, op->offset);
     update(r, &op->attributes, op->offset);
     for (size_t i = 0; i < op->operand_count; i++)

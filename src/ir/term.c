@@ -126,6 +126,11 @@ const wf_term *wf_term_get(weft_module *module, wf_kind kind, wf_str text, wf_in
     return term ? term : intern(module, &model, hash);
 }
 
+const wf_term *wf_term_create(weft_module *module, wf_kind kind, wf_str text, wf_ints ints)
+{
+    return create(module, &(wf_term){.kind = kind, .text = text, .ints = ints}, WF_STR(""), 0);
+}
+
 const wf_term *wf_typed_term(wf_kind kind, wf_str text, wf_ints ints, const wf_term *type)
 {
     if (text.length > WF_LONG_TEXT) {

@@ -5,7 +5,7 @@
  * and WF_UNKNOWN, the child f32 and the template "tensor<4x?x\0>". So one function prints all
  * terms, one rewrites them, and whatever was read prints as it was spelled.
  *
- * Terms never change, and all but aliases, locations and long ones are interned in their module.
+ * Terms never change, and nearly all are interned in their module.
  * Two spellings of one meaning (through an alias, say) are two terms with one canonical term, which
  * wf_same compares. */
 #ifndef WEFT_IR_TERM_H
@@ -98,6 +98,8 @@ struct wf_term {
 /* Copies its arguments. `text` has one hole for each child. */
 const wf_term *wf_term_get(weft_module *module, wf_kind kind, wf_str text, wf_ints ints,
                            wf_terms children);
+/* A term without children that is not interned, for one that is likely to be unique. */
+const wf_term *wf_term_create(weft_module *module, wf_kind kind, wf_str text, wf_ints ints);
 /* "text : type", made with one copy of the text, which may be very long. */
 const wf_term *wf_typed_term(wf_kind kind, wf_str text, wf_ints ints, const wf_term *type);
 const wf_term *wf_term_leaf(weft_module *module, wf_kind kind, wf_str text);

@@ -103,10 +103,11 @@ static bool verify_operand(const verifier *v, const weft_op *op, size_t index)
     if (fault)
         return refuse_use(v, use, fault);
     const wf_term *type = use->value->type;
-    if (use->type && !wf_same(use->type, type))
+    if (!wf_same(wf_use_type(use), type))
         return refuse_use(v, use,
                           wf_format(v->scratch, "is used as %s, but its type is %s",
-                                    wf_spell(v->scratch, use->type), wf_spell(v->scratch, type)));
+                                    wf_spell(v->scratch, wf_use_type(use)),
+                                    wf_spell(v->scratch, type)));
     return type || op->form == WF_FORM_OPAQUE ||
            refuse_use(v, use, "has no known type, so only an opaque op can use it");
 }
@@ -126,9 +127,9 @@ static bool verify_successors(const weft_op *op)
 {
     const weft_region *region = op->block->region;
     for (size_t i = 0; i < op->successor_count; i++) {
-        if (op->successors[i]->region != region)
+        if (wf_successors(op)[i]->region != region)
             return wf_op_error(op, "'%s' branches to a block of another region", op->name->full);
-        if (op->successors[i] == region->first)
+        if (wf_successors(op)[i] == region->first)
             return wf_op_error(op, "'%s' branches to the entry block of its region",
                                op->name->full);
     }

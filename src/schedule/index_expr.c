@@ -231,7 +231,7 @@ static const wf_expr *from_op(wf_exprs *exprs, const weft_op *op)
 
 bool wf_counts_signed_indices(const weft_op *loop)
 {
-    return wf_as(wf_operand(loop, 0)->type, WF_INDEX_TYPE) && !wf_attr(loop, "unsignedCmp");
+    return wf_as(wf_operand(loop, 0)->type, WF_INDEX_TYPE) && !wf_is_unsigned_loop(loop);
 }
 
 static const wf_expr *from_index(wf_exprs *exprs, const weft_op *loop)

@@ -72,8 +72,8 @@ static descriptor *run_block(machine *m, frame *call, const weft_block *block)
 /* cf.br, or cf.cond_br with no other operand than its condition. */
 static const weft_block *branch_target(const machine *m, const weft_op *branch)
 {
-    return branch
-        ->successors[branch->successor_count > 1 && !machine_operand(m, branch, 0)->offset];
+    return wf_successors(
+        branch)[branch->successor_count > 1 && !machine_operand(m, branch, 0)->offset];
 }
 
 static descriptor *run_function(machine *m, const weft_op *func, const descriptor *arguments)

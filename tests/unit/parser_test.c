@@ -59,7 +59,7 @@ START_TEST(an_opaque_branch_has_successors)
                                         "^a:\n  return\n^b(%x: i1):\n  return\n}");
     const weft_op *branch = fixture_op(module, "cf.cond_br", 0);
     ck_assert_uint_eq(branch->successor_count, 2);
-    ck_assert_ptr_eq(branch->successors[1], fixture_value(module, "x")->block);
+    ck_assert_ptr_eq(wf_successors(branch)[1], fixture_value(module, "x")->block);
 }
 END_TEST
 

@@ -119,7 +119,7 @@ START_TEST(a_branch_stays_in_its_region)
         fixture_parse("func.func @f() {\n\"x.br\"()[^b] : () -> ()\n^b: return }\n"
                       "func.func @g() { return }");
     weft_block *elsewhere = wf_body(fixture_op(module, "func.func", 1));
-    fixture_op(module, "x.br", 0)->successors[0] = elsewhere;
+    wf_successors(fixture_op(module, "x.br", 0))[0] = elsewhere;
     assert_refused(module, "'x.br' branches to a block of another region");
 }
 END_TEST
@@ -180,7 +180,7 @@ static void reach(const weft_block *block, const weft_block *avoided, bool *reac
         return;
     reached[block->id] = true;
     for (size_t i = 0; i < block->last->successor_count; i++)
-        reach(block->last->successors[i], avoided, reached);
+        reach(wf_successors(block->last)[i], avoided, reached);
 }
 
 START_TEST(a_dominator_is_on_every_path)

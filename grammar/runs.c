@@ -1,5 +1,5 @@
-/* Most lines of a large file are generic ops without regions, or definitions of simple locations.
- * A run of either is read here, several times faster than token by token. A line that looks in any
+/* Most lines of a large file are generic ops without regions, arguments or simple locations.
+ * A run of these is read here, several times faster than token by token. A line that looks in any
  * way different is left to the grammar, which also words all syntax errors. */
 #include "grammar/build.h"
 #include "parser.h"
@@ -19,6 +19,47 @@ static inline bool skip_text(const wf_parser *p, uint32_t *offset, const char *t
             return false;
     *offset += length;
     return true;
+}
+
+/* loc("name"), loc("name"(#alias)) or loc("file":1:2), with a string without escapes; or else NULL.
+ */
+static const wf_term *scan_simple_location(wf_parser *p, uint32_t *offset)
+{
+    wf_source_span whole = {*offset, *offset};
+    if (!skip_text(p, &whole.end, "loc(\""))
+        return NULL;
+    wf_source_span place = {whole.end - 1, whole.end};
+    place.end += (uint32_t)strcspn(p->text + place.end, "\"\\\n");
+    if (!skip_text(p, &place.end, "\""))
+        return NULL;
+    if (p->text[place.end] == '(') {
+        wf_source_span alias = {place.end + 1, wf_skip_alias(p, place.end + 1)};
+        whole.end = alias.end;
+        if (alias.end == alias.begin || !skip_text(p, &whole.end, "))"))
+            return NULL;
+        *offset = whole.end;
+        return wf_read_prefixed(p, WF_LOCATION, place, WF_STR("(\0)"),
+                                WF_TERMS(wf_use_location_alias(p, alias, false)));
+    }
+    for (int i = 0; i < 2 && p->text[place.end] == ':' && wf_is_digit(p->text[place.end + 1]); i++)
+        do
+            place.end++;
+        while (wf_is_digit(p->text[place.end]));
+    if (p->text[place.end] != ')')
+        return NULL;
+    *offset = whole.end = place.end + 1;
+    const wf_term *known = wf_recall_exactly(p, whole);
+    return known ? known : wf_remember(p, whole, wf_read_literal(p, WF_LOCATION, place, NULL));
+}
+
+static const wf_term *scan_location(wf_parser *p, uint32_t *offset)
+{
+    uint32_t at = wf_skip_blanks(p, *offset);
+    const wf_term *place = scan_simple_location(p, &at);
+    if (!place)
+        return wf_scan_location(p, offset);
+    *offset = at;
+    return place;
 }
 
 static bool scan_operands(wf_parser *p, uint32_t *offset)
@@ -80,7 +121,7 @@ static bool read_op(wf_parser *p, wf_source_span result, wf_source_span name)
         wf_push_result(p, result, NULL);
     wf_begin_generic_op(p, name);
     weft_op *made = wf_read_generic_op(p, op.properties, op.attributes, op.signature);
-    made->location = wf_scan_location(p, &op.at);
+    made->location = scan_location(p, &op.at);
     wf_lexer_seek(p, op.at);
     return true;
 }
@@ -100,25 +141,26 @@ void wf_read_generic_ops(wf_parser *p, wf_source_span name)
     p->forced_token = TOK_END_OF_OP;
 }
 
-/* loc("name"), or loc("file":1:2), in a string without escapes; or else NULL. */
-static const wf_term *scan_simple_location(wf_parser *p, uint32_t *offset)
+static bool scan_arguments(wf_parser *p, void *argument)
 {
-    wf_source_span whole = {*offset, *offset};
-    if (!skip_text(p, &whole.end, "loc(\""))
-        return NULL;
-    wf_source_span place = {whole.end - 1, whole.end};
-    place.end += (uint32_t)strcspn(p->text + place.end, "\"\\\n");
-    if (!skip_text(p, &place.end, "\""))
-        return NULL;
-    for (int i = 0; i < 2 && p->text[place.end] == ':' && wf_is_digit(p->text[place.end + 1]); i++)
-        do
-            place.end++;
-        while (wf_is_digit(p->text[place.end]));
-    if (p->text[place.end] != ')')
-        return NULL;
-    *offset = whole.end = place.end + 1;
-    const wf_term *known = wf_recall_exactly(p, whole);
-    return known ? known : wf_remember(p, whole, wf_read_literal(p, WF_LOCATION, place, NULL));
+    uint32_t *at = argument;
+    do {
+        wf_source_span name = {wf_skip_blanks(p, *at), 0};
+        *at = name.end = wf_skip_value(p, name.begin);
+        if (name.end == name.begin || !skip_text(p, at, ": "))
+            return false;
+        const wf_term *type = wf_scan_type(p, at), *attributes = wf_scan_dictionary(p, at, false);
+        wf_push_argument(p, name, type, attributes, scan_location(p, at));
+    } while (skip_text(p, at, ","));
+    return p->text[wf_skip_blanks(p, *at)] == ')';
+}
+
+void wf_read_named_arguments(wf_parser *p, wf_source_span bracket)
+{
+    uint32_t at = bracket.end;
+    bool is_read = wf_try(p, scan_arguments, &at);
+    wf_lexer_seek(p, is_read ? at : bracket.end);
+    p->forced_token = is_read ? TOK_END_OF_ARGUMENTS : 0;
 }
 
 void wf_read_location_aliases(wf_parser *p, wf_source_span name)
