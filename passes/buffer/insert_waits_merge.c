@@ -53,10 +53,16 @@ static void close_last_wait(merger *m)
     m->has_computed = false;
 }
 
+/* The block's copies count from 1. */
+static int64_t end_of(const merger *m, int64_t copy)
+{
+    return copy > 0 && m->ends.items ? m->ends.items[copy - 1] : 0;
+}
+
 static void take_wait(merger *m, weft_op *wait)
 {
     int64_t issued = (int64_t)m->ends.count, ended = issued - wf_wait_pending(wait);
-    int64_t end = ended > 0 ? m->ends.items[ended - 1] : 0;
+    int64_t end = end_of(m, ended);
     const weft_op *copy = m->awaited ? wf_map_get(m->awaited, WF_KEY(wait->id)) : NULL;
     /* Copies that follow the last wait start no later for it, as the awaited one is ahead. */
     if (m->last.op && m->last.issued >= ended &&
@@ -84,9 +90,8 @@ static void take_op(merger *m, weft_op *op)
     if (wf_code(op) == WF_OP_WAIT) {
         take_wait(m, op);
     } else if (wf_is_copy(op)) {
-        size_t depth = (size_t)m->device->dma_depth, count = m->ends.count;
         int64_t cycles = known_cycles(m, wf_copy_cycles(m->buffers, m->device, op));
-        int64_t oldest_end = count >= depth ? m->ends.items[count - depth] : 0;
+        int64_t oldest_end = end_of(m, (int64_t)m->ends.count + 1 - m->device->dma_depth);
         WF_PUSH(m->arena, m->ends, wf_clock_copy(&m->clock, oldest_end, cycles));
     } else if (wf_is_compute(op)) {
         if (!m->has_computed)

@@ -10,8 +10,8 @@ enum {
 };
 
 struct wf_aliases {
-    const weft_op *copy;
-    const wf_root *now[FOLLOWED_OPERANDS]; /* each is in scope, or NULL */
+    const wf_root *then[FOLLOWED_OPERANDS]; /* as the copy named them */
+    const wf_root *now[FOLLOWED_OPERANDS];  /* each is in scope, or NULL */
 };
 
 struct wf_carried {
@@ -66,14 +66,16 @@ static void take_in(wf_carried *carried, const weft_op *func)
 
 const wf_aliases *wf_aliases_of(wf_carried *carried, const weft_op *copy)
 {
-    wf_aliases aliases = {.copy = copy};
-    bool any = false;
-    for (size_t i = 0; i < copy->operand_count && i < FOLLOWED_OPERANDS; i++) {
+    wf_aliases aliases = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < copy->operand_count && count < FOLLOWED_OPERANDS; i++) {
         const wf_root *root = wf_root_of(carried->buffers, wf_operand(copy, i));
-        aliases.now[i] = carried->is_followed[root->group] ? root : NULL;
-        any |= aliases.now[i] != NULL;
+        if (root && carried->is_followed[root->group]) {
+            aliases.then[count] = aliases.now[count] = root;
+            count++;
+        }
     }
-    if (!any)
+    if (!count)
         return NULL;
     take_in(carried, wf_enclosing(copy, WF_OP_FUNC));
     return wf_duplicate(carried->buffers->arena, &aliases, sizeof aliases);
@@ -133,7 +135,7 @@ bool wf_is_other_buffer(wf_carried *carried, const wf_aliases *aliases, const wf
 {
     carried->steps += STEPS_PER_QUESTION;
     for (size_t i = 0; aliases && i < FOLLOWED_OPERANDS; i++)
-        if (aliases->now[i] && wf_root_of(carried->buffers, wf_operand(aliases->copy, i)) == then)
+        if (aliases->now[i] && aliases->then[i] == then)
             return !wf_may_be_same(carried->identities, aliases->now[i], now, &carried->steps);
     return false;
 }

@@ -3,6 +3,7 @@
 #include "dialect/weft.h"
 #include "ir/control.h"
 #include "ir/module.h"
+#include "ir/type.h"
 
 enum {
     FEW_ACCESSES = 8 /* to try one by one */
@@ -157,11 +158,17 @@ const wf_flight *wf_youngest_flight(const wf_in_flight *queue)
     return youngest;
 }
 
+/* A select between buffers hides which is which, but touches neither. */
+static bool only_picks(const weft_op *op)
+{
+    return wf_tag_of(op) == WF_ARITH_SELECT && wf_is_memref(op->results[0].type);
+}
+
 wf_hazard wf_hazard_for(wf_in_flight *queue, const weft_op *op)
 {
     wf_hazard hazard = {0};
     wf_effect effect = queue->flights.count ? wf_effect_of(op) : WF_EFFECT_PURE;
-    if (effect == WF_EFFECT_UNKNOWN)
+    if (effect == WF_EFFECT_UNKNOWN && !only_picks(op))
         return (wf_hazard){.flight = wf_youngest_flight(queue)};
     if (effect != WF_EFFECT_COMPUTE && effect != WF_EFFECT_DEALLOC)
         return hazard;
@@ -186,7 +193,7 @@ bool wf_streams(const weft_op *op)
 
 bool wf_drains_when_async(const weft_op *op)
 {
-    return wf_effect_of(op) == WF_EFFECT_UNKNOWN && !wf_lets_copies_pass(op);
+    return wf_effect_of(op) == WF_EFFECT_UNKNOWN && !wf_lets_copies_pass(op) && !only_picks(op);
 }
 
 bool wf_has_control_regions(const weft_op *op)

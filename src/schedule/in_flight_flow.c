@@ -63,7 +63,8 @@ static void note_operands(wf_flow *flow, const weft_op *op)
         void **slot = wf_map_slot(&flow->group_flags, WF_KEY(view->root->group));
         unsigned *flags = *slot = *slot ? *slot : WF_NEW(flow->arena, unsigned);
         *flags |= wf_is_compute(op) ? GROUP_IS_COMPUTED_ON : 0;
-        if (view->elements.offset == WF_UNKNOWN || (view->base && view->base->shift == WF_UNKNOWN))
+        if (view->elements.offset == WF_UNKNOWN || wf_is_picked(view->root) ||
+            (view->base && view->base->shift == WF_UNKNOWN))
             *flags |= GROUP_HAS_MOVING_VIEW;
     }
 }

@@ -2,6 +2,7 @@
 #include "schedule/moving_views.h"
 
 #include "dialect/memref.h"
+#include "ir/control.h"
 #include "ir/type.h"
 
 enum {
@@ -193,12 +194,56 @@ static bool is_one_to_one(const wf_buffers *buffers, const weft_value *value)
            (wf_is_plain_memref(value->type) || wf_overlaps_itself(&elements) == WF_NO);
 }
 
+bool wf_is_picked(const wf_root *root)
+{
+    const weft_op *op = root->value ? root->value->op : NULL;
+    return op && !root->value->bound && (wf_is_choice(op) || wf_tag_of(op) == WF_ARITH_SELECT);
+}
+
+typedef struct root_pair {
+    const wf_buffers *buffers;
+    wf_exprs *exprs;
+    const wf_root *roots[2]; /* by moment */
+} root_pair;
+
+static const wf_root *picked_at(wf_evaluator *e, const root_pair *pair, wf_moment moment)
+{
+    const wf_root *root = pair->roots[moment];
+    for (int depth = 0; depth < LONGEST_CHAIN && wf_is_picked(root); depth++) {
+        const weft_op *op = root->value->op;
+        wf_range condition =
+            wf_linear_range(e, wf_evaluate(e, wf_expr_of(pair->exprs, wf_operand(op, 0)), moment));
+        if (condition.first == WF_UNKNOWN || condition.first != condition.last)
+            break;
+        size_t side = !condition.first, index = wf_is_choice(op) ? root->value->index : side + 1;
+        if (wf_is_choice(op))
+            op = side < op->region_count && op->regions[side]->first
+                     ? op->regions[side]->first->last
+                     : NULL;
+        const wf_root *picked = op && index < op->operand_count
+                                    ? wf_root_of(pair->buffers, wf_operand(op, index))
+                                    : NULL;
+        if (!picked)
+            break;
+        root = picked;
+    }
+    return root;
+}
+
+static bool pick_different_buffers(wf_evaluator *e, const void *subject)
+{
+    return !wf_may_alias(picked_at(e, subject, WF_THEN), picked_at(e, subject, WF_NOW));
+}
+
 bool wf_are_apart(const wf_buffers *buffers, wf_exprs *exprs, wf_trip_facts facts,
                   wf_op_access then, wf_op_access now)
 {
     box_pair pair;
     const wf_root *root = pair.root = then.access->view.root;
     chain a, b;
+    if (wf_is_picked(root) || wf_is_picked(now.access->view.root))
+        return wf_always_holds(facts, pick_different_buffers,
+                               &(root_pair){buffers, exprs, {root, now.access->view.root}});
     if (root != now.access->view.root || then.access->kind == WF_FREE ||
         now.access->kind == WF_FREE || !read_chain(&then.access->view, &a) ||
         !read_chain(&now.access->view, &b) || (wf_is_tiled(root) && !wf_is_distinct(root)))

@@ -19,6 +19,9 @@ static inline bool wf_conflict_across_trips(const wf_access *a, const wf_access 
                                  (a->kind != WF_READ || b->kind != WF_READ));
 }
 
+/* Whether the root is the result of an arith.select or an scf.if, which picks among others. */
+bool wf_is_picked(const wf_root *root);
+
 /* For two accesses that wf_conflict cannot tell apart: whether they surely share no element, and in
  * tiled L1 no tile, when the facts relate their moments. */
 bool wf_are_apart(const wf_buffers *buffers, wf_exprs *exprs, wf_trip_facts facts,

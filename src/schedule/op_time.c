@@ -58,11 +58,13 @@ static bool can_size(const weft_op *op)
 
 void wf_append_dynamic_sizes(const wf_costs *costs, const weft_op *op, wf_expr_vec *sizes)
 {
-    for (size_t i = 0, count = can_size(op) ? op->operand_count : 0; i < count; i++)
-        for (size_t dim = 0; dim < shape_of(op, i).count; dim++)
-            if (shape_of(op, i).items[dim] == WF_UNKNOWN)
+    for (size_t i = 0, count = can_size(op) ? op->operand_count : 0; i < count; i++) {
+        wf_ints shape = shape_of(op, i);
+        for (size_t dim = 0; dim < shape.count; dim++)
+            if (shape.items[dim] == WF_UNKNOWN)
                 WF_PUSH(costs->exprs->arena, *sizes,
                         wf_size_expr(costs->exprs, wf_operand(op, i), dim));
+    }
 }
 
 static wf_work_cost cost_of(const wf_costs *costs, const weft_op *op, const wf_ints *shapes)
@@ -87,9 +89,10 @@ static wf_work_cost sized_cost(const wf_costs *costs, const weft_op *op, wf_trip
     wf_view sized[MOST_SIZED_OPERANDS];
     const wf_view *saved[MOST_SIZED_OPERANDS], **views = costs->buffers->views;
     for (size_t i = 0; i < op->operand_count; i++) {
-        shapes[i] = (wf_ints){sizes[i], shape_of(op, i).count};
-        for (size_t dim = 0; dim < shapes[i].count; dim++) {
-            int64_t size = shape_of(op, i).items[dim];
+        wf_ints shape = shape_of(op, i);
+        shapes[i] = (wf_ints){sizes[i], shape.count};
+        for (size_t dim = 0; dim < shape.count; dim++) {
+            int64_t size = shape.items[dim];
             wf_range range =
                 size != WF_UNKNOWN
                     ? (wf_range){size, size}
