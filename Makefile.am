@@ -82,11 +82,10 @@ libcore_la_SOURCES = \
     passes/buffer/specialize_copies.c \
     passes/buffer/verify_schedule.c \
     passes/graph/hoist_constants.c \
-    passes/graph/lower_checks.c \
-    passes/graph/lower_checks.h \
     passes/graph/lower_to_copies.c \
     passes/graph/simplify_graph.c \
     passes/graph/sink_constants.c \
+    passes/graph/split_ops.c \
     passes/graph/tensor_pass.c \
     passes/graph/tensor_pass.h \
     passes/layout/assign_layouts.c \
@@ -106,6 +105,8 @@ libcore_la_SOURCES = \
     passes/manager/registry.c \
     passes/manager/registry.h \
     passes/plan/plan.c \
+    passes/plan/tensors.c \
+    passes/plan/tensors.h \
     passes/text/strip_debuginfo.c \
     passes/upstream/computes.c \
     passes/upstream/copies.c \
@@ -221,13 +222,28 @@ libcore_la_SOURCES = \
     src/dialect/verify.h \
     src/dialect/weft.c \
     src/dialect/weft.h \
+    src/dialect/weft_build.c \
+    src/dialect/weft_build.h \
     src/dialect/weft_parts.c \
+    src/graph/cut.c \
+    src/graph/cut.h \
+    src/graph/filters.c \
+    src/graph/fuse.c \
+    src/graph/fuse.h \
+    src/graph/graph.c \
+    src/graph/graph.h \
     src/graph/hoist.c \
     src/graph/hoist.h \
     src/graph/hoist_narrow.c \
     src/graph/hoist_narrow.h \
     src/graph/inline.c \
     src/graph/inline.h \
+    src/graph/kernel.c \
+    src/graph/kernel.h \
+    src/graph/kernel_order.c \
+    src/graph/lowerable.c \
+    src/graph/needs.c \
+    src/graph/piece.c \
     src/graph/simplify.c \
     src/graph/simplify.h \
     src/graph/simplify_node.c \
@@ -236,9 +252,6 @@ libcore_la_SOURCES = \
     src/graph/simplify_rules.h \
     src/graph/tensor_check.c \
     src/graph/tensor_check.h \
-    src/graph/tensor_graph.c \
-    src/graph/tensor_graph.h \
-    src/graph/tensor_homes.c \
     src/graph/tensor_lifetimes.c \
     src/graph/tensor_lifetimes.h \
     src/graph/tensor_usage.c \
@@ -303,12 +316,27 @@ libcore_la_SOURCES = \
     src/opt/split.h \
     src/opt/timing.c \
     src/opt/timing.h \
+    src/plan/addresses.c \
+    src/plan/bodies.c \
+    src/plan/bodies.h \
+    src/plan/chain.c \
+    src/plan/chain.h \
+    src/plan/choose.c \
+    src/plan/emit.c \
+    src/plan/emit.h \
+    src/plan/expand.c \
+    src/plan/explain.c \
     src/plan/knapsack.c \
     src/plan/knapsack.h \
-    src/plan/placement.c \
-    src/plan/placement.h \
-    src/plan/staging.c \
-    src/plan/staging.h \
+    src/plan/pieces.c \
+    src/plan/place.c \
+    src/plan/plan.h \
+    src/plan/planner.c \
+    src/plan/planner.h \
+    src/plan/prefetch.c \
+    src/plan/score.c \
+    src/plan/search.c \
+    src/plan/search.h \
     src/report/data.c \
     src/report/data.h \
     src/report/forms.h \

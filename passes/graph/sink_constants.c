@@ -28,12 +28,11 @@ static weft_op *first_user(const weft_op *constant)
     return first;
 }
 
-static void sink_in(wf_tensor_pass *pass, weft_op *func)
+static void sink_in(wf_arena *arena, wf_op_table *table, weft_op *func)
 {
-    wf_arena *arena = pass->run->arena;
     wf_op_vec constants = {0};
     WF_WALK (op, func)
-        if (is_constant(&pass->table, op))
+        if (is_constant(table, op))
             WF_PUSH(arena, constants, op);
     /* By constant: the first op after it that stays where it is. */
     weft_op **anchors = WF_NEW_ARRAY(arena, weft_op *, constants.count);
@@ -55,13 +54,13 @@ static void sink_in(wf_tensor_pass *pass, weft_op *func)
 
 static bool sink_constants(wf_pass_run *run)
 {
-    wf_tensor_pass pass;
-    if (!wf_tensor_pass_start(&pass, run))
+    wf_op_table table = {.arena = run->arena};
+    if (!wf_op_table_load(&table, run->module))
         return false;
     wf_number_ops(run->module->root);
     WF_EACH (weft_op *, func, run->functions)
-        if (!wf_enclosing(*func, WF_OP_CPU_MODULE))
-            sink_in(&pass, *func);
+        if (wf_is_plannable(*func))
+            sink_in(run->arena, &table, *func);
     return true;
 }
 

@@ -1,49 +1,58 @@
 #include "passes/graph/tensor_pass.h"
 
-#include "grammar/parse.h"
+#include "dialect/weft.h"
+#include "passes/buffer/retarget.h"
 
 bool wf_tensor_pass_start(wf_tensor_pass *pass, wf_pass_run *run)
 {
     wf_arena *arena = run->arena;
-    *pass = (wf_tensor_pass){run, {.arena = arena}, {.arena = arena}, {.arena = arena}};
-    const wf_source *given = run->module->context->op_table;
-    if (!given)
-        return true;
-    /* The scanner writes to its text, and running out of memory would leave that changed. */
-    wf_source *source = wf_source_copy(arena, given->name, (wf_str){given->text, given->length});
-    const wf_term *rows = wf_parse_term(run->module, source);
-    return rows && wf_op_table_read(&pass->table, rows, source);
+    *pass = (wf_tensor_pass){run, {.arena = arena}, {.arena = arena}, .warned.arena = arena};
+    wf_symbols_init(&pass->symbols, arena, run->module);
+    return wf_op_table_load(&pass->table, run->module) && wf_retarget(run);
 }
 
-bool wf_each_tensor_graph(wf_tensor_pass *pass, wf_op_vec functions, wf_graph_fn *visit, void *user)
+bool wf_is_plannable(const weft_op *func)
+{
+    return !wf_enclosing(func, WF_OP_CPU_MODULE) && !wf_is_kernel_body(func);
+}
+
+bool wf_each_graph(wf_tensor_pass *pass, wf_op_vec functions, wf_graph_fn *visit, void *user)
 {
     bool succeeded = true;
     WF_EACH (weft_op *, func, functions) {
-        if (wf_enclosing(*func, WF_OP_CPU_MODULE))
+        if (!wf_is_plannable(*func))
             continue;
         const wf_device *device = wf_device_of(&pass->devices, *func);
         if (!device)
             return false;
         wf_arena *scratch = wf_scratch_open(wf_arena_heap(pass->run->arena));
-        wf_tensor_graph *graph = wf_tensor_graph_of(scratch, *func, &pass->table, device);
-        succeeded &= visit(user, graph);
+        succeeded &= visit(user, wf_graph_of(scratch, *func, &pass->table, &pass->symbols, device));
         wf_arena_close(scratch);
     }
     return succeeded;
 }
 
-int64_t wf_tensor_budget(const wf_option_value *option, const wf_device *device)
+int64_t wf_tensor_budget(const wf_option_value *option, const wf_graph *graph)
 {
-    return option->set ? wf_min(option->number, device->l1_bytes) : device->l1_bytes;
+    int64_t bytes = graph->device->l1_bytes;
+    return wf_max(
+        (option && option->set ? wf_min(option->number, bytes) : bytes) - graph->buffer_bytes, 0);
 }
 
-void wf_remark_unknown_op(wf_tensor_pass *pass, const wf_node *node, const char *consequence)
+void wf_warn_of_unknown_ops(wf_tensor_pass *pass, const wf_graph *graph)
 {
-    if (node->kind != WF_NODE_COMPUTE || node->row->known)
-        return;
-    const char *name = node->op->name->full;
-    void **slot = wf_map_slot(&pass->remarked, wf_str_of(name));
-    if (!*slot)
-        wf_op_remark(node->op, "the op table has no row for '%s', so %s", name, consequence);
-    *slot = pass;
+    WF_EACH (const wf_node, node, graph->nodes) {
+        if (node->kind != WF_NODE_COMPUTE || node->row->known)
+            continue;
+        const char *name = node->op->name->full;
+        void **slot = wf_map_slot(&pass->warned, wf_str_of(name));
+        if (!*slot)
+            wf_op_warning(node->op,
+                          "the op table has no row for '%s', so its tensors stay in DRAM and it is "
+                          "%s; give it one with --op-table",
+                          name,
+                          node->op->result_count ? "costed as one pass over the largest"
+                                                 : "taken to update them all in place");
+        *slot = pass;
+    }
 }

@@ -12,7 +12,7 @@
 #include "ir/names.h"
 #include "ir/type.h"
 #include "passes/graph/tensor_pass.h"
-#include "plan/placement.h"
+#include "plan/search.h"
 #include "target/layout.h"
 #include "target/layout_alias.h"
 
@@ -27,13 +27,14 @@ static const wf_option options[] = {
     [BUDGET] = {"budget", WF_OPTION_COUNT, NULL, "use at most so many bytes of each core's L1",
                 NULL},
     [FOR_LOWERING] = {"for-lowering", WF_OPTION_BOOL, "false",
-                      "count on how lower-to-copies reuses and stages buffers", NULL},
+                      "count on how lower-to-copies reuses buffers", NULL},
 };
 
 typedef struct assigner {
     wf_tensor_pass pass;
     wf_layout_aliases aliases;
     bool allows_l1;
+    const wf_plan *plan; /* of the function at hand */
     const wf_device *device;
     wf_map in_l1, in_dram; /* by the id of a term, for that device */
 } assigner;
@@ -91,11 +92,26 @@ static const wf_term *in_dram(assigner *a, const wf_term *term)
     return changed;
 }
 
-static void retype(assigner *a, const wf_tensor_graph *graph, weft_value *value)
+static const wf_slab *home_of(const assigner *a, const wf_tensor *tensor)
+{
+    return &a->plan->slabs.items[tensor->set->index];
+}
+
+/* The result of which an empty tensor is the destination, or NULL. */
+static const wf_tensor *result_for(const wf_graph *graph, const wf_tensor *empty)
+{
+    const wf_use *use = empty->value->uses;
+    size_t from_end = use ? use->op->operand_count - (size_t)(use - use->op->operands) : 0;
+    return use && from_end <= use->op->result_count
+               ? wf_tensor_of(graph, &use->op->results[use->op->result_count - from_end])
+               : NULL;
+}
+
+static void retype(assigner *a, const wf_graph *graph, weft_value *value)
 {
     const wf_tensor *tensor = graph ? wf_tensor_of(graph, value) : NULL;
-    const wf_home *home = !tensor ? NULL : tensor->home ? tensor->home : tensor->result->home;
-    bool is_l1 = home && home->space == WF_SPACE_L1;
+    const wf_tensor *owner = tensor && !tensor->set ? result_for(graph, tensor) : tensor;
+    bool is_l1 = owner && owner->set && home_of(a, owner)->in_l1;
     const wf_term *type = is_l1 ? in_l1(a, value->type) : in_dram(a, value->type);
     if (type != value->type)
         wf_value_set_type(value, type);
@@ -109,7 +125,7 @@ static void retype_property(assigner *a, weft_op *op, const char *key)
 }
 
 /* `graph` is NULL for a function that is only declared. */
-static void retype_op(assigner *a, const wf_tensor_graph *graph, weft_op *op)
+static void retype_op(assigner *a, const wf_graph *graph, weft_op *op)
 {
     WF_EACH_CHILD_BLOCK (block, op)
         WF_EACH (weft_value *, argument, block->arguments)
@@ -130,7 +146,15 @@ static void retype_op(assigner *a, const wf_tensor_graph *graph, weft_op *op)
     }
 }
 
-static void retype_signature(assigner *a, const wf_tensor_graph *graph, weft_op *func)
+static void retype_tree(assigner *a, const wf_graph *graph, weft_op *top)
+{
+    for (weft_op *op = top; op;
+         op = wf_has_trait(op, WF_IS_ISOLATED) ? wf_walk_past(op, top) : wf_walk_next(op, top))
+        if (!wf_has_trait(op, WF_IS_ISOLATED))
+            retype_op(a, graph, op);
+}
+
+static void retype_signature(assigner *a, const wf_graph *graph, weft_op *func)
 {
     const weft_block *declared = func->regions[0]->declared;
     for (size_t i = 0; declared && i < declared->arguments.count; i++)
@@ -147,13 +171,14 @@ static const char *why_pinned(wf_arena *arena, const wf_tensor *tensor)
     return wf_format(arena, "for '%s' on line %u, %s", op->name->full, wf_op_line(op), tensor->pin);
 }
 
-static const char *why_placed(const assigner *a, wf_arena *arena, const wf_tensor *tensor,
-                              const int64_t *rooms)
+static const char *why_placed(const assigner *a, wf_arena *arena, const wf_tensor *tensor)
 {
-    const wf_home *home = tensor->home;
-    const wf_tensor *ruler = home->ruler ? home->ruler : home->first;
+    const wf_slab *home = home_of(a, tensor);
+    const wf_tensor *ruler = tensor->set->settled_by ? tensor->set->settled_by : tensor->set->first;
     if (tensor->pin)
         return why_pinned(arena, tensor);
+    if (!tensor->producer || tensor->is_result)
+        return tensor->producer ? "it is a result of the function" : "it is an argument";
     if (tensor->is_untiled)
         return "its elements have no tile form, so it is row-major";
     if (ruler != tensor)
@@ -162,11 +187,11 @@ static const char *why_placed(const assigner *a, wf_arena *arena, const wf_tenso
         return "the policy is 'dram'";
     if (!home->traffic)
         return "L1 would save no traffic";
-    if (home->space == WF_SPACE_L1)
+    if (home->in_l1)
         return wf_format(arena, "%s B on each core save %s B of DRAM traffic",
                          wf_grouped(home->l1_bytes).text, wf_grouped(home->traffic).text);
     return wf_format(arena, "it needs %s B on each core, and %s B are free while it lives",
-                     wf_grouped(home->l1_bytes).text, wf_grouped(rooms[home->index]).text);
+                     wf_grouped(home->l1_bytes).text, wf_grouped(home->room).text);
 }
 
 static void remark_on(wf_arena *arena, const weft_value *value, const char *verdict,
@@ -178,49 +203,67 @@ static void remark_on(wf_arena *arena, const weft_value *value, const char *verd
               wf_spell_value(arena, value), verdict, why);
 }
 
-static void explain(const assigner *a, const wf_tensor_graph *graph, const wf_tensor *tensor,
-                    const int64_t *rooms)
+static void explain(const assigner *a, const wf_graph *graph, const wf_tensor *tensor)
 {
-    if (!tensor->home || tensor->has_layout)
+    if (!tensor->set || tensor->is_placed)
         return;
-    const char *verdict = tensor->obstacle                     ? "gets no layout"
-                          : tensor->home->space == WF_SPACE_L1 ? "goes in L1"
-                                                               : "stays in DRAM";
-    remark_on(graph->arena, tensor->value, verdict, why_placed(a, graph->arena, tensor, rooms));
+    const char *verdict = tensor->obstacle            ? "gets no layout"
+                          : home_of(a, tensor)->in_l1 ? "goes in L1"
+                                                      : "stays in DRAM";
+    remark_on(graph->arena, tensor->value, verdict, why_placed(a, graph->arena, tensor));
 }
 
-static void explain_all(assigner *a, const wf_tensor_graph *graph, const int64_t *rooms)
+static bool has_placed_any(const wf_plan *plan)
 {
-    WF_EACH (const wf_node, node, graph->nodes)
-        wf_remark_unknown_op(&a->pass, node, "its tensors stay in DRAM");
-    WF_EACH (wf_tensor *, tensor, graph->tensors)
-        explain(a, graph, *tensor, rooms);
-}
-
-static bool has_placed_any(const wf_tensor_graph *graph)
-{
-    WF_EACH (wf_home *, home, graph->homes)
-        if (!(*home)->ruler && (*home)->space == WF_SPACE_L1)
+    WF_EACH (const wf_slab, slab, plan->slabs)
+        if (slab->in_l1 && !slab->tensor->set->settled_by)
             return true;
     return false;
 }
 
-static bool assign(void *user, wf_tensor_graph *graph)
+static void pin_for_type(wf_tensor *tensor, const wf_node *node)
+{
+    if (!tensor || tensor->pin)
+        return;
+    tensor->pin = "its type must equal that of another tensor, layout included";
+    tensor->pinned_by = node;
+}
+
+/* Equal types in DRAM get equal layouts. Upstream's ops take their results' types from their
+ * operands in too many ways to list, so all their tensors stay there. */
+static void pin_equal_types(const wf_graph *graph)
+{
+    WF_EACH (const wf_node, node, graph->nodes) {
+        wf_operand_set bound =
+            node->row->needs_body ? WF_ALL_OPERANDS : node->row->like_result | node->row->twins;
+        for (size_t i = 0; i < node->inputs.count; i++)
+            if (wf_has_operand(bound, i))
+                pin_for_type(node->inputs.items[i].tensor, node);
+        for (size_t i = 0;
+             (node->row->like_result || node->row->needs_body) && i < node->op->result_count; i++)
+            pin_for_type(node->results[i], node);
+    }
+}
+
+static bool assign(void *user, wf_graph *graph)
 {
     assigner *a = user;
-    int64_t budget = wf_tensor_budget(&a->pass.run->options[BUDGET], graph->device);
-    bool for_lowering = a->pass.run->options[FOR_LOWERING].number;
-    if (for_lowering)
-        wf_allow_reuse(graph);
-    const int64_t *rooms = wf_place_homes(graph, a->allows_l1 ? budget : 0, for_lowering);
-    if (wf_wants_remarks(graph->func->module))
-        explain_all(a, graph, rooms);
+    const wf_option_value *given = a->pass.run->options;
+    pin_equal_types(graph);
+    wf_warn_of_unknown_ops(&a->pass, graph);
+    wf_freedom freedom = {.places = a->allows_l1, .reuses = given[FOR_LOWERING].number != 0};
+    a->plan = wf_plain_plan(wf_planner_of(wf_kernels_of(graph, false), freedom),
+                            wf_tensor_budget(&given[BUDGET], graph));
+    for (size_t i = 0; wf_wants_remarks(graph->func->module) && i < graph->tensors.count; i++)
+        explain(a, graph, graph->tensors.items[i]);
     use_device(a, graph->device);
     retype_signature(a, graph, graph->func);
     WF_EACH (const wf_node, node, graph->nodes)
-        if (!wf_has_trait(node->op, WF_IS_ISOLATED))
-            retype_op(a, graph, node->op);
-    return !has_placed_any(graph) || wf_device_record(&a->pass.devices, graph->func);
+        retype_tree(a, graph, node->op);
+    for (const weft_block *block = wf_body(graph->func)->next; block; block = block->next)
+        WF_EACH_OP (op, block)
+            retype_tree(a, graph, op);
+    return !has_placed_any(a->plan) || wf_device_record(&a->pass.devices, graph->func);
 }
 
 static bool calls_on_tensors(const weft_module *module)
@@ -244,7 +287,7 @@ static bool assign_across_calls(assigner *a)
     wf_pass_run *run = a->pass.run;
     wf_op_vec defined = {0};
     WF_WALK (op, run->module->root) {
-        if (wf_code(op) != WF_OP_FUNC || wf_enclosing(op, WF_OP_CPU_MODULE))
+        if (wf_code(op) != WF_OP_FUNC || !wf_is_plannable(op))
             continue;
         const wf_device *device = wf_device_of(&a->pass.devices, op);
         if (!device)
@@ -255,7 +298,7 @@ static bool assign_across_calls(assigner *a)
         else
             retype_signature(a, NULL, op);
     }
-    return wf_each_tensor_graph(&a->pass, defined, assign, a);
+    return wf_each_graph(&a->pass, defined, assign, a);
 }
 
 static bool is_read_row_major(assigner *a, const weft_value *value)
@@ -273,7 +316,7 @@ static bool is_read_row_major(assigner *a, const weft_value *value)
 static bool untile_weights(assigner *a, weft_op *func)
 {
     const wf_device *device = wf_device_of(&a->pass.devices, func);
-    if (!device || !wf_device_has_tiles(device) || wf_enclosing(func, WF_OP_CPU_MODULE))
+    if (!device || !wf_device_has_tiles(device) || !wf_is_plannable(func))
         return device != NULL;
     use_device(a, device);
     bool changed = false;
@@ -305,7 +348,7 @@ static bool assign_layouts(wf_pass_run *run)
     WF_EACH (weft_op *, func, run->functions)
         if (!untile_weights(&a, *func))
             return false;
-    return wf_each_tensor_graph(&a.pass, run->functions, assign, &a);
+    return wf_each_graph(&a.pass, run->functions, assign, &a);
 }
 
 const wf_pass wf_pass_assign_layouts = {

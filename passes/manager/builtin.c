@@ -6,6 +6,7 @@ extern const wf_pass wf_pass_verify_layouts;
 extern const wf_pass wf_pass_optimize_layouts;
 extern const wf_pass wf_pass_simplify_graph;
 extern const wf_pass wf_pass_hoist_constants;
+extern const wf_pass wf_pass_split_ops;
 extern const wf_pass wf_pass_sink_constants;
 extern const wf_pass wf_pass_assign_layouts;
 extern const wf_pass wf_pass_lower_to_copies;
@@ -27,6 +28,7 @@ const wf_pass *const wf_builtin_passes[] = {
     &wf_pass_optimize_layouts,
     &wf_pass_simplify_graph,
     &wf_pass_hoist_constants,
+    &wf_pass_split_ops,
     &wf_pass_sink_constants,
     &wf_pass_assign_layouts,
     &wf_pass_lower_to_copies,

@@ -1,256 +1,143 @@
-/* plan: the whole pipeline, from a graph of tensors to a checked program with addresses and waits.
+/* plan: the whole pipeline, to a checked program with addresses and waits.
  *
- *   compute-layouts, sink-constants, assign-layouts, lower-to-copies, elide-copies,
- *   specialize-copies, reorder-copies, allocate-l1, insert-waits, verify-schedule
- *
- * The passes before allocate-l1 keep the sum of the live buffers within the budget, but a sum that
- * fits may still have no packing. So each function climbs down a ladder: when it gets no
- * addresses, it is put back as it was and tried with less room for prefetches, then for placements.
- * The last rung puts nothing in L1, and so needs room only for the scratch. A function that turns
- * out slower than if it streamed all its operands is tried again so. The user hears only of the
- * attempts that count. */
+ * A function on tensors goes to the planner (src/plan), which writes it once. One that has buffers
+ * of its own, or calls, then goes through the passes on buffers, as those that have no tensors do.
+ */
 #include "dialect/weft.h"
-#include "ir/attr.h"
+#include "graph/hoist.h"
+#include "graph/inline.h"
+#include "graph/simplify.h"
 #include "ir/clone.h"
-#include "ir/type.h"
-#include "passes/graph/tensor_pass.h"
 #include "passes/manager/manager.h"
-#include "plan/staging.h"
+#include "passes/plan/tensors.h"
 #include "schedule/baseline.h"
-#include "schedule/timeline.h"
 #include "support/held.h"
+#include "target/layout_alias.h"
 
 #include <inttypes.h>
 
-static const wf_option options[] = {
-    {"effort", WF_OPTION_COUNT, "2000000",
-     "steps of the search for addresses, before L1 is given back", NULL},
-};
-
-/* The shares of L1, in percent, within which tensors are placed, and operands staged and moved up.
- */
-typedef struct rung {
-    int64_t place, prefetch;
-} rung;
-
-static const rung ladder[] = {{100, 100}, {100, 90}, {90, 80}, {75, 70},
-                              {50, 50},   {25, 25},  {0, 0}};
-
-/* Functions that are tried together. Those nested in them go along. */
-typedef struct group {
-    wf_op_vec functions;
-    const rung *rung;
-    bool streams;
-    int reruns; /* how often it was undone for the sake of other functions */
-} group;
-
 enum {
-    MOST_RERUNS = 2 /* after which a group stands or falls as one, to keep the time linear */
+    EFFORT,
+    OPTIMIZE,
+    FUSE,
+    NARROW_WEIGHTS
 };
 
-typedef struct planner {
-    wf_tensor_pass pass;
-    int64_t l1_bytes;
-    wf_map streamed_cycles; /* by the id of a function */
-} planner;
-
-typedef struct attempt {
-    planner *planner;
-    group group;
-    wf_op_vec saved; /* the clones of its functions */
-    wf_held held;
-    bool lowered;
-} attempt;
+static const wf_option options[] = {
+    [EFFORT] = {"effort", WF_OPTION_COUNT, "2000000", "steps of each search for addresses", NULL},
+    [OPTIMIZE] = {"optimize", WF_OPTION_STRING, "none",
+                  "rewrite the graph for the fewest cycles, or for the least L1",
+                  "none|speed|size"},
+    [FUSE] = {"fuse", WF_OPTION_BOOL, "true", "when optimizing, make one kernel of several ops",
+              NULL},
+    [NARROW_WEIGHTS] =
+        {"narrow-weights", WF_OPTION_BOOL, "false",
+         "when optimizing, narrow weights to their ttcore.weight_dtype, which changes results",
+         NULL},
+};
 
 WF_PRINTF(3, 4)
-static bool run_passes(const wf_pass_run *run, wf_op_vec outermost, const char *format, ...)
+static bool run_passes(const wf_pass_run *run, wf_op_vec functions, const char *format, ...)
 {
-    wf_op_vec functions = {0};
-    WF_EACH (weft_op *, outer, outermost)
-        WF_WALK (op, *outer)
-            if (wf_code(op) == WF_OP_FUNC)
-                WF_PUSH(run->arena, functions, op);
     wf_text pipeline = {.arena = run->arena};
     va_list arguments;
     va_start(arguments, format);
     wf_vputf(&pipeline, format, arguments);
     va_end(arguments);
-    /* The last pass's result was verified, and only an undo changes it here. */
-    run->module->verified =
-        wf_run_passes(run->module, functions, wf_text_c(&pipeline), run->observer);
-    return run->module->verified;
+    return run->module->verified =
+               wf_run_passes(run->module, functions, wf_text_c(&pipeline), run->observer);
 }
 
-static bool note_streamed_cycles(void *user, wf_tensor_graph *graph)
-{
-    wf_map *figures = user;
-    int64_t cycles = graph->has_tensors ? wf_streamed_cycles(graph) : WF_UNKNOWN;
-    *wf_map_slot(figures, WF_KEY(graph->func->id)) =
-        cycles == WF_UNKNOWN ? NULL : wf_duplicate(figures->arena, &cycles, sizeof cycles);
-    return true;
-}
-
-static bool run_attempt(void *user)
-{
-    attempt *a = user;
-    planner *p = a->planner;
-    const wf_pass_run *run = p->pass.run;
-    const rung *shares = a->group.rung;
-    wf_op_vec functions = a->group.functions;
-    a->lowered =
-        run_passes(run, functions, "assign-layouts{for-lowering=true budget=%" PRId64 "}",
-                   p->l1_bytes * shares->place / 100) &&
-        wf_each_tensor_graph(&p->pass, functions, note_streamed_cycles, &p->streamed_cycles) &&
-        run_passes(run, functions, "lower-to-copies{budget=%" PRId64 "}",
-                   a->group.streams ? 0 : p->l1_bytes * shares->prefetch / 100);
-    return a->lowered && run_passes(run, functions,
-                                    "elide-copies,specialize-copies,reorder-copies{budget=%" PRId64
-                                    "},allocate-l1{effort=%" PRId64 "}",
-                                    p->l1_bytes * shares->prefetch / 100, run->options[0].number);
-}
-
-static void undo(const attempt *a)
-{
-    weft_module *module = a->planner->pass.run->module;
-    for (size_t i = 0; i < a->saved.count; i++) {
-        wf_forget_baseline(a->group.functions.items[i]);
-        wf_op_restore(a->group.functions.items[i], a->saved.items[i]);
-    }
-    /* Its warnings are dropped, so they must come again. */
-    module->warned_spaces = (wf_map){.arena = module->arena};
-}
-
-static bool accept(const attempt *a)
-{
-    wf_deliver_held(&a->held);
-    WF_EACH (weft_op *, func, a->group.functions) {
-        if (a->group.rung != ladder)
-            wf_op_remark(*func,
-                         "to make the addresses fit, tensors are placed within %" PRId64
-                         "%% of L1, and copies ahead of their use within %" PRId64 "%%",
-                         a->group.rung->place, a->group.rung->prefetch);
-        if (a->group.streams)
-            wf_op_remark(*func, "all operands are streamed, since staging them was slower");
-    }
-    return true;
-}
-
-static bool made_tensors(const attempt *a)
-{
-    WF_EACH (weft_op *, func, a->saved)
-        WF_WALK (op, *func)
-            if (op->result_count && wf_is_tensor(op->results[0].type))
-                return true;
-    return false;
-}
-
-static bool give_up(const attempt *a)
-{
-    wf_deliver_held(&a->held);
-    if (a->lowered && made_tensors(a))
-        wf_note_at(a->planner->pass.run->module, WF_NOWHERE,
-                   "--plan has given back all that it put in L1; what is left is scratch, "
-                   "and what the input itself puts there");
-    return false;
-}
-
-static bool has_addresses(weft_op *func)
-{
-    WF_WALK (op, func)
-        if (wf_code(op) == WF_OP_ALLOC && wf_space_of(op->results[0].type) == WF_SPACE_L1 &&
-            !wf_attr(op, "weft.address"))
-            return false;
-    return true;
-}
-
-/* These two sort the functions that were tried into `found` and `others`. */
-static void find_unfit(wf_arena *arena, const group *tried, wf_op_vec *found, wf_op_vec *others)
-{
-    WF_EACH (weft_op *, func, tried->functions) {
-        wf_op_vec *list = has_addresses(*func) ? others : found;
-        WF_PUSH(arena, *list, *func);
-    }
-    if (!found->count || tried->reruns == MOST_RERUNS) {
-        *found = tried->functions;
-        others->count = 0;
-    }
-}
-
-static void find_slow(const planner *p, const group *tried, wf_op_vec *found, wf_op_vec *others)
-{
-    const wf_pass_run *run = p->pass.run;
-    if (tried->streams || tried->reruns == MOST_RERUNS)
-        return;
-    wf_arena *scratch = wf_scratch_open(wf_module_heap(run->module));
-    const wf_buffers *buffers = wf_buffers_of(scratch, run->module);
-    const wf_l1_usage *usage = buffers ? wf_l1_usage_of(buffers) : NULL;
-    const wf_timeline *timeline = usage ? wf_timeline_of(usage) : NULL;
-    WF_EACH (weft_op *const, func, tried->functions) {
-        const int64_t *streamed = wf_map_get(&p->streamed_cycles, WF_KEY((*func)->id));
-        bool is_slow =
-            timeline && streamed && wf_time_of_function(timeline, *func)->totals.cycles > *streamed;
-        wf_op_vec *list = is_slow ? found : others;
-        WF_PUSH(run->arena, *list, *func);
-    }
-    wf_arena_close(scratch);
-}
-
-/* Each call goes down a rung, turns to streaming, or counts a rerun, which bounds the recursion. */
-static bool plan_group(planner *p, group tried)
-{
-    wf_pass_run *run = p->pass.run;
-    if (!tried.functions.count)
-        return true;
-    attempt a = {p, tried, .held = {&run->module->context->reporter, run->arena, {0}}};
-    WF_EACH (weft_op *, func, tried.functions)
-        WF_PUSH(run->arena, a.saved, wf_op_clone(*func));
-    group changed = {{0}, tried.rung, tried.streams, tried.reruns};
-    group same = {{0}, tried.rung, tried.streams, tried.reruns + 1};
-    if (wf_hold(&a.held, run_attempt, &a)) {
-        find_slow(p, &tried, &changed.functions, &same.functions);
-        if (!changed.functions.count)
-            return accept(&a);
-        changed.streams = true;
-    } else if (a.lowered && ++changed.rung < ladder + WF_COUNT_OF(ladder)) {
-        find_unfit(run->arena, &tried, &changed.functions, &same.functions);
-    } else {
-        return give_up(&a);
-    }
-    undo(&a);
-    return plan_group(p, same) && plan_group(p, changed);
-}
-
-/* The passes have kept the waits of the others safe, and new ones might undo a hand-made overlap.
- */
-static wf_op_vec without_waits(wf_arena *arena, wf_op_vec functions)
+static wf_op_vec those_that(wf_arena *arena, wf_op_vec functions, bool (*test)(const weft_op *))
 {
     wf_op_vec found = {0};
     WF_EACH (weft_op *, func, functions)
-        if (!wf_is_async(*func))
+        if (test(*func))
             WF_PUSH(arena, found, *func);
     return found;
 }
 
+/* The passes keep the waits of the others safe, and new ones might undo a hand-made overlap. */
+static bool has_no_waits(const weft_op *func)
+{
+    return !wf_is_async(func);
+}
+
+static bool rewrite_graphs(wf_tensor_planning *p, wf_op_vec *functions)
+{
+    wf_tensor_pass *pass = &p->pass;
+    wf_pass_run *run = pass->run;
+    if (!wf_inline_tensor_calls(run->arena, functions))
+        return false;
+    for (size_t i = 0; p->optimizes && i < functions->count; i++)
+        wf_simplify_graph(functions->items[i], &pass->table);
+    if (p->optimizes && !wf_hoist_constants(run->arena, functions, &pass->table, &pass->devices,
+                                            run->options[NARROW_WEIGHTS].number != 0))
+        return false;
+    run->module->verified = false;
+    wf_symbols_init(&pass->symbols, run->arena, run->module);
+    return run_passes(run, *functions, "sink-constants");
+}
+
+typedef struct attempt {
+    const wf_pass_run *run;
+    wf_op_vec functions;
+    const char *overlap; /* the passes that spend L1 to hide copies */
+} attempt;
+
+static bool run_attempt(void *user)
+{
+    const attempt *a = user;
+    return run_passes(a->run, a->functions,
+                      "elide-copies,specialize-copies,%sallocate-l1{effort=%" PRId64 "}",
+                      a->overlap, a->run->options[EFFORT].number);
+}
+
+/* The passes that hide copies count bytes, and bytes that fit may still have no addresses. Then the
+ * functions are put back and keep their order, and the user hears only of that attempt. */
+static bool plan_buffers(const wf_pass_run *run, wf_op_vec functions)
+{
+    weft_module *module = run->module;
+    wf_op_vec saved = {0};
+    WF_EACH (weft_op *, func, functions)
+        WF_PUSH(run->arena, saved, wf_op_clone(*func));
+    wf_held held = {&module->context->reporter, run->arena, {0}};
+    if (!functions.count ||
+        wf_hold(&held, run_attempt, &(attempt){run, functions, "reorder-copies,pipeline-loops,"})) {
+        wf_deliver_held(&held);
+        return true;
+    }
+    for (size_t i = 0; i < functions.count; i++) {
+        wf_forget_baseline(functions.items[i]);
+        wf_op_restore(functions.items[i], saved.items[i]);
+    }
+    module->warned_spaces = (wf_map){.arena = module->arena};
+    if (!run_attempt(&(attempt){run, functions, ""}))
+        return false;
+    WF_EACH (weft_op *, func, functions)
+        wf_op_remark(*func,
+                     "copies keep their places, since no addresses were found once they had moved");
+    return true;
+}
+
 static bool plan(wf_pass_run *run)
 {
-    planner p = {.streamed_cycles.arena = run->arena};
-    if (!wf_tensor_pass_start(&p.pass, run) || !run_passes(run, (wf_op_vec){0}, "compute-layouts"))
+    const char *aim = run->options[OPTIMIZE].text;
+    wf_tensor_planning p = {.optimizes = strcmp(aim, "none") != 0,
+                            .seeks_size = strcmp(aim, "size") == 0,
+                            .effort = run->options[EFFORT].number};
+    p.fuses = p.optimizes && run->options[FUSE].number;
+    wf_op_vec functions = those_that(run->arena, run->functions, wf_is_plannable);
+    if (!wf_tensor_pass_start(&p.pass, run) ||
+        !run_passes(run, (wf_op_vec){0}, "compute-layouts") || !rewrite_graphs(&p, &functions) ||
+        !wf_plan_tensors(&p, functions))
         return false;
-    wf_op_vec outermost = {0};
-    WF_EACH (weft_op *, func, run->functions) {
-        const wf_device *device = wf_device_of(&p.pass.devices, *func);
-        if (!device)
-            return false;
-        p.l1_bytes = wf_max(p.l1_bytes, device->l1_bytes);
-        bool is_nested = outermost.count &&
-                         wf_ancestor_in(*func, WF_LAST(outermost)->block) == WF_LAST(outermost);
-        if (!is_nested && !wf_enclosing(*func, WF_OP_CPU_MODULE))
-            WF_PUSH(run->arena, outermost, *func);
-    }
-    return run_passes(run, outermost, "sink-constants") &&
-           plan_group(&p, (group){.functions = outermost, .rung = ladder}) &&
-           run_passes(run, without_waits(run->arena, outermost), "insert-waits") &&
-           run_passes(run, outermost, "verify-schedule");
+    wf_drop_spent_aliases(run->module);
+    run->module->verified = false;
+    return (!p.addressed.count || run_passes(run, p.addressed, "specialize-copies")) &&
+           plan_buffers(run, p.unaddressed) &&
+           run_passes(run, those_that(run->arena, functions, has_no_waits), "insert-waits") &&
+           run_passes(run, functions, "verify-schedule");
 }
 
 const wf_pass wf_pass_plan = {

@@ -318,17 +318,3 @@ const char *wf_view_elements(wf_arena *arena, const weft_op *view, wf_elements s
     *result = keep(arena, &f);
     return fault;
 }
-
-bool wf_reshape_keeps_padding(wf_ints from, wf_ints to, int64_t tile_height, int64_t tile_width)
-{
-    int64_t columns[2], rows[2];
-    for (size_t side = 0; side < 2; side++) {
-        wf_ints shape = side ? to : from;
-        columns[side] = shape.count > 0 ? shape.items[shape.count - 1] : 1;
-        rows[side] = shape.count > 1 ? shape.items[shape.count - 2] : 1;
-    }
-    bool rows_alike = rows[0] % tile_height == 0 && rows[1] % tile_height == 0;
-    if (columns[0] == columns[1])
-        return rows_alike || rows[0] == rows[1];
-    return rows_alike && columns[0] % tile_width == 0 && columns[1] % tile_width == 0;
-}

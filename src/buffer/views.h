@@ -18,8 +18,4 @@ wf_elements wf_declared_elements(wf_arena *arena, const weft_value *value);
 const char *wf_view_elements(wf_arena *arena, const weft_op *view, wf_elements source,
                              wf_elements *result);
 
-/* Whether two static shapes are padded alike in tiles of this size: their tiles hold the same
- * elements, or neither has any padding. */
-bool wf_reshape_keeps_padding(wf_ints from, wf_ints to, int64_t tile_height, int64_t tile_width);
-
 #endif

@@ -294,14 +294,15 @@ static const wf_descriptor ops[] = {
     {"cast clamp", OP(POINTWISE(1))},
     {"rescale", OP(POINTWISE(1), SETTINGS(1))},
     {"table", OP(WF_POINTWISE_ROW(WF_VARIES, 1), .access = first_operand_access, SETTINGS(1))},
-    {"abs add arithmetic_right_shift bitwise_and bitwise_not bitwise_or bitwise_xor ceil clz equal "
+    {"abs arithmetic_right_shift bitwise_and bitwise_not bitwise_or bitwise_xor ceil clz equal "
      "floor greater greater_equal logical_and logical_left_shift logical_not logical_or "
-     "logical_right_shift logical_xor maximum minimum select sub",
+     "logical_right_shift logical_xor maximum minimum select",
      OP(POINTWISE(1), .leads = true)},
-    {"mul", OP(POINTWISE(1), SETTINGS(2), .leads = true)},
+    {"add sub", OP(POINTWISE(1), .rate = WF_RATE_ADD, .leads = true)},
+    {"mul", OP(POINTWISE(1), .rate = WF_RATE_MULTIPLY, SETTINGS(2), .leads = true)},
     {"negate", OP(POINTWISE(1), SETTINGS(1), .leads = true)},
     {"cos erf exp intdiv log pow reciprocal rsqrt sigmoid sin tanh",
-     OP(POINTWISE(WF_POLYNOMIAL), .leads = true)},
+     OP(POINTWISE(1), .rate = WF_RATE_FUNCTION, .leads = true)},
 
     {"conv2d", OP(WF_MATRIX_ROW(CONVOLUTION, WF_VARIES), .row_major = WF_OPERAND(1), SETTINGS(3),
                   WINDOW(conv_access, conv_dims))},
@@ -327,7 +328,7 @@ static const wf_descriptor ops[] = {
     {"concat", OP(MOVE, .access = other_dims_access)},
     {"slice", OP(MOVE, .partial = WF_OPERAND(0), .access = slice_access, .piece = slice_piece)},
     {"pad", OP(MOVE, SETTINGS(1), .access = pad_access, .piece = pad_piece)},
-    {"transpose", OP(MOVE, .leads = true, .access = transpose_access)},
+    {"transpose", OP(MOVE, .rate = WF_RATE_SHUFFLE, .leads = true, .access = transpose_access)},
     {"reverse", OP(MOVE, .leads = true, .access = other_dims_access)},
     {"tile", OP(MOVE, .leads = true)},
     {"resize", OP(WF_COPYING_ROW(WF_VARIES), .access = resize_access, .piece = resize_piece)},

@@ -272,30 +272,3 @@ void wf_warn_of_uncounted_tensors(const wf_function_usage *usage, bool of_time, 
                           "its tensors; give it a row with --op-table, or give the op 'cycles'",
                           step->op->name->full);
 }
-
-wf_tensor_usage wf_tensor_usage_of(wf_arena *arena, weft_op *func, const wf_device *device)
-{
-    (void)device;
-    const wf_function_usage *usage =
-        wf_usage_of_function(wf_tensor_usages_of(arena, func->module), func);
-    const wf_tensor_lifetimes *l = &usage->lifetimes;
-    wf_tensor_usage brief = {.tensor_count = l->tensors.count,
-                             .placed_count = usage->placed_count,
-                             .l1_count = usage->l1_count,
-                             .peak = usage->peak,
-                             .peak_op = l->steps.items[usage->peak_step].op};
-    for (size_t i = 0; i < l->steps.count; i++)
-        if (l->steps.items[i].kind != WF_STEP_DEALLOCATE)
-            WF_PUSH(arena, brief.at, (struct wf_op_usage){usage->at[i].l1_bytes});
-    int64_t most = 0;
-    WF_EACH (wf_tensor_allocation *, each, l->allocations)
-        if ((*each)->begin <= usage->peak_step && usage->peak_step < (*each)->end) {
-            WF_PUSH(arena, brief.live, (struct wf_live_tensor){(*each)->first});
-            if ((*each)->l1_bytes > most) {
-                most = (*each)->l1_bytes;
-                WF_LAST(brief.live) = brief.live.items[0];
-                brief.live.items[0].value = (*each)->first;
-            }
-        }
-    return brief;
-}

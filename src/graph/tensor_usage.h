@@ -63,15 +63,4 @@ wf_tensor_cost wf_step_cost(const wf_tensor_step *step, const wf_device *device,
  * not know and, if `of_time`, ops with no row. `warned` keeps it to one warning for each name. */
 void wf_warn_of_uncounted_tensors(const wf_function_usage *usage, bool of_time, wf_map *warned);
 
-/* One function's L1 in brief. */
-typedef struct wf_tensor_usage {
-    size_t tensor_count, placed_count, l1_count;
-    WF_VEC(struct wf_op_usage { int64_t bytes; }) at;
-    int64_t peak;
-    const weft_op *peak_op;
-    WF_VEC(struct wf_live_tensor { const weft_value *value; }) live;
-} wf_tensor_usage;
-
-wf_tensor_usage wf_tensor_usage_of(wf_arena *arena, weft_op *func, const wf_device *device);
-
 #endif

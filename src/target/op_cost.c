@@ -414,24 +414,3 @@ wf_kernel_traffic wf_placed_traffic(const wf_op_row *row, const weft_op *op, con
     }
     return traffic;
 }
-
-wf_op_cost wf_op_cost_of(const wf_op_row *row, const weft_op *op, const wf_device *device)
-{
-    wf_work work = wf_op_work(row, op, device);
-    wf_kernel_traffic traffic = {0};
-    wf_add_work(&traffic, &work, 1, 1);
-    int64_t busy = wf_work_cycles(&work, 1, 1, false, device);
-    return (wf_op_cost){wf_kernel_cycles(busy, &traffic, device), work.least_scratch, work.touched,
-                        work.loaded_bytes};
-}
-
-int64_t wf_input_traffic(const wf_op_row *row, const wf_op_cost *cost, size_t index,
-                         wf_storage storage)
-{
-    int64_t whole = wf_stored_bytes(storage);
-    if (!wf_has_operand(row->partial, index))
-        return wf_mul(whole, wf_has_operand(row->in_place, index) ? 2 : 1);
-    int64_t part =
-        wf_mul(wf_ceil_div(cost->part, wf_cell_elements(storage.cell)), storage.cell.bytes);
-    return part == WF_UNKNOWN ? whole : wf_min(whole, part);
-}

@@ -88,16 +88,4 @@ wf_kernel_traffic wf_placed_traffic(const wf_op_row *row, const weft_op *op, con
  * one for each operand, to stand in for those of its types; or it is NULL. */
 int64_t wf_linalg_cycles(const weft_op *op, const wf_ints *shapes, const wf_device *device);
 
-typedef struct wf_op_cost {
-    int64_t cycles;       /* with every operand in L1 */
-    int64_t scratch;      /* bytes on each core */
-    int64_t part;         /* the elements it touches of an operand that it uses in part */
-    int64_t loaded_bytes; /* of data in the op itself, which comes from DRAM */
-} wf_op_cost;
-
-wf_op_cost wf_op_cost_of(const wf_op_row *row, const weft_op *op, const wf_device *device);
-/* The bytes that cross to or from DRAM if the input is there. */
-int64_t wf_input_traffic(const wf_op_row *row, const wf_op_cost *cost, size_t index,
-                         wf_storage storage);
-
 #endif

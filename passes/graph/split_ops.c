@@ -1,0 +1,45 @@
+/* split-ops: run chains of ops piece by piece, where that keeps what is between them in L1.
+ *
+ *   %e = exp(%x)            %e0 = exp(slice(%x, 0:512))      %y0 = matmul(%e0, %w)
+ *   %y = matmul(%e, %w)     %e1 = exp(slice(%x, 512:1024))   %y1 = matmul(%e1, %w)
+ *                           %y = concat(%y0, %y1)
+ *
+ * The chains are those that --plan would choose if it did not fuse. */
+#include "passes/graph/tensor_pass.h"
+#include "plan/emit.h"
+
+static const wf_option options[] = {
+    {"budget", WF_OPTION_COUNT, NULL, "cut until so many bytes of each core's L1 are enough", NULL},
+};
+
+static bool split_function(void *user, wf_graph *graph)
+{
+    const wf_pass_run *run = user;
+    int64_t budget = wf_tensor_budget(run->options, graph);
+    wf_freedom freedom = {.places = true, .stages = true, .reuses = true, .splits = true};
+    if (wf_body(graph->func)->next)
+        return true;
+    wf_planner *planner = wf_planner_of(wf_kernels_of(graph, false), freedom);
+    wf_chain_specs chains;
+    if (!wf_choose_chains(graph->arena, planner, budget, &chains))
+        return true;
+    const wf_plan *plan = wf_expand(graph->arena, planner, chains, budget);
+    wf_explain_chains(plan);
+    wf_emit_pieces(plan);
+    return true;
+}
+
+static bool split_ops(wf_pass_run *run)
+{
+    wf_tensor_pass pass;
+    return wf_tensor_pass_start(&pass, run) &&
+           wf_each_graph(&pass, run->functions, split_function, run);
+}
+
+const wf_pass wf_pass_split_ops = {
+    .name = "split-ops",
+    .summary = "Run chains of ops piece by piece, so that what is between them fits in L1",
+    .options = options,
+    .option_count = WF_COUNT_OF(options),
+    .run = split_ops,
+};

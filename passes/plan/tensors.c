@@ -1,0 +1,202 @@
+#include "passes/plan/tensors.h"
+
+#include "dialect/weft.h"
+#include "ir/names.h"
+#include "plan/emit.h"
+#include "plan/search.h"
+#include "schedule/baseline.h"
+
+enum {
+    MOST_NAMED = 5 /* tensors, in the error for a graph that cannot fit */
+};
+
+typedef struct driver {
+    wf_tensor_planning *planning;
+    wf_bodies bodies;
+    wf_map set_ups; /* by the id of a function */
+} driver;
+
+static bool is_set_up(const driver *d, const weft_op *func)
+{
+    return wf_map_get(&d->set_ups, WF_KEY(func->id)) != NULL;
+}
+
+/* ---- Small SRAM ---- */
+
+static bool is_written(const wf_alias_set *set)
+{
+    return set->writer || set->is_updated;
+}
+
+/* For a device whose slow memory is read-only. */
+static bool check_nothing_is_written_outside(const wf_planner *planner)
+{
+    WF_EACH (wf_alias_set *const, each, planner->kernels->sets) {
+        const wf_alias_set *set = *each;
+        if (!is_written(set) || set->space == WF_SPACE_L1 || wf_is_held(planner, set))
+            continue;
+        const wf_tensor *tensor = set->settled_by;
+        return wf_op_error(set->writer ? set->writer->main->op : planner->kernels->graph->func,
+                           "%s would be written outside L1, which this device cannot do: %s",
+                           wf_spell_value(planner->arena, tensor->value),
+                           tensor->pin         ? tensor->pin
+                           : tensor->is_placed ? "its layout puts it there"
+                                               : "it is an argument that is updated in place");
+    }
+    return true;
+}
+
+static void warn_of_writes_outside(const wf_plan *plan)
+{
+    WF_EACH (const wf_slab, slab, plan->slabs) {
+        if (slab->in_l1 || slab->first == WF_NONE || !is_written(slab->tensor->set))
+            continue;
+        wf_op_warning(plan->planner->kernels->graph->func,
+                      "the plan writes %s outside L1, but this device's slow memory is read-only; "
+                      "use --plan=optimize=speed or optimize=size, which keep it in L1",
+                      wf_spell_value(plan->arena, slab->tensor->value));
+        return;
+    }
+}
+
+static bool report_no_fit(const wf_plan *least, int64_t l1_bytes)
+{
+    const wf_kernels *kernels = least->planner->kernels;
+    const weft_op *func = kernels->graph->func;
+    size_t peak = 0;
+    while (least->taken[peak] < least->l1_peak)
+        peak++;
+    int64_t *bytes = WF_NEW_ARRAY(least->arena, int64_t, kernels->sets.count);
+    WF_EACH (const wf_slab, slab, least->slabs)
+        if (slab->in_l1 && slab->first <= peak && peak <= slab->last &&
+            !(slab->first == peak && slab->overwrites != WF_NONE))
+            bytes[slab->tensor->set->index] += slab->l1_bytes;
+    wf_op_error(peak < least->steps.count ? least->steps.items[peak].kernel->main->op : func,
+                "the smallest plan found for @%.*s needs %s B of L1, and there are %s B; it holds "
+                "the most here",
+                WF_STR_ARG(wf_symbol_of(func)), wf_grouped(least->l1_end).text,
+                wf_grouped(l1_bytes).text);
+    for (size_t named = 0; named < MOST_NAMED; named++) {
+        size_t largest = 0;
+        for (size_t i = 1; i < kernels->sets.count; i++)
+            largest = bytes[i] > bytes[largest] ? i : largest;
+        if (!bytes[largest])
+            break;
+        const weft_value *value = kernels->sets.items[largest]->first->value;
+        wf_note_at(func->module, value->op ? value->op->offset : value->offset, "%s takes %s B",
+                   wf_spell_value(least->arena, value), wf_grouped(bytes[largest]).text);
+        bytes[largest] = 0;
+    }
+    return false;
+}
+
+/* ---- One function ---- */
+
+/* NULL after reporting that what must be held does not fit. */
+static wf_plan *find_plan(const driver *d, wf_planner *planner)
+{
+    const wf_tensor_planning *p = d->planning;
+    int64_t l1_bytes = wf_tensor_budget(NULL, planner->kernels->graph);
+    bool holds_all = planner->freedom.holds_all;
+    wf_plan *plan =
+        holds_all && p->seeks_size ? NULL : wf_fastest_plan(planner, l1_bytes, p->effort);
+    if (plan)
+        return plan;
+    /* What is left is the input's own choice, of which --allocate-l1 gives the best account. */
+    if (!holds_all)
+        return wf_plain_plan(planner, 0);
+    plan = wf_smallest_plan(planner, p->effort);
+    return plan->l1_end <= l1_bytes || report_no_fit(plan, l1_bytes) ? plan : NULL;
+}
+
+static void leave_figures(const driver *d, const wf_plan *plan)
+{
+    const weft_op *func = plan->planner->kernels->graph->func;
+    wf_plan_summary *summary = wf_summarize_plan(plan);
+    wf_plan_list points = wf_wants_sweep(func->module) && !is_set_up(d, func)
+                              ? wf_sweep_plans(plan->planner, d->planning->effort)
+                              : (wf_plan_list){0};
+    WF_EACH (wf_plan *, point, points)
+        WF_PUSH(func->module->arena, summary->sweep,
+                (wf_sweep_point){(*point)->l1_end, (*point)->cycles, (*point)->dram_bytes});
+    if (plan->l1_end != WF_UNKNOWN)
+        wf_set_baseline(func, (wf_baseline){wf_serial_cycles(plan), WF_UNKNOWN});
+}
+
+/* Whether something that the planner does not see also has a say in the addresses. */
+static bool shares_l1(const wf_kernels *kernels)
+{
+    WF_EACH (wf_alias_set *const, set, kernels->sets)
+        if ((*set)->is_given && (*set)->space == WF_SPACE_L1)
+            return true;
+    return kernels->graph->has_buffers_or_calls;
+}
+
+static bool plan_graph(driver *d, wf_graph *graph, bool *has_addresses)
+{
+    wf_tensor_planning *p = d->planning;
+    bool is_flash = !graph->device->dram_writable && !is_set_up(d, graph->func);
+    bool holds_all = p->optimizes && (is_flash || (p->seeks_size && !is_set_up(d, graph->func)));
+    wf_warn_of_unknown_ops(&p->pass, graph);
+    wf_kernels *kernels = wf_kernels_of(graph, p->fuses);
+    if (p->optimizes)
+        wf_order_kernels(kernels);
+    wf_planner *planner = wf_planner_of(kernels, (wf_freedom){.places = true,
+                                                              .stages = true,
+                                                              .reuses = true,
+                                                              .splits = p->fuses || holds_all,
+                                                              .holds_all = holds_all});
+    wf_plan *plan = holds_all && is_flash && !check_nothing_is_written_outside(planner)
+                        ? NULL
+                        : find_plan(d, planner);
+    if (!plan)
+        return false;
+    if (shares_l1(kernels))
+        plan->l1_end = WF_UNKNOWN;
+    *has_addresses = plan->l1_end != WF_UNKNOWN;
+    if (is_flash && !holds_all)
+        warn_of_writes_outside(plan);
+    wf_explain_plan(plan);
+    leave_figures(d, plan);
+    return wf_emit_plan(plan, &d->bodies) && wf_device_record(&p->pass.devices, graph->func);
+}
+
+static bool plan_function(void *user, wf_graph *graph)
+{
+    driver *d = user;
+    bool has_addresses = false;
+    if (graph->has_tensors && !(wf_check_lowerable(graph) && plan_graph(d, graph, &has_addresses)))
+        return false;
+    wf_op_vec *list = has_addresses ? &d->planning->addressed : &d->planning->unaddressed;
+    WF_PUSH(d->planning->pass.run->arena, *list, graph->func);
+    return true;
+}
+
+/* Notes the functions that are set-up, and how the filters of convolutions are stored. */
+static bool prepare(driver *d, wf_op_vec functions)
+{
+    wf_tensor_pass *pass = &d->planning->pass;
+    WF_EACH (weft_op *, func, functions) {
+        WF_EACH_OP (op, wf_body(*func)) {
+            weft_op *callee = wf_is_cached_call(op) ? wf_callee(&pass->symbols, op) : NULL;
+            if (callee)
+                *wf_map_slot(&d->set_ups, WF_KEY(callee->id)) = callee;
+        }
+    }
+    WF_EACH (weft_op *, func, functions) {
+        const wf_device *device = wf_device_of(&pass->devices, *func);
+        if (!device)
+            return false;
+        if (wf_device_has_tiles(device) && !is_set_up(d, *func))
+            wf_untile_filters(pass->run->arena, *func, &pass->table, &pass->symbols, device);
+    }
+    return true;
+}
+
+bool wf_plan_tensors(wf_tensor_planning *planning, wf_op_vec functions)
+{
+    wf_arena *arena = planning->pass.run->arena;
+    driver d = {
+        planning, {arena, &planning->pass.symbols, .by_structure.arena = arena}, {.arena = arena}};
+    return prepare(&d, functions) && wf_each_graph(&planning->pass, functions, plan_function, &d);
+}

@@ -1,0 +1,119 @@
+#include "dialect/weft_build.h"
+
+#include "dialect/func_edit.h"
+#include "ir/module.h"
+#include "ir/type.h"
+
+/* The op's properties and then its attributes; NULL if it has neither. */
+static const wf_term *params_of(wf_arena *arena, const weft_op *op)
+{
+    wf_term_vec entries = {0};
+    wf_map keys = {.arena = arena};
+    if (op->properties && !wf_as(op->properties, WF_DICTIONARY))
+        WF_PUSH(arena, entries, wf_entry(op->module, "properties", op->properties));
+    const wf_terms lists[] = {wf_entries(op->properties), wf_entries(op->attributes)};
+    for (size_t list = 0; list < WF_COUNT_OF(lists); list++) {
+        WF_EACH (const wf_term *const, entry, lists[list]) {
+            void **seen = op->properties && op->attributes
+                              ? wf_map_slot(&keys, wf_entry_key(*entry))
+                              : &(void *){NULL};
+            if (!*seen)
+                WF_PUSH(arena, entries, *entry);
+            *seen = &keys;
+        }
+    }
+    return entries.count ? wf_dictionary(op->module, WF_TERMS_OF(entries)) : NULL;
+}
+
+static const wf_term *count_or_none(weft_module *module, int64_t count)
+{
+    return count ? wf_int_attr(module, count) : NULL;
+}
+
+weft_op *wf_build_compute(wf_arena *arena, wf_cursor where, const wf_compute_parts *parts)
+{
+    weft_module *module = where.block->module;
+    wf_str name =
+        wf_unquote(module, wf_str_of(wf_format(arena, "\"%s\"", parts->main->name->full)));
+    const struct {
+        const char *key;
+        const wf_term *value;
+    } fields[] = {{"kernel", wf_string_attr(module, name)},
+                  {"body", parts->body.data ? wf_symbol_attr(module, parts->body) : NULL},
+                  {"outs", wf_int_attr(module, (int64_t)parts->out_count)},
+                  {"cycles", wf_int_attr(module, parts->cycles)},
+                  {"stream_cycles", count_or_none(module, parts->stream_cycles)},
+                  {"stream_bytes", count_or_none(module, parts->stream_bytes)},
+                  {"estimated", module->unit},
+                  {"scratch", count_or_none(module, parts->scratch)},
+                  {"params", parts->body.data ? NULL : params_of(arena, parts->main)}};
+    const wf_term *entries[WF_COUNT_OF(fields)];
+    size_t count = 0;
+    for (size_t i = 0; i < WF_COUNT_OF(fields); i++)
+        if (fields[i].value)
+            entries[count++] = wf_entry(module, fields[i].key,
+                                        fields[i].value == module->unit ? NULL : fields[i].value);
+    return wf_op_create(
+        where, &(wf_op_parts){.code = WF_OP_COMPUTE,
+                              .operands = parts->operands,
+                              .attributes = wf_dictionary(module, (wf_terms){entries, count}),
+                              .origin = parts->main});
+}
+
+weft_op *wf_build_estimated_copy(wf_cursor where, weft_value *from, weft_value *to, int64_t cycles,
+                                 const weft_op *origin)
+{
+    weft_module *module = where.block->module;
+    const wf_term *attributes =
+        wf_dictionary(module, WF_TERMS(wf_entry(module, "cycles", wf_int_attr(module, cycles)),
+                                       wf_entry(module, "estimated", NULL)));
+    return wf_op_create(where, &(wf_op_parts){.code = WF_OP_COPY,
+                                              .operands = WF_VALUES(from, to),
+                                              .attributes = attributes,
+                                              .origin = origin});
+}
+
+weft_op *wf_build_kernel_body(wf_cursor where, const weft_op *origin)
+{
+    weft_module *module = where.block->module;
+    weft_op *func = wf_build_private_function(
+        where, WF_STR(""), wf_function_type(module, (wf_terms){0}, (wf_terms){0}), origin);
+    wf_set_attr(func, "weft.kernel", wf_unit_attr(module));
+    wf_region_append(func->regions[0], wf_block_create(module));
+    return func;
+}
+
+const wf_term *wf_layout_attributes(weft_module *module, const wf_term *layout)
+{
+    return wf_dictionary_with(module, NULL, "weft.layout", layout);
+}
+
+const wf_term *wf_result_layout(const weft_op *func, size_t index)
+{
+    return wf_lookup(wf_func_attrs(func, "res_attrs", index), "weft.layout");
+}
+
+static void set_layouts(wf_arena *arena, weft_op *func, const char *list, wf_terms layouts)
+{
+    const wf_term **dictionaries = WF_NEW_ARRAY(arena, const wf_term *, layouts.count);
+    bool changed = false;
+    for (size_t i = 0; i < layouts.count; i++) {
+        dictionaries[i] = wf_func_attrs(func, list, i);
+        if (layouts.items[i])
+            dictionaries[i] =
+                wf_dictionary_with(func->module, dictionaries[i], "weft.layout", layouts.items[i]);
+        changed |= layouts.items[i] != NULL;
+    }
+    if (changed)
+        wf_func_set_attrs(func, list, (wf_terms){dictionaries, layouts.count});
+}
+
+void wf_set_argument_layouts(wf_arena *arena, weft_op *func, wf_terms layouts)
+{
+    set_layouts(arena, func, "arg_attrs", layouts);
+}
+
+void wf_set_result_layouts(wf_arena *arena, weft_op *func, wf_terms layouts)
+{
+    set_layouts(arena, func, "res_attrs", layouts);
+}

@@ -1,0 +1,31 @@
+/* Builders for what a plan writes. In each, `origin` lends its location. */
+#ifndef WEFT_DIALECT_WEFT_BUILD_H
+#define WEFT_DIALECT_WEFT_BUILD_H
+
+#include "dialect/weft.h"
+
+/* A figure of 0 is left out, but for cycles.
+ */
+typedef struct wf_compute_parts {
+    const weft_op *main; /* names the kernel */
+    wf_str body;         /* if `data` is NULL, the main op's attributes become `params` */
+    wf_values operands;
+    size_t out_count;
+    int64_t cycles, stream_cycles, stream_bytes, scratch;
+} wf_compute_parts;
+
+weft_op *wf_build_compute(wf_arena *arena, wf_cursor where, const wf_compute_parts *parts);
+weft_op *wf_build_estimated_copy(wf_cursor where, weft_value *from, weft_value *to, int64_t cycles,
+                                 const weft_op *origin);
+/* A weft.kernel function with an empty entry block and no name yet. */
+weft_op *wf_build_kernel_body(wf_cursor where, const weft_op *origin);
+/* The attributes of an alloc with this weft.layout, which may be NULL. */
+const wf_term *wf_layout_attributes(weft_module *module, const wf_term *layout);
+
+/* The weft.layout of a function's result, or NULL. */
+const wf_term *wf_result_layout(const weft_op *func, size_t index);
+/* Both leave an argument or result whose layout is NULL as it is. */
+void wf_set_argument_layouts(wf_arena *arena, weft_op *func, wf_terms layouts);
+void wf_set_result_layouts(wf_arena *arena, weft_op *func, wf_terms layouts);
+
+#endif

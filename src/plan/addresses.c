@@ -1,0 +1,78 @@
+/* Addresses for a plan's slabs. Scratch counts up from 0, and a slab that overwrites another is one
+ * item with it. */
+#include "plan/plan.h"
+#include "solve/pack/pack.h"
+
+typedef struct packing {
+    wf_plan *plan;
+    WF_VEC(wf_pack_item) items;
+    size_t *item_of; /* by slab */
+} packing;
+
+static bool takes_l1(const wf_slab *slab)
+{
+    return slab->in_l1 && slab->first != WF_NONE;
+}
+
+static packing packing_of(wf_plan *plan)
+{
+    int64_t alignment = plan->planner->device->l1_align;
+    packing p = {plan, .item_of = WF_NEW_ARRAY(plan->arena, size_t, plan->slabs.count)};
+    for (size_t i = 0; i < plan->slabs.count; i++) {
+        const wf_slab *slab = &plan->slabs.items[i];
+        p.item_of[i] = p.items.count;
+        if (takes_l1(slab) && slab->overwrites == WF_NONE)
+            WF_PUSH(plan->arena, p.items,
+                    (wf_pack_item){(int64_t)slab->first, (int64_t)slab->last + 1, slab->l1_bytes,
+                                   alignment, false, 0});
+    }
+    int64_t previous = 0;
+    for (size_t i = 0; i < plan->steps.count; previous = plan->steps.items[i++].scratch) {
+        const wf_step *step = &plan->steps.items[i];
+        size_t result = step->kernel->outputs.count
+                            ? step->operands[step->operand_count - 1].spans[0].slab
+                            : WF_NONE;
+        const wf_slab *heir = result == WF_NONE ? NULL : &plan->slabs.items[result];
+        if (heir && heir->overwrites != WF_NONE)
+            p.items.items[p.item_of[result] = p.item_of[heir->overwrites]].end =
+                (int64_t)heir->last + 1;
+        if (step->scratch && step->scratch == previous)
+            WF_LAST(p.items).end++;
+        else if (step->scratch)
+            WF_PUSH(plan->arena, p.items,
+                    (wf_pack_item){(int64_t)i, (int64_t)i + 1, step->scratch, 1, true, 0});
+    }
+    return p;
+}
+
+static bool pack(const packing *p, int64_t capacity, int64_t effort)
+{
+    wf_plan *plan = p->plan;
+    size_t stuck;
+    if (wf_pack(wf_arena_heap(plan->arena), p->items.items, p->items.count, capacity, effort,
+                &stuck) != WF_PACK_FITS)
+        return false;
+    plan->l1_end = 0;
+    WF_EACH (const wf_pack_item, item, p->items)
+        plan->l1_end = wf_max(plan->l1_end, item->address + item->size);
+    for (size_t i = 0; i < plan->slabs.count; i++)
+        if (takes_l1(&plan->slabs.items[i]))
+            plan->slabs.items[i].address = p->items.items[p->item_of[i]].address;
+    return true;
+}
+
+bool wf_pack_plan_within(wf_plan *plan, int64_t capacity)
+{
+    packing p = packing_of(plan);
+    return pack(&p, capacity, 0);
+}
+
+void wf_pack_plan_low(wf_plan *plan, int64_t effort)
+{
+    packing p = packing_of(plan);
+    /* The slack starts at 1/256 of the peak and doubles. Greedy packing ends it, given room. */
+    int64_t slack = 0;
+    while (!pack(&p, wf_add_saturating(plan->l1_peak, slack), effort))
+        slack = slack ? wf_add_saturating(slack, slack)
+                      : wf_max(plan->l1_peak / 256, plan->planner->device->l1_align);
+}

@@ -1,0 +1,312 @@
+#include "plan/chain.h"
+
+static size_t member_count(const wf_chain *chain)
+{
+    return chain->spec.last - chain->spec.first + 1;
+}
+
+/* NULL for a kernel outside the chain. */
+static wf_member *member_of(wf_chain *chain, const wf_kernel *kernel)
+{
+    bool is_in = kernel && kernel->index >= chain->spec.first && kernel->index <= chain->spec.last;
+    return is_in ? &chain->members[kernel->index - chain->spec.first] : NULL;
+}
+
+static const wf_holding *holding_of(const wf_chain *chain, const wf_alias_set *set)
+{
+    return &chain->planner->holdings[set->index];
+}
+
+/* ---- The cuts ---- */
+
+/* The dim of its input that a reader in the chain goes along, or WF_NO_DIM. */
+static size_t dim_read(wf_chain *chain, wf_reader reader)
+{
+    const wf_member *member = member_of(chain, reader.kernel);
+    const wf_tensor *tensor = reader.kernel->inputs.items[reader.input].tensor;
+    bool is_view = tensor->set->writer && tensor != tensor->set->first;
+    return member && member->cut && !is_view ? member->cut->reaches[reader.input].dim : WF_NO_DIM;
+}
+
+/* A member is cut along the dim that all its readers in the chain go along. */
+static wf_member cut_member(wf_chain *chain, wf_kernel *kernel)
+{
+    wf_member member = {.kernel = kernel, .is_sink = true, .ring = WF_NONE, .first_turn = WF_NONE};
+    if (chain->spec.stripes == 1)
+        return member;
+    const wf_alias_set *set = kernel->outputs.items[0]->set;
+    size_t dim = WF_NO_DIM;
+    member.rolls = !set->settled_by && !set->is_updated;
+    WF_EACH (const wf_reader, reader, set->readers) {
+        member.rolls &= reader->kernel->index <= chain->spec.last;
+        if (reader->kernel->index > chain->spec.last)
+            break;
+        dim = member.is_sink || dim == dim_read(chain, *reader) ? dim_read(chain, *reader)
+                                                                : WF_NO_DIM;
+        member.is_sink = false;
+    }
+    member.cut = member.is_sink ? wf_nth_cut(chain->planner, kernel, chain->spec.cut_rank)
+                                : wf_cut_of(chain->planner->kernels, kernel, dim);
+    member.rolls &= member.cut && !member.is_sink;
+    if (member.cut)
+        member.height =
+            wf_round_up(wf_ceil_div(member.cut->extent, chain->spec.stripes), member.cut->granule);
+    return member;
+}
+
+static bool suits_chunks(wf_chain *chain)
+{
+    const wf_alias_set *in = chain->spec.chunked_in, *out = chain->spec.chunked_out;
+    for (size_t i = 0; in && i < in->readers.count; i++)
+        if (dim_read(chain, in->readers.items[i]) != holding_of(chain, in)->chunk_dim)
+            return false;
+    const wf_member *writer = out ? member_of(chain, out->writer) : NULL;
+    return !out || (writer && writer->cut && writer->cut->dim == holding_of(chain, out)->chunk_dim);
+}
+
+/* ---- The turns ---- */
+
+static int64_t extent_of(const wf_member *member)
+{
+    return member->cut ? member->cut->extent : 1;
+}
+
+/* The first index of the set that a reader will still need. All of them are cut members. */
+static int64_t first_needed(wf_chain *chain, const wf_alias_set *set)
+{
+    int64_t first = INT64_MAX;
+    WF_EACH (const wf_reader, reader, set->readers) {
+        const wf_member *member = member_of(chain, reader->kernel);
+        if (member->done < member->cut->extent)
+            first = wf_min(
+                first,
+                member->cut->reaches[reader->input].begins[member->done / member->cut->granule]);
+    }
+    return first;
+}
+
+/* Shortens a piece until it writes one chunk and reads two at most. False if it cannot. */
+static bool fit_chunks(const wf_chain *chain, const wf_member *member, wf_interval *piece)
+{
+    const wf_cut *cut = member->cut;
+    const wf_alias_set *in = chain->spec.chunked_in, *out = chain->spec.chunked_out;
+    if (out && out->writer == member->kernel)
+        piece->end =
+            wf_min(piece->end, wf_round_up(piece->begin + 1, holding_of(chain, out)->chunk_rows));
+    for (size_t i = 0; in && i < in->readers.count; i++) {
+        if (in->readers.items[i].kernel != member->kernel)
+            continue;
+        const wf_reach *reach = &cut->reaches[in->readers.items[i].input];
+        int64_t rows = holding_of(chain, in)->chunk_rows,
+                limit = (wf_part_for(cut, reach, *piece).begin / rows + 2) * rows;
+        while (piece->end > piece->begin && wf_part_for(cut, reach, *piece).end > limit)
+            piece->end = (piece->end - 1) / cut->granule * cut->granule;
+    }
+    return piece->end > piece->begin;
+}
+
+static void write_ring(wf_chain *chain, wf_member *member, wf_turn *turn)
+{
+    int64_t needed = first_needed(chain, member->kernel->outputs.items[0]->set),
+            granule = member->cut->granule;
+    if (member->ring == WF_NONE || needed >= turn->piece.begin) {
+        member->ring = chain->rings.count;
+        WF_PUSH(chain->arena, chain->rings,
+                (wf_ring){turn->member, turn->piece.begin, .first_turn = chain->turns.count});
+    }
+    wf_ring *ring = &chain->rings.items[turn->ring = member->ring];
+    ring->end = turn->piece.end;
+    ring->rows = wf_max(
+        ring->rows,
+        wf_round_up(ring->end - wf_min(needed, turn->piece.begin) / granule * granule, granule));
+    ring->last_turn = chain->turns.count;
+}
+
+static int64_t chunk_bytes(const wf_chain *chain, const wf_alias_set *set, int64_t chunk)
+{
+    const wf_holding *holding = holding_of(chain, set);
+    wf_reader reader = set->readers.items[0];
+    const wf_tensor *tensor = reader.kernel->inputs.items[reader.input].tensor;
+    int64_t rows = wf_min(holding->chunk_rows,
+                          wf_extent(tensor, holding->chunk_dim) - chunk * holding->chunk_rows);
+    return rows > 0 ? wf_slab_bytes(chain->planner, tensor, holding->chunk_dim, rows) : 0;
+}
+
+static void count_chunks(wf_chain *chain, const wf_member *member, wf_turn *turn, bool reads_chunks)
+{
+    const wf_alias_set *in = chain->spec.chunked_in, *out = chain->spec.chunked_out;
+    if (out && out->writer == member->kernel &&
+        turn->piece.begin % holding_of(chain, out)->chunk_rows == 0)
+        turn->takes +=
+            chunk_bytes(chain, out, turn->piece.begin / holding_of(chain, out)->chunk_rows);
+    int64_t dead = reads_chunks ? first_needed(chain, in) / holding_of(chain, in)->chunk_rows : 0;
+    for (int64_t bytes = 1; chain->freed_chunks < dead && bytes; chain->freed_chunks++)
+        turn->frees += bytes = chunk_bytes(chain, in, chain->freed_chunks);
+}
+
+static void take_turn(wf_chain *chain, wf_member *member, wf_interval piece)
+{
+    wf_turn turn = {(size_t)(member - chain->members), piece, .ring = WF_NONE};
+    bool reads_chunks = false;
+    WF_EACH (const wf_kernel_input, input, member->kernel->inputs) {
+        const wf_member *source =
+            input->tensor ? member_of(chain, input->tensor->set->writer) : NULL;
+        if (source && source->rolls)
+            chain->rings.items[source->ring].last_turn = chain->turns.count;
+        reads_chunks |= input->tensor && input->tensor->set == chain->spec.chunked_in;
+    }
+    if (member->rolls)
+        write_ring(chain, member, &turn);
+    member->done = piece.end;
+    member->first_turn = member->first_turn == WF_NONE ? chain->turns.count : member->first_turn;
+    member->last_turn = chain->turns.count;
+    count_chunks(chain, member, &turn, reads_chunks);
+    WF_PUSH(chain->arena, chain->turns, turn);
+}
+
+/* The recursion goes to earlier members only. */
+static bool produce(wf_chain *chain, wf_member *member, int64_t end)
+{
+    const wf_cut *cut = member->cut;
+    end = cut ? wf_min(wf_round_up(end, cut->granule), cut->extent) : 1;
+    while (member->done < end) {
+        /* A sliver would cost a launch of its own, so the piece before it takes it. */
+        bool is_last = !cut || end - member->done <= member->height + member->height / 2;
+        wf_interval piece = {member->done, is_last ? end : member->done + member->height};
+        if (cut && !fit_chunks(chain, member, &piece))
+            return false;
+        for (size_t i = 0; i < member->kernel->inputs.count; i++) {
+            const wf_tensor *tensor = member->kernel->inputs.items[i].tensor;
+            wf_member *source = tensor ? member_of(chain, tensor->set->writer) : NULL;
+            if (source && source != member &&
+                !produce(chain, source,
+                         source->cut ? wf_part_for(cut, &cut->reaches[i], piece).end : 1))
+                return false;
+        }
+        take_turn(chain, member, piece);
+    }
+    return true;
+}
+
+bool wf_walk_chain(wf_chain *chain, wf_planner *planner, wf_chain_spec spec)
+{
+    chain->planner = planner;
+    chain->spec = spec;
+    chain->turns.count = chain->rings.count = 0;
+    chain->freed_chunks = 0;
+    size_t count = member_count(chain);
+    for (size_t i = count; i-- > 0;)
+        chain->members[i] = cut_member(chain, planner->kernels->all.items[spec.first + i]);
+    const wf_member *last = &chain->members[count - 1];
+    if ((spec.stripes > 1 && !(last->cut && chain->members[0].cut)) || !suits_chunks(chain))
+        return false;
+    /* The sinks keep abreast of the last, since they may share what they read. */
+    for (int64_t end = 0; end < extent_of(last);) {
+        end = last->cut ? end + last->height : 1;
+        for (wf_member *member = chain->members; member <= last; member++)
+            if (member->is_sink &&
+                !produce(chain, member, wf_ceil_div(end * extent_of(member), extent_of(last))))
+                return false;
+    }
+    for (wf_member *member = chain->members; member <= last; member++)
+        if (!member->rolls && !produce(chain, member, extent_of(member)))
+            return false;
+    WF_EACH (wf_ring, ring, chain->rings)
+        ring->rows = wf_min(ring->rows, ring->end - ring->origin);
+    return true;
+}
+
+/* ---- Bytes and cycles ---- */
+
+static int64_t peak_of(const wf_chain *chain, int64_t held)
+{
+    int64_t peak = held;
+    WF_EACH (const wf_turn, turn, chain->turns) {
+        peak = wf_max(peak, held += turn->takes);
+        held -= turn->frees;
+    }
+    return peak;
+}
+
+static void count_rings(wf_chain *chain)
+{
+    int64_t rows[WF_LONGEST_CHAIN] = {0}, bytes[WF_LONGEST_CHAIN];
+    WF_EACH (const wf_ring, ring, chain->rings) {
+        const wf_member *member = &chain->members[ring->member];
+        if (rows[ring->member] != ring->rows)
+            bytes[ring->member] = wf_slab_bytes(chain->planner, member->kernel->outputs.items[0],
+                                                member->cut->dim, rows[ring->member] = ring->rows);
+        chain->turns.items[ring->first_turn].takes += bytes[ring->member];
+        chain->turns.items[ring->last_turn].frees += bytes[ring->member];
+    }
+}
+
+/* For a set that the chain has as one buffer. `member` is the first to need it. */
+static void count_whole(wf_chain *chain, const wf_member *member, const wf_alias_set *set,
+                        wf_chain_measure *measure)
+{
+    const wf_holding *holding = holding_of(chain, set);
+    size_t first = member->first_turn, last = member->last_turn;
+    WF_EACH (const wf_reader, reader, set->readers) {
+        const wf_member *other = member_of(chain, reader->kernel);
+        last = other && other->last_turn > last ? other->last_turn : last;
+    }
+    if (!set->is_given && holding->born >= chain->spec.first)
+        chain->turns.items[first].takes += holding->bytes;
+    if (holding->dies <= chain->spec.last)
+        chain->turns.items[last].frees += holding->bytes;
+    measure->touched_bytes += holding->bytes;
+    measure->largest_touched = wf_max(measure->largest_touched, holding->bytes);
+}
+
+static bool is_first_read(wf_chain *chain, const wf_alias_set *set, const wf_kernel *kernel,
+                          size_t input)
+{
+    const wf_reader *reader = set->readers.items;
+    while (reader->kernel->index < chain->spec.first)
+        reader++;
+    return reader->kernel == kernel && reader->input == input && !member_of(chain, set->writer);
+}
+
+static void count_member(wf_chain *chain, const wf_member *member, wf_chain_measure *measure)
+{
+    const wf_kernel *kernel = member->kernel;
+    for (size_t i = 0; i < kernel->inputs.count; i++) {
+        const wf_tensor *tensor = kernel->inputs.items[i].tensor;
+        if (!tensor || tensor->set == chain->spec.chunked_in)
+            continue;
+        if (holding_of(chain, tensor->set)->bytes && is_first_read(chain, tensor->set, kernel, i))
+            count_whole(chain, member, tensor->set, measure);
+        else if (!holding_of(chain, tensor->set)->bytes && member->cut &&
+                 member->cut->reaches[i].dim == WF_NO_DIM)
+            measure->reread_bytes += wf_slab_bytes(chain->planner, tensor, WF_NO_DIM, 0);
+    }
+    WF_EACH (wf_tensor *const, output, kernel->outputs)
+        if (!member->rolls && (*output)->set != chain->spec.chunked_out)
+            count_whole(chain, member, (*output)->set, measure);
+}
+
+wf_chain_measure wf_measure_chain(wf_chain *chain)
+{
+    wf_planner *planner = chain->planner;
+    wf_chain_measure measure = {0};
+    WF_EACH (const wf_turn, turn, chain->turns) {
+        const wf_member *member = &chain->members[turn->member];
+        const wf_piece_work *work =
+            wf_work_of_piece(planner, member->kernel, member->cut, turn->piece);
+        measure.resident_cycles =
+            wf_add_saturating(measure.resident_cycles,
+                              turn->piece.begin ? work->resident_cycles : work->streamed_cycles);
+        measure.streamed_cycles = wf_add_saturating(measure.streamed_cycles, work->streamed_cycles);
+    }
+    count_rings(chain);
+    measure.ring_bytes = peak_of(chain, 0);
+    for (size_t i = 0; i < member_count(chain); i++)
+        if (chain->members[i].first_turn != WF_NONE)
+            count_member(chain, &chain->members[i], &measure);
+    measure.peak = peak_of(chain, planner->held_before[chain->spec.first]);
+    const wf_kernel *only = chain->spec.stripes == 1 ? chain->members[0].kernel : NULL;
+    if (only && wf_donor_of(planner, only) != WF_NONE)
+        measure.peak -= holding_of(chain, only->outputs.items[0]->set)->bytes;
+    return measure;
+}

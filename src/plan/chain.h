@@ -1,0 +1,74 @@
+/* A chain is a run of kernels that take turns, piece by piece. The last asks for its next stripe,
+ * and each kernel before it makes just the rows that this needs. So a tensor that only the chain
+ * reads needs a rolling buffer of a few rows, and nothing is computed twice. */
+#ifndef WEFT_PLAN_CHAIN_H
+#define WEFT_PLAN_CHAIN_H
+
+#include "plan/planner.h"
+
+enum {
+    WF_LONGEST_CHAIN = 48
+};
+
+typedef struct wf_chain_spec {
+    size_t first, last; /* kernels */
+    size_t cut_rank;    /* of the kernels whose results the chain does not read; see wf_nth_cut */
+    int64_t stripes;    /* 1 for one kernel that runs whole */
+    /* A set that it frees chunk by chunk, and one that it makes so. Each may be NULL. */
+    const wf_alias_set *chunked_in, *chunked_out;
+} wf_chain_spec;
+typedef WF_VEC(wf_chain_spec) wf_chain_specs;
+
+typedef struct wf_member {
+    wf_kernel *kernel;
+    const wf_cut *cut; /* NULL if it runs whole */
+    bool rolls;        /* its result is in rolling buffers */
+    bool is_sink;      /* no member reads it */
+    int64_t height, done;
+    size_t ring, first_turn, last_turn;
+} wf_member;
+
+/* A rolling buffer. One that runs empty is given up, and the next rows get a new one. */
+typedef struct wf_ring {
+    size_t member;
+    int64_t origin, rows, end;
+    size_t first_turn, last_turn;
+} wf_ring;
+
+typedef struct wf_turn {
+    size_t member;
+    wf_interval piece;
+    size_t ring;          /* that it writes, or WF_NONE */
+    int64_t takes, frees; /* bytes of L1, before it and after it */
+} wf_turn;
+
+/* Start one as {.arena = arena}. It can be walked again and again. */
+typedef struct wf_chain {
+    wf_arena *arena;
+    wf_planner *planner;
+    wf_chain_spec spec;
+    wf_member members[WF_LONGEST_CHAIN];
+    WF_VEC(wf_turn) turns;
+    WF_VEC(wf_ring) rings;
+    int64_t freed_chunks;
+} wf_chain;
+
+/* Fills in the turns and rings. False if the kernels make no such chain. */
+bool wf_walk_chain(wf_chain *chain, wf_planner *planner, wf_chain_spec spec);
+
+typedef struct wf_chain_measure {
+    int64_t peak;       /* with all that is meant to be in L1, also what only passes by */
+    int64_t ring_bytes; /* the most that the rings take */
+    int64_t resident_cycles, streamed_cycles;
+    int64_t reread_bytes;                   /* of L1, for what each piece would stream again */
+    int64_t touched_bytes, largest_touched; /* of the whole tensors that it reads or writes */
+} wf_chain_measure;
+
+/* Of a chain that has just been walked. */
+wf_chain_measure wf_measure_chain(wf_chain *chain);
+
+/* The fastest way to run all kernels within the budget, as chains in order. False if there is none,
+ * which happens only if all must be held. */
+bool wf_choose_chains(wf_arena *arena, wf_planner *planner, int64_t budget, wf_chain_specs *chains);
+
+#endif

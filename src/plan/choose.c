@@ -1,0 +1,232 @@
+/* Where to cut the kernels into chains, and how tall their stripes are: a shortest path from the
+ * first kernel to the last, whose edges are the chains that fit. A node is a place between two
+ * kernels, with the largest tensor that crosses it either whole or in chunks. What a chain takes
+ * does not depend on the budget, so each is measured once for the whole search. */
+#include "plan/chain.h"
+
+#include "target/cost.h"
+
+static const int64_t stripe_counts[] = {2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 1024};
+
+enum {
+    HEIGHTS = WF_COUNT_OF(stripe_counts),
+    MARGIN = 4,      /* kernels that fit whole, by which a chain may begin early or end late */
+    CUT_RANKS = 3,   /* dims to try */
+    SHORT_CHAIN = 4, /* longer ones are cut only along their outermost dim */
+    LONGEST_SPILLING = 24,
+    FINEST_SPILLING = 9 /* where tensors may spill, thinner stripes never pay for their launches */
+};
+
+typedef struct trial {
+    bool is_tried, is_chain;
+    wf_chain_measure measure;
+} trial;
+
+/* For one first kernel and one last: by cut rank, chunks in, chunks out, and then by height. */
+typedef trial *trials[CUT_RANKS][2][2];
+
+typedef struct wf_chooser {
+    wf_planner *planner;
+    wf_chain chain;
+    wf_chain_measure *wholes;     /* by kernel */
+    const wf_alias_set **chunked; /* by place: the set that may be in chunks there, or NULL */
+    trials **trials;              /* by last kernel, and by length */
+    size_t finest;
+} chooser;
+
+typedef struct route {
+    double cycles; /* negative if the node cannot be reached */
+    wf_chain_spec last;
+} route;
+
+typedef struct search {
+    chooser *chooser;
+    int64_t budget;
+    route (*routes)[2]; /* by place, and by whether it has chunks */
+    size_t *over;       /* by place: the kernels before it that do not fit whole */
+} search;
+
+static void offer_chunks(chooser *c, const wf_alias_set *set)
+{
+    const wf_holding *holdings = c->planner->holdings;
+    size_t first = set->writer ? set->writer->index + 1 : 0,
+           last = set->writer ? set->readers.items[0].kernel->index : 0;
+    for (size_t place = first; place <= last && place < first + WF_LONGEST_CHAIN; place++)
+        if (!c->chunked[place] ||
+            holdings[c->chunked[place]->index].bytes < holdings[set->index].bytes)
+            c->chunked[place] = set;
+}
+
+static chooser *chooser_of(wf_planner *planner)
+{
+    if (planner->chooser)
+        return planner->chooser;
+    wf_arena *arena = planner->arena;
+    size_t count = planner->kernels->all.count;
+    chooser *c = WF_NEW(arena, chooser);
+    *c = (chooser){planner,
+                   {.arena = arena},
+                   WF_NEW_ARRAY(arena, wf_chain_measure, count),
+                   WF_NEW_ARRAY(arena, const wf_alias_set *, count + 1),
+                   WF_NEW_ARRAY(arena, trials *, count),
+                   planner->freedom.holds_all ? HEIGHTS - 1 : FINEST_SPILLING};
+    for (size_t i = 0; i < count; i++) {
+        wf_walk_chain(&c->chain, planner, (wf_chain_spec){i, i, .stripes = 1});
+        c->wholes[i] = wf_measure_chain(&c->chain);
+    }
+    WF_EACH (wf_alias_set *, set, planner->kernels->sets)
+        if (planner->holdings[(*set)->index].chunk_dim != WF_NO_DIM)
+            offer_chunks(c, *set);
+    return planner->chooser = c;
+}
+
+/* NULL if there is no such chain. */
+static const wf_chain_measure *measure(chooser *c, wf_chain_spec spec, size_t height)
+{
+    wf_arena *arena = c->planner->arena;
+    if (!c->trials[spec.last])
+        c->trials[spec.last] = WF_NEW_ARRAY(arena, trials, WF_LONGEST_CHAIN);
+    trial **heights = &c->trials[spec.last][spec.last - spec.first][spec.cut_rank]
+                                [spec.chunked_in != NULL][spec.chunked_out != NULL];
+    if (!*heights)
+        *heights = WF_NEW_ARRAY(arena, trial, HEIGHTS);
+    trial *found = &(*heights)[height];
+    if (!found->is_tried) {
+        spec.stripes = stripe_counts[height];
+        found->is_tried = true;
+        found->is_chain = wf_walk_chain(&c->chain, c->planner, spec);
+        if (found->is_chain)
+            found->measure = wf_measure_chain(&c->chain);
+    }
+    return found->is_chain ? &found->measure : NULL;
+}
+
+/* What is left of the budget keeps constants from being read again. What is over it spills. */
+static double cycles_of(const search *s, const wf_chain_measure *m)
+{
+    const wf_device *device = s->chooser->planner->device;
+    int64_t spilled =
+        m->peak <= s->budget
+            ? 0
+            : wf_min(m->touched_bytes, wf_max(m->peak - s->budget, m->largest_touched));
+    int64_t room = wf_max(s->budget - m->peak + spilled, 0);
+    double kept = room >= m->reread_bytes ? 1 : (double)room / (double)m->reread_bytes;
+    return kept * (double)m->resident_cycles + (1 - kept) * (double)m->streamed_cycles +
+           (double)wf_stream_cycles(device, spilled) * (double)wf_device_cores(device);
+}
+
+static void offer(search *s, wf_chain_spec spec, const wf_chain_measure *m)
+{
+    if (!m || (s->chooser->planner->freedom.holds_all ? m->peak : m->ring_bytes) > s->budget)
+        return;
+    double cycles = s->routes[spec.first][spec.chunked_in != NULL].cycles + cycles_of(s, m);
+    route *best = &s->routes[spec.last + 1][spec.chunked_out != NULL];
+    if (best->cycles < 0 || cycles < best->cycles)
+        *best = (route){cycles, spec};
+}
+
+static bool fits(const search *s, const wf_chain_measure *m, bool spills)
+{
+    return m && (spills ? m->ring_bytes <= s->budget / 2 : m->peak <= s->budget);
+}
+
+/* Offers the tallest stripes that fit, and the next, which leave more room for constants. Returns
+ * whether the rings alone are too large, as those of a longer chain will be. */
+static bool offer_stripes(search *s, wf_chain_spec spec)
+{
+    chooser *c = s->chooser;
+    const wf_chain_measure *finest = measure(c, spec, 0) ? measure(c, spec, c->finest) : NULL;
+    bool spills = !c->planner->freedom.holds_all && !fits(s, finest, false);
+    if (!fits(s, finest, spills))
+        return finest && finest->ring_bytes > s->budget;
+    size_t height = 0;
+    while (!fits(s, measure(c, spec, height), spills))
+        height++;
+    for (size_t last = height + 1; height <= last && height <= c->finest; height++) {
+        spec.stripes = stripe_counts[height];
+        offer(s, spec, measure(c, spec, height));
+    }
+    return false;
+}
+
+static bool offer_chains(search *s, size_t first, size_t last)
+{
+    const chooser *c = s->chooser;
+    bool is_hopeless = false;
+    for (size_t choice = 0; choice < 4 * (last - first < SHORT_CHAIN ? CUT_RANKS : 1); choice++) {
+        bool in = choice & 1, out = choice & 2;
+        wf_chain_spec spec = {first,
+                              last,
+                              choice / 4,
+                              0,
+                              in ? c->chunked[first] : NULL,
+                              out ? c->chunked[last + 1] : NULL};
+        if (s->routes[first][in].cycles >= 0 && (!out || spec.chunked_out) &&
+            (first < last || in || out))
+            is_hopeless |= offer_stripes(s, spec) && !choice && last - first >= SHORT_CHAIN;
+    }
+    return !is_hopeless;
+}
+
+static bool any_over(const search *s, size_t begin, size_t end)
+{
+    size_t count = s->chooser->planner->kernels->all.count;
+    return s->over[end < count ? end : count] > s->over[begin];
+}
+
+/* Offers every way to end just after this kernel. */
+static void reach_past(search *s, size_t last)
+{
+    const wf_planner *planner = s->chooser->planner;
+    bool holds_all = planner->freedom.holds_all;
+    s->routes[last + 1][0].cycles = s->routes[last + 1][1].cycles = -1;
+    if (s->routes[last][0].cycles >= 0)
+        offer(s, (wf_chain_spec){last, last, .stripes = 1}, &s->chooser->wholes[last]);
+    if (!planner->freedom.splits || !any_over(s, last > MARGIN ? last - MARGIN : 0, last + 2) ||
+        (holds_all && planner->held_before[last + 1] > s->budget))
+        return;
+    for (size_t first = last + 1;
+         first-- > 0 && last - first < (holds_all ? WF_LONGEST_CHAIN : LONGEST_SPILLING);) {
+        if (!planner->kernels->all.items[first]->is_plain)
+            return;
+        bool is_near = any_over(s, first ? first - 1 : 0, first + MARGIN + 1);
+        if (is_near && !offer_chains(s, first, last))
+            return;
+    }
+}
+
+static bool find_route(search *s, wf_arena *arena, wf_chain_specs *chains)
+{
+    const wf_planner *planner = s->chooser->planner;
+    size_t count = planner->kernels->all.count;
+    for (size_t i = 0; i < count; i++)
+        s->over[i + 1] = s->over[i] + (s->chooser->wholes[i].peak > s->budget);
+    s->routes[0][1].cycles = s->chooser->chunked[0] ? 0 : -1;
+    for (size_t i = 0; i < count; i++)
+        reach_past(s, i);
+    if (s->routes[count][0].cycles < 0)
+        return false;
+    for (size_t place = count; place > 0; place = WF_LAST(*chains).first) {
+        bool has_chunks = chains->count && WF_LAST(*chains).chunked_in;
+        WF_PUSH(arena, *chains, s->routes[place][has_chunks].last);
+    }
+    for (size_t i = 0; i < chains->count / 2; i++) {
+        wf_chain_spec other = chains->items[chains->count - 1 - i];
+        chains->items[chains->count - 1 - i] = chains->items[i];
+        chains->items[i] = other;
+    }
+    return true;
+}
+
+bool wf_choose_chains(wf_arena *arena, wf_planner *planner, int64_t budget, wf_chain_specs *chains)
+{
+    size_t count = planner->kernels->all.count;
+    *chains = (wf_chain_specs){0};
+    int64_t scratch = planner->freedom.holds_all
+                          ? planner->least_scratch
+                          : wf_min(planner->most_scratch, budget / WF_SCRATCH_SHARE);
+    search s = {chooser_of(planner), budget - scratch,
+                wf_alloc_zeroed(arena, count + 1, sizeof *s.routes),
+                WF_NEW_ARRAY(arena, size_t, count + 1)};
+    return find_route(&s, arena, chains);
+}

@@ -1,0 +1,206 @@
+/* What the user is told of a plan: remarks, and the summary that reports show. */
+#include "plan/emit.h"
+
+#include "ir/module.h"
+#include "ir/names.h"
+#include "schedule/baseline.h"
+#include "target/cost.h"
+
+enum {
+    MOST_EXCESS = 5 /* tensors that a report names */
+};
+
+static const char *name_of(const wf_plan *plan, const wf_tensor *tensor)
+{
+    return wf_spell_value(plan->arena, tensor->value);
+}
+
+/* ---- Remarks ---- */
+
+static void explain_kernel(const wf_plan *plan, const wf_kernel *kernel)
+{
+    const weft_op *op = kernel->main->op;
+    if (kernel->is_copy) {
+        const wf_tensor *from = kernel->inputs.items[0].tensor;
+        wf_op_remark(op, "%s is copied before its update, since %s", name_of(plan, from),
+                     from->set->space == kernel->outputs.items[0]->set->space
+                         ? "its old value is still needed"
+                         : "the result is in another memory");
+    }
+    if (kernel->why)
+        wf_op_remark(op, "'%s' is no view: %s", op->name->full, kernel->why);
+    wf_text others = {.arena = plan->arena};
+    WF_EACH (const wf_kernel_op, each, kernel->ops)
+        if (each->node != kernel->main && each->node->kind == WF_NODE_COMPUTE &&
+            each->node->inputs.count)
+            wf_putf(&others, "%s'%s' on line %u", others.length ? ", " : "",
+                    each->node->op->name->full, wf_op_line(each->node->op));
+    if (others.length)
+        wf_op_remark(op, "'%s' is one kernel with %s", op->name->full, wf_text_c(&others));
+}
+
+static const char *why_streamed(const wf_plan *plan, const wf_step *step,
+                                const wf_operand_part *operand)
+{
+    const wf_tensor *tensor = operand->tensor;
+    if (operand->input && operand->input->why_streams)
+        return operand->input->why_streams;
+    if (tensor->set->is_updated)
+        return "it is updated in place";
+    if (!wf_can_stage(plan, operand))
+        return tensor->pin ? tensor->pin
+               : operand->input && operand->input->touched != WF_UNKNOWN
+                   ? "only a part of it is read"
+                   : "it can have no copy in L1";
+    int64_t bytes =
+        wf_slab_bytes(plan->planner, tensor, operand->dim, wf_length(operand->spans[0].part));
+    int64_t room = wf_max(plan->budget - plan->taken[step - plan->steps.items], 0);
+    if (bytes > room)
+        return wf_format(plan->arena, "it needs %s B on each core, and %s B are free",
+                         wf_grouped(bytes).text, wf_grouped(room).text);
+    return "a copy would not make it faster";
+}
+
+static void explain_operand(const wf_plan *plan, const wf_step *step,
+                            const wf_operand_part *operand)
+{
+    const weft_op *op = step->kernel->main->op;
+    const wf_slab *slab = &plan->slabs.items[operand->spans[0].slab];
+    const char *name = name_of(plan, operand->tensor);
+    size_t index = (size_t)(step - plan->steps.items);
+    if (!slab->in_l1)
+        wf_op_remark(op, "%s is streamed: %s", name, why_streamed(plan, step, operand));
+    else if (!operand->input && slab->overwrites != WF_NONE)
+        wf_op_remark(op, "%s overwrites %s in L1", name,
+                     name_of(plan, plan->slabs.items[slab->overwrites].tensor));
+    else if (!plan->slabs.items[operand->spans[operand->span_count - 1].slab].in_l1)
+        wf_op_remark(op,
+                     "%s of the %s indices of %s along dim %zu are loaded into L1 while the queue "
+                     "would idle, and the rest is streamed",
+                     wf_grouped(slab->rows).text,
+                     wf_grouped(wf_length(wf_whole_span(operand))).text, name, operand->dim);
+    else if (!operand->input && slab->dim != WF_NO_DIM && slab->rows > wf_length(step->piece))
+        wf_op_remark(op, "%s is held %s of its %s indices along dim %zu at a time", name,
+                     wf_grouped(slab->rows).text,
+                     wf_grouped(wf_extent(operand->tensor, slab->dim)).text, slab->dim);
+    else if (!slab->is_home && !step->cut)
+        wf_op_remark(op, "%s is %s", name,
+                     !operand->input        ? "made in L1"
+                     : slab->first == index ? "loaded into L1"
+                                            : "in L1 from an earlier step");
+}
+
+static int64_t most_pieces(const wf_plan *plan, const wf_planned_chain *chain)
+{
+    int64_t counts[WF_LONGEST_CHAIN] = {0}, most = 0;
+    for (size_t i = chain->first_step; i <= chain->last_step; i++)
+        most = wf_max(most, ++counts[plan->steps.items[i].kernel->index - chain->spec.first]);
+    return most;
+}
+
+void wf_explain_chains(const wf_plan *plan)
+{
+    wf_kernel *const *kernels = plan->planner->kernels->all.items;
+    WF_EACH (const wf_planned_chain, chain, plan->chains) {
+        const weft_op *first = kernels[chain->spec.first]->main->op,
+                      *last = kernels[chain->spec.last]->main->op;
+        wf_op_remark(first,
+                     "the kernels from '%s' to '%s' on line %u run in turns, in up to %s pieces "
+                     "each, to hold less in L1",
+                     first->name->full, last->name->full, wf_op_line(last),
+                     wf_grouped(most_pieces(plan, chain)).text);
+    }
+}
+
+void wf_explain_plan(const wf_plan *plan)
+{
+    if (!wf_wants_remarks(plan->planner->kernels->graph->func->module))
+        return;
+    wf_explain_chains(plan);
+    WF_EACH (const wf_step, step, plan->steps) {
+        if (step->piece.begin)
+            continue;
+        explain_kernel(plan, step->kernel);
+        for (size_t i = 0; !step->kernel->is_copy && i < step->operand_count; i++)
+            if (step->operands[i].tensor && !step->operands[i].repeats)
+                explain_operand(plan, step, &step->operands[i]);
+    }
+}
+
+/* ---- The summary ---- */
+
+static void add_move_traffic(const wf_plan *plan, const wf_move *move, int64_t *bytes)
+{
+    const wf_slab *sides[] = {&plan->slabs.items[move->from], &plan->slabs.items[move->to]};
+    for (size_t i = 0; i < WF_COUNT_OF(sides); i++)
+        if (!sides[i]->in_l1)
+            bytes[sides[i]->tensor->set->index] =
+                wf_add(bytes[sides[i]->tensor->set->index], wf_move_bytes(move));
+}
+
+/* By set. */
+static int64_t *traffic_of(const wf_plan *plan)
+{
+    int64_t *bytes = WF_NEW_ARRAY(plan->arena, int64_t, plan->planner->kernels->sets.count);
+    WF_EACH (const wf_move, move, plan->moves)
+        add_move_traffic(plan, move, bytes);
+    WF_EACH (const wf_step, step, plan->steps)
+        for (const wf_operand_part *operand = step->operands;
+             operand < step->operands + step->operand_count; operand++)
+            for (const wf_span *span = operand->spans; span < operand->spans + operand->span_count;
+                 span++)
+                if (!plan->slabs.items[span->slab].in_l1)
+                    bytes[span->slab] =
+                        wf_add(bytes[span->slab], wf_span_traffic(step, operand, span->part));
+    return bytes;
+}
+
+static void find_excess(const wf_plan *plan, const wf_graph_needs *needs, wf_plan_summary *summary)
+{
+    const wf_kernels *kernels = plan->planner->kernels;
+    weft_module *module = kernels->graph->func->module;
+    int64_t *excess = traffic_of(plan);
+    WF_EACH (wf_tensor *const, tensor, kernels->graph->tensors)
+        if ((*tensor)->set)
+            excess[(*tensor)->set->index] = wf_add(excess[(*tensor)->set->index],
+                                                   wf_mul(needs->bytes_of[(*tensor)->index], -1));
+    while (summary->excess.count < MOST_EXCESS && kernels->sets.count) {
+        size_t worst = 0;
+        for (size_t i = 1; i < kernels->sets.count; i++)
+            worst = excess[i] > excess[worst] ? i : worst;
+        if (excess[worst] <= 0)
+            return;
+        const weft_value *value = kernels->sets.items[worst]->first->value;
+        WF_PUSH(module->arena, summary->excess,
+                (wf_excess_traffic){wf_str_of(wf_spell_value(module->arena, value)),
+                                    wf_op_line(wf_defining_op(value)), excess[worst]});
+        excess[worst] = 0;
+    }
+}
+
+static void find_cascades(const wf_plan *plan, wf_plan_summary *summary)
+{
+    size_t step = 0, computes = 0;
+    WF_EACH (const wf_planned_chain, chain, plan->chains) {
+        for (; step < chain->first_step; step++)
+            computes += !plan->steps.items[step].kernel->is_copy;
+        WF_PUSH(plan->planner->kernels->graph->func->module->arena, summary->cascades,
+                (wf_cascade){computes, computes + chain->last_step - chain->first_step,
+                             chain->spec.last - chain->spec.first + 1, most_pieces(plan, chain)});
+    }
+}
+
+wf_plan_summary *wf_summarize_plan(const wf_plan *plan)
+{
+    const wf_graph *graph = plan->planner->kernels->graph;
+    const wf_device *device = graph->device;
+    wf_graph_needs needs = wf_needs_of(graph);
+    wf_plan_summary *summary = wf_new_plan_summary(graph->func);
+    summary->needed_bytes = needs.dram_bytes;
+    summary->roofline_cycles = wf_max(
+        wf_stream_cycles(device, needs.dram_bytes),
+        wf_ceil_div(wf_ceil_div(needs.flops, wf_device_cores(device)), device->flops_per_cycle));
+    find_excess(plan, &needs, summary);
+    find_cascades(plan, summary);
+    return summary;
+}

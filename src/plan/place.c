@@ -1,0 +1,242 @@
+/* What is in L1 when. After what must be there and the scratch, two knapsacks fill the rest. The
+ * first takes whole lifetimes, which never touch DRAM. The second takes the gap between two uses of
+ * something that is in DRAM, so a tensor can be kept for a while, spilled, and loaded again. */
+#include "plan/knapsack.h"
+#include "plan/plan.h"
+
+/* One use of a slab. */
+typedef struct visit {
+    size_t step;
+    wf_operand_part *operand;
+    size_t gap; /* the item that would keep it until the next visit of the same part, or WF_NONE */
+    size_t next;
+    bool is_kept; /* an earlier visit has left it in L1 */
+} visit;
+typedef WF_VEC(visit) visit_vec;
+typedef WF_VEC(wf_knapsack_item) item_vec;
+
+enum {
+    LOOK_BACK = 8 /* visits, for one of the same part */
+};
+
+static bool is_used(const wf_slab *slab)
+{
+    return slab->first != WF_NONE;
+}
+
+/* The home whose memory the step's result can take, or WF_NONE. */
+static size_t donor_of(const wf_plan *plan, const wf_step *step)
+{
+    size_t input = step->cut ? WF_NONE : wf_donor_of(plan->planner, step->kernel);
+    return input == WF_NONE ? WF_NONE : step->operands[input].spans[0].slab;
+}
+
+static size_t result_slab(const wf_step *step)
+{
+    return step->operands[step->operand_count - 1].spans[0].slab;
+}
+
+/* Counts what is in L1 by need, and then gives each kernel its scratch. */
+static void reserve(wf_plan *plan)
+{
+    int64_t *taken = plan->taken;
+    size_t count = plan->steps.count;
+    WF_EACH (const wf_step, step, plan->steps) {
+        size_t donor = donor_of(plan, step);
+        if (donor != WF_NONE && plan->slabs.items[donor].in_l1 &&
+            plan->slabs.items[result_slab(step)].in_l1)
+            plan->slabs.items[result_slab(step)].overwrites = donor;
+    }
+    WF_EACH (const wf_slab, slab, plan->slabs) {
+        size_t first = slab->first + (slab->overwrites != WF_NONE);
+        if (!slab->in_l1 || !is_used(slab) || first > slab->last)
+            continue;
+        taken[first] += slab->l1_bytes;
+        if (slab->last < count)
+            taken[slab->last + 1] -= slab->l1_bytes;
+    }
+    for (size_t i = 0; i < count; i++) {
+        wf_step *step = &plan->steps.items[i];
+        taken[i + 1] += taken[i];
+        int64_t limit = wf_min(plan->budget / WF_SCRATCH_SHARE, plan->budget - taken[i]);
+        taken[i] += step->scratch = wf_kernel_scratch(plan->planner, step->kernel, limit);
+    }
+}
+
+static visit_vec *visits_of_homes(wf_plan *plan)
+{
+    visit_vec *visits = WF_NEW_ARRAY(plan->arena, visit_vec, plan->planner->kernels->sets.count);
+    for (size_t i = 0; i < plan->steps.count; i++) {
+        const wf_step *step = &plan->steps.items[i];
+        for (wf_operand_part *operand = step->operands;
+             operand < step->operands + step->operand_count; operand++) {
+            wf_slab *slab = operand->tensor ? &plan->slabs.items[operand->spans[0].slab] : NULL;
+            if (!slab || slab->in_l1 || operand->repeats)
+                continue;
+            WF_PUSH(plan->arena, visits[operand->spans[0].slab],
+                    (visit){i, operand, WF_NONE, WF_NONE, false});
+            int64_t bytes = operand->tensor->obstacle
+                                ? 0
+                                : wf_span_traffic(step, operand, operand->spans[0].part);
+            slab->traffic =
+                wf_add_saturating(slab->traffic, bytes == WF_UNKNOWN ? INT64_MAX : bytes);
+        }
+    }
+    return visits;
+}
+
+/* ---- Whole lifetimes ---- */
+
+static void place_homes(wf_plan *plan)
+{
+    const wf_planner *planner = plan->planner;
+    size_t count = planner->kernels->sets.count,
+           *item_of = WF_NEW_ARRAY(plan->arena, size_t, count),
+           *slab_of = WF_NEW_ARRAY(plan->arena, size_t, count);
+    item_vec items = {0};
+    for (size_t i = 0; i < count; i++) {
+        const wf_slab *slab = &plan->slabs.items[i];
+        bool is_free = !slab->in_l1 && slab->traffic && planner->holdings[i].bytes &&
+                       !planner->kernels->sets.items[i]->settled_by &&
+                       (planner->freedom.stages || !slab->tensor->is_untiled);
+        item_of[i] = is_free ? items.count : WF_NO_ITEM;
+        if (!is_free)
+            continue;
+        slab_of[items.count] = i;
+        WF_PUSH(plan->arena, items,
+                (wf_knapsack_item){slab->first, slab->last + 1, slab->l1_bytes, slab->traffic,
+                                   .overwrites = WF_NO_ITEM});
+    }
+    WF_EACH (const wf_step, step, plan->steps) {
+        size_t donor = donor_of(plan, step);
+        if (donor < count && result_slab(step) < count && item_of[result_slab(step)] != WF_NO_ITEM)
+            items.items[item_of[result_slab(step)]].overwrites = item_of[donor];
+    }
+    wf_fill_knapsack(plan->arena, items.items, items.count, plan->taken, plan->steps.count + 1,
+                     plan->budget);
+    for (size_t i = 0; i < items.count; i++) {
+        const wf_knapsack_item *item = &items.items[i];
+        wf_slab *slab = &plan->slabs.items[slab_of[i]];
+        slab->in_l1 = item->chosen;
+        slab->room = item->room;
+        if (item->chosen && item->overwrites != WF_NO_ITEM && items.items[item->overwrites].chosen)
+            slab->overwrites = slab_of[item->overwrites];
+    }
+}
+
+/* ---- Gaps ---- */
+
+bool wf_can_stage(const wf_plan *plan, const wf_operand_part *operand)
+{
+    const wf_tensor *tensor = operand->tensor;
+    if (!tensor || operand->repeats || tensor->obstacle ||
+        plan->slabs.items[operand->spans[0].slab].in_l1 || tensor->set->is_updated ||
+        tensor->set->space == WF_SPACE_HOST)
+        return false;
+    if ((tensor->layout && operand->dim != WF_NO_DIM) || wf_element_count(tensor->type) == 0)
+        return false;
+    const wf_kernel_input *input = operand->input;
+    if (!input)
+        return !tensor->producer->row->dram_results && !tensor->producer->row->in_place;
+    return !input->why_streams &&
+           (input->touched == WF_UNKNOWN || input->touched >= wf_element_count(tensor->type));
+}
+
+static bool is_same_part(const wf_operand_part *a, const wf_operand_part *b)
+{
+    return a->dim == b->dim &&
+           (a->dim == WF_NO_DIM ||
+            (a->tensor == b->tensor && a->spans[0].part.begin == b->spans[0].part.begin &&
+             a->spans[0].part.end == b->spans[0].part.end));
+}
+
+static void offer_gaps(wf_plan *plan, visit_vec *visits, item_vec *items)
+{
+    size_t *gap_before = WF_NEW_ARRAY(plan->arena, size_t, visits->count);
+    for (size_t i = 0; i < visits->count; i++) {
+        const visit *later = &visits->items[i];
+        const wf_operand_part *operand = later->operand;
+        gap_before[i] = WF_NO_ITEM;
+        for (size_t j = i;
+             operand->input && wf_can_stage(plan, operand) && j-- > 0 && i - j <= LOOK_BACK;) {
+            visit *earlier = &visits->items[j];
+            if (earlier->gap != WF_NONE || !is_same_part(earlier->operand, operand) ||
+                !wf_can_stage(plan, earlier->operand))
+                continue;
+            /* Two operands of one step need no gap, and share a copy if another gap makes one. */
+            if (earlier->step == later->step)
+                break;
+            wf_interval part = operand->spans[0].part;
+            earlier->gap = gap_before[i] = items->count;
+            earlier->next = i;
+            WF_PUSH(
+                plan->arena, *items,
+                (wf_knapsack_item){
+                    earlier->step, later->step + 1,
+                    wf_slab_bytes(plan->planner, operand->tensor, operand->dim, wf_length(part)),
+                    wf_max(wf_span_traffic(&plan->steps.items[later->step], operand, part), 0),
+                    .overwrites = gap_before[j]});
+            break;
+        }
+    }
+}
+
+/* A copy of the whole also serves the uses of parts that fall within its life. */
+static size_t serve(wf_plan *plan, visit_vec *visits, size_t first, size_t last, size_t stage)
+{
+    size_t served = 0;
+    const wf_slab *slab = &plan->slabs.items[stage];
+    for (size_t i = first; i < visits->count && visits->items[i].step <= last; i++) {
+        visit *each = &visits->items[i];
+        bool is_covered =
+            slab->dim == WF_NO_DIM || is_same_part(each->operand, visits->items[first].operand);
+        if (i != first && (each->is_kept || !is_covered || !each->operand->input ||
+                           each->operand->input->why_streams))
+            continue;
+        each->is_kept = true;
+        each->operand->spans[0].slab = stage;
+        served++;
+    }
+    return served;
+}
+
+/* One slab in L1 for each run of gaps that were chosen. */
+static void keep(wf_plan *plan, size_t home, visit_vec *visits, const wf_knapsack_item *items)
+{
+    for (size_t i = 0; i < visits->count; i++) {
+        const visit *first = &visits->items[i], *last = first;
+        while (!first->is_kept && last->gap != WF_NONE && items[last->gap].chosen)
+            last = &visits->items[last->next];
+        if (last == first)
+            continue;
+        const wf_operand_part *what = first->operand;
+        wf_interval part = what->spans[0].part;
+        size_t stage = wf_add_slab(plan, what->tensor, what->dim, part, first->step);
+        plan->slabs.items[stage].last = last->step;
+        size_t served = serve(plan, visits, i, last->step, stage);
+        if (what->input)
+            wf_add_move(plan, first->step, home, stage, what, part);
+        else if (served < visits->count || what->tensor->set->settled_by)
+            wf_add_move(plan, first->step + 1, stage, home, what, part);
+        else
+            plan->slabs.items[home].first = WF_NONE;
+    }
+}
+
+void wf_place(wf_plan *plan)
+{
+    size_t homes = plan->planner->kernels->sets.count;
+    reserve(plan);
+    visit_vec *visits = visits_of_homes(plan);
+    place_homes(plan);
+    if (!plan->planner->freedom.stages)
+        return;
+    item_vec items = {0};
+    for (size_t i = 0; i < homes; i++)
+        if (!plan->slabs.items[i].in_l1 && visits[i].count > 1)
+            offer_gaps(plan, &visits[i], &items);
+    wf_fill_knapsack(plan->arena, items.items, items.count, plan->taken, plan->steps.count + 1,
+                     plan->budget);
+    for (size_t i = 0; i < homes; i++)
+        keep(plan, i, &visits[i], items.items);
+}

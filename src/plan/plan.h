@@ -1,0 +1,154 @@
+/* A plan is data: pieces of kernels in an order, the buffers that they use, and the copies between
+ * those. The search makes many plans, and only the best is written as IR.
+ *
+ *   choose chains -> expand into steps -> place in L1 -> prefetch -> score on the clock -> pack */
+#ifndef WEFT_PLAN_PLAN_H
+#define WEFT_PLAN_PLAN_H
+
+#include "plan/chain.h"
+
+/* One buffer: all of a tensor, or some of its indices along one dim. Index i lies at
+ * (i - origin) % rows, so a slab with fewer rows than pass through it is a rolling buffer. */
+typedef struct wf_slab {
+    const wf_tensor *tensor;
+    size_t dim; /* WF_NO_DIM if it is whole */
+    int64_t origin, rows;
+    int64_t l1_bytes;
+    bool in_l1;
+    bool is_home;       /* the buffer of the tensor's alias set, which is whole */
+    size_t first, last; /* the steps during which it lives */
+    size_t overwrites;  /* the slab whose memory it takes over, or WF_NONE */
+    int64_t room;       /* for a home that was offered to L1: what was free during its life */
+    int64_t traffic;    /* likewise: the DRAM bytes that L1 saves it */
+    int64_t address;
+} wf_slab;
+
+typedef struct wf_span {
+    size_t slab;
+    wf_interval part;
+} wf_span;
+
+/* What a step reads or writes of one tensor. */
+typedef struct wf_operand_part {
+    const wf_tensor *tensor; /* NULL for a scalar, which has no spans */
+    size_t dim;              /* of the spans; WF_NO_DIM if there is one, of all the tensor */
+    size_t span_count;
+    wf_span spans[2];
+    const wf_kernel_input *input; /* NULL for a result */
+    bool repeats;                 /* an earlier operand has the same tensor, and stands for it */
+} wf_operand_part;
+
+/* One compute. */
+typedef struct wf_step {
+    wf_kernel *kernel;
+    const wf_cut *cut; /* NULL for the whole kernel */
+    wf_interval piece;
+    wf_operand_part *operands; /* the kernel's inputs, and then its outputs */
+    size_t operand_count;
+    const wf_piece_work *work;
+    int64_t scratch;
+} wf_step;
+
+/* One copy, which is issued before a step, or after the last if `before` is their number. */
+typedef struct wf_move {
+    size_t before, order;
+    size_t from, to;
+    const wf_tensor *tensor;
+    size_t dim; /* WF_NO_DIM for all of it */
+    wf_interval part;
+} wf_move;
+
+typedef struct wf_planned_chain {
+    wf_chain_spec spec;
+    size_t first_step, last_step;
+} wf_planned_chain;
+
+typedef struct wf_plan {
+    wf_planner *planner;
+    wf_arena *arena;
+    int64_t budget;
+    WF_VEC(wf_step) steps;
+    WF_VEC(wf_slab) slabs;           /* the homes come first, in the order of their sets */
+    WF_VEC(wf_move) moves;           /* in the order of issue, once it is scored */
+    WF_VEC(wf_planned_chain) chains; /* those that are cut */
+    int64_t *taken;                  /* L1 bytes by step, and then at the return */
+
+    int64_t cycles, dram_bytes, l1_peak; /* once it is scored */
+    int64_t l1_end;                      /* WF_UNKNOWN until it has addresses */
+} wf_plan;
+
+/* ---- The stages ---- */
+
+/* With every tensor that is free to choose still in DRAM. */
+wf_plan *wf_expand(wf_arena *arena, wf_planner *planner, wf_chain_specs chains, int64_t budget);
+/* A copy that later stages can change without changing the original. */
+wf_plan *wf_fork_plan(wf_arena *arena, const wf_plan *plan);
+/* In L1, from the step `first` on. Its bytes are not yet counted in `taken`. */
+size_t wf_add_slab(wf_plan *plan, const wf_tensor *tensor, size_t dim, wf_interval part,
+                   size_t first);
+void wf_add_move(wf_plan *plan, size_t before, size_t from, size_t to, const wf_operand_part *what,
+                 wf_interval part);
+
+/* Gives L1 to whole lifetimes, and then to the gaps between two uses of what is left in DRAM. */
+void wf_place(wf_plan *plan);
+/* Whether the operand is in DRAM, and a copy in L1 could stand in for it. */
+bool wf_can_stage(const wf_plan *plan, const wf_operand_part *operand);
+
+typedef enum wf_prefetch {
+    WF_PREFETCH_KEPT,  /* only the loads that placement asks for are moved up */
+    WF_PREFETCH_IDLE,  /* also what the queue can bring while it would idle */
+    WF_PREFETCH_EAGER, /* also all else that fits, and results are stored from L1 */
+    WF_PREFETCH_AT_USE /* all that fits, but each copy stands right by its compute */
+} wf_prefetch;
+void wf_prefetch_plan(wf_plan *plan, wf_prefetch how);
+
+typedef struct wf_step_cost {
+    int64_t cycles, stream_bytes, stream_cycles; /* each may be WF_UNKNOWN */
+    bool streams_in_part; /* so its bytes do not follow from its operands' types */
+} wf_step_cost;
+
+wf_step_cost wf_cost_of_step(const wf_plan *plan, const wf_step *step);
+/* The bytes that a span of the step's operand moves if it is in DRAM. */
+int64_t wf_span_traffic(const wf_step *step, const wf_operand_part *operand, wf_interval part);
+int64_t wf_move_bytes(const wf_move *move);
+int64_t wf_move_cycles(const wf_plan *plan, const wf_move *move);
+/* No prefetch can make a placed plan faster than this. */
+int64_t wf_least_cycles(const wf_plan *plan);
+void wf_sort_moves(wf_plan *plan);
+/* Sorts the moves, runs the clock, and fills in the plan's figures. */
+void wf_score(wf_plan *plan);
+/* With no copy beside any compute. */
+int64_t wf_serial_cycles(const wf_plan *plan);
+
+/* Both give addresses and set `l1_end`. The second does not depend on the size of L1. */
+bool wf_pack_plan_within(wf_plan *plan, int64_t capacity);
+void wf_pack_plan_low(wf_plan *plan, int64_t effort);
+
+/* What a step does whose kernel `is_copy`. */
+static inline wf_move wf_move_of_copy(const wf_step *step)
+{
+    const wf_operand_part *from = &step->operands[0], *to = &step->operands[1];
+    return (wf_move){.from = from->spans[0].slab,
+                     .to = to->spans[0].slab,
+                     .tensor = from->tensor,
+                     .dim = WF_NO_DIM,
+                     .part = {0, 1}};
+}
+
+/* The operand that stands for one that `repeats`. */
+static inline size_t wf_first_alike(const wf_step *step, size_t index)
+{
+    size_t first = 0;
+    while (step->operands[first].tensor != step->operands[index].tensor ||
+           step->operands[first].input->why_streams)
+        first++;
+    return first;
+}
+
+static inline wf_interval wf_whole_span(const wf_operand_part *operand)
+{
+    return (wf_interval){operand->spans[0].part.begin,
+                         operand->spans[operand->span_count - 1].part.end};
+}
+
+#endif

@@ -1,0 +1,215 @@
+#include "plan/search.h"
+
+typedef enum aim {
+    AIM_SPEED,
+    AIM_SIZE,
+    AIM_SWEEP
+} aim;
+
+typedef struct search {
+    wf_planner *planner;
+    aim aim;
+    int64_t l1_bytes, effort;
+    wf_plan *best;
+    wf_plan_list points;
+    int64_t ample; /* the highest peak so far */
+} search;
+
+/* ---- The ladder ---- */
+
+/* Between neighbours at this height. There are 8 rungs to each doubling, or 16 where all is held,
+ * since every byte counts there. */
+static int64_t rung_gap(const wf_planner *planner, int64_t bytes)
+{
+    int64_t gap = 1;
+    while (gap * (planner->freedom.holds_all ? 32 : 16) <= bytes)
+        gap *= 2;
+    return wf_max(gap, planner->device->l1_align);
+}
+
+static int64_t rung_below(const wf_planner *planner, int64_t bytes)
+{
+    int64_t gap = rung_gap(planner, bytes - 1);
+    return (bytes - 1) / gap * gap;
+}
+
+/* ---- Candidates ---- */
+
+static void add_point(search *s, wf_plan *plan)
+{
+    WF_EACH (wf_plan *, point, s->points)
+        if ((*point)->l1_end <= plan->l1_peak && (*point)->cycles <= plan->cycles)
+            return;
+    wf_pack_plan_low(plan, s->effort);
+    wf_plan figures = {.cycles = plan->cycles,
+                       .dram_bytes = plan->dram_bytes,
+                       .l1_peak = plan->l1_peak,
+                       .l1_end = plan->l1_end};
+    WF_PUSH(s->planner->arena, s->points,
+            wf_duplicate(s->planner->arena, &figures, sizeof figures));
+}
+
+static bool beats_best(const search *s, wf_plan *plan)
+{
+    const wf_plan *best = s->best;
+    if (s->aim == AIM_SIZE) {
+        if (best && (plan->l1_peak > best->l1_end ||
+                     (plan->l1_peak == best->l1_end && plan->cycles >= best->cycles)))
+            return false;
+        wf_pack_plan_low(plan, s->effort);
+        return !best || plan->l1_end < best->l1_end ||
+               (plan->l1_end == best->l1_end && plan->cycles < best->cycles);
+    }
+    if (plan->l1_peak > s->l1_bytes || (best && plan->cycles >= best->cycles))
+        return false;
+    if (!wf_pack_plan_within(plan, s->l1_bytes))
+        wf_pack_plan_low(plan, s->effort);
+    return plan->l1_end <= s->l1_bytes;
+}
+
+/* Returns the fewest cycles that any plan with these chains could take. */
+static int64_t try_chains(search *s, wf_arena *arena, wf_chain_specs chains, int64_t budget)
+{
+    wf_plan *placed = wf_expand(arena, s->planner, chains, budget);
+    wf_place(placed);
+    int64_t least = wf_least_cycles(placed);
+    for (wf_prefetch how = WF_PREFETCH_KEPT; how <= WF_PREFETCH_EAGER; how++) {
+        if (s->aim == AIM_SPEED && s->best && least >= s->best->cycles)
+            break;
+        wf_plan *plan = wf_fork_plan(arena, placed);
+        wf_prefetch_plan(plan, how);
+        wf_score(plan);
+        s->ample = wf_max(s->ample, plan->l1_peak);
+        if (s->aim == AIM_SWEEP)
+            add_point(s, plan);
+        else if (beats_best(s, plan))
+            s->best = wf_fork_plan(s->planner->arena, plan);
+    }
+    return least;
+}
+
+static wf_chain_specs whole_kernels(wf_arena *arena, const wf_planner *planner)
+{
+    wf_chain_specs chains = {0};
+    for (size_t i = 0; i < planner->kernels->all.count; i++)
+        WF_PUSH(arena, chains, (wf_chain_spec){i, i, .stripes = 1});
+    return chains;
+}
+
+/* The same as try_chains, or WF_UNKNOWN if all that must be held does not fit. */
+static int64_t try_budget(search *s, int64_t budget)
+{
+    wf_planner *planner = s->planner;
+    wf_arena *arena = wf_scratch_open(wf_arena_heap(planner->arena));
+    wf_chain_specs chains = {0};
+    int64_t least = WF_UNKNOWN;
+    bool chooses = planner->freedom.holds_all || (planner->freedom.splits && budget);
+    if (chooses && wf_choose_chains(arena, planner, budget, &chains))
+        least = try_chains(s, arena, chains, budget);
+    if (!planner->freedom.holds_all && (!chooses || chains.count != planner->kernels->all.count)) {
+        int64_t whole = try_chains(s, arena, whole_kernels(arena, planner), budget);
+        least = least == WF_UNKNOWN ? whole : wf_min(least, whole);
+    }
+    wf_arena_close(arena);
+    return least;
+}
+
+static bool can_hold_all(wf_planner *planner, int64_t budget)
+{
+    wf_arena *arena = wf_scratch_open(wf_arena_heap(planner->arena));
+    bool can = wf_choose_chains(arena, planner, budget, &(wf_chain_specs){0});
+    wf_arena_close(arena);
+    return can;
+}
+
+/* Between a rung that holds all and the one below, which does not. */
+static int64_t least_budget(wf_planner *planner, int64_t high)
+{
+    int64_t low = high ? rung_below(planner, high) : 0;
+    while (high - low > planner->device->l1_align) {
+        int64_t middle = low + (high - low) / 2;
+        *(can_hold_all(planner, middle) ? &high : &low) = middle;
+    }
+    return high;
+}
+
+/* The lowest rung from which on more L1 changes nothing. */
+static int64_t ample_rung(wf_planner *planner)
+{
+    search s = {planner, AIM_SPEED, .l1_bytes = -1};
+    try_budget(&s, INT64_MAX / 4);
+    int64_t bytes = s.ample + planner->most_scratch * WF_SCRATCH_SHARE;
+    return wf_round_up(bytes, rung_gap(planner, bytes));
+}
+
+/* Goes down from a rung. Lower ones are left once even their bound is far behind the best. */
+static void descend(search *s, int64_t budget)
+{
+    wf_planner *planner = s->planner;
+    int64_t last = WF_UNKNOWN, floor = wf_max(planner->least_scratch, 1);
+    for (; budget >= floor; budget = rung_below(planner, last = budget)) {
+        int64_t least = try_budget(s, budget);
+        if (least == WF_UNKNOWN)
+            break;
+        if (s->best && least - least / 4 > s->best->cycles) {
+            last = WF_UNKNOWN;
+            break;
+        }
+    }
+    if (planner->freedom.holds_all && last != WF_UNKNOWN)
+        try_budget(s, least_budget(planner, last));
+    else
+        try_budget(s, 0);
+}
+
+wf_plan *wf_fastest_plan(wf_planner *planner, int64_t l1_bytes, int64_t effort)
+{
+    search s = {planner, AIM_SPEED, l1_bytes, .effort = effort};
+    descend(&s, wf_min(ample_rung(planner), wf_round_up(l1_bytes, rung_gap(planner, l1_bytes))));
+    return s.best;
+}
+
+wf_plan *wf_smallest_plan(wf_planner *planner, int64_t effort)
+{
+    search s = {planner, AIM_SIZE, .effort = effort};
+    int64_t rung = ample_rung(planner);
+    while (rung && can_hold_all(planner, rung_below(planner, rung)))
+        rung = rung_below(planner, rung);
+    try_budget(&s, least_budget(planner, rung));
+    /* A plan for a higher budget may yet pack lower. */
+    for (; rung < s.best->l1_end; rung += rung_gap(planner, rung))
+        try_budget(&s, rung);
+    return s.best;
+}
+
+static int by_size(const void *left, const void *right)
+{
+    const wf_plan *a = *(wf_plan *const *)left, *b = *(wf_plan *const *)right;
+    return a->l1_end != b->l1_end   ? wf_compare(a->l1_end, b->l1_end)
+           : a->cycles != b->cycles ? wf_compare(a->cycles, b->cycles)
+                                    : wf_compare(a->dram_bytes, b->dram_bytes);
+}
+
+wf_plan_list wf_sweep_plans(wf_planner *planner, int64_t effort)
+{
+    search s = {planner, AIM_SWEEP, .effort = effort};
+    descend(&s, ample_rung(planner));
+    wf_sort(s.points.items, s.points.count, sizeof(wf_plan *), by_size);
+    size_t kept = 0;
+    WF_EACH (wf_plan *, point, s.points)
+        if (!kept || (*point)->cycles < s.points.items[kept - 1]->cycles)
+            s.points.items[kept++] = *point;
+    s.points.count = kept;
+    return s.points;
+}
+
+wf_plan *wf_plain_plan(wf_planner *planner, int64_t budget)
+{
+    wf_plan *plan =
+        wf_expand(planner->arena, planner, whole_kernels(planner->arena, planner), budget);
+    wf_place(plan);
+    if (planner->freedom.stages)
+        wf_prefetch_plan(plan, WF_PREFETCH_AT_USE);
+    wf_score(plan);
+    return plan;
+}
