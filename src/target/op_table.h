@@ -5,7 +5,6 @@
 
 #include "dialect/row.h"
 #include "support/map.h"
-#include "support/source.h"
 
 /* Start one as {.arena = arena}, which has the built-in rows. */
 typedef struct wf_op_table {
@@ -16,8 +15,6 @@ typedef struct wf_op_table {
 
 /* Adds the rows of the context's --op-table, if it has one. False after reporting what is wrong. */
 bool wf_op_table_load(wf_op_table *table, weft_module *module);
-/* Adds the user's rows: `rows` is what `source` parsed to. Reports what is wrong with them. */
-bool wf_op_table_read(wf_op_table *table, const wf_term *rows, wf_source *source);
 /* Never NULL: an op that has no row gets a safe default. */
 const wf_op_row *wf_op_row_of(wf_op_table *table, const weft_op *op);
 

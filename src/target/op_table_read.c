@@ -205,7 +205,7 @@ static bool read_row(reader *r, wf_str name, const wf_term *given)
     return true;
 }
 
-bool wf_op_table_read(wf_op_table *table, const wf_term *rows, wf_source *source)
+static bool read_rows(wf_op_table *table, const wf_term *rows, wf_source *source)
 {
     reader r = {table, source, &rows->module->context->reporter, NO_ENTRY, NO_ENTRY};
     if (!wf_as(rows, WF_DICTIONARY))
@@ -234,5 +234,5 @@ bool wf_op_table_load(wf_op_table *table, weft_module *module)
     wf_source *source =
         wf_source_copy(table->arena, given->name, (wf_str){given->text, given->length});
     const wf_term *rows = module->context->parse_term(module, source);
-    return rows && wf_op_table_read(table, rows, source);
+    return rows && read_rows(table, rows, source);
 }

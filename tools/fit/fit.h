@@ -3,6 +3,7 @@
 #ifndef WEFT_TOOLS_FIT_H
 #define WEFT_TOOLS_FIT_H
 
+#include "support/source.h"
 #include "target/op_cost.h"
 
 /* One measured op. */
