@@ -152,7 +152,13 @@ static wf_str source_of(const wf_gatherer *g, const weft_op *op)
         g, wf_str_slice(line, 0, line.length < SOURCE_BYTES ? line.length : SOURCE_BYTES));
 }
 
-/* Each op counts once, though in a loop it may stall on every trip. */
+static bool is_same_stall(const wf_event *a, const wf_event *b)
+{
+    return a->cause == b->cause &&
+           (a->op == b->op || (a->op->offset == b->op->offset && a->op->offset != WF_NOWHERE));
+}
+
+/* Each op of the source counts once, though it may stall on every trip or every stripe. */
 static void add_longest_stalls(wf_gatherer *g, wf_events events, wf_function_report *f)
 {
     const wf_event *chosen[LONGEST_STALLS];
@@ -162,7 +168,7 @@ static void add_longest_stalls(wf_gatherer *g, wf_events events, wf_function_rep
             bool better = event->kind == WF_EVENT_STALL &&
                           (!longest || event->end - event->start > longest->end - longest->start);
             for (size_t i = 0; better && i < count; i++)
-                better = chosen[i]->op != event->op || chosen[i]->cause != event->cause;
+                better = !is_same_stall(chosen[i], event);
             longest = better ? event : longest;
         }
         if (!longest)

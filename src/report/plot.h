@@ -73,6 +73,8 @@ void wf_svg_shape(wf_panel *panel, wf_style style, wf_pixel_box box, wf_str name
                   const char *title);
 /* One with no edge, name or hover. */
 void wf_svg_fill(wf_panel *panel, wf_style style, wf_pixel_box box);
+/* Whether the name would not be cut. */
+bool wf_svg_name_fits(wf_pixel_box box, const char *name);
 void wf_svg_name(wf_panel *panel, wf_pixel_box box, wf_str name);
 void wf_svg_line(wf_panel *panel, const char *class_name, double x1, double y1, double x2,
                  double y2);

@@ -19,7 +19,7 @@ static const char *title_of(const wf_panel *panel, const wf_activity *activity)
     wf_text text = {.arena = panel->arena};
     wf_putf(&text, "%s: %s", wf_activity_kind_name(activity->kind),
             activity->kind == WF_ACTIVITY_STALL ? wf_spell_stall(panel->arena, activity)
-                                        : wf_spell_label(panel->arena, activity->op));
+                                                : wf_spell_label(panel->arena, activity->op));
     if (activity->kind == WF_ACTIVITY_TRIPS)
         wf_putf(&text, ", %s more", wf_grouped(activity->trips).text);
     wf_putf(&text, "\n%s cycles from %s", wf_grouped(activity->end - activity->start).text,
@@ -41,13 +41,15 @@ static void draw_activity(wf_panel *panel, const wf_activity *activity, double t
 }
 
 /* The activities [first, last], which lie side by side. */
-static void draw_group(wf_panel *panel, const wf_activity *first, const wf_activity *last, double top)
+static void draw_group(wf_panel *panel, const wf_activity *first, const wf_activity *last,
+                       double top)
 {
     int64_t busy[WF_ACTIVITY_KIND_COUNT] = {0}, length = wf_max(last->end - first->start, 1);
     for (const wf_activity *activity = first; activity <= last; activity++)
-        busy[activity->kind] = wf_add_saturating(busy[activity->kind], activity->end - activity->start);
+        busy[activity->kind] =
+            wf_add_saturating(busy[activity->kind], activity->end - activity->start);
     wf_pixel_box whole = wf_plot_box(panel, first->start, last->end, top, WF_PLOT_LANE_HEIGHT),
-           part = whole;
+                 part = whole;
     wf_text title = {.arena = panel->arena};
     wf_putf(&title, "from %s to %s", wf_spell_label(panel->arena, first->op),
             wf_spell_label(panel->arena, last->op));
@@ -67,8 +69,8 @@ static void draw_group(wf_panel *panel, const wf_activity *first, const wf_activ
 static void draw_well(wf_panel *panel, const char *name, double top)
 {
     wf_svg_text(panel, "end", WF_PLOT_LEFT - 8, top + WF_PLOT_LANE_HEIGHT / 2.0 + 4, name);
-    wf_svg_rect(panel, "well", (wf_pixel_box){WF_PLOT_LEFT, top, WF_PLOT_COLUMNS, WF_PLOT_LANE_HEIGHT},
-                NULL);
+    wf_svg_rect(panel, "well",
+                (wf_pixel_box){WF_PLOT_LEFT, top, WF_PLOT_COLUMNS, WF_PLOT_LANE_HEIGHT}, NULL);
 }
 
 void wf_plot_cascades(wf_panel *panel, double top)
@@ -76,9 +78,12 @@ void wf_plot_cascades(wf_panel *panel, double top)
     draw_well(panel, "cascades", top);
     WF_EACH (const wf_cascade_bar, cascade, panel->function->cascades) {
         const char *name = wf_spell_cascade(panel->arena, cascade);
-        wf_svg_shape(panel, WF_STYLE_CASCADE,
-                     wf_plot_box(panel, cascade->start, cascade->end, top, WF_PLOT_LANE_HEIGHT),
-                     wf_str_of(name),
+        const char *brief =
+            wf_format(panel->arena, "%" PRId64 "x%" PRId64, cascade->op_count, cascade->stripes);
+        wf_pixel_box box =
+            wf_plot_box(panel, cascade->start, cascade->end, top, WF_PLOT_LANE_HEIGHT);
+        wf_svg_shape(panel, WF_STYLE_CASCADE, box,
+                     wf_str_of(wf_svg_name_fits(box, name) ? name : brief),
                      wf_format(panel->arena, "%s\nfrom %s to %s", name,
                                wf_spell_label(panel->arena, cascade->first),
                                wf_spell_label(panel->arena, cascade->last)));

@@ -19,7 +19,7 @@ enum {
 static const struct {
     const char *class_name, *colour, *legend;
 } styles[WF_STYLE_COUNT] = {
-    [WF_STYLE_CASCADE] = {"cascade", "#a9dba0", "cascade"},
+    [WF_STYLE_CASCADE] = {"cascade", "#a9dba0", "cascade (ops x stripes)"},
     [WF_STYLE_COMPUTE] = {"compute", "#5b9fe8", "compute"},
     [WF_STYLE_CALL] = {"call", "#b292e6", "call"},
     [WF_STYLE_STALL] = {"stall", "#f0665c", "stall"},
@@ -112,10 +112,15 @@ static wf_str short_name(wf_str name)
     return has_dialect ? wf_str_slice(name, dot + 1, name.length) : name;
 }
 
+static double glyphs_along(double pixels)
+{
+    return (pixels - 5) / NAME_GLYPH_WIDTH;
+}
+
 /* The name as it fits along so many pixels, or NULL. */
 static const char *fit_name(wf_arena *arena, wf_str name, double along, double across)
 {
-    double room = (along - 5) / NAME_GLYPH_WIDTH;
+    double room = glyphs_along(along);
     if (!name.length || across < NAME_HEIGHT || room < 2)
         return NULL;
     size_t glyphs = (size_t)room;
@@ -123,6 +128,11 @@ static const char *fit_name(wf_arena *arena, wf_str name, double along, double a
         name = short_name(name);
     return name.length <= glyphs || glyphs >= FEWEST_GLYPHS ? wf_printable(arena, name, glyphs)
                                                             : NULL;
+}
+
+bool wf_svg_name_fits(wf_pixel_box box, const char *name)
+{
+    return glyphs_along(box.width) >= (double)strlen(name);
 }
 
 void wf_svg_name(wf_panel *panel, wf_pixel_box box, wf_str name)

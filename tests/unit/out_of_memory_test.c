@@ -85,11 +85,11 @@ static const char buffers[] =
     "}\n"
     "#end = loc(\"net.py\":1:1)\n";
 
-static const char own_ops[] = "!t = tensor<256x256xbf16>\n"
-                              "func.func @own(%x: !t) -> !t {\n"
-                              "  %0 = \"my.pool\"(%x) : (!t) -> !t\n"
-                              "  %1 = \"my.pool\"(%0) : (!t) -> !t\n"
-                              "  return %1 : !t\n"
+/* The sums are too large to be whole, so the planner calls the hooks that cut these ops. */
+static const char own_ops[] = "func.func @own(%x: tensor<64xi8>) -> tensor<64xi8> {\n"
+                              "  %0 = \"my.pool\"(%x) : (tensor<64xi8>) -> tensor<64xi32>\n"
+                              "  %1 = \"my.pool\"(%0) : (tensor<64xi32>) -> tensor<64xi8>\n"
+                              "  return %1 : tensor<64xi8>\n"
                               "}\n";
 
 static const char op_table[] = "{\"ttir.relu\" = {scratch = 4096}}";
@@ -106,7 +106,7 @@ static const scenario scenarios[] = {
      "reorder-copies,allocate-l1,insert-waits,verify-schedule,wrap,strip-debuginfo",
      WEFT_OK},
     {embedding_graph, "wormhole l1_bytes=8192", "plan", WEFT_ERROR_INPUT},
-    {own_ops, "ethos-u55", "plan,probe", WEFT_OK},
+    {own_ops, "ethos-u55 l1_bytes=256", "plan{optimize=size},probe", WEFT_OK},
 };
 
 /* A pass of the user's, which checks nothing that it is given back. */
