@@ -495,11 +495,11 @@ weft_opt_SOURCES = \
 weft_opt_CPPFLAGS = $(PUBLIC_CPPFLAGS)
 weft_opt_LDADD = libcore.la
 weft_fit_SOURCES = \
-    tools/fit/errors.c \
-    tools/fit/fit.h \
-    tools/fit/main.c \
-    tools/fit/samples.c \
-    tools/fit/search.c
+    src/fit/errors.c \
+    src/fit/fit.h \
+    src/fit/main.c \
+    src/fit/samples.c \
+    src/fit/search.c
 weft_fit_LDADD = libcore.la
 dist_man_MANS = docs/weft-opt.1
 

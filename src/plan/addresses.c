@@ -3,6 +3,10 @@
 #include "plan/plan.h"
 #include "solve/pack/pack.h"
 
+enum {
+    FIRST_TRY = 16 /* times the effort */
+};
+
 typedef struct packing {
     wf_plan *plan;
     WF_VEC(wf_pack_item) items;
@@ -70,9 +74,11 @@ bool wf_pack_plan_within(wf_plan *plan, int64_t capacity)
 void wf_pack_plan_low(wf_plan *plan, int64_t effort)
 {
     packing p = packing_of(plan);
-    /* The slack starts at 1/256 of the peak and doubles. Greedy packing ends it, given room. */
-    int64_t slack = 0;
-    while (!pack(&p, wf_add_saturating(plan->l1_peak, slack), effort))
-        slack = slack ? wf_add_saturating(slack, slack)
-                      : wf_max(plan->l1_peak / 256, plan->planner->device->l1_align);
+    if (pack(&p, plan->l1_peak, effort))
+        return;
+    /* A little slack makes the search far easier, so most of the effort goes there. */
+    int64_t slack = wf_max(plan->l1_peak / 256, plan->planner->device->l1_align);
+    for (int64_t steps = wf_min(effort, INT64_MAX / FIRST_TRY) * FIRST_TRY;
+         !pack(&p, wf_add_saturating(plan->l1_peak, slack), steps); steps = effort)
+        slack = wf_add_saturating(slack, slack);
 }

@@ -4,6 +4,7 @@
 #include "dialect/memref.h"
 #include "dialect/tensor_build.h"
 #include "dialect/weft_build.h"
+#include "ir/module.h"
 #include "ir/names.h"
 
 #include <ctype.h>
@@ -13,7 +14,7 @@ bool wf_needs_body(const wf_step *step)
     bool needs = step->kernel->has_body || step->cut;
     for (size_t i = 0; i < step->operand_count; i++)
         needs |= step->operands[i].span_count > 1;
-    return needs;
+    return needs && !step->kernel->is_copy;
 }
 
 /* Such as conv2d_7. */
@@ -84,20 +85,20 @@ static void fill_body(wf_arena *arena, weft_op *func, const wf_step *step)
 typedef struct structure {
     wf_arena *arena;
     WF_VEC(uintptr_t) words;
-    uintptr_t first_id; /* ids are given out in order, so equal bodies agree from here on */
+    uintptr_t first_value; /* ids are given out in order, so equal bodies agree from here on */
 } structure;
 
 static void note_value(structure *s, const weft_value *value)
 {
-    WF_PUSH(s->arena, s->words, value->id - s->first_id);
+    WF_PUSH(s->arena, s->words, value->id - s->first_value);
     WF_PUSH(s->arena, s->words, (uintptr_t)value->type);
 }
 
 /* Equal only for functions that say the same. Terms are unique, so their addresses stand for them.
  */
-static wf_str structure_of(wf_arena *arena, weft_op *func)
+static wf_str structure_of(wf_arena *arena, weft_op *func, uintptr_t first_value)
 {
-    structure s = {arena, .first_id = func->id};
+    structure s = {arena, .first_value = first_value};
     WF_PUSH(arena, s.words, (uintptr_t)func->block);
     WF_WALK (op, func) {
         const uintptr_t facts[] = {(uintptr_t)op->name,
@@ -106,7 +107,7 @@ static wf_str structure_of(wf_arena *arena, weft_op *func)
                                    op == func ? 0 : (uintptr_t)wf_syntax(op),
                                    op->operand_count,
                                    op->result_count,
-                                   op == func ? 0 : wf_parent(op)->id - s.first_id};
+                                   op == func ? 0 : wf_parent(op)->id - func->id};
         for (size_t i = 0; i < WF_COUNT_OF(facts); i++)
             WF_PUSH(arena, s.words, facts[i]);
         for (size_t i = 0; i < op->operand_count; i++)
@@ -125,9 +126,10 @@ wf_str wf_body_of_step(wf_bodies *bodies, const wf_plan *plan, const wf_step *st
     weft_op *owner = plan->planner->kernels->graph->func;
     if (bodies->owner != owner)
         bodies->owner = bodies->last = owner;
+    uintptr_t first_value = owner->module->value_count;
     weft_op *func = wf_build_kernel_body(wf_after(bodies->last), step->kernel->main->op);
     fill_body(plan->arena, func, step);
-    void **twin = wf_map_slot(&bodies->by_structure, structure_of(plan->arena, func));
+    void **twin = wf_map_slot(&bodies->by_structure, structure_of(plan->arena, func, first_value));
     if (*twin) {
         wf_op_erase(func);
         return wf_symbol_of(*twin);

@@ -1,5 +1,7 @@
 #include "plan/chain.h"
 
+#include "target/cost.h"
+
 static size_t member_count(const wf_chain *chain)
 {
     return chain->spec.last - chain->spec.first + 1;
@@ -15,6 +17,11 @@ static wf_member *member_of(wf_chain *chain, const wf_kernel *kernel)
 static const wf_holding *holding_of(const wf_chain *chain, const wf_alias_set *set)
 {
     return &chain->planner->holdings[set->index];
+}
+
+static bool is_joined(const wf_chain *chain, const wf_member *member)
+{
+    return chain->spec.joins && member->kernel->index == chain->spec.last;
 }
 
 /* ---- The cuts ---- */
@@ -107,8 +114,9 @@ static bool fit_chunks(const wf_chain *chain, const wf_member *member, wf_interv
 
 static void write_ring(wf_chain *chain, wf_member *member, wf_turn *turn)
 {
-    int64_t needed = first_needed(chain, member->kernel->outputs.items[0]->set),
-            granule = member->cut->granule;
+    int64_t needed =
+        member->rolls ? first_needed(chain, member->kernel->outputs.items[0]->set) : INT64_MAX;
+    int64_t granule = member->cut->granule;
     if (member->ring == WF_NONE || needed >= turn->piece.begin) {
         member->ring = chain->rings.count;
         WF_PUSH(chain->arena, chain->rings,
@@ -155,7 +163,7 @@ static void take_turn(wf_chain *chain, wf_member *member, wf_interval piece)
             chain->rings.items[source->ring].last_turn = chain->turns.count;
         reads_chunks |= input->tensor && input->tensor->set == chain->spec.chunked_in;
     }
-    if (member->rolls)
+    if (member->rolls || is_joined(chain, member))
         write_ring(chain, member, &turn);
     member->done = piece.end;
     member->first_turn = member->first_turn == WF_NONE ? chain->turns.count : member->first_turn;
@@ -237,7 +245,8 @@ static void count_rings(wf_chain *chain)
             bytes[ring->member] = wf_slab_bytes(chain->planner, member->kernel->outputs.items[0],
                                                 member->cut->dim, rows[ring->member] = ring->rows);
         chain->turns.items[ring->first_turn].takes += bytes[ring->member];
-        chain->turns.items[ring->last_turn].frees += bytes[ring->member];
+        if (member->rolls)
+            chain->turns.items[ring->last_turn].frees += bytes[ring->member];
     }
 }
 
@@ -282,7 +291,8 @@ static void count_member(wf_chain *chain, const wf_member *member, wf_chain_meas
             measure->reread_bytes += wf_slab_bytes(chain->planner, tensor, WF_NO_DIM, 0);
     }
     WF_EACH (wf_tensor *const, output, kernel->outputs)
-        if (!member->rolls && (*output)->set != chain->spec.chunked_out)
+        if (!member->rolls && !is_joined(chain, member) &&
+            (*output)->set != chain->spec.chunked_out)
             count_whole(chain, member, (*output)->set, measure);
 }
 
@@ -305,6 +315,16 @@ wf_chain_measure wf_measure_chain(wf_chain *chain)
         if (chain->members[i].first_turn != WF_NONE)
             count_member(chain, &chain->members[i], &measure);
     measure.peak = peak_of(chain, planner->held_before[chain->spec.first]);
+    if (chain->spec.joins) {
+        const wf_alias_set *joined =
+            chain->members[member_count(chain) - 1].kernel->outputs.items[0]->set;
+        measure.peak = wf_max(measure.peak, planner->held_before[chain->spec.last + 1] +
+                                                holding_of(chain, joined)->bytes);
+        int64_t copying =
+            wf_stream_cycles(planner->device, wf_stored_bytes(joined->first->storage));
+        measure.resident_cycles = wf_add_saturating(measure.resident_cycles, copying);
+        measure.streamed_cycles = wf_add_saturating(measure.streamed_cycles, copying);
+    }
     const wf_kernel *only = chain->spec.stripes == 1 ? chain->members[0].kernel : NULL;
     if (only && wf_donor_of(planner, only) != WF_NONE)
         measure.peak -= holding_of(chain, only->outputs.items[0]->set)->bytes;

@@ -16,6 +16,9 @@ typedef struct wf_chain_spec {
     int64_t stripes;    /* 1 for one kernel that runs whole */
     /* A set that it frees chunk by chunk, and one that it makes so. Each may be NULL. */
     const wf_alias_set *chunked_in, *chunked_out;
+    /* The last kernel gives each piece a buffer, and these are copied into one after the chain. So
+     * a result that is needed whole takes no room until the chain's input has given up its own. */
+    bool joins;
 } wf_chain_spec;
 typedef WF_VEC(wf_chain_spec) wf_chain_specs;
 

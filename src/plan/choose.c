@@ -10,11 +10,22 @@ static const int64_t stripe_counts[] = {2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 1024}
 
 enum {
     HEIGHTS = WF_COUNT_OF(stripe_counts),
-    MARGIN = 4,      /* kernels that fit whole, by which a chain may begin early or end late */
-    CUT_RANKS = 3,   /* dims to try */
-    SHORT_CHAIN = 4, /* longer ones are cut only along their outermost dim */
+    MARGIN = 4,        /* kernels that fit whole, by which a chain may begin early or end late */
+    MIDDLING = 4,      /* among the heights */
+    PATIENCE = 6,      /* longer chains that are tried in vain, once one fits */
+    LEAST_CHUNKED = 8, /* 1/8 of the budget */
+    CUT_RANKS = 3,     /* dims to try */
+    SHORT_CHAIN = 4,   /* longer ones are cut only along their outermost dim */
     LONGEST_SPILLING = 24,
     FINEST_SPILLING = 9 /* where tensors may spill, thinner stripes never pay for their launches */
+};
+
+/* How a chain leaves its result. */
+enum {
+    ENDS_WHOLE,
+    ENDS_IN_CHUNKS,
+    ENDS_JOINED,
+    ENDINGS
 };
 
 typedef struct trial {
@@ -22,8 +33,8 @@ typedef struct trial {
     wf_chain_measure measure;
 } trial;
 
-/* For one first kernel and one last: by cut rank, chunks in, chunks out, and then by height. */
-typedef trial *trials[CUT_RANKS][2][2];
+/* For one first kernel and one last: by cut rank, chunks in, ending, and then by height. */
+typedef trial *trials[CUT_RANKS][2][ENDINGS];
 
 typedef struct wf_chooser {
     wf_planner *planner;
@@ -87,7 +98,9 @@ static const wf_chain_measure *measure(chooser *c, wf_chain_spec spec, size_t he
     if (!c->trials[spec.last])
         c->trials[spec.last] = WF_NEW_ARRAY(arena, trials, WF_LONGEST_CHAIN);
     trial **heights = &c->trials[spec.last][spec.last - spec.first][spec.cut_rank]
-                                [spec.chunked_in != NULL][spec.chunked_out != NULL];
+                                [spec.chunked_in != NULL][spec.joins         ? ENDS_JOINED
+                                                          : spec.chunked_out ? ENDS_IN_CHUNKS
+                                                                             : ENDS_WHOLE];
     if (!*heights)
         *heights = WF_NEW_ARRAY(arena, trial, HEIGHTS);
     trial *found = &(*heights)[height];
@@ -130,40 +143,79 @@ static bool fits(const search *s, const wf_chain_measure *m, bool spills)
     return m && (spills ? m->ring_bytes <= s->budget / 2 : m->peak <= s->budget);
 }
 
+/* The tallest stripes that fit, or HEIGHTS for none. Thin ones take long to walk, so they are
+ * measured only if middling ones do not fit. */
+static size_t tallest(const search *s, wf_chain_spec spec, bool spills)
+{
+    chooser *c = s->chooser;
+    size_t height = fits(s, measure(c, spec, MIDDLING), spills) ? 0 : MIDDLING + 1;
+    if (height && !fits(s, measure(c, spec, c->finest), spills))
+        return HEIGHTS;
+    while (!fits(s, measure(c, spec, height), spills))
+        height++;
+    return height;
+}
+
 /* Offers the tallest stripes that fit, and the next, which leave more room for constants. Returns
- * whether the rings alone are too large, as those of a longer chain will be. */
+ * whether the rings are too large, as those of a longer chain will be. */
 static bool offer_stripes(search *s, wf_chain_spec spec)
 {
     chooser *c = s->chooser;
-    const wf_chain_measure *finest = measure(c, spec, 0) ? measure(c, spec, c->finest) : NULL;
-    bool spills = !c->planner->freedom.holds_all && !fits(s, finest, false);
-    if (!fits(s, finest, spills))
-        return finest && finest->ring_bytes > s->budget;
-    size_t height = 0;
-    while (!fits(s, measure(c, spec, height), spills))
-        height++;
+    bool holds_all = c->planner->freedom.holds_all;
+    if (!measure(c, spec, 0))
+        return false;
+    size_t height = tallest(s, spec, false);
+    if (height == HEIGHTS && !holds_all)
+        height = tallest(s, spec, true);
+    const wf_chain_measure *finest = height == HEIGHTS ? measure(c, spec, c->finest) : NULL;
     for (size_t last = height + 1; height <= last && height <= c->finest; height++) {
         spec.stripes = stripe_counts[height];
         offer(s, spec, measure(c, spec, height));
     }
-    return false;
+    return finest &&
+           finest->ring_bytes * 3 / 4 + (holds_all ? c->planner->held_before[spec.last + 1] : 0) >
+               s->budget;
 }
 
+/* Chunks are not worth their pieces for a tensor that takes little of the budget. */
+static const wf_alias_set *chunked_at(const search *s, size_t place)
+{
+    const wf_alias_set *set = s->chooser->chunked[place];
+    return set && s->chooser->planner->holdings[set->index].bytes > s->budget / LEAST_CHUNKED
+               ? set
+               : NULL;
+}
+
+static bool can_join(const search *s, size_t last)
+{
+    const wf_planner *planner = s->chooser->planner;
+    const wf_alias_set *set = planner->kernels->all.items[last]->outputs.items[0]->set;
+    int64_t bytes = planner->holdings[set->index].bytes;
+    return wf_is_held(planner, set) && set != s->chooser->chunked[last + 1] &&
+           bytes > s->budget / LEAST_CHUNKED && planner->held_before[last + 1] + bytes <= s->budget;
+}
+
+/* Returns whether a longer chain might still fit. */
 static bool offer_chains(search *s, size_t first, size_t last)
 {
-    const chooser *c = s->chooser;
     bool is_hopeless = false;
-    for (size_t choice = 0; choice < 4 * (last - first < SHORT_CHAIN ? CUT_RANKS : 1); choice++) {
-        bool in = choice & 1, out = choice & 2;
-        wf_chain_spec spec = {first,
-                              last,
-                              choice / 4,
-                              0,
-                              in ? c->chunked[first] : NULL,
-                              out ? c->chunked[last + 1] : NULL};
-        if (s->routes[first][in].cycles >= 0 && (!out || spec.chunked_out) &&
-            (first < last || in || out))
-            is_hopeless |= offer_stripes(s, spec) && !choice && last - first >= SHORT_CHAIN;
+    for (size_t rank = 0; rank < (last - first < SHORT_CHAIN ? CUT_RANKS : 1); rank++) {
+        for (int choice = 0; choice < 2 * ENDINGS; choice++) {
+            bool in = choice % 2;
+            int ending = choice / 2;
+            wf_chain_spec spec = {first,
+                                  last,
+                                  rank,
+                                  0,
+                                  in ? chunked_at(s, first) : NULL,
+                                  ending == ENDS_IN_CHUNKS ? chunked_at(s, last + 1) : NULL,
+                                  ending == ENDS_JOINED};
+            bool can_end = ending == ENDS_WHOLE       ? first < last || in
+                           : ending == ENDS_IN_CHUNKS ? spec.chunked_out != NULL
+                                                      : in && can_join(s, last);
+            if (s->routes[first][in].cycles >= 0 && can_end)
+                is_hopeless |= offer_stripes(s, spec) && last - first >= SHORT_CHAIN;
+        }
     }
     return !is_hopeless;
 }
@@ -190,7 +242,11 @@ static void reach_past(search *s, size_t last)
         if (!planner->kernels->all.items[first]->is_plain)
             return;
         bool is_near = any_over(s, first ? first - 1 : 0, first + MARGIN + 1);
-        if (is_near && !offer_chains(s, first, last))
+        const route *best = s->routes[last + 1];
+        size_t start = best[0].cycles >= 0   ? best[0].last.first
+                       : best[1].cycles >= 0 ? best[1].last.first
+                                             : first;
+        if (start > first + PATIENCE || (is_near && !offer_chains(s, first, last)))
             return;
     }
 }
@@ -201,7 +257,7 @@ static bool find_route(search *s, wf_arena *arena, wf_chain_specs *chains)
     size_t count = planner->kernels->all.count;
     for (size_t i = 0; i < count; i++)
         s->over[i + 1] = s->over[i] + (s->chooser->wholes[i].peak > s->budget);
-    s->routes[0][1].cycles = s->chooser->chunked[0] ? 0 : -1;
+    s->routes[0][1].cycles = chunked_at(s, 0) ? 0 : -1;
     for (size_t i = 0; i < count; i++)
         reach_past(s, i);
     if (s->routes[count][0].cycles < 0)

@@ -181,10 +181,44 @@ static void add_turn(expander *e, const wf_turn *turn, bool opens_ring)
         add_step(e, member, (wf_interval){wrap, turn->piece.end});
 }
 
+/* A step for each piece of the chain's result, which copies it to the buffer of the whole. */
+static void join_pieces(expander *e, const wf_kernel *last, size_t first_step, size_t whole)
+{
+    static const wf_piece_work no_work;
+    wf_plan *plan = e->plan;
+    wf_kernel *copy = wf_duplicate(plan->planner->arena, last, sizeof *copy);
+    const wf_tensor *tensor = copy->outputs.items[0];
+    *copy = (wf_kernel){.index = copy->index,
+                        .root = copy->root,
+                        .main = copy->main,
+                        .outputs = {copy->outputs.items, 1, 1},
+                        .is_copy = true};
+    WF_PUSH(plan->planner->arena, copy->inputs,
+            (wf_kernel_input){.tensor = copy->outputs.items[0],
+                              .touched = WF_UNKNOWN,
+                              .why_streams = "it is copied"});
+    for (size_t i = first_step, end = plan->steps.count; i < end; i++) {
+        wf_step step = plan->steps.items[i];
+        if (step.kernel->index != copy->index)
+            continue;
+        wf_operand_part *sides = WF_NEW_ARRAY(plan->arena, wf_operand_part, 2);
+        sides[0] = sides[1] = step.operands[step.operand_count - 1];
+        sides[0].input = copy->inputs.items;
+        sides[1].spans[0].slab = whole;
+        touch(&plan->slabs.items[sides[0].spans[0].slab], plan->steps.count);
+        touch(&plan->slabs.items[whole], plan->steps.count);
+        WF_PUSH(plan->arena, plan->steps,
+                (wf_step){copy, step.cut, step.piece, sides, 2, &no_work, 0});
+    }
+    e->slabs[tensor->set->index] = whole;
+}
+
 static void add_chain(expander *e, wf_chain_spec spec)
 {
     wf_plan *plan = e->plan;
     size_t first = plan->steps.count;
+    wf_kernel *last = plan->planner->kernels->all.items[spec.last];
+    size_t whole = spec.joins ? e->slabs[last->outputs.items[0]->set->index] : WF_NONE;
     wf_walk_chain(&e->chain, plan->planner, spec);
     if (spec.chunked_out)
         hold(e, spec.chunked_out, true);
@@ -195,6 +229,8 @@ static void add_chain(expander *e, wf_chain_spec spec)
     }
     if (spec.stripes > 1)
         WF_PUSH(plan->arena, plan->chains, (wf_planned_chain){spec, first, plan->steps.count - 1});
+    if (spec.joins)
+        join_pieces(e, last, first, whole);
 }
 
 wf_plan *wf_expand(wf_arena *arena, wf_planner *planner, wf_chain_specs chains, int64_t budget)

@@ -118,7 +118,7 @@ void wf_explain_plan(const wf_plan *plan)
         return;
     wf_explain_chains(plan);
     WF_EACH (const wf_step, step, plan->steps) {
-        if (step->piece.begin)
+        if (step->piece.begin || (step->kernel->is_copy && step->cut))
             continue;
         explain_kernel(plan, step->kernel);
         for (size_t i = 0; !step->kernel->is_copy && i < step->operand_count; i++)

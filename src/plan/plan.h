@@ -131,8 +131,8 @@ static inline wf_move wf_move_of_copy(const wf_step *step)
     return (wf_move){.from = from->spans[0].slab,
                      .to = to->spans[0].slab,
                      .tensor = from->tensor,
-                     .dim = WF_NO_DIM,
-                     .part = {0, 1}};
+                     .dim = from->dim,
+                     .part = from->spans[0].part};
 }
 
 /* The operand that stands for one that `repeats`. */

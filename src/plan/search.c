@@ -53,8 +53,11 @@ static bool beats_best(const search *s, wf_plan *plan)
 {
     const wf_plan *best = s->best;
     if (s->aim == AIM_SIZE) {
-        if (best && (plan->l1_peak > best->l1_end ||
-                     (plan->l1_peak == best->l1_end && plan->cycles >= best->cycles)))
+        /* Packing takes long, so it is not tried for a slower plan that could gain next to nothing.
+         */
+        if (best &&
+            (plan->l1_peak > best->l1_end ||
+             (plan->l1_peak >= best->l1_end - best->l1_end / 128 && plan->cycles >= best->cycles)))
             return false;
         wf_pack_plan_low(plan, s->effort);
         return !best || plan->l1_end < best->l1_end ||

@@ -1,6 +1,6 @@
 /* From a CSV of timings to ops. Line N of the file becomes a function on line N of a module, so the
  * parser's messages about a row's attributes name the right line. */
-#include "tools/fit/fit.h"
+#include "fit/fit.h"
 
 #include "ir/context.h"
 #include "ir/module.h"

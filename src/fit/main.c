@@ -1,5 +1,5 @@
 /* weft-fit's command line. */
-#include "tools/fit/fit.h"
+#include "fit/fit.h"
 
 #include "api/api.h"
 #include "opt/output.h"

@@ -1,5 +1,5 @@
 /* How far the estimates are from the measurements, as a table and as a plot. */
-#include "tools/fit/fit.h"
+#include "fit/fit.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* The search: one parameter at a time is scaled up or down, by ever smaller factors, for as long as
  * that lowers the loss. The loss grows with the logarithm of each estimate's error, and only
  * linearly, so that a few ops that the model cannot explain do not decide the result. */
-#include "tools/fit/fit.h"
+#include "fit/fit.h"
 
 #include <math.h>
 
