@@ -563,6 +563,7 @@ unit_tests_SOURCES = \
     tests/unit/api_test.c \
     tests/unit/cost_test.c \
     tests/unit/device_test.c \
+    tests/unit/dialect_test.c \
     tests/unit/footprint_test.c \
     tests/unit/interpreter_test.c \
     tests/unit/layout_test.c \

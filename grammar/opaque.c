@@ -171,16 +171,36 @@ static bool names_known_op(const wf_parser *p, uint32_t offset)
     return has_dialect(word) && wf_describe(p->module->context, word) != wf_unknown_op();
 }
 
+/* Whether the string here goes on as a generic op does, unlike that in `pdl.operation "a.b"(%x :
+ * T)`. */
+static bool has_generic_operands(wf_parser *p, uint32_t offset)
+{
+    offset = wf_skip_string(p, offset);
+    if (!wf_accept_char(p, &offset, '('))
+        return false;
+    do
+        offset = wf_skip_value(p, wf_skip_blanks(p, offset));
+    while (wf_accept_char(p, &offset, ','));
+    return wf_accept_char(p, &offset, ')') && is_one_of(p->text[wf_skip_blanks(p, offset)], ":<{");
+}
+
 /* Within a line it takes more, since "%i = max" or "with a.b" can be part of an op. */
 static bool starts_op_within_line(wf_parser *p, uint32_t offset, const opaque *op)
 {
     if (op->has_tail)
         return p->text[offset] != '^' && starts_op(p, offset);
     uint32_t name = skip_results(p, offset);
-    wf_str text = text_so_far(p);
-    bool follows_word = !text.length || wf_is_word(text.data[text.length - 1]);
-    bool is_plain = (!follows_word || !text.length) && has_dialect(word_at(p, name));
-    return (name > offset || is_plain || names_known_op(p, name)) && starts_op(p, name);
+    if (name > offset)
+        return starts_op(p, name);
+    wf_str text = text_so_far(p), word = word_at(p, name);
+    bool follows_word = text.length && wf_is_word(text.data[text.length - 1]);
+    /* In `emitc.call_opaque "a.b"(%x) : ...`, only the name tells that it is no second op. */
+    if (p->text[name] == '"')
+        return !follows_word && names_known_op(p, name) && has_generic_operands(p, name);
+    if (wf_str_is(word, "call"))
+        return !text.length && after_word(p, name) == '@' &&
+               !wf_current_scope(p)->within_unknown_op;
+    return has_dialect(word) && (!follows_word || names_known_op(p, name)) && starts_op(p, name);
 }
 
 /* Whether `next`, the next token after `offset`, is not part of the op. */

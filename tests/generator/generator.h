@@ -46,4 +46,11 @@ void print_graph(generator *g, size_t layers);
 /* One function with this many copies and computes. */
 void print_chain(generator *g, size_t ops);
 
+/* Ops with nine operands. */
+void print_wide_ops(generator *g, size_t ops);
+/* One dictionary with this many entries, which as many ops and arguments share through an alias. */
+void print_shared_dictionary(generator *g, size_t count);
+/* A function that loads each of this many arguments and computes with it. */
+void print_many_arguments(generator *g, size_t count);
+
 #endif

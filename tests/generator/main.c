@@ -8,7 +8,10 @@ static int usage(void)
 {
     fputs("usage: generate modules COUNT [SEED]  random modules from SEED on, between '// -----'\n"
           "       generate graph LAYERS [SEED]   a model as a graph of tensor ops\n"
-          "       generate chain OPS [SEED]      a function of copies and computes\n",
+          "       generate chain OPS [SEED]      a function of copies and computes\n"
+          "       generate wide OPS              ops with nine operands\n"
+          "       generate dictionary COUNT      a large dictionary that many ops share\n"
+          "       generate arguments COUNT       a function that loads many arguments\n",
           stderr);
     return 2;
 }
@@ -26,16 +29,26 @@ static void print_modules(generator *g, size_t count)
     }
 }
 
+static const struct {
+    const char *name;
+    void (*print)(generator *, size_t);
+} kinds[] = {{"modules", print_modules},
+             {"graph", print_graph},
+             {"chain", print_chain},
+             {"wide", print_wide_ops},
+             {"dictionary", print_shared_dictionary},
+             {"arguments", print_many_arguments}};
+
 int main(int argc, char **argv)
 {
     uint64_t count, seed = 1;
     if (argc < 3 || argc > 4 || !wf_parse_unsigned(wf_str_of(argv[2]), &count) ||
         (argc == 4 && !wf_parse_unsigned(wf_str_of(argv[3]), &seed)))
         return usage();
-    void (*print)(generator *, size_t) = strcmp(argv[1], "modules") == 0 ? print_modules
-                                         : strcmp(argv[1], "graph") == 0 ? print_graph
-                                         : strcmp(argv[1], "chain") == 0 ? print_chain
-                                                                         : NULL;
+    void (*print)(generator *, size_t) = NULL;
+    for (size_t i = 0; i < WF_COUNT_OF(kinds); i++)
+        if (strcmp(argv[1], kinds[i].name) == 0)
+            print = kinds[i].print;
     if (!print)
         return usage();
 

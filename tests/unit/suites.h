@@ -17,6 +17,7 @@
     X(api_report)       \
     X(cost)             \
     X(device)           \
+    X(dialect)          \
     X(footprint)        \
     X(interpreter)      \
     X(layout)           \

@@ -86,8 +86,8 @@ START_TEST(a_use_has_the_type_of_its_value)
 {
     weft_module *module = fixture_parse(program);
     weft_value *value = fixture_value(module, "a");
-    value->type = fixture_term(module, "f32");
-    assert_refused(module, "'%a' is used as i32, but its type is f32");
+    wf_use_set_type(the_use(module), fixture_term(module, "f32"));
+    assert_refused(module, "'%a' is used as f32, but its type is i32");
     wf_value_set_type(value, NULL);
     assert_refused(module, "result 0 of 'x.def' has no type");
     wf_value_set_type(value, fixture_term(module, "f32"));
