@@ -186,6 +186,8 @@ libcore_la_SOURCES = \
     src/dialect/linalg.c \
     src/dialect/linalg.h \
     src/dialect/linalg_loops.c \
+    src/dialect/literal_slice.c \
+    src/dialect/literal_slice.h \
     src/dialect/memref.c \
     src/dialect/memref.h \
     src/dialect/memref_ops.c \

@@ -66,6 +66,17 @@ static const wf_term *note_mentions(void *user, const wf_term *term, uint32_t of
 wf_map wf_mentioned_symbols(wf_arena *arena, weft_module *module)
 {
     wf_map names = {.arena = arena};
+    /* A function keeps the spelling of its own name, which is no mention of it. */
+    wf_op_vec functions = {0};
+    wf_term_vec spellings = {0};
+    WF_WALK (op, module->root)
+        if (wf_code(op) == WF_OP_FUNC && wf_syntax(op)) {
+            WF_PUSH(arena, functions, op);
+            WF_PUSH(arena, spellings, wf_syntax(op));
+            wf_op_set_syntax(op, NULL);
+        }
     wf_rewrite_module(module, note_mentions, &names);
+    for (size_t i = 0; i < functions.count; i++)
+        wf_op_set_syntax(functions.items[i], spellings.items[i]);
     return names;
 }

@@ -177,11 +177,13 @@ function transpose(    order, d, shape) {
     return op("transpose", x, "perms = array<i32: " spaced(options["order"]) ">", shape, "i8")
 }
 
-# With half-pixel centres, as TensorFlow Lite has them.
-function resize(    by, scale, offset, shape) {
+# The nearest pixel is found from half-pixel centres. Bilinear ones start at the first pixel, since
+# mlir-opt 22 extrapolates before it, where TOSA repeats it.
+function resize(    by, scale, start, offset, shape) {
     by = option("by", 2)
     scale = shape_constant(2 * by ",2," 2 * by ",2")
-    offset = shape_constant(1 - by "," 1 - by) " " shape_constant(by - 1 "," by - 1)
+    start = "bilinear" in options ? 0 : 1 - by
+    offset = shape_constant(start "," start) " " shape_constant(start + 2 * by - 2 "," start + 2 * by - 2)
     shape = dim[1] "x" dim[2] * by "x" dim[3] * by "x" dim[4]
     if (!("bilinear" in options))
         return op("resize", x " " scale " " offset, "mode = NEAREST_NEIGHBOR", shape, "i8")
