@@ -59,6 +59,9 @@ static const char *obstacle_to(const specializer *s, const piece *p)
         return what_is_unknown(wf_is_static(from) ? &part.target : &part.source);
     if (is_linalg(p->copy) && wf_is_casting_copy(p->copy))
         return "it casts by linalg's rules";
+    if (is_linalg(p->copy) &&
+        !wf_ints_equal((wf_ints){from->sizes, from->rank}, (wf_ints){to->sizes, to->rank}))
+        return "its sides differ in shape";
     if (!p->transfer.has_shape)
         return from->rank == to->rank ? "its size does not fit in 64 bits"
                                       : "its sides differ in rank";

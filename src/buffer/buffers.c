@@ -381,9 +381,12 @@ bool wf_apply_devices(wf_buffers *buffers)
         }
         if (!device)
             return false;
-        wf_cell tile = wf_l1_tile(root->value->type, root->layout, device);
         root->device = device;
-        root->space = wf_space_on(root->value->type, device);
+        if (root->space == WF_SPACE_OTHER)
+            root->space = wf_space_on(root->value->type, device);
+        if (root->space != WF_SPACE_L1 || (!root->layout && !wf_device_has_tiles(device)))
+            continue;
+        wf_cell tile = wf_l1_tile(root->value->type, root->layout, device);
         root->tile_height = tile.height;
         root->tile_width = tile.width;
     }

@@ -57,14 +57,24 @@ static bool is_linalg_kernel(const weft_op *op)
     return true;
 }
 
+static bool may_be_one_shape(wf_ints a, wf_ints b)
+{
+    bool same = a.count == b.count;
+    for (size_t i = 0; same && i < a.count; i++)
+        same = a.items[i] == b.items[i] || wf_min(a.items[i], b.items[i]) == WF_UNKNOWN;
+    return same;
+}
+
 static wf_effect linalg_effect(const weft_op *op)
 {
     if (!is_linalg_kernel(op))
         return WF_EFFECT_UNKNOWN;
     const wf_term *from = wf_operand_type(op, 0);
-    bool copies = wf_descriptor_of(op)->tag == WF_LINALG_COPY && wf_is_memref(from) &&
-                  wf_shape(from).count == wf_shape(wf_operand_type(op, 1)).count;
-    return copies ? WF_EFFECT_COPY : WF_EFFECT_COMPUTE;
+    if (wf_descriptor_of(op)->tag != WF_LINALG_COPY || !wf_is_memref(from))
+        return WF_EFFECT_COMPUTE;
+    /* The verifier does not look at the shapes of linalg ops. */
+    return may_be_one_shape(wf_shape(from), wf_shape(wf_operand_type(op, 1))) ? WF_EFFECT_COPY
+                                                                              : WF_EFFECT_UNKNOWN;
 }
 
 bool wf_is_memref_view(const weft_op *op)

@@ -121,6 +121,9 @@ static wf_verdict judge_readers(const wf_elider *e, const wf_move *pair)
 {
     wf_verdict in_place = judge_in_place(e, pair);
     wf_verdict hop = {WF_FATE_HOP, pair->sides.source.root->value, e->readers.items[0]->op};
+    WF_EACH (wf_timed_access *const, reader, e->readers)
+        if (wf_is_tagged_dma((*reader)->op))
+            return (wf_verdict){WF_FATE_TAGGED, pair->sides.target.root->value, (*reader)->op};
     WF_EACH (wf_timed_access *const, reader, e->readers) {
         in_place.op = (*reader)->op;
         if (!wf_is_copy((*reader)->op))

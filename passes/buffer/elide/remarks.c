@@ -37,6 +37,7 @@ static const char *const reasons[] = {
     [WF_FATE_TILES] = "it cuts a part out of the tiles of $v",
     [WF_FATE_COMPUTED] = "a kernel also writes $v",
     [WF_FATE_READER_CASTS] = "$o casts, and so is not merged with it",
+    [WF_FATE_TAGGED] = "$o reads $v, and stays as it is",
     [WF_FATE_NO_ROUTE] = "$v is the way through DRAM between the host and the chip for $o",
     [WF_FATE_READ_AGAIN] = "$v is slower to read, and would be read more than once",
     [WF_FATE_READ_ELSEWHERE] = "$o may read $v without this copy before it, or in another block",

@@ -122,7 +122,7 @@ static bool find_base(wf_elider *e, const wf_move *pair, const wf_timed_access *
 bool wf_can_redirect(wf_elider *e, const wf_move *pair, const wf_timed_access *reader)
 {
     chain c;
-    if (wf_is_tagged_dma(reader->op) || !find_base(e, pair, reader, &c))
+    if (!find_base(e, pair, reader, &c))
         return false;
     const wf_elements *old = &wf_view_of(e->buffers, c.values[c.base])->elements;
     if (wf_code(reader->op) == WF_OP_COPY_REGION)
