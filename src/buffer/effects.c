@@ -357,12 +357,6 @@ wf_range wf_conflict_range(const wf_access *access)
     return wf_range_of(&box);
 }
 
-bool wf_view_inside(const wf_buffers *buffers, const wf_view *inner, const wf_view *outer)
-{
-    return wf_same_base(inner, outer) &&
-           wf_inside(wf_module_heap(buffers->module), &inner->elements, &outer->elements) == WF_YES;
-}
-
 bool wf_writes_cover(const wf_buffers *buffers, const wf_access *accesses, size_t count,
                      const wf_view *view)
 {

@@ -72,8 +72,6 @@ bool wf_conflict(const wf_access *a, const wf_access *b);
  * widened to whole tiles. For indexing many accesses to one root. */
 wf_range wf_conflict_range(const wf_access *access);
 
-/* Whether each element of `inner` is surely one of `outer`. */
-bool wf_view_inside(const wf_buffers *buffers, const wf_view *inner, const wf_view *outer);
 /* Whether those of the accesses that overwrite surely replace all of the view. */
 bool wf_writes_cover(const wf_buffers *buffers, const wf_access *accesses, size_t count,
                      const wf_view *view);
