@@ -342,7 +342,7 @@ static void enlist(checker *c, const wf_root *root, bool is_called)
     family *own = c->families[wf_family_of(c->identities, root)];
     if (own && wf_is_distinct(root))
         WF_PUSH(c->arena, own->distinct, root);
-    else if (own)
+    else if (own && root->value->type) /* else it may well be no buffer */
         WF_PUSH(c->arena, own->others, root);
     if (own && is_called && root->kind == WF_ROOT_ARGUMENT)
         WF_PUSH(c->arena, own->arguments, root);

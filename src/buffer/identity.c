@@ -3,6 +3,7 @@
  * together, such as a loop's iter_args, take their sources in step. The search is over pairs. */
 #include "buffer/identity.h"
 
+#include "buffer/op_effect.h"
 #include "ir/control.h"
 #include "ir/type.h"
 #include "support/indices.h"
@@ -10,7 +11,8 @@
 typedef enum binding {
     APART,   /* it takes any source, whatever its siblings take */
     IN_STEP, /* its siblings take the source at the same index */
-    LOOSE    /* it may be the same as any sibling of its family */
+    LOOSE,   /* it may be the same as any sibling of its family */
+    ONE_EACH /* an unknown op is taken to pass each buffer into or out of its regions once */
 } binding;
 
 typedef struct origin {
@@ -144,12 +146,21 @@ static void trace_branches(wf_identities *ids, const wf_root *root, const weft_b
     ids->origins[root->index].binding = in_step ? IN_STEP : ids->is_cyclic ? LOOSE : APART;
 }
 
+/* What an op of an unknown dialect gives, and nothing uses as a memref, is more likely a token than
+ * a buffer. Tokens chain all the ops of a program, which would make all its buffers one. */
+static bool may_be_token(const wf_root *root)
+{
+    const weft_op *op = wf_defining_op(root->value);
+    return !root->value->type && wf_descriptor_of(op)->regions == WF_RUNS_ANY_TIME;
+}
+
 static void share_operands(wf_identities *ids, const weft_op *op, const wf_root *root)
 {
     for (size_t i = 0; op && i < op->operand_count; i++) {
         const wf_root *source = operand_root(ids, op, i);
-        if (source)
-            WF_PUSH(ids->arena, ids->shared, source);
+        if (!source || may_be_token(source))
+            continue;
+        WF_PUSH(ids->arena, ids->shared, source);
         join(ids, root, source);
     }
 }
@@ -166,7 +177,7 @@ static void trace_unknown(wf_identities *ids, const wf_root *root, const weft_op
     }
     join(ids, root, ids->shared.count ? ids->shared.items[0] : NULL);
     ids->origins[root->index].sources = ids->shared;
-    ids->origins[root->index].binding = LOOSE;
+    ids->origins[root->index].binding = wf_may_defer_regions(op) ? ONE_EACH : LOOSE;
 }
 
 /* The one function that the call runs, if its results have been traced; else NULL. */
@@ -248,7 +259,7 @@ wf_roots wf_add_identities(wf_identities *ids, const weft_op *func, bool is_cycl
     if (!in_order)
         wf_sort(ids->roots.items, ids->roots.count, sizeof(const wf_root *), compare_births);
     WF_EACH (const wf_root *, root, ids->roots)
-        if (!wf_is_distinct(*root))
+        if (!wf_is_distinct(*root) && !may_be_token(*root))
             trace(ids, *root);
     return (wf_roots){ids->roots.items, ids->roots.count};
 }
@@ -275,6 +286,8 @@ static bool follow_sources(wf_identities *ids, pair p, int64_t *steps)
     const origin *older = &ids->origins[p.older->index], *younger = &ids->origins[p.younger->index];
     const weft_value *a = p.older->value, *b = p.younger->value;
     bool siblings = a->op == b->op && a->block == b->block && a->bound == b->bound;
+    if (siblings && younger->binding == ONE_EACH)
+        return false;
     if (siblings && younger->binding == LOOSE && younger->sources.count)
         return true;
     bool in_step = siblings && younger->binding == IN_STEP;
