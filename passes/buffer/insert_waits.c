@@ -207,22 +207,13 @@ bool wf_redo_waits(wf_arena *arena, weft_module *module, wf_op_vec functions)
     return buffers && redo_functions(buffers, functions, false);
 }
 
-static bool check_and_redo(const wf_buffers *buffers, wf_op_vec functions)
-{
-    if (!buffers || !wf_check_distinct_arguments(buffers, functions))
-        return false;
-    wf_warn_of_unknown_spaces(buffers, functions);
-    return redo_functions(buffers, functions, wf_wants_remarks(buffers->module));
-}
-
-bool wf_insert_waits(wf_arena *arena, weft_module *module, wf_op_vec functions)
-{
-    return check_and_redo(wf_buffers_of(arena, module), functions);
-}
-
 static bool insert_waits(wf_pass_run *run)
 {
-    return wf_retarget(run) && check_and_redo(wf_kept_buffers(run->module), run->functions);
+    const wf_buffers *buffers = wf_retarget(run) ? wf_kept_buffers(run->module) : NULL;
+    if (!buffers || !wf_check_distinct_arguments(buffers, run->functions))
+        return false;
+    wf_warn_of_unknown_spaces(buffers, run->functions);
+    return redo_functions(buffers, run->functions, wf_wants_remarks(run->module));
 }
 
 const wf_pass wf_pass_insert_waits = {

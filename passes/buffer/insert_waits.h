@@ -8,7 +8,4 @@
  * reporting an error. */
 bool wf_redo_waits(wf_arena *arena, weft_module *module, wf_op_vec functions);
 
-/* The same with the pass's checks and remarks. */
-bool wf_insert_waits(wf_arena *arena, weft_module *module, wf_op_vec functions);
-
 #endif

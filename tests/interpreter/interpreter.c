@@ -88,6 +88,8 @@ static descriptor *run_function(machine *m, const weft_op *func, const descripto
         block = branch_target(m, block->last);
         results = run_block(m, &call, block);
     }
+    if (wf_code(block->last) != WF_OP_RETURN)
+        machine_fault(m, "the function ends without a return");
     if (call.queue.landed < call.queue.flights.count)
         machine_fault(m, "the function returns with a copy in flight");
     return results;

@@ -254,8 +254,8 @@ START_TEST(a_nest_is_timed_truly_and_gets_no_slower)
         fixture_run(module, seed % 4 ? "pipeline-loops,insert-waits" : "insert-waits");
         int64_t told = timeline_cycles(module);
         int64_t run = interpret(fixture_arena(), module, &t.input.device, LAND_LATE).cycles;
-        /* A load that a compute used to hide may delay the first trip once it is lifted. */
-        bool may_lose = strstr(fixture_diagnostics(), "lifted the load of");
+        /* A copy that a compute used to hide may add its time once it is lifted. */
+        bool may_lose = strstr(fixture_diagnostics(), "lifted the");
         if (told != run || (run > before && !may_lose)) {
             fprintf(stderr,
                     "Seed %" PRIu64 " took %" PRId64 " cycles, and now %" PRId64

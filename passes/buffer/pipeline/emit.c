@@ -180,8 +180,8 @@ static wf_value_vec emit_trip(emitter *e, wf_cloner cloner, int level, indices n
 {
     const weft_block *block = wf_body(e->nest->levels[level].loop);
     wf_substitute(&cloner, index_of(e, level), now.of[level]);
-    for (size_t i = 0; i < carried.count; i++)
-        wf_substitute(&cloner, block->arguments.items[i + 1], carried.items[i]);
+    WF_EACH (weft_value *, value, carried)
+        wf_substitute(&cloner, block->arguments.items[value - carried.items + 1], *value);
     for (size_t i = 0; i < e->body->roots.count; i++)
         if (e->pipeline->copies[i] && e->nest->buffers[i].level == level)
             wf_substitute(&cloner, e->body->roots.items[i].root->value, e->names[i][0]);

@@ -96,12 +96,24 @@ static bool undoes(const wf_loop_op *store, const wf_loop_op *load)
     return !wf_is_casting_copy(load->op);
 }
 
+/* Once a buffer outlives its trips it cannot rotate, and its other loads cannot be prefetched. */
+static bool has_moving_load(const wf_loop_body *body, const wf_root *root)
+{
+    WF_EACH (const wf_loop_op, op, body->ops)
+        if (wf_is_simple_copy(op) && target_of(op)->view.root == root &&
+            !is_invariant(body, op, true))
+            return true;
+    return false;
+}
+
 /* Either may be NULL. */
 static bool can_lift(const wf_loop_body *body, const wf_loop_op *load, const wf_loop_op *store)
 {
     const wf_loop_op *first = body->ops.items, *end = first + body->ops.count;
     wf_access kept = load ? *target_of(load) : *source_of(store);
     kept.kind = WF_READ;
+    if (has_moving_load(body, kept.view.root))
+        return false;
     if (load && is_disturbed(body, target_of(load), first, load, load, store))
         return false;
     return !is_disturbed(body, store ? target_of(store) : source_of(load), first, end, load,
