@@ -132,7 +132,9 @@ static void fuse_after(fuser *f, wf_node *main)
         if (!next || !can_follow(f, nodes, count, next))
             break;
         bool is_closed = !next_user(nodes, count + 1, count);
-        if (is_closed && bytes_of(next->results[0]) <= bytes_of(nodes[best - 1]->results[0]))
+        /* A result of the function is stored whatever its size. */
+        if (is_closed && (next->results[0]->is_result ||
+                          bytes_of(next->results[0]) <= bytes_of(nodes[best - 1]->results[0])))
             best = count + 1;
     }
     wf_fusion *fusion = start_fusion(f, nodes[best - 1]);

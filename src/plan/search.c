@@ -1,5 +1,7 @@
 #include "plan/search.h"
 
+#include "target/cost.h"
+
 typedef enum aim {
     AIM_SPEED,
     AIM_SIZE,
@@ -12,7 +14,9 @@ typedef struct search {
     int64_t l1_bytes, effort;
     wf_plan *best;
     wf_plan_list points;
-    int64_t ample; /* the highest peak so far */
+    int64_t ample;       /* the highest peak so far */
+    int64_t least_bytes; /* the least DRAM traffic so far */
+    int64_t free_bytes;  /* the DRAM traffic beyond which a plan is charged for it */
 } search;
 
 /* ---- The ladder ---- */
@@ -34,6 +38,20 @@ static int64_t rung_below(const wf_planner *planner, int64_t bytes)
 }
 
 /* ---- Candidates ---- */
+
+/* Estimates hide all DRAM time behind slow kernels, so by cycles alone a plan would move twenty
+ * times the bytes to save one launch. Traffic far above the least therefore counts again. */
+static int64_t charge(const search *s, int64_t cycles, int64_t dram_bytes)
+{
+    return wf_add_saturating(
+        cycles,
+        wf_max(wf_stream_cycles(s->planner->device, wf_max(dram_bytes - s->free_bytes, 0)), 0));
+}
+
+static int64_t best_charge(const search *s)
+{
+    return s->best ? charge(s, s->best->cycles, s->best->dram_bytes) : INT64_MAX;
+}
 
 static void add_point(search *s, wf_plan *plan)
 {
@@ -63,26 +81,30 @@ static bool beats_best(const search *s, wf_plan *plan)
         return !best || plan->l1_end < best->l1_end ||
                (plan->l1_end == best->l1_end && plan->cycles < best->cycles);
     }
-    if (plan->l1_peak > s->l1_bytes || (best && plan->cycles >= best->cycles))
+    int64_t own = charge(s, plan->cycles, plan->dram_bytes);
+    if (plan->l1_peak > s->l1_bytes || own > best_charge(s) ||
+        (best && own == best_charge(s) && plan->dram_bytes >= best->dram_bytes))
         return false;
     if (!wf_pack_plan_within(plan, s->l1_bytes))
         wf_pack_plan_low(plan, s->effort);
     return plan->l1_end <= s->l1_bytes;
 }
 
-/* Returns the fewest cycles that any plan with these chains could take. */
+/* Returns the least that any plan with these chains could be charged. */
 static int64_t try_chains(search *s, wf_arena *arena, wf_chain_specs chains, int64_t budget)
 {
     wf_plan *placed = wf_expand(arena, s->planner, chains, budget);
     wf_place(placed);
-    int64_t least = wf_least_cycles(placed);
+    wf_score(placed);
+    int64_t least = charge(s, wf_least_cycles(placed), placed->dram_bytes);
     for (wf_prefetch how = WF_PREFETCH_KEPT; how <= WF_PREFETCH_EAGER; how++) {
-        if (s->aim == AIM_SPEED && s->best && least >= s->best->cycles)
+        if (s->aim == AIM_SPEED && s->best && least >= best_charge(s))
             break;
         wf_plan *plan = wf_fork_plan(arena, placed);
         wf_prefetch_plan(plan, how);
         wf_score(plan);
         s->ample = wf_max(s->ample, plan->l1_peak);
+        s->least_bytes = wf_min(s->least_bytes, plan->dram_bytes);
         if (s->aim == AIM_SWEEP)
             add_point(s, plan);
         else if (beats_best(s, plan))
@@ -136,13 +158,20 @@ static int64_t least_budget(wf_planner *planner, int64_t high)
     return high;
 }
 
-/* The lowest rung from which on more L1 changes nothing. */
-static int64_t ample_rung(wf_planner *planner)
+/* Plans once with no limit, to learn the lowest rung from which on more L1 changes nothing. */
+static search start_search(wf_planner *planner, aim goal, int64_t l1_bytes, int64_t effort,
+                           int64_t *top)
 {
-    search s = {planner, AIM_SPEED, .l1_bytes = -1};
-    try_budget(&s, INT64_MAX / 4);
-    int64_t bytes = s.ample + planner->most_scratch * WF_SCRATCH_SHARE;
-    return wf_round_up(bytes, rung_gap(planner, bytes));
+    search roomy = {planner, AIM_SPEED, .l1_bytes = -1, .least_bytes = INT64_MAX,
+                    .free_bytes = INT64_MAX};
+    try_budget(&roomy, INT64_MAX / 4);
+    int64_t bytes = roomy.ample + planner->most_scratch * WF_SCRATCH_SHARE;
+    *top = wf_round_up(bytes, rung_gap(planner, bytes));
+    bool charges = planner->freedom.splits && !planner->freedom.holds_all;
+    return (search){planner, goal, l1_bytes, effort,
+                    .free_bytes = charges
+                                      ? wf_add_saturating(roomy.least_bytes, roomy.least_bytes / 2)
+                                      : INT64_MAX};
 }
 
 /* Goes down from a rung. Lower ones are left once even their bound is far behind the best. */
@@ -154,7 +183,7 @@ static void descend(search *s, int64_t budget)
         int64_t least = try_budget(s, budget);
         if (least == WF_UNKNOWN)
             break;
-        if (s->best && least - least / 4 > s->best->cycles) {
+        if (s->best && least - least / 4 > best_charge(s)) {
             last = WF_UNKNOWN;
             break;
         }
@@ -167,15 +196,16 @@ static void descend(search *s, int64_t budget)
 
 wf_plan *wf_fastest_plan(wf_planner *planner, int64_t l1_bytes, int64_t effort)
 {
-    search s = {planner, AIM_SPEED, l1_bytes, .effort = effort};
-    descend(&s, wf_min(ample_rung(planner), wf_round_up(l1_bytes, rung_gap(planner, l1_bytes))));
+    int64_t top;
+    search s = start_search(planner, AIM_SPEED, l1_bytes, effort, &top);
+    descend(&s, wf_min(top, wf_round_up(l1_bytes, rung_gap(planner, l1_bytes))));
     return s.best;
 }
 
 wf_plan *wf_smallest_plan(wf_planner *planner, int64_t effort)
 {
-    search s = {planner, AIM_SIZE, .effort = effort};
-    int64_t rung = ample_rung(planner);
+    int64_t rung;
+    search s = start_search(planner, AIM_SIZE, 0, effort, &rung);
     while (rung && can_hold_all(planner, rung_below(planner, rung)))
         rung = rung_below(planner, rung);
     try_budget(&s, least_budget(planner, rung));
@@ -195,8 +225,9 @@ static int by_size(const void *left, const void *right)
 
 wf_plan_list wf_sweep_plans(wf_planner *planner, int64_t effort)
 {
-    search s = {planner, AIM_SWEEP, .effort = effort};
-    descend(&s, ample_rung(planner));
+    int64_t top;
+    search s = start_search(planner, AIM_SWEEP, 0, effort, &top);
+    descend(&s, top);
     wf_sort(s.points.items, s.points.count, sizeof(wf_plan *), by_size);
     size_t kept = 0;
     WF_EACH (wf_plan *, point, s.points)

@@ -1,5 +1,5 @@
 /* The search for the best plan. Each candidate is made for a budget from one fixed ladder, so the
- * candidates for more L1 include all those for less, and more L1 is never slower. */
+ * candidates for more L1 include all those for less, and more L1 never gives a worse plan. */
 #ifndef WEFT_PLAN_SEARCH_H
 #define WEFT_PLAN_SEARCH_H
 

@@ -289,6 +289,14 @@ static bool is_free_if_fused(const sizes *s, wf_op_rate rate)
            rate != WF_RATE_MULTIPLY;
 }
 
+static bool reduces_rows(const sizes *s)
+{
+    const wf_term *input = operand_type(s, 0),
+                  *result = s->op->result_count ? s->op->results[0].type : NULL;
+    return input && result && wf_has_static_shape(input) && wf_has_static_shape(result) &&
+           wf_mul(wf_element_count(result), dim_of(input, -1)) == wf_element_count(input);
+}
+
 static void set_element_work(wf_work *work, const sizes *s)
 {
     wf_op_kind kind = s->row->kind;
@@ -300,10 +308,10 @@ static void set_element_work(wf_work *work, const sizes *s)
     bool has_taps = s->dims.taps && (kind == WF_KIND_POOLING || wf_device_has_tiles(s->device));
     int64_t repeats = wf_mul(s->row->passes, has_taps ? larger(s->dims.taps, 1) : 1);
     int64_t each = s->tile_height * s->tile_width;
-    /* One core takes a whole row of tiles to normalize or tilize it, and all that a reduction sums
-     * into one tile. */
+    /* One core takes a whole row of tiles to normalize, tilize or sum it, and all that another
+     * reduction sums into one tile. */
     if (wf_device_has_tiles(s->device) && (kind == WF_KIND_REDUCTION || rate == WF_RATE_TILIZE)) {
-        if (rate == WF_RATE_TILIZE || s->written >= s->read || !s->written)
+        if (rate == WF_RATE_TILIZE || s->written >= s->read || !s->written || reduces_rows(s))
             each = wf_mul(each, wf_ceil_div(dim_of(operand_type(s, 0), -1), s->tile_width));
         else
             each = wf_ceil_div(elements, wf_ceil_div(s->written, each));
