@@ -94,7 +94,7 @@ static bool verify_after(weft_module *module, const wf_pass *pass)
     return false;
 }
 
-static bool run_step(const manager *m, const wf_step *step)
+static bool run_step(const manager *m, const wf_pipeline_step *step)
 {
     weft_module *module = m->module;
     const wf_pass *pass = step->pass;
@@ -121,7 +121,7 @@ static bool run_steps(const manager *m, const wf_pipeline *pipeline)
 {
     if (!m->module->verified && !wf_verify(m->module))
         return false;
-    WF_EACH (const wf_step, step, pipeline->steps)
+    WF_EACH (const wf_pipeline_step, step, pipeline->steps)
         if (!run_step(m, step))
             return false;
     return true;

@@ -20,7 +20,7 @@ bool wf_pipeline_add(wf_pipeline *pipeline, const wf_pass *pass, wf_str options,
     const wf_option_value *values =
         wf_parse_options(&pipeline->context->reporter, pipeline->arena, pass, options);
     if (values)
-        WF_PUSH(pipeline->arena, pipeline->steps, (wf_step){pass, values, anchor});
+        WF_PUSH(pipeline->arena, pipeline->steps, (wf_pipeline_step){pass, values, anchor});
     return values != NULL;
 }
 

@@ -10,17 +10,17 @@ typedef struct wf_anchor {
     const struct wf_anchor *outer;
 } wf_anchor;
 
-typedef struct wf_step {
+typedef struct wf_pipeline_step {
     const wf_pass *pass;
     const wf_option_value *options;
     const wf_anchor *anchor; /* the innermost around it, or NULL */
-} wf_step;
+} wf_pipeline_step;
 
 /* Start one as {.context = context, .arena = arena}. */
 typedef struct wf_pipeline {
     weft_context *context;
     wf_arena *arena;
-    WF_VEC(wf_step) steps;
+    WF_VEC(wf_pipeline_step) steps;
 } wf_pipeline;
 
 /* Both append, and return false after reporting a mistake. */

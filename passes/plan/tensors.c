@@ -59,7 +59,7 @@ static void warn_of_writes_outside(const wf_plan *plan)
     }
 }
 
-static bool report_no_fit(const wf_plan *least, int64_t l1_bytes)
+static void report_no_fit(const wf_plan *least, int64_t l1_bytes)
 {
     const wf_kernels *kernels = least->planner->kernels;
     const weft_op *func = kernels->graph->func;
@@ -87,10 +87,37 @@ static bool report_no_fit(const wf_plan *least, int64_t l1_bytes)
                    wf_spell_value(least->arena, value), wf_grouped(bytes[largest]).text);
         bytes[largest] = 0;
     }
-    return false;
 }
 
 /* ---- One function ---- */
+
+/* The most L1 that the tensors of one op take that has been spared from cutting. */
+static int64_t spared_bytes(const wf_planner *planner)
+{
+    int64_t most = 0;
+    WF_EACH (wf_kernel *const, kernel, planner->kernels->all) {
+        if (!(*kernel)->is_plain || !(*kernel)->main->row->is_cut_last)
+            continue;
+        int64_t bytes = planner->holdings[(*kernel)->outputs.items[0]->set->index].bytes;
+        WF_EACH (const wf_kernel_input, input, (*kernel)->inputs)
+            bytes += input->tensor ? planner->holdings[input->tensor->set->index].bytes : 0;
+        most = wf_max(most, bytes);
+    }
+    return most;
+}
+
+/* The ops that are cut last are cut if the plan does not fit otherwise, or to save a quarter. */
+static wf_plan *smallest_plan(const wf_tensor_planning *p, wf_planner *planner, int64_t l1_bytes)
+{
+    wf_plan *plan = wf_smallest_plan(planner, p->effort);
+    if (spared_bytes(planner) <= (plan->l1_end > l1_bytes ? 0 : plan->l1_end / 2))
+        return plan;
+    wf_freedom freedom = planner->freedom;
+    freedom.cuts_all = true;
+    wf_plan *cut = wf_smallest_plan(wf_planner_of(planner->kernels, freedom), p->effort);
+    return cut->l1_end < (plan->l1_end > l1_bytes ? plan->l1_end : plan->l1_end / 4 * 3) ? cut
+                                                                                         : plan;
+}
 
 /* NULL after reporting that what must be held does not fit. */
 static wf_plan *find_plan(const driver *d, wf_planner *planner)
@@ -105,8 +132,13 @@ static wf_plan *find_plan(const driver *d, wf_planner *planner)
     /* What is left is the input's own choice, of which --allocate-l1 gives the best account. */
     if (!holds_all)
         return wf_plain_plan(planner, 0);
-    plan = wf_smallest_plan(planner, p->effort);
-    return plan->l1_end <= l1_bytes || report_no_fit(plan, l1_bytes) ? plan : NULL;
+    plan = smallest_plan(p, planner, l1_bytes);
+    if (plan->l1_end > l1_bytes) {
+        report_no_fit(plan, l1_bytes);
+        return NULL;
+    }
+    wf_plan *faster = p->seeks_size ? NULL : wf_fastest_plan(plan->planner, l1_bytes, p->effort);
+    return faster ? faster : plan;
 }
 
 static void leave_figures(const driver *d, const wf_plan *plan)

@@ -106,9 +106,10 @@ typedef struct wf_op_row {
     bool constant;                  /* it has no effect, and gives the same whenever it runs */
     bool known;                     /* false for the default */
 
-    bool leads;           /* whatever its role, it counts as its kernel's main op */
-    bool chains;          /* several ops of this row count as one main op */
-    bool needs_body;      /* its compute always has a body, and never only `params` */
+    bool leads;       /* whatever its role, it counts as its kernel's main op */
+    bool chains;      /* several ops of this row count as one main op */
+    bool is_cut_last; /* back ends run few of its pieces, so it is cut only where L1 demands it */
+    bool needs_body;  /* its compute always has a body, and never only `params` */
     const char *data_key; /* the attribute that holds a literal's elements, or NULL */
 
     wf_op_dims (*dims)(const weft_op *op);     /* NULL if the sizes of its tensors say all */

@@ -53,7 +53,7 @@ static wf_member cut_member(wf_chain *chain, wf_kernel *kernel)
         member.is_sink = false;
     }
     member.cut = member.is_sink ? wf_nth_cut(chain->planner, kernel, chain->spec.cut_rank)
-                                : wf_cut_of(chain->planner->kernels, kernel, dim);
+                                : wf_allowed_cut(chain->planner, kernel, dim);
     member.rolls &= member.cut && !member.is_sink;
     if (member.cut)
         member.height =

@@ -16,8 +16,8 @@ enum {
     LEAST_CHUNKED = 8, /* 1/8 of the budget */
     CUT_RANKS = 3,     /* dims to try */
     SHORT_CHAIN = 4,   /* longer ones are cut only along their outermost dim */
-    LONGEST_SPILLING = 24,
-    FINEST_SPILLING = 9 /* where tensors may spill, thinner stripes never pay for their launches */
+    LONGEST_SPILLING = 16,
+    FINEST_SPILLING = 8 /* where tensors may spill, thinner stripes never pay for their launches */
 };
 
 /* How a chain leaves its result. */

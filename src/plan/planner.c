@@ -154,11 +154,18 @@ size_t wf_donor_of(const wf_planner *planner, const wf_kernel *kernel)
     return WF_NONE;
 }
 
+const wf_cut *wf_allowed_cut(const wf_planner *planner, wf_kernel *kernel, size_t dim)
+{
+    return kernel->main->row->is_cut_last && !planner->freedom.cuts_all
+               ? NULL
+               : wf_cut_of(planner->kernels, kernel, dim);
+}
+
 const wf_cut *wf_nth_cut(const wf_planner *planner, wf_kernel *kernel, size_t rank)
 {
     size_t dims = kernel->is_plain ? wf_shape(kernel->root->results[0]->type).count : 0;
     for (size_t dim = 0; dim < dims; dim++) {
-        const wf_cut *cut = wf_cut_of(planner->kernels, kernel, dim);
+        const wf_cut *cut = wf_allowed_cut(planner, kernel, dim);
         if (cut && !rank--)
             return cut;
     }

@@ -20,6 +20,7 @@ typedef struct wf_freedom {
     bool stages;    /* copy between L1 and DRAM */
     bool reuses;    /* write a result over an operand */
     bool splits;    /* run chains of kernels piece by piece */
+    bool cuts_all;  /* even the ops that are cut last */
     bool holds_all; /* it must keep all but constants in L1 */
 } wf_freedom;
 
@@ -68,6 +69,8 @@ wf_storage wf_traffic_storage(const wf_tensor *tensor);
 bool wf_is_held(const wf_planner *planner, const wf_alias_set *set);
 /* The input of a whole kernel whose memory its result can take over, or WF_NONE. */
 size_t wf_donor_of(const wf_planner *planner, const wf_kernel *kernel);
+/* As wf_cut_of, if the planner may cut the kernel at all. */
+const wf_cut *wf_allowed_cut(const wf_planner *planner, wf_kernel *kernel, size_t dim);
 /* The kernel's cut along the dim that is the `rank`th, from 0, that it can be cut along; or NULL.
  */
 const wf_cut *wf_nth_cut(const wf_planner *planner, wf_kernel *kernel, size_t rank);

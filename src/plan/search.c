@@ -15,7 +15,8 @@ typedef struct search {
     wf_plan *best;
     wf_plan_list points;
     int64_t ample;       /* the highest peak so far */
-    int64_t least_bytes; /* the least DRAM traffic so far */
+    int64_t last_bytes;  /* the DRAM traffic of the last placement */
+    int64_t least_bytes; /* the same with no limit on L1 */
     int64_t free_bytes;  /* the DRAM traffic beyond which a plan is charged for it */
 } search;
 
@@ -96,6 +97,7 @@ static int64_t try_chains(search *s, wf_arena *arena, wf_chain_specs chains, int
     wf_plan *placed = wf_expand(arena, s->planner, chains, budget);
     wf_place(placed);
     wf_score(placed);
+    s->last_bytes = placed->dram_bytes;
     int64_t least = charge(s, wf_least_cycles(placed), placed->dram_bytes);
     for (wf_prefetch how = WF_PREFETCH_KEPT; how <= WF_PREFETCH_EAGER; how++) {
         if (s->aim == AIM_SPEED && s->best && least >= best_charge(s))
@@ -104,7 +106,6 @@ static int64_t try_chains(search *s, wf_arena *arena, wf_chain_specs chains, int
         wf_prefetch_plan(plan, how);
         wf_score(plan);
         s->ample = wf_max(s->ample, plan->l1_peak);
-        s->least_bytes = wf_min(s->least_bytes, plan->dram_bytes);
         if (s->aim == AIM_SWEEP)
             add_point(s, plan);
         else if (beats_best(s, plan))
@@ -126,14 +127,17 @@ static int64_t try_budget(search *s, int64_t budget)
 {
     wf_planner *planner = s->planner;
     wf_arena *arena = wf_scratch_open(wf_arena_heap(planner->arena));
-    wf_chain_specs chains = {0};
-    int64_t least = WF_UNKNOWN;
-    bool chooses = planner->freedom.holds_all || (planner->freedom.splits && budget);
-    if (chooses && wf_choose_chains(arena, planner, budget, &chains))
-        least = try_chains(s, arena, chains, budget);
-    if (!planner->freedom.holds_all && (!chooses || chains.count != planner->kernels->all.count)) {
-        int64_t whole = try_chains(s, arena, whole_kernels(arena, planner), budget);
-        least = least == WF_UNKNOWN ? whole : wf_min(least, whole);
+    bool holds_all = planner->freedom.holds_all;
+    int64_t least =
+        holds_all ? WF_UNKNOWN : try_chains(s, arena, whole_kernels(arena, planner), budget);
+    /* Chains can save only traffic. */
+    bool may_pay =
+        planner->freedom.splits && budget && s->last_bytes - s->last_bytes / 64 > s->least_bytes;
+    wf_chain_specs chains;
+    if ((holds_all || may_pay) && wf_choose_chains(arena, planner, budget, &chains) &&
+        (holds_all || chains.count != planner->kernels->all.count)) {
+        int64_t cut = try_chains(s, arena, chains, budget);
+        least = holds_all ? cut : wf_min(least, cut);
     }
     wf_arena_close(arena);
     return least;
@@ -168,9 +172,13 @@ static search start_search(wf_planner *planner, aim goal, int64_t l1_bytes, int6
     int64_t bytes = roomy.ample + planner->most_scratch * WF_SCRATCH_SHARE;
     *top = wf_round_up(bytes, rung_gap(planner, bytes));
     bool charges = planner->freedom.splits && !planner->freedom.holds_all;
-    return (search){planner, goal, l1_bytes, effort,
+    return (search){planner,
+                    goal,
+                    l1_bytes,
+                    effort,
+                    .least_bytes = roomy.last_bytes,
                     .free_bytes = charges
-                                      ? wf_add_saturating(roomy.least_bytes, roomy.least_bytes / 2)
+                                      ? wf_add_saturating(roomy.last_bytes, roomy.last_bytes / 2)
                                       : INT64_MAX};
 }
 

@@ -68,13 +68,13 @@ static inline bool wf_blames_strides(wf_verdict verdict)
     return verdict.fate == WF_FATE_STRIDED || verdict.fate == WF_FATE_MAYBE_STRIDED;
 }
 
-typedef struct wf_move {
+typedef struct wf_buffer_copy {
     weft_op *copy;
     wf_copy_part sides;
     bool whole; /* each side is all of its value, so that equal values mean equal elements */
     wf_timed_access *read, *write;
     wf_verdict *verdict; /* outlasts the round */
-} wf_move;
+} wf_buffer_copy;
 
 typedef struct wf_root_facts {
     size_t accesses;   /* that are left, less a `dealloc` */
@@ -93,10 +93,10 @@ typedef struct wf_elider {
     wf_devices *devices;
     wf_buffers *buffers;
     wf_access_index *index;
-    WF_VEC(wf_move) moves; /* in source order */
-    wf_move **move_at;     /* by the time of its write */
-    wf_root_facts *facts;  /* by root index */
-    wf_value_vec released; /* values that have lost a use */
+    WF_VEC(wf_buffer_copy) moves; /* in source order */
+    wf_buffer_copy **move_at;     /* by the time of its write */
+    wf_root_facts *facts;         /* by root index */
+    wf_value_vec released;        /* values that have lost a use */
 
     wf_timed_accesses readers; /* of the last wf_find_readers */
     wf_access_vec overwrites;  /* its working space */
@@ -112,21 +112,23 @@ typedef struct wf_elider {
 /* Whether only its uses can see what the root holds; else `why` says why others can. */
 bool wf_is_temporary(const wf_root *root, wf_verdict *why);
 /* Whether two sides of moves are the same elements, index by index. */
-bool wf_same_side(const wf_move *a, const wf_view *of_a, const wf_move *b, const wf_view *of_b);
+bool wf_same_side(const wf_buffer_copy *a, const wf_view *of_a, const wf_buffer_copy *b,
+                  const wf_view *of_b);
 /* Whether a side is surely row-major with no gaps. */
-bool wf_side_is_dense(const wf_move *move, const wf_view *side);
+bool wf_side_is_dense(const wf_buffer_copy *move, const wf_view *side);
 /* Whether running it twice does no more than running it once. */
-bool wf_is_repeatable(const wf_move *move);
+bool wf_is_repeatable(const wf_buffer_copy *move);
 /* Whether its sides hold the same values after it; else `why` says why not. */
-bool wf_is_faithful(const wf_move *move, wf_verdict *why);
+bool wf_is_faithful(const wf_buffer_copy *move, wf_verdict *why);
 /* The elements of the source that a part of the target was copied from, in the arena. */
 bool wf_origin_in(wf_elider *e, const wf_copy_part *sides, const wf_view *part,
                   wf_elements *origin);
 /* Whether `later` runs only after the move, and never twice without the move's block doing so,
  * but for loops within that block. */
-bool wf_move_dominates(const wf_move *move, const wf_timed_access *later);
+bool wf_move_dominates(const wf_buffer_copy *move, const wf_timed_access *later);
 /* The times from the move's write to the end of all runs of `later`, which it dominates. */
-wf_time_span wf_times_until(const wf_elider *e, const wf_move *move, const wf_timed_access *later);
+wf_time_span wf_times_until(const wf_elider *e, const wf_buffer_copy *move,
+                            const wf_timed_access *later);
 /* Whether nothing but `except` may write the view in the span; else `why` says what does. */
 bool wf_is_unchanged(wf_elider *e, const wf_view *view, wf_time_span span,
                      const wf_timed_access *except, wf_verdict *why);
@@ -142,17 +144,18 @@ typedef enum wf_readers_wanted {
 /* Puts in e->readers the reads that may see what the move wrote. True if the move dominates them
  * all and nothing else can see it. Otherwise `why` says what else does; with no readers, it says
  * why there are none. */
-bool wf_find_readers(wf_elider *e, const wf_move *move, wf_readers_wanted wanted, wf_verdict *why);
+bool wf_find_readers(wf_elider *e, const wf_buffer_copy *move, wf_readers_wanted wanted,
+                     wf_verdict *why);
 
 /* forward.c: makes the readers of the move's target read the same data from where it came,
  * or from an earlier copy of it. The verdict says whether the move is now of no use. */
-wf_verdict wf_forward(wf_elider *e, wf_move *move);
+wf_verdict wf_forward(wf_elider *e, wf_buffer_copy *move);
 
 /* views.c: `pair` is a move, perhaps with another source that holds the same data. */
 
 /* Whether a view of its source can stand for what the reader reads of its target. */
-bool wf_can_redirect(wf_elider *e, const wf_move *pair, const wf_timed_access *reader);
-void wf_redirect(wf_elider *e, const wf_move *pair, const wf_timed_access *reader);
+bool wf_can_redirect(wf_elider *e, const wf_buffer_copy *pair, const wf_timed_access *reader);
+void wf_redirect(wf_elider *e, const wf_buffer_copy *pair, const wf_timed_access *reader);
 
 /* lifetimes.c: keeps `source` allocated through the op `until`, on the promise that `gone`,
  * if not NULL, is never allocated. If L1 has no room it changes nothing, and says so in `why`. */

@@ -25,7 +25,7 @@ typedef struct record {
 } record;
 typedef WF_VEC(record) record_vec;
 
-static void read_sides(const wf_elider *e, wf_move *move)
+static void read_sides(const wf_elider *e, wf_buffer_copy *move)
 {
     size_t part = (move->read->time - wf_times_of_op(e->index, move->copy).begin) / 2;
     move->sides = wf_copy_part_of(e->buffers, move->copy, part);
@@ -38,7 +38,7 @@ static void add_moves(wf_elider *e, const record *r)
     for (size_t i = 0; i < r->count; i++) {
         if (wf_is_removal(r->verdicts[i]))
             continue;
-        wf_move move = {.copy = r->copy, .whole = whole, .verdict = &r->verdicts[i]};
+        wf_buffer_copy move = {.copy = r->copy, .whole = whole, .verdict = &r->verdicts[i]};
         move.read = wf_access_at(e->index, time++);
         move.write = wf_access_at(e->index, time++);
         move.sides = (wf_copy_part){move.read->access.view, move.write->access.view};
@@ -92,17 +92,17 @@ static void survey(wf_elider *e, record_vec records)
     note_hidden_uses(e);
     WF_EACH (const record, r, records)
         e->moves.capacity += r->count;
-    e->moves.items = wf_alloc(e->arena, e->moves.capacity * sizeof(wf_move));
+    e->moves.items = wf_alloc(e->arena, e->moves.capacity * sizeof(wf_buffer_copy));
     WF_EACH (const record, r, records)
         if (r->copy->block)
             add_moves(e, r);
-    e->move_at = WF_NEW_ARRAY(e->arena, wf_move *, end);
-    WF_EACH (wf_move, move, e->moves)
+    e->move_at = WF_NEW_ARRAY(e->arena, wf_buffer_copy *, end);
+    WF_EACH (wf_buffer_copy, move, e->moves)
         e->move_at[move->write->time] = move;
 }
 
 /* Whether `earlier` copied, among others perhaps, the elements of `from` to those of `to`. */
-static bool made_equal(wf_elider *e, const wf_move *earlier, const wf_move *move,
+static bool made_equal(wf_elider *e, const wf_buffer_copy *earlier, const wf_buffer_copy *move,
                        const wf_view *from, const wf_view *to)
 {
     const wf_copy_part *sides = &earlier->sides;
@@ -116,13 +116,13 @@ static bool made_equal(wf_elider *e, const wf_move *earlier, const wf_move *move
 }
 
 /* The move that last wrote `to`, if it copied `from` there and neither has changed since. */
-static const wf_move *last_copy(wf_elider *e, const wf_move *move, const wf_view *from,
-                                const wf_view *to)
+static const wf_buffer_copy *last_copy(wf_elider *e, const wf_buffer_copy *move,
+                                       const wf_view *from, const wf_view *to)
 {
     wf_search search = {
         .index = e->index, .view = to, .span = {0, move->read->time}, .writes_only = true};
     const wf_timed_access *write = wf_last_access(&search);
-    const wf_move *earlier = write ? e->move_at[write->time] : NULL;
+    const wf_buffer_copy *earlier = write ? e->move_at[write->time] : NULL;
     if (!earlier || !wf_move_dominates(earlier, move->write) || !wf_is_repeatable(earlier) ||
         !made_equal(e, earlier, move, from, to))
         return NULL;
@@ -133,7 +133,7 @@ static const wf_move *last_copy(wf_elider *e, const wf_move *move, const wf_view
     return unchanged ? earlier : NULL;
 }
 
-static bool changes_nothing(wf_elider *e, const wf_move *move, wf_verdict *why)
+static bool changes_nothing(wf_elider *e, const wf_buffer_copy *move, wf_verdict *why)
 {
     const wf_view *source = &move->sides.source, *target = &move->sides.target;
     *why = (wf_verdict){WF_FATE_EMPTY, target->root->value, NULL};
@@ -142,19 +142,19 @@ static bool changes_nothing(wf_elider *e, const wf_move *move, wf_verdict *why)
     why->fate = WF_FATE_ONTO_ITSELF;
     if (wf_same_side(move, source, move, target))
         return true;
-    const wf_move *earlier = last_copy(e, move, source, target);
+    const wf_buffer_copy *earlier = last_copy(e, move, source, target);
     if (!earlier && wf_is_faithful(move, why))
         earlier = last_copy(e, move, target, source);
     *why = (wf_verdict){WF_FATE_RELOAD, target->root->value, earlier ? earlier->copy : NULL};
     return earlier != NULL;
 }
 
-static bool is_open(const wf_move *move)
+static bool is_open(const wf_buffer_copy *move)
 {
     return !move->write->removed && move->sides.target.root->space != WF_SPACE_LOCAL;
 }
 
-static void drop(wf_elider *e, wf_move *move, wf_verdict why)
+static void drop(wf_elider *e, wf_buffer_copy *move, wf_verdict why)
 {
     *move->verdict = why;
     wf_forget_access(e, move->read);
@@ -164,15 +164,15 @@ static void drop(wf_elider *e, wf_move *move, wf_verdict why)
 static void decide(wf_elider *e)
 {
     wf_verdict why;
-    WF_EACH (wf_move, move, e->moves)
+    WF_EACH (wf_buffer_copy, move, e->moves)
         if (is_open(move) && changes_nothing(e, move, &why))
             drop(e, move, why);
     for (size_t i = e->moves.count; i-- > 0;) {
-        wf_move *move = &e->moves.items[i];
+        wf_buffer_copy *move = &e->moves.items[i];
         if (is_open(move) && wf_find_readers(e, move, WF_ANY_READER, &why))
             drop(e, move, why);
     }
-    WF_EACH (wf_move, move, e->moves) {
+    WF_EACH (wf_buffer_copy, move, e->moves) {
         if (!is_open(move))
             continue;
         /* Its source may have been forwarded. */

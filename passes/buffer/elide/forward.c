@@ -49,7 +49,7 @@ static bool keeps_alignment(const wf_copy_part *sides)
 }
 
 /* WF_FATE_IN_PLACE if a kernel is as well served by the source as by the target. */
-static wf_verdict judge_in_place(const wf_elider *e, const wf_move *pair)
+static wf_verdict judge_in_place(const wf_elider *e, const wf_buffer_copy *pair)
 {
     const wf_view *source = &pair->sides.source, *target = &pair->sides.target;
     const weft_value *from = source->root->value, *to = target->root->value;
@@ -85,7 +85,7 @@ static bool joins_host_and_chip(wf_space a, wf_space b)
 }
 
 /* WF_FATE_HOP if the copy that is the reader can take its data straight from the source. */
-static wf_fate judge_hop(const wf_move *pair, const wf_timed_access *reader,
+static wf_fate judge_hop(const wf_buffer_copy *pair, const wf_timed_access *reader,
                          const wf_timed_access *write)
 {
     wf_space first = space_of(pair->sides.source.root), middle = space_of(pair->sides.target.root);
@@ -100,7 +100,7 @@ static wf_fate judge_hop(const wf_move *pair, const wf_timed_access *reader,
 }
 
 /* Whether the source is as quick to read as the temporary, or else is read no more than before. */
-static bool costs_no_more(const wf_elider *e, const wf_move *pair)
+static bool costs_no_more(const wf_elider *e, const wf_buffer_copy *pair)
 {
     wf_space first = space_of(pair->sides.source.root);
     if ((first == WF_SPACE_L1 || first == space_of(pair->sides.target.root)) &&
@@ -117,7 +117,7 @@ static bool costs_no_more(const wf_elider *e, const wf_move *pair)
 }
 
 /* Whether the readers may use the source, if it still holds the data. */
-static wf_verdict judge_readers(const wf_elider *e, const wf_move *pair)
+static wf_verdict judge_readers(const wf_elider *e, const wf_buffer_copy *pair)
 {
     wf_verdict in_place = judge_in_place(e, pair);
     wf_verdict hop = {WF_FATE_HOP, pair->sides.source.root->value, e->readers.items[0]->op};
@@ -138,7 +138,7 @@ static wf_verdict judge_readers(const wf_elider *e, const wf_move *pair)
     return !wf_is_removal(hop) && is_staging ? in_place : hop;
 }
 
-static bool can_redirect_all(wf_elider *e, const wf_move *pair, wf_verdict *why)
+static bool can_redirect_all(wf_elider *e, const wf_buffer_copy *pair, wf_verdict *why)
 {
     WF_EACH (wf_timed_access *const, reader, e->readers) {
         if (!wf_can_redirect(e, pair, *reader)) {
@@ -150,7 +150,8 @@ static bool can_redirect_all(wf_elider *e, const wf_move *pair, wf_verdict *why)
 }
 
 /* `holder` is the move since which the pair's source has held the data. */
-static wf_verdict forward_from(wf_elider *e, const wf_move *pair, const wf_move *holder)
+static wf_verdict forward_from(wf_elider *e, const wf_buffer_copy *pair,
+                               const wf_buffer_copy *holder)
 {
     wf_verdict verdict = judge_readers(e, pair), why;
     /* A warning must not blame the strides for a copy that would stay without them. */
@@ -179,7 +180,7 @@ static wf_verdict forward_from(wf_elider *e, const wf_move *pair, const wf_move 
 
 /* Where the latest move of the same source into the same space is remembered. Sources that differ
  * may share a place. */
-static void **load_slot(wf_elider *e, const wf_move *move)
+static void **load_slot(wf_elider *e, const wf_buffer_copy *move)
 {
     const wf_view *source = &move->sides.source;
     bool is_static = wf_is_static(&source->elements);
@@ -189,7 +190,7 @@ static void **load_slot(wf_elider *e, const wf_move *move)
     return wf_map_slot(&e->loads, WF_KEY(key));
 }
 
-static bool is_reload_of(wf_elider *e, const wf_move *move, const wf_move *earlier)
+static bool is_reload_of(wf_elider *e, const wf_buffer_copy *move, const wf_buffer_copy *earlier)
 {
     const wf_view *source = &move->sides.source;
     wf_verdict why;
@@ -199,9 +200,10 @@ static bool is_reload_of(wf_elider *e, const wf_move *move, const wf_move *earli
 }
 
 /* Tries the target of an earlier move of the same data in place of the move's own source. */
-static void reuse(wf_elider *e, const wf_move *move, const wf_move *earlier, wf_verdict *verdict)
+static void reuse(wf_elider *e, const wf_buffer_copy *move, const wf_buffer_copy *earlier,
+                  wf_verdict *verdict)
 {
-    wf_move pair = *move;
+    wf_buffer_copy pair = *move;
     pair.sides.source = earlier->sides.target;
     pair.whole &= earlier->whole;
     if (pair.sides.source.root == pair.sides.target.root)
@@ -213,7 +215,7 @@ static void reuse(wf_elider *e, const wf_move *move, const wf_move *earlier, wf_
         *verdict = reused;
 }
 
-wf_verdict wf_forward(wf_elider *e, wf_move *move)
+wf_verdict wf_forward(wf_elider *e, wf_buffer_copy *move)
 {
     wf_verdict verdict;
     if (!wf_is_temporary(move->sides.target.root, &verdict) || !wf_is_faithful(move, &verdict))

@@ -23,21 +23,22 @@ bool wf_is_temporary(const wf_root *root, wf_verdict *why)
     return false;
 }
 
-bool wf_same_side(const wf_move *a, const wf_view *of_a, const wf_move *b, const wf_view *of_b)
+bool wf_same_side(const wf_buffer_copy *a, const wf_view *of_a, const wf_buffer_copy *b,
+                  const wf_view *of_b)
 {
     if (a->whole && b->whole && of_a->value == of_b->value)
         return true;
     return wf_same_base(of_a, of_b) && wf_same_elements(&of_a->elements, &of_b->elements);
 }
 
-bool wf_side_is_dense(const wf_move *move, const wf_view *side)
+bool wf_side_is_dense(const wf_buffer_copy *move, const wf_view *side)
 {
     return wf_is_dense(&side->elements) == WF_YES ||
            (move->whole && wf_is_plain_memref(side->value->type) &&
             !wf_may_have_unknown_layout(side->value->type));
 }
 
-bool wf_is_repeatable(const wf_move *move)
+bool wf_is_repeatable(const wf_buffer_copy *move)
 {
     const wf_view *target = &move->sides.target;
     return !wf_views_overlap(&move->sides.source, target) &&
@@ -50,7 +51,7 @@ static bool is_rearranged(const wf_view *side)
            wf_may_have_unknown_layout(side->root->value->type);
 }
 
-bool wf_is_faithful(const wf_move *move, wf_verdict *why)
+bool wf_is_faithful(const wf_buffer_copy *move, wf_verdict *why)
 {
     /* A layout may hold block floats, which round; and a kernel is built for its layout. */
     const wf_root *from = move->sides.source.root, *to = move->sides.target.root;
@@ -82,7 +83,7 @@ bool wf_origin_in(wf_elider *e, const wf_copy_part *sides, const wf_view *part, 
                               WF_NEW_ARRAY(e->arena, int64_t, part->elements.rank), origin);
 }
 
-bool wf_move_dominates(const wf_move *move, const wf_timed_access *later)
+bool wf_move_dominates(const wf_buffer_copy *move, const wf_timed_access *later)
 {
     if (later->time <= move->write->time || later->op == move->copy)
         return false;
@@ -93,7 +94,8 @@ bool wf_move_dominates(const wf_move *move, const wf_timed_access *later)
     return op != NULL;
 }
 
-wf_time_span wf_times_until(const wf_elider *e, const wf_move *move, const wf_timed_access *later)
+wf_time_span wf_times_until(const wf_elider *e, const wf_buffer_copy *move,
+                            const wf_timed_access *later)
 {
     const weft_op *outermost = wf_ancestor_in(later->op, move->copy->block);
     return (wf_time_span){move->write->time + 1, wf_times_of_op(e->index, outermost).end};

@@ -11,7 +11,7 @@ typedef enum progress {
 
 typedef struct follower {
     wf_elider *e;
-    const wf_move *move;
+    const wf_buffer_copy *move;
     wf_readers_wanted wanted;
     wf_search search;
     wf_verdict *why;
@@ -95,7 +95,8 @@ static bool at_the_end(const wf_root *root, wf_verdict *why)
     return wf_is_temporary(root, why);
 }
 
-bool wf_find_readers(wf_elider *e, const wf_move *move, wf_readers_wanted wanted, wf_verdict *why)
+bool wf_find_readers(wf_elider *e, const wf_buffer_copy *move, wf_readers_wanted wanted,
+                     wf_verdict *why)
 {
     const wf_root *root = move->sides.target.root;
     follower f = {e, move, wanted, {.index = e->index, .view = &move->sides.target}, why, 0};

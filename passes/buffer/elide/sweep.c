@@ -20,7 +20,7 @@ void wf_revise_estimate(wf_elider *e, weft_op *copy, int64_t before)
 }
 
 /* `list` has a figure for each move. */
-static wf_ints of_kept_moves(wf_elider *e, wf_ints list, const wf_move *moves)
+static wf_ints of_kept_moves(wf_elider *e, wf_ints list, const wf_buffer_copy *moves)
 {
     int64_t *values = WF_NEW_ARRAY(e->arena, int64_t, list.count);
     size_t kept = 0;
@@ -30,7 +30,7 @@ static wf_ints of_kept_moves(wf_elider *e, wf_ints list, const wf_move *moves)
     return (wf_ints){values, kept};
 }
 
-static void keep_regions(wf_elider *e, weft_op *copy, const wf_move *moves, size_t count)
+static void keep_regions(wf_elider *e, weft_op *copy, const wf_buffer_copy *moves, size_t count)
 {
     int64_t estimate = wf_estimate_of(e, copy);
     wf_copy_regions all = wf_copy_regions_of(copy);
@@ -50,7 +50,7 @@ static void keep_regions(wf_elider *e, weft_op *copy, const wf_move *moves, size
     wf_revise_estimate(e, copy, estimate);
 }
 
-static void sweep_copy(wf_elider *e, const wf_move *moves, size_t count)
+static void sweep_copy(wf_elider *e, const wf_buffer_copy *moves, size_t count)
 {
     weft_op *copy = moves->copy;
     size_t removed = 0;

@@ -5,10 +5,10 @@
  * the base are made again on the counterpart, so they may well be dynamic. */
 #include "passes/buffer/elide/elide.h"
 
+#include "dialect/weft.h"
 #include "ir/attr.h"
 #include "ir/names.h"
 #include "ir/type.h"
-#include "dialect/weft.h"
 
 enum {
     LONGEST_CHAIN = 64
@@ -48,7 +48,7 @@ static bool differ_in_offset(const wf_term *old, const wf_term *new)
     return true;
 }
 
-static bool can_remake(const wf_move *pair, const weft_value *value)
+static bool can_remake(const wf_buffer_copy *pair, const weft_value *value)
 {
     if (!value->op || !wf_has_trait(value->op, WF_IS_VIEW) ||
         !read_layout(value->type, &(layout){0}))
@@ -59,7 +59,7 @@ static bool can_remake(const wf_move *pair, const weft_value *value)
            (code != WF_OP_REINTERPRET_CAST && !wf_is_tiled(pair->sides.source.root));
 }
 
-static bool is_counterpart(wf_elider *e, const wf_move *pair, const wf_view *view,
+static bool is_counterpart(wf_elider *e, const wf_buffer_copy *pair, const wf_view *view,
                            const weft_value *candidate)
 {
     if (pair->whole && candidate == pair->sides.source.value &&
@@ -72,7 +72,7 @@ static bool is_counterpart(wf_elider *e, const wf_move *pair, const wf_view *vie
            wf_same_elements(&origin, &wf_view_of(e->buffers, candidate)->elements);
 }
 
-static bool find_existing(wf_elider *e, const wf_move *pair, chain *c)
+static bool find_existing(wf_elider *e, const wf_buffer_copy *pair, chain *c)
 {
     const wf_view *view = wf_view_of(e->buffers, c->values[c->base]);
     c->counterpart = pair->sides.source.value;
@@ -83,7 +83,7 @@ static bool find_existing(wf_elider *e, const wf_move *pair, chain *c)
     return true;
 }
 
-static const wf_term *in_space_of(const wf_move *pair, const wf_term *model, wf_ints shape,
+static const wf_term *in_space_of(const wf_buffer_copy *pair, const wf_term *model, wf_ints shape,
                                   const wf_term *strided)
 {
     const wf_term *space = wf_memref_space(pair->sides.source.value->type);
@@ -91,7 +91,7 @@ static const wf_term *in_space_of(const wf_move *pair, const wf_term *model, wf_
                           WF_TERMS(wf_element_type(model), strided, space));
 }
 
-static bool plan_new(wf_elider *e, const wf_move *pair, chain *c)
+static bool plan_new(wf_elider *e, const wf_buffer_copy *pair, chain *c)
 {
     const wf_view *view = wf_view_of(e->buffers, c->values[c->base]);
     wf_elements *origin = &c->elements;
@@ -105,7 +105,8 @@ static bool plan_new(wf_elider *e, const wf_move *pair, chain *c)
     return true;
 }
 
-static bool find_base(wf_elider *e, const wf_move *pair, const wf_timed_access *reader, chain *c)
+static bool find_base(wf_elider *e, const wf_buffer_copy *pair, const wf_timed_access *reader,
+                      chain *c)
 {
     c->values[0] = reader->access.view.value;
     for (c->length = 1; c->length < LONGEST_CHAIN && can_remake(pair, c->values[c->length - 1]);
@@ -119,7 +120,7 @@ static bool find_base(wf_elider *e, const wf_move *pair, const wf_timed_access *
     return false;
 }
 
-bool wf_can_redirect(wf_elider *e, const wf_move *pair, const wf_timed_access *reader)
+bool wf_can_redirect(wf_elider *e, const wf_buffer_copy *pair, const wf_timed_access *reader)
 {
     chain c;
     if (!find_base(e, pair, reader, &c))
@@ -144,7 +145,7 @@ static weft_value *adopt(wf_elider *e, weft_op *view, const weft_value *model)
     return &view->results[0];
 }
 
-static weft_value *make_counterpart(wf_elider *e, const wf_move *pair, const chain *c)
+static weft_value *make_counterpart(wf_elider *e, const wf_buffer_copy *pair, const chain *c)
 {
     weft_op *view =
         wf_build_reinterpret_cast(wf_before(pair->copy), pair->sides.source.value, c->type,
@@ -162,7 +163,7 @@ static bool has_identity_layout(const wf_term *type)
 }
 
 /* The type that MLIR expects of the view when its source is `source`, `shift` elements away. */
-static const wf_term *shifted_type(const wf_move *pair, const weft_value *old,
+static const wf_term *shifted_type(const wf_buffer_copy *pair, const weft_value *old,
                                    const weft_value *source, int64_t shift)
 {
     layout l = {0};
@@ -175,7 +176,7 @@ static const wf_term *shifted_type(const wf_move *pair, const weft_value *old,
     return in_space_of(pair, old->type, shape, is_plain ? NULL : strided);
 }
 
-static weft_value *remake(wf_elider *e, const wf_move *pair, const weft_value *old,
+static weft_value *remake(wf_elider *e, const wf_buffer_copy *pair, const weft_value *old,
                           weft_value *source, int64_t shift)
 {
     weft_op *model = old->op;
@@ -197,13 +198,13 @@ static int64_t offset_in_type(const wf_term *type)
     return read_layout(type, &l) ? l.offset : WF_UNKNOWN;
 }
 
-static void **stand_in_slot(wf_elider *e, const wf_move *pair, const chain *c, size_t link)
+static void **stand_in_slot(wf_elider *e, const wf_buffer_copy *pair, const chain *c, size_t link)
 {
     const uint32_t key[] = {pair->write->time, c->values[c->base]->id, c->values[link]->id};
     return wf_map_slot(&e->stand_ins, WF_KEY(key));
 }
 
-static weft_value *stand_in(wf_elider *e, const wf_move *pair, const chain *c)
+static weft_value *stand_in(wf_elider *e, const wf_buffer_copy *pair, const chain *c)
 {
     weft_value *value = c->counterpart;
     int64_t shift = c->base ? wf_add(offset_in_type(c->type),
@@ -219,7 +220,7 @@ static weft_value *stand_in(wf_elider *e, const wf_move *pair, const chain *c)
     return value;
 }
 
-void wf_redirect(wf_elider *e, const wf_move *pair, const wf_timed_access *reader)
+void wf_redirect(wf_elider *e, const wf_buffer_copy *pair, const wf_timed_access *reader)
 {
     weft_op *op = reader->op;
     weft_value *old = reader->access.view.value;
