@@ -84,14 +84,12 @@ static size_t plain_loop(const wf_affine_map *map, size_t result)
     return loop;
 }
 
-/* Whether each index of the operand is a loop of its own. *count is how many indices it has. */
-static bool has_plain_indices(const weft_op *op, size_t operand, size_t *count)
+/* Whether each result of the map is a loop of its own. */
+static bool has_plain_indices(const wf_affine_map *map)
 {
-    wf_affine_map map = wf_affine_map_of(indexing_maps(op).items[operand]);
     bool seen[MOST_LOOPS + 1] = {[MOST_LOOPS] = true};
-    *count = map.results;
-    for (size_t i = 0; i < map.results; i++) {
-        size_t loop = plain_loop(&map, i);
+    for (size_t i = 0; i < map->results; i++) {
+        size_t loop = plain_loop(map, i);
         if (seen[loop])
             return false;
         seen[loop] = true;
@@ -110,20 +108,21 @@ bool wf_linalg_reads_out(const weft_op *op, size_t operand)
     return body->arguments.count != op->operand_count || body->arguments.items[operand]->uses;
 }
 
-static int64_t iterations_by_maps(const weft_op *op, const wf_ints *shapes)
+static int64_t iterations_by_maps(const weft_op *op, wf_terms maps, const wf_ints *shapes)
 {
-    wf_terms maps = indexing_maps(op);
+    size_t loops = 0;
     int64_t lengths[MOST_LOOPS + 1], iterations = 1;
     for (size_t i = 0; i < WF_COUNT_OF(lengths); i++)
         lengths[i] = WF_UNKNOWN;
     for (size_t i = 0; i < maps.count; i++) {
         wf_affine_map map = wf_affine_map_of(maps.items[i]);
         wf_ints shape = shape_of(op, shapes, i);
+        loops = map.dims;
         for (size_t dim = 0; dim < map.results && dim < shape.count; dim++)
             if (shape.items[dim] != WF_UNKNOWN)
                 lengths[plain_loop(&map, dim)] = shape.items[dim];
     }
-    for (size_t i = 0; i < wf_affine_map_of(maps.items[0]).dims; i++)
+    for (size_t i = 0; i < loops && i < MOST_LOOPS; i++)
         iterations = wf_mul(iterations, lengths[i]);
     return iterations;
 }
@@ -157,7 +156,7 @@ static int64_t iterations_by_letters(const weft_op *op, const wf_ints *shapes)
 static int64_t iterations_of(const weft_op *op, const wf_ints *shapes)
 {
     if (indexing_maps(op).count)
-        return iterations_by_maps(op, shapes);
+        return iterations_by_maps(op, indexing_maps(op), shapes);
     if (row_of(op)->loops)
         return iterations_by_letters(op, shapes);
     if (row_of(op)->is_multiply_add)
@@ -171,13 +170,12 @@ static int64_t iterations_of(const weft_op *op, const wf_ints *shapes)
 
 bool wf_linalg_writes_whole_out(const weft_op *op, size_t operand)
 {
-    size_t indices = 0;
-    if (!indexing_maps(op).count)
+    wf_terms maps = indexing_maps(op);
+    if (operand >= maps.count)
         return !row_of(op)->accumulates || iterations_of(op, NULL) > 0;
     /* A loop that does not index the out may be empty, and then nothing is written. */
-    return has_plain_indices(op, operand, &indices) &&
-           (indices == wf_affine_map_of(indexing_maps(op).items[0]).dims ||
-            iterations_of(op, NULL) > 0);
+    wf_affine_map map = wf_affine_map_of(maps.items[operand]);
+    return has_plain_indices(&map) && (map.results == map.dims || iterations_of(op, NULL) > 0);
 }
 
 static bool is_product(const weft_value *value)

@@ -10,9 +10,11 @@ size_t wf_read_view_list(const weft_op *op, wf_view_list list, wf_mixed items[WF
 {
     bool expands = wf_code(op) == WF_OP_EXPAND_SHAPE;
     size_t operand = 1;
-    for (size_t earlier = 0; earlier < list && !expands; earlier++)
-        operand += wf_count_dynamic(wf_op_ints(op, list_keys[earlier]));
-    wf_ints constants = wf_op_ints(op, expands ? "static_output_shape" : list_keys[list]);
+    wf_ints constants = expands ? wf_op_ints(op, "static_output_shape") : WF_NO_INTS;
+    for (size_t i = 0; !expands && i <= list && i < WF_COUNT_OF(list_keys); i++) {
+        operand += wf_count_dynamic(constants);
+        constants = wf_op_ints(op, list_keys[i]);
+    }
     for (size_t i = 0; i < constants.count; i++) {
         bool is_dynamic = constants.items[i] == WF_UNKNOWN;
         items[i] = (wf_mixed){constants.items[i], is_dynamic ? wf_operand(op, operand++) : NULL};

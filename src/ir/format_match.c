@@ -102,10 +102,11 @@ static bool match_groups(wf_format_match *m)
     if (required > total ||
         (format->has_segments && !has_segments && lists > 1 && total > required))
         return false;
+    size_t equal_share = lists ? (total - required) / lists : 0;
     for (size_t i = 0; i < format->group_count; i++) {
         wf_operand_group *group = &m->groups[i];
         if (group->count == UNKNOWN_COUNT)
-            group->count = has_segments ? (size_t)segments.items[i] : (total - required) / lists;
+            group->count = has_segments ? (size_t)segments.items[i] : equal_share;
         if (group->count > total - next)
             return false;
         group->first = next;
