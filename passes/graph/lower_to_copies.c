@@ -3,7 +3,6 @@
  * --reorder-copies to move. A function is checked whole before any of it changes. */
 #include "passes/graph/tensor_pass.h"
 #include "plan/emit.h"
-#include "plan/search.h"
 #include "target/layout_alias.h"
 
 static const wf_option options[] = {
@@ -26,7 +25,8 @@ static bool lower_function(void *user, wf_graph *graph)
     wf_warn_of_unknown_ops(&l->pass, graph);
     wf_planner *planner =
         wf_planner_of(wf_kernels_of(graph, false), (wf_freedom){.stages = true, .reuses = true});
-    const wf_plan *plan = wf_plain_plan(planner, wf_tensor_budget(l->pass.run->options, graph));
+    const wf_plan *plan =
+        wf_plan_that_packs(planner, wf_tensor_budget(l->pass.run->options, graph));
     wf_explain_plan(plan);
     return wf_emit_plan(plan, &l->bodies) && wf_device_record(&l->pass.devices, graph->func);
 }

@@ -2,6 +2,7 @@
 
 #include "dialect/weft.h"
 #include "passes/buffer/retarget.h"
+#include "plan/search.h"
 
 bool wf_tensor_pass_start(wf_tensor_pass *pass, wf_pass_run *run)
 {
@@ -37,6 +38,30 @@ int64_t wf_tensor_budget(const wf_option_value *option, const wf_graph *graph)
     int64_t bytes = graph->device->l1_bytes;
     return wf_max(
         (option && option->set ? wf_min(option->number, bytes) : bytes) - graph->buffer_bytes, 0);
+}
+
+static bool packs(wf_plan *plan)
+{
+    int64_t capacity = wf_tensor_budget(NULL, plan->planner->kernels->graph);
+    bool fits = plan->l1_peak <= capacity && wf_pack_plan_within(plan, capacity);
+    plan->l1_end = WF_UNKNOWN;
+    return fits;
+}
+
+const wf_plan *wf_plan_that_packs(wf_planner *planner, int64_t budget)
+{
+    wf_plan *first = wf_plain_plan(planner, budget);
+    if (packs(first))
+        return first;
+    wf_plan *least = wf_plain_plan(planner, 0);
+    if (!packs(least))
+        return first;
+    for (int eighths = 7; eighths > 0; eighths--) {
+        wf_plan *plan = wf_plain_plan(planner, budget / 8 * eighths);
+        if (packs(plan))
+            return plan;
+    }
+    return least;
 }
 
 void wf_warn_of_unknown_ops(wf_tensor_pass *pass, const wf_graph *graph)

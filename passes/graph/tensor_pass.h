@@ -32,4 +32,9 @@ int64_t wf_tensor_budget(const wf_option_value *option, const wf_graph *graph);
 /* Warns, once for each name, of the computes that have no row. */
 void wf_warn_of_unknown_ops(wf_tensor_pass *pass, const wf_graph *graph);
 
+struct wf_planner;
+/* A plan of whole kernels in the source's order, with no addresses yet. Buffers whose sum fits may
+ * have none, so it leaves more of the budget unused if that helps. */
+const struct wf_plan *wf_plan_that_packs(struct wf_planner *planner, int64_t budget);
+
 #endif

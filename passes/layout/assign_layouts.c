@@ -12,7 +12,7 @@
 #include "ir/names.h"
 #include "ir/type.h"
 #include "passes/graph/tensor_pass.h"
-#include "plan/search.h"
+#include "plan/plan.h"
 #include "target/layout.h"
 #include "target/layout_alias.h"
 
@@ -252,8 +252,8 @@ static bool assign(void *user, wf_graph *graph)
     pin_equal_types(graph);
     wf_warn_of_unknown_ops(&a->pass, graph);
     wf_freedom freedom = {.places = a->allows_l1, .reuses = given[FOR_LOWERING].number != 0};
-    a->plan = wf_plain_plan(wf_planner_of(wf_kernels_of(graph, false), freedom),
-                            wf_tensor_budget(&given[BUDGET], graph));
+    a->plan = wf_plan_that_packs(wf_planner_of(wf_kernels_of(graph, false), freedom),
+                                 wf_tensor_budget(&given[BUDGET], graph));
     for (size_t i = 0; wf_wants_remarks(graph->func->module) && i < graph->tensors.count; i++)
         explain(a, graph, graph->tensors.items[i]);
     use_device(a, graph->device);

@@ -93,30 +93,95 @@ static bool run_attempt(void *user)
                       a->overlap, a->run->options[EFFORT].number);
 }
 
+static wf_op_vec clones_of(wf_arena *arena, wf_op_vec functions)
+{
+    wf_op_vec clones = {0};
+    WF_EACH (weft_op *, func, functions)
+        WF_PUSH(arena, clones, wf_op_clone(*func));
+    return clones;
+}
+
+static void restore(weft_module *module, wf_op_vec functions, wf_op_vec clones)
+{
+    for (size_t i = 0; i < functions.count; i++) {
+        wf_forget_baseline(functions.items[i]);
+        wf_op_restore(functions.items[i], clones.items[i]);
+    }
+    module->warned_spaces = (wf_map){.arena = module->arena};
+}
+
 /* The passes that hide copies count bytes, and bytes that fit may still have no addresses. Then the
  * functions are put back and keep their order, and the user hears only of that attempt. */
 static bool plan_buffers(const wf_pass_run *run, wf_op_vec functions)
 {
     weft_module *module = run->module;
-    wf_op_vec saved = {0};
-    WF_EACH (weft_op *, func, functions)
-        WF_PUSH(run->arena, saved, wf_op_clone(*func));
+    wf_op_vec saved = clones_of(run->arena, functions);
     wf_held held = {&module->context->reporter, run->arena, {0}};
     if (!functions.count ||
         wf_hold(&held, run_attempt, &(attempt){run, functions, "reorder-copies,pipeline-loops,"})) {
         wf_deliver_held(&held);
         return true;
     }
-    for (size_t i = 0; i < functions.count; i++) {
-        wf_forget_baseline(functions.items[i]);
-        wf_op_restore(functions.items[i], saved.items[i]);
-    }
-    module->warned_spaces = (wf_map){.arena = module->arena};
+    restore(module, functions, saved);
     if (!run_attempt(&(attempt){run, functions, ""}))
         return false;
     WF_EACH (weft_op *, func, functions)
         wf_op_remark(*func,
                      "copies keep their places, since no addresses were found once they had moved");
+    return true;
+}
+
+typedef struct mixed_attempt {
+    wf_tensor_planning *planning;
+    wf_op_vec functions; /* the mixed ones, and those on buffers */
+    bool is_frugal;
+} mixed_attempt;
+
+static bool run_mixed_attempt(void *user)
+{
+    const mixed_attempt *a = user;
+    a->planning->pass.run->module->verified = false;
+    return wf_plan_mixed(a->planning, a->is_frugal) &&
+           plan_buffers(a->planning->pass.run, a->functions);
+}
+
+/* The bodies and globals that an attempt has put beside its functions. */
+static void erase_newer_symbols(weft_module *module, size_t op_count)
+{
+    for (weft_op *op = module->root, *next; op; op = next) {
+        bool is_newer = op->id >= op_count;
+        next = is_newer || wf_code(op) == WF_OP_FUNC ? wf_walk_past(op, module->root)
+                                                     : wf_walk_next(op, module->root);
+        if (is_newer)
+            wf_op_erase(op);
+    }
+}
+
+/* The planner sees neither the holes between pinned buffers nor the L1 that a callee takes. If they
+ * leave its tensors no addresses, those take as little L1 as they can. */
+static bool plan_the_rest(wf_tensor_planning *p)
+{
+    const wf_pass_run *run = p->pass.run;
+    if (!p->mixed.count)
+        return plan_buffers(run, p->on_buffers);
+    mixed_attempt a = {p, p->on_buffers, false};
+    WF_EACH (weft_op *, func, p->mixed)
+        WF_PUSH(run->arena, a.functions, *func);
+    wf_op_vec saved = clones_of(run->arena, a.functions);
+    size_t op_count = run->module->op_count;
+    wf_held held = {&run->module->context->reporter, run->arena, {0}};
+    if (wf_hold(&held, run_mixed_attempt, &a)) {
+        wf_deliver_held(&held);
+        return true;
+    }
+    restore(run->module, a.functions, saved);
+    erase_newer_symbols(run->module, op_count);
+    a.is_frugal = true;
+    if (!run_mixed_attempt(&a))
+        return false;
+    WF_EACH (weft_op *, func, p->mixed)
+        wf_op_remark(*func, "tensors take as little L1 as they can, since no addresses were found "
+                            "beside the buffers and calls");
     return true;
 }
 
@@ -132,10 +197,11 @@ static bool plan(wf_pass_run *run)
         !run_passes(run, (wf_op_vec){0}, "compute-layouts") || !rewrite_graphs(&p, &functions) ||
         !wf_plan_tensors(&p, functions))
         return false;
-    wf_drop_spent_aliases(run->module);
     run->module->verified = false;
+    if (!plan_the_rest(&p))
+        return false;
+    wf_drop_spent_aliases(run->module);
     return (!p.addressed.count || run_passes(run, p.addressed, "specialize-copies")) &&
-           plan_buffers(run, p.unaddressed) &&
            run_passes(run, those_that(run->arena, functions, has_no_waits), "insert-waits") &&
            run_passes(run, functions, "verify-schedule");
 }

@@ -13,12 +13,12 @@ enum {
 typedef struct driver {
     wf_tensor_planning *planning;
     wf_bodies bodies;
-    wf_map set_ups; /* by the id of a function */
+    bool is_frugal;
 } driver;
 
 static bool is_set_up(const driver *d, const weft_op *func)
 {
-    return wf_map_get(&d->set_ups, WF_KEY(func->id)) != NULL;
+    return wf_map_get(&d->planning->set_ups, WF_KEY(func->id)) != NULL;
 }
 
 /* ---- Small SRAM ---- */
@@ -71,6 +71,10 @@ static void report_no_fit(const wf_plan *least, int64_t l1_bytes)
         if (slab->in_l1 && slab->first <= peak && peak <= slab->last &&
             !(slab->first == peak && slab->overwrites != WF_NONE))
             bytes[slab->tensor->set->index] += slab->l1_bytes;
+    /* Sizes stick at that limit, so any figure would be wrong. */
+    if (least->l1_end >= WF_TOO_MANY_BYTES)
+        return wf_op_error(func, "the smallest plan found for @%.*s needs over 1 TiB of L1",
+                           WF_STR_ARG(wf_symbol_of(func)));
     wf_op_error(peak < least->steps.count ? least->steps.items[peak].kernel->main->op : func,
                 "the smallest plan found for @%.*s needs %s B of L1, and there are %s B; it holds "
                 "the most here",
@@ -125,8 +129,9 @@ static wf_plan *find_plan(const driver *d, wf_planner *planner)
     const wf_tensor_planning *p = d->planning;
     int64_t l1_bytes = wf_tensor_budget(NULL, planner->kernels->graph);
     bool holds_all = planner->freedom.holds_all;
-    wf_plan *plan =
-        holds_all && p->seeks_size ? NULL : wf_fastest_plan(planner, l1_bytes, p->effort);
+    wf_plan *plan = d->is_frugal || (holds_all && p->seeks_size)
+                        ? NULL
+                        : wf_fastest_plan(planner, l1_bytes, p->effort);
     if (plan)
         return plan;
     /* What is left is the input's own choice, of which --allocate-l1 gives the best account. */
@@ -156,12 +161,15 @@ static void leave_figures(const driver *d, const wf_plan *plan)
 }
 
 /* Whether something that the planner does not see also has a say in the addresses. */
-static bool shares_l1(const wf_kernels *kernels)
+static bool shares_l1(const wf_graph *graph)
 {
-    WF_EACH (wf_alias_set *const, set, kernels->sets)
-        if ((*set)->is_given && (*set)->space == WF_SPACE_L1)
+    WF_EACH (wf_tensor *const, each, graph->tensors) {
+        const wf_tensor *tensor = *each;
+        bool is_given = !tensor->producer || tensor->producer->kind == WF_NODE_SET_UP;
+        if (tensor->space == WF_SPACE_L1 && (is_given || tensor->is_constant))
             return true;
-    return kernels->graph->has_buffers_or_calls;
+    }
+    return graph->has_buffers_or_calls;
 }
 
 static bool plan_graph(driver *d, wf_graph *graph, bool *has_addresses)
@@ -169,7 +177,6 @@ static bool plan_graph(driver *d, wf_graph *graph, bool *has_addresses)
     wf_tensor_planning *p = d->planning;
     bool is_flash = !graph->device->dram_writable && !is_set_up(d, graph->func);
     bool holds_all = p->optimizes && (is_flash || (p->seeks_size && !is_set_up(d, graph->func)));
-    wf_warn_of_unknown_ops(&p->pass, graph);
     wf_kernels *kernels = wf_kernels_of(graph, p->fuses);
     if (p->optimizes)
         wf_order_kernels(kernels);
@@ -183,7 +190,7 @@ static bool plan_graph(driver *d, wf_graph *graph, bool *has_addresses)
                         : find_plan(d, planner);
     if (!plan)
         return false;
-    if (shares_l1(kernels))
+    if (shares_l1(graph))
         plan->l1_end = WF_UNKNOWN;
     *has_addresses = plan->l1_end != WF_UNKNOWN;
     if (is_flash && !holds_all)
@@ -197,11 +204,21 @@ static bool plan_function(void *user, wf_graph *graph)
 {
     driver *d = user;
     bool has_addresses = false;
-    if (graph->has_tensors && !(wf_check_lowerable(graph) && plan_graph(d, graph, &has_addresses)))
+    bool is_mixed = graph->has_tensors && shares_l1(graph);
+    wf_tensor_planning *p = d->planning;
+    if (graph->has_tensors && !wf_check_lowerable(graph))
         return false;
-    wf_op_vec *list = has_addresses ? &d->planning->addressed : &d->planning->unaddressed;
-    WF_PUSH(d->planning->pass.run->arena, *list, graph->func);
+    wf_warn_of_unknown_ops(&p->pass, graph);
+    if (graph->has_tensors && !is_mixed && !plan_graph(d, graph, &has_addresses))
+        return false;
+    wf_op_vec *list = is_mixed ? &p->mixed : has_addresses ? &p->addressed : &p->on_buffers;
+    WF_PUSH(p->pass.run->arena, *list, graph->func);
     return true;
+}
+
+static bool plan_mixed_function(void *user, wf_graph *graph)
+{
+    return plan_graph(user, graph, &(bool){false});
 }
 
 /* Notes the functions that are set-up, and how the filters of convolutions are stored. */
@@ -212,7 +229,7 @@ static bool prepare(driver *d, wf_op_vec functions)
         WF_EACH_OP (op, wf_body(*func)) {
             weft_op *callee = wf_is_cached_call(op) ? wf_callee(&pass->symbols, op) : NULL;
             if (callee)
-                *wf_map_slot(&d->set_ups, WF_KEY(callee->id)) = callee;
+                *wf_map_slot(&d->planning->set_ups, WF_KEY(callee->id)) = callee;
         }
     }
     WF_EACH (weft_op *, func, functions) {
@@ -225,10 +242,24 @@ static bool prepare(driver *d, wf_op_vec functions)
     return true;
 }
 
-bool wf_plan_tensors(wf_tensor_planning *planning, wf_op_vec functions)
+static driver driver_of(wf_tensor_planning *planning, bool is_frugal)
 {
     wf_arena *arena = planning->pass.run->arena;
-    driver d = {
-        planning, {arena, &planning->pass.symbols, .by_structure.arena = arena}, {.arena = arena}};
+    return (driver){
+        planning, {arena, &planning->pass.symbols, .by_structure.arena = arena}, is_frugal};
+}
+
+bool wf_plan_mixed(wf_tensor_planning *planning, bool is_frugal)
+{
+    wf_tensor_pass *pass = &planning->pass;
+    wf_symbols_init(&pass->symbols, pass->run->arena, pass->run->module);
+    driver d = driver_of(planning, is_frugal);
+    return wf_each_graph(pass, planning->mixed, plan_mixed_function, &d);
+}
+
+bool wf_plan_tensors(wf_tensor_planning *planning, wf_op_vec functions)
+{
+    driver d = driver_of(planning, false);
+    planning->set_ups = (wf_map){.arena = planning->pass.run->arena};
     return prepare(&d, functions) && wf_each_graph(&planning->pass, functions, plan_function, &d);
 }

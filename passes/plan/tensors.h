@@ -8,11 +8,16 @@ typedef struct wf_tensor_planning {
     wf_tensor_pass pass;
     bool optimizes, seeks_size, fuses;
     int64_t effort;
-    /* The answer: the functions that lack only their waits, and all the others. */
-    wf_op_vec addressed, unaddressed;
+    wf_map set_ups; /* by the id of a function */
+    /* The answer: the functions that lack only their waits, those that have no tensors, and those
+     * that are still on tensors, as they share L1 with buffers or calls of their own. */
+    wf_op_vec addressed, on_buffers, mixed;
 } wf_tensor_planning;
 
 /* False after reporting an error. */
 bool wf_plan_tensors(wf_tensor_planning *planning, wf_op_vec functions);
+/* Lowers the mixed functions, and leaves their addresses to --allocate-l1. With `is_frugal`, they
+ * take as little L1 as they can. */
+bool wf_plan_mixed(wf_tensor_planning *planning, bool is_frugal);
 
 #endif

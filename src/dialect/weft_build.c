@@ -4,19 +4,20 @@
 #include "ir/module.h"
 #include "ir/type.h"
 
-/* The op's properties and then its attributes; NULL if it has neither. */
+/* The op's properties and then its attributes, less the cycles that the user gave; NULL if that
+ * leaves none. */
 static const wf_term *params_of(wf_arena *arena, const weft_op *op)
 {
     wf_term_vec entries = {0};
     wf_map keys = {.arena = arena};
+    if (wf_given_cycles(op) != WF_UNKNOWN)
+        wf_map_add(&keys, WF_STR("cycles"), &keys);
     if (op->properties && !wf_as(op->properties, WF_DICTIONARY))
         WF_PUSH(arena, entries, wf_entry(op->module, "properties", op->properties));
     const wf_terms lists[] = {wf_entries(op->properties), wf_entries(op->attributes)};
     for (size_t list = 0; list < WF_COUNT_OF(lists); list++) {
         WF_EACH (const wf_term *const, entry, lists[list]) {
-            void **seen = op->properties && op->attributes
-                              ? wf_map_slot(&keys, wf_entry_key(*entry))
-                              : &(void *){NULL};
+            void **seen = wf_map_slot(&keys, wf_entry_key(*entry));
             if (!*seen)
                 WF_PUSH(arena, entries, *entry);
             *seen = &keys;
@@ -44,7 +45,7 @@ weft_op *wf_build_compute(wf_arena *arena, wf_cursor where, const wf_compute_par
                   {"cycles", wf_int_attr(module, parts->cycles)},
                   {"stream_cycles", count_or_none(module, parts->stream_cycles)},
                   {"stream_bytes", count_or_none(module, parts->stream_bytes)},
-                  {"estimated", module->unit},
+                  {"estimated", parts->is_estimated ? module->unit : NULL},
                   {"scratch", count_or_none(module, parts->scratch)},
                   {"params", parts->body.data ? NULL : params_of(arena, parts->main)}};
     const wf_term *entries[WF_COUNT_OF(fields)];

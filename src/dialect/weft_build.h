@@ -4,14 +4,14 @@
 
 #include "dialect/weft.h"
 
-/* A figure of 0 is left out, but for cycles.
- */
+/* A figure of 0 is left out, but for cycles. */
 typedef struct wf_compute_parts {
     const weft_op *main; /* names the kernel */
     wf_str body;         /* if `data` is NULL, the main op's attributes become `params` */
     wf_values operands;
     size_t out_count;
     int64_t cycles, stream_cycles, stream_bytes, scratch;
+    bool is_estimated; /* the cycles are not the user's */
 } wf_compute_parts;
 
 weft_op *wf_build_compute(wf_arena *arena, wf_cursor where, const wf_compute_parts *parts);

@@ -159,8 +159,7 @@ static const char *why_foreign(const wf_node *node)
         return "it is a call on tensors; inline it first, as --plan does";
     if (op->region_count && !node->row->needs_body)
         return "it is control flow on tensors, or has a region that weft has no rule for; unroll "
-               "or "
-               "bufferize it first";
+               "or bufferize it first";
     if (op->block->next)
         return "it is part of control flow on tensors; unroll or bufferize that first";
     if (wf_code(op) == WF_OP_RETURN)
@@ -291,9 +290,11 @@ static void read_set_up(builder *b, wf_node *node)
 {
     const weft_op *callee = wf_callee(b->symbols, node->op);
     pin_all(node, "set-up works outside L1");
+    if (!callee || wf_code(callee) != WF_OP_FUNC || !wf_body(callee))
+        node->why = "it is set-up on tensors, and its function has no body here";
     for (size_t i = 0; i < node->op->result_count; i++) {
         node->results[i]->is_constant = true;
-        if (callee && wf_code(callee) == WF_OP_FUNC)
+        if (!node->why)
             store_as(node->results[i], wf_result_layout(callee, i), b->graph->device);
     }
 }

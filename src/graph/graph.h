@@ -53,7 +53,7 @@ struct wf_node {
     weft_op *op;
     size_t index;
     wf_node_kind kind;
-    const char *why; /* it is foreign */
+    const char *why; /* it is foreign, or is set-up that cannot be lowered */
     const wf_op_row *row;
     wf_work work; /* all 0 unless it computes */
     /* Its operands less any destination, and then the values that its regions take from outside. */

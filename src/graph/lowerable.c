@@ -31,9 +31,13 @@ static const char *why_no_scalar(const wf_node *node, bool *reads_tensor)
 
 static const char *why_no_set_up(const wf_node *node)
 {
-    WF_EACH (const wf_input, input, node->inputs)
+    WF_EACH (const wf_input, input, node->inputs) {
         if (input->source && input->source->kind != WF_NODE_SET_UP)
             return "set-up can take only arguments and the results of other set-up";
+        const wf_tensor *tensor = input->tensor;
+        if (tensor && tensor->updates.count && tensor->updates.items[0] < node->index)
+            return "set-up runs before all else, but one of its operands is updated before it";
+    }
     return NULL;
 }
 
@@ -43,7 +47,7 @@ static const char *why_refused(const wf_node *node, bool *reads_tensor)
     case WF_NODE_SCALAR:
         return why_no_scalar(node, reads_tensor);
     case WF_NODE_SET_UP:
-        return why_no_set_up(node);
+        return node->why ? node->why : why_no_set_up(node);
     default:
         return node->why;
     }

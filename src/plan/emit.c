@@ -210,7 +210,8 @@ static void emit_compute(const emitter *e, const wf_step *step)
                               cost.cycles,
                               cost.stream_cycles,
                               cost.streams_in_part ? cost.stream_bytes : 0,
-                              step->scratch};
+                              step->scratch,
+                              step->cut || step->kernel->main->work.given_cycles == WF_UNKNOWN};
     wf_build_compute(arena, wf_before(e->anchor), &parts);
 }
 

@@ -54,20 +54,60 @@ static const char *why_streamed(const wf_plan *plan, const wf_step *step,
                    : "it can have no copy in L1";
     int64_t bytes =
         wf_slab_bytes(plan->planner, tensor, operand->dim, wf_length(operand->spans[0].part));
-    int64_t room = wf_max(plan->budget - plan->taken[step - plan->steps.items], 0);
-    if (bytes > room)
-        return wf_format(plan->arena, "it needs %s B on each core, and %s B are free",
-                         wf_grouped(bytes).text, wf_grouped(room).text);
-    return "a copy would not make it faster";
+    int64_t l1_bytes = plan->planner->device->l1_bytes, budget = wf_min(plan->budget, l1_bytes);
+    int64_t room = wf_max(budget - plan->taken[step - plan->steps.items], 0);
+    if (bytes <= room)
+        return "a copy would not make it faster";
+    const char *within =
+        budget < l1_bytes
+            ? wf_format(plan->arena, " within the plan's budget of %s B", wf_grouped(budget).text)
+            : "";
+    return wf_format(plan->arena, "it needs %s B on each core, and %s B are free%s",
+                     wf_grouped(bytes).text, wf_grouped(room).text, within);
+}
+
+/* What happens to a slab. */
+typedef struct history {
+    size_t loads;
+    bool is_stored, is_told;
+} history;
+
+static history *histories_of(const wf_plan *plan)
+{
+    history *histories = WF_NEW_ARRAY(plan->arena, history, plan->slabs.count);
+    WF_EACH (const wf_move, move, plan->moves) {
+        histories[move->to].loads++;
+        histories[move->from].is_stored = true;
+    }
+    return histories;
+}
+
+/* For an operand that is whole in L1. NULL if there is nothing new to say. */
+static const char *how_held(const wf_plan *plan, const wf_step *step,
+                            const wf_operand_part *operand, const history *past)
+{
+    const wf_slab *slab = &plan->slabs.items[operand->spans[0].slab];
+    if (!operand->input)
+        return past->is_stored ? "made in L1 and then stored" : "made in L1 and never stored";
+    if (slab->is_home)
+        return NULL;
+    if (past->is_told || !past->loads)
+        return "still in L1";
+    if (past->loads > 1)
+        return wf_format(plan->arena, "prefetched into L1 in %zu slices", past->loads);
+    return slab->first < (size_t)(step - plan->steps.items) ? "prefetched into L1"
+                                                            : "loaded into L1";
 }
 
 static void explain_operand(const wf_plan *plan, const wf_step *step,
-                            const wf_operand_part *operand)
+                            const wf_operand_part *operand, history *histories)
 {
     const weft_op *op = step->kernel->main->op;
     const wf_slab *slab = &plan->slabs.items[operand->spans[0].slab];
-    const char *name = name_of(plan, operand->tensor);
-    size_t index = (size_t)(step - plan->steps.items);
+    history *past = &histories[operand->spans[0].slab];
+    const char *name = name_of(plan, operand->tensor),
+               *how = step->cut ? NULL : how_held(plan, step, operand, past);
+    past->is_told = true;
     if (!slab->in_l1)
         wf_op_remark(op, "%s is streamed: %s", name, why_streamed(plan, step, operand));
     else if (!operand->input && slab->overwrites != WF_NONE)
@@ -83,11 +123,8 @@ static void explain_operand(const wf_plan *plan, const wf_step *step,
         wf_op_remark(op, "%s is held %s of its %s indices along dim %zu at a time", name,
                      wf_grouped(slab->rows).text,
                      wf_grouped(wf_extent(operand->tensor, slab->dim)).text, slab->dim);
-    else if (!slab->is_home && !step->cut)
-        wf_op_remark(op, "%s is %s", name,
-                     !operand->input        ? "made in L1"
-                     : slab->first == index ? "loaded into L1"
-                                            : "in L1 from an earlier step");
+    else if (how)
+        wf_op_remark(op, "%s is %s", name, how);
 }
 
 static int64_t most_pieces(const wf_plan *plan, const wf_planned_chain *chain)
@@ -104,11 +141,16 @@ void wf_explain_chains(const wf_plan *plan)
     WF_EACH (const wf_planned_chain, chain, plan->chains) {
         const weft_op *first = kernels[chain->spec.first]->main->op,
                       *last = kernels[chain->spec.last]->main->op;
-        wf_op_remark(first,
-                     "the kernels from '%s' to '%s' on line %u run in turns, in up to %s pieces "
-                     "each, to hold less in L1",
-                     first->name->full, last->name->full, wf_op_line(last),
-                     wf_grouped(most_pieces(plan, chain)).text);
+        int64_t pieces = most_pieces(plan, chain);
+        if (chain->spec.first == chain->spec.last)
+            wf_op_remark(first, "'%s' runs in %s pieces, to hold less in L1", first->name->full,
+                         wf_grouped(pieces).text);
+        else
+            wf_op_remark(first,
+                         "the kernels from '%s' to '%s' on line %u run in turns, in up to %s "
+                         "pieces each, to hold less in L1",
+                         first->name->full, last->name->full, wf_op_line(last),
+                         wf_grouped(pieces).text);
     }
 }
 
@@ -117,13 +159,14 @@ void wf_explain_plan(const wf_plan *plan)
     if (!wf_wants_remarks(plan->planner->kernels->graph->func->module))
         return;
     wf_explain_chains(plan);
+    history *histories = histories_of(plan);
     WF_EACH (const wf_step, step, plan->steps) {
         if (step->piece.begin || (step->kernel->is_copy && step->cut))
             continue;
         explain_kernel(plan, step->kernel);
         for (size_t i = 0; !step->kernel->is_copy && i < step->operand_count; i++)
             if (step->operands[i].tensor && !step->operands[i].repeats)
-                explain_operand(plan, step, &step->operands[i]);
+                explain_operand(plan, step, &step->operands[i], histories);
     }
 }
 

@@ -200,6 +200,14 @@ static size_t serve(wf_plan *plan, visit_vec *visits, size_t first, size_t last,
     return served;
 }
 
+/* Whether its home must get the tensor even if no kernel reads it there. Elements with no tile form
+ * are in DRAM only because no layout can put them in L1. */
+static bool needs_home(const wf_tensor *tensor)
+{
+    const wf_alias_set *set = tensor->set;
+    return set->settled_by && (!tensor->is_untiled || set->is_result || set->is_pinned);
+}
+
 /* One slab in L1 for each run of gaps that were chosen. */
 static void keep(wf_plan *plan, size_t home, visit_vec *visits, const wf_knapsack_item *items)
 {
@@ -216,7 +224,7 @@ static void keep(wf_plan *plan, size_t home, visit_vec *visits, const wf_knapsac
         size_t served = serve(plan, visits, i, last->step, stage);
         if (what->input)
             wf_add_move(plan, first->step, home, stage, what, part);
-        else if (served < visits->count || what->tensor->set->settled_by)
+        else if (served < visits->count || needs_home(what->tensor))
             wf_add_move(plan, first->step + 1, stage, home, what, part);
         else
             plan->slabs.items[home].first = WF_NONE;
