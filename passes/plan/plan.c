@@ -103,7 +103,7 @@ static wf_op_vec clones_of(wf_arena *arena, wf_op_vec functions)
 
 static void restore(weft_module *module, wf_op_vec functions, wf_op_vec clones)
 {
-    for (size_t i = 0; i < functions.count; i++) {
+    for (size_t i = 0; i < clones.count; i++) {
         wf_forget_baseline(functions.items[i]);
         wf_op_restore(functions.items[i], clones.items[i]);
     }

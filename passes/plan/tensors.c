@@ -72,9 +72,11 @@ static void report_no_fit(const wf_plan *least, int64_t l1_bytes)
             !(slab->first == peak && slab->overwrites != WF_NONE))
             bytes[slab->tensor->set->index] += slab->l1_bytes;
     /* Sizes stick at that limit, so any figure would be wrong. */
-    if (least->l1_end >= WF_TOO_MANY_BYTES)
-        return wf_op_error(func, "the smallest plan found for @%.*s needs over 1 TiB of L1",
-                           WF_STR_ARG(wf_symbol_of(func)));
+    if (least->l1_end >= WF_TOO_MANY_BYTES) {
+        wf_op_error(func, "the smallest plan found for @%.*s needs over 1 TiB of L1",
+                    WF_STR_ARG(wf_symbol_of(func)));
+        return;
+    }
     wf_op_error(peak < least->steps.count ? least->steps.items[peak].kernel->main->op : func,
                 "the smallest plan found for @%.*s needs %s B of L1, and there are %s B; it holds "
                 "the most here",
@@ -225,11 +227,15 @@ static bool plan_mixed_function(void *user, wf_graph *graph)
 static bool prepare(driver *d, wf_op_vec functions)
 {
     wf_tensor_pass *pass = &d->planning->pass;
+    wf_map only_calls = {.arena = pass->run->arena};
     WF_EACH (weft_op *, func, functions) {
         WF_EACH_OP (op, wf_body(*func)) {
             weft_op *callee = wf_is_cached_call(op) ? wf_callee(&pass->symbols, op) : NULL;
-            if (callee)
-                *wf_map_slot(&d->planning->set_ups, WF_KEY(callee->id)) = callee;
+            if (!callee)
+                continue;
+            void **only_call = wf_map_slot(&only_calls, WF_KEY(callee->id));
+            *only_call = is_set_up(d, callee) ? NULL : op;
+            *wf_map_slot(&d->planning->set_ups, WF_KEY(callee->id)) = callee;
         }
     }
     WF_EACH (weft_op *, func, functions) {
@@ -237,7 +243,8 @@ static bool prepare(driver *d, wf_op_vec functions)
         if (!device)
             return false;
         if (wf_device_has_tiles(device) && !is_set_up(d, *func))
-            wf_untile_filters(pass->run->arena, *func, &pass->table, &pass->symbols, device);
+            wf_untile_filters(pass->run->arena, *func, &pass->table, &pass->symbols, device,
+                              &only_calls);
     }
     return true;
 }

@@ -11,6 +11,7 @@ typedef struct finder {
     wf_op_table *table;
     wf_symbols *symbols;
     const wf_device *device;
+    const wf_map *only_calls;
     wf_map filters; /* by the id of a value */
 } finder;
 
@@ -19,12 +20,15 @@ static bool is_filter(const finder *f, const weft_value *value)
     return wf_map_get(&f->filters, WF_KEY(value->id)) != NULL;
 }
 
-/* The function on tensors that a cached call runs, or NULL. */
+/* The function on tensors that this cached call alone runs, or NULL. */
 static weft_op *set_up_of(const finder *f, const weft_op *op)
 {
     weft_op *callee =
         wf_code(op) == WF_OP_CALL && wf_is_cached_call(op) ? wf_callee(f->symbols, op) : NULL;
-    return callee && wf_code(callee) == WF_OP_FUNC && wf_body(callee) ? callee : NULL;
+    return callee && wf_code(callee) == WF_OP_FUNC && wf_body(callee) &&
+                   wf_map_get(f->only_calls, WF_KEY(callee->id)) == op
+               ? callee
+               : NULL;
 }
 
 static bool wants_rows(const finder *f, const wf_use *use, const weft_op *call)
@@ -38,13 +42,29 @@ static bool wants_rows(const finder *f, const wf_use *use, const weft_op *call)
     const wf_op_row *row = wf_op_row_of(f->table, user);
     if (row->kind == WF_KIND_CONVOLUTION || row->kind == WF_KIND_TRANSPOSED_CONVOLUTION)
         return index == 1 && wf_has_operand(row->row_major, index);
-    return row->role != WF_ROLE_MAIN && user->result_count == 1 && is_filter(f, user->results);
+    return !wf_is_cached_call(user) && row->role != WF_ROLE_MAIN && user->result_count == 1 &&
+           is_filter(f, user->results);
+}
+
+/* Whether it is a result of set-up whose buffer may have another name, which might be in tiles. */
+static bool may_be_aliased(const finder *f, const weft_value *value)
+{
+    if (!value->op || !wf_is_cached_call(value->op))
+        return false;
+    const weft_op *set_up = set_up_of(f, value->op), *end = set_up ? wf_body(set_up)->last : NULL;
+    if (!end || wf_code(end) != WF_OP_RETURN)
+        return true;
+    const weft_value *returned = wf_operand(end, (size_t)(value - value->op->results));
+    size_t times = 0;
+    WF_EACH_USE (use, returned)
+        times += use->op == end;
+    return !returned->op || times > 1;
 }
 
 static void judge(finder *f, const weft_value *value, const weft_op *call)
 {
     bool is = value->uses && wf_has_static_shape(value->type) && wf_is_tensor(value->type) &&
-              !wf_tensor_encoding(value->type);
+              !wf_tensor_encoding(value->type) && !may_be_aliased(f, value);
     WF_EACH_USE (use, value)
         is = is && wants_rows(f, use, call);
     *wf_map_slot(&f->filters, WF_KEY(value->id)) = is ? f : NULL;
@@ -71,9 +91,9 @@ static const wf_term *rows_for(const finder *f, const weft_value *value)
 }
 
 void wf_untile_filters(wf_arena *arena, weft_op *func, wf_op_table *table, wf_symbols *symbols,
-                       const wf_device *device)
+                       const wf_device *device, const wf_map *only_calls)
 {
-    finder f = {arena, table, symbols, device, {.arena = arena}};
+    finder f = {arena, table, symbols, device, only_calls, {.arena = arena}};
     const weft_block *entry = wf_body(func);
     judge_function(&f, func, NULL);
     wf_term_vec layouts = {0};

@@ -90,9 +90,11 @@ bool wf_may_mention_tensor(const wf_term *term);
 bool wf_check_lowerable(const wf_graph *graph);
 
 /* Marks as row-major, with a weft.layout, the arguments and results of set-up that end up only as
- * the filters of convolutions. In 32x32 tiles, 3x3 filters would take 114 times their bytes. */
+ * the filters of convolutions. In 32x32 tiles, 3x3 filters would take 114 times their bytes.
+ * `only_calls` has, by its id, the call of each set-up function that has just one. The others are
+ * left in tiles, since their callers might disagree. */
 void wf_untile_filters(wf_arena *arena, weft_op *func, wf_op_table *table, wf_symbols *symbols,
-                       const wf_device *device);
+                       const wf_device *device, const wf_map *only_calls);
 
 /* The least that any plan of the graph must do: read each argument once, as far as it is used,
  * write each result once, and do the multiply-adds. For a graph that has its kernels. */
