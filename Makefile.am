@@ -527,9 +527,13 @@ example_own_dialect_SOURCES = tests/examples/own-dialect.c
 unit_tests_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS) -pthread
 unit_tests_LDADD = libcore.la $(CHECK_LIBS)
 unit_tests_SOURCES = \
+    tests/interpreter/array.c \
+    tests/interpreter/array.h \
     tests/interpreter/descriptors.c \
     tests/interpreter/edge.c \
     tests/interpreter/elements.c \
+    tests/interpreter/graph_writer.c \
+    tests/interpreter/graph_writer.h \
     tests/interpreter/indices.c \
     tests/interpreter/interpreter.c \
     tests/interpreter/interpreter.h \
@@ -540,11 +544,17 @@ unit_tests_SOURCES = \
     tests/interpreter/program.h \
     tests/interpreter/queue.c \
     tests/interpreter/storage.c \
+    tests/interpreter/tensor_ops.c \
+    tests/interpreter/tensor_ops.h \
+    tests/interpreter/tensor_run.c \
+    tests/interpreter/tensor_run.h \
     tests/interpreter/trial.c \
     tests/interpreter/trial.h \
     tests/interpreter/write_blocks.c \
     tests/interpreter/write_nested.c \
     tests/interpreter/write_ops.c \
+    tests/interpreter/write_tosa.c \
+    tests/interpreter/write_ttir.c \
     tests/interpreter/write_values.c \
     tests/interpreter/write_views.c \
     tests/interpreter/writer.h \
@@ -566,6 +576,7 @@ unit_tests_SOURCES = \
     tests/unit/cost_test.c \
     tests/unit/device_test.c \
     tests/unit/dialect_test.c \
+    tests/unit/elements_test.c \
     tests/unit/footprint_test.c \
     tests/unit/interpreter_test.c \
     tests/unit/layout_test.c \

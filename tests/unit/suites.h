@@ -18,6 +18,7 @@
     X(cost)             \
     X(device)           \
     X(dialect)          \
+    X(elements)         \
     X(footprint)        \
     X(interpreter)      \
     X(layout)           \
