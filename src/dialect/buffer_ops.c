@@ -56,12 +56,6 @@ bool wf_is_local_copy(const weft_op *copy)
     return false;
 }
 
-const char *wf_region_key(size_t index)
-{
-    static const char *const keys[WF_REGION_KEY_COUNT] = {"src_offsets", "dst_offsets", "counts"};
-    return keys[index];
-}
-
 size_t wf_compute_in_count(const weft_op *compute)
 {
     return compute->operand_count - (size_t)wf_int_or(wf_attr(compute, "outs"), 0);

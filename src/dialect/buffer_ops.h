@@ -22,11 +22,6 @@ const wf_term *wf_buffer_type(weft_module *module, wf_ints shape, const wf_term 
 
 /* Whether a copy of any kind writes "local" memory. */
 bool wf_is_local_copy(const weft_op *copy);
-/* The attributes of a weft.copy_region that have a figure for each region. */
-enum {
-    WF_REGION_KEY_COUNT = 3
-};
-const char *wf_region_key(size_t index);
 /* How many of a verified weft.compute's operands are ins; the rest are outs. */
 size_t wf_compute_in_count(const weft_op *compute);
 

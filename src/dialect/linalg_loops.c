@@ -129,7 +129,7 @@ static int64_t iterations_by_maps(const weft_op *op, wf_terms maps, const wf_int
 
 static int64_t iterations_by_letters(const weft_op *op, const wf_ints *shapes)
 {
-    int64_t lengths['z' - 'a' + 1], iterations = 1;
+    int64_t lengths['z' - 'a' + 1] = {0}, iterations = 1;
     bool is_loop[WF_COUNT_OF(lengths)] = {false};
     wf_str rest = wf_str_of(row_of(op)->loops);
     for (size_t i = 0; rest.length; i++) {
@@ -137,14 +137,15 @@ static int64_t iterations_by_letters(const weft_op *op, const wf_ints *shapes)
         size_t operand = rest.length ? i : op->operand_count - 1;
         if (wf_str_is(indices, "-"))
             continue;
-        if (operand >= op->operand_count || shape_of(op, shapes, operand).count != indices.length)
+        wf_ints shape = operand < op->operand_count ? shape_of(op, shapes, operand) : WF_NO_INTS;
+        if (shape.count != indices.length)
             return WF_UNKNOWN;
-        for (size_t dim = 0; dim < indices.length; dim++) {
+        for (size_t dim = 0; dim < shape.count; dim++) {
             if (indices.data[dim] == '*')
                 continue;
             size_t loop = (size_t)(indices.data[dim] - 'a');
             if (!is_loop[loop] || lengths[loop] == WF_UNKNOWN)
-                lengths[loop] = shape_of(op, shapes, operand).items[dim];
+                lengths[loop] = shape.items[dim];
             is_loop[loop] = true;
         }
     }
