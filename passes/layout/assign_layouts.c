@@ -6,6 +6,8 @@
  * All that is not in L1 gets the DRAM layout that follows from its type alone. So types that were
  * equal stay equal across calls, loops and the text of opaque ops, which need not be understood.
  * The one exception, row-major weights, is made only in a module with no calls on tensors. */
+#include "dialect/arith.h"
+#include "dialect/func_edit.h"
 #include "ir/attr.h"
 #include "ir/calls.h"
 #include "ir/func.h"
@@ -117,13 +119,6 @@ static void retype(assigner *a, const wf_graph *graph, weft_value *value)
         wf_value_set_type(value, type);
 }
 
-static void retype_property(assigner *a, weft_op *op, const char *key)
-{
-    const wf_term *old = wf_attr(op, key), *changed = in_dram(a, old);
-    if (changed != old)
-        wf_set_property(op, key, changed);
-}
-
 /* `graph` is NULL for a function that is only declared. */
 static void retype_op(assigner *a, const wf_graph *graph, weft_op *op)
 {
@@ -138,12 +133,8 @@ static void retype_op(assigner *a, const wf_graph *graph, weft_op *op)
             retype(a, NULL, wf_operand(op, i));
     if (op->form == WF_FORM_OPAQUE)
         wf_op_set_syntax(op, in_dram(a, wf_syntax(op)));
-    /* MLIR wants the value of an arith.constant to have the type of its result. */
-    if (wf_code(op) == WF_OP_CONSTANT && wf_as(wf_attr(op, "value"), WF_ELEMENTS)) {
-        const wf_term *value = wf_resolve(wf_attr(op, "value"));
-        if (!wf_same(wf_child(value, 0), op->results[0].type))
-            wf_set_property(op, "value", wf_term_with_child(value, 0, op->results[0].type));
-    }
+    if (wf_code(op) == WF_OP_CONSTANT)
+        wf_retype_constant(op);
 }
 
 static void retype_tree(assigner *a, const wf_graph *graph, weft_op *top)
@@ -160,7 +151,9 @@ static void retype_signature(assigner *a, const wf_graph *graph, weft_op *func)
     for (size_t i = 0; declared && i < declared->arguments.count; i++)
         retype(a, NULL, declared->arguments.items[i]);
     retype_op(a, graph, func);
-    retype_property(a, func, "function_type");
+    const wf_term *old = wf_func_type(func), *type = in_dram(a, old);
+    if (type != old)
+        wf_set_function_type(func, type);
 }
 
 static const char *why_pinned(wf_arena *arena, const wf_tensor *tensor)

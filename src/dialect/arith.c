@@ -82,6 +82,14 @@ wf_predicate wf_cmpi_predicate(const weft_op *op)
     return (wf_predicate)wf_int_or(wf_attr(op, "predicate"), 0);
 }
 
+void wf_retype_constant(weft_op *constant)
+{
+    const wf_term *value = wf_as(wf_attr(constant, "value"), WF_ELEMENTS),
+                  *type = constant->results[0].type;
+    if (value && !wf_same(wf_child(value, 0), type))
+        wf_set_property(constant, "value", wf_term_with_child(value, 0, type));
+}
+
 weft_value *wf_build_constant(wf_cursor where, const wf_term *typed_value, const weft_op *origin)
 {
     const wf_term *properties = wf_dictionary_with(typed_value->module, NULL, "value", typed_value);

@@ -26,6 +26,9 @@ static inline bool wf_is_integer_binary(wf_tag tag)
 /* Of an op whose tag is WF_ARITH_CMPI. */
 wf_predicate wf_cmpi_predicate(const weft_op *op);
 
+/* MLIR wants the elements of an arith.constant to have the type of its result. */
+void wf_retype_constant(weft_op *constant);
+
 /* Each gives the result. `origin` lends its location, and may be NULL. */
 weft_value *wf_build_constant(wf_cursor where, const wf_term *typed_value, const weft_op *origin);
 weft_value *wf_build_index(wf_cursor where, int64_t value, const weft_op *origin);

@@ -233,11 +233,26 @@ static void find_cascades(const wf_plan *plan, wf_plan_summary *summary)
     }
 }
 
+/* An argument or a result that the caller has in L1 needs no DRAM traffic. */
+static wf_graph_needs needs_outside_l1(const wf_plan *plan)
+{
+    const wf_graph *graph = plan->planner->kernels->graph;
+    wf_graph_needs needs = wf_needs_of(graph);
+    needs.dram_bytes = 0;
+    WF_EACH (wf_tensor *const, tensor, graph->tensors) {
+        int64_t *bytes = &needs.bytes_of[(*tensor)->index];
+        if ((*tensor)->set && plan->slabs.items[(*tensor)->set->index].in_l1)
+            *bytes = 0;
+        needs.dram_bytes = wf_add(needs.dram_bytes, *bytes);
+    }
+    return needs;
+}
+
 wf_plan_summary *wf_summarize_plan(const wf_plan *plan)
 {
     const wf_graph *graph = plan->planner->kernels->graph;
     const wf_device *device = graph->device;
-    wf_graph_needs needs = wf_needs_of(graph);
+    wf_graph_needs needs = needs_outside_l1(plan);
     wf_plan_summary *summary = wf_new_plan_summary(graph->func);
     summary->needed_bytes = needs.dram_bytes;
     summary->roofline_cycles = wf_max(
