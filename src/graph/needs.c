@@ -7,8 +7,10 @@
 /* Without the padding of tiles, which a better layout might save. */
 static int64_t dense_bytes(const wf_tensor *tensor)
 {
-    return wf_max(
-        wf_mul(wf_element_count(tensor->type), wf_cell_of(wf_element_type(tensor->type)).bytes), 0);
+    wf_cell cell = wf_cell_of(wf_element_type(tensor->type));
+    int64_t cells = wf_ceil_div(wf_element_count(tensor->type), wf_cell_elements(cell));
+    /* A block-float layout stores less than the elements' type would. */
+    return wf_max(wf_min(wf_mul(cells, cell.bytes), wf_stored_bytes(tensor->storage)), 0);
 }
 
 static double elements_of(const wf_tensor *tensor)
