@@ -250,15 +250,31 @@ static void count_rings(wf_chain *chain)
     }
 }
 
+/* The first of the set's readers that is not before the chain; they are in the order of kernels. */
+static size_t first_reader(const wf_chain *chain, const wf_alias_set *set)
+{
+    size_t low = 0, high = set->readers.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (set->readers.items[middle].kernel->index < chain->spec.first)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 /* For a set that the chain has as one buffer. `member` is the first to need it. */
 static void count_whole(wf_chain *chain, const wf_member *member, const wf_alias_set *set,
                         wf_chain_measure *measure)
 {
     const wf_holding *holding = holding_of(chain, set);
     size_t first = member->first_turn, last = member->last_turn;
-    WF_EACH (const wf_reader, reader, set->readers) {
-        const wf_member *other = member_of(chain, reader->kernel);
-        last = other && other->last_turn > last ? other->last_turn : last;
+    for (size_t i = first_reader(chain, set); i < set->readers.count; i++) {
+        const wf_member *other = member_of(chain, set->readers.items[i].kernel);
+        if (!other)
+            break;
+        last = other->last_turn > last ? other->last_turn : last;
     }
     if (!set->is_given && holding->born >= chain->spec.first)
         chain->turns.items[first].takes += holding->bytes;
@@ -271,9 +287,7 @@ static void count_whole(wf_chain *chain, const wf_member *member, const wf_alias
 static bool is_first_read(wf_chain *chain, const wf_alias_set *set, const wf_kernel *kernel,
                           size_t input)
 {
-    const wf_reader *reader = set->readers.items;
-    while (reader->kernel->index < chain->spec.first)
-        reader++;
+    const wf_reader *reader = &set->readers.items[first_reader(chain, set)];
     return reader->kernel == kernel && reader->input == input && !member_of(chain, set->writer);
 }
 

@@ -76,7 +76,8 @@ static int64_t take_turns(knapsack *k, turn_order order)
 static void add_chosen(const knapsack *k, wf_arena *arena, int64_t *taken, size_t steps)
 {
     int64_t *changes = WF_NEW_ARRAY(arena, int64_t, steps + 1), held = 0;
-    for (const wf_knapsack_item *item = k->items; item < k->items + k->count; item++) {
+    for (size_t i = 0; i < k->count; i++) {
+        const wf_knapsack_item *item = &k->items[i];
         if (!item->chosen)
             continue;
         changes[item->begin + is_chosen(k, item->overwrites)] += item->bytes;

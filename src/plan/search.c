@@ -1,7 +1,5 @@
 #include "plan/search.h"
 
-#include "target/cost.h"
-
 typedef enum aim {
     AIM_SPEED,
     AIM_SIZE,
@@ -40,13 +38,12 @@ static int64_t rung_below(const wf_planner *planner, int64_t bytes)
 
 /* ---- Candidates ---- */
 
-/* Estimates hide all DRAM time behind slow kernels, so by cycles alone a plan would move twenty
- * times the bytes to save one launch. Traffic far above the least therefore counts again. */
+/* Slow kernels hide all their DRAM time, so by cycles alone a plan would move twenty times the
+ * bytes to save a few launches. One that moves far more than the least must be a tenth faster to
+ * win. */
 static int64_t charge(const search *s, int64_t cycles, int64_t dram_bytes)
 {
-    return wf_add_saturating(
-        cycles,
-        wf_max(wf_stream_cycles(s->planner->device, wf_max(dram_bytes - s->free_bytes, 0)), 0));
+    return wf_add_saturating(cycles, dram_bytes > s->free_bytes ? cycles / 10 : 0);
 }
 
 static int64_t best_charge(const search *s)
@@ -99,11 +96,16 @@ static int64_t try_chains(search *s, wf_arena *arena, wf_chain_specs chains, int
     wf_score(placed);
     s->last_bytes = placed->dram_bytes;
     int64_t least = charge(s, wf_least_cycles(placed), placed->dram_bytes);
-    for (wf_prefetch how = WF_PREFETCH_KEPT; how <= WF_PREFETCH_EAGER; how++) {
+    /* A tie goes to the first, which has the fewest copies. In a search for size each faster plan
+     * costs a packing, so there the likely winner goes first. */
+    static const wf_prefetch orders[][3] = {
+        {WF_PREFETCH_KEPT, WF_PREFETCH_IDLE, WF_PREFETCH_EAGER},
+        {WF_PREFETCH_IDLE, WF_PREFETCH_KEPT, WF_PREFETCH_EAGER}};
+    for (size_t i = 0; i < WF_COUNT_OF(orders[0]); i++) {
         if (s->aim == AIM_SPEED && s->best && least >= best_charge(s))
             break;
         wf_plan *plan = wf_fork_plan(arena, placed);
-        wf_prefetch_plan(plan, how);
+        wf_prefetch_plan(plan, orders[s->aim == AIM_SIZE][i]);
         wf_score(plan);
         s->ample = wf_max(s->ample, plan->l1_peak);
         if (s->aim == AIM_SWEEP)
@@ -177,9 +179,9 @@ static search start_search(wf_planner *planner, aim goal, int64_t l1_bytes, int6
                     l1_bytes,
                     effort,
                     .least_bytes = roomy.last_bytes,
-                    .free_bytes = charges
-                                      ? wf_add_saturating(roomy.last_bytes, roomy.last_bytes / 2)
-                                      : INT64_MAX};
+                    .free_bytes =
+                        charges ? wf_add_saturating(roomy.last_bytes, roomy.last_bytes / 4 * 3)
+                                : INT64_MAX};
 }
 
 /* Goes down from a rung. Lower ones are left once even their bound is far behind the best. */
