@@ -605,6 +605,7 @@ unit_tests_SOURCES = \
 
 generate_LDADD = libcore.la
 generate_SOURCES = \
+    tests/generator/cliffs.c \
     tests/generator/expand.c \
     tests/generator/generator.h \
     tests/generator/layout.c \
