@@ -146,7 +146,7 @@ static weft_value *view_of(const emitter *e, const wf_tensor *tensor, size_t dim
                  wf_memref_space(buffer->type)));
     weft_value *view =
         wf_build_subview(wf_before(e->anchor), buffer, offsets, sizes, steps, type, e->origin);
-    wf_name_value(view, WF_STR(""));
+    wf_name_after(view, tensor->value, "_part");
     return view;
 }
 
