@@ -21,7 +21,10 @@ static bool takes_l1(const wf_slab *slab)
 static packing packing_of(wf_plan *plan)
 {
     int64_t alignment = plan->planner->device->l1_align;
-    packing p = {plan, .item_of = WF_NEW_ARRAY(plan->arena, size_t, plan->slabs.count)};
+    size_t most = plan->slabs.count + plan->steps.count;
+    packing p = {plan,
+                 {WF_NEW_ARRAY(plan->arena, wf_pack_item, most), 0, most},
+                 .item_of = WF_NEW_ARRAY(plan->arena, size_t, plan->slabs.count)};
     for (size_t i = 0; i < plan->slabs.count; i++) {
         const wf_slab *slab = &plan->slabs.items[i];
         p.item_of[i] = p.items.count;

@@ -37,16 +37,21 @@ static void touch(wf_slab *slab, size_t step)
 
 /* ---- Where each set starts ---- */
 
+static bool has_home_in_l1(const wf_planner *planner, const wf_alias_set *set)
+{
+    bool is_handed_out = set->is_result && planner->device->dram_writable;
+    return set->space == WF_SPACE_L1 ||
+           (wf_is_held(planner, set) && !set->is_given && !is_handed_out);
+}
+
 static void add_home(wf_plan *plan, const wf_alias_set *set)
 {
     const wf_planner *planner = plan->planner;
-    bool in_l1 = set->space == WF_SPACE_L1, is_held = wf_is_held(planner, set);
     size_t home = wf_add_slab(plan, set->first, WF_NO_DIM, (wf_interval){0, 1}, WF_NONE);
     wf_slab *slab = &plan->slabs.items[home];
     slab->is_home = true;
-    slab->in_l1 =
-        in_l1 || (is_held && !set->is_given && !(set->is_result && planner->device->dram_writable));
-    if (in_l1)
+    slab->in_l1 = has_home_in_l1(planner, set);
+    if (set->space == WF_SPACE_L1)
         slab->l1_bytes = planner->holdings[set->index].bytes;
 }
 
@@ -247,7 +252,7 @@ wf_plan *wf_expand(wf_arena *arena, wf_planner *planner, wf_chain_specs chains, 
         add_home(plan, *set);
     }
     WF_EACH (wf_alias_set *const, set, kernels->sets)
-        if (wf_is_held(planner, *set) && !plan->slabs.items[(*set)->index].in_l1)
+        if (wf_is_held(planner, *set) && !has_home_in_l1(planner, *set))
             hold(&e, *set, chains.count && chains.items[0].chunked_in == *set);
     WF_EACH (const wf_chain_spec, spec, chains)
         add_chain(&e, *spec);

@@ -245,6 +245,6 @@ void wf_place(wf_plan *plan)
             offer_gaps(plan, &visits[i], &items);
     wf_fill_knapsack(plan->arena, items.items, items.count, plan->taken, plan->steps.count + 1,
                      plan->budget);
-    for (size_t i = 0; i < homes; i++)
+    for (size_t i = 0; items.items && i < homes; i++)
         keep(plan, i, &visits[i], items.items);
 }

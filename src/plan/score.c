@@ -107,7 +107,8 @@ int64_t wf_least_cycles(const wf_plan *plan)
 typedef struct timer {
     wf_plan *plan;
     wf_clock clock;
-    WF_VEC(int64_t) ends;        /* of the copies so far */
+    int64_t *ends; /* of the copies so far */
+    size_t issued;
     int64_t *written, *accessed; /* by slab: when the last copy to it, or from or to it, ends */
     int64_t *freed;              /* by step: when the last copy of what it frees ends */
 } timer;
@@ -115,10 +116,10 @@ typedef struct timer {
 static void run_move(timer *t, const wf_move *move)
 {
     wf_plan *plan = t->plan;
-    size_t depth = (size_t)plan->planner->device->dma_depth, count = t->ends.count;
-    int64_t end = wf_clock_copy(&t->clock, count >= depth ? t->ends.items[count - depth] : 0,
+    size_t depth = (size_t)plan->planner->device->dma_depth, count = t->issued++;
+    int64_t end = wf_clock_copy(&t->clock, count >= depth ? t->ends[count - depth] : 0,
                                 or_most(wf_move_cycles(plan, move)));
-    WF_PUSH(plan->arena, t->ends, end);
+    t->ends[count] = end;
     t->written[move->to] = t->accessed[move->to] = t->accessed[move->from] = end;
     const size_t sides[] = {move->from, move->to};
     for (size_t i = 0; i < 2; i++) {
@@ -166,7 +167,8 @@ void wf_score(wf_plan *plan)
 {
     wf_arena *arena = plan->arena;
     size_t count = plan->steps.count, next = 0;
-    timer t = {plan, .written = WF_NEW_ARRAY(arena, int64_t, plan->slabs.count),
+    timer t = {plan, .ends = WF_NEW_ARRAY(arena, int64_t, plan->moves.count + count),
+               .written = WF_NEW_ARRAY(arena, int64_t, plan->slabs.count),
                WF_NEW_ARRAY(arena, int64_t, plan->slabs.count),
                WF_NEW_ARRAY(arena, int64_t, count + 1)};
     wf_sort_moves(plan);

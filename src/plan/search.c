@@ -220,7 +220,7 @@ wf_plan *wf_smallest_plan(wf_planner *planner, int64_t effort)
         rung = rung_below(planner, rung);
     try_budget(&s, least_budget(planner, rung));
     /* A plan for a higher budget may yet pack lower. */
-    for (; rung < s.best->l1_end; rung += rung_gap(planner, rung))
+    for (; !s.best || rung < s.best->l1_end; rung += rung_gap(planner, rung))
         try_budget(&s, rung);
     return s.best;
 }
