@@ -47,6 +47,8 @@ static const char *why_streamed(const wf_plan *plan, const wf_step *step,
         return operand->input->why_streams;
     if (tensor->set->is_updated)
         return "it is updated in place";
+    if (tensor->storage.kind == WF_STORED_SHARDED)
+        return "it is sharded in DRAM";
     if (!wf_can_stage(plan, operand))
         return tensor->pin ? tensor->pin
                : operand->input && operand->input->touched != WF_UNKNOWN

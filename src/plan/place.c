@@ -131,7 +131,7 @@ bool wf_can_stage(const wf_plan *plan, const wf_operand_part *operand)
     const wf_tensor *tensor = operand->tensor;
     if (!tensor || operand->repeats || tensor->obstacle ||
         plan->slabs.items[operand->spans[0].slab].in_l1 || tensor->set->is_updated ||
-        tensor->set->space == WF_SPACE_HOST)
+        tensor->set->space == WF_SPACE_HOST || tensor->storage.kind == WF_STORED_SHARDED)
         return false;
     if ((tensor->layout && operand->dim != WF_NO_DIM) || wf_element_count(tensor->type) == 0)
         return false;
