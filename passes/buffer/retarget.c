@@ -3,6 +3,7 @@
 #include "buffer/buffers.h"
 #include "dialect/weft.h"
 #include "passes/manager/manager.h"
+#include "passes/manager/registry.h"
 #include "schedule/addresses.h"
 #include "support/held.h"
 #include "target/device_lookup.h"
@@ -99,9 +100,13 @@ static bool record(retargeter *r, wf_op_vec functions, const char *what)
     return true;
 }
 
+/* By name, since those passes call this file. */
 static bool rerun(const retargeter *r, wf_op_vec functions, const char *pass)
 {
-    return !functions.count || wf_run_passes(r->run->module, functions, pass, NULL);
+    weft_module *module = r->run->module;
+    return !functions.count ||
+           wf_run_pass(&(wf_pass_run){.module = module},
+                       wf_find_pass(module->context, wf_str_of(pass)), functions);
 }
 
 bool wf_retarget(wf_pass_run *run)

@@ -3,6 +3,7 @@
 #include "passes/manager/manager.h"
 
 #include "ir/verify.h"
+#include "passes/manager/options.h"
 
 typedef struct manager {
     weft_module *module;
@@ -132,16 +133,33 @@ bool wf_run_pipeline(weft_module *module, const wf_pipeline *pipeline, const wf_
     return run_steps(&(manager){.module = module, .observer = observer}, pipeline);
 }
 
-bool wf_run_passes(weft_module *module, wf_op_vec functions, const char *pipeline,
-                   const wf_observer *observer)
+static const wf_option_value *options_from(const wf_pass_run *caller, wf_arena *arena,
+                                           const wf_pass *pass)
 {
+    wf_option_value *values = WF_NEW_ARRAY(arena, wf_option_value, pass->option_count);
+    for (size_t i = 0; i < pass->option_count; i++) {
+        const wf_option *own = &pass->options[i];
+        const wf_option *lent =
+            caller->pass ? wf_find_option(caller->pass, wf_str_of(own->name)) : NULL;
+        if (lent)
+            values[i] = caller->options[lent - caller->pass->options];
+        else if (own->fallback)
+            wf_parse_option_value(arena, own, wf_str_of(own->fallback), &values[i]);
+    }
+    return values;
+}
+
+bool wf_run_pass(const wf_pass_run *caller, const wf_pass *pass, wf_op_vec functions)
+{
+    weft_module *module = caller->module;
     wf_arena *arena = wf_scratch_open(wf_module_heap(module));
     bool *chosen = WF_NEW_ARRAY(arena, bool, module->op_count);
     WF_EACH (weft_op *, function, functions)
         chosen[(*function)->id] = true;
-    manager m = {module, observer, chosen, module->op_count};
-    wf_pipeline parsed = {.context = module->context, .arena = arena};
-    bool succeeded = wf_pipeline_parse(&parsed, pipeline) && run_steps(&m, &parsed);
+    manager m = {module, caller->observer, chosen, module->op_count};
+    bool succeeded =
+        (module->verified || wf_verify(module)) &&
+        run_step(&m, &(wf_pipeline_step){pass, options_from(caller, arena, pass), NULL});
     wf_arena_close(arena);
     module->verified = false; /* the calling pass may go on to change the IR */
     return succeeded;

@@ -14,9 +14,8 @@ typedef struct wf_observer {
 
 /* Both stop at the first error, which is reported. `observer` may be NULL. */
 bool wf_run_pipeline(weft_module *module, const wf_pipeline *pipeline, const wf_observer *observer);
-/* For a pass that runs others, which hands on its own run's observer. They work on these
- * functions, and on any that they create. */
-bool wf_run_passes(weft_module *module, wf_op_vec functions, const char *pipeline,
-                   const wf_observer *observer);
+/* For a pass that runs another, on these functions and on any that it creates. Each option has its
+ * default, unless the caller has one of the same name. */
+bool wf_run_pass(const wf_pass_run *caller, const wf_pass *pass, wf_op_vec functions);
 
 #endif

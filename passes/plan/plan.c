@@ -14,7 +14,9 @@
 #include "support/held.h"
 #include "target/layout_alias.h"
 
-#include <inttypes.h>
+extern const wf_pass wf_pass_compute_layouts, wf_pass_sink_constants, wf_pass_elide_copies,
+    wf_pass_specialize_copies, wf_pass_reorder_copies, wf_pass_pipeline_loops, wf_pass_allocate_l1,
+    wf_pass_insert_waits, wf_pass_verify_schedule;
 
 enum {
     EFFORT,
@@ -36,16 +38,10 @@ static const wf_option options[] = {
          NULL},
 };
 
-WF_PRINTF(3, 4)
-static bool run_passes(const wf_pass_run *run, wf_op_vec functions, const char *format, ...)
+/* --allocate-l1 takes this pass's `effort`. */
+static bool run_pass(const wf_pass_run *run, const wf_pass *pass, wf_op_vec functions)
 {
-    wf_text pipeline = {.arena = run->arena};
-    va_list arguments;
-    va_start(arguments, format);
-    wf_vputf(&pipeline, format, arguments);
-    va_end(arguments);
-    return run->module->verified =
-               wf_run_passes(run->module, functions, wf_text_c(&pipeline), run->observer);
+    return run->module->verified = wf_run_pass(run, pass, functions);
 }
 
 static wf_op_vec those_that(wf_arena *arena, wf_op_vec functions, bool (*test)(const weft_op *))
@@ -76,21 +72,23 @@ static bool rewrite_graphs(wf_tensor_planning *p, wf_op_vec *functions)
         return false;
     run->module->verified = false;
     wf_symbols_init(&pass->symbols, run->arena, run->module);
-    return run_passes(run, *functions, "sink-constants");
+    return run_pass(run, &wf_pass_sink_constants, *functions);
 }
 
 typedef struct attempt {
     const wf_pass_run *run;
     wf_op_vec functions;
-    const char *overlap; /* the passes that spend L1 to hide copies */
+    bool hides_copies; /* by spending L1 */
 } attempt;
 
 static bool run_attempt(void *user)
 {
     const attempt *a = user;
-    return run_passes(a->run, a->functions,
-                      "elide-copies,specialize-copies,%sallocate-l1{effort=%" PRId64 "}",
-                      a->overlap, a->run->options[EFFORT].number);
+    return run_pass(a->run, &wf_pass_elide_copies, a->functions) &&
+           run_pass(a->run, &wf_pass_specialize_copies, a->functions) &&
+           (!a->hides_copies || (run_pass(a->run, &wf_pass_reorder_copies, a->functions) &&
+                                 run_pass(a->run, &wf_pass_pipeline_loops, a->functions))) &&
+           run_pass(a->run, &wf_pass_allocate_l1, a->functions);
 }
 
 static wf_op_vec clones_of(wf_arena *arena, wf_op_vec functions)
@@ -117,13 +115,12 @@ static bool plan_buffers(const wf_pass_run *run, wf_op_vec functions)
     weft_module *module = run->module;
     wf_op_vec saved = clones_of(run->arena, functions);
     wf_held held = {&module->context->reporter, run->arena, {0}};
-    if (!functions.count ||
-        wf_hold(&held, run_attempt, &(attempt){run, functions, "reorder-copies,pipeline-loops,"})) {
+    if (!functions.count || wf_hold(&held, run_attempt, &(attempt){run, functions, true})) {
         wf_deliver_held(&held);
         return true;
     }
     restore(module, functions, saved);
-    if (!run_attempt(&(attempt){run, functions, ""}))
+    if (!run_attempt(&(attempt){run, functions, false}))
         return false;
     WF_EACH (weft_op *, func, functions)
         wf_op_remark(*func,
@@ -194,16 +191,16 @@ static bool plan(wf_pass_run *run)
     p.fuses = p.optimizes && run->options[FUSE].number;
     wf_op_vec functions = those_that(run->arena, run->functions, wf_is_plannable);
     if (!wf_tensor_pass_start(&p.pass, run) ||
-        !run_passes(run, (wf_op_vec){0}, "compute-layouts") || !rewrite_graphs(&p, &functions) ||
-        !wf_plan_tensors(&p, functions))
+        !run_pass(run, &wf_pass_compute_layouts, (wf_op_vec){0}) ||
+        !rewrite_graphs(&p, &functions) || !wf_plan_tensors(&p, functions))
         return false;
     run->module->verified = false;
     if (!plan_the_rest(&p))
         return false;
     wf_drop_spent_aliases(run->module);
-    return (!p.addressed.count || run_passes(run, p.addressed, "specialize-copies")) &&
-           run_passes(run, those_that(run->arena, functions, has_no_waits), "insert-waits") &&
-           run_passes(run, functions, "verify-schedule");
+    return (!p.addressed.count || run_pass(run, &wf_pass_specialize_copies, p.addressed)) &&
+           run_pass(run, &wf_pass_insert_waits, those_that(run->arena, functions, has_no_waits)) &&
+           run_pass(run, &wf_pass_verify_schedule, functions);
 }
 
 const wf_pass wf_pass_plan = {
