@@ -12,6 +12,17 @@ static const wf_option options[] = {
     {"budget", WF_OPTION_COUNT, NULL, "cut until so many bytes of each core's L1 are enough", NULL},
 };
 
+/* A chain runs where its last op stood. So it cannot reach across an op that is no kernel and yet
+ * reads or frees a tensor, such as a call. */
+static void keep_chains_apart(const wf_kernels *kernels)
+{
+    const wf_node *node = kernels->graph->nodes.items;
+    WF_EACH (wf_kernel *const, kernel, kernels->all)
+        for (; node < (*kernel)->root; node++)
+            WF_EACH (const wf_input, input, node->inputs)
+                (*kernel)->starts_chain |= input->tensor && node->kind != WF_NODE_COMPUTE;
+}
+
 static bool split_function(void *user, wf_graph *graph)
 {
     const wf_pass_run *run = user;
@@ -20,6 +31,7 @@ static bool split_function(void *user, wf_graph *graph)
     if (wf_body(graph->func)->next)
         return true;
     wf_planner *planner = wf_planner_of(wf_kernels_of(graph, false), freedom);
+    keep_chains_apart(planner->kernels);
     wf_chain_specs chains;
     if (!wf_choose_chains(graph->arena, planner, budget, &chains))
         return true;

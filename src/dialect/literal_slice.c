@@ -36,15 +36,22 @@ static bool put_bytes(wf_text *text, wf_str hex, const wf_term *type, wf_interva
     return true;
 }
 
-static const wf_term *slice_of(const wf_term *data, const wf_term *type, wf_interval part)
+bool wf_has_inline_elements(const wf_term *data)
 {
     wf_str rest = data->text;
-    if (!wf_str_is(wf_str_trim(wf_str_split(&rest, '<')), "dense"))
+    return wf_str_is(wf_str_trim(wf_str_split(&rest, '<')), "dense");
+}
+
+static const wf_term *slice_of(const wf_term *data, const wf_term *type, wf_interval part)
+{
+    if (!wf_has_inline_elements(data))
         return NULL;
+    if (wf_is_splat(data))
+        return wf_term_with_child(data, 0, type);
+    wf_str rest = data->text;
+    wf_str_split(&rest, '<');
     rest = wf_str_trim(rest);
     bool is_list = wf_str_starts(rest, "[");
-    if (!is_list && !wf_str_starts(rest, "\""))
-        return NULL;
     rest = wf_str_slice(rest, 1, rest.length);
     wf_str inner = wf_str_split(&rest, is_list ? ']' : '"');
     wf_text *text = wf_template(type->module);

@@ -64,6 +64,20 @@ wf_interval wf_padding_of_part(const weft_op *op, const wf_axis *axis, wf_interv
                          wf_max(reach.end - wf_operand_shape(op, 0).items[axis->dim], 0)};
 }
 
+/* As in !quant.uniform<i8:f32:1, {0.5, 0.25}>. Scales by block have a list in place of the dim. */
+bool wf_has_scales_along(const wf_term *type, size_t dim)
+{
+    const wf_term *element = wf_as(wf_element_type(type), WF_DIALECT_TYPE);
+    if (!element || !wf_str_starts(element->text, "!quant.") ||
+        wf_str_find(element->text, "{") >= element->text.length)
+        return false;
+    wf_str rest = element->text, head = wf_str_split(&rest, '{'), last = WF_STR("");
+    for (rest = wf_str_split(&head, ','); rest.length;)
+        last = wf_str_split(&rest, ':');
+    int64_t along;
+    return !wf_parse_int(wf_str_trim(last), &along) || along == (int64_t)dim;
+}
+
 void wf_retype_splat(weft_op *op, const char *key)
 {
     wf_set_attr(op, key, wf_term_with_child(wf_resolve(wf_attr(op, key)), 0, op->results[0].type));

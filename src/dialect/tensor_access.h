@@ -20,6 +20,10 @@ bool wf_permuted_access(wf_ints order, size_t dim, wf_axis *axis);
 /* How much padding a part needs before and after the operand along its axis. */
 wf_interval wf_padding_of_part(const weft_op *op, const wf_axis *axis, wf_interval part);
 
+/* Whether a tensor type is quantised with several scales along the dim. They are part of the type,
+ * so such a tensor cannot be cut there. */
+bool wf_has_scales_along(const wf_term *type, size_t dim);
+
 /* Gives a literal that is one value throughout the type of its result. */
 void wf_retype_splat(weft_op *op, const char *key);
 

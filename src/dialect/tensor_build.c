@@ -1,5 +1,6 @@
 #include "dialect/tensor_build.h"
 
+#include "dialect/literal_slice.h"
 #include "ir/attr.h"
 #include "ir/module.h"
 #include "ir/type.h"
@@ -152,8 +153,10 @@ weft_value *wf_build_slice(wf_cursor where, const wf_op_row *row, weft_value *wh
     const wf_term *type = wf_resized_type(whole->type, dim, part.end - part.begin);
     int64_t begins[WF_MAX_RANK] = {0};
     begins[dim] = part.begin;
-    return type == whole->type ? whole
-                               : builders_of(row)->slice(where, whole, begins, type, origin);
+    if (type == whole->type)
+        return whole;
+    weft_value *literal = wf_build_literal_slice(where, whole, part);
+    return literal ? literal : builders_of(row)->slice(where, whole, begins, type, origin);
 }
 
 weft_value *wf_build_concat(wf_cursor where, const wf_op_row *row, wf_values parts, size_t dim,

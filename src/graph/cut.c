@@ -3,6 +3,7 @@
  * its granules, makes a little more. So only the root and the main op must be able to be cut. */
 #include "graph/cut.h"
 
+#include "dialect/literal_slice.h"
 #include "dialect/tensor_access.h"
 #include "ir/type.h"
 
@@ -36,17 +37,31 @@ static bool is_sane(const wf_axis *axis, wf_ints shape)
            axis->halo > -axis->step && axis->halo <= LARGEST_FIGURE;
 }
 
+/* A setting that is a literal must stay one, so its part has to be cut out of its text. */
+static bool can_cut_operand(const wf_node *node, size_t index, const wf_axis *axis)
+{
+    const wf_input *input = &node->inputs.items[index];
+    if (!is_sane(axis, wf_operand_shape(node->op, index)) ||
+        wf_has_scales_along(input->value->type, axis->dim))
+        return false;
+    const wf_term *data = input->source && input->source->kind == WF_NODE_COMPUTE
+                              ? wf_literal_data(input->source->row, input->source->op)
+                              : NULL;
+    return !data || !wf_has_operand(node->row->immediate, index) || wf_has_inline_elements(data);
+}
+
 /* NULL if the op cannot be cut along the dim. */
 static wf_axis *axes_of(wf_arena *arena, const wf_node *node, size_t dim)
 {
-    if (node->kind != WF_NODE_COMPUTE || !node->row->access)
+    if (node->kind != WF_NODE_COMPUTE || !node->row->access ||
+        wf_has_scales_along(node->results[0]->type, dim))
         return NULL;
     wf_axis *axes = WF_NEW_ARRAY(arena, wf_axis, node->inputs.count + 1);
     /* An op without operands is asked once too. */
     for (size_t i = 0; i < node->inputs.count || i == 0; i++) {
         axes[i] = wf_same_axis(WF_NO_DIM);
         if (!node->row->access(node->op, dim, i, &axes[i]) ||
-            (axes[i].dim != WF_NO_DIM && !is_sane(&axes[i], wf_operand_shape(node->op, i))))
+            (axes[i].dim != WF_NO_DIM && !can_cut_operand(node, i, &axes[i])))
             return NULL;
     }
     return axes;

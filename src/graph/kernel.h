@@ -56,6 +56,7 @@ struct wf_kernel {
     bool has_body;
     bool is_copy;         /* it has no ops, and only saves its input from the root's update */
     bool is_plain;        /* it has one result and no effect, so it can be cut or moved */
+    bool starts_chain;    /* it cannot take turns with the kernels before it */
     const char *why;      /* a reshape is no view, or NULL */
     struct wf_cut **cuts; /* by dim, as wf_cut_of has found them */
 };

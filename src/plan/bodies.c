@@ -7,8 +7,6 @@
 #include "ir/module.h"
 #include "ir/names.h"
 
-#include <ctype.h>
-
 bool wf_needs_body(const wf_step *step)
 {
     bool needs = step->kernel->has_body || step->cut;
@@ -22,8 +20,8 @@ static wf_str new_name(wf_bodies *bodies, const weft_op *func, const weft_op *op
 {
     const char *dot = strrchr(op->name->full, '.');
     wf_text stem = {.arena = bodies->arena};
-    for (const char *c = dot ? dot + 1 : op->name->full; isalnum((unsigned char)*c) || *c == '_';
-         c++)
+    for (const char *c = dot ? dot + 1 : op->name->full;
+         wf_is_letter(*c) || wf_is_digit(*c) || *c == '_'; c++)
         wf_putf(&stem, "%c", *c);
     wf_putf(&stem, "_%zu", bodies->count++);
     return wf_unused_symbol(bodies->arena, bodies->symbols, wf_parent(func),

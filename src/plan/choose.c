@@ -246,7 +246,8 @@ static void reach_past(search *s, size_t last)
         size_t start = best[0].cycles >= 0   ? best[0].last.first
                        : best[1].cycles >= 0 ? best[1].last.first
                                              : first;
-        if ((holds_all && start > first + PATIENCE) || (is_near && !offer_chains(s, first, last)))
+        if ((holds_all && start > first + PATIENCE) || (is_near && !offer_chains(s, first, last)) ||
+            planner->kernels->all.items[first]->starts_chain)
             return;
     }
 }

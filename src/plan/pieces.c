@@ -112,4 +112,9 @@ void wf_emit_pieces(const wf_plan *plan)
                                                 plan->planner->kernels->graph->tensors.count)};
     WF_EACH (const wf_planned_chain, chain, plan->chains)
         emit_chain(&s, chain);
+    /* The parts of a literal are literals of their own. */
+    WF_EACH (const wf_node, node, plan->planner->kernels->graph->nodes)
+        if (node->kind == WF_NODE_COMPUTE && node->row->role == WF_ROLE_LITERAL &&
+            node->users.count && node->op->block && !node->op->results[0].uses)
+            wf_op_erase(node->op);
 }

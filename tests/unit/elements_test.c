@@ -82,8 +82,9 @@ static figures planned(subject *s, const char *pipeline, int64_t l1_bytes)
     size_t entry = 0;
     while (strcmp(weft_report_function_name(report, entry), "main") != 0)
         entry++;
+    /* A graph that only hands back its argument has no address in use. */
     figures found = {weft_report_figure(report, entry, "cycles"),
-                     weft_report_figure(report, entry, "l1_end")};
+                     wf_max(weft_report_figure(report, entry, "l1_end"), 0)};
     weft_report_destroy(report);
     ck_assert_int_ge(found.cycles, 0);
     return found;
@@ -115,7 +116,6 @@ static void try_network(subject *s)
     start(s, text, fixture_random(3) ? "ethos-u55" : "ethos-u55 dma_depth=3 dma_setup_cycles=2");
     bool fuses = fixture_random(8);
     figures least = planned(s, plan_for("size", fuses), AMPLE_BYTES);
-    ck_assert_int_ge(least.l1_end, 0);
     int64_t more = fixture_random(4) ? between(0, least.l1_end) : 0;
     check_no_slower(s, plan_for("speed", fuses), wf_max(least.l1_end + more, 1), least);
     check_split(s, "tosa.concat", between(least.l1_end, 2 * least.l1_end) + 1);
