@@ -20,6 +20,10 @@ wf_ints wf_result_shape(const weft_op *op)
 bool wf_pointwise_access(const weft_op *op, size_t dim, size_t operand, wf_axis *axis)
 {
     wf_ints own = wf_operand_shape(op, operand), result = wf_result_shape(op);
+    if (dim >= result.count)
+        return false;
+    if (!own.count)
+        return true;
     size_t from_end = result.count - dim;
     if (own.count < from_end || own.items[own.count - from_end] == 1)
         return own.count <= result.count;
@@ -32,6 +36,8 @@ bool wf_reshape_access(const weft_op *op, size_t dim, size_t operand, wf_axis *a
     if (operand)
         return true;
     wf_ints own = wf_operand_shape(op, 0), result = wf_result_shape(op);
+    if (dim >= result.count)
+        return false;
     int64_t outer = wf_product(result.items, dim), passed = 1;
     /* The two dims must have as many elements before them, and then share their cuts. */
     for (size_t i = 0; i < own.count && passed <= outer; passed = wf_mul(passed, own.items[i++])) {
@@ -60,8 +66,8 @@ bool wf_permuted_access(wf_ints order, size_t dim, wf_axis *axis)
 wf_interval wf_padding_of_part(const weft_op *op, const wf_axis *axis, wf_interval part)
 {
     wf_interval reach = wf_axis_reach(axis, part);
-    return (wf_interval){wf_max(-reach.begin, 0),
-                         wf_max(reach.end - wf_operand_shape(op, 0).items[axis->dim], 0)};
+    int64_t extent = wf_shape(wf_operand(op, 0)->type).items[axis->dim];
+    return (wf_interval){wf_max(-reach.begin, 0), wf_max(reach.end - extent, 0)};
 }
 
 /* As in !quant.uniform<i8:f32:1, {0.5, 0.25}>. Scales by block have a list in place of the dim. */

@@ -48,9 +48,10 @@ array array_packed(wf_arena *arena, array from)
 
 bool array_equal(wf_arena *arena, array a, array b)
 {
-    return wf_ints_equal(array_shape(&a), array_shape(&b)) &&
-           memcmp(array_packed(arena, a).words, array_packed(arena, b).words,
-                  (size_t)array_count(&a) * sizeof(word32)) == 0;
+    a = array_packed(arena, a);
+    b = array_packed(arena, b);
+    return a.words && b.words && wf_ints_equal(array_shape(&a), array_shape(&b)) &&
+           memcmp(a.words, b.words, (size_t)array_count(&a) * sizeof(word32)) == 0;
 }
 
 bool array_is_same_view(array a, array b)

@@ -119,6 +119,8 @@ static bool slice(const call *c)
             array_slice(c->in[0], shape_operand(c, 1), shape_operand(c, 2), WF_NO_INTS), c->out);
     wf_ints begins = ints(c, "begins"), ends = ints(c, "ends"), steps = ints(c, "step");
     int64_t shape[MOST_DIMS];
+    if (ends.count != begins.count || steps.count != begins.count)
+        return false;
     for (size_t dim = 0; dim < begins.count; dim++)
         shape[dim] = wf_ceil_div(ends.items[dim] - begins.items[dim], steps.items[dim]);
     return array_copy(array_slice(c->in[0], begins, (wf_ints){shape, begins.count}, steps), c->out);
@@ -147,6 +149,8 @@ static bool pad(const call *c)
 {
     wf_ints padding = c->is_tosa ? shape_operand(c, 1) : ints(c, "padding");
     int64_t begins[MOST_DIMS] = {0};
+    if (!padding.count || padding.count != 2 * c->out.rank)
+        return false;
     for (size_t dim = 0; dim < c->out.rank; dim++) {
         begins[dim] = padding.items[2 * dim];
         if (begins[dim] + c->in[0].shape[dim] + padding.items[2 * dim + 1] != c->out.shape[dim])
@@ -362,6 +366,8 @@ static bool window(const call *c)
     const int64_t *taps = filter.words ? filter.shape : ints(c, "kernel").items;
     const int64_t *stride = ints(c, "stride").items;
     wf_ints padding = ints(c, c->is_tosa ? "pad" : "padding"), dilation = ints(c, "dilation");
+    if (!taps || !stride || padding.count != 4)
+        return false;
     int64_t gap[2], before[2];
     for (size_t side = 0; side < 2; side++) {
         gap[side] = dilation.count ? dilation.items[side] : 1;

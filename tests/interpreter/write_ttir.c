@@ -248,9 +248,9 @@ static graph_value *cache(graph_writer *w, graph_value *x)
 
 const char *random_ttir_graph(void)
 {
-    static layer_fn *const kinds[] = {matmul,  matmul,  matmul,    scores, softmax, sum,    window,
-                                      window,  unary,   embedding, cast,   binary,  binary, binary,
-                                      permute, reshape, slice,     concat, pad,     cache};
+    static layer_fn *const kinds[] = {softmax, matmul,  matmul,  matmul,    scores, softmax, sum,
+                                      window,  window,  unary,   embedding, cast,   binary,  binary,
+                                      binary,  permute, reshape, slice,     concat, pad,     cache};
     dims input = {.rank = (size_t)between(2, 4)};
     for (size_t dim = 0; dim < input.rank; dim++)
         input.at[dim] = dim + 2 < input.rank ? between(1, dim ? 10 : 3) : any_size();

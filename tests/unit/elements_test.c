@@ -9,7 +9,8 @@
 #include <stdlib.h>
 
 enum {
-    USUAL_SEEDS = 24,
+    USUAL_NETWORKS = 32,
+    USUAL_MODELS = 100,
     AMPLE_BYTES = 1 << 18
 };
 
@@ -142,22 +143,22 @@ static void try_model(subject *s)
 }
 
 /* False if there were too few graphs to expect every case among them. */
-static bool try_seeds(subject *s, void (*try_graph)(subject *s))
+static bool try_seeds(subject *s, void (*try_graph)(subject *s), uint64_t usual)
 {
     uint64_t first = setting("WEFT_SEED", 0);
-    uint64_t count = setting("WEFT_SEEDS", getenv("WEFT_SEED") ? 1 : USUAL_SEEDS);
+    uint64_t count = setting("WEFT_SEEDS", getenv("WEFT_SEED") ? 1 : usual);
     for (s->seed = first; s->seed - first < count; s->seed++) {
         fixture_reset();
         fixture_seed(s->seed);
         try_graph(s);
     }
-    return count >= USUAL_SEEDS;
+    return count >= usual;
 }
 
 START_TEST(tosa_networks_keep_their_elements)
 {
     subject s = {0};
-    if (!try_seeds(&s, try_network))
+    if (!try_seeds(&s, try_network, USUAL_NETWORKS))
         return;
     ck_assert_int_gt(s.totals.pieces, 0);
     ck_assert_int_gt(s.totals.wraps, 0);
@@ -170,7 +171,7 @@ END_TEST
 START_TEST(ttir_models_keep_their_elements)
 {
     subject s = {0};
-    if (!try_seeds(&s, try_model))
+    if (!try_seeds(&s, try_model, USUAL_MODELS))
         return;
     ck_assert_int_gt(s.totals.pieces, 0);
     ck_assert_int_gt(s.totals.sliced_loads, 0);
