@@ -4,7 +4,8 @@
 #include "solve/pack/pack.h"
 
 enum {
-    FIRST_TRY = 16 /* times the effort */
+    FIRST_TRY = 16,      /* times the effort */
+    MOST_SEARCHED = 2000 /* items, beyond which a tight packing is out of reach */
 };
 
 typedef struct packing {
@@ -74,14 +75,20 @@ bool wf_pack_plan_within(wf_plan *plan, int64_t capacity)
     return pack(&p, capacity, 0);
 }
 
-void wf_pack_plan_low(wf_plan *plan, int64_t effort)
+bool wf_pack_plan_low(wf_plan *plan, int64_t effort, int64_t limit)
 {
     packing p = packing_of(plan);
-    if (pack(&p, plan->l1_peak, effort))
-        return;
+    int64_t peak = plan->l1_peak, alignment = plan->planner->device->l1_align;
+    bool is_large = p.items.count > MOST_SEARCHED;
+    if (!is_large && pack(&p, peak, effort))
+        return peak <= limit;
     /* A little slack makes the search far easier, so most of the effort goes there. */
-    int64_t slack = wf_max(plan->l1_peak / 256, plan->planner->device->l1_align);
-    for (int64_t steps = wf_min(effort, INT64_MAX / FIRST_TRY) * FIRST_TRY;
-         !pack(&p, wf_add_saturating(plan->l1_peak, slack), steps); steps = effort)
+    int64_t slack = wf_max(peak / (is_large ? 32 : 256), alignment);
+    int64_t steps = is_large ? effort : wf_min(effort, INT64_MAX / FIRST_TRY) * FIRST_TRY;
+    for (; !pack(&p, wf_add_saturating(peak, slack), steps); steps = effort) {
+        if (wf_add_saturating(peak, slack) >= limit)
+            return false;
         slack = wf_add_saturating(slack, slack);
+    }
+    return plan->l1_end <= limit;
 }

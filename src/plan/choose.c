@@ -6,7 +6,7 @@
 
 #include "target/cost.h"
 
-static const int64_t stripe_counts[] = {2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 1024};
+static const int64_t stripe_counts[] = {2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 192};
 
 enum {
     HEIGHTS = WF_COUNT_OF(stripe_counts),

@@ -120,9 +120,10 @@ void wf_score(wf_plan *plan);
 /* With no copy beside any compute. */
 int64_t wf_serial_cycles(const wf_plan *plan);
 
-/* Both give addresses and set `l1_end`. The second does not depend on the size of L1. */
+/* Both give addresses and set `l1_end`, and return whether that is within their last argument. The
+ * second finds the same addresses whatever the limit, and only gives up sooner for a low one. */
 bool wf_pack_plan_within(wf_plan *plan, int64_t capacity);
-void wf_pack_plan_low(wf_plan *plan, int64_t effort);
+bool wf_pack_plan_low(wf_plan *plan, int64_t effort, int64_t limit);
 
 /* What a step does whose kernel `is_copy`. */
 static inline wf_move wf_move_of_copy(const wf_step *step)

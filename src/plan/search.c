@@ -56,7 +56,7 @@ static void add_point(search *s, wf_plan *plan)
     WF_EACH (wf_plan *, point, s->points)
         if ((*point)->l1_end <= plan->l1_peak && (*point)->cycles <= plan->cycles)
             return;
-    wf_pack_plan_low(plan, s->effort);
+    wf_pack_plan_low(plan, s->effort, INT64_MAX);
     wf_plan figures = {.cycles = plan->cycles,
                        .dram_bytes = plan->dram_bytes,
                        .l1_peak = plan->l1_peak,
@@ -75,17 +75,14 @@ static bool beats_best(const search *s, wf_plan *plan)
             (plan->l1_peak > best->l1_end ||
              (plan->l1_peak >= best->l1_end - best->l1_end / 128 && plan->cycles >= best->cycles)))
             return false;
-        wf_pack_plan_low(plan, s->effort);
-        return !best || plan->l1_end < best->l1_end ||
-               (plan->l1_end == best->l1_end && plan->cycles < best->cycles);
+        return wf_pack_plan_low(plan, s->effort,
+                                best ? best->l1_end - (plan->cycles >= best->cycles) : INT64_MAX);
     }
     int64_t own = charge(s, plan->cycles, plan->dram_bytes);
     if (plan->l1_peak > s->l1_bytes || own > best_charge(s) ||
         (best && own == best_charge(s) && plan->dram_bytes >= best->dram_bytes))
         return false;
-    if (!wf_pack_plan_within(plan, s->l1_bytes))
-        wf_pack_plan_low(plan, s->effort);
-    return plan->l1_end <= s->l1_bytes;
+    return wf_pack_plan_within(plan, s->l1_bytes) || wf_pack_plan_low(plan, s->effort, s->l1_bytes);
 }
 
 /* Returns the least that any plan with these chains could be charged. */

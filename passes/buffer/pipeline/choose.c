@@ -75,7 +75,7 @@ static wf_choice evaluate_with(search s, size_t candidate, treatment how)
 static double bytes_for(const search *s, size_t candidate, treatment how)
 {
     double bytes = (double)s->nest->body->roots.items[s->buffers[candidate]].bytes + 1;
-    return bytes * ((how ? (double)copies_for(s, candidate, how) : 0.5) + 0.01 * how);
+    return bytes * ((how ? (double)copies_for(s, candidate, how) : 0.5) + 0.01 * (double)how);
 }
 
 /* Gives up one thing that leaves at most `limit` cycles. False if there is none. */
