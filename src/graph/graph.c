@@ -118,7 +118,7 @@ bool wf_may_mention_tensor(const wf_term *term)
     return search_for_tensor(term, &(size_t){1 << 12});
 }
 
-static bool works_on_tensors(const weft_op *op)
+bool wf_takes_or_gives_tensor(const weft_op *op)
 {
     for (size_t i = 0; i < op->operand_count; i++)
         if (wf_is_tensor(wf_operand(op, i)->type))
@@ -126,6 +126,13 @@ static bool works_on_tensors(const weft_op *op)
     for (size_t i = 0; i < op->result_count; i++)
         if (wf_is_tensor(op->results[i].type))
             return true;
+    return false;
+}
+
+static bool works_on_tensors(const weft_op *op)
+{
+    if (wf_takes_or_gives_tensor(op))
+        return true;
     if (wf_code(op) != WF_OP_FUNC)
         WF_EACH_CHILD_BLOCK (block, op)
             WF_EACH (weft_value *, argument, block->arguments)

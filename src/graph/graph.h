@@ -83,6 +83,7 @@ wf_graph *wf_graph_of(wf_arena *arena, weft_op *func, wf_op_table *table, wf_sym
                       const wf_device *device);
 /* NULL for a value that is no tensor of the entry block. */
 wf_tensor *wf_tensor_of(const wf_graph *graph, const weft_value *value);
+bool wf_takes_or_gives_tensor(const weft_op *op);
 /* Whether a tensor type may stand in a type, or among the types in the text of an opaque op. */
 bool wf_may_mention_tensor(const wf_term *term);
 

@@ -3,10 +3,10 @@
 
 #include "dialect/func_edit.h"
 #include "dialect/weft.h"
+#include "graph/graph.h"
 #include "ir/calls.h"
 #include "ir/clone.h"
 #include "ir/names.h"
-#include "ir/type.h"
 
 /* Twenty functions that each call the next twice would make a million copies of the last. */
 enum {
@@ -22,14 +22,7 @@ typedef struct inliner {
 
 static bool is_tensor_call(const weft_op *op)
 {
-    if (wf_code(op) != WF_OP_CALL || wf_is_cached_call(op))
-        return false;
-    bool has_tensor = false;
-    for (size_t i = 0; i < op->operand_count; i++)
-        has_tensor |= wf_is_tensor(wf_operand_type(op, i));
-    for (size_t i = 0; i < op->result_count; i++)
-        has_tensor |= wf_is_tensor(op->results[i].type);
-    return has_tensor;
+    return wf_code(op) == WF_OP_CALL && !wf_is_cached_call(op) && wf_takes_or_gives_tensor(op);
 }
 
 static bool check_call(const inliner *in, const weft_op *call)

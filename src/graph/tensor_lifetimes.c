@@ -2,6 +2,7 @@
 
 #include "dialect/ttnn_config.h"
 #include "dialect/weft.h"
+#include "graph/graph.h"
 #include "ir/calls.h"
 #include "ir/type.h"
 #include "target/layout.h"
@@ -55,17 +56,6 @@ static void add_block_arguments(wf_tensor_lifetimes *l, const weft_op *op)
         WF_EACH (weft_value *, argument, block->arguments)
             if (wf_is_tensor((*argument)->type))
                 add_tensor(l, *argument, NULL);
-}
-
-static bool is_on_tensors(const weft_op *op)
-{
-    for (size_t i = 0; i < op->operand_count; i++)
-        if (wf_is_tensor(wf_operand(op, i)->type))
-            return true;
-    for (size_t i = 0; i < op->result_count; i++)
-        if (wf_is_tensor(op->results[i].type))
-            return true;
-    return false;
 }
 
 /* The operand's tensor, if the result can lie in its memory; else NULL. */
@@ -127,7 +117,7 @@ static void add_steps(wf_tensor_lifetimes *l, wf_op_table *table)
     for (weft_op *op = wf_walk_next(l->func, l->func); op;) {
         /* The region of an op that has a row is its kernel's arithmetic. */
         bool enters = !wf_has_trait(op, WF_IS_ISOLATED);
-        if (is_on_tensors(op) || wf_is_call(op) || wf_code(op) == WF_OP_RETURN) {
+        if (wf_takes_or_gives_tensor(op) || wf_is_call(op) || wf_code(op) == WF_OP_RETURN) {
             const wf_op_row *row = wf_op_row_of(table, op);
             wf_tensor_step step = {op, row, kind_of(l, op, row)};
             enters &= !row->known;
@@ -226,7 +216,7 @@ static void delay_empty_tensors(wf_tensor_lifetimes *l)
 static bool has_deallocations(weft_op *func, wf_op_table *table)
 {
     for (const weft_op *op = func; op; op = wf_next_in_function(op, func))
-        if (!op->result_count && is_on_tensors(op) &&
+        if (!op->result_count && wf_takes_or_gives_tensor(op) &&
             wf_op_row_of(table, op)->kind == WF_KIND_DEALLOCATE)
             return true;
     return false;
