@@ -13,7 +13,8 @@ typedef struct float_format {
     int exponent_bits, fraction_bits;
 } float_format;
 
-static const float_format formats[] = {{"f64", 11, 52}, {"f32", 8, 23}, {"f16", 5, 10}, {"bf16", 8, 7}};
+static const float_format formats[] = {
+    {"f64", 11, 52}, {"f32", 8, 23}, {"f16", 5, 10}, {"bf16", 8, 7}};
 
 enum {
     HUGE_EXPONENT = 1000000000 /* beyond which any decimal is 0 or infinite */
@@ -43,7 +44,8 @@ double wf_float_from_bits(const wf_term *type, uint64_t bits)
     uint64_t fraction = bits & ones(f->fraction_bits);
     uint64_t exponent = bits >> f->fraction_bits & ones(f->exponent_bits);
     int scale = (exponent ? (int)exponent : 1) - (int)ones(f->exponent_bits - 1) - f->fraction_bits;
-    double size = ldexp((double)(exponent ? fraction + ones(f->fraction_bits) + 1 : fraction), scale);
+    double size =
+        ldexp((double)(exponent ? fraction + ones(f->fraction_bits) + 1 : fraction), scale);
     if (exponent == ones(f->exponent_bits))
         size = fraction ? NAN : INFINITY;
     return bits >> (f->exponent_bits + f->fraction_bits) & 1 ? -size : size;

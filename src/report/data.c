@@ -13,8 +13,9 @@ const char *wf_figure_key(size_t index)
 const char *wf_activity_kind_name(wf_activity_kind kind)
 {
     static const char *const names[] = {
-        [WF_ACTIVITY_COMPUTE] = "compute", [WF_ACTIVITY_CALL] = "call",   [WF_ACTIVITY_STALL] = "stall",
-        [WF_ACTIVITY_LOAD] = "load",       [WF_ACTIVITY_STORE] = "store", [WF_ACTIVITY_STREAM] = "stream",
+        [WF_ACTIVITY_COMPUTE] = "compute", [WF_ACTIVITY_CALL] = "call",
+        [WF_ACTIVITY_STALL] = "stall",     [WF_ACTIVITY_LOAD] = "load",
+        [WF_ACTIVITY_STORE] = "store",     [WF_ACTIVITY_STREAM] = "stream",
         [WF_ACTIVITY_TRIPS] = "trips"};
     return names[kind];
 }

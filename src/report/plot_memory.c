@@ -275,8 +275,8 @@ static void draw_needs(const chart *c)
     }
     WF_EACH (const wf_op_need, need, c->function->needs) {
         if (need->bytes > 0)
-            wf_svg_shape(c->panel, WF_STYLE_IN_USE, box_of(c, need->start, need->end, 0, need->bytes),
-                         need->op.name,
+            wf_svg_shape(c->panel, WF_STYLE_IN_USE,
+                         box_of(c, need->start, need->end, 0, need->bytes), need->op.name,
                          wf_format(c->panel->arena, "%s\n%s B",
                                    wf_spell_label(c->panel->arena, need->op),
                                    wf_grouped(need->bytes).text));
@@ -308,14 +308,15 @@ void wf_plot_memory(wf_panel *panel, double top)
                .bottom = top + WF_PLOT_MEMORY_HEIGHT};
     choose_scale(&c);
     wf_svg_text(panel, "caption", WF_PLOT_LEFT, top - 7, caption_of(&c));
-    wf_svg_rect(panel, "well", (wf_pixel_box){WF_PLOT_LEFT, top, WF_PLOT_COLUMNS, WF_PLOT_MEMORY_HEIGHT},
-                NULL);
+    wf_svg_rect(panel, "well",
+                (wf_pixel_box){WF_PLOT_LEFT, top, WF_PLOT_COLUMNS, WF_PLOT_MEMORY_HEIGHT}, NULL);
     draw_scale(&c);
     WF_EACH (const wf_activity, activity, f->compute_lane)
         if (activity->kind == WF_ACTIVITY_TRIPS && f->compute_lane.count <= panel->most_shapes)
-            wf_svg_rect(panel, "fold",
-                        wf_plot_box(panel, activity->start, activity->end, top, WF_PLOT_MEMORY_HEIGHT),
-                        "the buffers of these trips are not drawn");
+            wf_svg_rect(
+                panel, "fold",
+                wf_plot_box(panel, activity->start, activity->end, top, WF_PLOT_MEMORY_HEIGHT),
+                "the buffers of these trips are not drawn");
     if (f->on_tensors && !f->holders.count)
         draw_needs(&c);
     else if (f->addressed)

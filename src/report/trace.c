@@ -36,8 +36,7 @@ static void put_name(tracer *t, const char *what, int thread, wf_str name)
 /* A function that is not timed takes a microsecond for each op. */
 static int64_t nanoseconds(const tracer *t, int64_t time)
 {
-    int64_t result =
-        t->function->timed ? wf_nanoseconds(time, &t->function->device) : time * 1000;
+    int64_t result = t->function->timed ? wf_nanoseconds(time, &t->function->device) : time * 1000;
     return result == WF_UNKNOWN ? INT64_MAX : result;
 }
 
@@ -54,8 +53,8 @@ static void open_arguments(tracer *t, wf_report_label label)
 }
 
 /* Leaves its arguments open. */
-static void open_slice(tracer *t, int thread, const char *category, wf_report_label op, int64_t start,
-                       int64_t end)
+static void open_slice(tracer *t, int thread, const char *category, wf_report_label op,
+                       int64_t start, int64_t end)
 {
     open_event(t, 'X', op.name, thread);
     wf_putf(t->text, ", \"cat\": \"%s\"", category);
@@ -71,7 +70,8 @@ static void put_lane(tracer *t, int thread, wf_activities lane)
     WF_EACH (const wf_activity, activity, lane) {
         bool is_stall = activity->kind == WF_ACTIVITY_STALL;
         wf_report_label label = {is_stall ? WF_STR("stall") : activity->op.name, activity->op.line};
-        open_slice(t, thread, wf_activity_kind_name(activity->kind), label, activity->start, activity->end);
+        open_slice(t, thread, wf_activity_kind_name(activity->kind), label, activity->start,
+                   activity->end);
         wf_put_json_field(t->text, "cycles", activity->end - activity->start);
         if (activity->kind == WF_ACTIVITY_LOAD || activity->kind == WF_ACTIVITY_STORE ||
             activity->bytes > 0)

@@ -21,8 +21,9 @@ static const char *name_of(const wf_l1_usage *usage, const wf_root *root)
 
 static const char *callee_name(const wf_l1_usage *usage, const weft_op *call)
 {
-    return wf_is_indirect_call(call) ? "a function"
-                                     : wf_format(usage->buffers->arena, "@%.*s", WF_STR_ARG(wf_callee_name(call)));
+    return wf_is_indirect_call(call)
+               ? "a function"
+               : wf_format(usage->buffers->arena, "@%.*s", WF_STR_ARG(wf_callee_name(call)));
 }
 
 static bool report_size(const wf_l1_usage *usage, const wf_root *root)
