@@ -277,6 +277,8 @@ static void read_part(wf_parser *p, reading *r, const wf_format_step *step)
                   wf_pop_terms(p, wf_scan_types(p, &r->at)));
         break;
     case WF_STEP_RESULTS:
+        if (step->arguments.count && peek(p, r) != '(')
+            r->syntax = p->module->unit;
         add_results(p, r, wf_pop_terms(p, wf_scan_result_types(p, &r->at)));
         break;
     case WF_STEP_SIGNATURE:

@@ -18,7 +18,7 @@
  *   $type<0,1,r>       one type, which these groups and the one result have. After the first, e0 or
  *                      er means its element type, and br its shape with elements of i1.
  *   $types<0>          the type of each operand of a group
- *   $results           T or (T, U); $results<()> always prints the parentheses
+ *   $results           T or (T, U); $results<()> prints (T), unless T was read bare
  *   $signature         (operand types) -> result types
  *   $result<index>     no text: the one result has this type
  *   $tensors<1>        no text: there is a result like each tensor in this group

@@ -124,7 +124,7 @@ static void print_part(formatter *f, const wf_format_step *step)
         wf_print_operand_types(p, op, group.first, group.first + group.count);
         break;
     case WF_STEP_RESULTS:
-        wf_print_result_types(p, op, step->arguments.count);
+        wf_print_result_types(p, op, step->arguments.count && !wf_syntax(op));
         break;
     case WF_STEP_SIGNATURE:
         wf_print_signature(p, op);
