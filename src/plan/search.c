@@ -15,7 +15,6 @@ typedef struct search {
     int64_t ample;       /* the highest peak so far */
     int64_t last_bytes;  /* the DRAM traffic of the last placement */
     int64_t least_bytes; /* the same with no limit on L1 */
-    int64_t free_bytes;  /* the DRAM traffic beyond which a plan is charged for it */
 } search;
 
 /* ---- The ladder ---- */
@@ -38,17 +37,9 @@ static int64_t rung_below(const wf_planner *planner, int64_t bytes)
 
 /* ---- Candidates ---- */
 
-/* Slow kernels hide all their DRAM time, so by cycles alone a plan would move twenty times the
- * bytes to save a few launches. One that moves far more than the least must be a tenth faster to
- * win. */
-static int64_t charge(const search *s, int64_t cycles, int64_t dram_bytes)
+static int64_t best_cycles(const search *s)
 {
-    return wf_add_saturating(cycles, dram_bytes > s->free_bytes ? cycles / 10 : 0);
-}
-
-static int64_t best_charge(const search *s)
-{
-    return s->best ? charge(s, s->best->cycles, s->best->dram_bytes) : INT64_MAX;
+    return s->best ? s->best->cycles : INT64_MAX;
 }
 
 static void add_point(search *s, wf_plan *plan)
@@ -78,28 +69,27 @@ static bool beats_best(const search *s, wf_plan *plan)
         return wf_pack_plan_low(plan, s->effort,
                                 best ? best->l1_end - (plan->cycles >= best->cycles) : INT64_MAX);
     }
-    int64_t own = charge(s, plan->cycles, plan->dram_bytes);
-    if (plan->l1_peak > s->l1_bytes || own > best_charge(s) ||
-        (best && own == best_charge(s) && plan->dram_bytes >= best->dram_bytes))
+    if (plan->l1_peak > s->l1_bytes || plan->cycles > best_cycles(s) ||
+        (best && plan->cycles == best->cycles && plan->dram_bytes >= best->dram_bytes))
         return false;
     return wf_pack_plan_within(plan, s->l1_bytes) || wf_pack_plan_low(plan, s->effort, s->l1_bytes);
 }
 
-/* Returns the least that any plan with these chains could be charged. */
+/* Returns the fewest cycles that any plan with these chains could take. */
 static int64_t try_chains(search *s, wf_arena *arena, wf_chain_specs chains, int64_t budget)
 {
     wf_plan *placed = wf_expand(arena, s->planner, chains, budget);
     wf_place(placed);
     wf_score(placed);
     s->last_bytes = placed->dram_bytes;
-    int64_t least = charge(s, wf_least_cycles(placed), placed->dram_bytes);
+    int64_t least = wf_least_cycles(placed);
     /* A tie goes to the first, which has the fewest copies. In a search for size each faster plan
      * costs a packing, so there the likely winner goes first. */
     static const wf_prefetch orders[][3] = {
         {WF_PREFETCH_KEPT, WF_PREFETCH_IDLE, WF_PREFETCH_EAGER},
         {WF_PREFETCH_IDLE, WF_PREFETCH_KEPT, WF_PREFETCH_EAGER}};
     for (size_t i = 0; i < WF_COUNT_OF(orders[0]); i++) {
-        if (s->aim == AIM_SPEED && s->best && least >= best_charge(s))
+        if (s->aim == AIM_SPEED && s->best && least >= best_cycles(s))
             break;
         wf_plan *plan = wf_fork_plan(arena, placed);
         wf_prefetch_plan(plan, orders[s->aim == AIM_SIZE][i]);
@@ -165,20 +155,11 @@ static int64_t least_budget(wf_planner *planner, int64_t high)
 static search start_search(wf_planner *planner, aim goal, int64_t l1_bytes, int64_t effort,
                            int64_t *top)
 {
-    search roomy = {planner, AIM_SPEED, .l1_bytes = -1, .least_bytes = INT64_MAX,
-                    .free_bytes = INT64_MAX};
+    search roomy = {planner, AIM_SPEED, .l1_bytes = -1, .least_bytes = INT64_MAX};
     try_budget(&roomy, INT64_MAX / 4);
     int64_t bytes = roomy.ample + planner->most_scratch * WF_SCRATCH_SHARE;
     *top = wf_round_up(bytes, rung_gap(planner, bytes));
-    bool charges = planner->freedom.splits && !planner->freedom.holds_all;
-    return (search){planner,
-                    goal,
-                    l1_bytes,
-                    effort,
-                    .least_bytes = roomy.last_bytes,
-                    .free_bytes =
-                        charges ? wf_add_saturating(roomy.last_bytes, roomy.last_bytes / 4 * 3)
-                                : INT64_MAX};
+    return (search){planner, goal, l1_bytes, effort, .least_bytes = roomy.last_bytes};
 }
 
 /* Goes down from a rung. Lower ones are left once even their bound is far behind the best. */
@@ -190,7 +171,7 @@ static void descend(search *s, int64_t budget)
         int64_t least = try_budget(s, budget);
         if (least == WF_UNKNOWN)
             break;
-        if (s->best && least - least / 4 > best_charge(s)) {
+        if (s->best && least - least / 4 > best_cycles(s)) {
             last = WF_UNKNOWN;
             break;
         }

@@ -11,7 +11,7 @@
 enum {
     USUAL_NETWORKS = 32,
     USUAL_MODELS = 100,
-    AMPLE_BYTES = 1 << 18
+    AMPLE_BYTES = 1 << 21
 };
 
 typedef struct subject {
@@ -118,6 +118,9 @@ static void try_network(subject *s)
     bool fuses = fixture_random(8);
     figures least = planned(s, plan_for("size", fuses), AMPLE_BYTES);
     int64_t more = fixture_random(4) ? between(0, least.l1_end) : 0;
+    /* A resize is cut only for want of room, even where its pieces would be faster. */
+    if (strstr(text, "tosa.resize"))
+        least.cycles = INT64_MAX;
     check_no_slower(s, plan_for("speed", fuses), wf_max(least.l1_end + more, 1), least);
     check_split(s, "tosa.concat", between(least.l1_end, 2 * least.l1_end) + 1);
 }
@@ -133,10 +136,11 @@ static void try_model(subject *s)
     bool fuses = fixture_random(8);
     int64_t l1_bytes = 1536 + (INT64_C(128) << fixture_random(6));
     l1_bytes += fixture_random(l1_bytes);
-    planned(s, plan_for("speed", fuses), l1_bytes);
-    /* Where DRAM is writable, optimize=speed may spend cycles to save traffic. */
-    figures smaller = planned(s, "plan", l1_bytes);
-    check_no_slower(s, "plan", between(l1_bytes, 2 * l1_bytes), smaller);
+    const char *pipelines[] = {plan_for("speed", fuses), "plan"};
+    for (size_t i = 0; i < WF_COUNT_OF(pipelines); i++) {
+        figures smaller = planned(s, pipelines[i], l1_bytes);
+        check_no_slower(s, pipelines[i], between(l1_bytes, 2 * l1_bytes), smaller);
+    }
     if (!fixture_random(3))
         planned(s, plan_for("size", fuses), AMPLE_BYTES);
     check_split(s, "ttir.concat", l1_bytes);
