@@ -323,6 +323,7 @@ libcore_la_SOURCES = \
     src/plan/bodies.h \
     src/plan/chain.c \
     src/plan/chain.h \
+    src/plan/check.c \
     src/plan/choose.c \
     src/plan/emit.c \
     src/plan/emit.h \
@@ -589,6 +590,7 @@ unit_tests_SOURCES = \
     tests/unit/overlap_test.c \
     tests/unit/packing_test.c \
     tests/unit/parser_test.c \
+    tests/unit/plan_check_test.c \
     tests/unit/plan_test.c \
     tests/unit/printer_test.c \
     tests/unit/property_test.c \

@@ -323,7 +323,7 @@ bool wf_emit_plan(const wf_plan *plan, wf_bodies *bodies)
 {
     const wf_graph *graph = plan->planner->kernels->graph;
     wf_arena *arena = plan->arena;
-    if (!check_costs(plan))
+    if (!check_costs(plan) || !wf_check_plan(plan))
         return false;
     emitter e = {plan,
                  graph,

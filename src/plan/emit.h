@@ -4,8 +4,12 @@
 
 #include "plan/bodies.h"
 
+/* False after reporting a step, copy or result of a scored plan that would get the wrong data. */
+bool wf_check_plan(const wf_plan *plan);
+
 /* Replaces the function's ops on tensors with buffers, copies and computes, which have addresses if
- * the plan does. False, with nothing changed, after reporting a cost that is too large to write. */
+ * the plan does. False, with nothing changed, after reporting a cost that is too large to write or
+ * a plan that fails its check. */
 bool wf_emit_plan(const wf_plan *plan, wf_bodies *bodies);
 
 /* Replaces the ops that the plan cuts with their pieces, still on tensors. For kernels that are not

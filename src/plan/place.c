@@ -24,11 +24,15 @@ static bool is_used(const wf_slab *slab)
     return slab->first != WF_NONE;
 }
 
-/* The home whose memory the step's result can take, or WF_NONE. */
+/* The home whose memory the step's result can take, or WF_NONE. In a chain, an earlier kernel may
+ * have pieces left that read it. */
 static size_t donor_of(const wf_plan *plan, const wf_step *step)
 {
     size_t input = step->cut ? WF_NONE : wf_donor_of(plan->planner, step->kernel);
-    return input == WF_NONE ? WF_NONE : step->operands[input].spans[0].slab;
+    if (input == WF_NONE)
+        return WF_NONE;
+    size_t donor = step->operands[input].spans[0].slab;
+    return plan->slabs.items[donor].last == (size_t)(step - plan->steps.items) ? donor : WF_NONE;
 }
 
 static size_t result_slab(const wf_step *step)

@@ -75,8 +75,7 @@ static bool beats_best(const search *s, wf_plan *plan)
     return wf_pack_plan_within(plan, s->l1_bytes) || wf_pack_plan_low(plan, s->effort, s->l1_bytes);
 }
 
-/* Returns the fewest cycles that any plan with these chains could take. */
-static int64_t try_chains(search *s, wf_arena *arena, wf_chain_specs chains, int64_t budget)
+static void try_chains(search *s, wf_arena *arena, wf_chain_specs chains, int64_t budget)
 {
     wf_plan *placed = wf_expand(arena, s->planner, chains, budget);
     wf_place(placed);
@@ -100,7 +99,6 @@ static int64_t try_chains(search *s, wf_arena *arena, wf_chain_specs chains, int
         else if (beats_best(s, plan))
             s->best = wf_fork_plan(s->planner->arena, plan);
     }
-    return least;
 }
 
 static wf_chain_specs whole_kernels(wf_arena *arena, const wf_planner *planner)
@@ -111,25 +109,23 @@ static wf_chain_specs whole_kernels(wf_arena *arena, const wf_planner *planner)
     return chains;
 }
 
-/* The same as try_chains, or WF_UNKNOWN if all that must be held does not fit. */
-static int64_t try_budget(search *s, int64_t budget)
+/* False if all that must be held does not fit. */
+static bool try_budget(search *s, int64_t budget)
 {
     wf_planner *planner = s->planner;
     wf_arena *arena = wf_scratch_open(wf_arena_heap(planner->arena));
     bool holds_all = planner->freedom.holds_all;
-    int64_t least =
-        holds_all ? WF_UNKNOWN : try_chains(s, arena, whole_kernels(arena, planner), budget);
+    if (!holds_all)
+        try_chains(s, arena, whole_kernels(arena, planner), budget);
     /* Chains can save only traffic. */
     bool may_pay =
         planner->freedom.splits && budget && s->last_bytes - s->last_bytes / 64 > s->least_bytes;
     wf_chain_specs chains;
-    if ((holds_all || may_pay) && wf_choose_chains(arena, planner, budget, &chains) &&
-        (holds_all || chains.count != planner->kernels->all.count)) {
-        int64_t cut = try_chains(s, arena, chains, budget);
-        least = holds_all ? cut : wf_min(least, cut);
-    }
+    bool has_chains = (holds_all || may_pay) && wf_choose_chains(arena, planner, budget, &chains);
+    if (has_chains && (holds_all || chains.count != planner->kernels->all.count))
+        try_chains(s, arena, chains, budget);
     wf_arena_close(arena);
-    return least;
+    return has_chains || !holds_all;
 }
 
 static bool can_hold_all(wf_planner *planner, int64_t budget)
@@ -162,20 +158,13 @@ static search start_search(wf_planner *planner, aim goal, int64_t l1_bytes, int6
     return (search){planner, goal, l1_bytes, effort, .least_bytes = roomy.last_bytes};
 }
 
-/* Goes down from a rung. Lower ones are left once even their bound is far behind the best. */
+/* Tries every rung from this one down, since a lower one may have better chains. */
 static void descend(search *s, int64_t budget)
 {
     wf_planner *planner = s->planner;
     int64_t last = WF_UNKNOWN, floor = wf_max(planner->least_scratch, 1);
-    for (; budget >= floor; budget = rung_below(planner, last = budget)) {
-        int64_t least = try_budget(s, budget);
-        if (least == WF_UNKNOWN)
-            break;
-        if (s->best && least - least / 4 > best_cycles(s)) {
-            last = WF_UNKNOWN;
-            break;
-        }
-    }
+    while (budget >= floor && try_budget(s, budget))
+        budget = rung_below(planner, last = budget);
     if (planner->freedom.holds_all && last != WF_UNKNOWN)
         try_budget(s, least_budget(planner, last));
     else

@@ -31,6 +31,7 @@
     X(packing)          \
     X(parser)           \
     X(plan)             \
+    X(plan_check)       \
     X(printer)          \
     X(property)         \
     X(report)           \
