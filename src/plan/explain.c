@@ -256,6 +256,7 @@ wf_plan_summary *wf_summarize_plan(const wf_plan *plan)
     const wf_device *device = graph->device;
     wf_graph_needs needs = needs_outside_l1(plan);
     wf_plan_summary *summary = wf_new_plan_summary(graph->func);
+    summary->scored_cycles = plan->cycles;
     summary->needed_bytes = needs.dram_bytes;
     summary->roofline_cycles = wf_max(
         wf_stream_cycles(device, needs.dram_bytes),

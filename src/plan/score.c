@@ -142,7 +142,7 @@ static void run_step(timer *t, size_t index)
     }
     for (const wf_operand_part *operand = step->operands;
          operand < step->operands + step->operand_count; operand++)
-        for (size_t i = 0; i < operand->span_count; i++)
+        for (size_t i = 0; i < operand->span_count && !operand->repeats; i++)
             wf_clock_await(&t->clock, (operand->input && !operand->input->in_place
                                            ? t->written
                                            : t->accessed)[operand->spans[i].slab]);

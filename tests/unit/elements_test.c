@@ -2,6 +2,7 @@
  * WEFT_SEED and WEFT_SEEDS choose the graphs, as in property_test.c. */
 #include "interpreter/graph_writer.h"
 #include "interpreter/tensor_run.h"
+#include "schedule/baseline.h"
 #include "weft.h"
 
 #include <inttypes.h>
@@ -20,6 +21,7 @@ typedef struct subject {
     tensor_outcome expected;
     tensor_outcome totals; /* of the counts, over all graphs */
     int64_t splits;
+    int64_t scored_cycles; /* of the last plan */
 } subject;
 
 typedef struct figures {
@@ -61,7 +63,10 @@ static weft_module *checked(subject *s, const char *pipeline, int64_t l1_bytes)
 {
     const wf_device *device = choose_device(s, l1_bytes);
     weft_module *module = fixture_parse(s->text);
+    const weft_op *entry = fixture_op(module, "func.func", 0);
     module = fixture_try_run(module, pipeline) ? fixture_try_parse(fixture_print(module)) : NULL;
+    const wf_plan_summary *summary = wf_plan_summary_of(entry);
+    s->scored_cycles = summary ? summary->scored_cycles : WF_UNKNOWN;
     if (!module)
         give_up(s, pipeline, fixture_diagnostics());
     tensor_outcome found = run_tensors(fixture_arena(), module, device, fixture_random(2));
@@ -88,6 +93,11 @@ static figures planned(subject *s, const char *pipeline, int64_t l1_bytes)
                      wf_max(weft_report_figure(report, entry, "l1_end"), 0)};
     weft_report_destroy(report);
     ck_assert_int_ge(found.cycles, 0);
+    /* The search takes all copies of one buffer to conflict, so its score may be a little high. */
+    if (found.cycles > s->scored_cycles || found.cycles < s->scored_cycles / 10 * 9)
+        give_up(s, pipeline,
+                FORMAT("scored %" PRId64 " cycles, but takes %" PRId64, s->scored_cycles,
+                       found.cycles));
     return found;
 }
 
