@@ -104,23 +104,26 @@ int64_t wf_least_cycles(const wf_plan *plan)
     return wf_max(busy, queue);
 }
 
+typedef struct issued_copy {
+    wf_move move;
+    int64_t end;
+} issued_copy;
+
 typedef struct timer {
     wf_plan *plan;
     wf_clock clock;
-    int64_t *ends; /* of the copies so far */
+    issued_copy *copies;
     size_t issued;
-    int64_t *written, *accessed; /* by slab: when the last copy to it, or from or to it, ends */
-    int64_t *freed;              /* by step: when the last copy of what it frees ends */
+    int64_t *freed; /* by step: when the last copy of what it frees ends */
 } timer;
 
 static void run_move(timer *t, const wf_move *move)
 {
     wf_plan *plan = t->plan;
     size_t depth = (size_t)plan->planner->device->dma_depth, count = t->issued++;
-    int64_t end = wf_clock_copy(&t->clock, count >= depth ? t->ends[count - depth] : 0,
+    int64_t end = wf_clock_copy(&t->clock, count >= depth ? t->copies[count - depth].end : 0,
                                 or_most(wf_move_cycles(plan, move)));
-    t->ends[count] = end;
-    t->written[move->to] = t->accessed[move->to] = t->accessed[move->from] = end;
+    t->copies[count] = (issued_copy){*move, end};
     const size_t sides[] = {move->from, move->to};
     for (size_t i = 0; i < 2; i++) {
         const wf_slab *slab = &plan->slabs.items[sides[i]];
@@ -129,6 +132,26 @@ static void run_move(timer *t, const wf_move *move)
         if (!(slab->is_home && slab->tensor->set->is_given))
             t->freed[slab->last] = end;
     }
+}
+
+static bool conflicts(const wf_plan *plan, const wf_move *move, const wf_operand_part *operand,
+                      wf_span span)
+{
+    bool writes = !operand->input || operand->input->in_place;
+    if (move->to != span.slab && !(writes && move->from == span.slab))
+        return false;
+    /* In L1, other rows may share a tile or a place in a rolling buffer. */
+    bool are_slices = !plan->slabs.items[span.slab].in_l1 && move->tensor == operand->tensor &&
+                      move->dim == operand->dim && move->dim != WF_NO_DIM;
+    return !are_slices || (move->part.begin < span.part.end && span.part.begin < move->part.end);
+}
+
+/* Copies end in the order of issue, so only the last few can be in flight. */
+static void await_copies(timer *t, const wf_operand_part *operand, wf_span span)
+{
+    for (size_t i = t->issued; i-- > 0 && t->copies[i].end > t->clock.now;)
+        if (conflicts(t->plan, &t->copies[i].move, operand, span))
+            wf_clock_await(&t->clock, t->copies[i].end);
 }
 
 static void run_step(timer *t, size_t index)
@@ -143,9 +166,7 @@ static void run_step(timer *t, size_t index)
     for (const wf_operand_part *operand = step->operands;
          operand < step->operands + step->operand_count; operand++)
         for (size_t i = 0; i < operand->span_count && !operand->repeats; i++)
-            wf_clock_await(&t->clock, (operand->input && !operand->input->in_place
-                                           ? t->written
-                                           : t->accessed)[operand->spans[i].slab]);
+            await_copies(t, operand, operand->spans[i]);
     wf_step_cost cost = cost_of(plan, step, false);
     wf_clock_compute(&t->clock, or_most(cost.cycles), or_most(cost.stream_cycles));
     plan->dram_bytes = wf_add_saturating(plan->dram_bytes, or_most(cost.stream_bytes));
@@ -167,10 +188,8 @@ void wf_score(wf_plan *plan)
 {
     wf_arena *arena = plan->arena;
     size_t count = plan->steps.count, next = 0;
-    timer t = {plan, .ends = WF_NEW_ARRAY(arena, int64_t, plan->moves.count + count),
-               .written = WF_NEW_ARRAY(arena, int64_t, plan->slabs.count),
-               WF_NEW_ARRAY(arena, int64_t, plan->slabs.count),
-               WF_NEW_ARRAY(arena, int64_t, count + 1)};
+    timer t = {plan, .copies = WF_NEW_ARRAY(arena, issued_copy, plan->moves.count + count),
+               .freed = WF_NEW_ARRAY(arena, int64_t, count + 1)};
     wf_sort_moves(plan);
     plan->dram_bytes = plan->l1_peak = 0;
     for (size_t i = 0; i <= count; i++) {

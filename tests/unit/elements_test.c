@@ -93,8 +93,7 @@ static figures planned(subject *s, const char *pipeline, int64_t l1_bytes)
                      wf_max(weft_report_figure(report, entry, "l1_end"), 0)};
     weft_report_destroy(report);
     ck_assert_int_ge(found.cycles, 0);
-    /* The search takes all copies of one buffer to conflict, so its score may be a little high. */
-    if (found.cycles > s->scored_cycles || found.cycles < s->scored_cycles / 10 * 9)
+    if (found.cycles != s->scored_cycles)
         give_up(s, pipeline,
                 FORMAT("scored %" PRId64 " cycles, but takes %" PRId64, s->scored_cycles,
                        found.cycles));
