@@ -49,13 +49,23 @@ static int64_t cycles_for(const ledger *l, const load *d, int64_t rows)
     return cycles == WF_UNKNOWN ? INT64_MAX : cycles;
 }
 
+/* A slice within a matrix is costed without tile padding, so slicing a padded one would seem to
+ * save bytes. */
+static bool can_slice(const wf_tensor *tensor, size_t dim)
+{
+    int64_t extent = wf_extent(tensor, dim);
+    wf_move all_slices = {.tensor = tensor, .dim = dim, .part = {0, extent}};
+    return !tensor->layout && extent > wf_storage_granule(tensor, dim) &&
+           wf_move_bytes(&all_slices) >= wf_stored_bytes(tensor->storage);
+}
+
 static load load_of(const ledger *l, const wf_operand_part *operand, size_t home, size_t step)
 {
     load d = {.what = *operand, .home = home, .step = step};
     const wf_tensor *tensor = operand->tensor;
     wf_ints shape = wf_shape(tensor->type);
-    for (size_t dim = 0; d.what.dim == WF_NO_DIM && !tensor->layout && dim < shape.count; dim++) {
-        if (shape.items[dim] > wf_storage_granule(tensor, dim)) {
+    for (size_t dim = 0; d.what.dim == WF_NO_DIM && dim < shape.count; dim++) {
+        if (can_slice(tensor, dim)) {
             d.what.dim = dim;
             d.what.spans[0].part = (wf_interval){0, shape.items[dim]};
         }
