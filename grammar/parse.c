@@ -6,7 +6,7 @@
 
 enum {
     BYTES_PER_LITERAL_SLOT = 16,
-    MOST_LITERAL_SLOTS = 1 << 14
+    MOST_LITERAL_SLOTS = 1 << 11
 };
 
 static bool parse_whole(wf_parser *p, void *start)
@@ -35,7 +35,7 @@ static bool parse(weft_module *module, wf_source *source, int start, const wf_te
     p->length = (uint32_t)source->length;
     p->sees_module_aliases = start == TOK_START_TERM;
     p->literal_slots = (size_t)wf_min(p->length / BYTES_PER_LITERAL_SLOT + 1, MOST_LITERAL_SLOTS);
-    p->recent_literals = WF_NEW_ARRAY(scratch, const wf_term *, p->literal_slots);
+    p->recent_literals = WF_NEW_ARRAY(scratch, wf_recent_literal, p->literal_slots);
     wf_source_restart(source);
     wf_lexer_open(p);
     p->run_grammar = wf_yyparse;

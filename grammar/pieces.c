@@ -125,15 +125,18 @@ static uint32_t skip_plain_literal(const wf_parser *p, uint32_t begin)
  * So such a literal is shared only with a recent one. */
 static const wf_term *read_plain_literal(wf_parser *p, wf_str text)
 {
-    const wf_term **recent = &p->recent_literals[wf_hash(text) % p->literal_slots];
-    if (*recent && wf_str_equal((*recent)->text, text))
-        return *recent;
+    uint32_t hash = wf_hash(text);
+    wf_recent_literal *recent = &p->recent_literals[hash % p->literal_slots];
+    if (recent->hash == hash && wf_str_equal(recent->term->text, text))
+        return recent->term;
     int64_t value = 0;
     bool is_integer = text.data[0] != '"';
     for (size_t i = 0; is_integer && i < text.length; i++)
         value = value * 10 + (text.data[i] - '0');
-    return *recent = wf_term_create(p->module, is_integer ? WF_INTEGER : WF_STRING, text,
-                                    (wf_ints){&value, is_integer});
+    const wf_term *term = wf_term_create(p->module, is_integer ? WF_INTEGER : WF_STRING, text,
+                                         (wf_ints){&value, is_integer});
+    *recent = (wf_recent_literal){term, hash};
+    return term;
 }
 
 /* The first ',' or '}' outside brackets, unless that is far away. Only a guess, as in recall.c. */

@@ -39,6 +39,12 @@ typedef struct wf_awaited_alias {
     uint32_t offset; /* of its first use */
 } wf_awaited_alias;
 
+/* With its hash, so that a new literal is told apart without fetching an old term. */
+typedef struct wf_recent_literal {
+    const wf_term *term;
+    uint32_t hash;
+} wf_recent_literal;
+
 /* The heights of the stacks that hold the parts of an op. */
 typedef struct wf_marks {
     size_t terms, results, operands, arguments, regions, successors, mentions, bindings, raw;
@@ -79,8 +85,8 @@ typedef struct wf_parser {
     const char *error, *note, *next_note;
     uint32_t error_offset, note_offset;
 
-    wf_map spellings;                /* see recall.c */
-    const wf_term **recent_literals; /* by a hash of their text */
+    wf_map spellings;                   /* see recall.c */
+    wf_recent_literal *recent_literals; /* by a hash of their text */
     size_t literal_slots;
     wf_table aliases, values;
     wf_map labels;
@@ -295,7 +301,20 @@ weft_op *wf_end_opaque(wf_parser *p);
 bool wf_op_text_ends(wf_parser *p, uint32_t offset);
 
 /* scope.c: names of values, blocks and aliases. */
-wf_value_name wf_read_value_name(wf_parser *p, wf_source_span span);
+/* The 1 of %name#1, whose '#' is at `mark`. */
+uint32_t wf_read_result_number(wf_parser *p, wf_source_span span, uint32_t mark);
+
+static inline wf_value_name wf_read_value_name(wf_parser *p, wf_source_span span)
+{
+    uint32_t end = span.begin + 1;
+    while (end < span.end && p->text[end] != '#')
+        end++;
+    bool numbered = end < span.end;
+    return (wf_value_name){wf_span_text(p, (wf_source_span){span.begin + 1, end}),
+                           numbered ? wf_read_result_number(p, span, end) : 0, span.begin,
+                           numbered};
+}
+
 void wf_open_file(wf_parser *p);
 void wf_close_file(wf_parser *p);
 /* The arguments on the stack become those of the entry block. */

@@ -62,6 +62,11 @@ static const wf_term *scan_location(wf_parser *p, uint32_t *offset)
     return place;
 }
 
+static uint32_t hash_of_alias(const wf_parser *p, uint32_t offset)
+{
+    return wf_hash(wf_span_text(p, (wf_source_span){offset, wf_skip_alias(p, offset)}));
+}
+
 static bool scan_operands(wf_parser *p, uint32_t *offset)
 {
     if (!skip_text(p, offset, "("))
@@ -117,6 +122,10 @@ static bool read_op(wf_parser *p, wf_source_span result, wf_source_span name)
     line op = {.at = name.end};
     if (!wf_try(p, scan_parts, &op))
         return false;
+    /* A file may have an alias for each op, so that their table outgrows the cache. */
+    uint32_t location = op.at;
+    if (skip_text(p, &location, " loc("))
+        wf_table_prefetch(&p->aliases, hash_of_alias(p, location));
     if (result.end > result.begin)
         wf_push_result(p, result, NULL);
     wf_begin_generic_op(p, name);
@@ -168,6 +177,7 @@ void wf_read_location_aliases(wf_parser *p, wf_source_span name)
     uint32_t at = name.end;
     for (const wf_term *place;
          skip_text(p, &at, " = ") && (place = scan_simple_location(p, &at));) {
+        wf_table_prefetch(&p->aliases, hash_of_alias(p, wf_skip_blanks(p, at)));
         wf_define_alias(p, name, place);
         wf_lexer_seek(p, at);
         p->forced_token = TOK_END_OF_ALIASES;

@@ -31,22 +31,13 @@ typedef struct wf_label {
     uint32_t offset; /* of its definition, or else of its first use */
 } label;
 
-wf_value_name wf_read_value_name(wf_parser *p, wf_source_span span)
+uint32_t wf_read_result_number(wf_parser *p, wf_source_span span, uint32_t mark)
 {
-    wf_str rest = wf_span_text(p, (wf_source_span){span.begin + 1, span.end});
-    wf_value_name name = {.name = rest, .offset = span.begin};
-    for (size_t i = 0; i < rest.length; i++) {
-        uint64_t number;
-        if (rest.data[i] != '#')
-            continue;
-        if (!wf_parse_unsigned(wf_str_slice(rest, i + 1, rest.length), &number) ||
-            number > INT32_MAX)
-            wf_fail(p, span.begin, "this result number is too large");
-        name.name.length = i;
-        name.number = (uint32_t)number;
-        name.numbered = true;
-    }
-    return name;
+    uint64_t number;
+    if (!wf_parse_unsigned(wf_span_text(p, (wf_source_span){mark + 1, span.end}), &number) ||
+        number > INT32_MAX)
+        wf_fail(p, span.begin, "this result number is too large");
+    return (uint32_t)number;
 }
 
 static name_entry *entry_of(wf_parser *p, wf_str name)

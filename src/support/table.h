@@ -42,6 +42,18 @@ static inline void *wf_table_find(const wf_table *table, uint32_t hash,
     return NULL;
 }
 
+/* Starts to fetch the slot of a key that will soon be looked for. gcc drops the call of a function
+ * that only prefetches, so this must be inlined into one that does more. */
+__attribute__((always_inline)) static inline void wf_table_prefetch(const wf_table *table,
+                                                                    uint32_t hash)
+{
+    if (!table->count)
+        return;
+    size_t i = hash & (table->capacity - 1);
+    __builtin_prefetch(&wf_table_hashes(table)[i]);
+    __builtin_prefetch((const void *)&table->items[i]);
+}
+
 /* Matches a wf_str key with an item whose first member is a wf_str. */
 static inline bool wf_starts_with_key(const void *item, const void *key)
 {
