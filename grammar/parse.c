@@ -6,7 +6,7 @@
 
 enum {
     BYTES_PER_LITERAL_SLOT = 16,
-    MOST_LITERAL_SLOTS = 1 << 11
+    MOST_LITERAL_SLOTS = 1 << 11 /* few enough to stay in the cache */
 };
 
 static bool parse_whole(wf_parser *p, void *start)

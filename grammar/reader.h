@@ -304,6 +304,7 @@ bool wf_op_text_ends(wf_parser *p, uint32_t offset);
 /* The 1 of %name#1, whose '#' is at `mark`. */
 uint32_t wf_read_result_number(wf_parser *p, wf_source_span span, uint32_t mark);
 
+/* Inline, since copying the struct just after a call has filled it stalls on each operand. */
 static inline wf_value_name wf_read_value_name(wf_parser *p, wf_source_span span)
 {
     uint32_t end = span.begin + 1;
