@@ -3,7 +3,7 @@
 
 static bool is_named(const void *alias, const void *name)
 {
-    return wf_str_equal(((const wf_term *)alias)->text, *(const wf_str *)name);
+    return wf_str_equal(wf_text_of(((const wf_term *)alias)), *(const wf_str *)name);
 }
 
 /* Also gives an alias that has been used but not yet defined. */
@@ -18,7 +18,6 @@ static wf_term *find_any(wf_parser *p, wf_str name)
 
 static wf_term *add_alias(wf_parser *p, wf_str name, const wf_term *value)
 {
-    name.data = wf_duplicate(p->module->arena, name.data, name.length);
     wf_term *alias = wf_alias_create(p->module, name, value);
     wf_table_add(p->scratch, &p->aliases, wf_hash(name), alias);
     return alias;
@@ -37,7 +36,7 @@ static _Noreturn void refuse_redefinition(wf_parser *p, wf_source_span span, con
     WF_EACH (const wf_alias_definition, definition, p->module->aliases)
         if (definition->alias == alias)
             wf_prepare_note(p, definition->offset, "first defined here");
-    wf_fail(p, span.begin, "'%.*s' is already defined", WF_STR_ARG(alias->text));
+    wf_fail(p, span.begin, "'%.*s' is already defined", WF_STR_ARG(wf_text_of(alias)));
 }
 
 /* With debug information there is an alias for each op, so the outgrown lists would add up. */
@@ -53,7 +52,7 @@ static void append_definition(weft_module *module, wf_alias_definition definitio
 static wf_term *find_to_define(wf_parser *p, wf_str name)
 {
     if (p->next_awaited < p->awaited_aliases.count &&
-        wf_str_equal(p->awaited_aliases.items[p->next_awaited].alias->text, name))
+        wf_str_equal(wf_text_of(p->awaited_aliases.items[p->next_awaited].alias), name))
         return p->awaited_aliases.items[p->next_awaited++].alias;
     return find_any(p, name);
 }
@@ -114,7 +113,7 @@ void wf_finish_aliases(wf_parser *p)
     WF_EACH (const wf_awaited_alias, awaited, p->awaited_aliases)
         if (!wf_child(awaited->alias, 0))
             wf_fail(p, awaited->offset, "alias '%.*s' is not defined",
-                    WF_STR_ARG(awaited->alias->text));
+                    WF_STR_ARG(wf_text_of(awaited->alias)));
     if (!wf_body(p->module->root)->first)
         return;
     for (size_t i = p->aliases_before_last_op; i < p->module->aliases.count; i++)

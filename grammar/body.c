@@ -196,7 +196,7 @@ static size_t read_extents(wf_str *text, int64_t extents[WF_MAX_RANK])
 static const wf_term *as_tile(wf_parser *p, wf_str name, const wf_term *term)
 {
     int64_t extents[WF_MAX_RANK];
-    wf_str rest = wf_str_slice(term->text, name.length + 1, term->text.length - 1);
+    wf_str rest = wf_str_slice(wf_text_of(term), name.length + 1, wf_text_of(term).length - 1);
     if (read_extents(&rest, extents) != 2 || !wf_str_starts(rest, ",") || !extents[0] ||
         !extents[1])
         return term;

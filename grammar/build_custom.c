@@ -45,7 +45,7 @@ weft_op *wf_read_module(wf_parser *p, const wf_term *symbol, const wf_term *attr
         finish(p, WF_NO_TERMS, WF_NO_TERMS, symbol ? with_name(p, NULL, symbol) : NULL, attributes);
     wf_op_set_syntax(op, symbol);
     if (!wf_body(op))
-        wf_region_append(op->regions[0], wf_block_create(p->module));
+        wf_region_append(wf_region(op, 0), wf_block_create(p->module));
     return op;
 }
 

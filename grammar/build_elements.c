@@ -92,7 +92,8 @@ static void check_hexadecimal(literal *l, int64_t element_bytes)
     if (!valid)
         wf_fail(l->p, begin, "expected \"0x\" and pairs of hexadecimal digits");
     int64_t bytes = (int64_t)text.length / 2 - 1, count = wf_element_count(l->type);
-    bool packed = wf_str_is(wf_resolve(l->scalar)->text, "i1") && bytes == wf_ceil_div(count, 8);
+    bool packed =
+        wf_str_is(wf_text_of(wf_resolve(l->scalar)), "i1") && bytes == wf_ceil_div(count, 8);
     if (bytes != element_bytes && bytes != wf_mul(count, element_bytes) && !packed)
         wf_fail(l->p, begin, "the string has %s byte%s, but %s needs %s", wf_grouped(bytes).text,
                 wf_plural(bytes), wf_spell(l->p->scratch, l->type),

@@ -83,7 +83,7 @@ size_t wf_named_result_count(const wf_parser *p)
 
 static void name_results(wf_parser *p, weft_op *op)
 {
-    weft_value *group = op->results;
+    weft_value *group = wf_result(op, 0);
     for (size_t i = wf_current_scope(p)->base.results; i < p->results.count; i++) {
         const wf_value_name *name = &p->results.items[i];
         uint32_t count = name->numbered ? name->number : 1;
@@ -92,8 +92,7 @@ static void name_results(wf_parser *p, weft_op *op)
             group[j].group_index = j & WF_MAX_GROUP_INDEX;
             group[j].is_grouped = name->numbered;
         }
-        group->name = name->name;
-        wf_define_values(p, group, count);
+        wf_define_values(p, name->name, group, count);
         group += count;
     }
 }
@@ -113,16 +112,15 @@ weft_op *wf_finish_op(wf_parser *p, wf_form form, wf_terms operand_types, wf_ter
     if (p->untyped_results > (size_t)p->length + MOST_RESULTS)
         wf_fail(p, scope->offset, "the ops name more results than the input has bytes");
 
-    weft_op *op = wf_op_allocate(p->module, scope->name, operand_types.count, result_types.count);
-    op->form = form;
+    weft_op *op = wf_op_allocate(scope->name, form, operand_types.count, result_types.count);
     op->offset = scope->offset;
     op->properties = properties;
     op->attributes = attributes;
     for (size_t i = 0; i < operand_types.count; i++)
-        wf_resolve_use(p, &op->operands[i], p->operands.items[base->operands + i],
+        wf_resolve_use(p, wf_use_at(op, i), p->operands.items[base->operands + i],
                        operand_types.items ? operand_types.items[i] : NULL);
     for (size_t i = 0; result_types.items && i < result_types.count; i++)
-        op->results[i].type = result_types.items[i];
+        wf_result(op, i)->type = result_types.items[i];
     if (p->regions.count > base->regions)
         wf_op_set_regions(op, p->regions.items + base->regions, p->regions.count - base->regions);
     if (p->successors.count > base->successors)

@@ -39,7 +39,7 @@ static void check_memref_attr(wf_parser *p, wf_source_span span, const wf_dimens
     if ((strided || map || !is_last) && dimensions->unranked)
         wf_fail(p, span.begin, "an unranked memref cannot have a layout");
     size_t rank = dimensions->sizes.count;
-    size_t given = strided ? strided->ints.count - 1 : map ? wf_affine_map_of(map).dims : rank;
+    size_t given = strided ? strided->int_count - 1 : map ? wf_affine_map_of(map).dims : rank;
     if (given != rank)
         wf_fail(p, span.begin, "the memref has rank %zu, but its layout has rank %zu", rank, given);
 }
@@ -120,8 +120,8 @@ void wf_check_integer(wf_parser *p, uint32_t offset, wf_str text, const wf_term 
                 wf_spell(p->scratch, type));
     if (type && !integer && !real && !wf_as(type, WF_INDEX_TYPE))
         wf_fail(p, offset, "an integer cannot have type %s", wf_spell(p->scratch, type));
-    int64_t width = integer || real ? wf_resolve(type)->ints.items[0] : 64;
-    int64_t sign = integer ? integer->ints.items[1] : WF_SIGNLESS;
+    int64_t width = integer || real ? wf_int_at(wf_resolve(type), 0) : 64;
+    int64_t sign = integer ? wf_int_at(integer, 1) : WF_SIGNLESS;
     uint64_t magnitude;
     bool fits = wf_parse_unsigned(wf_str_slice(text, negative, text.length), &magnitude);
     if (width > 64) {
@@ -166,9 +166,9 @@ const wf_term *wf_add_type(wf_parser *p, wf_source_span span, const wf_term *att
     if (!type)
         return attr;
     size_t raw = p->raw.length, terms = p->terms.count;
-    wf_put_str(&p->raw, attr->text);
+    wf_put_str(&p->raw, wf_text_of(attr));
     wf_put(&p->raw, " : ");
-    WF_EACH (const wf_term *const, child, attr->children)
+    WF_EACH (const wf_term *const, child, wf_children(attr))
         wf_push_term(p, *child);
     wf_put_hole(p, type);
     return wf_check_depth(p, span, wf_take_raw(p, WF_DIALECT_ATTR, WF_NO_INTS, raw, terms));
@@ -223,7 +223,7 @@ const wf_term *wf_read_dictionary(wf_parser *p, wf_source_span span, size_t coun
     size_t known_terms = p->module->term_count;
     const wf_term *dictionary = wf_read_entries(p, span, count);
     /* Braces that start with "key =" are no region, so the scanner may recall them anywhere. */
-    bool unmistakable = count && wf_child(dictionary, 0)->children.count;
+    bool unmistakable = count && wf_child(dictionary, 0)->child_count;
     bool recurs = dictionary->id < known_terms;
     return unmistakable && recurs ? wf_remember(p, span, dictionary) : dictionary;
 }
@@ -233,7 +233,7 @@ void wf_read_array_element(wf_parser *p, const wf_term *type, wf_source_span spa
     wf_str text = number_text(p, span);
     bool is_bool = wf_is_letter(text.data[0]), is_float = wf_str_find(text, ".") < text.length;
     const wf_term *integer = wf_as(type, WF_INTEGER_TYPE);
-    if (is_bool ? !integer || integer->ints.items[0] != 1 : is_float && integer)
+    if (is_bool ? !integer || wf_int_at(integer, 0) != 1 : is_float && integer)
         wf_fail(p, span.begin, "this is not a value of type %s", wf_spell(p->scratch, type));
     uint64_t bits = text.data[0] == 't';
     int64_t value = 0;
@@ -295,5 +295,5 @@ const wf_term *wf_read_location(wf_parser *p, wf_source_span span, const wf_term
     if (place->kind != WF_LOCATION)
         return wf_check_depth(p, span,
                               wf_term_list(p->module, WF_LOCATION, "", WF_TERMS(place), ""));
-    return place->children.count ? place : wf_remember(p, span, place);
+    return place->child_count ? place : wf_remember(p, span, place);
 }

@@ -203,7 +203,9 @@ static void add_property(wf_parser *p, reading *r, const char *key, const wf_ter
     const wf_term *entry = wf_entry(p->module, key, value);
     WF_PUSH(p->scratch, r->entries, entry);
     const wf_term **place = &WF_LAST(r->entries);
-    for (; place > r->entries.items && strcmp(place[-1]->text.data, entry->text.data) > 0; place--)
+    for (;
+         place > r->entries.items && strcmp(wf_text_of(place[-1]).data, wf_text_of(entry).data) > 0;
+         place--)
         place[0] = place[-1];
     *place = entry;
 }
@@ -261,7 +263,7 @@ static void read_braces(wf_parser *p, reading *r)
     r->at--;
     wf_scan_bracketed(p, &r->at, true);
     r->syntax = wf_take_raw(p, WF_TEXT, WF_NO_INTS, raw, terms);
-    if (memchr(r->syntax->text.data, '%', r->syntax->text.length))
+    if (memchr(wf_text_of(r->syntax).data, '%', wf_text_of(r->syntax).length))
         wf_fail(p, r->at, "these braces cannot mention a value");
 }
 

@@ -339,11 +339,10 @@ static void bind_names(wf_parser *p, opaque *op)
             continue;
         mention->is_operand &= mention->was_defined;
         weft_value *value = wf_value_create(p->module);
-        value->name = mention->name.name;
         value->offset = mention->name.offset;
         value->bound = true;
         WF_PUSH(p->scratch, p->bindings, value);
-        wf_define_values(p, value, 1);
+        wf_define_values(p, mention->name.name, value, 1);
     }
 }
 
@@ -409,7 +408,8 @@ void wf_begin_opaque(wf_parser *p, wf_source_span name)
     wf_scope *scope = wf_current_scope(p);
     if (scope->name->code != WF_OP_OTHER) {
         /* "return" or "call", but of the dialect of the op around it. */
-        wf_op_name other = {.full = scope->name->spelled.data,
+        wf_op_name other = {.module = p->module,
+                            .full = scope->name->spelled.data,
                             .spelled = scope->name->spelled,
                             .descriptor = wf_unknown_op()};
         scope->name = wf_duplicate(p->module->arena, &other, sizeof other);
@@ -451,6 +451,6 @@ weft_op *wf_end_opaque(wf_parser *p)
                                (wf_terms){NULL, wf_named_result_count(p)}, NULL, NULL);
     wf_op_set_syntax(op, syntax);
     for (size_t i = scope->base.bindings; i < bindings_end; i++)
-        p->bindings.items[i]->op = op;
+        wf_as_argument(p->bindings.items[i])->binder = op;
     return op;
 }

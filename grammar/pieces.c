@@ -127,7 +127,7 @@ static const wf_term *read_plain_literal(wf_parser *p, wf_str text)
 {
     uint32_t hash = wf_hash(text);
     wf_recent_literal *recent = &p->recent_literals[hash % p->literal_slots];
-    if (recent->hash == hash && wf_str_equal(recent->term->text, text))
+    if (recent->hash == hash && wf_str_equal(wf_text_of(recent->term), text))
         return recent->term;
     int64_t value = 0;
     bool is_integer = text.data[0] != '"';

@@ -336,7 +336,7 @@ const wf_term *wf_type_of_name(wf_parser *p, wf_value_name name);
 /* Whether the text of the opaque op being read has bound this name. */
 bool wf_is_own_binding(wf_parser *p, wf_str name);
 /* Names `count` results, or one argument or binding. */
-void wf_define_values(wf_parser *p, weft_value *first, size_t count);
+void wf_define_values(wf_parser *p, wf_str name, weft_value *first, size_t count);
 /* Ends the names that the current op's text bound. */
 void wf_drop_bindings(wf_parser *p);
 /* Links the use now or, for a forward reference, when the name is defined. */

@@ -8,7 +8,8 @@ typedef struct definition {
 } definition;
 
 typedef struct name_entry {
-    wf_str name; /* the module's copy, which all values of this name share */
+    wf_str name;
+    const wf_str *kept; /* the module's copy, which all values of this name share */
     definition now;
     size_t newest_forward; /* 1 + its index, or 0 */
 } name_entry;
@@ -46,7 +47,8 @@ static name_entry *entry_of(wf_parser *p, wf_str name)
     name_entry *entry = wf_table_find(&p->values, hash, wf_starts_with_key, &name);
     if (!entry) {
         entry = WF_NEW(p->scratch, name_entry);
-        entry->name = (wf_str){wf_duplicate(p->module->arena, name.data, name.length), name.length};
+        entry->kept = wf_keep_name(p->module, name);
+        entry->name = entry->kept ? *entry->kept : name;
         wf_table_add(p->scratch, &p->values, hash, entry);
     }
     return entry;
@@ -111,16 +113,16 @@ void wf_resolve_use(wf_parser *p, wf_use *use, wf_value_name name, const wf_term
     entry->newest_forward = p->forwards.count;
 }
 
-void wf_define_values(wf_parser *p, weft_value *first, size_t count)
+void wf_define_values(wf_parser *p, wf_str name, weft_value *first, size_t count)
 {
     const wf_scope *scope = wf_current_scope(p);
-    name_entry *entry = entry_of(p, first->name);
+    name_entry *entry = entry_of(p, name);
     if (entry->now.values && entry->now.depth >= scope->unique_from && !first->bound) {
         wf_prepare_note(p, entry->now.values->offset, "first defined here");
-        wf_fail(p, first->offset, "'%%%.*s' is already defined", WF_STR_ARG(first->name));
+        wf_fail(p, first->offset, "'%%%.*s' is already defined", WF_STR_ARG(name));
     }
     for (size_t i = 0; i < count; i++)
-        first[i].name = entry->name;
+        first[i].name = entry->kept;
     WF_PUSH(p->scratch, p->shadowed, (shadowed){entry, entry->now});
     entry->now = (definition){first, count, p->scopes.count};
     while (!first->bound && entry->newest_forward > scope->forward_base) {
@@ -169,9 +171,9 @@ void wf_add_arguments(wf_parser *p, weft_block *block, size_t base)
     for (size_t i = base; i < p->arguments.count; i++) {
         const wf_argument *argument = &p->arguments.items[i];
         weft_value *value = wf_block_add_argument(block, argument->type);
-        value->name = argument->name.name;
+        value->name = entry_of(p, argument->name.name)->kept;
         value->offset = argument->name.offset;
-        *wf_argument_location(value) = argument->location;
+        wf_as_argument(value)->location = argument->location;
     }
     p->arguments.count = base;
 }
@@ -183,7 +185,7 @@ static void enter_block(wf_parser *p, weft_block *block, size_t argument_base)
     scope->block = block;
     wf_add_arguments(p, block, argument_base);
     WF_EACH (weft_value *, argument, block->arguments)
-        wf_define_values(p, *argument, 1);
+        wf_define_values(p, wf_name_of(*argument), *argument, 1);
 }
 
 void wf_start_block(wf_parser *p, wf_source_span name)
@@ -294,7 +296,7 @@ void wf_open_file(wf_parser *p)
 {
     weft_op *root = p->module->root;
     push_scope(p,
-               (wf_scope){.region = root->regions[0],
+               (wf_scope){.region = wf_region(root, 0),
                           .block = wf_body(root),
                           .visible_from = 1,
                           .unique_from = 1},

@@ -34,7 +34,7 @@ static size_t drop_from_arguments(weft_op *func)
 {
     const weft_block *entry = wf_body(func);
     size_t dropped = 0;
-    wf_arena *arena = wf_scratch_open(wf_module_heap(func->module));
+    wf_arena *arena = wf_scratch_open(wf_module_heap(wf_module_of(func)));
     wf_l1_range *ranges = WF_NEW_ARRAY(arena, wf_l1_range, entry->arguments.count);
     for (size_t i = 0; i < entry->arguments.count; i++) {
         const weft_value *argument = entry->arguments.items[i];
@@ -51,7 +51,7 @@ size_t wf_drop_addresses(weft_op *func)
 {
     size_t dropped = drop_from_arguments(func);
     for (weft_op *op = func; op; op = wf_next_in_function(op, func))
-        if (wf_code(op) == WF_OP_ALLOC && is_unpinned(op->results)) {
+        if (wf_code(op) == WF_OP_ALLOC && is_unpinned(wf_result(op, 0))) {
             wf_set_alloc_range(op, WF_NO_L1_RANGE);
             dropped++;
         }

@@ -156,7 +156,7 @@ static void erase_waits(weft_op *func)
 static bool try_function(const wf_buffers *buffers, wf_carried *carried, const wf_device *device,
                          weft_op *func, bool drains, bool explain)
 {
-    wf_arena *arena = wf_scratch_open(wf_module_heap(func->module));
+    wf_arena *arena = wf_scratch_open(wf_module_heap(wf_module_of(func)));
     inserter n = {arena,
                   wf_flow_of(arena, buffers, carried, func, device->dma_depth),
                   .awaited = {.arena = arena},

@@ -31,7 +31,8 @@ static bool has_addresses(const weft_op *func)
         if (wf_given_address(*argument, WF_UNKNOWN) != WF_UNKNOWN)
             return true;
     for (const weft_op *op = func; op; op = wf_next_in_function(op, func))
-        if (wf_code(op) == WF_OP_ALLOC && wf_given_address(op->results, WF_UNKNOWN) != WF_UNKNOWN)
+        if (wf_code(op) == WF_OP_ALLOC &&
+            wf_given_address(wf_result(op, 0), WF_UNKNOWN) != WF_UNKNOWN)
             return true;
     return false;
 }
@@ -54,7 +55,7 @@ static bool sort_function(retargeter *r, weft_op *func)
     if (!new)
         return false;
     /* The flag may be there because weft cannot read the file's own description. */
-    wf_held ignored = {.reporter = &func->module->context->reporter, .arena = r->run->arena};
+    wf_held ignored = {.reporter = &wf_module_of(func)->context->reporter, .arena = r->run->arena};
     r->func = func;
     bool is_known = wf_hold(&ignored, read_old_device, r);
     if (is_known && wf_device_equal(r->old, new))

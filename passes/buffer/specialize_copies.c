@@ -158,7 +158,7 @@ static void put_transfer(wf_text *text, const wf_transfer *transfer)
 
 static void remark(const specializer *s, const piece *p)
 {
-    if (!wf_wants_remarks(p->copy->module))
+    if (!wf_wants_remarks(wf_module_of(p->copy)))
         return;
     wf_text text = {.arena = s->arena};
     if (wf_code(p->copy) != WF_OP_COPY_REGION)

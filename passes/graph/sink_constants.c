@@ -12,16 +12,16 @@
 
 static bool is_constant(wf_op_table *table, const weft_op *op)
 {
-    return !op->operand_count && !op->region_count && op->result_count == 1 &&
-           wf_is_tensor(op->results[0].type) && wf_op_row_of(table, op)->constant;
+    return !op->operand_count && !wf_region_count(op) && op->result_count == 1 &&
+           wf_is_tensor(wf_result(op, 0)->type) && wf_op_row_of(table, op)->constant;
 }
 
 /* The first op of the constant's block that uses it or holds a use of it, or NULL. */
 static weft_op *first_user(const weft_op *constant)
 {
     weft_op *first = NULL;
-    WF_EACH_USE (use, &constant->results[0]) {
-        weft_op *user = wf_ancestor_in(use->op, constant->block);
+    WF_EACH_USE (use, wf_result(constant, 0)) {
+        weft_op *user = wf_ancestor_in(wf_user(use), constant->block);
         if (user && (!first || user->position < first->position))
             first = user;
     }
@@ -46,9 +46,9 @@ static void sink_in(wf_arena *arena, wf_op_table *table, weft_op *func)
         if (!user)
             continue;
         wf_op_move(constant, wf_before(user));
-        if (user != anchors[i] && wf_wants_remarks(func->module))
+        if (user != anchors[i] && wf_wants_remarks(wf_module_of(func)))
             wf_op_remark(constant, "%s is made just before its first use, on line %u",
-                         wf_spell_value(arena, &constant->results[0]), wf_op_line(user));
+                         wf_spell_value(arena, wf_result(constant, 0)), wf_op_line(user));
     }
 }
 

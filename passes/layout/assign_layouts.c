@@ -74,7 +74,7 @@ static const wf_term *in_l1(assigner *a, const wf_term *tensor)
  * attributes. The recursion is bounded by WF_MAX_TERM_DEPTH. */
 static const wf_term *in_dram(assigner *a, const wf_term *term)
 {
-    if (!term || !term->children.count || term->kind == WF_DICTIONARY || term->kind == WF_LOCATION)
+    if (!term || !term->child_count || term->kind == WF_DICTIONARY || term->kind == WF_LOCATION)
         return term;
     void **slot = wf_map_slot(&a->in_dram, WF_KEY(term->id));
     if (*slot)
@@ -83,11 +83,11 @@ static const wf_term *in_dram(assigner *a, const wf_term *term)
     if (term->kind == WF_TENSOR_TYPE) {
         changed = with_layout(a, term, WF_SPACE_DRAM, true);
     } else {
-        size_t count = term->children.count;
+        size_t count = term->child_count;
         const wf_term **children = WF_NEW_ARRAY(a->in_dram.arena, const wf_term *, count);
         for (size_t i = 0; i < count; i++)
-            children[i] = in_dram(a, term->children.items[i]);
-        if (memcmp(children, term->children.items, count * sizeof(wf_term *)) != 0)
+            children[i] = in_dram(a, term->children[i]);
+        if (memcmp(children, term->children, count * sizeof(wf_term *)) != 0)
             changed = term->kind == WF_ALIAS ? children[0] : wf_term_with_children(term, children);
     }
     *slot = (void *)changed;
@@ -103,9 +103,10 @@ static const wf_slab *home_of(const assigner *a, const wf_tensor *tensor)
 static const wf_tensor *result_for(const wf_graph *graph, const wf_tensor *empty)
 {
     const wf_use *use = empty->value->uses;
-    size_t from_end = use ? use->op->operand_count - (size_t)(use - use->op->operands) : 0;
-    return use && from_end <= use->op->result_count
-               ? wf_tensor_of(graph, &use->op->results[use->op->result_count - from_end])
+    size_t from_end =
+        use ? wf_user(use)->operand_count - (size_t)(use - wf_use_at(wf_user(use), 0)) : 0;
+    return use && from_end <= wf_user(use)->result_count
+               ? wf_tensor_of(graph, wf_result(wf_user(use), wf_user(use)->result_count - from_end))
                : NULL;
 }
 
@@ -126,7 +127,7 @@ static void retype_op(assigner *a, const wf_graph *graph, weft_op *op)
         WF_EACH (weft_value *, argument, block->arguments)
             retype(a, graph, *argument);
     for (size_t i = 0; i < op->result_count; i++)
-        retype(a, graph, &op->results[i]);
+        retype(a, graph, wf_result(op, i));
     for (size_t i = 0; i < op->operand_count; i++)
         if (wf_operand(op, i)->bound &&
             in_dram(a, wf_operand_type(op, i)) != wf_operand_type(op, i))
@@ -147,7 +148,7 @@ static void retype_tree(assigner *a, const wf_graph *graph, weft_op *top)
 
 static void retype_signature(assigner *a, const wf_graph *graph, weft_op *func)
 {
-    const weft_block *declared = func->regions[0]->declared;
+    const weft_block *declared = wf_region(func, 0)->declared;
     for (size_t i = 0; declared && i < declared->arguments.count; i++)
         retype(a, NULL, declared->arguments.items[i]);
     retype_op(a, graph, func);
@@ -192,7 +193,7 @@ static void remark_on(wf_arena *arena, const weft_value *value, const char *verd
 {
     weft_module *module = wf_value_block(value)->module;
     wf_report(&module->context->reporter, WEFT_SEVERITY_REMARK, module->source,
-              value->op ? value->op->offset : value->offset, "%s %s: %s",
+              wf_value_op(value) ? wf_value_op(value)->offset : value->offset, "%s %s: %s",
               wf_spell_value(arena, value), verdict, why);
 }
 
@@ -247,7 +248,7 @@ static bool assign(void *user, wf_graph *graph)
     wf_freedom freedom = {.places = a->allows_l1, .reuses = given[FOR_LOWERING].number != 0};
     a->plan = wf_plan_that_packs(wf_planner_of(wf_kernels_of(graph, false), freedom),
                                  wf_tensor_budget(&given[BUDGET], graph));
-    for (size_t i = 0; wf_wants_remarks(graph->func->module) && i < graph->tensors.count; i++)
+    for (size_t i = 0; wf_wants_remarks(wf_module_of(graph->func)) && i < graph->tensors.count; i++)
         explain(a, graph, graph->tensors.items[i]);
     use_device(a, graph->device);
     retype_signature(a, graph, graph->func);
@@ -268,7 +269,7 @@ static bool calls_on_tensors(const weft_module *module)
             if (wf_may_mention_tensor(wf_operand_type(op, i)))
                 return true;
         for (size_t i = 0; i < op->result_count; i++)
-            if (wf_may_mention_tensor(op->results[i].type))
+            if (wf_may_mention_tensor(wf_result(op, i)->type))
                 return true;
     }
     return false;
@@ -297,9 +298,9 @@ static bool assign_across_calls(assigner *a)
 static bool is_read_row_major(assigner *a, const weft_value *value)
 {
     WF_EACH_USE (use, value) {
-        const wf_op_row *row = wf_op_row_of(&a->pass.table, use->op);
-        if (use->op->form != WF_FORM_GENERIC ||
-            !wf_has_operand(row->row_major, (size_t)(use - use->op->operands)))
+        const wf_op_row *row = wf_op_row_of(&a->pass.table, wf_user(use));
+        if (wf_user(use)->form != WF_FORM_GENERIC ||
+            !wf_has_operand(row->row_major, (size_t)(use - wf_use_at(wf_user(use), 0))))
             return false;
     }
     return value->uses && wf_is_tensor(value->type);

@@ -85,7 +85,7 @@ static wf_str unused_name(state *s, const wf_term *alias, family *kin)
     wf_str name;
     do
         name = wf_str_of(
-            wf_format(s->module->arena, "%.*s_%zu", WF_STR_ARG(alias->text), ++kin->suffix));
+            wf_format(s->module->arena, "%.*s_%zu", WF_STR_ARG(wf_text_of(alias)), ++kin->suffix));
     while (wf_map_get(&s->names, name));
     wf_map_add(&s->names, name, alias);
     return name;
@@ -98,8 +98,8 @@ static const wf_term *variant_of(state *s, const wf_term *alias, const wf_term *
     if (!*slot) {
         family *kin = family_of(s, alias);
         bool takes_over = !kin->needed && !kin->variants.count;
-        *slot = wf_alias_create(s->module, takes_over ? alias->text : unused_name(s, alias, kin),
-                                layout);
+        *slot = wf_alias_create(
+            s->module, takes_over ? wf_text_of(alias) : unused_name(s, alias, kin), layout);
         WF_PUSH(s->arena, kin->variants, *slot);
     }
     return *slot;
@@ -125,7 +125,7 @@ static void define_variants(state *s)
 static void split_aliases(state *s)
 {
     WF_EACH (const wf_alias_definition, definition, s->module->aliases)
-        *wf_map_slot(&s->names, definition->alias->text) = s;
+        *wf_map_slot(&s->names, wf_text_of(definition->alias)) = s;
     WF_EACH (const wf_term *, alias, s->uses.bare)
         family_of(s, *alias)->needed = true;
     WF_EACH (change, c, s->changes)
@@ -136,8 +136,8 @@ static void split_aliases(state *s)
 
 static void explain(const state *s, const change *c)
 {
-    bool renamed =
-        c->layout->kind == WF_ALIAS && !wf_str_equal(c->layout->text, c->use->layout->text);
+    bool renamed = c->layout->kind == WF_ALIAS &&
+                   !wf_str_equal(wf_text_of(c->layout), wf_text_of(c->use->layout));
     const char *alias =
         renamed ? wf_format(s->arena, "; it becomes %s", wf_spell(s->arena, c->layout)) : "";
     wf_layout_use_report(&s->uses, c->use, WEFT_SEVERITY_REMARK, "%s%s", c->remark, alias);
@@ -148,7 +148,7 @@ static void explain(const state *s, const change *c)
 static size_t change_signature(state *s, const change *first, const change *end)
 {
     const wf_layout_use *use = first->use;
-    wf_terms old = wf_resolve(wf_attr(use->op, use->list))->children;
+    wf_terms old = wf_children(wf_resolve(wf_attr(use->op, use->list)));
     const wf_term **dictionaries = wf_duplicate(s->arena, old.items, old.count * sizeof(wf_term *));
     const change *c = first;
     for (; c < end && c->use->op == use->op && c->use->list == use->list; c++)
@@ -162,7 +162,7 @@ static wf_str tensor_key(state *s, const wf_term *tensor)
 {
     s->key.length = 0;
     wf_put_bytes(&s->key, &wf_tensor_encoding(tensor)->id, sizeof tensor->id);
-    wf_put_bytes(&s->key, tensor->ints.items, tensor->ints.count * sizeof(int64_t));
+    wf_put_bytes(&s->key, wf_ints_of(tensor).items, tensor->int_count * sizeof(int64_t));
     return wf_text_str(&s->key);
 }
 

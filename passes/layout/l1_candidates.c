@@ -43,7 +43,7 @@ static wf_tensor_life *operand_of(const finder *f, const weft_op *op, size_t ind
 
 static wf_tensor_life *result_of(const finder *f, const weft_op *op, size_t index)
 {
-    return index < op->result_count ? wf_life_of(f->lifetimes, &op->results[index]) : NULL;
+    return index < op->result_count ? wf_life_of(f->lifetimes, wf_result(op, index)) : NULL;
 }
 
 static const char *own_reason(const finder *f, const weft_value *value)
@@ -61,11 +61,11 @@ static const char *own_reason(const finder *f, const weft_value *value)
         return "its layout is not interleaved";
     if (layout.grid.count != 2 || !wf_has_usual_collapse(value->type))
         return "its map or its grid is not the usual one";
-    if (!value->op || value->op->block != body || body->next)
+    if (!wf_value_op(value) || wf_value_op(value)->block != body || body->next)
         return "it is within control flow";
     if (wf_l1_bytes(value->type, NULL, f->lifetimes->device) == WF_UNKNOWN)
         return "its size is not known";
-    const wf_term *config = wf_ttnn_memory_config(value->op, WF_CONFIG_OF_RESULTS);
+    const wf_term *config = wf_ttnn_memory_config(wf_value_op(value), WF_CONFIG_OF_RESULTS);
     if (config && !wf_config_for_layout(f->arena, config, &layout))
         return "weft cannot read its op's memory_config";
     return NULL;
@@ -129,7 +129,7 @@ static bool has_one_reader(const weft_value *value)
 {
     size_t readers = 0;
     for (const wf_use *use = value->uses; use && readers < 2; use = use->next)
-        readers += !wf_ttnn_is_deallocate(use->op);
+        readers += !wf_ttnn_is_deallocate(wf_user(use));
     return readers == 1;
 }
 
@@ -138,19 +138,19 @@ static bool has_one_reader(const weft_value *value)
 static weft_op *preparer_of(const finder *f, const wf_tensor_life *weights)
 {
     const weft_value *value = weights->value;
-    if (!value->op || !has_one_reader(value))
+    if (!wf_value_op(value) || !has_one_reader(value))
         return NULL;
     const wf_function_usage *callee = f->usage->at[weights->made_at].callee;
     if (callee) {
         const weft_op *end = wf_body(callee->lifetimes.func)->last;
-        if (!wf_is_cached_call(value->op) || callee->call_count != 1 ||
+        if (!wf_is_cached_call(wf_value_op(value)) || callee->call_count != 1 ||
             wf_code(end) != WF_OP_RETURN || value->index >= end->operand_count)
             return NULL;
         value = wf_operand(end, value->index);
     }
-    bool prepares = value->op && has_one_reader(value) &&
-                    wf_ttnn_memory_config(value->op, WF_CONFIG_OF_CONVOLUTION_INPUT);
-    return prepares ? value->op : NULL;
+    bool prepares = wf_value_op(value) && has_one_reader(value) &&
+                    wf_ttnn_memory_config(wf_value_op(value), WF_CONFIG_OF_CONVOLUTION_INPUT);
+    return prepares ? wf_value_op(value) : NULL;
 }
 
 /* Weights on the device were laid out for one placement of the convolution's input, so the input

@@ -110,9 +110,9 @@ static wf_knapsack_item item_for(const placement *p, size_t index)
     swap_types(p, group);
     WF_EACH (wf_tensor_life *, member, group->members) {
         const weft_value *value = (*member)->value;
-        item.gain = wf_add_saturating(item.gain, cycles_saved(p, value->op, index));
+        item.gain = wf_add_saturating(item.gain, cycles_saved(p, wf_value_op(value), index));
         WF_EACH_USE (use, value)
-            item.gain = wf_add_saturating(item.gain, cycles_saved(p, use->op, index));
+            item.gain = wf_add_saturating(item.gain, cycles_saved(p, wf_user(use), index));
     }
     swap_types(p, group);
     return item;
@@ -124,7 +124,7 @@ static bool works_on_host(const weft_op *call)
         if (wf_tensor_space(wf_operand(call, i)->type) != WF_SPACE_HOST)
             return false;
     for (size_t i = 0; i < call->result_count; i++)
-        if (wf_tensor_space(call->results[i].type) != WF_SPACE_HOST)
+        if (wf_tensor_space(wf_result(call, i)->type) != WF_SPACE_HOST)
             return false;
     return call->operand_count + call->result_count > 0;
 }
@@ -161,7 +161,7 @@ static void explain(const placement *p, const wf_tensor_group *group, const wf_k
     wf_arena *arena = p->o->arena;
     WF_EACH (wf_tensor_life *, member, group->members) {
         const weft_value *value = (*member)->value;
-        if (!value->op || (*member)->allocation->space != WF_SPACE_DRAM)
+        if (!wf_value_op(value) || (*member)->allocation->space != WF_SPACE_DRAM)
             continue;
         const char *name = wf_spell_value(arena, value);
         const char *reason = p->candidates.reasons[(*member)->index];
@@ -169,21 +169,22 @@ static void explain(const placement *p, const wf_tensor_group *group, const wf_k
         const char *together =
             group->members.count > 1 ? ", together with the tensors that must lie like it" : "";
         if (reason)
-            wf_op_remark(value->op, "%s stays in DRAM: %s", name, reason);
+            wf_op_remark(wf_value_op(value), "%s stays in DRAM: %s", name, reason);
         else if (other)
-            wf_op_remark(value->op, "%s stays in DRAM: it %s %s, which cannot move: %s", name,
+            wf_op_remark(wf_value_op(value), "%s stays in DRAM: it %s %s, which cannot move: %s",
+                         name,
                          other->allocation == (*member)->allocation ? "shares its memory with"
                                                                     : "must be placed like",
                          wf_spell_value(arena, other->value), p->candidates.reasons[other->index]);
         else if (item->chosen)
             wf_op_remark(
-                value->op,
+                wf_value_op(value),
                 "%s moves to L1: on its own, that saves %s cycle%s and takes %s B on each core%s",
                 name, wf_grouped(item->gain).text, wf_plural(item->gain),
                 wf_grouped(item->bytes).text, together);
         else
             wf_op_remark(
-                value->op,
+                wf_value_op(value),
                 "%s stays in DRAM: only %s B on each core are free for as long as it lives, "
                 "and it needs %s B%s",
                 name, wf_grouped(item->room).text, wf_grouped(item->bytes).text, together);
@@ -219,7 +220,7 @@ static void update_preparers(const placement *p)
 static bool is_returned(const weft_value *value)
 {
     WF_EACH_USE (use, value)
-        if (wf_code(use->op) == WF_OP_RETURN)
+        if (wf_code(wf_user(use)) == WF_OP_RETURN)
             return true;
     return false;
 }
@@ -237,7 +238,7 @@ static void add_deallocations(const placement *p)
     }
     for (size_t i = l->tensors.count; i-- > 0;) {
         wf_tensor_life *life = l->tensors.items[i];
-        const weft_op *maker = life->value->op;
+        const weft_op *maker = wf_value_op(life->value);
         bool was_implicit = !l->deallocates && life->allocation->space == WF_SPACE_L1 && maker &&
                             maker->block == body && !wf_is_cached_call(maker);
         if (life->deallocate || !(p->has_moved[i] || was_implicit) || is_returned(life->value))
@@ -274,7 +275,7 @@ static void remove_idle_copies(const placement *p)
         if (!op->block || !wf_ttnn_only_moves(op))
             continue;
         wf_tensor_life *from = wf_life_of(p->lifetimes, wf_operand(op, 0));
-        const wf_tensor_life *to = wf_life_of(p->lifetimes, op->results);
+        const wf_tensor_life *to = wf_life_of(p->lifetimes, wf_result(op, 0));
         if (!from || !to || !(p->has_moved[from->index] || p->has_moved[to->index]) ||
             !wf_same(from->value->type, to->value->type))
             continue;

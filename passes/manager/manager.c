@@ -22,10 +22,10 @@ static weft_op *top_module(const weft_module *module)
 static bool matches(const wf_anchor *anchor, const weft_op *op)
 {
     if (strcmp(anchor->name, "any") == 0)
-        return op->region_count > 0;
+        return wf_region_count(op) > 0;
     bool implied = wf_code(op) == WF_OP_FILE;
     return strcmp(anchor->name,
-                  (implied ? wf_op_name_of(op->module, WF_OP_MODULE) : op->name)->full) == 0;
+                  (implied ? wf_op_name_of(wf_module_of(op), WF_OP_MODULE) : op->name)->full) == 0;
 }
 
 /* A mistyped anchor would otherwise turn its passes off in silence. */

@@ -89,7 +89,8 @@ static void report_no_fit(const wf_plan *least, int64_t l1_bytes)
         if (!bytes[largest])
             break;
         const weft_value *value = kernels->sets.items[largest]->first->value;
-        wf_note_at(func->module, value->op ? value->op->offset : value->offset, "%s takes %s B",
+        wf_note_at(wf_module_of(func),
+                   wf_value_op(value) ? wf_value_op(value)->offset : value->offset, "%s takes %s B",
                    wf_spell_value(least->arena, value), wf_grouped(bytes[largest]).text);
         bytes[largest] = 0;
     }
@@ -152,11 +153,11 @@ static void leave_figures(const driver *d, const wf_plan *plan)
 {
     const weft_op *func = plan->planner->kernels->graph->func;
     wf_plan_summary *summary = wf_summarize_plan(plan);
-    wf_plan_list points = wf_wants_sweep(func->module) && !is_set_up(d, func)
+    wf_plan_list points = wf_wants_sweep(wf_module_of(func)) && !is_set_up(d, func)
                               ? wf_sweep_plans(plan->planner, d->planning->effort)
                               : (wf_plan_list){0};
     WF_EACH (wf_plan *, point, points)
-        WF_PUSH(func->module->arena, summary->sweep,
+        WF_PUSH(wf_module_of(func)->arena, summary->sweep,
                 (wf_sweep_point){(*point)->l1_end, (*point)->cycles, (*point)->dram_bytes});
     if (plan->l1_end != WF_UNKNOWN)
         wf_set_baseline(func, (wf_baseline){wf_serial_cycles(plan), WF_UNKNOWN});

@@ -12,14 +12,14 @@ static void mark(bool *used, const wf_term *term)
     if (!term || used[term->id])
         return;
     used[term->id] = true;
-    for (size_t i = 0; i < term->children.count; i++)
-        mark(used, term->children.items[i]);
+    for (size_t i = 0; i < term->child_count; i++)
+        mark(used, term->children[i]);
 }
 
 static void strip_arguments(bool *used, weft_block *block)
 {
     WF_EACH (weft_value *, argument, block->arguments) {
-        *wf_argument_location(*argument) = NULL;
+        wf_as_argument(*argument)->location = NULL;
         mark(used, (*argument)->type);
     }
 }
@@ -29,7 +29,7 @@ static const wf_term *strip_syntax(wf_arena *arena, const wf_term *syntax)
 {
     wf_term_vec pieces = {0};
     bool changed = false;
-    WF_EACH (const wf_term *const, piece, syntax->children) {
+    WF_EACH (const wf_term *const, piece, wf_children(syntax)) {
         bool drop = (*piece)->kind == WF_LOCATION;
         WF_PUSH(arena, pieces, drop ? wf_term_leaf(syntax->module, WF_TEXT, WF_STR("")) : *piece);
         changed |= drop;
@@ -46,10 +46,10 @@ static void strip_op(bool *used, weft_op *op)
     for (size_t i = 0; i < op->operand_count; i++)
         mark(used, wf_operand_type(op, i));
     for (size_t i = 0; i < op->result_count; i++)
-        mark(used, op->results[i].type);
-    for (size_t i = 0; i < op->region_count; i++)
-        if (op->regions[i]->declared)
-            strip_arguments(used, op->regions[i]->declared);
+        mark(used, wf_result(op, i)->type);
+    for (size_t i = 0; i < wf_region_count(op); i++)
+        if (wf_region(op, i)->declared)
+            strip_arguments(used, wf_region(op, i)->declared);
     WF_EACH_CHILD_BLOCK (block, op)
         strip_arguments(used, block);
 }

@@ -39,7 +39,7 @@ static void call_body(wf_arena *arena, weft_op *compute, const weft_op *body)
         for (size_t i = 0; i < call->result_count; i++) {
             weft_value *out = wf_operand(compute, inputs.count + i);
             if (is_input(compute, out) == overwrites)
-                wf_emit_materialize(b, &call->results[i], out);
+                wf_emit_materialize(b, wf_result(call, i), out);
         }
 }
 
@@ -65,7 +65,7 @@ static void call_declared(kernels *k, weft_op *compute, const weft_op *body)
         WF_PUSH(arena, operands, wf_operand(compute, i));
         WF_PUSH(arena, types, wf_operand_type(compute, i));
     }
-    const wf_term *type = wf_function_type(compute->module, WF_TERMS_OF(types), WF_NO_TERMS);
+    const wf_term *type = wf_function_type(wf_module_of(compute), WF_TERMS_OF(types), WF_NO_TERMS);
     const wf_term *description = wf_kernel_description(compute);
     const void *key[] = {body, wf_canonical(type), wf_canonical(description)};
     void **slot = wf_map_slot(&k->declarations, WF_KEY(key));

@@ -46,12 +46,12 @@ static weft_value *slot_of(const wf_dma_queue *queue, wf_builder b, weft_value *
 static weft_value *start_helper(const wf_lowering *l, wf_str name, size_t result_count,
                                 wf_builder *b)
 {
-    const wf_term *index = wf_index_type(l->scope->module);
+    const wf_term *index = wf_index_type(wf_module_of(l->scope));
     const wf_term *type =
         wf_function_type(index->module, WF_TERMS(index), (wf_terms){&index, result_count});
     weft_op *func = wf_build_private_function(wf_at_end(wf_body(l->scope)), name, type, NULL);
-    weft_block *body = wf_block_create(func->module);
-    wf_region_append(func->regions[0], body);
+    weft_block *body = wf_block_create(wf_module_of(func));
+    wf_region_append(wf_region(func, 0), body);
     *b = (wf_builder){wf_at_end(body), NULL};
     return wf_block_add_argument(body, index);
 }
@@ -119,5 +119,6 @@ void wf_emit_queued_copy(const wf_dma_queue *queue, wf_builder b, int64_t depth,
         size = wf_emit_binary(b, WF_ARITH_MULI, size, wf_emit_extent(b, source, dim));
     weft_op *next =
         wf_build_call(b.where, queue->next, WF_VALUES(size), WF_TERMS(size->type), b.origin);
-    wf_emit_dma_start(b, source, target, size, tags_of(queue, b), named(next->results, "slot"));
+    wf_emit_dma_start(b, source, target, size, tags_of(queue, b),
+                      named(wf_result(next, 0), "slot"));
 }

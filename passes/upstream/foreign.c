@@ -8,7 +8,7 @@
 static bool is_foreign_itself(const wf_term *term)
 {
     if (term->kind == WF_DIALECT_TYPE || term->kind == WF_DIALECT_ATTR) {
-        wf_str name = wf_str_slice(term->text, 1, term->text.length);
+        wf_str name = wf_str_slice(wf_text_of(term), 1, wf_text_of(term).length);
         return !wf_is_upstream_name(wf_str_split(&name, '<'));
     }
     return term->kind == WF_TILE_TYPE || term->kind == WF_LAYOUT;
@@ -24,8 +24,8 @@ bool wf_is_foreign(wf_map *known, const wf_term *term)
     if (answer)
         return *answer;
     bool is_foreign = is_foreign_itself(term);
-    for (size_t i = 0; i < term->children.count && !is_foreign; i++)
-        is_foreign = wf_is_foreign(known, term->children.items[i]);
+    for (size_t i = 0; i < term->child_count && !is_foreign; i++)
+        is_foreign = wf_is_foreign(known, term->children[i]);
     *wf_map_slot(known, WF_KEY(term)) = (void *)&answers[is_foreign];
     return is_foreign;
 }
@@ -39,7 +39,7 @@ static bool is_foreign_op(wf_map *known, const weft_op *op)
     bool is_foreign = !wf_is_upstream_name(wf_str_of(op->name->full)) ||
                       wf_is_foreign(known, op->properties) || wf_is_foreign(known, wf_syntax(op));
     for (size_t i = 0; i < op->result_count; i++)
-        is_foreign |= wf_is_foreign(known, op->results[i].type);
+        is_foreign |= wf_is_foreign(known, wf_result(op, i)->type);
     return is_foreign;
 }
 
@@ -56,8 +56,8 @@ static const wf_term *without_space(void *user, const wf_term *term, uint32_t of
     (void)user, (void)offset;
     if (term->kind == WF_ALIAS || !wf_is_memref(term) || !wf_memref_space(term))
         return term;
-    return wf_shaped_type(term->module, term->kind, term->ints,
-                          (wf_terms){term->children.items, term->children.count - 1});
+    return wf_shaped_type(term->module, term->kind, wf_ints_of(term),
+                          (wf_terms){term->children, term->child_count - 1});
 }
 
 static const wf_term *stripped(wf_map *known, const wf_term *dictionary)

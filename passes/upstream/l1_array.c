@@ -39,7 +39,7 @@ static int64_t elements_spanned(const wf_term *type)
 
 static bool read_buffer(const wf_lowering *l, weft_op *alloc, l1_buffer *buffer)
 {
-    const weft_value *value = alloc->results;
+    const weft_value *value = wf_result(alloc, 0);
     int64_t needed =
         wf_l1_bytes(value->type, wf_given_layout(value), wf_device_of(l->devices, alloc));
     *buffer = (l1_buffer){alloc, wf_given_address(value, WF_UNKNOWN), wf_given_bytes(value, needed),
@@ -59,7 +59,8 @@ static bool read_buffer(const wf_lowering *l, weft_op *alloc, l1_buffer *buffer)
 
 static int64_t scale_needed(const wf_lowering *l, const l1_buffer *buffer)
 {
-    int64_t element = wf_scalar_bytes(wf_element_type(buffer->alloc->results[0].type)), stored = 1;
+    int64_t element = wf_scalar_bytes(wf_element_type(wf_result(buffer->alloc, 0)->type)),
+            stored = 1;
     /* LLVM stores an i24, say, in four bytes. */
     while (stored < element && stored <= INT64_MAX / 2)
         stored *= 2;
@@ -74,7 +75,7 @@ static void replace_with_view(const wf_lowering *l, const l1_buffer *buffer, wef
 {
     weft_op *alloc = buffer->alloc;
     wf_builder b = wf_builder_before(alloc);
-    const wf_term *type = alloc->results[0].type;
+    const wf_term *type = wf_result(alloc, 0)->type;
     weft_value *view;
     if (wf_is_plain_memref(type)) {
         wf_value_vec sizes = {0};
@@ -87,10 +88,10 @@ static void replace_with_view(const wf_lowering *l, const l1_buffer *buffer, wef
         view = wf_emit_view(b, array, address,
                             wf_plain_memref(WF_INTS(buffer->elements), wf_element_type(type)),
                             (wf_values){0});
-        view = wf_build_reinterpret_cast(b.where, view, type, offset, strides, alloc)->results;
+        view = wf_result(wf_build_reinterpret_cast(b.where, view, type, offset, strides, alloc), 0);
     }
-    wf_name_after(view, alloc->results, "");
-    wf_replace_uses(alloc->results, view);
+    wf_name_after(view, wf_result(alloc, 0), "");
+    wf_replace_uses(wf_result(alloc, 0), view);
     wf_op_erase(alloc);
 }
 
@@ -107,7 +108,7 @@ static bool lay_out(const wf_lowering *l, l1_buffers buffers)
     }
     wf_str name = wf_new_symbol(l, "l1");
     const wf_term *type =
-        wf_plain_memref(WF_INTS(size), wf_scalar_type(l->scope->module, WF_STR("i8")));
+        wf_plain_memref(WF_INTS(size), wf_scalar_type(wf_module_of(l->scope), WF_STR("i8")));
     wf_emit_global(wf_scope_start(l), name, type, false);
     wf_op_remark(buffers.items[0].alloc,
                  "L1 becomes @%.*s, of %s B, with each address multiplied by %s", WF_STR_ARG(name),
@@ -115,7 +116,7 @@ static bool lay_out(const wf_lowering *l, l1_buffers buffers)
     weft_value *array = NULL;
     WF_EACH (const l1_buffer, buffer, buffers) {
         weft_op *func = wf_enclosing(buffer->alloc, WF_OP_FUNC);
-        if (!array || array->op->block != wf_body(func))
+        if (!array || wf_value_op(array)->block != wf_body(func))
             array =
                 wf_emit_get_global((wf_builder){wf_before(wf_body(func)->first), func}, name, type);
         replace_with_view(l, buffer, array, buffer->address * scale);
@@ -130,7 +131,7 @@ bool wf_lower_l1_buffers(const wf_lowering *l)
         weft_op *op = *each;
         if (wf_code(op) == WF_OP_DEALLOC && is_in_l1(l, op, wf_operand_type(op, 0)))
             wf_op_erase(op);
-        if (wf_code(op) != WF_OP_ALLOC || !is_in_l1(l, op, op->results[0].type))
+        if (wf_code(op) != WF_OP_ALLOC || !is_in_l1(l, op, wf_result(op, 0)->type))
             continue;
         WF_PUSH(l->arena, buffers, (l1_buffer){0});
         if (!read_buffer(l, op, &WF_LAST(buffers)))

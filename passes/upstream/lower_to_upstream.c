@@ -20,7 +20,7 @@ static const wf_option options[] = {
 
 static bool check_planned(wf_devices *devices, weft_op *func)
 {
-    wf_terms types = wf_func_type(func)->children;
+    wf_terms types = wf_children(wf_func_type(func));
     WF_EACH (const wf_term *const, type, types)
         if (wf_is_tensor(*type) && !wf_is_private(func) && !wf_is_kernel_body(func))
             return wf_op_error(func, "@%.*s is still a function on tensors; run --plan first",
@@ -35,12 +35,12 @@ static void replace_load_cached(wf_arena *arena, weft_op *op)
     for (size_t i = 0; i < op->operand_count; i++)
         WF_PUSH(arena, operands, wf_operand(op, i));
     for (size_t i = 0; i < op->result_count; i++)
-        WF_PUSH(arena, types, op->results[i].type);
+        WF_PUSH(arena, types, wf_result(op, i)->type);
     weft_op *call = wf_build_call(wf_before(op), wf_callee_name(op), WF_VALUES_OF(operands),
                                   WF_TERMS_OF(types), op);
     for (size_t i = 0; i < op->result_count; i++) {
-        wf_name_after(&call->results[i], &op->results[i], "");
-        wf_replace_uses(&op->results[i], &call->results[i]);
+        wf_name_after(wf_result(call, i), wf_result(op, i), "");
+        wf_replace_uses(wf_result(op, i), wf_result(call, i));
     }
     wf_op_erase(op);
 }

@@ -136,7 +136,7 @@ void weft_analysis_destroy(weft_analysis *analysis)
 
 static bool knows(const weft_analysis *a, const weft_op *op)
 {
-    return a && op && op->module == a->module && op->id < a->op_count;
+    return a && op && wf_module_of(op) == a->module && op->id < a->op_count;
 }
 
 static op_facts facts_of(const weft_analysis *a, const weft_op *op)

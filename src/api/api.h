@@ -106,7 +106,7 @@ static inline wf_cursor wf_build_cursor(weft_block *block)
 
 static inline weft_module *wf_value_module(const weft_value *value)
 {
-    return wf_defining_op(value)->module;
+    return wf_module_of(wf_defining_op(value));
 }
 
 /* Whether `op` is `outer` or lies inside it. */

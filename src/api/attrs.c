@@ -178,7 +178,7 @@ const weft_type *weft_attr_as_type(const weft_attr *attr)
 size_t weft_attr_count(const weft_attr *attr)
 {
     const wf_term *array = wf_as(wf_term_of(attr), WF_ARRAY);
-    return array ? array->children.count : wf_entries(wf_term_of(attr)).count;
+    return array ? array->child_count : wf_entries(wf_term_of(attr)).count;
 }
 
 const weft_attr *weft_attr_element(const weft_attr *attr, size_t index)

@@ -62,7 +62,7 @@ weft_block *weft_region_add_block(weft_region *region)
     if (!region || !wf_check_subject(__func__, region->op) ||
         !wf_check_editable(__func__, region->op))
         return NULL;
-    weft_module *module = region->op->module;
+    weft_module *module = wf_module_of(region->op);
     WF_GUARD(guard, module->context, NULL);
     weft_block *block = wf_block_create(module);
     wf_guard_leave(&guard);
@@ -75,7 +75,7 @@ weft_block *weft_region_add_block(weft_region *region)
 static weft_value *add_argument(weft_block *block, const wf_term *type)
 {
     weft_value *argument = wf_block_add_argument(block, type);
-    argument->name = WF_STR("arg");
+    argument->name = wf_keep_name(block->module, WF_STR("arg"));
     argument->name_is_hint = true;
     wf_mark_reshaped(block->module);
     return argument;
@@ -108,7 +108,7 @@ static weft_op *build_func(weft_block *block, const char *name, const wf_term *t
         wf_dictionary_with(module, properties, "sym_name", wf_string_attr(module, wf_str_of(name)));
     weft_op *func = append(
         block, &(wf_op_parts){.code = WF_OP_FUNC, .properties = properties, .region_count = 1});
-    wf_region_append(func->regions[0], body);
+    wf_region_append(wf_region(func, 0), body);
     return func;
 }
 
@@ -170,7 +170,7 @@ weft_value *weft_build_alloc(weft_block *block, const weft_type *type)
     wf_mark_reshaped(block->module);
     weft_op *alloc = wf_build_alloc(wf_build_cursor(block), wf_term_of(type), NULL, NULL);
     wf_guard_leave(&guard);
-    return &alloc->results[0];
+    return wf_result(alloc, 0);
 }
 
 static weft_op *build_compute(weft_block *block, const char *kernel, wf_values ins, wf_values outs)

@@ -146,16 +146,17 @@ bool wf_check_own_term(weft_module *module, const char *caller, const void *term
 static bool check_aliases(const char *caller, const wf_term *term)
 {
     if (term->kind == WF_ALIAS) {
-        const wf_alias_definition *definition = wf_alias_definition_of(term->module, term->text);
+        const wf_alias_definition *definition =
+            wf_alias_definition_of(term->module, wf_text_of(term));
         if (definition && definition->alias == term)
             return true;
         return wf_misuse(term->module->context, caller,
                          "a type or attribute uses '%.*s', which a pass has changed since",
-                         WF_STR_ARG(term->text));
+                         WF_STR_ARG(wf_text_of(term)));
     }
-    for (size_t i = 0; i < term->children.count; i++) {
-        const wf_term *child = term->children.items[i];
-        if ((!i || child != term->children.items[i - 1]) && !check_aliases(caller, child))
+    for (size_t i = 0; i < term->child_count; i++) {
+        const wf_term *child = term->children[i];
+        if ((!i || child != term->children[i - 1]) && !check_aliases(caller, child))
             return false;
     }
     return true;
@@ -188,7 +189,7 @@ bool wf_is_within(const weft_op *op, const weft_op *outer)
 static bool check_present(weft_module *module, const char *caller, const weft_op *holder,
                           const char *what)
 {
-    return check_owner(module, caller, holder ? holder->module : NULL, what) &&
+    return check_owner(module, caller, holder ? wf_module_of(holder) : NULL, what) &&
            (wf_is_within(holder, module->root) ||
             wf_misuse(module->context, caller, "%s has been erased", what));
 }
@@ -200,7 +201,7 @@ bool wf_check_op(weft_module *module, const char *caller, const weft_op *op)
 
 bool wf_check_subject(const char *caller, const weft_op *op)
 {
-    return op && wf_check_op(op->module, caller, op);
+    return op && wf_check_op(wf_module_of(op), caller, op);
 }
 
 bool wf_check_block(weft_module *module, const char *caller, const weft_block *block)
@@ -235,7 +236,7 @@ bool wf_check_editable(const char *caller, const weft_op *op)
 {
     return op->form != WF_FORM_OPAQUE ||
            wf_misuse(
-               op->module->context, caller,
+               wf_module_of(op)->context, caller,
                "'%s' is in a custom form that weft keeps as text, and cannot take this change",
                op->name->full);
 }

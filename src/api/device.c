@@ -30,7 +30,7 @@ const weft_attr *weft_op_device(const weft_op *op)
 {
     if (!wf_check_subject(__func__, op))
         return NULL;
-    weft_module *module = op->module;
+    weft_module *module = wf_module_of(op);
     WF_GUARD(guard, module->context, NULL);
     wf_devices devices = {.arena = wf_scratch_open(wf_module_heap(module))};
     const wf_device *device = wf_device_of(&devices, op);

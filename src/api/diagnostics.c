@@ -54,13 +54,14 @@ static weft_status diagnose(const char *caller, const weft_op *op, weft_severity
 {
     if (!op)
         return WEFT_ERROR_USAGE;
-    weft_context *context = op->module->context;
+    weft_context *context = wf_module_of(op)->context;
     bool known = (size_t)severity <= WEFT_SEVERITY_NOTE ||
                  wf_misuse(context, caller, "there is no such severity");
     if (!known || !wf_check_given(context, caller, format, "the format"))
         return WEFT_ERROR_USAGE;
     WF_GUARD(guard, context, WEFT_ERROR_MEMORY);
-    wf_vreport(&context->reporter, severity, op->module->source, op->offset, format, arguments);
+    wf_vreport(&context->reporter, severity, wf_module_of(op)->source, op->offset, format,
+               arguments);
     wf_guard_leave(&guard);
     return wf_record(context, severity == WEFT_SEVERITY_ERROR ? WEFT_ERROR_INPUT : WEFT_OK);
 }

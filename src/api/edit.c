@@ -24,7 +24,7 @@ static bool check_key(weft_context *context, const char *caller, const char *key
 /* An op that the text left out must be written once it is no longer what a reader would assume. */
 static weft_status mark_changed(weft_op *op)
 {
-    op->module->verified = false;
+    wf_module_of(op)->verified = false;
     if (op->form == WF_FORM_IMPLICIT)
         op->form = WF_FORM_CUSTOM;
     return WEFT_OK;
@@ -34,7 +34,7 @@ static weft_status mark_changed(weft_op *op)
 static weft_status change_key(const char *caller, weft_op *op, const char *key,
                               const wf_term *value, set_fn *set)
 {
-    weft_context *context = op->module->context;
+    weft_context *context = wf_module_of(op)->context;
     if (!check_key(context, caller, key) || !wf_check_editable(caller, op))
         return WEFT_ERROR_USAGE;
     WF_GUARD(guard, context, WEFT_ERROR_MEMORY);
@@ -46,7 +46,7 @@ static weft_status change_key(const char *caller, weft_op *op, const char *key,
 static weft_status set_key(const char *caller, weft_op *op, const char *key, const weft_attr *value,
                            set_fn *set)
 {
-    if (!wf_check_subject(caller, op) || !wf_check_term(op->module, caller, value))
+    if (!wf_check_subject(caller, op) || !wf_check_term(wf_module_of(op), caller, value))
         return WEFT_ERROR_USAGE;
     return change_key(caller, op, key, wf_term_of(value), set);
 }
@@ -70,7 +70,7 @@ weft_status weft_op_remove_attr(weft_op *op, const char *key)
 
 weft_status weft_op_copy_location(weft_op *op, const weft_op *origin)
 {
-    if (!wf_check_subject(__func__, op) || !wf_check_op(op->module, __func__, origin))
+    if (!wf_check_subject(__func__, op) || !wf_check_op(wf_module_of(op), __func__, origin))
         return WEFT_ERROR_USAGE;
     op->location = origin->location;
     op->offset = origin->offset;
@@ -82,8 +82,9 @@ weft_status weft_op_copy_location(weft_op *op, const weft_op *origin)
 static bool check_use(const char *caller, const wf_use *use, const weft_value *value,
                       const wf_term *type)
 {
-    bool binds_it = value->bound && value->op == use->op;
-    return (!binds_it && wf_same(wf_use_type(use), type)) || wf_check_editable(caller, use->op);
+    bool binds_it = value->bound && wf_value_op(value) == wf_user(use);
+    return (!binds_it && wf_same(wf_use_type(use), type)) ||
+           wf_check_editable(caller, wf_user(use));
 }
 
 /* That each use of `old` could take this value, with this type. */
@@ -100,32 +101,33 @@ static weft_status check_uses(const char *caller, const weft_value *old, const w
 
 weft_status weft_op_set_operand(weft_op *op, size_t index, weft_value *value)
 {
-    if (!wf_check_subject(__func__, op) || !wf_check_operand(op->module, __func__, value))
+    if (!wf_check_subject(__func__, op) || !wf_check_operand(wf_module_of(op), __func__, value))
         return WEFT_ERROR_USAGE;
     if (index >= op->operand_count) {
-        wf_misuse(op->module->context, __func__, "'%s' has no operand %zu", op->name->full, index);
+        wf_misuse(wf_module_of(op)->context, __func__, "'%s' has no operand %zu", op->name->full,
+                  index);
         return WEFT_ERROR_USAGE;
     }
-    WF_GUARD(guard, op->module->context, WEFT_ERROR_MEMORY);
-    bool allowed = check_use(__func__, &op->operands[index], value, value->type);
+    WF_GUARD(guard, wf_module_of(op)->context, WEFT_ERROR_MEMORY);
+    bool allowed = check_use(__func__, wf_use_at(op, index), value, value->type);
     wf_guard_leave(&guard);
     if (!allowed)
         return WEFT_ERROR_USAGE;
-    wf_use_set(&op->operands[index], value);
-    wf_mark_reshaped(op->module);
+    wf_use_set(wf_use_at(op, index), value);
+    wf_mark_reshaped(wf_module_of(op));
     return mark_changed(op);
 }
 
 static bool check_successors(const char *caller, const weft_op *op, weft_block *const *blocks,
                              size_t count)
 {
-    weft_context *context = op->module->context;
+    weft_context *context = wf_module_of(op)->context;
     if (!wf_check_array(context, caller, blocks, count, "the list of blocks"))
         return false;
     if (op->form != WF_FORM_GENERIC)
         return wf_misuse(context, caller, "'%s' is not in the generic form", op->name->full);
     for (size_t i = 0; i < count; i++) {
-        if (!wf_check_block(op->module, caller, blocks[i]))
+        if (!wf_check_block(wf_module_of(op), caller, blocks[i]))
             return false;
         if (blocks[i]->region != op->block->region || blocks[i] == blocks[i]->region->first)
             return wf_misuse(context, caller,
@@ -138,16 +140,16 @@ weft_status weft_op_set_successors(weft_op *op, weft_block *const *blocks, size_
 {
     if (!wf_check_subject(__func__, op) || !check_successors(__func__, op, blocks, count))
         return WEFT_ERROR_USAGE;
-    WF_GUARD(guard, op->module->context, WEFT_ERROR_MEMORY);
+    WF_GUARD(guard, wf_module_of(op)->context, WEFT_ERROR_MEMORY);
     wf_op_set_successors(op, blocks, count);
     wf_guard_leave(&guard);
-    wf_mark_reshaped(op->module);
+    wf_mark_reshaped(wf_module_of(op));
     return WEFT_OK;
 }
 
 static bool finish_edit(weft_op *func)
 {
-    weft_module *module = func->module;
+    weft_module *module = wf_module_of(func);
     if (!wf_verify(module))
         return false;
     wf_pass_run run = {.module = module, .arena = wf_scratch_open(wf_module_heap(module))};
@@ -165,7 +167,7 @@ weft_status weft_op_finish_edit(weft_op *op)
 {
     if (!wf_check_subject(__func__, op))
         return WEFT_ERROR_USAGE;
-    weft_context *context = op->module->context;
+    weft_context *context = wf_module_of(op)->context;
     weft_op *func = wf_enclosing(op, WF_OP_FUNC);
     if (!func || !wf_body(func))
         return wf_refuse(context, __func__, "the op is not in a function that has a body");
@@ -181,7 +183,7 @@ weft_status weft_value_set_name(weft_value *value, const char *name)
         return WEFT_ERROR_USAGE;
     weft_context *context = wf_value_module(value)->context;
     if (!wf_check_given(context, __func__, name, "the name") ||
-        (value->bound && !wf_check_editable(__func__, value->op)))
+        (value->bound && !wf_check_editable(__func__, wf_value_op(value))))
         return WEFT_ERROR_USAGE;
     WF_GUARD(guard, context, WEFT_ERROR_MEMORY);
     wf_name_value(value, wf_str_of(name + (*name == '%')));
@@ -204,12 +206,12 @@ weft_status weft_value_set_type(weft_value *value, const weft_type *type)
 static void set_argument_attr(const weft_value *argument, const char *key, const wf_term *attr)
 {
     weft_op *func = wf_defining_op(argument);
-    size_t count = argument->block->arguments.count;
-    wf_arena *scratch = wf_scratch_open(wf_module_heap(func->module));
+    size_t count = wf_argument_block(argument)->arguments.count;
+    wf_arena *scratch = wf_scratch_open(wf_module_heap(wf_module_of(func)));
     const wf_term **all = WF_NEW_ARRAY(scratch, const wf_term *, count);
     for (size_t i = 0; i < count; i++)
         all[i] = wf_func_attrs(func, "arg_attrs", i);
-    all[argument->index] = wf_dictionary_with(func->module, all[argument->index], key, attr);
+    all[argument->index] = wf_dictionary_with(wf_module_of(func), all[argument->index], key, attr);
     wf_func_set_attrs(func, "arg_attrs", (wf_terms){all, count});
     wf_arena_close(scratch);
 }
@@ -218,8 +220,8 @@ static void set_argument_attr(const weft_value *argument, const char *key, const
 static weft_status change_value_key(const char *caller, weft_value *value, const char *key,
                                     const wf_term *attr)
 {
-    if (value->op)
-        return change_key(caller, value->op, key, attr, wf_set_attr);
+    if (wf_value_op(value))
+        return change_key(caller, wf_value_op(value), key, attr, wf_set_attr);
     weft_context *context = wf_value_module(value)->context;
     if (!check_key(context, caller, key))
         return WEFT_ERROR_USAGE;

@@ -23,7 +23,7 @@ enum {
 static const float_format *format_of(const wf_term *type)
 {
     for (size_t i = 0; i < WF_COUNT_OF(formats); i++)
-        if (!type || wf_str_is(wf_resolve(type)->text, formats[i].name))
+        if (!type || wf_str_is(wf_text_of(wf_resolve(type)), formats[i].name))
             return &formats[i];
     return NULL;
 }

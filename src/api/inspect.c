@@ -12,7 +12,7 @@ enum {
 static const weft_op *walk_root(const weft_op *op, const weft_op *root)
 {
     if (op && !root)
-        root = op->module->root;
+        root = wf_module_of(op)->root;
     return wf_is_within(op, root) ? root : NULL;
 }
 
@@ -50,7 +50,7 @@ weft_block *weft_op_block(const weft_op *op)
 
 weft_module *weft_op_module(const weft_op *op)
 {
-    return op ? op->module : NULL;
+    return op ? wf_module_of(op) : NULL;
 }
 
 const char *weft_op_name(const weft_op *op)
@@ -67,7 +67,7 @@ size_t weft_op_line(const weft_op *op)
 {
     if (!op)
         return 0;
-    WF_GUARD(guard, op->module->context, 0);
+    WF_GUARD(guard, wf_module_of(op)->context, 0);
     size_t line = wf_op_line(op);
     wf_guard_leave(&guard);
     return line;
@@ -77,13 +77,13 @@ const char *weft_op_location(const weft_op *op)
 {
     if (!op || !op->location)
         return NULL;
-    WF_GUARD(guard, op->module->context, NULL);
-    wf_text *text = wf_template(op->module);
+    WF_GUARD(guard, wf_module_of(op)->context, NULL);
+    wf_text *text = wf_template(wf_module_of(op));
     if (op->location->expanded_bytes <= LONGEST_EXPANDED_LOCATION)
         wf_put_expanded_place(text, op->location);
     else
         wf_put_term(text, op->location);
-    const char *location = wf_lasting_text(op->module, wf_text_str(text));
+    const char *location = wf_lasting_text(wf_module_of(op), wf_text_str(text));
     wf_guard_leave(&guard);
     return location;
 }
@@ -105,22 +105,22 @@ size_t weft_op_result_count(const weft_op *op)
 
 weft_value *weft_op_result(const weft_op *op, size_t index)
 {
-    return index < weft_op_result_count(op) ? &op->results[index] : NULL;
+    return index < weft_op_result_count(op) ? wf_result(op, index) : NULL;
 }
 
 size_t weft_op_region_count(const weft_op *op)
 {
-    return op ? op->region_count : 0;
+    return op ? wf_region_count(op) : 0;
 }
 
 weft_region *weft_op_region(const weft_op *op, size_t index)
 {
-    return index < weft_op_region_count(op) ? op->regions[index] : NULL;
+    return index < weft_op_region_count(op) ? wf_region(op, index) : NULL;
 }
 
 size_t weft_op_successor_count(const weft_op *op)
 {
-    return op ? op->successor_count : 0;
+    return op ? wf_successor_count(op) : 0;
 }
 
 weft_block *weft_op_successor(const weft_op *op, size_t index)
@@ -206,7 +206,7 @@ const char *weft_value_name(const weft_value *value)
 
 weft_op *weft_value_op(const weft_value *value)
 {
-    return value ? value->op : NULL;
+    return value ? wf_value_op(value) : NULL;
 }
 
 weft_block *weft_value_block(const weft_value *value)
@@ -242,10 +242,10 @@ const weft_use *weft_use_next(const weft_use *use)
 
 weft_op *weft_use_op(const weft_use *use)
 {
-    return use ? use_of(use)->op : NULL;
+    return use ? wf_user(use_of(use)) : NULL;
 }
 
 size_t weft_use_index(const weft_use *use)
 {
-    return use ? (size_t)(use_of(use) - use_of(use)->op->operands) : 0;
+    return use ? (size_t)(use_of(use) - wf_use_at(wf_user(use_of(use)), 0)) : 0;
 }

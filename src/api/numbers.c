@@ -15,7 +15,7 @@ typedef struct numbers {
 static bool is_integer(const wf_term *type)
 {
     const wf_term *integer = wf_as(type, WF_INTEGER_TYPE);
-    return wf_as(type, WF_INDEX_TYPE) || (integer && integer->ints.items[0] <= 64);
+    return wf_as(type, WF_INDEX_TYPE) || (integer && wf_int_at(integer, 0) <= 64);
 }
 
 static bool is_float(const wf_term *type)
@@ -149,7 +149,8 @@ const weft_attr *weft_attr_dense_floats(const weft_type *type, const double *val
 const weft_type *weft_attr_dense_type(const weft_attr *attr)
 {
     const wf_term *term = wf_as(wf_term_of(attr), WF_ELEMENTS);
-    if (!term || wf_str_starts(term->text, "dense_") || !wf_str_starts(term->text, "dense"))
+    if (!term || wf_str_starts(wf_text_of(term), "dense_") ||
+        !wf_str_starts(wf_text_of(term), "dense"))
         return NULL;
     return wf_has_static_shape(wf_child(term, 0)) ? (const weft_type *)wf_child(term, 0) : NULL;
 }
@@ -173,8 +174,8 @@ static bool take_bits(reader *in, uint64_t bits)
         return true;
     }
     const wf_term *integer = wf_as(in->element, WF_INTEGER_TYPE);
-    int64_t width = integer ? integer->ints.items[0] : 64;
-    wf_signedness sign = integer ? (wf_signedness)integer->ints.items[1] : WF_SIGNED;
+    int64_t width = integer ? wf_int_at(integer, 0) : 64;
+    wf_signedness sign = integer ? (wf_signedness)wf_int_at(integer, 1) : WF_SIGNED;
     bool is_unsigned = sign == WF_UNSIGNED || (sign == WF_SIGNLESS && width == 1);
     uint64_t top = width ? UINT64_C(1) << (width - 1) : 0, low = top ? bits & (top - 1) : 0;
     if (!(bits & top))
@@ -225,7 +226,7 @@ static bool read_bytes(reader *in, wf_str digits, int64_t element_count)
     size_t size = (size_t)wf_scalar_bytes(in->element), bytes = digits.length / 2;
     if (!size || size > sizeof(uint64_t))
         return false;
-    bool is_packed = wf_str_is(wf_resolve(in->element)->text, "i1") &&
+    bool is_packed = wf_str_is(wf_text_of(wf_resolve(in->element)), "i1") &&
                      (int64_t)bytes == wf_ceil_div(element_count, 8);
     size_t count = is_packed ? (size_t)element_count : bytes / size;
     for (size_t i = 0; i < count; i++) {
@@ -240,7 +241,7 @@ static bool read_bytes(reader *in, wf_str digits, int64_t element_count)
 
 static bool read_elements(reader *in, const wf_term *dense)
 {
-    wf_str rest = dense->text;
+    wf_str rest = wf_text_of(dense);
     wf_str_split(&rest, '<');
     wf_str body = wf_str_trim(wf_str_split(&rest, '>'));
     bool read = wf_str_starts(body, "\"0x")

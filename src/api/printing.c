@@ -10,7 +10,7 @@ enum {
 
 static weft_status verify_and_print(weft_op *op, unsigned flags, weft_write_fn *write, void *user)
 {
-    weft_module *module = op->module;
+    weft_module *module = wf_module_of(op);
     if (!(flags & WEFT_PRINT_UNVERIFIED) && !module->verified && !wf_verify(module))
         return WEFT_ERROR_INPUT;
     wf_print_options options = {.generic = flags & (WEFT_PRINT_GENERIC | WEFT_PRINT_UNVERIFIED),
@@ -25,7 +25,7 @@ static weft_status verify_and_print(weft_op *op, unsigned flags, weft_write_fn *
 static weft_status print(const char *caller, weft_op *op, unsigned flags, weft_write_fn *write,
                          void *user)
 {
-    weft_context *context = op->module->context;
+    weft_context *context = wf_module_of(op)->context;
     if (!write || flags & ~(unsigned)PRINT_FLAGS)
         return wf_refuse(context, caller, write ? "unknown flags" : "the write function is NULL");
     WF_GUARD(guard, context, WEFT_ERROR_MEMORY);

@@ -8,7 +8,7 @@ enum {
 
 const char *wf_lasting_text(weft_module *module, wf_str text)
 {
-    return text.data ? wf_term_leaf(module, WF_TEXT, text)->text.data : NULL;
+    return text.data ? wf_text_of(wf_term_leaf(module, WF_TEXT, text)).data : NULL;
 }
 
 wf_terms wf_terms_of_types(wf_arena *arena, const weft_type *const *types, size_t count)

@@ -111,7 +111,7 @@ size_t weft_type_width(const weft_type *type)
 {
     weft_type_kind kind = weft_type_kind_of(type);
     bool has_width = kind == WEFT_TYPE_INTEGER || kind == WEFT_TYPE_FLOAT;
-    return has_width ? (size_t)wf_resolve(wf_term_of(type))->ints.items[0] : 0;
+    return has_width ? (size_t)wf_int_at(wf_resolve(wf_term_of(type)), 0) : 0;
 }
 
 size_t weft_type_rank(const weft_type *type)

@@ -30,7 +30,7 @@ static wf_op_dims user_dims(const weft_op *op)
     if (!own->taps)
         return dims;
     wf_callback callback;
-    wf_callback_enter(&callback, op->module);
+    wf_callback_enter(&callback, wf_module_of(op));
     int64_t taps = own->taps(own->user, op);
     wf_callback_leave(&callback, WEFT_OK);
     dims.taps = taps < 0 ? WF_UNKNOWN : taps;
@@ -47,7 +47,7 @@ static bool user_access(const weft_op *op, size_t dim, size_t operand, wf_axis *
 {
     const weft_descriptor *own = descriptor_of(op);
     wf_callback callback;
-    wf_callback_enter(&callback, op->module);
+    wf_callback_enter(&callback, wf_module_of(op));
     bool can_cut = own->axis(own->user, op, dim, operand, (weft_axis *)axis);
     wf_callback_leave(&callback, WEFT_OK);
     return can_cut && (is_sound(axis, op, operand) ||
@@ -72,7 +72,7 @@ static void user_piece(weft_op *piece, const weft_op *whole, size_t dim, wf_inte
     const weft_descriptor *own = descriptor_of(whole);
     size_t errors = own->context->reporter.error_count;
     wf_callback callback;
-    wf_callback_enter(&callback, whole->module);
+    wf_callback_enter(&callback, wf_module_of(whole));
     weft_status status = own->piece(own->user, piece, whole, dim, part.begin, part.end);
     wf_callback_leave(&callback, status);
     if (status != WEFT_OK && own->context->reporter.error_count == errors)

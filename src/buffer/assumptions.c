@@ -277,7 +277,7 @@ static bool gives_foreign_buffers(const call_check *c, const weft_op *op)
     for (size_t i = 0; i < op->operand_count; i++)
         if (wf_is_memref(wf_operand_type(op, i)))
             return false;
-    return !op->region_count;
+    return !wf_region_count(op);
 }
 
 static void find_reach(call_check *c, const weft_op *func, wf_roots roots)
@@ -287,10 +287,11 @@ static void find_reach(call_check *c, const weft_op *func, wf_roots roots)
     WF_EACH (const wf_root *const, each, roots) {
         const wf_root *root = *each;
         unsigned reach = (root->global ? IS_GLOBAL : 0) | (root->is_given_away ? IS_GIVEN_AWAY : 0);
-        if (!wf_has_own_storage(root) && root->value->op) {
-            is_foreign =
-                root->value->op == source ? is_foreign : gives_foreign_buffers(c, root->value->op);
-            source = root->value->op;
+        if (!wf_has_own_storage(root) && wf_value_op(root->value)) {
+            is_foreign = wf_value_op(root->value) == source
+                             ? is_foreign
+                             : gives_foreign_buffers(c, wf_value_op(root->value));
+            source = wf_value_op(root->value);
             reach |= is_foreign ? IS_FOREIGN : 0;
         }
         if (!root->is_constant)

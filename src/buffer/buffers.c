@@ -54,7 +54,7 @@ static void join(builder *b, const wf_root *one, const wf_root *other)
 static uint32_t scope_id(const weft_op *op)
 {
     const weft_op *func = wf_enclosing(op, WF_OP_FUNC);
-    return (func ? func : op->module->root)->id;
+    return (func ? func : wf_module_of(op)->root)->id;
 }
 
 static struct wf_buffer_scope *scope_of(builder *b, const weft_op *op)
@@ -168,21 +168,22 @@ static const wf_view_base *base_of(builder *b, const weft_op *view, const wf_vie
         wf_scalar_bytes(wf_element_type(wf_operand_type(view, 0))) != 1)
         shift = WF_UNKNOWN;
     wf_view_base base = {wf_add(shift, source->base ? source->base->shift : 0),
-                         wf_element_type(view->results[0].type)};
+                         wf_element_type(wf_result(view, 0)->type)};
     return wf_duplicate(b->arena, &base, sizeof base);
 }
 
 static const wf_view *make_view(builder *b, weft_value *value, const wf_view *source)
 {
     wf_view view = {.root = source->root, .value = value, .base = source->base};
-    if (wf_is_memref_view(value->op)) {
-        view.base = base_of(b, value->op, source);
+    if (wf_is_memref_view(wf_value_op(value))) {
+        view.base = base_of(b, wf_value_op(value), source);
         view.elements = wf_declared_elements(b->arena, value);
         return set_view(b, view);
     }
-    const char *fault = wf_view_elements(b->arena, value->op, source->elements, &view.elements);
+    const char *fault =
+        wf_view_elements(b->arena, wf_value_op(value), source->elements, &view.elements);
     if (fault)
-        WF_PUSH(b->arena, b->buffers->faults, (wf_view_fault){value->op, fault});
+        WF_PUSH(b->arena, b->buffers->faults, (wf_view_fault){wf_value_op(value), fault});
     return set_view(b, view);
 }
 
@@ -190,7 +191,7 @@ static bool may_be_buffer(const weft_value *value)
 {
     if (value->type)
         return wf_is_memref(value->type);
-    return !value->op || wf_effect_of(value->op) != WF_EFFECT_PURE;
+    return !wf_value_op(value) || wf_effect_of(wf_value_op(value)) != WF_EFFECT_PURE;
 }
 
 /* A use may come before its definition, in a later block or a graph region, so this follows the
@@ -200,10 +201,11 @@ static const wf_view *resolve(builder *b, weft_value *value)
     const wf_view **views = b->buffers->views;
     if (views[value->id] || !may_be_buffer(value))
         return views[value->id];
-    while (!views[value->id] && !b->on_chain[value->id] && value->op && wf_is_view(value->op)) {
+    while (!views[value->id] && !b->on_chain[value->id] && wf_value_op(value) &&
+           wf_is_view(wf_value_op(value))) {
         b->on_chain[value->id] = true;
         WF_PUSH(b->arena, b->chain, value);
-        value = wf_operand(value->op, 0);
+        value = wf_operand(wf_value_op(value), 0);
     }
     const wf_view *view = views[value->id] ? views[value->id] : make_root(b, value);
     while (b->chain.count) {
@@ -219,7 +221,7 @@ static void carry(builder *b, const weft_op *op, size_t first, const weft_op *lo
     for (size_t i = 0; i < loop->result_count; i++) {
         const wf_view *given = resolve(b, wf_operand(op, first + i));
         const wf_view *inside = resolve(b, wf_body(loop)->arguments.items[i + 1]);
-        const wf_view *after = resolve(b, &loop->results[i]);
+        const wf_view *after = resolve(b, wf_result(loop, i));
         if (given && inside && after) {
             join(b, given->root, inside->root);
             join(b, given->root, after->root);
@@ -291,7 +293,7 @@ static void visit(builder *b, weft_op *op)
         }
     }
     for (size_t i = 0; i < op->result_count; i++)
-        resolve(b, &op->results[i]);
+        resolve(b, wf_result(op, i));
     WF_EACH_CHILD_BLOCK (block, op)
         WF_EACH (weft_value *, argument, block->arguments)
             resolve(b, *argument);
@@ -363,7 +365,7 @@ void wf_add_view(wf_buffers *buffers, weft_value *value)
         buffers->view_count = count;
     }
     builder b = {.buffers = buffers, .arena = buffers->arena};
-    make_view(&b, value, wf_view_of(buffers, wf_operand(value->op, 0)));
+    make_view(&b, value, wf_view_of(buffers, wf_operand(wf_value_op(value), 0)));
 }
 
 bool wf_apply_devices(wf_buffers *buffers)
@@ -400,7 +402,7 @@ static void inherit_layouts(wf_buffers *buffers, const weft_op *call)
     const weft_block *body = callee ? wf_body(callee) : NULL;
     const weft_op *last = body && !body->next ? body->last : NULL;
     for (size_t i = 0; i < call->result_count; i++) {
-        const wf_root *result = wf_root_of(buffers, &call->results[i]);
+        const wf_root *result = wf_root_of(buffers, wf_result(call, i));
         if (!result || !result->is_constant)
             continue;
         const wf_root *returned =
@@ -468,7 +470,7 @@ wf_buffers *wf_kept_buffers(weft_module *module)
 int64_t wf_root_alignment(const wf_root *root)
 {
     bool is_allocated = root->kind == WF_ROOT_ALLOC || root->on_stack;
-    return is_allocated ? wf_max(wf_alloc_alignment(root->value->op), 1) : 1;
+    return is_allocated ? wf_max(wf_alloc_alignment(wf_value_op(root->value)), 1) : 1;
 }
 
 wf_roots wf_kept_alive(const wf_buffers *buffers, const wf_root *root)

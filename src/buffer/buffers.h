@@ -162,9 +162,10 @@ static inline wf_roots wf_group_roots(const wf_buffers *buffers, uint32_t group)
 static inline uint32_t wf_root_offset(const wf_root *root)
 {
     const weft_value *value = root->value;
-    if (value->op)
-        return value->op->offset;
-    return value->offset == WF_NOWHERE ? wf_block_owner(value->block)->offset : value->offset;
+    if (wf_value_op(value))
+        return wf_value_op(value)->offset;
+    return value->offset == WF_NOWHERE ? wf_block_owner(wf_argument_block(value))->offset
+                                       : value->offset;
 }
 
 /* The bytes that its address is known to be a multiple of: its alloc's `alignment`, or 1. */

@@ -29,13 +29,13 @@ static void add_function(finder *f, weft_op *func)
 /* As func.constant does. */
 static bool only_takes_address(const weft_op *op)
 {
-    return op->result_count == 1 && !op->operand_count && !op->region_count;
+    return op->result_count == 1 && !op->operand_count && !wf_region_count(op);
 }
 
 static bool is_only_called(const weft_value *function)
 {
     WF_EACH_USE (use, function)
-        if (!wf_is_indirect_call(use->op) || use != use->op->operands)
+        if (!wf_is_indirect_call(wf_user(use)) || use != wf_use_at(wf_user(use), 0))
             return false;
     return true;
 }
@@ -45,7 +45,7 @@ static void note_name(finder *f, const weft_op *op, wf_str name)
     wf_op_vec *functions = name.data ? wf_map_get(&f->by_name, name) : NULL;
     if (!functions)
         return;
-    bool is_followed = only_takes_address(op) && is_only_called(op->results);
+    bool is_followed = only_takes_address(op) && is_only_called(wf_result(op, 0));
     f->callees->hands_out_any |= !is_followed;
     if (only_takes_address(op)) {
         /* An op that names two functions may give either, or a third. */
@@ -80,10 +80,10 @@ static void note_names(finder *f, const weft_op *op, const wf_term *term)
     if (!term)
         return;
     if (wf_as(term, WF_SYMBOL) || term->kind == WF_TEXT)
-        note_names_in_text(f, op, wf_resolve(term)->text);
+        note_names_in_text(f, op, wf_text_of(wf_resolve(term)));
     if (term->kind == WF_TEXT || term->kind == WF_DICTIONARY || term->kind == WF_ENTRY ||
         term->kind == WF_ARRAY)
-        WF_EACH (const wf_term *const, child, term->children)
+        WF_EACH (const wf_term *const, child, wf_children(term))
             note_names(f, op, *child);
 }
 
@@ -133,7 +133,7 @@ static wf_callee_list *choose_among(finder *f, const weft_op *call, wf_op_vec fu
 
 static wf_callee_list *resolve(finder *f, const weft_op *call)
 {
-    const weft_op *source = call->operand_count ? wf_operand(call, 0)->op : NULL;
+    const weft_op *source = call->operand_count ? wf_value_op(wf_operand(call, 0)) : NULL;
     const wf_op_vec *named = source ? wf_map_get(&f->named_by, WF_KEY(source->id)) : NULL;
     if (named && named != &f->named)
         return choose_among(f, call, *named, true);
@@ -147,7 +147,7 @@ static wf_callee_list *resolve(finder *f, const weft_op *call)
 
 static bool takes_or_gives_buffers(const weft_op *func)
 {
-    WF_EACH (const wf_term *const, type, wf_func_type(func)->children)
+    WF_EACH (const wf_term *const, type, wf_children(wf_func_type(func)))
         if (wf_is_memref(*type))
             return true;
     return false;

@@ -36,7 +36,8 @@ static bool can_follow(wf_roots group)
             return false;
         if (wf_code(op) == WF_OP_FOR)
             carried_until = (uint32_t)wf_max(carried_until, wf_end_position(op));
-        else if (!wf_is_distinct(*each) && !(wf_is_choice(op) && value->op && !value->bound))
+        else if (!wf_is_distinct(*each) &&
+                 !(wf_is_choice(op) && wf_value_op(value) && !value->bound))
             return false;
     }
     return group.count > 1;
@@ -94,7 +95,7 @@ typedef struct passing {
 static passing passed_at(wf_edge edge, const weft_block *block, size_t index)
 {
     const weft_op *owner = wf_block_owner(block), *yield = block->last;
-    const weft_value *result = &owner->results[index];
+    const weft_value *result = wf_result(owner, index);
     const weft_value *yielded =
         yield && index < yield->operand_count ? wf_operand(yield, index) : NULL;
     if (edge == WF_OUT_OF_CHOICE)

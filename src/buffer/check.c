@@ -27,7 +27,7 @@ static const char *name_of(const checker *c, const weft_value *value)
 /* Only a reinterpret cast can leave its source. Behind other roots there may be more memory. */
 static void check_reinterpret_cast(const checker *c, const weft_op *op)
 {
-    const wf_view *view = wf_view_of(c->buffers, &op->results[0]);
+    const wf_view *view = wf_view_of(c->buffers, wf_result(op, 0));
     const wf_root *root = view->root;
     if (!wf_is_distinct(root) || !wf_is_static(&view->elements) || !wf_is_static(&root->elements) ||
         wf_index_count(&view->elements) == 0)
@@ -117,13 +117,13 @@ static void check_dma(const checker *c, const weft_op *dma)
 /* tt-mlir's own L1 attributes come with its own rules. */
 static void note_reshape(checker *c, weft_op *op)
 {
-    if (wf_str_is_any_case(wf_string_value(wf_memref_space(op->results[0].type)), "l1"))
+    if (wf_str_is_any_case(wf_string_value(wf_memref_space(wf_result(op, 0)->type)), "l1"))
         WF_PUSH(c->arena, c->l1_reshapes, op);
 }
 
 static void check_padding(const checker *c, const weft_op *op)
 {
-    const wf_view *view = wf_view_of(c->buffers, &op->results[0]);
+    const wf_view *view = wf_view_of(c->buffers, wf_result(op, 0));
     const wf_elements *from = &wf_view_of(c->buffers, wf_operand(op, 0))->elements;
     const wf_elements *to = &view->elements;
     /* A reinterpret cast that does anything else is a slice. */

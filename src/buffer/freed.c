@@ -68,7 +68,7 @@ static void list_uses(checker *c)
                 if (root && pass == 0)
                     next[root->index + 2]++;
                 else if (root)
-                    c->uses[next[root->index + 1]++] = &op->operands[i];
+                    c->uses[next[root->index + 1]++] = wf_use_at(op, i);
             }
         for (size_t i = 0; pass == 0 && i < count; i++)
             next[i + 2] += next[i + 1];
@@ -84,17 +84,17 @@ static const wf_use *use_within(const checker *c, const wf_root *root, uint32_t 
     size_t low = c->first_use[root->index], last = c->first_use[root->index + 1], high = last;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (c->uses[middle]->op->position < begin)
+        if (wf_user(c->uses[middle])->position < begin)
             low = middle + 1;
         else
             high = middle;
     }
-    return low < last && c->uses[low]->op->position < end ? c->uses[low] : NULL;
+    return low < last && wf_user(c->uses[low])->position < end ? c->uses[low] : NULL;
 }
 
 static void follow_branch(checker *c, const weft_block *block, const wf_root *root)
 {
-    for (size_t i = 0; i < block->last->successor_count; i++) {
+    for (size_t i = 0; i < wf_successor_count(block->last); i++) {
         const weft_block *next = wf_successors(block->last)[i];
         if (c->visits[next->id] == c->search || !next->first || next == wf_value_block(root->value))
             continue;
@@ -114,7 +114,7 @@ static bool is_confined(const checker *c, const wf_root *root, const weft_block 
 
 static const wf_use *use_past_block(checker *c, const weft_block *block, const wf_root *root)
 {
-    if (!block->last->successor_count || is_confined(c, root, block))
+    if (!wf_successor_count(block->last) || is_confined(c, root, block))
         return NULL;
     c->search++;
     c->blocks.count = 0;
@@ -134,7 +134,7 @@ static const wf_use *use_past_block(checker *c, const weft_block *block, const w
 static const weft_op *peer_of(const weft_op *op, const weft_value *value)
 {
     for (; op->block; op = wf_parent(op))
-        if (value->bound ? wf_parent(op) == value->op
+        if (value->bound ? wf_parent(op) == wf_value_op(value)
                          : op->block->region == wf_value_block(value)->region)
             return op;
     return NULL;
@@ -174,7 +174,7 @@ static bool is_past(const checker *c, const wf_root *root, const weft_op *op)
     size_t first = c->first_use[root->index], end = c->first_use[root->index + 1];
     if (first == end || c->is_cyclic)
         return first == end;
-    const weft_op *last = peer_of(c->uses[end - 1]->op, root->value);
+    const weft_op *last = peer_of(wf_user(c->uses[end - 1]), root->value);
     return !last || wf_end_position(last) <= op->position;
 }
 
@@ -288,7 +288,7 @@ static void check_survivors(checker *c, const weft_op *call, size_t freed, const
     uint32_t key = wf_family_of(c->identities, root);
     const wf_index_vec *operands = wf_map_get(survivors, WF_KEY(key));
     for (size_t k = 0; operands && k < operands->count && !c->found.free_op; k++) {
-        const wf_use *use = &call->operands[operands->items[k]];
+        const wf_use *use = wf_use_at(call, operands->items[k]);
         if (operands->items[k] != freed &&
             (--c->steps < 0 ||
              wf_may_be_same(c->identities, root, wf_root_of(c->buffers, use->value), &c->steps)))
@@ -425,7 +425,7 @@ static bool report(const wf_buffers *buffers, const misuse *m)
     if (!m->use)
         return wf_op_error(m->free_op, "cannot check for a use after free: too many values here "
                                        "may be the same buffer");
-    const weft_op *user = m->use->op;
+    const weft_op *user = wf_user(m->use);
     const char *used = wf_spell_value(buffers->arena, m->use->value);
     const char *freed = wf_spell_value(buffers->arena, m->freed);
     bool same_root = wf_root_of(buffers, m->freed) == wf_root_of(buffers, m->use->value);
@@ -436,7 +436,7 @@ static bool report(const wf_buffers *buffers, const misuse *m)
                            freed, m->freed == m->use->value ? "it under another name" : used,
                            same_root ? "is" : "may be");
     bool by_call = wf_is_any_call(m->free_op);
-    bool again = (size_t)(m->use - user->operands) < wf_freed_operand_count(user);
+    bool again = (size_t)(m->use - wf_use_at(user, 0)) < wf_freed_operand_count(user);
     wf_op_error(user, "%s: %s %s been freed%s", again ? "double free" : "use after free", used,
                 same_root && !by_call ? "has" : "may have",
                 user->position <= m->free_op->position ? " on an earlier trip" : "");

@@ -63,9 +63,13 @@ wf_identities *wf_identities_create(wf_arena *arena, const wf_buffers *buffers)
 int64_t wf_birth(const wf_root *root)
 {
     const weft_value *value = root->value;
-    if (!value->op)
-        return value->block->first ? 2 * (int64_t)value->block->first->position : 0;
-    return 2 * (int64_t)(value->bound ? value->op->position + 1 : wf_end_position(value->op)) - 1;
+    if (!wf_value_op(value))
+        return wf_argument_block(value)->first
+                   ? 2 * (int64_t)wf_argument_block(value)->first->position
+                   : 0;
+    return 2 * (int64_t)(value->bound ? wf_value_op(value)->position + 1
+                                      : wf_end_position(wf_value_op(value))) -
+           1;
 }
 
 uint32_t wf_family_of(wf_identities *ids, const wf_root *root)
@@ -101,7 +105,7 @@ static void add_source(wf_identities *ids, const wf_root *root, const wf_root *s
 
 static void trace_loop(wf_identities *ids, const wf_root *root, const weft_op *loop)
 {
-    bool is_result = root->value->op != NULL;
+    bool is_result = wf_value_op(root->value) != NULL;
     size_t index = root->value->index - !is_result;
     int64_t trips = wf_trip_count(loop);
     if (!is_result || trips <= 0)
@@ -126,7 +130,7 @@ static void trace_call(wf_identities *ids, const wf_root *root, const weft_op *c
         add_source(ids, root,
                    index < call->operand_count
                        ? operand_root(ids, call, index)
-                       : wf_root_of(ids->buffers, &call->results[index - call->operand_count]));
+                       : wf_root_of(ids->buffers, wf_result(call, index - call->operand_count)));
     }
 }
 
@@ -136,7 +140,7 @@ static void trace_branches(wf_identities *ids, const wf_root *root, const weft_b
     WF_EACH (weft_op *, each, ids->branches_to[block->id]) {
         const weft_op *branch = *each;
         bool one_to_one =
-            branch->successor_count == 1 && branch->operand_count == block->arguments.count;
+            wf_successor_count(branch) == 1 && branch->operand_count == block->arguments.count;
         size_t first = one_to_one ? root->value->index : 0;
         for (size_t i = first; i < (one_to_one ? first + 1 : branch->operand_count); i++)
             add_source(ids, root, operand_root(ids, branch, i));
@@ -199,12 +203,12 @@ static void trace(wf_identities *ids, const wf_root *root)
     if (wf_code(op) == WF_OP_FOR)
         trace_loop(ids, root, op);
     else if (wf_code(op) == WF_OP_FUNC)
-        trace_branches(ids, root, value->block);
+        trace_branches(ids, root, wf_argument_block(value));
     else if (callee && !value->bound)
         trace_call(ids, root, op, ids->returns[callee->id]);
     else if (wf_has_trait(op, WF_MAKES_BUFFER))
         return;
-    else if (wf_is_choice(op) && value->op && !value->bound)
+    else if (wf_is_choice(op) && wf_value_op(value) && !value->bound)
         trace_choice(ids, root, op);
     else
         trace_unknown(ids, root, op);
@@ -228,8 +232,8 @@ static void add_values_of(wf_identities *ids, weft_op *op)
             ids->origins[wf_family_of(ids, root)].is_used_early = true;
     }
     for (size_t i = 0; i < op->result_count; i++)
-        add_value(ids, &op->results[i]);
-    for (size_t i = 0; i < op->successor_count; i++)
+        add_value(ids, wf_result(op, i));
+    for (size_t i = 0; i < wf_successor_count(op); i++)
         WF_PUSH(ids->arena, ids->branches_to[wf_successors(op)[i]->id], op);
     if (wf_runs_regions(op))
         WF_EACH_CHILD_BLOCK (block, op)
@@ -285,7 +289,8 @@ static bool follow_sources(wf_identities *ids, pair p, int64_t *steps)
 {
     const origin *older = &ids->origins[p.older->index], *younger = &ids->origins[p.younger->index];
     const weft_value *a = p.older->value, *b = p.younger->value;
-    bool siblings = a->op == b->op && a->block == b->block && a->bound == b->bound;
+    bool siblings = wf_value_op(a) == wf_value_op(b) &&
+                    wf_argument_block(a) == wf_argument_block(b) && a->bound == b->bound;
     if (siblings && younger->binding == ONE_EACH)
         return false;
     if (siblings && younger->binding == LOOSE && younger->sources.count)

@@ -19,8 +19,8 @@ static bool is_scalar_arithmetic(const weft_op *op)
         pure = is_scalar(type) && (type || !selects || i == 0);
     }
     for (size_t i = 0; pure && i < op->result_count; i++)
-        pure = is_scalar(op->results[i].type);
-    return pure && op->result_count && !op->region_count && !op->successor_count;
+        pure = is_scalar(wf_result(op, i)->type);
+    return pure && op->result_count && !wf_region_count(op) && !wf_successor_count(op);
 }
 
 static wf_effect described_effect(const weft_op *op)
@@ -42,7 +42,7 @@ static bool has_scalar_operands(const weft_op *op)
 /* Whether it is a linalg op on buffers that accesses nothing but its operands. */
 static bool is_linalg_kernel(const weft_op *op)
 {
-    if (op->result_count || op->region_count > 1 || !wf_is_linalg_op(op))
+    if (op->result_count || wf_region_count(op) > 1 || !wf_is_linalg_op(op))
         return false;
     for (size_t i = 0; i < op->operand_count; i++)
         if (wf_is_tensor(wf_operand_type(op, i)))
@@ -81,7 +81,7 @@ bool wf_is_memref_view(const weft_op *op)
 {
     return wf_descriptor_of(op)->tag == WF_MEMREF_VIEW && wf_tag_of(op) &&
            wf_as(wf_operand_type(op, 0), WF_MEMREF_TYPE) &&
-           wf_as(op->results[0].type, WF_MEMREF_TYPE);
+           wf_as(wf_result(op, 0)->type, WF_MEMREF_TYPE);
 }
 
 bool wf_is_tagged_dma(const weft_op *op)
@@ -120,7 +120,7 @@ wf_effect wf_effect_of(const weft_op *op)
 
 bool wf_may_defer_regions(const weft_op *op)
 {
-    return op->region_count && !wf_has_trait(op, WF_IS_ISOLATED | WF_IS_MODULE) &&
+    return wf_region_count(op) && !wf_has_trait(op, WF_IS_ISOLATED | WF_IS_MODULE) &&
            wf_descriptor_of(op)->regions == WF_RUNS_ANY_TIME;
 }
 

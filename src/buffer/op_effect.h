@@ -35,7 +35,7 @@ bool wf_is_tagged_dma(const weft_op *op);
 static inline bool wf_reads_shape_only(const weft_op *op)
 {
     if (wf_descriptor_of(op)->tag == WF_MEMREF_RANK)
-        return op->operand_count == 1 && op->result_count == 1 && !op->region_count;
+        return op->operand_count == 1 && op->result_count == 1 && !wf_region_count(op);
     return wf_descriptor_of(op)->tag == WF_MEMREF_DIM && wf_tag_of(op);
 }
 

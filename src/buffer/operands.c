@@ -54,7 +54,7 @@ static bool check_overlaps(const wf_buffers *buffers, const weft_op *op, wf_acce
 
 static bool check_memref_view(const wf_buffers *buffers, const weft_op *op)
 {
-    const wf_view *view = wf_view_of(buffers, op->results);
+    const wf_view *view = wf_view_of(buffers, wf_result(op, 0));
     wf_range reach = wf_view_range(view), all = wf_range_of(&view->root->elements);
     bool is_known = reach.first != WF_UNKNOWN && wf_index_count(&view->elements) > 0;
     if (!is_known || !wf_is_distinct(view->root) ||

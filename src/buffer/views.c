@@ -100,7 +100,7 @@ wf_elements wf_declared_elements(wf_arena *arena, const weft_value *value)
         return wf_unknown_elements();
     figures f;
     read_type(value->type, &f);
-    const weft_op *op = value->op;
+    const weft_op *op = wf_value_op(value);
     size_t first_size = op && wf_is_memref_view(op) ? VIEW_SIZES : 0;
     size_t dynamic = wf_count_dynamic(wf_shape(value->type));
     if (op && (first_size || wf_code(op) == WF_OP_ALLOC) && dynamic &&
@@ -143,7 +143,7 @@ static const char *subview(wf_arena *arena, const weft_op *op, wf_elements sourc
     read_list(op, WF_VIEW_SIZES, sizes);
     read_list(op, WF_VIEW_STRIDES, steps);
 
-    wf_ints shape = wf_shape(op->results[0].type);
+    wf_ints shape = wf_shape(wf_result(op, 0)->type);
     f->offset = source.offset;
     f->rank = 0;
     for (size_t i = 0; i < rank; i++) {
@@ -260,10 +260,11 @@ static bool reconcile_all(figures *f, const figures *declared, bool trusted)
 
 static const char *wrong_type(wf_arena *arena, const weft_op *op, const figures *f)
 {
-    const wf_term *layout = wf_strided_attr(op->module, (wf_ints){f->strides, f->rank}, f->offset);
+    const wf_term *layout =
+        wf_strided_attr(wf_module_of(op), (wf_ints){f->strides, f->rank}, f->offset);
     return wf_format(arena, "gives shape [%s] with %s, which its result type %s contradicts",
                      wf_spell_shape(arena, (wf_ints){f->sizes, f->rank}), wf_spell(arena, layout),
-                     wf_spell(arena, op->results[0].type));
+                     wf_spell(arena, wf_result(op, 0)->type));
 }
 
 static const char *work_out(wf_arena *arena, const weft_op *op, wf_elements source, figures *f)
@@ -288,20 +289,21 @@ const char *wf_view_elements(wf_arena *arena, const weft_op *view, wf_elements s
                              wf_elements *result)
 {
     *result = source;
-    if (!wf_as(view->results[0].type, WF_MEMREF_TYPE))
+    if (!wf_as(wf_result(view, 0)->type, WF_MEMREF_TYPE))
         return NULL;
     figures from, declared;
     const wf_term *source_type = wf_as(wf_operand_type(view, 0), WF_MEMREF_TYPE);
     bool strided = !source_type || read_type(source_type, &from);
     /* An attribute that the result has after a layout is a memory space after all. */
-    bool is_space = !strided && wf_space_may_be_layout(source_type) &&
-                    wf_memref_layout(view->results[0].type) &&
-                    wf_same(wf_memref_space(source_type), wf_memref_space(view->results[0].type));
+    bool is_space =
+        !strided && wf_space_may_be_layout(source_type) &&
+        wf_memref_layout(wf_result(view, 0)->type) &&
+        wf_same(wf_memref_space(source_type), wf_memref_space(wf_result(view, 0)->type));
     if (is_space)
         strided = wf_memref_strides(source_type, from.strides, &from.offset);
     if (source_type && (is_space || source.rank != from.rank))
         source = (wf_elements){from.offset, from.rank, from.sizes, from.strides};
-    strided &= read_type(view->results[0].type, &declared);
+    strided &= read_type(wf_result(view, 0)->type, &declared);
 
     figures f = declared;
     const char *fault = work_out(arena, view, source, &f);

@@ -85,7 +85,7 @@ wf_predicate wf_cmpi_predicate(const weft_op *op)
 void wf_retype_constant(weft_op *constant)
 {
     const wf_term *value = wf_as(wf_attr(constant, "value"), WF_ELEMENTS),
-                  *type = constant->results[0].type;
+                  *type = wf_result(constant, 0)->type;
     if (value && !wf_same(wf_child(value, 0), type))
         wf_set_property(constant, "value", wf_term_with_child(value, 0, type));
 }
@@ -93,12 +93,12 @@ void wf_retype_constant(weft_op *constant)
 weft_value *wf_build_constant(wf_cursor where, const wf_term *typed_value, const weft_op *origin)
 {
     const wf_term *properties = wf_dictionary_with(typed_value->module, NULL, "value", typed_value);
-    return wf_op_create(where,
-                        &(wf_op_parts){.code = WF_OP_CONSTANT,
-                                       .result_types = WF_TERMS(wf_type_of_attr(typed_value)),
-                                       .properties = properties,
-                                       .origin = origin})
-        ->results;
+    return wf_result(
+        wf_op_create(where, &(wf_op_parts){.code = WF_OP_CONSTANT,
+                                           .result_types = WF_TERMS(wf_type_of_attr(typed_value)),
+                                           .properties = properties,
+                                           .origin = origin}),
+        0);
 }
 
 weft_value *wf_build_index(wf_cursor where, int64_t value, const weft_op *origin)
@@ -110,17 +110,17 @@ weft_value *wf_build_integer(wf_cursor where, int64_t value, const wf_term *type
                              const weft_op *origin)
 {
     return wf_build_constant(
-        where, wf_typed_int_attr(type->module, value, wf_resolve(type)->text.data), origin);
+        where, wf_typed_int_attr(type->module, value, wf_text_of(wf_resolve(type)).data), origin);
 }
 
 weft_value *wf_build_binary(wf_cursor where, wf_tag tag, weft_value *left, weft_value *right,
                             const weft_op *origin)
 {
-    return wf_op_create(where, &(wf_op_parts){.tag = tag,
-                                              .operands = WF_VALUES(left, right),
-                                              .result_types = WF_TERMS(left->type),
-                                              .origin = origin})
-        ->results;
+    return wf_result(wf_op_create(where, &(wf_op_parts){.tag = tag,
+                                                        .operands = WF_VALUES(left, right),
+                                                        .result_types = WF_TERMS(left->type),
+                                                        .origin = origin}),
+                     0);
 }
 
 weft_value *wf_build_cmpi(wf_cursor where, wf_predicate predicate, weft_value *left,
@@ -129,21 +129,22 @@ weft_value *wf_build_cmpi(wf_cursor where, wf_predicate predicate, weft_value *l
     weft_module *module = where.block->module;
     const wf_term *properties =
         wf_dictionary_with(module, NULL, "predicate", wf_typed_int_attr(module, predicate, "i64"));
-    return wf_op_create(
-               where, &(wf_op_parts){.tag = WF_ARITH_CMPI,
-                                     .operands = WF_VALUES(left, right),
-                                     .result_types = WF_TERMS(wf_scalar_type(module, WF_STR("i1"))),
-                                     .properties = properties,
-                                     .origin = origin})
-        ->results;
+    return wf_result(wf_op_create(where, &(wf_op_parts){.tag = WF_ARITH_CMPI,
+                                                        .operands = WF_VALUES(left, right),
+                                                        .result_types = WF_TERMS(
+                                                            wf_scalar_type(module, WF_STR("i1"))),
+                                                        .properties = properties,
+                                                        .origin = origin}),
+                     0);
 }
 
 weft_value *wf_build_select(wf_cursor where, weft_value *condition, weft_value *if_true,
                             weft_value *if_false, const weft_op *origin)
 {
-    return wf_op_create(where, &(wf_op_parts){.tag = WF_ARITH_SELECT,
-                                              .operands = WF_VALUES(condition, if_true, if_false),
-                                              .result_types = WF_TERMS(if_true->type),
-                                              .origin = origin})
-        ->results;
+    return wf_result(
+        wf_op_create(where, &(wf_op_parts){.tag = WF_ARITH_SELECT,
+                                           .operands = WF_VALUES(condition, if_true, if_false),
+                                           .result_types = WF_TERMS(if_true->type),
+                                           .origin = origin}),
+        0);
 }

@@ -5,7 +5,7 @@
 wf_field wf_fields_of(const wf_term *attr)
 {
     attr = wf_as(attr, WF_DIALECT_ATTR);
-    return (wf_field){wf_dialect_body(attr), attr ? attr->children : WF_NO_TERMS};
+    return (wf_field){wf_dialect_body(attr), attr ? wf_children(attr) : WF_NO_TERMS};
 }
 
 bool wf_next_field(wf_field *rest, wf_field *field)

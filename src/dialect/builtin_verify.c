@@ -22,7 +22,7 @@ static const wf_term *operand_type(const void *op, size_t index)
 
 static const wf_term *result_type(const void *op, size_t index)
 {
-    return ((const weft_op *)op)->results[index].type;
+    return wf_result(((const weft_op *)op), index)->type;
 }
 
 static const wf_term *argument_type(const void *block, size_t index)
@@ -114,7 +114,7 @@ static bool verify_module(wf_arena *scratch, const weft_op *op)
 static bool verify_attribute_list(const weft_op *func, const char *key, size_t count)
 {
     const wf_term *attr = wf_attr(func, key), *list = wf_as(attr, WF_ARRAY);
-    bool valid = list && list->children.count == count;
+    bool valid = list && list->child_count == count;
     for (size_t i = 0; valid && i < count; i++)
         valid = wf_as(wf_child(list, i), WF_DICTIONARY);
     return !attr || valid ||
@@ -183,14 +183,14 @@ static bool verify_call(wf_arena *scratch, wf_symbols *symbols, const weft_op *o
 static bool is_signless_integer(const wf_term *type)
 {
     type = wf_as(type, WF_INTEGER_TYPE);
-    return type && type->ints.items[1] == WF_SIGNLESS;
+    return type && wf_int_at(type, 1) == WF_SIGNLESS;
 }
 
 static bool verify_constant(wf_arena *scratch, const weft_op *op)
 {
     if (!wf_verify_counts(op, 0, 1, 0))
         return false;
-    const wf_term *value = wf_attr(op, "value"), *result = op->results[0].type;
+    const wf_term *value = wf_attr(op, "value"), *result = wf_result(op, 0)->type;
     const wf_term *type = value ? wf_type_of_attr(value) : NULL;
     if (!type)
         return wf_op_error(op, "'arith.constant' needs a 'value' that has a type");
@@ -207,7 +207,7 @@ static bool verify_empty(wf_arena *scratch, const weft_op *op)
     if (!wf_verify_counts(op, WF_ANY_COUNT, 1, 0) || !wf_verify_indices(scratch, op, 0))
         return false;
     /* ttir.empty takes no sizes, and also stands for buffers. */
-    const wf_term *type = op->results[0].type;
+    const wf_term *type = wf_result(op, 0)->type;
     if (!wf_str_is(op->name->spelled, "tensor.empty"))
         return true;
     if (!wf_as(type, WF_TENSOR_TYPE))

@@ -11,8 +11,8 @@ bool wf_is_private(const weft_op *symbol)
 
 void wf_name_private_symbol(weft_op *op, wf_str name)
 {
-    wf_set_property(op, "sym_name", wf_string_attr(op->module, name));
-    wf_set_property(op, "sym_visibility", wf_string_attr(op->module, WF_STR("private")));
+    wf_set_property(op, "sym_name", wf_string_attr(wf_module_of(op), name));
+    wf_set_property(op, "sym_visibility", wf_string_attr(wf_module_of(op), WF_STR("private")));
 }
 
 wf_str wf_unused_symbol(wf_arena *arena, wf_symbols *symbols, const weft_op *table, wf_str stem)
@@ -43,14 +43,15 @@ weft_op *wf_build_call(wf_cursor where, wf_str callee, wf_values operands, wf_te
                                                        .operands = operands,
                                                        .result_types = result_types,
                                                        .origin = origin});
-    wf_set_property(call, "callee", wf_symbol_attr(call->module, callee));
+    wf_set_property(call, "callee", wf_symbol_attr(wf_module_of(call), callee));
     return call;
 }
 
 static const wf_term *note_mentions(void *user, const wf_term *term, uint32_t offset)
 {
     (void)offset;
-    wf_str rest = term->kind == WF_ELEMENTS || term->kind == WF_STRING ? WF_STR("") : term->text;
+    wf_str rest =
+        term->kind == WF_ELEMENTS || term->kind == WF_STRING ? WF_STR("") : wf_text_of(term);
     for (wf_str_split(&rest, '@'); rest.length; wf_str_split(&rest, '@')) {
         size_t length = 0;
         while (length < rest.length && wf_is_word(rest.data[length]))

@@ -17,7 +17,7 @@ weft_op *wf_build_call(wf_cursor where, wf_str callee, wf_values operands, wf_te
 
 static inline void wf_mark_cached(weft_op *call)
 {
-    wf_set_attr(call, "weft.cached", wf_unit_attr(call->module));
+    wf_set_attr(call, "weft.cached", wf_unit_attr(wf_module_of(call)));
 }
 
 static inline void wf_set_function_type(weft_op *func, const wf_term *type)

@@ -41,7 +41,7 @@ size_t wf_linalg_in_count(const weft_op *op)
 static wf_terms indexing_maps(const weft_op *op)
 {
     const wf_term *maps = wf_as(wf_attr(op, "indexing_maps"), WF_ARRAY);
-    return maps ? maps->children : WF_NO_TERMS;
+    return maps ? wf_children(maps) : WF_NO_TERMS;
 }
 
 static bool has_valid_maps(const weft_op *op)
@@ -181,23 +181,24 @@ bool wf_linalg_writes_whole_out(const weft_op *op, size_t operand)
 
 static bool is_product(const weft_value *value)
 {
-    while (value->op && wf_tag_of(value->op) == WF_ARITH_CAST && wf_operand(value->op, 0)->op &&
-           wf_operand(value->op, 0)->op->id < value->op->id)
-        value = wf_operand(value->op, 0);
-    wf_tag tag = value->op ? wf_tag_of(value->op) : WF_TAG_NONE;
+    while (wf_value_op(value) && wf_tag_of(wf_value_op(value)) == WF_ARITH_CAST &&
+           wf_value_op(wf_operand(wf_value_op(value), 0)) &&
+           wf_value_op(wf_operand(wf_value_op(value), 0))->id < wf_value_op(value)->id)
+        value = wf_operand(wf_value_op(value), 0);
+    wf_tag tag = wf_value_op(value) ? wf_tag_of(wf_value_op(value)) : WF_TAG_NONE;
     return tag == WF_ARITH_MULI || tag == WF_ARITH_MULF;
 }
 
 static bool is_out_argument(const weft_op *op, const weft_value *value)
 {
-    return value->block == wf_body(op) && value->index >= wf_linalg_in_count(op);
+    return wf_argument_block(value) == wf_body(op) && value->index >= wf_linalg_in_count(op);
 }
 
 /* A sum over some loop, rather than an update of each element once. */
 static bool adds_product_to_out(const weft_op *op)
 {
     const weft_op *yield = wf_body(op)->last;
-    const weft_op *sum = yield->operand_count == 1 ? wf_operand(yield, 0)->op : NULL;
+    const weft_op *sum = yield->operand_count == 1 ? wf_value_op(wf_operand(yield, 0)) : NULL;
     wf_tag tag = sum ? wf_tag_of(sum) : WF_TAG_NONE;
     wf_terms maps = indexing_maps(op);
     if ((tag != WF_ARITH_ADDI && tag != WF_ARITH_ADDF) || !maps.count ||

@@ -26,7 +26,7 @@ static bool put_items(wf_text *text, wf_str list, wf_interval part)
 static bool put_bytes(wf_text *text, wf_str hex, const wf_term *type, wf_interval part)
 {
     const wf_term *element = wf_resolve(wf_element_type(type));
-    int64_t width = element->ints.items[0], digits = width / 4;
+    int64_t width = wf_int_at(element, 0), digits = width / 4;
     if (width % 8 || (int64_t)hex.length != wf_add(2, wf_mul(wf_element_count(type), digits)))
         return false;
     wf_put(text, "\"0x");
@@ -38,7 +38,7 @@ static bool put_bytes(wf_text *text, wf_str hex, const wf_term *type, wf_interva
 
 bool wf_has_inline_elements(const wf_term *data)
 {
-    wf_str rest = data->text;
+    wf_str rest = wf_text_of(data);
     return wf_str_is(wf_str_trim(wf_str_split(&rest, '<')), "dense");
 }
 
@@ -48,7 +48,7 @@ static const wf_term *slice_of(const wf_term *data, const wf_term *type, wf_inte
         return NULL;
     if (wf_is_splat(data))
         return wf_term_with_child(data, 0, type);
-    wf_str rest = data->text;
+    wf_str rest = wf_text_of(data);
     wf_str_split(&rest, '<');
     rest = wf_str_trim(rest);
     bool is_list = wf_str_starts(rest, "[");
@@ -64,8 +64,8 @@ static const wf_term *slice_of(const wf_term *data, const wf_term *type, wf_inte
 
 weft_value *wf_build_literal_slice(wf_cursor where, const weft_value *whole, wf_interval part)
 {
-    const wf_op_row *row = whole->op ? whole->op->name->descriptor->row : NULL;
-    const wf_term *data = row ? wf_literal_data(row, whole->op) : NULL;
+    const wf_op_row *row = wf_value_op(whole) ? wf_value_op(whole)->name->descriptor->row : NULL;
+    const wf_term *data = row ? wf_literal_data(row, wf_value_op(whole)) : NULL;
     if (!data || !wf_is_tensor(whole->type) || !wf_same(wf_child(data, 0), whole->type) ||
         !wf_has_static_shape(whole->type) || wf_shape(whole->type).count != 1)
         return NULL;
@@ -74,11 +74,11 @@ weft_value *wf_build_literal_slice(wf_cursor where, const weft_value *whole, wf_
         return NULL;
     const wf_term *type =
         wf_shaped_type(element->module, WF_TENSOR_TYPE, WF_INTS(part.end - part.begin),
-                       wf_resolve(whole->type)->children);
+                       wf_children(wf_resolve(whole->type)));
     const wf_term *elements = slice_of(data, type, part);
     if (!elements)
         return NULL;
-    weft_op *literal = wf_build_like(where, whole->op, (wf_values){0}, WF_TERMS(type));
+    weft_op *literal = wf_build_like(where, wf_value_op(whole), (wf_values){0}, WF_TERMS(type));
     wf_set_attr(literal, row->data_key, elements);
-    return literal->results;
+    return wf_result(literal, 0);
 }

@@ -29,7 +29,7 @@ int64_t wf_alloc_alignment(const weft_op *alloc)
 
 size_t wf_reassociated_dims(const weft_op *op, size_t group)
 {
-    return wf_resolve(wf_child(wf_resolve(wf_attr(op, "reassociation")), group))->children.count;
+    return wf_resolve(wf_child(wf_resolve(wf_attr(op, "reassociation")), group))->child_count;
 }
 
 static wf_subscripted subscripted(const wf_format_match *match, size_t group)
@@ -86,23 +86,23 @@ weft_value *wf_build_subview(wf_cursor where, weft_value *source, const wf_mixed
                      wf_dense_array_attr(module, "i64", (wf_ints){constants, rank}));
     }
     entries[0] = wf_child(wf_segment_properties(module, (wf_ints){segments, 4}), 0);
-    return wf_op_create(where,
-                        &(wf_op_parts){.code = WF_OP_SUBVIEW,
-                                       .operands = {operands, count},
-                                       .result_types = WF_TERMS(type),
-                                       .properties = wf_dictionary(module, (wf_terms){entries, 4}),
-                                       .origin = origin})
-        ->results;
+    return wf_result(wf_op_create(where, &(wf_op_parts){.code = WF_OP_SUBVIEW,
+                                                        .operands = {operands, count},
+                                                        .result_types = WF_TERMS(type),
+                                                        .properties = wf_dictionary(
+                                                            module, (wf_terms){entries, 4}),
+                                                        .origin = origin}),
+                     0);
 }
 
 weft_value *wf_build_view(wf_cursor where, weft_value *bytes, weft_value *shift,
                           const wf_term *type, const weft_op *origin)
 {
-    return wf_op_create(where, &(wf_op_parts){.tag = WF_MEMREF_VIEW,
-                                              .operands = WF_VALUES(bytes, shift),
-                                              .result_types = WF_TERMS(type),
-                                              .origin = origin})
-        ->results;
+    return wf_result(wf_op_create(where, &(wf_op_parts){.tag = WF_MEMREF_VIEW,
+                                                        .operands = WF_VALUES(bytes, shift),
+                                                        .result_types = WF_TERMS(type),
+                                                        .origin = origin}),
+                     0);
 }
 
 weft_op *wf_build_global(wf_cursor where, wf_str name, const wf_term *type, const wf_term *elements,
@@ -131,9 +131,9 @@ weft_value *wf_build_get_global(wf_cursor where, wf_str name, const wf_term *typ
     weft_module *module = where.block->module;
     const wf_term *properties =
         wf_dictionary_with(module, NULL, "name", wf_symbol_attr(module, name));
-    return wf_op_create(where, &(wf_op_parts){.tag = WF_MEMREF_GET_GLOBAL,
-                                              .result_types = WF_TERMS(type),
-                                              .properties = properties,
-                                              .origin = origin})
-        ->results;
+    return wf_result(wf_op_create(where, &(wf_op_parts){.tag = WF_MEMREF_GET_GLOBAL,
+                                                        .result_types = WF_TERMS(type),
+                                                        .properties = properties,
+                                                        .origin = origin}),
+                     0);
 }

@@ -53,12 +53,12 @@ static bool verify_segments(const weft_op *op, wf_ints wanted)
 static bool verify_alloc(wf_arena *scratch, const weft_op *op)
 {
     if (!wf_verify_counts(op, WF_ANY_COUNT, 1, 0) ||
-        !verify_ranked(scratch, op, op->results[0].type, "result"))
+        !verify_ranked(scratch, op, wf_result(op, 0)->type, "result"))
         return false;
-    const wf_term *layout = wf_resolve(wf_memref_layout(op->results[0].type));
-    size_t sizes = wf_count_dynamic(wf_shape(op->results[0].type)), symbols = 0;
+    const wf_term *layout = wf_resolve(wf_memref_layout(wf_result(op, 0)->type));
+    size_t sizes = wf_count_dynamic(wf_shape(wf_result(op, 0)->type)), symbols = 0;
     if (wf_as(layout, WF_STRIDED))
-        symbols = wf_count_dynamic(layout->ints);
+        symbols = wf_count_dynamic(wf_ints_of(layout));
     else if (wf_as(layout, WF_AFFINE_MAP))
         symbols = wf_affine_map_of(layout).symbols;
     else if (layout && op->operand_count > sizes) /* only its dialect knows */
@@ -124,7 +124,7 @@ static bool verify_view(wf_arena *scratch, const weft_op *op)
 {
     if (!wf_verify_counts(op, op->operand_count ? WF_ANY_COUNT : 1, 1, 0))
         return false;
-    const wf_term *from = wf_operand_type(op, 0), *to = op->results[0].type;
+    const wf_term *from = wf_operand_type(op, 0), *to = wf_result(op, 0)->type;
     bool casts = wf_code(op) == WF_OP_CAST;
     bool any_source = casts || wf_code(op) == WF_OP_REINTERPRET_CAST;
     if (!(any_source ? wf_verify_memref_type : verify_ranked)(scratch, op, from, "source") ||
@@ -137,7 +137,7 @@ static bool verify_view(wf_arena *scratch, const weft_op *op)
 
 static bool verify_cast(wf_arena *scratch, const weft_op *op)
 {
-    const wf_term *from = wf_operand_type(op, 0), *to = op->results[0].type;
+    const wf_term *from = wf_operand_type(op, 0), *to = wf_result(op, 0)->type;
     if (!wf_as(from, WF_MEMREF_TYPE) && !wf_as(to, WF_MEMREF_TYPE))
         return wf_op_error(op, "'memref.cast' needs a ranked source or result");
     return wf_verify_counts(op, 1, 1, 0) && wf_verify_same_shape(scratch, op, from, to);
@@ -168,7 +168,7 @@ static bool verify_lists(const weft_op *op, size_t offset_count, size_t rank, wf
 static bool verify_subview(wf_arena *scratch, const weft_op *op)
 {
     size_t rank = wf_shape(wf_operand_type(op, 0)).count, kept = 0;
-    wf_ints sizes, shape = wf_shape(op->results[0].type);
+    wf_ints sizes, shape = wf_shape(wf_result(op, 0)->type);
     if (!verify_lists(op, rank, rank, &sizes))
         return false;
     bool fits = true;
@@ -188,23 +188,23 @@ static bool verify_subview(wf_arena *scratch, const weft_op *op)
 static bool verify_reinterpret_cast(const weft_op *op)
 {
     wf_ints sizes;
-    return verify_lists(op, 1, wf_shape(op->results[0].type).count, &sizes);
+    return verify_lists(op, 1, wf_shape(wf_result(op, 0)->type).count, &sizes);
 }
 
 /* Whether the group names the dims from *next on, which it moves past. */
 static bool takes_next_dims(const wf_term *group, size_t rank, size_t *next)
 {
     group = wf_as(group, WF_ARRAY);
-    for (size_t i = 0; group && i < group->children.count; i++, (*next)++)
+    for (size_t i = 0; group && i < group->child_count; i++, (*next)++)
         if (*next >= rank || wf_int_or(wf_child(group, i), -1) != (int64_t)*next)
             return false;
-    return group && group->children.count;
+    return group && group->child_count;
 }
 
 static bool verify_groups(wf_arena *scratch, const weft_op *op, wf_ints collapsed, wf_ints expanded)
 {
     const wf_term *groups = wf_as(wf_attr(op, "reassociation"), WF_ARRAY);
-    bool well_formed = groups && groups->children.count == collapsed.count;
+    bool well_formed = groups && groups->child_count == collapsed.count;
     bool sizes_fit = collapsed.count || wf_product(expanded.items, expanded.count) == 1;
     size_t next = 0;
     for (size_t i = 0; well_formed && i < collapsed.count; i++) {
@@ -224,7 +224,7 @@ static bool verify_groups(wf_arena *scratch, const weft_op *op, wf_ints collapse
 
 static bool verify_expand_shape(wf_arena *scratch, const weft_op *op)
 {
-    wf_ints output, shape = wf_shape(op->results[0].type);
+    wf_ints output, shape = wf_shape(wf_result(op, 0)->type);
     if (!wf_verify_int_array(op, "static_output_shape", shape.count, &output) ||
         !verify_not_negative(op, output, "sizes") ||
         !wf_verify_counts(op, 1 + wf_count_dynamic(output), 1, 0))
@@ -258,7 +258,7 @@ bool wf_verify_memref_op(wf_arena *scratch, wf_symbols *symbols, const weft_op *
         return verify_reinterpret_cast(op);
     case WF_OP_COLLAPSE_SHAPE:
         return wf_verify_counts(op, 1, 1, 0) &&
-               verify_groups(scratch, op, wf_shape(op->results[0].type),
+               verify_groups(scratch, op, wf_shape(wf_result(op, 0)->type),
                              wf_shape(wf_operand_type(op, 0)));
     case WF_OP_EXPAND_SHAPE:
         return verify_expand_shape(scratch, op);

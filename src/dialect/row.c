@@ -11,7 +11,7 @@ const wf_term *wf_literal_data(const wf_op_row *row, const weft_op *op)
 
 bool wf_is_splat(const wf_term *elements)
 {
-    wf_str rest = elements->text;
+    wf_str rest = wf_text_of(elements);
     if (!wf_str_is(wf_str_trim(wf_str_split(&rest, '<')), "dense"))
         return false;
     rest = wf_str_trim(rest);

@@ -21,7 +21,7 @@ const wf_dialect wf_dialect_scf = {"scf", WF_OPS(ops), .other = &other};
 
 static weft_block *add_block(weft_region *region)
 {
-    wf_region_append(region, wf_block_create(region->op->module));
+    wf_region_append(region, wf_block_create(wf_module_of(region->op)));
     return region->first;
 }
 
@@ -43,7 +43,7 @@ weft_op *wf_build_for(wf_cursor where, weft_value *lower, weft_value *upper, wef
                                                        .result_types = WF_TERMS_OF(*types),
                                                        .region_count = 1,
                                                        .origin = origin});
-    weft_block *body = add_block(loop->regions[0]);
+    weft_block *body = add_block(wf_region(loop, 0));
     wf_block_add_argument(body, lower->type);
     WF_EACH (weft_value *const, value, initial)
         wf_block_add_argument(body, (*value)->type);
@@ -58,9 +58,9 @@ weft_op *wf_build_if(wf_cursor where, weft_value *condition, wf_terms result_typ
                                                          .result_types = result_types,
                                                          .region_count = 2,
                                                          .origin = origin});
-    add_block(choice->regions[0]);
+    add_block(wf_region(choice, 0));
     if (has_else || result_types.count)
-        add_block(choice->regions[1]);
+        add_block(wf_region(choice, 1));
     return choice;
 }
 

@@ -14,7 +14,7 @@ wf_ints wf_operand_shape(const weft_op *op, size_t operand)
 
 wf_ints wf_result_shape(const weft_op *op)
 {
-    return op->result_count ? shape_of(op->results[0].type) : WF_NO_INTS;
+    return op->result_count ? shape_of(wf_result(op, 0)->type) : WF_NO_INTS;
 }
 
 bool wf_pointwise_access(const weft_op *op, size_t dim, size_t operand, wf_axis *axis)
@@ -74,10 +74,10 @@ wf_interval wf_padding_of_part(const weft_op *op, const wf_axis *axis, wf_interv
 bool wf_has_scales_along(const wf_term *type, size_t dim)
 {
     const wf_term *element = wf_as(wf_element_type(type), WF_DIALECT_TYPE);
-    if (!element || !wf_str_starts(element->text, "!quant.") ||
-        wf_str_find(element->text, "{") >= element->text.length)
+    if (!element || !wf_str_starts(wf_text_of(element), "!quant.") ||
+        wf_str_find(wf_text_of(element), "{") >= wf_text_of(element).length)
         return false;
-    wf_str rest = element->text, head = wf_str_split(&rest, '{'), last = WF_STR("");
+    wf_str rest = wf_text_of(element), head = wf_str_split(&rest, '{'), last = WF_STR("");
     for (rest = wf_str_split(&head, ','); rest.length;)
         last = wf_str_split(&rest, ':');
     int64_t along;
@@ -86,5 +86,6 @@ bool wf_has_scales_along(const wf_term *type, size_t dim)
 
 void wf_retype_splat(weft_op *op, const char *key)
 {
-    wf_set_attr(op, key, wf_term_with_child(wf_resolve(wf_attr(op, key)), 0, op->results[0].type));
+    wf_set_attr(op, key,
+                wf_term_with_child(wf_resolve(wf_attr(op, key)), 0, wf_result(op, 0)->type));
 }

@@ -22,21 +22,22 @@ const wf_term *wf_resized_type(const wf_term *type, size_t dim, int64_t extent)
     memcpy(sizes, shape.items, shape.count * sizeof *sizes);
     sizes[dim] = extent;
     return wf_shaped_type(type->module, WF_TENSOR_TYPE, (wf_ints){sizes, shape.count},
-                          wf_resolve(type)->children);
+                          wf_children(wf_resolve(type)));
 }
 
 static weft_value *build(wf_cursor where, const char *name, wf_values operands, const wf_term *type,
                          wf_terms properties, const weft_op *origin)
 {
     weft_module *module = where.block->module;
-    return wf_op_create(where, &(wf_op_parts){.name = wf_op_name_get(module, wf_str_of(name)),
-                                              .operands = operands,
-                                              .result_types = WF_TERMS(type),
-                                              .properties = properties.count
-                                                                ? wf_dictionary(module, properties)
-                                                                : NULL,
-                                              .origin = origin})
-        ->results;
+    return wf_result(
+        wf_op_create(where,
+                     &(wf_op_parts){.name = wf_op_name_get(module, wf_str_of(name)),
+                                    .operands = operands,
+                                    .result_types = WF_TERMS(type),
+                                    .properties =
+                                        properties.count ? wf_dictionary(module, properties) : NULL,
+                                    .origin = origin}),
+        0);
 }
 
 static wf_ints ones(int64_t *storage, size_t count)

@@ -42,7 +42,7 @@ weft_value *wf_build_tensor_op(wf_cursor where, const char *name, wf_values oper
                          .result_types = WF_TERMS(type),
                          .properties = key ? wf_dictionary_with(module, NULL, key, value) : NULL,
                          .origin = origin};
-    return wf_op_create(where, &parts)->results;
+    return wf_result(wf_op_create(where, &parts), 0);
 }
 
 bool wf_spells_zero(wf_str number)

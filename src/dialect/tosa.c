@@ -20,13 +20,14 @@ enum {
 
 wf_ints wf_tosa_shape(const weft_op *op, size_t operand, int64_t storage[WF_LONGEST_TOSA_SHAPE])
 {
-    const weft_op *source = operand < op->operand_count ? wf_operand(op, operand)->op : NULL;
+    const weft_op *source =
+        operand < op->operand_count ? wf_value_op(wf_operand(op, operand)) : NULL;
     const wf_op_row *row = source ? source->name->descriptor->row : NULL;
     const wf_term *data = row ? wf_literal_data(row, source) : NULL;
     int64_t count = data ? wf_element_count(wf_child(data, 0)) : 0;
     if (count <= 0 || count > WF_LONGEST_TOSA_SHAPE)
         return WF_NO_INTS;
-    wf_str rest = data->text;
+    wf_str rest = wf_text_of(data);
     wf_str_split(&rest, wf_is_splat(data) ? '<' : '[');
     rest = wf_str_split(&rest, wf_is_splat(data) ? '>' : ']');
     for (int64_t i = 0; i < count; i++)
@@ -38,7 +39,7 @@ wf_ints wf_tosa_shape(const weft_op *op, size_t operand, int64_t storage[WF_LONG
 
 static void set_shape(weft_op *op, size_t operand, wf_ints values)
 {
-    wf_use_set(&op->operands[operand], wf_build_tosa_shape(wf_before(op), values, op));
+    wf_use_set(wf_use_at(op, operand), wf_build_tosa_shape(wf_before(op), values, op));
 }
 
 static bool follow(wf_axis *axis, size_t dim)
@@ -75,7 +76,7 @@ static void reshape_piece(weft_op *piece, const weft_op *whole, size_t dim, wf_i
         set_shape(piece, 1, wf_result_shape(piece));
     else if (wf_attr(piece, "new_shape"))
         wf_set_attr(piece, "new_shape",
-                    wf_dense_array_attr(piece->module, "i64", wf_result_shape(piece)));
+                    wf_dense_array_attr(wf_module_of(piece), "i64", wf_result_shape(piece)));
 }
 
 static bool transpose_access(const weft_op *op, size_t dim, size_t operand, wf_axis *axis)
@@ -200,7 +201,7 @@ static void window_piece(weft_op *piece, const weft_op *whole, size_t dim, wf_in
     wf_interval padding = wf_padding_of_part(whole, &axis, part);
     pad[2 * (dim - HEIGHT)] = padding.begin;
     pad[2 * (dim - HEIGHT) + 1] = padding.end;
-    wf_set_attr(piece, "pad", wf_dense_array_attr(piece->module, "i64", (wf_ints){pad, 4}));
+    wf_set_attr(piece, "pad", wf_dense_array_attr(wf_module_of(piece), "i64", (wf_ints){pad, 4}));
 }
 
 static bool pool_access(const weft_op *op, size_t dim, size_t operand, wf_axis *axis)

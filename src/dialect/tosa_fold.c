@@ -43,18 +43,19 @@ static void resize_splat(weft_op *splat)
 
 static void set_padding(weft_op *pad, wf_ints padding)
 {
-    wf_use_set(&pad->operands[1], wf_build_tosa_shape(wf_before(pad), padding, pad));
+    wf_use_set(wf_use_at(pad, 1), wf_build_tosa_shape(wf_before(pad), padding, pad));
 }
 
 /* The one value of the literal that is this operand, as it is written; else empty. */
 static wf_str scalar_operand(const weft_op *op, size_t operand)
 {
-    const weft_op *source = operand < op->operand_count ? wf_operand(op, operand)->op : NULL;
+    const weft_op *source =
+        operand < op->operand_count ? wf_value_op(wf_operand(op, operand)) : NULL;
     const wf_op_row *row = source ? source->name->descriptor->row : NULL;
     const wf_term *data = row ? wf_literal_data(row, source) : NULL;
     if (!data || !wf_is_splat(data))
         return WF_STR("");
-    wf_str rest = data->text;
+    wf_str rest = wf_text_of(data);
     wf_str_split(&rest, '<');
     return wf_str_trim(wf_str_split(&rest, '>'));
 }
@@ -76,7 +77,7 @@ static bool absorb_pad(weft_op *op, const weft_op *pad, wf_ints padding)
         if (sides[i] < 0)
             return false;
     }
-    wf_set_attr(op, "pad", wf_dense_array_attr(op->module, "i64", (wf_ints){sides, 4}));
+    wf_set_attr(op, "pad", wf_dense_array_attr(wf_module_of(op), "i64", (wf_ints){sides, 4}));
     return true;
 }
 

@@ -45,12 +45,13 @@ static void set_item(weft_op *op, const char *key, size_t index, int64_t value)
     const wf_term *dense = wf_as(wf_attr(op, key), WF_DENSE_ARRAY);
     if (dense)
         wf_set_attr(op, key,
-                    wf_dense_array_attr(
-                        op->module,
-                        wf_str_is(wf_resolve(wf_child(dense, 0))->text, "i32") ? "i32" : "i64",
-                        list));
+                    wf_dense_array_attr(wf_module_of(op),
+                                        wf_str_is(wf_text_of(wf_resolve(wf_child(dense, 0))), "i32")
+                                            ? "i32"
+                                            : "i64",
+                                        list));
     else if (list.count <= WF_MAX_RANK)
-        wf_set_attr(op, key, wf_i32_array_attr(op->module, list));
+        wf_set_attr(op, key, wf_i32_array_attr(wf_module_of(op), list));
 }
 
 /* ---- Moves ---- */
@@ -127,9 +128,10 @@ void wf_tt_index_piece(weft_op *piece, const weft_op *whole, size_t dim, wf_inte
     (void)part;
     if (dim != named_dim(whole, "dim", WF_UNKNOWN, wf_result_shape(whole).count))
         return;
-    wf_set_attr(piece, "begin", wf_typed_int_attr(piece->module, 0, "i32"));
-    wf_set_attr(piece, "end",
-                wf_typed_int_attr(piece->module, wf_operand_shape(piece, 0).items[dim], "i32"));
+    wf_set_attr(piece, "begin", wf_typed_int_attr(wf_module_of(piece), 0, "i32"));
+    wf_set_attr(
+        piece, "end",
+        wf_typed_int_attr(wf_module_of(piece), wf_operand_shape(piece, 0).items[dim], "i32"));
 }
 
 bool wf_tt_concat_access(const weft_op *op, size_t dim, size_t operand, wf_axis *axis)
@@ -306,7 +308,7 @@ static void pad_window(weft_op *piece, const weft_op *whole, size_t dim, wf_inte
     sides[side] = padding.begin;
     sides[side + 2] = padding.end;
     wf_set_property(piece, "padding",
-                    wf_dense_array_attr(piece->module, "i32", (wf_ints){sides, 4}));
+                    wf_dense_array_attr(wf_module_of(piece), "i32", (wf_ints){sides, 4}));
 }
 
 /* The filter is OIHW, and the bias has one element for each channel. */
@@ -371,7 +373,7 @@ static int64_t filter_channels(const weft_op *op)
 {
     wf_ints filter = wf_operand_shape(op, 1);
     const wf_term *layout = wf_resolve(wf_attr(op, "convolution_layout"));
-    wf_str rest = layout ? layout->text : WF_STR("");
+    wf_str rest = layout ? wf_text_of(layout) : WF_STR("");
     rest = wf_str_slice(rest, wf_str_find(rest, "kernel_output_feature"), rest.length);
     wf_str_split(&rest, '=');
     int64_t dim = 0;

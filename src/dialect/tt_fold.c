@@ -62,12 +62,12 @@ static void resize_splat(weft_op *splat)
         wf_retype_splat(splat, "value");
     else
         wf_set_property(splat, "shape",
-                        wf_dense_array_attr(splat->module, "i32", wf_result_shape(splat)));
+                        wf_dense_array_attr(wf_module_of(splat), "i32", wf_result_shape(splat)));
 }
 
 static void set_padding(weft_op *op, wf_ints padding)
 {
-    wf_set_property(op, "padding", wf_dense_array_attr(op->module, "i32", padding));
+    wf_set_property(op, "padding", wf_dense_array_attr(wf_module_of(op), "i32", padding));
 }
 
 /* A matmul can swap the last two dims of an operand. */
@@ -80,7 +80,7 @@ static bool transpose_operand(weft_op *op, size_t operand, wf_ints order)
         if (order.items[i] != (int64_t)(i + 2 < rank ? i : 2 * rank - 3 - i))
             return false;
     const char *key = operand ? "transpose_b" : "transpose_a";
-    wf_set_property(op, key, wf_bool_attr(op->module, !wf_is_set(wf_attr(op, key))));
+    wf_set_property(op, key, wf_bool_attr(wf_module_of(op), !wf_is_set(wf_attr(op, key))));
     return true;
 }
 
@@ -111,7 +111,7 @@ static bool renumber_dims(weft_op *op, size_t operand, wf_ints order)
     }
     for (size_t key = 0; key < WF_COUNT_OF(keys); key++) {
         wf_ints dims = {renumbered[key], wf_op_ints(op, keys[key]).count};
-        wf_set_attr(op, keys[key], wf_dense_array_attr(op->module, "i64", dims));
+        wf_set_attr(op, keys[key], wf_dense_array_attr(wf_module_of(op), "i64", dims));
     }
     return true;
 }

@@ -104,8 +104,8 @@ bool wf_core_set_read(wf_field ranges, wf_core_set *set)
 
 wf_field wf_layout_cores(wf_arena *scratch, const wf_term *layout)
 {
-    WF_EACH (const wf_term *const, child, layout->children) {
-        wf_field field = {(*child)->text, (*child)->children};
+    WF_EACH (const wf_term *const, child, wf_children(layout)) {
+        wf_field field = {wf_text_of(*child), wf_children(*child)};
         if ((*child)->kind != WF_TEXT || !wf_take_key(&field, "core_ranges"))
             continue;
         field = wf_field_inside(field);

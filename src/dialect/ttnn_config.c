@@ -49,7 +49,7 @@ bool wf_ttnn_is_forced(const weft_op *deallocate)
 
 weft_op *wf_ttnn_build_deallocate(wf_cursor where, weft_value *tensor, const weft_op *origin)
 {
-    weft_module *module = origin->module;
+    weft_module *module = wf_module_of(origin);
     const wf_term *force = wf_dictionary_with(module, NULL, "force", wf_bool_attr(module, false));
     return wf_op_create(where,
                         &(wf_op_parts){.name = wf_op_name_get(module, WF_STR("ttnn.deallocate")),

@@ -69,17 +69,17 @@ static weft_op *emit_joined(wf_builder b, const char *name, wf_values first, wf_
 
 static weft_value *convert(wf_builder b, const char *name, weft_value *value, const wf_term *type)
 {
-    return wf_same(value->type, type) ? value : emit(b, name, WF_VALUES(value), type)->results;
+    return wf_same(value->type, type) ? value : wf_result(emit(b, name, WF_VALUES(value), type), 0);
 }
 
 static int64_t width_of(const wf_term *scalar)
 {
-    return wf_resolve(scalar)->ints.items[0];
+    return wf_int_at(wf_resolve(scalar), 0);
 }
 
 static bool is_unsigned(const wf_term *scalar)
 {
-    return wf_as(scalar, WF_INTEGER_TYPE) && wf_resolve(scalar)->ints.items[1] == WF_UNSIGNED;
+    return wf_as(scalar, WF_INTEGER_TYPE) && wf_int_at(wf_resolve(scalar), 1) == WF_UNSIGNED;
 }
 
 /* arith knows only signless integers. */
@@ -127,10 +127,10 @@ void wf_emit_global(wf_builder b, wf_str name, const wf_term *type, bool is_zero
     weft_op *op = wf_build_global(b.where, name, type, NULL, GLOBAL_ALIGNMENT, b.origin);
     if (!is_zero)
         return;
-    const wf_term *tensor =
-        wf_shaped_type(op->module, WF_TENSOR_TYPE, wf_shape(type), WF_TERMS(wf_element_type(type)));
+    const wf_term *tensor = wf_shaped_type(wf_module_of(op), WF_TENSOR_TYPE, wf_shape(type),
+                                           WF_TERMS(wf_element_type(type)));
     wf_set_property(op, "initial_value",
-                    wf_term_get(op->module, WF_ELEMENTS, WF_STR("dense<0> : \0"), WF_NO_INTS,
+                    wf_term_get(wf_module_of(op), WF_ELEMENTS, WF_STR("dense<0> : \0"), WF_NO_INTS,
                                 WF_TERMS(tensor)));
 }
 
@@ -144,15 +144,15 @@ weft_value *wf_emit_get_global(wf_builder b, wf_str name, const wf_term *type)
 weft_value *wf_emit_alloc(wf_builder b, const wf_term *type, wf_values sizes)
 {
     weft_op *op = emit(b, "memref.alloc", sizes, type);
-    op->properties = wf_segment_properties(op->module, WF_INTS((int64_t)sizes.count, 0));
-    return op->results;
+    op->properties = wf_segment_properties(wf_module_of(op), WF_INTS((int64_t)sizes.count, 0));
+    return wf_result(op, 0);
 }
 
 weft_value *wf_emit_view(wf_builder b, weft_value *bytes, int64_t address, const wf_term *type,
                          wf_values sizes)
 {
-    return emit_joined(b, "memref.view", WF_VALUES(bytes, wf_emit_index(b, address)), sizes, type)
-        ->results;
+    return wf_result(
+        emit_joined(b, "memref.view", WF_VALUES(bytes, wf_emit_index(b, address)), sizes, type), 0);
 }
 
 weft_value *wf_emit_extent(wf_builder b, weft_value *buffer, size_t dim)
@@ -161,13 +161,14 @@ weft_value *wf_emit_extent(wf_builder b, weft_value *buffer, size_t dim)
     if (extent != WF_UNKNOWN)
         return wf_emit_index(b, extent);
     weft_value *index = wf_emit_index(b, (int64_t)dim);
-    return emit(b, "memref.dim", WF_VALUES(buffer, index), index->type)->results;
+    return wf_result(emit(b, "memref.dim", WF_VALUES(buffer, index), index->type), 0);
 }
 
 weft_value *wf_emit_load(wf_builder b, weft_value *buffer, wf_values indices)
 {
-    return emit_joined(b, "memref.load", WF_VALUES(buffer), indices, wf_element_type(buffer->type))
-        ->results;
+    return wf_result(
+        emit_joined(b, "memref.load", WF_VALUES(buffer), indices, wf_element_type(buffer->type)),
+        0);
 }
 
 void wf_emit_store(wf_builder b, weft_value *value, weft_value *buffer, wf_values indices)
@@ -220,7 +221,7 @@ static weft_value *dynamic_offset(wf_builder b, weft_value *buffer)
         .operands = WF_VALUES(buffer),
         .result_types = {types, count},
         .origin = b.origin};
-    return &wf_op_create(b.where, &parts)->results[1];
+    return wf_result(wf_op_create(b.where, &parts), 1);
 }
 
 /* `count` elements of a dense view, from the one at `first`. */
@@ -241,12 +242,12 @@ static weft_value *flat_range(wf_builder b, weft_value *buffer, wf_mixed first, 
     append(b, &operands, (wf_values){&count.value, count.value != NULL});
     weft_op *model = restride(b, buffer, start, WF_INTS(count.constant), WF_INTS(1));
     weft_op *range =
-        wf_build_like(b.where, model, WF_VALUES_OF(operands), WF_TERMS(model->results[0].type));
+        wf_build_like(b.where, model, WF_VALUES_OF(operands), WF_TERMS(wf_result(model, 0)->type));
     wf_set_property(range, "operandSegmentSizes",
-                    wf_dense_array_attr(range->module, "i32",
+                    wf_dense_array_attr(wf_module_of(range), "i32",
                                         WF_INTS(1, start == WF_UNKNOWN, count.value != NULL, 0)));
     wf_op_erase(model);
-    return range->results;
+    return wf_result(range, 0);
 }
 
 static bool is_dense(const wf_term *type)
@@ -305,8 +306,8 @@ weft_value *wf_emit_copy_side(wf_builder b, const weft_op *copy, size_t part, bo
     wf_ints sizes = wf_op_ints(copy, "sizes"),
             strides = wf_op_ints(copy, is_target ? "dst_strides" : "src_strides");
     int64_t offset = wf_int_or(wf_attr(copy, is_target ? "dst_offset" : "src_offset"), 0);
-    return restride(b, buffer, offset, sizes, strides.count == sizes.count ? strides : WF_INTS(1))
-        ->results;
+    return wf_result(
+        restride(b, buffer, offset, sizes, strides.count == sizes.count ? strides : WF_INTS(1)), 0);
 }
 
 /* ---- Tensors ---- */
@@ -314,15 +315,15 @@ weft_value *wf_emit_copy_side(wf_builder b, const weft_op *copy, size_t part, bo
 weft_value *wf_emit_to_tensor(wf_builder b, weft_value *buffer, const wf_term *type)
 {
     weft_op *op = emit(b, "bufferization.to_tensor", WF_VALUES(buffer), type);
-    wf_set_property(op, "restrict", wf_unit_attr(op->module));
-    return op->results;
+    wf_set_property(op, "restrict", wf_unit_attr(wf_module_of(op)));
+    return wf_result(op, 0);
 }
 
 void wf_emit_materialize(wf_builder b, weft_value *tensor, weft_value *buffer)
 {
     weft_op *op =
         emit(b, "bufferization.materialize_in_destination", WF_VALUES(tensor, buffer), NULL);
-    wf_set_property(op, "writable", wf_unit_attr(op->module));
+    wf_set_property(op, "writable", wf_unit_attr(wf_module_of(op)));
 }
 
 const wf_term *wf_kernel_description(const weft_op *compute)
@@ -330,7 +331,7 @@ const wf_term *wf_kernel_description(const weft_op *compute)
     static const char *const keys[] = {"kernel", "outs", "params"};
     const wf_term *description = NULL;
     for (size_t i = 0; i < WF_COUNT_OF(keys); i++)
-        description =
-            wf_dictionary_with(compute->module, description, keys[i], wf_attr(compute, keys[i]));
+        description = wf_dictionary_with(wf_module_of(compute), description, keys[i],
+                                         wf_attr(compute, keys[i]));
     return description;
 }

@@ -268,7 +268,7 @@ static bool verify_wait(wf_arena *scratch, const weft_op *op)
 static bool unknown_op(wf_arena *scratch, const weft_op *op)
 {
     wf_suggestion suggestion = {.typed = op->name->spelled};
-    wf_suggest_op_name(op->module->context, scratch, &suggestion);
+    wf_suggest_op_name(wf_module_of(op)->context, scratch, &suggestion);
     return wf_op_error(op, "unknown op '%s'%s", op->name->full,
                        wf_suggestion_hint(scratch, &suggestion, ""));
 }
@@ -372,7 +372,7 @@ static bool verify_dictionary(wf_arena *scratch, const weft_op *op, uint32_t off
             !wf_lookup(dictionary, "weft.address"))
             fault = "needs a 'weft.address' beside it";
         if (fault)
-            return wf_error_at(op->module, offset, "'%.*s' %s", WF_STR_ARG(key), fault);
+            return wf_error_at(wf_module_of(op), offset, "'%.*s' %s", WF_STR_ARG(key), fault);
     }
     return true;
 }
@@ -381,7 +381,7 @@ static bool verify_argument_attrs(wf_arena *scratch, const weft_op *func)
 {
     const wf_term *list = wf_as(wf_attr(func, "arg_attrs"), WF_ARRAY);
     const weft_block *entry = wf_body(func);
-    for (size_t i = 0; list && i < list->children.count; i++) {
+    for (size_t i = 0; list && i < list->child_count; i++) {
         uint32_t offset =
             entry && i < entry->arguments.count ? entry->arguments.items[i]->offset : WF_NOWHERE;
         if (!verify_dictionary(scratch, func, offset == WF_NOWHERE ? func->offset : offset,
@@ -397,7 +397,7 @@ static bool verify_kernel(wf_arena *scratch, const weft_op *func)
         return wf_op_error(func, "a 'weft.kernel' function must be private, and have a body");
     if (wf_is_async(func))
         return wf_op_error(func, "a 'weft.kernel' function cannot be 'weft.async'");
-    wf_terms types = wf_func_type(func) ? wf_func_type(func)->children : WF_NO_TERMS;
+    wf_terms types = wf_func_type(func) ? wf_children(wf_func_type(func)) : WF_NO_TERMS;
     WF_EACH (const wf_term *const, type, types)
         if (wf_is_memref(*type))
             return wf_op_error(func, "a 'weft.kernel' function works on tensors, not on %s",

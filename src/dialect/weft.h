@@ -28,7 +28,7 @@ static inline bool wf_is_async(const weft_op *func)
 
 static inline void wf_mark_async(weft_op *func)
 {
-    wf_set_attr(func, "weft.async", wf_unit_attr(func->module));
+    wf_set_attr(func, "weft.async", wf_unit_attr(wf_module_of(func)));
 }
 
 /* Whether the function is the body of a compute. */
@@ -127,7 +127,7 @@ static inline int64_t wf_given_cycles(const weft_op *op)
 
 static inline void wf_set_cycles(weft_op *op, int64_t cycles)
 {
-    wf_set_attr(op, "cycles", wf_int_attr(op->module, cycles));
+    wf_set_attr(op, "cycles", wf_int_attr(wf_module_of(op), cycles));
 }
 
 /* Whether weft wrote its cycles. */
@@ -168,7 +168,7 @@ weft_op *wf_compute_body(wf_symbols *symbols, const weft_op *compute);
 
 static inline void wf_set_pending(weft_op *wait, int64_t pending)
 {
-    wf_set_attr(wait, "pending", wf_int_attr(wait->module, pending));
+    wf_set_attr(wait, "pending", wf_int_attr(wf_module_of(wait), pending));
 }
 
 static inline int64_t wf_wait_pending(const weft_op *wait)

@@ -13,7 +13,7 @@ static const wf_term *params_of(wf_arena *arena, const weft_op *op)
     if (wf_given_cycles(op) != WF_UNKNOWN)
         wf_map_add(&keys, WF_STR("cycles"), &keys);
     if (op->properties && !wf_as(op->properties, WF_DICTIONARY))
-        WF_PUSH(arena, entries, wf_entry(op->module, "properties", op->properties));
+        WF_PUSH(arena, entries, wf_entry(wf_module_of(op), "properties", op->properties));
     const wf_terms lists[] = {wf_entries(op->properties), wf_entries(op->attributes)};
     for (size_t list = 0; list < WF_COUNT_OF(lists); list++) {
         WF_EACH (const wf_term *const, entry, lists[list]) {
@@ -23,7 +23,7 @@ static const wf_term *params_of(wf_arena *arena, const weft_op *op)
             *seen = &keys;
         }
     }
-    return entries.count ? wf_dictionary(op->module, WF_TERMS_OF(entries)) : NULL;
+    return entries.count ? wf_dictionary(wf_module_of(op), WF_TERMS_OF(entries)) : NULL;
 }
 
 static const wf_term *count_or_none(weft_module *module, int64_t count)
@@ -80,7 +80,7 @@ weft_op *wf_build_kernel_body(wf_cursor where, const weft_op *origin)
     weft_op *func = wf_build_private_function(
         where, WF_STR(""), wf_function_type(module, (wf_terms){0}, (wf_terms){0}), origin);
     wf_set_attr(func, "weft.kernel", wf_unit_attr(module));
-    wf_region_append(func->regions[0], wf_block_create(module));
+    wf_region_append(wf_region(func, 0), wf_block_create(module));
     return func;
 }
 
@@ -101,8 +101,8 @@ static void set_layouts(wf_arena *arena, weft_op *func, const char *list, wf_ter
     for (size_t i = 0; i < layouts.count; i++) {
         dictionaries[i] = wf_func_attrs(func, list, i);
         if (layouts.items[i])
-            dictionaries[i] =
-                wf_dictionary_with(func->module, dictionaries[i], "weft.layout", layouts.items[i]);
+            dictionaries[i] = wf_dictionary_with(wf_module_of(func), dictionaries[i], "weft.layout",
+                                                 layouts.items[i]);
         changed |= layouts.items[i] != NULL;
     }
     if (changed)

@@ -16,9 +16,9 @@ wf_copy_regions wf_copy_regions_of(const weft_op *copy)
 
 void wf_set_copy_regions(weft_op *op, wf_copy_regions regions)
 {
-    wf_set_attr(op, "src_offsets", int_array(op->module, regions.src_offsets));
-    wf_set_attr(op, "dst_offsets", int_array(op->module, regions.dst_offsets));
-    wf_set_attr(op, "counts", int_array(op->module, regions.counts));
+    wf_set_attr(op, "src_offsets", int_array(wf_module_of(op), regions.src_offsets));
+    wf_set_attr(op, "dst_offsets", int_array(wf_module_of(op), regions.dst_offsets));
+    wf_set_attr(op, "counts", int_array(wf_module_of(op), regions.counts));
 }
 
 wf_dma_tables wf_dma_tables_of(const weft_op *dma)
@@ -32,7 +32,7 @@ wf_dma_tables wf_dma_tables_of(const weft_op *dma)
 
 void wf_set_dma_tables(weft_op *dma, const wf_dma_tables *tables)
 {
-    weft_module *module = dma->module;
+    weft_module *module = wf_module_of(dma);
     const struct {
         const char *key;
         const wf_term *value;
@@ -78,20 +78,20 @@ void wf_set_alloc_range(weft_op *alloc, wf_l1_range range)
     bool removes = range.address == WF_UNKNOWN;
     bool in_properties = wf_lookup(alloc->properties, "weft.address") != NULL;
     if (removes || in_properties)
-        alloc->properties = with_range(alloc->module, alloc->properties, range);
+        alloc->properties = with_range(wf_module_of(alloc), alloc->properties, range);
     if (removes || !in_properties)
-        alloc->attributes = with_range(alloc->module, alloc->attributes, range);
+        alloc->attributes = with_range(wf_module_of(alloc), alloc->attributes, range);
 }
 
 void wf_set_argument_ranges(weft_op *func, const wf_l1_range *ranges)
 {
     size_t count = wf_body(func)->arguments.count;
-    wf_arena *arena = wf_scratch_open(wf_module_heap(func->module));
+    wf_arena *arena = wf_scratch_open(wf_module_heap(wf_module_of(func)));
     const wf_term **dictionaries = WF_NEW_ARRAY(arena, const wf_term *, count);
     bool changed = false;
     for (size_t i = 0; i < count; i++) {
         const wf_term *old = wf_func_attrs(func, "arg_attrs", i);
-        dictionaries[i] = with_range(func->module, old, ranges[i]);
+        dictionaries[i] = with_range(wf_module_of(func), old, ranges[i]);
         changed |= dictionaries[i] != old;
     }
     if (changed)

@@ -33,32 +33,34 @@ static weft_op *set_up_of(const finder *f, const weft_op *op)
 
 static bool wants_rows(const finder *f, const wf_use *use, const weft_op *call)
 {
-    const weft_op *user = use->op, *set_up = set_up_of(f, user);
-    size_t index = (size_t)(use - user->operands);
+    const weft_op *user = wf_user(use), *set_up = set_up_of(f, user);
+    size_t index = (size_t)(use - wf_use_at(user, 0));
     if (set_up)
         return is_filter(f, wf_body(set_up)->arguments.items[index]);
     if (wf_code(user) == WF_OP_RETURN)
-        return call && is_filter(f, &call->results[index]);
+        return call && is_filter(f, wf_result(call, index));
     const wf_op_row *row = wf_op_row_of(f->table, user);
     if (row->kind == WF_KIND_CONVOLUTION || row->kind == WF_KIND_TRANSPOSED_CONVOLUTION)
         return index == 1 && wf_has_operand(row->row_major, index);
     return !wf_is_cached_call(user) && row->role != WF_ROLE_MAIN && user->result_count == 1 &&
-           is_filter(f, user->results);
+           is_filter(f, wf_result(user, 0));
 }
 
 /* Whether it is a result of set-up whose buffer may have another name, which might be in tiles. */
 static bool may_be_aliased(const finder *f, const weft_value *value)
 {
-    if (!value->op || !wf_is_cached_call(value->op))
+    if (!wf_value_op(value) || !wf_is_cached_call(wf_value_op(value)))
         return false;
-    const weft_op *set_up = set_up_of(f, value->op), *end = set_up ? wf_body(set_up)->last : NULL;
+    const weft_op *set_up = set_up_of(f, wf_value_op(value)),
+                  *end = set_up ? wf_body(set_up)->last : NULL;
     if (!end || wf_code(end) != WF_OP_RETURN)
         return true;
-    const weft_value *returned = wf_operand(end, (size_t)(value - value->op->results));
+    const weft_value *returned =
+        wf_operand(end, (size_t)(value - wf_result(wf_value_op(value), 0)));
     size_t times = 0;
     WF_EACH_USE (use, returned)
-        times += use->op == end;
-    return !returned->op || times > 1;
+        times += wf_user(use) == end;
+    return !wf_value_op(returned) || times > 1;
 }
 
 static void judge(finder *f, const weft_value *value, const weft_op *call)
@@ -75,7 +77,7 @@ static void judge_function(finder *f, const weft_op *func, const weft_op *call)
 {
     for (const weft_op *op = wf_body(func)->last; op; op = op->previous) {
         for (size_t i = 0; i < op->result_count; i++)
-            judge(f, &op->results[i], call);
+            judge(f, wf_result(op, i), call);
         if (!call && set_up_of(f, op))
             judge_function(f, set_up_of(f, op), op);
     }
@@ -110,7 +112,7 @@ void wf_untile_filters(wf_arena *arena, weft_op *func, wf_op_table *table, wf_sy
         wf_set_argument_layouts(arena, set_up, WF_TERMS_OF(layouts));
         layouts.count = 0;
         for (size_t i = 0; i < op->result_count; i++)
-            WF_PUSH(arena, layouts, rows_for(&f, &op->results[i]));
+            WF_PUSH(arena, layouts, rows_for(&f, wf_result(op, i)));
         wf_set_result_layouts(arena, set_up, WF_TERMS_OF(layouts));
     }
 }

@@ -34,7 +34,7 @@ bool wf_is_plain_node(const wf_node *node)
 {
     const wf_op_row *row = node->row;
     if (node->kind != WF_NODE_COMPUTE || !row->known || row->in_place || row->dram_operands ||
-        row->dram_results || node->op->result_count != 1 || node->op->region_count ||
+        row->dram_results || node->op->result_count != 1 || wf_region_count(node->op) ||
         node->operand_count != node->op->operand_count)
         return false;
     WF_EACH (const wf_input, input, node->inputs)

@@ -88,7 +88,8 @@ static void count_buffer(wf_graph *graph, const weft_value *value)
     if (!wf_is_memref(value->type))
         return;
     graph->has_buffers_or_calls = true;
-    bool is_root = wf_is_func_argument(value) || (value->op && wf_code(value->op) == WF_OP_ALLOC);
+    bool is_root = wf_is_func_argument(value) ||
+                   (wf_value_op(value) && wf_code(wf_value_op(value)) == WF_OP_ALLOC);
     if (!is_root || wf_space_of(value->type) != WF_SPACE_L1)
         return;
     int64_t bytes = wf_buffer_l1_bytes(value, graph->device);
@@ -106,9 +107,8 @@ static bool search_for_tensor(const wf_term *term, size_t *steps)
     if (wf_is_tensor(term) || !(*steps)--)
         return true;
     /* A piece of text with children is a dictionary of attributes. */
-    for (size_t i = 0; i < term->children.count; i++)
-        if (term->children.items[i]->kind != WF_TEXT &&
-            search_for_tensor(term->children.items[i], steps))
+    for (size_t i = 0; i < term->child_count; i++)
+        if (term->children[i]->kind != WF_TEXT && search_for_tensor(term->children[i], steps))
             return true;
     return false;
 }
@@ -124,7 +124,7 @@ bool wf_takes_or_gives_tensor(const weft_op *op)
         if (wf_is_tensor(wf_operand(op, i)->type))
             return true;
     for (size_t i = 0; i < op->result_count; i++)
-        if (wf_is_tensor(op->results[i].type))
+        if (wf_is_tensor(wf_result(op, i)->type))
             return true;
     return false;
 }
@@ -152,9 +152,9 @@ static const weft_op *first_on_tensors(const weft_op *top)
 static bool gives_only_scalars(const weft_op *op)
 {
     for (size_t i = 0; i < op->result_count; i++)
-        if (wf_is_tensor(op->results[i].type) || wf_is_memref(op->results[i].type))
+        if (wf_is_tensor(wf_result(op, i)->type) || wf_is_memref(wf_result(op, i)->type))
             return false;
-    return op->result_count && !op->region_count;
+    return op->result_count && !wf_region_count(op);
 }
 
 static const char *why_foreign(const wf_node *node)
@@ -164,7 +164,7 @@ static const char *why_foreign(const wf_node *node)
         return "weft does not know its custom form; print it in the generic form";
     if (wf_is_call(op) && !wf_is_cached_call(op))
         return "it is a call on tensors; inline it first, as --plan does";
-    if (op->region_count && !node->row->needs_body)
+    if (wf_region_count(op) && !node->row->needs_body)
         return "it is control flow on tensors, or has a region that weft has no rule for; unroll "
                "or bufferize it first";
     if (op->block->next)
@@ -189,7 +189,7 @@ static wf_node_kind kind_of(wf_graph *graph, wf_node *node)
     if (!first_on_tensors(op)) {
         bool is_pure =
             effect == WF_EFFECT_PURE || effect == WF_EFFECT_SCALAR || node->row->constant;
-        graph->has_buffers_or_calls |= wf_is_call(op) || op->region_count;
+        graph->has_buffers_or_calls |= wf_is_call(op) || wf_region_count(op);
         return is_pure && gives_only_scalars(op) ? WF_NODE_SCALAR : WF_NODE_OTHER;
     }
     graph->has_tensors = true;
@@ -213,7 +213,8 @@ static wf_node_kind kind_of(wf_graph *graph, wf_node *node)
 static void add_input(builder *b, wf_node *node, weft_value *value)
 {
     wf_graph *graph = b->graph;
-    wf_node *source = value->op ? wf_map_get(&b->nodes, WF_KEY(value->op->id)) : NULL;
+    wf_node *source =
+        wf_value_op(value) ? wf_map_get(&b->nodes, WF_KEY(wf_value_op(value)->id)) : NULL;
     WF_PUSH(graph->arena, node->inputs,
             (wf_input){.value = value, .tensor = wf_tensor_of(graph, value), .source = source});
     if (source && node->kind != WF_NODE_DEALLOCATE &&
@@ -233,11 +234,11 @@ static void add_inputs(builder *b, wf_node *node)
     for (const weft_op *inner = wf_walk_next(op, op); inner; inner = wf_walk_next(inner, op)) {
         for (size_t i = 0; i < inner->operand_count; i++) {
             weft_value *value = wf_operand(inner, i);
-            if (wf_value_block(value) == op->block && value->op != op)
+            if (wf_value_block(value) == op->block && wf_value_op(value) != op)
                 add_input(b, node, value);
         }
         for (size_t i = 0; i < inner->result_count; i++)
-            count_buffer(b->graph, &inner->results[i]);
+            count_buffer(b->graph, wf_result(inner, i));
     }
 }
 
@@ -324,8 +325,8 @@ static void add_node(builder *b, wf_node *node)
     node->row = wf_op_row_of(b->table, op);
     node->results = WF_NEW_ARRAY(graph->arena, wf_tensor *, op->result_count);
     for (size_t i = 0; i < op->result_count; i++) {
-        node->results[i] = add_tensor(graph, &op->results[i], node);
-        count_buffer(graph, &op->results[i]);
+        node->results[i] = add_tensor(graph, wf_result(op, i), node);
+        count_buffer(graph, wf_result(op, i));
     }
     wf_map_add(&b->nodes, WF_KEY(op->id), node);
     node->kind = kind_of(graph, node);

@@ -77,7 +77,7 @@ static bool saves_work(const hoister *h, const weft_op *op, const wf_op_row *row
 {
     if (row->role != WF_ROLE_RESHAPE || !op->operand_count)
         return op->operand_count > 0;
-    return wf_dram_bytes(op->results[0].type, NULL, h->device) <
+    return wf_dram_bytes(wf_result(op, 0)->type, NULL, h->device) <
            wf_dram_bytes(wf_operand_type(op, 0), NULL, h->device);
 }
 
@@ -87,17 +87,17 @@ static void find_constant_results(hoister *h, weft_op *op)
         return;
     const wf_op_row *row = wf_op_row_of(h->updates.table, op);
     const wf_term *data = wf_literal_data(row, op);
-    int64_t read = data && !wf_is_splat(data) ? wf_max(dense_bytes(op->results[0].type), 0) : 0;
+    int64_t read = data && !wf_is_splat(data) ? wf_max(dense_bytes(wf_result(op, 0)->type), 0) : 0;
     read_operands(h, op);
     WF_EACH (weft_value *, operand, h->operands) {
         if (!constant_of(h, *operand))
             return;
         read = wf_add_saturating(read, constant_of(h, *operand)->least_bytes);
     }
-    int64_t bytes = dense_bytes(op->results[0].type);
+    int64_t bytes = dense_bytes(wf_result(op, 0)->type);
     bool is_smaller = op->result_count == 1 && bytes > 0 && bytes <= read;
     for (size_t i = 0; i < op->result_count; i++)
-        add_constant(h, &op->results[i], is_smaller ? bytes : read)->pays =
+        add_constant(h, wf_result(op, i), is_smaller ? bytes : read)->pays =
             is_smaller && saves_work(h, op, row);
 }
 
@@ -121,9 +121,9 @@ static places places_of(const hoister *h, const weft_op *op)
 {
     places needed = {.main = !op->result_count};
     for (size_t i = 0; i < op->result_count; i++) {
-        const constant *c = constant_of(h, &op->results[i]);
+        const constant *c = constant_of(h, wf_result(op, i));
         bool is_kept = c && c->in_main && c->pays && !c->is_returned;
-        needed.main |= !c || (c->in_main && !is_kept) || !op->results[i].uses;
+        needed.main |= !c || (c->in_main && !is_kept) || !wf_result(op, i)->uses;
         needed.setup |= c && (c->in_setup || is_kept);
     }
     return needed;
@@ -144,8 +144,8 @@ static void choose_results(hoister *h)
         }
     }
     WF_EACH_OP (op, wf_body(h->func))
-        if (!places_of(h, op).main && constant_of(h, op->results)->in_main)
-            WF_PUSH(h->arena, h->kept, op->results);
+        if (!places_of(h, op).main && constant_of(h, wf_result(op, 0))->in_main)
+            WF_PUSH(h->arena, h->kept, wf_result(op, 0));
 }
 
 /* Leaves the copy the arguments that it uses, and gives their originals. */
@@ -175,8 +175,8 @@ static weft_op *build_setup(const hoister *h, wf_str name, wf_terms result_types
     weft_op *setup = wf_op_clone(h->func), *original = wf_body(h->func)->first;
     wf_value_vec results = {0};
     WF_EACH_OP_SAFE (op, wf_body(setup)) {
-        if (results.count < h->kept.count && h->kept.items[results.count]->op == original)
-            WF_PUSH(h->arena, results, op->results);
+        if (results.count < h->kept.count && wf_value_op(h->kept.items[results.count]) == original)
+            WF_PUSH(h->arena, results, wf_result(op, 0));
         if (!places_of(h, original).setup)
             wf_op_erase(op);
         original = original->next;
@@ -213,13 +213,14 @@ static weft_op *move_to_setup(hoister *h, wf_symbols *symbols)
     wf_mark_cached(call);
     for (size_t i = 0; i < h->kept.count; i++) {
         weft_value *value = h->kept.items[i];
-        if (wf_wants_remarks(call->module))
-            wf_op_remark(
-                value->op, "%s depends only on constants, so @%.*s makes it once: %s B to read",
-                value->name.length ? wf_spell_value(h->arena, value) : value->op->name->full,
-                WF_STR_ARG(name), wf_grouped(dense_bytes(value->type)).text);
-        wf_name_after(&call->results[i], value, "");
-        wf_replace_uses(value, &call->results[i]);
+        if (wf_wants_remarks(wf_module_of(call)))
+            wf_op_remark(wf_value_op(value),
+                         "%s depends only on constants, so @%.*s makes it once: %s B to read",
+                         value->name ? wf_spell_value(h->arena, value)
+                                     : wf_value_op(value)->name->full,
+                         WF_STR_ARG(name), wf_grouped(dense_bytes(value->type)).text);
+        wf_name_after(wf_result(call, i), value, "");
+        wf_replace_uses(value, wf_result(call, i));
     }
     WF_EACH (weft_op *, op, moved)
         wf_op_erase(*op);
@@ -244,7 +245,7 @@ bool wf_hoist_constants(wf_arena *arena, wf_op_vec *functions, wf_op_table *tabl
     size_t count = functions->count;
     if (!count)
         return true;
-    weft_module *module = functions->items[0]->module;
+    weft_module *module = wf_module_of(functions->items[0]);
     wf_symbols symbols;
     wf_symbols_init(&symbols, arena, module);
     const bool *is_setup = find_setups(arena, module, &symbols);

@@ -9,17 +9,19 @@
 /* The constant argument whose elements the value holds, or NULL. */
 static const weft_value *weight_behind(const wf_updates *updates, const weft_value *value)
 {
-    while (value->op && value->op->operand_count == 1 && wf_is_movable(updates, value->op)) {
-        wf_role role = wf_op_row_of(updates->table, value->op)->role;
-        const weft_value *source = wf_operand(value->op, 0);
+    while (wf_value_op(value) && wf_value_op(value)->operand_count == 1 &&
+           wf_is_movable(updates, wf_value_op(value))) {
+        wf_role role = wf_op_row_of(updates->table, wf_value_op(value))->role;
+        const weft_value *source = wf_operand(wf_value_op(value), 0);
         if ((role != WF_ROLE_MOVE && role != WF_ROLE_RESHAPE) ||
             !wf_has_static_shape(source->type) ||
             wf_element_count(value->type) > wf_element_count(source->type))
             return NULL;
         value = source;
     }
-    return !value->op && wf_is_marked_constant(value) && !wf_is_updated(updates, value) ? value
-                                                                                        : NULL;
+    return !wf_value_op(value) && wf_is_marked_constant(value) && !wf_is_updated(updates, value)
+               ? value
+               : NULL;
 }
 
 /* NULL if the name is of no floating-point type that is narrower than the element. */
@@ -53,10 +55,10 @@ static weft_value *narrowed(wf_arena *arena, const wf_updates *updates, const wf
                  wf_spell_value(arena, weight), WF_STR_ARG(name));
     if (!element)
         return value;
-    const wf_term *type =
-        wf_shaped_type(user->module, WF_TENSOR_TYPE, wf_shape(value->type), WF_TERMS(element));
+    const wf_term *type = wf_shaped_type(wf_module_of(user), WF_TENSOR_TYPE, wf_shape(value->type),
+                                         WF_TERMS(element));
     weft_value *narrow = wf_build_ttir_typecast(wf_before(user), value, type, user);
-    narrow->op->position = user->position;
+    wf_value_op(narrow)->position = user->position;
     wf_name_after(narrow, weight, "_narrow");
     return narrow;
 }
@@ -74,6 +76,6 @@ void wf_narrow_weights(wf_arena *arena, weft_op *func, const wf_updates *updates
             if (!*slot)
                 *slot = narrowed(arena, updates, device, op, value);
             if (*slot != value)
-                wf_use_set(&op->operands[i], *slot);
+                wf_use_set(wf_use_at(op, i), *slot);
         }
 }

@@ -81,7 +81,7 @@ static void inline_call(weft_op *call, weft_op *callee)
     for (size_t i = 0; i < call->operand_count; i++)
         wf_replace_uses(body->arguments.items[i], wf_operand(call, i));
     for (size_t i = 0; i < call->result_count; i++)
-        wf_replace_uses(&call->results[i], wf_operand(body->last, i));
+        wf_replace_uses(wf_result(call, i), wf_operand(body->last, i));
     wf_op_erase(body->last);
     WF_EACH_OP_SAFE (op, body) {
         wf_op_move(op, wf_before(call));
@@ -108,7 +108,7 @@ bool wf_inline_tensor_calls(wf_arena *arena, wf_op_vec *functions)
 {
     if (!functions->count)
         return true;
-    weft_module *module = functions->items[0]->module;
+    weft_module *module = wf_module_of(functions->items[0]);
     inliner in = {arena, wf_calls_of(arena, module),
                   .is_callee = WF_NEW_ARRAY(arena, bool, module->op_count)};
     if (!find_sites(&in, *functions, module->op_count))

@@ -9,9 +9,11 @@ static bool check_tensor(const wf_graph *graph, const wf_tensor *tensor)
     if (!tensor->obstacle)
         return true;
     const weft_value *value = tensor->value;
-    const char *of =
-        value->op ? wf_format(graph->arena, ", the result of '%s'", value->op->name->full) : "";
-    return wf_error_at(graph->func->module, value->op ? value->op->offset : value->offset,
+    const char *of = wf_value_op(value) ? wf_format(graph->arena, ", the result of '%s'",
+                                                    wf_value_op(value)->name->full)
+                                        : "";
+    return wf_error_at(wf_module_of(graph->func),
+                       wf_value_op(value) ? wf_value_op(value)->offset : value->offset,
                        "cannot lower %s of type %s%s: %s", wf_spell_value(graph->arena, value),
                        wf_spell(graph->arena, tensor->type), of, tensor->obstacle);
 }

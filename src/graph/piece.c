@@ -31,10 +31,9 @@ static weft_value *operand_for(const piece_builder *b, size_t place, size_t inde
 {
     const wf_kernel_op *op = &b->kernel->ops.items[place];
     size_t inputs = b->kernel->inputs.count, source = op->sources[index];
-    weft_value *value =
-        source < inputs
-            ? b->inputs[source]
-            : &b->copies[source - inputs]->results[op->node->inputs.items[index].value->index];
+    weft_value *value = source < inputs ? b->inputs[source]
+                                        : wf_result(b->copies[source - inputs],
+                                                    op->node->inputs.items[index].value->index);
     const wf_axis *axis = b->cut && b->cut->axes[place] ? &b->cut->axes[place][index] : NULL;
     if (!axis || axis->dim == WF_NO_DIM)
         return value;
@@ -49,11 +48,11 @@ static weft_value *operand_for(const piece_builder *b, size_t place, size_t inde
 static void drop_layouts(weft_op *copy, const wf_op_row *row)
 {
     for (size_t i = 0; i < copy->result_count; i++) {
-        const wf_term *type = wf_as(copy->results[i].type, WF_TENSOR_TYPE);
+        const wf_term *type = wf_as(wf_result(copy, i)->type, WF_TENSOR_TYPE);
         if (!type || !wf_tensor_encoding(type))
             continue;
-        wf_value_set_type(&copy->results[i],
-                          wf_shaped_type(copy->module, WF_TENSOR_TYPE, wf_shape(type),
+        wf_value_set_type(wf_result(copy, i),
+                          wf_shaped_type(wf_module_of(copy), WF_TENSOR_TYPE, wf_shape(type),
                                          WF_TERMS(wf_element_type(type))));
         if (wf_literal_data(row, copy))
             wf_retype_splat(copy, row->data_key);
@@ -72,14 +71,14 @@ static weft_op *build_op(const piece_builder *b, size_t place)
     weft_op *copy = wf_clone_at(b->where, node->op, &map);
     /* One value may stand for two operands, which need different parts of it. */
     for (size_t i = 0; i < node->operand_count; i++)
-        wf_use_set(&copy->operands[i], operands[i]);
+        wf_use_set(wf_use_at(copy, i), operands[i]);
     drop_layouts(copy, node->row);
     if (!b->cut || !b->cut->axes[place])
         return copy;
     const wf_reach *own = &b->cut->reaches[b->kernel->inputs.count + place];
     wf_interval part = wf_part_for(b->cut, own, b->piece);
-    wf_value_set_type(copy->results,
-                      wf_resized_type(copy->results[0].type, own->dim, wf_length(part)));
+    wf_value_set_type(wf_result(copy, 0),
+                      wf_resized_type(wf_result(copy, 0)->type, own->dim, wf_length(part)));
     if (node->row->piece)
         node->row->piece(copy, node->op, own->dim, part);
     return copy;
@@ -95,12 +94,12 @@ weft_op *wf_build_piece(wf_arena *arena, wf_cursor where, const wf_kernel *kerne
     for (size_t place = 0; place < count; place++)
         b.copies[place] = build_op(&b, place);
     weft_op *root = b.copies[count - 1];
-    *result = cut ? narrowed(&b, kernel->inputs.count + count - 1, root->results, cut->dim, piece,
-                             kernel->root)
-                  : root->results;
+    *result = cut ? narrowed(&b, kernel->inputs.count + count - 1, wf_result(root, 0), cut->dim,
+                             piece, kernel->root)
+                  : wf_result(root, 0);
     /* A piece may have replaced an operand that holds a shape. */
     for (size_t place = count - 1; place-- > 0;)
-        if (b.copies[place]->result_count == 1 && !b.copies[place]->results[0].uses)
+        if (b.copies[place]->result_count == 1 && !wf_result(b.copies[place], 0)->uses)
             wf_op_erase(b.copies[place]);
     return root;
 }

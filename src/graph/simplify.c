@@ -23,7 +23,7 @@ typedef struct simplifier {
 static bool is_dead(const simplifier *s, const weft_op *op)
 {
     for (size_t i = 0; i < op->result_count; i++)
-        if (op->results[i].uses)
+        if (wf_result(op, i)->uses)
             return false;
     return wf_is_pure(&s->updates, op);
 }
@@ -32,7 +32,7 @@ static void suspect_operands(simplifier *s, weft_op *op)
 {
     WF_WALK (inner, op)
         for (size_t i = 0; i < inner->operand_count; i++) {
-            weft_op *source = wf_operand(inner, i)->op;
+            weft_op *source = wf_value_op(wf_operand(inner, i));
             if (source && source->block == op->block)
                 WF_PUSH(s->arena, s->unused, source);
         }
@@ -52,9 +52,9 @@ static void erase_unused(simplifier *s)
 
 static const char *name_of(const simplifier *s, const weft_op *op)
 {
-    if (!wf_wants_remarks(op->module))
+    if (!wf_wants_remarks(wf_module_of(op)))
         return "";
-    return op->results[0].name.length ? wf_spell_value(s->arena, op->results) : op->name->full;
+    return wf_result(op, 0)->name ? wf_spell_value(s->arena, wf_result(op, 0)) : op->name->full;
 }
 
 static void drop_dead_ops(simplifier *s, weft_block *body)
@@ -81,14 +81,14 @@ static void put_meaning(wf_text *key, const wf_term *term)
 /* An earlier op that gives the same, or NULL. Empty tensors are distinct, as each is a place. */
 static weft_op *earlier_twin(simplifier *s, weft_op *op)
 {
-    if (op->region_count || op->form == WF_FORM_OPAQUE || wf_code(op) == WF_OP_EMPTY)
+    if (wf_region_count(op) || op->form == WF_FORM_OPAQUE || wf_code(op) == WF_OP_EMPTY)
         return NULL;
     s->key.length = 0;
     wf_putf(&s->key, "%s %u ", op->name->full, op->result_count);
     put_meaning(&s->key, op->properties);
     put_meaning(&s->key, op->attributes);
     for (size_t i = 0; i < op->result_count; i++)
-        put_meaning(&s->key, op->results[i].type);
+        put_meaning(&s->key, wf_result(op, i)->type);
     for (size_t i = 0; i < op->operand_count; i++)
         put_address(&s->key, wf_operand(op, i));
     void **slot = wf_map_slot(&s->seen, wf_text_str(&s->key));
@@ -104,11 +104,11 @@ static bool drop_if_repeated(simplifier *s, weft_op *op)
     weft_op *twin = earlier_twin(s, op);
     if (!twin)
         return false;
-    if (op->operand_count && wf_wants_remarks(op->module))
+    if (op->operand_count && wf_wants_remarks(wf_module_of(op)))
         wf_op_remark(op, "%s is dropped: it repeats the op on line %u", name_of(s, op),
                      wf_op_line(twin));
     for (size_t i = 0; i < op->result_count; i++)
-        wf_replace_uses(&op->results[i], &twin->results[i]);
+        wf_replace_uses(wf_result(op, i), wf_result(twin, i));
     return true;
 }
 
@@ -123,10 +123,10 @@ static bool rewrite(simplifier *s, weft_op *op)
     s->next = previous ? previous->next : op->block->first;
     for (weft_op *made = s->next; made != op; made = made->next) {
         made->position = op->position;
-        if (made->results == done.value)
-            wf_name_after(done.value, op->results, "");
+        if (wf_result(made, 0) == done.value)
+            wf_name_after(done.value, wf_result(op, 0), "");
     }
-    wf_replace_uses(op->results, done.value);
+    wf_replace_uses(wf_result(op, 0), done.value);
     return true;
 }
 
@@ -152,7 +152,7 @@ void wf_simplify_graph(weft_op *func, wf_op_table *table)
     weft_block *body = wf_body(func);
     if (body->next)
         return;
-    wf_arena *arena = wf_scratch_open(wf_module_heap(func->module));
+    wf_arena *arena = wf_scratch_open(wf_module_heap(wf_module_of(func)));
     simplifier s = {arena, wf_updates_of(arena, func, table), .key = {.arena = arena}};
     drop_dead_ops(&s, body);
     for (int sweeps = 0; sweeps < MOST_SWEEPS && sweep(&s, body);)

@@ -22,8 +22,8 @@ static bool has_plain_types(const wf_updates *updates, const weft_op *op)
         if (!type || ((!i || wf_is_tensor(type)) && !is_plain_tensor(type)))
             return false;
     }
-    return op->result_count == 1 && !op->region_count &&
-           op->operand_count <= WF_MOST_FOLD_OPERANDS && is_plain_tensor(op->results[0].type) &&
+    return op->result_count == 1 && !wf_region_count(op) &&
+           op->operand_count <= WF_MOST_FOLD_OPERANDS && is_plain_tensor(wf_result(op, 0)->type) &&
            wf_input_count(wf_op_row_of(updates->table, op), op) == op->operand_count;
 }
 
@@ -49,10 +49,10 @@ static bool read_axis(wf_fold_node *n, size_t dim)
 /* Fills in `dims`. False if the types are not those that an op of its kind should have. */
 static bool read_move(wf_fold_node *n)
 {
-    if (!wf_same(wf_element_type(n->source->type), wf_element_type(n->op->results[0].type)))
+    if (!wf_same(wf_element_type(n->source->type), wf_element_type(wf_result(n->op, 0)->type)))
         return false;
     if (n->kind == WF_FOLD_RESHAPE)
-        return wf_element_count(n->source->type) == wf_element_count(n->op->results[0].type);
+        return wf_element_count(n->source->type) == wf_element_count(wf_result(n->op, 0)->type);
     bool fits = n->from.count == n->to.count;
     for (size_t dim = 0; fits && dim < n->to.count; dim++)
         fits = n->kind == WF_FOLD_BROADCAST
@@ -78,7 +78,8 @@ void wf_read_fold_node(const wf_updates *updates, weft_op *op, wf_fold_node *n)
 wf_fold_class wf_read_producer(const wf_updates *updates, const wf_fold_node *user, size_t operand,
                                wf_fold_node *n)
 {
-    weft_op *op = operand < user->op->operand_count ? wf_operand(user->op, operand)->op : NULL;
+    weft_op *op =
+        operand < user->op->operand_count ? wf_value_op(wf_operand(user->op, operand)) : NULL;
     wf_read_fold_node(updates, op && wf_folds_of(op) == user->folds ? op : NULL, n);
     return n->kind;
 }

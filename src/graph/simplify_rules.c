@@ -21,7 +21,7 @@ static const wf_rewritten unchanged = {NULL, NULL};
 
 static bool has_one_use(const node *n)
 {
-    return !n->op->results[0].uses->next;
+    return !wf_result(n->op, 0)->uses->next;
 }
 
 /* A permute that moves only dims of 1 is a reshape too. */
@@ -45,12 +45,12 @@ static wf_ints order_of(const node *permute)
 
 static const wf_term *result_type(const node *n)
 {
-    return n->op->results[0].type;
+    return wf_result(n->op, 0)->type;
 }
 
 static const wf_term *with_shape(const wf_term *type, wf_ints extents)
 {
-    return wf_shaped_type(type->module, WF_TENSOR_TYPE, extents, wf_resolve(type)->children);
+    return wf_shaped_type(type->module, WF_TENSOR_TYPE, extents, wf_children(wf_resolve(type)));
 }
 
 static shape ones(size_t rank)
@@ -65,7 +65,7 @@ static weft_value *build_splat(const node *user, const node *splat, const wf_ter
 {
     weft_op *op = wf_build_like(wf_before(user->op), splat->op, (wf_values){0}, WF_TERMS(type));
     user->folds->resize_splat(op);
-    return op->results;
+    return wf_result(op, 0);
 }
 
 /* A copy of `model` before the node, on another operand 0. */
@@ -75,9 +75,9 @@ static weft_value *rebuild(const node *n, const weft_op *model, weft_value *sour
     weft_value *operands[WF_MOST_FOLD_OPERANDS] = {source};
     for (size_t i = 1; i < model->operand_count; i++)
         operands[i] = wf_operand(model, i);
-    return wf_build_like(wf_before(n->op), model, (wf_values){operands, model->operand_count},
-                         WF_TERMS(type))
-        ->results;
+    return wf_result(wf_build_like(wf_before(n->op), model,
+                                   (wf_values){operands, model->operand_count}, WF_TERMS(type)),
+                     0);
 }
 
 /* One op that does what two reshapes or permutes do in turn to `source`. */
@@ -307,9 +307,8 @@ static wf_rewritten shrink_operands(const wf_updates *updates, const node *n)
     bool is_whole = wf_ints_equal(WF_INTS_OF(common), n->to);
     const wf_term *type =
         is_whole ? result_type(n) : with_shape(result_type(n), WF_INTS_OF(common));
-    weft_value *value =
-        wf_build_like(wf_before(n->op), n->op, (wf_values){operands, count}, WF_TERMS(type))
-            ->results;
+    weft_value *value = wf_result(
+        wf_build_like(wf_before(n->op), n->op, (wf_values){operands, count}, WF_TERMS(type)), 0);
     if (is_whole || !n->folds->broadcast)
         return (wf_rewritten){value, "broadcasts its operands itself"};
     return (wf_rewritten){n->folds->broadcast(wf_before(n->op), value, result_type(n), n->op),
@@ -371,7 +370,7 @@ static wf_rewritten run_before_reshape(const wf_updates *updates, const node *n)
     }
     weft_op *early = wf_build_like(where, n->op, (wf_values){operands, count},
                                    WF_TERMS(with_shape(result_type(n), compact)));
-    return (wf_rewritten){n->folds->reshape(where, early->results, result_type(n), n->op),
+    return (wf_rewritten){n->folds->reshape(where, wf_result(early, 0), result_type(n), n->op),
                           "is computed before a reshape that would pad it"};
 }
 
@@ -403,7 +402,7 @@ static wf_rewritten merge_slice_of_pad(const wf_updates *updates, const node *n)
     }
     if (pads) {
         value = rebuild(n, pad.op, value, result_type(n));
-        n->folds->set_padding(value->op, (wf_ints){padding, 2 * kept.count});
+        n->folds->set_padding(wf_value_op(value), (wf_ints){padding, 2 * kept.count});
     }
     return (wf_rewritten){value, "is merged with the pad before it"};
 }
@@ -415,8 +414,8 @@ static wf_rewritten absorb_permute(const wf_updates *updates, const node *n)
         node permute;
         if (wf_read_producer(updates, n, i, &permute) == WF_FOLD_PERMUTE &&
             n->folds->absorb_permute(n->op, i, order_of(&permute))) {
-            wf_use_set(&n->op->operands[i], permute.source);
-            return (wf_rewritten){n->op->results, "permutes its operand itself"};
+            wf_use_set(wf_use_at(n->op, i), permute.source);
+            return (wf_rewritten){wf_result(n->op, 0), "permutes its operand itself"};
         }
     }
     return unchanged;
@@ -434,8 +433,8 @@ static wf_rewritten absorb_pad(const wf_updates *updates, const node *n)
     }
     if (!n->folds->absorb_pad(n->op, pad.op, (wf_ints){padding, 2 * pad.to.count}))
         return unchanged;
-    wf_use_set(&n->op->operands[0], pad.source);
-    return (wf_rewritten){n->op->results, "pads its input itself"};
+    wf_use_set(wf_use_at(n->op, 0), pad.source);
+    return (wf_rewritten){wf_result(n->op, 0), "pads its input itself"};
 }
 
 wf_rewritten wf_apply_simplify_rules(const wf_updates *updates, weft_op *op)

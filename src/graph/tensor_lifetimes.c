@@ -62,7 +62,7 @@ static void add_block_arguments(wf_tensor_lifetimes *l, const weft_op *op)
 static wf_tensor_life *if_alike(const wf_tensor_lifetimes *l, const weft_op *op, size_t operand,
                                 size_t result)
 {
-    const wf_term *from = wf_operand(op, operand)->type, *to = op->results[result].type;
+    const wf_term *from = wf_operand(op, operand)->type, *to = wf_result(op, result)->type;
     bool alike =
         wf_tensor_space(from) == wf_tensor_space(to) && wf_same_storage(from, to, l->device);
     return alike ? wf_life_of(l, wf_operand(op, operand)) : NULL;
@@ -73,8 +73,8 @@ static wf_step_kind kind_of(const wf_tensor_lifetimes *l, const weft_op *op, con
     wf_trace_role trace = wf_ttnn_trace_role(op);
     if (wf_is_call(op) || wf_has_trait(op, WF_IS_INDIRECT_CALL) || trace == WF_TRACE_CALL)
         return WF_STEP_CALL;
-    if (trace != WF_TRACE_NONE || wf_has_trait(op, WF_IS_TERMINATOR) || op->successor_count ||
-        (!row->known && (op->region_count || !op->next)))
+    if (trace != WF_TRACE_NONE || wf_has_trait(op, WF_IS_TERMINATOR) || wf_successor_count(op) ||
+        (!row->known && (wf_region_count(op) || !op->next)))
         return WF_STEP_CONTROL;
     if (row->kind == WF_KIND_DEALLOCATE && !op->result_count)
         return WF_STEP_DEALLOCATE;
@@ -92,10 +92,10 @@ static void add_results(wf_tensor_lifetimes *l, const wf_tensor_step *step)
         step->kind == WF_STEP_KERNEL ? wf_input_count(step->row, op) : op->operand_count;
     size_t updated = 0;
     for (size_t i = 0; i < op->result_count; i++) {
-        if (!wf_is_tensor(op->results[i].type))
+        if (!wf_is_tensor(wf_result(op, i)->type))
             continue;
         if (step->kind == WF_STEP_VIEW) {
-            add_tensor(l, op->results, wf_life_of(l, wf_operand(op, 0)));
+            add_tensor(l, wf_result(op, 0), wf_life_of(l, wf_operand(op, 0)));
             continue;
         }
         while (updated < inputs && !wf_has_operand(step->row->in_place, updated))
@@ -105,7 +105,7 @@ static void add_results(wf_tensor_lifetimes *l, const wf_tensor_step *step)
         /* An empty tensor that several ops name as their destination only gives them a shape. */
         if (before && operand >= inputs && !l->deallocates && before->value->uses->next)
             before = NULL;
-        add_tensor(l, &op->results[i], before)->is_updated_form = before != NULL;
+        add_tensor(l, wf_result(op, i), before)->is_updated_form = before != NULL;
         if (before)
             before->is_updated_form = true;
     }
@@ -182,7 +182,7 @@ static void find_ends(wf_tensor_lifetimes *l)
     bool cache_is_apart = wf_ttnn_reserves_cached_l1(l->func);
     WF_EACH (wf_tensor_allocation *, each, l->allocations) {
         wf_tensor_allocation *allocation = *each;
-        const weft_op *maker = allocation->first->op;
+        const weft_op *maker = wf_value_op(allocation->first);
         /* The cache keeps its tensors from one run to the next, whatever is deallocated. */
         if (maker && wf_is_cached_call(maker)) {
             allocation->begin = 0;
@@ -199,7 +199,7 @@ static void find_ends(wf_tensor_lifetimes *l)
 static void delay_empty_tensors(wf_tensor_lifetimes *l)
 {
     WF_EACH (wf_tensor_allocation *, allocation, l->allocations)
-        if ((*allocation)->first->op && (*allocation)->begin < l->steps.count &&
+        if (wf_value_op((*allocation)->first) && (*allocation)->begin < l->steps.count &&
             l->steps.items[(*allocation)->begin].kind == WF_STEP_EMPTY)
             (*allocation)->begin = (*allocation)->end;
     for (size_t now = 0; now < l->steps.count; now++) {

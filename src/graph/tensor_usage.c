@@ -154,7 +154,7 @@ static change *changes_of(wf_arena *arena, wf_function_usage *usage)
         }
         first->taken = wf_add(first->taken, bytes);
         after->freed = wf_add(after->freed, bytes);
-        if (allocation->first->op == l->steps.items[allocation->begin].op)
+        if (wf_value_op(allocation->first) == l->steps.items[allocation->begin].op)
             first->results = wf_add(first->results, bytes);
     }
     return changes;

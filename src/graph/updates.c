@@ -32,7 +32,7 @@ static bool may_update(const wf_updates *updates, const weft_op *op, size_t oper
         return false;
     if (row->known)
         return wf_has_operand(row->in_place, operand) || row->kind == WF_KIND_DEALLOCATE;
-    return !op->result_count || op->region_count || wf_code(op) == WF_OP_CALL ||
+    return !op->result_count || wf_region_count(op) || wf_code(op) == WF_OP_CALL ||
            wf_has_trait(op, WF_IS_INDIRECT_CALL);
 }
 
@@ -42,7 +42,7 @@ static void share_updates(wf_updates *updates, weft_op *op)
 {
     const weft_op *last = NULL;
     for (size_t i = 0; i < op->result_count; i++) {
-        const weft_op *update = last_update(updates, &op->results[i]);
+        const weft_op *update = last_update(updates, wf_result(op, i));
         last = update && (!last || last->position < update->position) ? update : last;
     }
     bool updates_any = false;
@@ -55,7 +55,7 @@ static void share_updates(wf_updates *updates, weft_op *op)
             updates_any = true;
         }
     for (size_t i = 0; updates_any && i < op->result_count; i++)
-        note_update(updates, &op->results[i], last);
+        note_update(updates, wf_result(op, i), last);
 }
 
 wf_updates wf_updates_of(wf_arena *arena, weft_op *func, wf_op_table *table)
@@ -100,7 +100,7 @@ bool wf_is_movable(const wf_updates *updates, const weft_op *op)
     if (!wf_is_pure(updates, op))
         return false;
     for (size_t i = 0; i < op->result_count; i++)
-        if (wf_is_updated(updates, &op->results[i]))
+        if (wf_is_updated(updates, wf_result(op, i)))
             return false;
     for (const weft_op *inner = op; inner; inner = wf_walk_next(inner, op))
         for (size_t i = 0; i < inner->operand_count; i++) {

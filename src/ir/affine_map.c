@@ -34,7 +34,7 @@ const wf_term *wf_linear_map(weft_module *module, wf_str text, size_t dims, size
 
 wf_affine_map wf_affine_map_of(const wf_term *attr)
 {
-    const int64_t *ints = wf_resolve(attr)->ints.items;
+    const int64_t *ints = wf_ints_of(wf_resolve(attr)).items;
     wf_affine_map map = {(size_t)ints[0], (size_t)ints[1],         (size_t)ints[2],
                          ints[3] != 0,    ints + WF_AFFINE_HEADER, NULL};
     map.ends = wf_affine_row(&map, map.linear ? map.results : 0);

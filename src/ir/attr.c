@@ -139,10 +139,10 @@ const wf_term *wf_type_of_attr(const wf_term *attr)
 {
     attr = wf_resolve(attr);
     wf_str suffix = WF_STR(" : \0");
-    size_t length = attr->text.length;
+    size_t length = wf_text_of(attr).length;
     if (length > suffix.length &&
-        wf_str_equal(wf_str_slice(attr->text, length - suffix.length, length), suffix))
-        return WF_LAST(attr->children);
+        wf_str_equal(wf_str_slice(wf_text_of(attr), length - suffix.length, length), suffix))
+        return WF_LAST(wf_children(attr));
     const char *implied = attr->kind == WF_BOOL      ? "i1"
                           : attr->kind == WF_INTEGER ? "i64"
                           : attr->kind == WF_FLOAT   ? "f64"
@@ -153,9 +153,9 @@ const wf_term *wf_type_of_attr(const wf_term *attr)
 bool wf_int_value(const wf_term *attr, int64_t *value)
 {
     attr = wf_as(attr, WF_INTEGER);
-    if (!attr || !attr->ints.count)
+    if (!attr || !attr->int_count)
         return false;
-    *value = attr->ints.items[0];
+    *value = wf_int_at(attr, 0);
     return true;
 }
 
@@ -168,25 +168,25 @@ int64_t wf_int_or(const wf_term *attr, int64_t fallback)
 bool wf_is_set(const wf_term *attr)
 {
     const wf_term *flag = wf_as(attr, WF_BOOL);
-    return flag ? flag->ints.items[0] != 0 : wf_as(attr, WF_UNIT) != NULL;
+    return flag ? wf_int_at(flag, 0) != 0 : wf_as(attr, WF_UNIT) != NULL;
 }
 
 wf_str wf_number_text(const wf_term *attr)
 {
-    wf_str text = wf_resolve(attr)->text;
+    wf_str text = wf_text_of(wf_resolve(attr));
     return wf_str_split(&text, ' ');
 }
 
 wf_str wf_string_value(const wf_term *attr)
 {
     attr = wf_as(attr, WF_STRING);
-    return attr ? wf_unquote(attr->module, attr->text) : (wf_str){NULL, 0};
+    return attr ? wf_unquote(attr->module, wf_text_of(attr)) : (wf_str){NULL, 0};
 }
 
 wf_str wf_symbol_name(const wf_term *attr, size_t index)
 {
     attr = wf_as(attr, WF_SYMBOL);
-    for (wf_str rest = attr ? attr->text : WF_STR(""); rest.length; index--) {
+    for (wf_str rest = attr ? wf_text_of(attr) : WF_STR(""); rest.length; index--) {
         rest = wf_str_slice(rest, 1, rest.length);
         bool quoted = rest.data[0] == '"';
         size_t length = quoted ? literal_length(rest) : wf_str_find(rest, "::");
@@ -201,15 +201,15 @@ bool wf_int_list(const wf_term *attr, wf_ints *values)
 {
     attr = wf_resolve(attr);
     if (attr && attr->kind == WF_DENSE_ARRAY) {
-        *values = attr->ints;
+        *values = wf_ints_of(attr);
         return wf_as(wf_child(attr, 0), WF_INTEGER_TYPE);
     }
     if (!attr || attr->kind != WF_ARRAY)
         return false;
-    int64_t *items = WF_NEW_ARRAY(attr->module->arena, int64_t, attr->children.count);
-    *values = (wf_ints){items, attr->children.count};
+    int64_t *items = WF_NEW_ARRAY(attr->module->arena, int64_t, attr->child_count);
+    *values = (wf_ints){items, attr->child_count};
     for (size_t i = 0; i < values->count; i++)
-        if (!wf_int_value(attr->children.items[i], &items[i]))
+        if (!wf_int_value(attr->children[i], &items[i]))
             return false;
     return true;
 }
@@ -228,19 +228,19 @@ const wf_term *wf_entry(weft_module *module, const char *key, const wf_term *val
 {
     wf_str spelled = wf_str_of(key);
     if (!wf_str_is_identifier(spelled))
-        spelled = wf_string_attr(module, spelled)->text;
+        spelled = wf_text_of(wf_string_attr(module, spelled));
     return wf_entry_spelled(module, spelled, value && value->kind == WF_UNIT ? NULL : value);
 }
 
 wf_str wf_entry_key(const wf_term *entry)
 {
-    wf_str key = wf_str_slice(entry->text, 0, (size_t)entry->ints.items[0]);
+    wf_str key = wf_str_slice(wf_text_of(entry), 0, (size_t)wf_int_at(entry, 0));
     return key.data[0] == '"' ? wf_unquote(entry->module, key) : key;
 }
 
 const wf_term *wf_entry_value(const wf_term *entry)
 {
-    return entry->children.count ? entry->children.items[0] : entry->module->unit;
+    return entry->child_count ? entry->children[0] : entry->module->unit;
 }
 
 const wf_term *wf_dictionary(weft_module *module, wf_terms entries)
@@ -251,7 +251,7 @@ const wf_term *wf_dictionary(weft_module *module, wf_terms entries)
 wf_terms wf_entries(const wf_term *dictionary)
 {
     dictionary = wf_as(dictionary, WF_DICTIONARY);
-    return dictionary ? dictionary->children : WF_NO_TERMS;
+    return dictionary ? wf_children(dictionary) : WF_NO_TERMS;
 }
 
 size_t wf_find_entry(wf_terms entries, const char *key)
@@ -273,12 +273,12 @@ void wf_index_if_large(const wf_term *dictionary)
     enum {
         LARGE = 64
     };
-    if (dictionary->children.count < LARGE || dictionary->is_indexed)
+    if (dictionary->child_count < LARGE || dictionary->is_indexed)
         return;
     wf_arena *arena = dictionary->module->arena;
     key_index *index = WF_NEW(arena, key_index);
     index->entries.arena = index->dialects.arena = arena;
-    WF_EACH (const wf_term *const, entry, dictionary->children) {
+    WF_EACH (const wf_term *const, entry, wf_children(dictionary)) {
         wf_str key = wf_entry_key(*entry);
         wf_map_add(&index->entries, key, *entry);
         if (wf_str_find(key, ".") == key.length)

@@ -39,7 +39,7 @@ static void enter(search *s, weft_op *func)
 static void follow(search *s, const weft_op *call)
 {
     if (!s->has_symbols)
-        wf_symbols_init(&s->symbols, s->arena, call->module);
+        wf_symbols_init(&s->symbols, s->arena, wf_module_of(call));
     s->has_symbols = true;
     weft_op *callee = wf_callee(&s->symbols, call);
     if (!is_defined_function(callee))

@@ -35,7 +35,7 @@ static void put_meaningful_text(wf_text *key, const wf_term *term)
         return;
     case WF_INTEGER:
     case WF_DENSE_ARRAY:
-        if (term->ints.count)
+        if (term->int_count)
             return;
         break;
     case WF_STRING:
@@ -47,27 +47,27 @@ static void put_meaningful_text(wf_text *key, const wf_term *term)
     default:
         break;
     }
-    put_squeezed(key, term->text);
+    put_squeezed(key, wf_text_of(term));
 }
 
 static size_t meaningful_int_count(const wf_term *term)
 {
     if (term->kind == WF_AFFINE_MAP && wf_affine_map_of(term).linear)
-        return (size_t)(wf_affine_map_of(term).ends - term->ints.items);
-    return term->kind == WF_ENTRY ? 0 : term->ints.count;
+        return (size_t)(wf_affine_map_of(term).ends - wf_ints_of(term).items);
+    return term->kind == WF_ENTRY ? 0 : term->int_count;
 }
 
 /* Whether a child only says what its absence would. */
 static bool is_default(const wf_term *term, size_t index)
 {
-    const wf_term *child = term->children.items[index];
+    const wf_term *child = term->children[index];
     int64_t value;
     switch (term->kind) {
     case WF_MEMREF_TYPE:
     case WF_UNRANKED_MEMREF_TYPE:
         return index > 0 && (wf_is_identity_map(child) || (wf_int_value(child, &value) && !value));
     case WF_INTEGER:
-        return wf_str_is(wf_resolve(child)->text, "i64");
+        return wf_str_is(wf_text_of(wf_resolve(child)), "i64");
     case WF_ENTRY:
         return wf_as(child, WF_UNIT);
     default:
@@ -79,11 +79,11 @@ static bool is_default(const wf_term *term, size_t index)
 static void **find_long_text(weft_module *module, const wf_term *term)
 {
     wf_text *key = &module->key;
-    uint32_t hash = wf_hash(term->text);
+    uint32_t hash = wf_hash(wf_text_of(term));
     wf_put_bytes(key, &hash, sizeof hash);
     for (;; wf_put_char(key, '\0')) {
         void **first = wf_map_slot(&module->meanings, wf_text_str(key));
-        if (!*first || wf_str_equal(((const wf_term *)*first)->text, term->text))
+        if (!*first || wf_str_equal(wf_text_of(((const wf_term *)*first)), wf_text_of(term)))
             return first;
     }
 }
@@ -97,13 +97,13 @@ static int compare_ids(const void *a, const void *b)
 const wf_term *wf_canonical(const wf_term *term)
 {
     term = wf_resolve(term);
-    if (term->canonical)
-        return term->canonical;
     weft_module *module = term->module;
+    if (term->canonical)
+        return module->canonicals.items[term->canonical - 1];
     wf_term_vec children = {0};
-    for (size_t i = 0; i < term->children.count; i++) {
+    for (size_t i = 0; i < term->child_count; i++) {
         if (!is_default(term, i)) {
-            const wf_term *child = wf_canonical(term->children.items[i]);
+            const wf_term *child = wf_canonical(term->children[i]);
             WF_PUSH(module->arena, children, child);
         }
     }
@@ -115,15 +115,19 @@ const wf_term *wf_canonical(const wf_term *term)
     wf_text *key = &module->key;
     key->length = 0;
     wf_put_bytes(key, header, sizeof header);
-    wf_put_bytes(key, term->ints.items, int_count * sizeof(int64_t));
+    wf_put_bytes(key, wf_ints_of(term).items, int_count * sizeof(int64_t));
     wf_put_bytes(key, children.items, children.count * sizeof(wf_term *));
-    bool is_long = term->kind == WF_ELEMENTS && term->text.length > WF_LONG_TEXT;
+    bool is_long = term->kind == WF_ELEMENTS && wf_text_of(term).length > WF_LONG_TEXT;
     if (!is_long)
         put_meaningful_text(key, term);
     void **first =
         is_long ? find_long_text(module, term) : wf_map_slot(&module->meanings, wf_text_str(key));
-    if (!*first)
+    if (*first) {
+        ((wf_term *)term)->canonical = ((const wf_term *)*first)->canonical;
+    } else {
+        WF_PUSH(module->arena, module->canonicals, term);
+        ((wf_term *)term)->canonical = (uint32_t)module->canonicals.count;
         *first = (void *)term;
-    ((wf_term *)term)->canonical = *first;
-    return term->canonical;
+    }
+    return *first;
 }

@@ -29,14 +29,14 @@ weft_value *wf_mapped(const wf_value_map *map, const weft_value *value)
 
 static void fill_value(cloner *c, const weft_value *original, weft_value *copy)
 {
-    weft_value made = *copy;
+    uint32_t id = copy->id;
+    bool is_result = copy->is_result;
     *copy = *original;
-    copy->id = made.id;
-    copy->op = made.op;
-    copy->block = made.block;
+    copy->id = id;
+    copy->is_result = is_result;
     copy->uses = NULL;
-    if (copy->block)
-        *wf_argument_location(copy) = *wf_argument_location(original);
+    if (wf_argument_block(copy))
+        wf_as_argument(copy)->location = wf_as_argument(original)->location;
     *copy_of(c, original) = copy;
 }
 
@@ -53,29 +53,28 @@ static weft_block *clone_block(cloner *c, const weft_block *original)
 static void clone_regions(cloner *c, const weft_op *original, weft_op *op)
 {
     weft_region **regions =
-        WF_NEW_ARRAY(c->map->copies.arena, weft_region *, original->region_count);
-    for (size_t i = 0; i < original->region_count; i++) {
+        WF_NEW_ARRAY(c->map->copies.arena, weft_region *, wf_region_count(original));
+    for (size_t i = 0; i < wf_region_count(original); i++) {
         regions[i] = wf_region_create(c->module);
-        regions[i]->declared = original->regions[i]->declared;
-        WF_EACH_BLOCK (block, original->regions[i])
+        regions[i]->declared = wf_region(original, i)->declared;
+        WF_EACH_BLOCK (block, wf_region(original, i))
             wf_region_append(regions[i], clone_block(c, block));
     }
-    wf_op_set_regions(op, regions, original->region_count);
+    wf_op_set_regions(op, regions, wf_region_count(original));
 }
 
 static weft_op *clone_shell(cloner *c, const weft_op *original)
 {
-    weft_op *op =
-        wf_op_allocate(c->module, original->name, original->operand_count, original->result_count);
+    weft_op *op = wf_op_allocate(original->name, original->form, original->operand_count,
+                                 original->result_count);
     op->properties = original->properties;
     op->attributes = original->attributes;
     op->location = original->location;
     wf_op_set_syntax(op, wf_syntax(original));
     op->offset = original->offset;
-    op->form = original->form;
     for (size_t i = 0; i < op->result_count; i++)
-        fill_value(c, &original->results[i], &op->results[i]);
-    if (original->region_count)
+        fill_value(c, wf_result(original, i), wf_result(op, i));
+    if (wf_region_count(original))
         clone_regions(c, original, op);
     *copy_of(c, original) = op;
     return op;
@@ -85,10 +84,10 @@ static weft_op *clone_shell(cloner *c, const weft_op *original)
 static weft_value *value_copy(cloner *c, const weft_value *original)
 {
     weft_value *copy = wf_mapped(c->map, original);
-    weft_op *binder = original->bound ? *copy_of(c, original->op) : NULL;
-    if (binder ? copy->op != binder : copy == original && !c->keeps_outside) {
+    weft_op *binder = original->bound ? *copy_of(c, wf_value_op(original)) : NULL;
+    if (binder ? wf_value_op(copy) != binder : copy == original && !c->keeps_outside) {
         copy = wf_value_create(c->module);
-        copy->op = binder;
+        wf_as_argument(copy)->binder = binder;
         fill_value(c, original, copy);
     }
     return copy;
@@ -98,8 +97,8 @@ static void link_op(cloner *c, const weft_op *original)
 {
     weft_op *op = *copy_of(c, original);
     for (size_t i = 0; i < op->operand_count; i++) {
-        const wf_use *old = &original->operands[i];
-        wf_use *use = &op->operands[i];
+        const wf_use *old = wf_use_at(original, i);
+        wf_use *use = wf_use_at(op, i);
         wf_use_set(use, value_copy(c, old->value));
         use->offset = old->offset;
         if (!wf_same(old->value->type, use->value->type))
@@ -110,10 +109,10 @@ static void link_op(cloner *c, const weft_op *original)
         use->spells_zero = old->spells_zero;
         use->omits_zero = old->omits_zero;
     }
-    if (!original->successor_count)
+    if (!wf_successor_count(original))
         return;
-    wf_op_set_successors(op, wf_successors(original), original->successor_count);
-    for (size_t i = 0; i < op->successor_count; i++) {
+    wf_op_set_successors(op, wf_successors(original), wf_successor_count(original));
+    for (size_t i = 0; i < wf_successor_count(op); i++) {
         weft_block *copy = *copy_of(c, wf_successors(original)[i]);
         wf_successors(op)[i] = copy || !c->keeps_outside ? copy : wf_successors(original)[i];
     }
@@ -131,7 +130,7 @@ static weft_op *clone_all(cloner *c, weft_op *op)
 
 weft_op *wf_clone_at(wf_cursor where, weft_op *op, wf_value_map *map)
 {
-    weft_op *clone = clone_all(&(cloner){op->module, map, true}, op);
+    weft_op *clone = clone_all(&(cloner){wf_module_of(op), map, true}, op);
     wf_op_move(clone, where);
     wf_unsettle_names(clone);
     return clone;
@@ -139,17 +138,18 @@ weft_op *wf_clone_at(wf_cursor where, weft_op *op, wf_value_map *map)
 
 weft_op *wf_op_clone(weft_op *op)
 {
-    wf_value_map map = {.copies.arena = wf_scratch_open(wf_module_heap(op->module))};
-    weft_op *clone = clone_all(&(cloner){op->module, &map, false}, op);
+    wf_value_map map = {.copies.arena = wf_scratch_open(wf_module_heap(wf_module_of(op)))};
+    weft_op *clone = clone_all(&(cloner){wf_module_of(op), &map, false}, op);
     wf_arena_close(map.copies.arena);
     return clone;
 }
 
 void wf_op_restore(weft_op *op, weft_op *clone)
 {
-    wf_op_set_regions(op, clone->regions, clone->region_count);
+    if (wf_region_count(clone))
+        wf_op_set_regions(op, wf_extras_of(clone)->regions, wf_region_count(clone));
     op->properties = clone->properties;
     op->attributes = clone->attributes;
-    op->module->names_unsettled = true;
-    op->module->verified = false;
+    wf_module_of(op)->names_unsettled = true;
+    wf_module_of(op)->verified = false;
 }

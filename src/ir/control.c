@@ -4,10 +4,10 @@
 
 bool wf_is_choice(const weft_op *op)
 {
-    if (!wf_has_trait(op, WF_IS_CHOICE) || op->region_count == 0 || op->region_count > 2)
+    if (!wf_has_trait(op, WF_IS_CHOICE) || wf_region_count(op) == 0 || wf_region_count(op) > 2)
         return false;
-    for (size_t i = 0; i < op->region_count; i++)
-        if (op->regions[i]->first != op->regions[i]->last)
+    for (size_t i = 0; i < wf_region_count(op); i++)
+        if (wf_region(op, i)->first != wf_region(op, i)->last)
             return false;
     return true;
 }
@@ -49,7 +49,7 @@ bool wf_mark_repeating_blocks(wf_arena *arena, const weft_region *region, bool *
     int64_t lowest_target = INT64_MAX;
     for (size_t i = blocks.count; i-- > 0;) {
         const weft_op *last = blocks.items[i]->last;
-        for (size_t k = 0; k < last->successor_count; k++)
+        for (size_t k = 0; k < wf_successor_count(last); k++)
             if (wf_successors(last)[k]->last)
                 lowest_target = wf_min(lowest_target, wf_successors(last)[k]->last->position);
         any |= lowest_target <= last->position;
@@ -62,8 +62,8 @@ bool wf_mark_repeating_blocks(wf_arena *arena, const weft_region *region, bool *
 bool wf_has_backward_branch(wf_arena *arena, const weft_op *func)
 {
     for (const weft_op *op = func; op; op = wf_next_in_function(op, func))
-        for (size_t i = 0; i < op->region_count; i++)
-            if (wf_mark_repeating_blocks(arena, op->regions[i], NULL))
+        for (size_t i = 0; i < wf_region_count(op); i++)
+            if (wf_mark_repeating_blocks(arena, wf_region(op, i), NULL))
                 return true;
     return false;
 }

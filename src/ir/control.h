@@ -7,7 +7,7 @@
 /* Whether the op runs its regions as a part of the function that it stands in. */
 static inline bool wf_runs_regions(const weft_op *op)
 {
-    return op->region_count && wf_code(op) != WF_OP_FUNC;
+    return wf_region_count(op) && wf_code(op) != WF_OP_FUNC;
 }
 
 /* Whether it is an scf.if, which runs its first block or else its second, if it has one. */

@@ -46,6 +46,7 @@ const wf_op_name *wf_op_name_get(weft_module *module, wf_str spelled)
     if (name)
         return name;
     name = WF_NEW(module->arena, wf_op_name);
+    name->module = module;
     name->full = wf_str_c(module->arena, spelled);
     name->spelled = (wf_str){name->full, spelled.length};
     const char *full = name->full;
@@ -86,10 +87,10 @@ const wf_op_name *wf_op_name_of(weft_module *module, wf_opcode code)
 {
     static const wf_descriptor whole = {.code = WF_OP_FILE,
                                         .traits = WF_IS_MODULE | WF_IS_ISOLATED};
-    static const wf_op_name file = {
-        WF_OP_FILE, WF_IS_MODULE | WF_IS_ISOLATED, "<file>", {"", 0}, &whole, NULL};
-    if (code == WF_OP_FILE)
-        return &file;
+    if (code == WF_OP_FILE) {
+        const wf_op_name file = {WF_OP_FILE, whole.traits, "<file>", {"", 0}, &whole, NULL, module};
+        return wf_duplicate(module->arena, &file, sizeof file);
+    }
     if (!module->names_by_code[code])
         module->names_by_code[code] =
             wf_op_name_get(module, wf_str_of(spelling_of(module, code, 0)));

@@ -108,6 +108,7 @@ typedef struct wf_op_name {
     wf_str spelled;
     const wf_descriptor *descriptor;   /* never NULL: an unknown op's is all zeros */
     const struct wf_op_format *format; /* the descriptor's, compiled; or NULL */
+    weft_module *module;               /* whose ops have this name */
 } wf_op_name;
 
 /* Never NULL. `name` has its dialect. Those that the user has registered come first. */

@@ -8,15 +8,15 @@ wf_str wf_dialect_name(const wf_term *attr)
                   attr->kind != WF_TILE_TYPE))
         return WF_STR("");
     size_t end = 1;
-    while (end < attr->text.length && wf_is_word(attr->text.data[end]))
+    while (end < wf_text_of(attr).length && wf_is_word(wf_text_of(attr).data[end]))
         end++;
-    return wf_str_slice(attr->text, 1, end);
+    return wf_str_slice(wf_text_of(attr), 1, end);
 }
 
 wf_str wf_dialect_body(const wf_term *attr)
 {
     size_t open = wf_dialect_name(attr).length + 1;
-    wf_str text = open > 1 ? wf_resolve(attr)->text : WF_STR("");
+    wf_str text = open > 1 ? wf_text_of(wf_resolve(attr)) : WF_STR("");
     if (open >= text.length || text.data[open] != '<' || !wf_str_ends(text, ">"))
         return WF_STR("");
     return wf_str_trim(wf_str_slice(text, open + 1, text.length - 1));

@@ -33,7 +33,7 @@ static void search(graph *g, const weft_block *entry, wf_dominance *table)
     for (uint32_t at = add_node(g, entry, 0, table); at;) {
         node *from = &g->nodes[at];
         const weft_op *last = from->block->last;
-        if (!last || from->successors_seen == last->successor_count) {
+        if (!last || from->successors_seen == wf_successor_count(last)) {
             at = from->parent;
             continue;
         }

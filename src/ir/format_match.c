@@ -9,7 +9,8 @@
 static bool is_int_of_type(const wf_term *attr, const char *type)
 {
     int64_t value;
-    return wf_int_value(attr, &value) && wf_str_is(wf_resolve(wf_type_of_attr(attr))->text, type);
+    return wf_int_value(attr, &value) &&
+           wf_str_is(wf_text_of(wf_resolve(wf_type_of_attr(attr))), type);
 }
 
 static bool can_say(const weft_op *op, const wf_format_step *step, const wf_term *attr)
@@ -19,14 +20,14 @@ static bool can_say(const weft_op *op, const wf_format_step *step, const wf_term
     case WF_STEP_MIXED:
     case WF_STEP_INTS:
         return wf_as(attr, WF_DENSE_ARRAY) &&
-               wf_str_is(wf_resolve(wf_child(wf_resolve(attr), 0))->text, "i64");
+               wf_str_is(wf_text_of(wf_resolve(wf_child(wf_resolve(attr), 0))), "i64");
     case WF_STEP_STRING:
     case WF_STEP_NAME:
-        return wf_as(attr, WF_STRING) && !wf_resolve(attr)->children.count;
+        return wf_as(attr, WF_STRING) && !wf_resolve(attr)->child_count;
     case WF_STEP_SYMBOL:
         return wf_as(attr, WF_SYMBOL);
     case WF_STEP_CONSTANT:
-        return wf_same(wf_type_of_attr(attr), op->results[0].type);
+        return wf_same(wf_type_of_attr(attr), wf_result(op, 0)->type);
     case WF_STEP_INT_AS_READ:
         return wf_syntax(op) && is_int_of_type(attr, "i64");
     case WF_STEP_INT:
@@ -38,7 +39,7 @@ static bool can_say(const weft_op *op, const wf_format_step *step, const wf_term
         return wf_as(attr, WF_UNIT);
     case WF_STEP_BODY:
         return wf_str_is(wf_dialect_name(attr), arguments[1] + 1) && wf_dialect_body(attr).length &&
-               !wf_resolve(attr)->children.count;
+               !wf_resolve(attr)->child_count;
     case WF_STEP_ELEMENTS:
         return wf_as(attr, WF_ELEMENTS) &&
                wf_same(wf_type_of_attr(attr), wf_initializer_type(wf_attr(op, arguments[1])));
@@ -118,14 +119,14 @@ static bool match_groups(wf_format_match *m)
 const wf_term *wf_matched_type(const wf_format_match *m, const char *argument)
 {
     size_t group = wf_named_group(argument);
-    return group == WF_RESULT_GROUP ? m->op->results[0].type
+    return group == WF_RESULT_GROUP ? wf_result(m->op, 0)->type
                                     : wf_operand_type(m->op, m->groups[group].first);
 }
 
 static bool group_has_type(const wf_format_match *m, size_t group, const wf_term *type)
 {
     if (group == WF_RESULT_GROUP)
-        return wf_same(m->op->results[0].type, type);
+        return wf_same(wf_result(m->op, 0)->type, type);
     for (size_t i = 0; i < m->groups[group].count; i++)
         if (!wf_same(wf_operand_type(m->op, m->groups[group].first + i), type))
             return false;
@@ -138,7 +139,7 @@ static bool has_result_for_each_tensor(const weft_op *op, wf_operand_group group
     for (size_t i = group.first; i < group.first + group.count; i++) {
         const wf_term *type = wf_operand_type(op, i);
         if (wf_is_tensor(type) &&
-            (count == op->result_count || !wf_same(type, op->results[count++].type)))
+            (count == op->result_count || !wf_same(type, wf_result(op, count++)->type)))
             return false;
     }
     return count == op->result_count;
@@ -148,7 +149,7 @@ static bool step_fits(const wf_format_match *m, const wf_format_step *step)
 {
     const weft_op *op = m->op;
     if (wf_step_reads_operands(step)) {
-        const wf_term *type = wf_implied_operand_type(op->module, step);
+        const wf_term *type = wf_implied_operand_type(wf_module_of(op), step);
         return !type || group_has_type(m, step->group, type);
     }
     switch (step->kind) {
@@ -161,7 +162,7 @@ static bool step_fits(const wf_format_match *m, const wf_format_step *step)
         }
         return true;
     case WF_STEP_RESULT:
-        return wf_str_is(wf_resolve(op->results[0].type)->text, wf_step_key(step));
+        return wf_str_is(wf_text_of(wf_resolve(wf_result(op, 0)->type)), wf_step_key(step));
     case WF_STEP_TENSORS:
         return has_result_for_each_tensor(op, m->groups[wf_named_group(wf_step_key(step))]);
     case WF_STEP_BRACES:
@@ -176,7 +177,7 @@ static bool step_fits(const wf_format_match *m, const wf_format_step *step)
 static bool fits(wf_format_match *m)
 {
     const wf_op_format *format = m->format;
-    if (m->op->region_count != format->region_count ||
+    if (wf_region_count(m->op) != format->region_count ||
         (!format->has_any_results && m->op->result_count != format->has_one_result) ||
         !match_properties(m) || !match_groups(m))
         return false;
@@ -192,14 +193,14 @@ static bool has_all_types(const weft_op *op)
         if (!wf_operand(op, i) || !wf_operand_type(op, i))
             return false;
     for (size_t i = 0; i < op->result_count; i++)
-        if (!op->results[i].type)
+        if (!wf_result(op, i)->type)
             return false;
     return true;
 }
 
 bool wf_match_format(const weft_op *op, wf_format_match *match)
 {
-    if (op->successor_count || !has_all_types(op) ||
+    if (wf_successor_count(op) || !has_all_types(op) ||
         (op->properties && !wf_as(op->properties, WF_DICTIONARY)))
         return false;
     match->op = op;

@@ -18,11 +18,12 @@ void wf_func_retype(weft_op *func, wf_terms results)
 {
     const weft_block *entry = wf_body(func);
     const wf_term **inputs =
-        WF_NEW_ARRAY(func->module->arena, const wf_term *, entry->arguments.count);
+        WF_NEW_ARRAY(wf_module_of(func)->arena, const wf_term *, entry->arguments.count);
     for (size_t i = 0; i < entry->arguments.count; i++)
         inputs[i] = entry->arguments.items[i]->type;
     wf_terms input_types = {inputs, entry->arguments.count};
-    wf_set_property(func, "function_type", wf_function_type(func->module, input_types, results));
+    wf_set_property(func, "function_type",
+                    wf_function_type(wf_module_of(func), input_types, results));
 }
 
 const wf_term *wf_func_attrs(const weft_op *func, const char *list, size_t index)
@@ -33,7 +34,7 @@ const wf_term *wf_func_attrs(const weft_op *func, const char *list, size_t index
 
 void wf_func_set_attrs(weft_op *func, const char *list, wf_terms dictionaries)
 {
-    weft_module *module = func->module;
+    weft_module *module = wf_module_of(func);
     const wf_term *empty = wf_dictionary(module, WF_NO_TERMS);
     wf_term_vec *filled = wf_term_buffer(module);
     bool any = false;
@@ -46,23 +47,25 @@ void wf_func_set_attrs(weft_op *func, const char *list, wf_terms dictionaries)
 
 bool wf_is_func_argument(const weft_value *value)
 {
-    const weft_op *owner = value->block ? wf_block_owner(value->block) : NULL;
-    return owner && wf_code(owner) == WF_OP_FUNC && wf_body(owner) == value->block;
+    const weft_op *owner =
+        wf_argument_block(value) ? wf_block_owner(wf_argument_block(value)) : NULL;
+    return owner && wf_code(owner) == WF_OP_FUNC && wf_body(owner) == wf_argument_block(value);
 }
 
 const wf_term *wf_value_attr(const weft_value *value, const char *key)
 {
     if (wf_is_func_argument(value))
-        return wf_lookup(wf_func_attrs(wf_block_owner(value->block), "arg_attrs", value->index),
-                         key);
-    return value->op && !value->bound ? wf_attr(value->op, key) : NULL;
+        return wf_lookup(
+            wf_func_attrs(wf_block_owner(wf_argument_block(value)), "arg_attrs", value->index),
+            key);
+    return wf_value_op(value) && !value->bound ? wf_attr(wf_value_op(value), key) : NULL;
 }
 
 int64_t wf_constant_value(const weft_value *value)
 {
-    if (!value->op || wf_code(value->op) != WF_OP_CONSTANT)
+    if (!wf_value_op(value) || wf_code(wf_value_op(value)) != WF_OP_CONSTANT)
         return WF_UNKNOWN;
-    const wf_term *attr = wf_attr(value->op, "value");
+    const wf_term *attr = wf_attr(wf_value_op(value), "value");
     return wf_as(attr, WF_BOOL) ? wf_is_set(attr) : wf_int_or(attr, WF_UNKNOWN);
 }
 
@@ -72,7 +75,7 @@ static int64_t loop_bound(const weft_op *loop, size_t operand)
     int64_t value = wf_constant_value(wf_operand(loop, operand));
     const wf_term *type = wf_as(wf_operand_type(loop, operand), WF_INTEGER_TYPE);
     bool is_unsigned = wf_is_unsigned_loop(loop);
-    int64_t width = type ? type->ints.items[0] : 64;
+    int64_t width = type ? wf_int_at(type, 0) : 64;
     if (value == WF_UNKNOWN || width >= 63 || width < 1)
         return is_unsigned && value < 0 ? WF_UNKNOWN : value;
     int64_t range = INT64_C(1) << width;

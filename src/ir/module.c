@@ -16,7 +16,7 @@ weft_module *wf_module_create(weft_context *context)
 
     weft_region *region = wf_region_create(module);
     wf_region_append(region, wf_block_create(module));
-    module->root = wf_op_allocate(module, wf_op_name_of(module, WF_OP_FILE), 0, 0);
+    module->root = wf_op_allocate(wf_op_name_of(module, WF_OP_FILE), WF_FORM_GENERIC, 0, 0);
     wf_op_set_regions(module->root, &region, 1);
     return module;
 }
@@ -30,10 +30,10 @@ const wf_alias_definition *wf_alias_definition_of(weft_module *module, wf_str na
 {
     uint32_t *hint = &module->alias_hints[wf_hash(name) % WF_ALIAS_HINTS];
     const wf_alias_definition *all = module->aliases.items;
-    if (*hint < module->aliases.count && wf_str_equal(all[*hint].alias->text, name))
+    if (*hint < module->aliases.count && wf_str_equal(wf_text_of(all[*hint].alias), name))
         return &all[*hint];
     for (*hint = 0; *hint < module->aliases.count; ++*hint)
-        if (wf_str_equal(all[*hint].alias->text, name))
+        if (wf_str_equal(wf_text_of(all[*hint].alias), name))
             return &all[*hint];
     return NULL;
 }
@@ -50,23 +50,23 @@ const wf_alias_definition *wf_alias_definition_of(weft_module *module, wf_str na
 
 bool wf_op_error(const weft_op *op, const char *format, ...)
 {
-    REPORT(op->module, WEFT_SEVERITY_ERROR, op->offset);
+    REPORT(wf_module_of(op), WEFT_SEVERITY_ERROR, op->offset);
     return false;
 }
 
 void wf_op_warning(const weft_op *op, const char *format, ...)
 {
-    REPORT(op->module, WEFT_SEVERITY_WARNING, op->offset);
+    REPORT(wf_module_of(op), WEFT_SEVERITY_WARNING, op->offset);
 }
 
 void wf_op_remark(const weft_op *op, const char *format, ...)
 {
-    REPORT(op->module, WEFT_SEVERITY_REMARK, op->offset);
+    REPORT(wf_module_of(op), WEFT_SEVERITY_REMARK, op->offset);
 }
 
 void wf_op_note(const weft_op *op, const char *format, ...)
 {
-    REPORT(op->module, WEFT_SEVERITY_NOTE, op->offset);
+    REPORT(wf_module_of(op), WEFT_SEVERITY_NOTE, op->offset);
 }
 
 bool wf_error_at(weft_module *module, uint32_t offset, const char *format, ...)
@@ -82,6 +82,6 @@ void wf_note_at(weft_module *module, uint32_t offset, const char *format, ...)
 
 uint32_t wf_op_line(const weft_op *op)
 {
-    wf_source *source = op->module->source;
+    wf_source *source = wf_module_of(op)->source;
     return source && op->offset != WF_NOWHERE ? wf_source_position(source, op->offset).line : 0;
 }

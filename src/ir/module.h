@@ -38,6 +38,8 @@ struct weft_module {
     struct wf_interned *terms;
     wf_map meanings, op_names, names_by_tag;
     const wf_op_name *names_by_code[WF_OPCODE_COUNT];
+    WF_VEC(wf_op_extras) op_extras;
+    wf_term_vec canonicals;   /* see wf_canonical */
     wf_map respelled_types;   /* by the address of a use */
     wf_map indexed_keys;      /* see wf_index_if_large */
     WF_VEC(wf_str) spellings; /* of the terms that are printed often, with the holes filled */

@@ -23,7 +23,7 @@ typedef struct namer {
 
 static weft_module *module_of(const weft_value *value)
 {
-    return value->op ? value->op->module : value->block->module;
+    return wf_value_op(value) ? wf_module_of(wf_value_op(value)) : wf_argument_block(value)->module;
 }
 
 static bool is_number(wf_str name)
@@ -32,11 +32,6 @@ static bool is_number(wf_str name)
         if (!wf_is_digit(name.data[i]))
             return false;
     return true;
-}
-
-static wf_str keep(weft_module *module, wf_str name)
-{
-    return (wf_str){wf_duplicate(module->arena, name.data, name.length), name.length};
 }
 
 /* The results of %name:count share a name, so one that gets its own breaks up the group. */
@@ -61,7 +56,7 @@ void wf_name_value(weft_value *value, wf_str hint)
     for (size_t i = 0; i < hint.length; i++)
         wf_put_bytes(name, wf_is_word(hint.data[i]) || hint.data[i] == '-' ? &hint.data[i] : "_",
                      1);
-    value->name = keep(module, wf_text_str(name));
+    value->name = wf_keep_name(module, wf_text_str(name));
     value->name_is_hint = module->names_unsettled = true;
     leave_group(value);
 }
@@ -70,7 +65,7 @@ void wf_name_after(weft_value *value, const weft_value *other, const char *suffi
 {
     wf_text *hint = &module_of(value)->key;
     hint->length = 0;
-    wf_put_str(hint, other->name);
+    wf_put_str(hint, wf_name_of(other));
     if (*suffix && hint->length > LONGEST_STEM)
         hint->length = LONGEST_STEM;
     if (wf_shares_name(other)) {
@@ -83,10 +78,10 @@ void wf_name_after(weft_value *value, const weft_value *other, const char *suffi
 
 void wf_unsettle_names(weft_op *op)
 {
-    op->module->names_unsettled = true;
+    wf_module_of(op)->names_unsettled = true;
     WF_WALK (inner, op) {
         for (size_t i = 0; i < inner->result_count; i++)
-            inner->results[i].name_is_hint |= inner->results[i].name.length > 0;
+            wf_result(inner, i)->name_is_hint |= wf_result(inner, i)->name != NULL;
         WF_EACH_CHILD_BLOCK (block, inner)
             WF_EACH (weft_value *, argument, block->arguments)
                 (*argument)->name_is_hint = true;
@@ -113,14 +108,14 @@ static bool take(namer *n, wf_str name)
 
 static bool needs_name(const weft_value *value)
 {
-    return value->name_is_hint || (!value->name.length && (value->block || value->uses));
+    return value->name_is_hint || (!value->name && (wf_argument_block(value) || value->uses));
 }
 
 /* An op names all of its results or none. */
 static bool results_need_names(const weft_op *op)
 {
     for (size_t i = 0; i < op->result_count; i++)
-        if (needs_name(&op->results[i]))
+        if (needs_name(wf_result(op, i)))
             return true;
     return false;
 }
@@ -136,25 +131,25 @@ static bool op_needs_names(const weft_op *op)
 
 wf_terms wf_opaque_pieces(const weft_op *op)
 {
-    return op->form == WF_FORM_OPAQUE ? wf_syntax(op)->children : WF_NO_TERMS;
+    return op->form == WF_FORM_OPAQUE ? wf_children(wf_syntax(op)) : WF_NO_TERMS;
 }
 
 wf_str wf_bound_name(const wf_term *piece)
 {
-    bool binds = piece->kind == WF_TEXT && wf_str_starts(piece->text, "%");
-    return binds ? wf_str_slice(piece->text, 1, piece->text.length) : WF_STR("");
+    bool binds = piece->kind == WF_TEXT && wf_str_starts(wf_text_of(piece), "%");
+    return binds ? wf_str_slice(wf_text_of(piece), 1, wf_text_of(piece).length) : WF_STR("");
 }
 
 static void take_settled(namer *n, const weft_value *value)
 {
-    if (value->name.length && !value->name_is_hint && !value->group_index)
-        take(n, value->name);
+    if (value->name && !value->name_is_hint && !value->group_index)
+        take(n, wf_name_of(value));
 }
 
 static void take_names_of(namer *n, const weft_op *op)
 {
     for (size_t i = 0; i < op->result_count; i++)
-        take_settled(n, &op->results[i]);
+        take_settled(n, wf_result(op, i));
     WF_EACH_CHILD_BLOCK (block, op)
         WF_EACH (weft_value *, argument, block->arguments)
             take_settled(n, *argument);
@@ -164,12 +159,12 @@ static void take_names_of(namer *n, const weft_op *op)
 }
 
 /* The hint if it is free, or else the hint with the first number that makes it so. */
-static wf_str fresh_name(namer *n, wf_str hint, const char *fallback)
+static const wf_str *fresh_name(namer *n, const wf_str *hint, const char *fallback)
 {
-    if (hint.length && take(n, hint))
+    if (hint && take(n, *hint))
         return hint;
-    bool has_stem = !is_number(hint);
-    wf_str stem = has_stem ? hint : wf_str_of(fallback);
+    bool has_stem = hint && !is_number(*hint);
+    wf_str stem = has_stem ? *hint : wf_str_of(fallback);
     name_entry *counter = entry_of(n, stem);
     if (counter->counted_in != n->scope)
         counter->next_number = has_stem;
@@ -180,14 +175,14 @@ static wf_str fresh_name(namer *n, wf_str hint, const char *fallback)
         wf_put(&n->draft, has_stem ? "_" : "");
         wf_put_int(&n->draft, counter->next_number++);
     } while (!take(n, wf_text_str(&n->draft)));
-    return keep(n->module, wf_text_str(&n->draft));
+    return wf_keep_name(n->module, wf_text_str(&n->draft));
 }
 
 static void settle_group(namer *n, weft_value *first, size_t count)
 {
-    if (first->name.length && !first->name_is_hint)
+    if (first->name && !first->name_is_hint)
         return;
-    wf_str name = fresh_name(n, first->name, first->block ? "arg" : "");
+    const wf_str *name = fresh_name(n, first->name, wf_argument_block(first) ? "arg" : "");
     for (size_t i = 0; i < count; i++) {
         first[i].name = name;
         first[i].name_is_hint = false;
@@ -197,11 +192,11 @@ static void settle_group(namer *n, weft_value *first, size_t count)
 static void group_if_nameless(weft_op *op)
 {
     for (size_t i = 0; i < op->result_count; i++)
-        if (op->results[i].name.length)
+        if (wf_result(op, i)->name)
             return;
     for (uint32_t i = 0; i < op->result_count; i++) {
-        op->results[i].group_index = i & WF_MAX_GROUP_INDEX;
-        op->results[i].is_grouped = op->result_count > 1;
+        wf_result(op, i)->group_index = i & WF_MAX_GROUP_INDEX;
+        wf_result(op, i)->is_grouped = op->result_count > 1;
     }
 }
 
@@ -210,8 +205,8 @@ static void settle_op(namer *n, weft_op *op)
     if (results_need_names(op)) {
         group_if_nameless(op);
         for (size_t i = 0, count; i < op->result_count; i += count) {
-            count = wf_group_size(&op->results[i]);
-            settle_group(n, &op->results[i], count);
+            count = wf_group_size(wf_result(op, i));
+            settle_group(n, wf_result(op, i), count);
         }
     }
     WF_EACH_CHILD_BLOCK (block, op)
@@ -249,14 +244,14 @@ wf_str wf_fresh_label(wf_labels *labels)
 /* An entry block cannot be a successor, so the printer labels it only if it must. */
 static void label_blocks(namer *n, const weft_op *op)
 {
-    for (size_t i = 0; i < op->region_count; i++) {
-        wf_labels labels = {.region = op->regions[i], .taken.arena = n->names.arena};
-        WF_EACH_BLOCK (block, op->regions[i]) {
-            if (block->label.length || block == op->regions[i]->first)
+    for (size_t i = 0; i < wf_region_count(op); i++) {
+        wf_labels labels = {.region = wf_region(op, i), .taken.arena = n->names.arena};
+        WF_EACH_BLOCK (block, wf_region(op, i)) {
+            if (block->label.length || block == wf_region(op, i)->first)
                 continue;
             if (!labels.next_number)
                 wf_fresh_label(&labels);
-            block->label = keep(n->module, wf_fresh_label(&labels));
+            block->label = *wf_keep_name(n->module, wf_fresh_label(&labels));
         }
     }
 }
@@ -290,7 +285,7 @@ void wf_settle_names(weft_module *module)
 void wf_put_value(wf_text *text, const weft_value *value)
 {
     wf_put_char(text, '%');
-    wf_put_str(text, value->name);
+    wf_put_str(text, wf_name_of(value));
     if (wf_shares_name(value)) {
         wf_put_char(text, '#');
         wf_put_int(text, value->group_index);
@@ -301,5 +296,5 @@ const char *wf_spell_value(wf_arena *arena, const weft_value *value)
 {
     wf_text text = {.arena = arena};
     wf_put_value(&text, value);
-    return value->name.length ? wf_text_c(&text) : "an unnamed value";
+    return value->name ? wf_text_c(&text) : "an unnamed value";
 }

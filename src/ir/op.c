@@ -5,9 +5,11 @@
 #include "ir/module.h"
 
 enum {
+    MAX_DISTANCE = (1 << 29) - 1, /* the widths of wf_use.distance and weft_op.extras */
+    MAX_OPS = (1 << 30) - 1,
     CACHE_LINE = 64,
     PREFETCH_DISTANCE = 4096, /* some twenty ops */
-    PREFETCH_BYTES = 384      /* a large op, with its operands and results */
+    PREFETCH_BYTES = 256      /* a large op, with its operands and results */
 };
 
 weft_op *wf_enclosing(const weft_op *op, wf_opcode code)
@@ -28,9 +30,9 @@ weft_block *wf_next_child_block(const weft_op *op, const weft_block *block)
 {
     if (block && block->next)
         return block->next;
-    for (size_t i = block ? block->region->index + 1 : 0; i < op->region_count; i++)
-        if (op->regions[i]->first)
-            return op->regions[i]->first;
+    for (size_t i = block ? block->region->index + 1 : 0; i < wf_region_count(op); i++)
+        if (wf_region(op, i)->first)
+            return wf_region(op, i)->first;
     return NULL;
 }
 
@@ -66,7 +68,7 @@ static void prefetch_ahead(const weft_op *op)
 weft_op *wf_walk_next(const weft_op *op, const weft_op *root)
 {
     prefetch_ahead(op);
-    weft_op *child = op->region_count ? first_child_after(op, NULL) : NULL;
+    weft_op *child = wf_region_count(op) ? first_child_after(op, NULL) : NULL;
     return child ? child : wf_walk_past(op, root);
 }
 
@@ -93,13 +95,13 @@ wf_ints wf_op_ints(const weft_op *op, const char *key)
 void wf_set_attr(weft_op *op, const char *key, const wf_term *value)
 {
     const wf_term **home = wf_lookup(op->properties, key) ? &op->properties : &op->attributes;
-    *home = wf_dictionary_with(op->module, *home, key, value);
+    *home = wf_dictionary_with(wf_module_of(op), *home, key, value);
 }
 
 void wf_set_property(weft_op *op, const char *key, const wf_term *value)
 {
     const wf_term **home = wf_lookup(op->attributes, key) ? &op->attributes : &op->properties;
-    *home = wf_dictionary_with(op->module, *home, key, value);
+    *home = wf_dictionary_with(wf_module_of(op), *home, key, value);
 }
 
 static void init_value(weft_module *module, weft_value *value)
@@ -110,57 +112,69 @@ static void init_value(weft_module *module, weft_value *value)
 
 weft_value *wf_value_create(weft_module *module)
 {
-    weft_value *value = WF_NEW(module->arena, weft_value);
+    weft_value *value = &WF_NEW(module->arena, wf_argument_value)->value;
     init_value(module, value);
     return value;
 }
 
-weft_op *wf_op_allocate(weft_module *module, const wf_op_name *name, size_t operand_count,
+const wf_str *wf_keep_name(weft_module *module, wf_str name)
+{
+    if (!name.length)
+        return NULL;
+    wf_str *kept = wf_alloc(module->arena, sizeof *kept + name.length);
+    *kept = (wf_str){memcpy(kept + 1, name.data, name.length), name.length};
+    return kept;
+}
+
+weft_op *wf_op_allocate(const wf_op_name *name, wf_form form, size_t operand_count,
                         size_t result_count)
 {
+    weft_module *module = name->module;
     size_t size =
-        sizeof(weft_op) + operand_count * sizeof(wf_use) + result_count * sizeof(weft_value);
-    weft_op *op = wf_alloc_zeroed(wf_annex_of(module->arena), 1, size);
-    op->name = name;
-    op->module = module;
-    op->id = (uint32_t)module->op_count++;
-    op->offset = WF_NOWHERE;
-    op->operands = (wf_use *)(op + 1);
-    op->operand_count = (uint32_t)operand_count;
-    op->results = (weft_value *)(op->operands + operand_count);
-    op->result_count = (uint32_t)result_count;
-    for (size_t i = 0; i < operand_count; i++)
-        op->operands[i].op = op;
-    for (uint32_t i = 0; i < op->result_count; i++) {
-        init_value(module, &op->results[i]);
-        op->results[i].op = op;
-        op->results[i].index = i;
+        sizeof(weft_op) + result_count * sizeof(weft_value) + operand_count * sizeof(wf_use);
+    if (size / sizeof(void *) > MAX_DISTANCE || module->op_count >= MAX_OPS)
+        wf_out_of_memory(wf_module_heap(module));
+    weft_op *op = wf_alloc(wf_annex_of(module->arena), size);
+    *op = (weft_op){.name = name,
+                    .operand_count = (uint32_t)operand_count,
+                    .result_count = (uint32_t)result_count,
+                    .id = (uint32_t)module->op_count++,
+                    .offset = WF_NOWHERE,
+                    .form = form & WF_FORM_OPAQUE};
+    for (uint32_t i = 0; i < result_count; i++) {
+        *wf_result(op, i) = (weft_value){.index = i, .is_result = true};
+        init_value(module, wf_result(op, i));
+    }
+    for (size_t i = 0; i < operand_count; i++) {
+        wf_use *use = wf_use_at(op, i);
+        *use = (wf_use){.distance = (size_t)((void **)use - (void **)op) & MAX_DISTANCE};
     }
     return op;
 }
 
-static wf_op_extras *renew_extras(weft_op *op, weft_region *const *regions, size_t count)
+const wf_op_extras *wf_extras_of(const weft_op *op)
 {
-    wf_op_extras *extras =
-        wf_alloc_zeroed(op->module->arena, 1, sizeof *extras + count * sizeof(weft_region *));
-    if (op->regions)
-        *extras = *wf_extras_of(op);
-    for (size_t i = 0; i < count; i++)
-        extras->regions[i] = regions[i];
-    op->regions = extras->regions;
-    op->region_count = (uint32_t)count;
-    return extras;
+    return &wf_module_of(op)->op_extras.items[op->extras - 1];
 }
 
 static wf_op_extras *extras_to_change(weft_op *op)
 {
-    return op->regions ? wf_extras_of(op) : renew_extras(op, NULL, 0);
+    weft_module *module = wf_module_of(op);
+    if (!op->extras) {
+        WF_PUSH(module->arena, module->op_extras, (wf_op_extras){0});
+        op->extras = module->op_extras.count & MAX_OPS;
+    }
+    return &module->op_extras.items[op->extras - 1];
 }
 
 void wf_op_set_regions(weft_op *op, weft_region *const *regions, size_t count)
 {
-    renew_extras(op, regions, count);
-    for (uint32_t i = 0; i < op->region_count; i++) {
+    weft_region **copy =
+        wf_duplicate(wf_module_of(op)->arena, regions, count * sizeof(weft_region *));
+    wf_op_extras *extras = extras_to_change(op);
+    extras->regions = copy;
+    extras->region_count = (uint32_t)count;
+    for (uint32_t i = 0; i < count; i++) {
         regions[i]->op = op;
         regions[i]->index = i;
     }
@@ -168,9 +182,10 @@ void wf_op_set_regions(weft_op *op, weft_region *const *regions, size_t count)
 
 void wf_op_set_successors(weft_op *op, weft_block *const *blocks, size_t count)
 {
-    weft_block **copy = wf_duplicate(op->module->arena, blocks, count * sizeof(weft_block *));
-    extras_to_change(op)->successors = copy;
-    op->successor_count = (uint32_t)count;
+    weft_block **copy = wf_duplicate(wf_module_of(op)->arena, blocks, count * sizeof(weft_block *));
+    wf_op_extras *extras = extras_to_change(op);
+    extras->successors = copy;
+    extras->successor_count = (uint32_t)count;
 }
 
 void wf_op_set_syntax(weft_op *op, const wf_term *syntax)
@@ -182,7 +197,7 @@ void wf_op_set_syntax(weft_op *op, const wf_term *syntax)
 size_t wf_group_size(const weft_value *first)
 {
     size_t size = 1;
-    while (first->is_grouped && first->index + size < first->op->result_count &&
+    while (first->is_grouped && first->index + size < wf_value_op(first)->result_count &&
            first[size].group_index)
         size++;
     return size;
@@ -190,14 +205,14 @@ size_t wf_group_size(const weft_value *first)
 
 const wf_term *wf_respelled_type(const wf_use *use)
 {
-    return wf_map_get(&use->op->module->respelled_types, WF_KEY(use));
+    return wf_map_get(&wf_module_of(wf_user(use))->respelled_types, WF_KEY(use));
 }
 
 void wf_use_set_type(wf_use *use, const wf_term *type)
 {
     bool differs = type && type != use->value->type;
     if (differs)
-        *wf_map_slot(&use->op->module->respelled_types, WF_KEY(use)) = (void *)type;
+        *wf_map_slot(&wf_module_of(wf_user(use))->respelled_types, WF_KEY(use)) = (void *)type;
     use->respells_type = differs;
 }
 
@@ -218,14 +233,14 @@ weft_op *wf_op_create(wf_cursor where, const wf_op_parts *parts)
     const wf_op_name *name = parts->name  ? parts->name
                              : parts->tag ? wf_op_name_tagged(module, parts->tag)
                                           : wf_op_name_of(module, parts->code);
-    weft_op *op = wf_op_allocate(module, name, parts->operands.count, parts->result_types.count);
+    weft_op *op = wf_op_allocate(name, form_of_new_op(name, parts), parts->operands.count,
+                                 parts->result_types.count);
     if (parts->region_count) {
         weft_region **regions = WF_NEW_ARRAY(module->arena, weft_region *, parts->region_count);
         for (size_t i = 0; i < parts->region_count; i++)
             regions[i] = wf_region_create(module);
         wf_op_set_regions(op, regions, parts->region_count);
     }
-    op->form = form_of_new_op(name, parts);
     op->properties = parts->properties;
     op->attributes = parts->attributes;
     if (parts->origin) {
@@ -233,13 +248,13 @@ weft_op *wf_op_create(wf_cursor where, const wf_op_parts *parts)
         op->offset = parts->origin->offset;
     }
     for (size_t i = 0; i < op->operand_count; i++) {
-        wf_use_set(&op->operands[i], parts->operands.items[i]);
-        op->operands[i].offset = op->offset;
+        wf_use_set(wf_use_at(op, i), parts->operands.items[i]);
+        wf_use_at(op, i)->offset = op->offset;
     }
     for (size_t i = 0; i < op->result_count; i++) {
-        op->results[i].type = parts->result_types.items[i];
-        op->results[i].offset = op->offset;
-        op->results[i].name_is_hint = module->names_unsettled = true;
+        wf_result(op, i)->type = parts->result_types.items[i];
+        wf_result(op, i)->offset = op->offset;
+        wf_result(op, i)->name_is_hint = module->names_unsettled = true;
     }
     wf_op_move(op, where);
     return op;
@@ -281,7 +296,7 @@ void wf_op_erase(weft_op *op)
 {
     WF_WALK (inner, op)
         for (size_t i = 0; i < inner->operand_count; i++)
-            unlink_use(&inner->operands[i]);
+            unlink_use(wf_use_at(inner, i));
     unlink_op(op);
 }
 
@@ -293,7 +308,7 @@ void wf_use_set(wf_use *use, weft_value *value)
     use->spells_zero = use->omits_zero = false;
     if (!value)
         return;
-    use->op->module->names_unsettled |= !value->name.length;
+    wf_module_of(wf_user(use))->names_unsettled |= !value->name;
     use->next = value->uses;
     use->link = &value->uses;
     if (use->next)
@@ -337,10 +352,9 @@ void wf_region_append(weft_region *region, weft_block *block)
 
 weft_value *wf_block_add_argument(weft_block *block, const wf_term *type)
 {
-    weft_value *value = &WF_NEW(block->module->arena, wf_block_argument)->value;
-    init_value(block->module, value);
+    weft_value *value = wf_value_create(block->module);
     value->type = type;
-    value->block = block;
+    wf_as_argument(value)->block = block;
     block->module->names_unsettled = true;
     value->index = (uint32_t)block->arguments.count;
     WF_PUSH(block->module->arena, block->arguments, value);

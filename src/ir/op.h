@@ -3,50 +3,50 @@
  * An op read in a custom form holds the same operands and properties as its generic form would,
  * so passes need not know which was written. An op in a custom form that weft does not know is
  * opaque: its wf_syntax is the text, its operands are the values that the text mentions, and the
- * types of its results, and of names that it binds, are NULL until a typed use reveals them. */
+ * types of its results, and of names that it binds, are NULL until a typed use reveals them.
+ *
+ * Reading a large file costs about as much as the memory it fills, so nothing is stored that an
+ * address implies. An op, its results and its operands are one block, in that order, and the
+ * accessors go between them. So none of the three can be copied or moved. */
 #ifndef WEFT_IR_OP_H
 #define WEFT_IR_OP_H
 
 #include "ir/descriptor.h"
 
-#define WF_MAX_GROUP_INDEX ((1U << 29) - 1)
+#define WF_MAX_GROUP_INDEX ((1U << 28) - 1)
 
 /* One operand of an op, and a link in its value's list of uses. */
 typedef struct wf_use {
     weft_value *value;
-    weft_op *op;
     struct wf_use *next, **link;
-    uint32_t offset;    /* in the source */
-    bool respells_type; /* see wf_use_type */
-    bool spells_zero;   /* %x#0 where %x would do */
-    bool omits_zero;    /* %x for the first of %x:2 */
+    uint32_t offset;        /* in the source */
+    unsigned distance : 29; /* from its op, in pointers */
+    bool respells_type : 1; /* see wf_use_type */
+    bool spells_zero : 1;   /* %x#0 where %x would do */
+    bool omits_zero : 1;    /* %x for the first of %x:2 */
 } wf_use;
 
 struct weft_value {
     const wf_term *type;
     wf_use *uses;
-    weft_op *op;       /* the op it is a result of, or that binds it; else NULL */
-    weft_block *block; /* the block it is an argument of, or NULL */
-    wf_str name;       /* without the %, and shared by all the results of %name:count */
+    const wf_str *name; /* see wf_name_of; NULL for none */
     uint32_t id;
     uint32_t index;            /* among the results or arguments */
     uint32_t offset;           /* in the source */
-    unsigned group_index : 29; /* the 1 in %name#1 */
+    unsigned group_index : 28; /* the 1 in %name#1 */
+    bool is_result : 1;        /* or else it is the start of a wf_argument_value */
     bool is_grouped : 1;       /* its name is written with a :count */
     bool bound : 1;            /* by the text of an opaque op, for its regions */
     bool name_is_hint : 1;     /* see wf_settle_names */
 };
 
-/* Only the arguments of blocks have a location of their own. */
-typedef struct wf_block_argument {
+/* An argument of a block, or a name that the text of an opaque op binds. */
+typedef struct wf_argument_value {
     weft_value value;
+    weft_block *block;
+    weft_op *binder;
     const wf_term *location;
-} wf_block_argument;
-
-static inline const wf_term **wf_argument_location(const weft_value *argument)
-{
-    return &((wf_block_argument *)argument)->location;
-}
+} wf_argument_value;
 
 typedef enum wf_form {
     WF_FORM_GENERIC,
@@ -57,45 +57,101 @@ typedef enum wf_form {
 
 struct weft_op {
     const wf_op_name *name;
-    weft_module *module;
     weft_block *block; /* NULL for the root, and once erased */
     weft_op *previous, *next;
-    wf_use *operands;
-    weft_value *results;
-    weft_region **regions; /* those of its wf_op_extras, or NULL if it has none */
-    uint32_t operand_count, result_count, region_count, successor_count;
     const wf_term *properties, *attributes; /* dictionaries, or NULL */
     const wf_term *location;                /* a place (see wf_put_place), or NULL */
+    uint32_t operand_count, result_count;
     uint32_t id;
-    uint32_t position; /* see wf_number_ops */
-    uint32_t offset;   /* in the source, or that of the op it was made from; or WF_NOWHERE */
-    wf_form form;
+    uint32_t position;    /* see wf_number_ops */
+    uint32_t offset;      /* in the source, or that of the op it was made from; or WF_NOWHERE */
+    unsigned extras : 30; /* 1 + its index among the module's, or 0 */
+    unsigned form : 2;    /* a wf_form */
 };
 
-/* What few ops have. */
+/* What few ops have, kept in a side table of the module. */
 typedef struct wf_op_extras {
     const wf_term *syntax;
+    weft_region **regions;
     weft_block **successors;
-    weft_region *regions[];
+    uint32_t region_count, successor_count;
 } wf_op_extras;
 
-static inline wf_op_extras *wf_extras_of(const weft_op *op)
+/* Only of an op that has some. Valid until another op gets its own. */
+const wf_op_extras *wf_extras_of(const weft_op *op);
+
+static inline weft_module *wf_module_of(const weft_op *op)
 {
-    return op->regions ? (wf_op_extras *)((char *)op->regions - offsetof(wf_op_extras, regions))
-                       : NULL;
+    return op->name->module;
 }
 
-/* Of an opaque op, the text after its name. Of a custom form, the symbol that it defines as it was
- * spelled, or what ir/format.h says. Else NULL. */
-static inline const wf_term *wf_syntax(const weft_op *op)
+/* The results are an array, and so are the uses. */
+static inline weft_value *wf_result(const weft_op *op, size_t index)
 {
-    return op->regions ? wf_extras_of(op)->syntax : NULL;
+    return (weft_value *)(op + 1) + index;
+}
+
+static inline wf_use *wf_use_at(const weft_op *op, size_t index)
+{
+    return (wf_use *)wf_result(op, op->result_count) + index;
+}
+
+/* The op that has this operand. */
+static inline weft_op *wf_user(const wf_use *use)
+{
+    return (weft_op *)((void **)use - use->distance);
+}
+
+static inline uint32_t wf_region_count(const weft_op *op)
+{
+    return op->extras ? wf_extras_of(op)->region_count : 0;
+}
+
+static inline weft_region *wf_region(const weft_op *op, size_t index)
+{
+    return wf_extras_of(op)->regions[index];
+}
+
+static inline uint32_t wf_successor_count(const weft_op *op)
+{
+    return op->extras ? wf_extras_of(op)->successor_count : 0;
 }
 
 /* Only of an op that has some. */
 static inline weft_block **wf_successors(const weft_op *op)
 {
     return wf_extras_of(op)->successors;
+}
+
+/* Of an opaque op, the text after its name. Of a custom form, the symbol that it defines as it was
+ * spelled, or what ir/format.h says. Else NULL. */
+static inline const wf_term *wf_syntax(const weft_op *op)
+{
+    return op->extras ? wf_extras_of(op)->syntax : NULL;
+}
+
+/* Only of a value that is not a result. */
+static inline wf_argument_value *wf_as_argument(const weft_value *value)
+{
+    return (wf_argument_value *)value;
+}
+
+/* The op that the value is a result of, or that binds it; else NULL. */
+static inline weft_op *wf_value_op(const weft_value *value)
+{
+    return value->is_result ? (weft_op *)(value - value->index) - 1 : wf_as_argument(value)->binder;
+}
+
+/* The block that the value is an argument of, or NULL. */
+static inline weft_block *wf_argument_block(const weft_value *value)
+{
+    return value->is_result ? NULL : wf_as_argument(value)->block;
+}
+
+/* Without the %, and shared by all the results of %name:count. Empty if there is none. */
+static inline wf_str wf_name_of(const weft_value *value)
+{
+    return value->name ? *value->name : WF_STR("");
 }
 
 struct weft_block {
@@ -132,7 +188,7 @@ static inline bool wf_has_trait(const weft_op *op, unsigned trait)
 
 static inline weft_value *wf_operand(const weft_op *op, size_t index)
 {
-    return op->operands[index].value;
+    return wf_use_at(op, index)->value;
 }
 
 /* Whether other results have its name, so that a use must say which it means. */
@@ -140,7 +196,7 @@ static inline bool wf_shares_name(const weft_value *value)
 {
     return value->is_grouped &&
            (value->group_index ||
-            (value->index + 1 < value->op->result_count && value[1].group_index));
+            (value->index + 1 < wf_value_op(value)->result_count && value[1].group_index));
 }
 
 /* The count in %name:count for the first of those results, and 1 for a value without one. */
@@ -158,7 +214,7 @@ static inline const wf_term *wf_use_type(const wf_use *use)
 
 static inline const wf_term *wf_operand_type(const weft_op *op, size_t index)
 {
-    return wf_use_type(&op->operands[index]);
+    return wf_use_type(wf_use_at(op, index));
 }
 
 static inline weft_op *wf_block_owner(const weft_block *block)
@@ -174,19 +230,21 @@ static inline weft_op *wf_parent(const weft_op *op)
 /* The first block of the first region, or NULL. */
 static inline weft_block *wf_body(const weft_op *op)
 {
-    return op->region_count ? op->regions[0]->first : NULL;
+    return wf_region_count(op) ? wf_region(op, 0)->first : NULL;
 }
 
 /* The op that has the value as a result, or as an argument of one of its blocks. */
 static inline weft_op *wf_defining_op(const weft_value *value)
 {
-    return value->op ? value->op : wf_block_owner(value->block);
+    weft_op *op = wf_value_op(value);
+    return op ? op : wf_block_owner(wf_argument_block(value));
 }
 
 /* The block that defines the value. */
 static inline weft_block *wf_value_block(const weft_value *value)
 {
-    return value->block ? value->block : value->op->block;
+    weft_block *block = wf_argument_block(value);
+    return block ? block : wf_value_op(value)->block;
 }
 
 /* The op itself or the nearest one around it with this code, or NULL. */
@@ -291,11 +349,14 @@ void wf_region_append(weft_region *region, weft_block *block);
 weft_value *wf_block_add_argument(weft_block *block, const wf_term *type);
 
 /* For the parser, which fills in an op piece by piece. */
-weft_op *wf_op_allocate(weft_module *module, const wf_op_name *name, size_t operand_count,
+weft_op *wf_op_allocate(const wf_op_name *name, wf_form form, size_t operand_count,
                         size_t result_count);
 void wf_op_set_regions(weft_op *op, weft_region *const *regions, size_t count);
 void wf_op_set_successors(weft_op *op, weft_block *const *blocks, size_t count);
 void wf_op_set_syntax(weft_op *op, const wf_term *syntax);
+/* A value in no block, for an opaque op to bind. */
 weft_value *wf_value_create(weft_module *module);
+/* A copy that lasts as long as the module, for the `name` of values. */
+const wf_str *wf_keep_name(weft_module *module, wf_str name);
 
 #endif

@@ -21,20 +21,20 @@ static void print_generic(wf_printer *p, const weft_op *op)
     wf_put(&p->writer.text, "\"(");
     wf_print_operands(p, op, 0, op->operand_count);
     wf_put_char(&p->writer.text, ')');
-    for (size_t i = 0; i < op->successor_count; i++) {
+    for (size_t i = 0; i < wf_successor_count(op); i++) {
         wf_put(&p->writer.text, i ? ", ^" : "[^");
         wf_put_str(&p->writer.text, wf_successors(op)[i]->label);
-        wf_put(&p->writer.text, i + 1 == op->successor_count ? "]" : "");
+        wf_put(&p->writer.text, i + 1 == wf_successor_count(op) ? "]" : "");
     }
     if (op->properties) {
         wf_put(&p->writer.text, " <");
         wf_print_term(p, op->properties);
         wf_put_char(&p->writer.text, '>');
     }
-    for (size_t i = 0; i < op->region_count; i++) {
+    for (size_t i = 0; i < wf_region_count(op); i++) {
         wf_put(&p->writer.text, i ? ", " : " (");
-        p->print_region(p, op->regions[i], 0);
-        wf_put(&p->writer.text, i + 1 == op->region_count ? ")" : "");
+        p->print_region(p, wf_region(op, i), 0);
+        wf_put(&p->writer.text, i + 1 == wf_region_count(op) ? ")" : "");
     }
     if (op->attributes) {
         wf_put_char(&p->writer.text, ' ');
@@ -46,13 +46,13 @@ static void print_generic(wf_printer *p, const weft_op *op)
 
 static void print_opaque(wf_printer *p, const weft_op *op)
 {
-    wf_str rest = wf_syntax(op)->text;
-    WF_EACH (const wf_term *const, piece, wf_syntax(op)->children) {
+    wf_str rest = wf_text_of(wf_syntax(op));
+    WF_EACH (const wf_term *const, piece, wf_children(wf_syntax(op))) {
         wf_put_str(&p->writer.text, wf_str_split(&rest, '\0'));
         if ((*piece)->kind == WF_MENTION)
-            wf_print_use(p, &op->operands[(*piece)->ints.items[0]]);
+            wf_print_use(p, wf_use_at(op, (size_t)wf_int_at(*piece, 0)));
         else if ((*piece)->kind == WF_REGION_SLOT)
-            p->print_region(p, op->regions[(*piece)->ints.items[0]], 0);
+            p->print_region(p, wf_region(op, (size_t)wf_int_at(*piece, 0)), 0);
         else if ((*piece)->kind == WF_LOCATION)
             wf_print_location(p, *piece);
         else
@@ -81,14 +81,14 @@ static void print_name(wf_printer *p, const weft_op *op)
 
 static void print_results(wf_printer *p, const weft_op *op)
 {
-    if (!op->result_count || !op->results[0].name.length)
+    if (!op->result_count || !wf_result(op, 0)->name)
         return;
     for (size_t i = 0; i < op->result_count; i++) {
-        const weft_value *result = &op->results[i];
+        const weft_value *result = wf_result(op, i);
         if (result->group_index)
             continue;
         wf_put_str(&p->writer.text, i ? WF_STR(", %") : WF_STR("%"));
-        wf_put_str(&p->writer.text, result->name);
+        wf_put_str(&p->writer.text, wf_name_of(result));
         if (result->is_grouped) {
             wf_put_char(&p->writer.text, ':');
             wf_put_int(&p->writer.text, (int64_t)wf_group_size(result));
@@ -163,7 +163,7 @@ static void print_aliases(wf_printer *p, const weft_module *module, bool trailin
     WF_EACH (const wf_alias_definition, definition, module->aliases) {
         if (definition->trailing != trailing || p->options.local_scope)
             continue;
-        wf_put_str(&p->writer.text, definition->alias->text);
+        wf_put_str(&p->writer.text, wf_text_of(definition->alias));
         wf_put(&p->writer.text, " = ");
         wf_put_term(&p->writer.text, wf_child(definition->alias, 0));
         end_line(p);
@@ -200,7 +200,7 @@ static void add_block_expansion(int64_t *bytes, const weft_block *block)
 {
     WF_EACH (weft_value *const, argument, block->arguments) {
         add_expansion(bytes, (*argument)->type);
-        add_expansion(bytes, *wf_argument_location(*argument));
+        add_expansion(bytes, wf_as_argument(*argument)->location);
     }
 }
 
@@ -210,7 +210,7 @@ static void add_op_expansion(int64_t *bytes, const weft_op *op)
     add_expansion(bytes, op->attributes);
     add_expansion(bytes, op->location);
     /* A location's alias may have been defined only after the term around it was measured. */
-    for (size_t i = 0; wf_syntax(op) && i < wf_syntax(op)->children.count; i++) {
+    for (size_t i = 0; wf_syntax(op) && i < wf_syntax(op)->child_count; i++) {
         const wf_term *piece = wf_child(wf_syntax(op), i);
         add_expansion(bytes, piece);
         add_expansion(bytes, piece->kind == WF_LOCATION ? wf_child(piece, 0) : NULL);
@@ -218,16 +218,16 @@ static void add_op_expansion(int64_t *bytes, const weft_op *op)
     for (size_t i = 0; i < op->operand_count; i++)
         add_expansion(bytes, wf_operand(op, i) ? wf_operand_type(op, i) : NULL);
     for (size_t i = 0; i < op->result_count; i++)
-        add_expansion(bytes, op->results[i].type);
+        add_expansion(bytes, wf_result(op, i)->type);
     WF_EACH_CHILD_BLOCK (block, op)
         add_block_expansion(bytes, block);
-    if (op->region_count && op->regions[0]->declared)
-        add_block_expansion(bytes, op->regions[0]->declared);
+    if (wf_region_count(op) && wf_region(op, 0)->declared)
+        add_block_expansion(bytes, wf_region(op, 0)->declared);
 }
 
 static bool check_expansion(weft_op *root)
 {
-    const wf_source *source = root->module->source;
+    const wf_source *source = wf_module_of(root)->source;
     int64_t limit = EXPANSION_ALLOWANCE + EXPANSION_FACTOR * (int64_t)(source ? source->length : 0);
     int64_t bytes = 0;
     WF_WALK (op, root) {
@@ -243,7 +243,7 @@ static bool check_expansion(weft_op *root)
 
 wf_print_status wf_print(weft_op *op, wf_print_options options, weft_write_fn *write, void *user)
 {
-    weft_module *module = op->module;
+    weft_module *module = wf_module_of(op);
     if (options.local_scope && module->aliases.count && !check_expansion(op))
         return WF_PRINT_REFUSED;
     wf_settle_names(module);

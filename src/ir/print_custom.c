@@ -40,7 +40,7 @@ static void print_module(wf_printer *p, const weft_op *op)
     print_symbol(p, op);
     print_extras(p, op, " attributes {", wf_symbol_of(op).data ? IMPLIED("sym_name") : NULL);
     wf_put_char(&p->writer.text, ' ');
-    p->print_region(p, op->regions[0],
+    p->print_region(p, wf_region(op, 0),
                     wf_body(op) && !wf_body(op)->label.length ? WF_IMPLIES_ENTRY : 0);
 }
 
@@ -65,7 +65,7 @@ static void print_device(wf_printer *p, const weft_op *op)
 static const wf_term *attrs_at(const wf_term *list, size_t index)
 {
     const wf_term *dictionary = list ? wf_as(wf_child(list, index), WF_DICTIONARY) : NULL;
-    return dictionary && dictionary->children.count ? dictionary : NULL;
+    return dictionary && dictionary->child_count ? dictionary : NULL;
 }
 
 /* `names` is the block whose arguments the header introduces, or NULL. */
@@ -75,7 +75,7 @@ static void print_parameters(wf_printer *p, wf_terms types, const wf_term *attrs
     for (size_t i = 0; i < types.count; i++) {
         const weft_value *argument = names ? names->arguments.items[i] : NULL;
         wf_put(&p->writer.text, i ? ", " : "");
-        if (argument && argument->name.length) {
+        if (argument && argument->name) {
             wf_put_value(&p->writer.text, argument);
             wf_put(&p->writer.text, ": ");
         }
@@ -83,7 +83,7 @@ static void print_parameters(wf_printer *p, wf_terms types, const wf_term *attrs
         if (attrs_at(attrs, i))
             print_after(p, " ", attrs_at(attrs, i));
         if (argument)
-            wf_print_location(p, *wf_argument_location(argument));
+            wf_print_location(p, wf_as_argument(argument)->location);
     }
 }
 
@@ -103,7 +103,7 @@ static void print_function(wf_printer *p, const weft_op *op)
 {
     wf_terms inputs = wf_function_inputs(wf_func_type(op));
     wf_str visibility = wf_string_value(wf_attr(op, "sym_visibility"));
-    const weft_block *body = wf_body(op), *names = body ? body : op->regions[0]->declared;
+    const weft_block *body = wf_body(op), *names = body ? body : wf_region(op, 0)->declared;
     if (names && (names->label.length || names->arguments.count != inputs.count))
         names = NULL;
     if (visibility.data) {
@@ -119,7 +119,7 @@ static void print_function(wf_printer *p, const weft_op *op)
                  IMPLIED("sym_name", "sym_visibility", "function_type", "arg_attrs", "res_attrs"));
     if (body) {
         wf_put_char(&p->writer.text, ' ');
-        p->print_region(p, op->regions[0], names ? WF_IMPLIES_ENTRY : 0);
+        p->print_region(p, wf_region(op, 0), names ? WF_IMPLIES_ENTRY : 0);
     }
 }
 
@@ -143,7 +143,7 @@ static void print_loop(wf_printer *p, const weft_op *op)
     if (variables[0]->type->kind != WF_INDEX_TYPE)
         print_after(p, " : ", variables[0]->type);
     wf_put_char(&p->writer.text, ' ');
-    p->print_region(p, op->regions[0], WF_IMPLIES_ENTRY | WF_IMPLIES_YIELD);
+    p->print_region(p, wf_region(op, 0), WF_IMPLIES_ENTRY | WF_IMPLIES_YIELD);
     print_extras(p, op, " {", IMPLIED("unsignedCmp"));
 }
 

@@ -49,7 +49,7 @@ static bool has_content(const formatter *f, size_t index)
     if (step->kind == WF_STEP_ATTRS)
         return wf_has_extras(extras_of(f, step, implied));
     return (step->kind == WF_STEP_RESULTS && op->result_count) ||
-           (step->kind == WF_STEP_REGION && op->regions[f->next_region]->first);
+           (step->kind == WF_STEP_REGION && wf_region(op, f->next_region)->first);
 }
 
 /* [1, %i, 2], where each dynamic item is the next operand of the group, if there is a group. */
@@ -60,7 +60,7 @@ static void print_list(const formatter *f, wf_ints items, const wf_operand_group
     for (size_t i = 0; i < items.count; i++) {
         wf_put(&f->p->writer.text, i ? ", " : "");
         if (group && items.items[i] == WF_UNKNOWN)
-            wf_print_use(f->p, &f->match->op->operands[next++]);
+            wf_print_use(f->p, wf_use_at(f->match->op, next++));
         else
             wf_put_int(&f->p->writer.text, items.items[i]);
     }
@@ -73,10 +73,10 @@ static void print_property(const formatter *f, const wf_format_step *step, const
     const wf_term *plain = wf_resolve(attr);
     switch (step->kind) {
     case WF_STEP_MIXED:
-        print_list(f, plain->ints, &f->match->groups[step->group]);
+        print_list(f, wf_ints_of(plain), &f->match->groups[step->group]);
         break;
     case WF_STEP_INTS:
-        print_list(f, plain->ints, NULL);
+        print_list(f, wf_ints_of(plain), NULL);
         break;
     case WF_STEP_STRING:
     case WF_STEP_SYMBOL:
@@ -96,11 +96,12 @@ static void print_property(const formatter *f, const wf_format_step *step, const
         wf_put(out, step->arguments.items[1]);
         break;
     case WF_STEP_BODY:
-        wf_put_str(out,
-                   wf_str_slice(plain->text, wf_str_find(plain->text, "<"), plain->text.length));
+        wf_put_str(out, wf_str_slice(wf_text_of(plain), wf_str_find(wf_text_of(plain), "<"),
+                                     wf_text_of(plain).length));
         break;
     case WF_STEP_ELEMENTS:
-        wf_put_str(out, wf_str_slice(plain->text, 0, plain->text.length - WF_STR(" : \0").length));
+        wf_put_str(out, wf_str_slice(wf_text_of(plain), 0,
+                                     wf_text_of(plain).length - WF_STR(" : \0").length));
         break;
     default:
         wf_print_term(f->p, attr);
@@ -142,7 +143,7 @@ static void print_part(formatter *f, const wf_format_step *step)
         f->entry_is_implied = true;
         break;
     case WF_STEP_REGION:
-        p->print_region(p, op->regions[f->next_region++],
+        p->print_region(p, wf_region(op, f->next_region++),
                         (f->entry_is_implied ? WF_IMPLIES_ENTRY : 0) |
                             (step->arguments.count ? WF_IMPLIES_YIELD : 0));
         break;

@@ -31,7 +31,7 @@ void wf_print_use(wf_printer *p, const wf_use *use)
         wf_put(&p->writer.text, "<<no value>>");
     } else if (use->omits_zero || use->spells_zero) {
         wf_put_char(&p->writer.text, '%');
-        wf_put_str(&p->writer.text, use->value->name);
+        wf_put_str(&p->writer.text, wf_name_of(use->value));
         wf_put(&p->writer.text, use->spells_zero ? "#0" : "");
     } else {
         wf_put_value(&p->writer.text, use->value);
@@ -43,7 +43,7 @@ void wf_print_operands(wf_printer *p, const weft_op *op, size_t first, size_t en
     for (size_t i = first; i < end; i++) {
         if (i > first)
             wf_put(&p->writer.text, ", ");
-        wf_print_use(p, &op->operands[i]);
+        wf_print_use(p, wf_use_at(op, i));
     }
 }
 
@@ -59,15 +59,15 @@ void wf_print_operand_types(wf_printer *p, const weft_op *op, size_t first, size
 void wf_print_result_types(wf_printer *p, const weft_op *op, bool always_parenthesized)
 {
     if (!always_parenthesized && op->result_count == 1 &&
-        !wf_as(op->results[0].type, WF_FUNCTION_TYPE)) {
-        wf_print_term(p, op->results[0].type);
+        !wf_as(wf_result(op, 0)->type, WF_FUNCTION_TYPE)) {
+        wf_print_term(p, wf_result(op, 0)->type);
         return;
     }
     wf_put_char(&p->writer.text, '(');
     for (size_t i = 0; i < op->result_count; i++) {
         if (i)
             wf_put(&p->writer.text, ", ");
-        wf_print_term(p, op->results[i].type);
+        wf_print_term(p, wf_result(op, i)->type);
     }
     wf_put_char(&p->writer.text, ')');
 }
@@ -88,7 +88,7 @@ void wf_print_arguments(wf_printer *p, const weft_block *block)
         wf_put_value(&p->writer.text, argument);
         wf_put(&p->writer.text, ": ");
         wf_print_term(p, argument->type);
-        wf_print_location(p, *wf_argument_location(argument));
+        wf_print_location(p, wf_as_argument(argument)->location);
     }
 }
 

@@ -16,13 +16,13 @@ static const wf_term *rewritten(const rewriter *r, const wf_term *term, uint32_t
     if (r->results[term->id])
         return r->results[term->id];
     const wf_term **children = NULL;
-    for (size_t i = 0; i < term->children.count; i++) {
-        const wf_term *child = rewritten(r, term->children.items[i], offset);
-        if (child == term->children.items[i])
+    for (size_t i = 0; i < term->child_count; i++) {
+        const wf_term *child = rewritten(r, term->children[i], offset);
+        if (child == term->children[i])
             continue;
         if (!children)
-            children = wf_duplicate(r->arena, term->children.items,
-                                    term->children.count * sizeof(wf_term *));
+            children =
+                wf_duplicate(r->arena, term->children, term->child_count * sizeof(wf_term *));
         children[i] = child;
     }
     const wf_term *rebuilt = children ? wf_term_with_children(term, children) : term;
@@ -40,32 +40,32 @@ static void update_arguments(const rewriter *r, const weft_block *block, uint32_
 {
     for (size_t i = 0; i < block->arguments.count; i++) {
         weft_value *argument = block->arguments.items[i];
-        bool has_place = argument->name.length && argument->offset != WF_NOWHERE;
+        bool has_place = argument->name && argument->offset != WF_NOWHERE;
         uint32_t offset = has_place ? argument->offset : op_offset;
         update(r, &argument->type, offset);
-        update(r, wf_argument_location(argument), offset);
+        update(r, &wf_as_argument(argument)->location, offset);
     }
 }
 
 static void update_operand(const rewriter *r, wf_use *use)
 {
     if (use->respells_type)
-        wf_use_set_type(use, rewritten(r, wf_use_type(use), use->op->offset));
+        wf_use_set_type(use, rewritten(r, wf_use_type(use), wf_user(use)->offset));
     weft_value *value = use->value;
     /* A bound name can be reached only through its uses. */
     if (value && value->bound && !r->retyped[value->id]) {
         r->retyped[value->id] = true;
-        update(r, &value->type, use->op->offset);
+        update(r, &value->type, wf_user(use)->offset);
     }
 }
 
 /* Arguments go first, so that a type in a function's signature is met at its argument. */
 static void update_op(const rewriter *r, weft_op *op)
 {
-    for (size_t i = 0; i < op->region_count; i++) {
-        if (op->regions[i]->declared)
-            update_arguments(r, op->regions[i]->declared, op->offset);
-        WF_EACH_BLOCK (block, op->regions[i])
+    for (size_t i = 0; i < wf_region_count(op); i++) {
+        if (wf_region(op, i)->declared)
+            update_arguments(r, wf_region(op, i)->declared, op->offset);
+        WF_EACH_BLOCK (block, wf_region(op, i))
             update_arguments(r, block, op->offset);
     }
     if (wf_syntax(op))
@@ -73,9 +73,9 @@ static void update_op(const rewriter *r, weft_op *op)
     update(r, &op->properties, op->offset);
     update(r, &op->attributes, op->offset);
     for (size_t i = 0; i < op->operand_count; i++)
-        update_operand(r, &op->operands[i]);
+        update_operand(r, wf_use_at(op, i));
     for (size_t i = 0; i < op->result_count; i++)
-        update(r, &op->results[i].type, op->offset);
+        update(r, &wf_result(op, i)->type, op->offset);
     update(r, &op->location, op->offset);
 }
 

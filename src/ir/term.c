@@ -7,7 +7,7 @@
 #define uthash_malloc(size) wf_alloc(module->arena, size)
 #define uthash_free(memory, size) wf_release(module->arena, memory, size)
 #define uthash_fatal(message) wf_out_of_memory(wf_module_heap(module))
-#define HASH_KEYCMP(a, b, length) (!is_identical((const wf_term *)(a), (const wf_term *)(b)))
+#define HASH_KEYCMP(a, b, length) (!has_parts((const wf_term *)(a), (const term_parts *)(b)))
 #include <uthash.h>
 
 /* By itself uthash lets chains grow to ten entries, and in a large table each is a cache miss.
@@ -21,37 +21,45 @@ enum {
     LONGEST_QUOTE = 400
 };
 
-/* A term is what its kind, text, ints and children are, so the table's keys are terms. */
+/* What makes a term the one it is. */
+typedef struct term_parts {
+    wf_kind kind;
+    wf_str text;
+    wf_ints ints;
+    wf_terms children;
+} term_parts;
+
+/* The term follows it. The table's keys are terms, and it is searched with their parts. */
 typedef struct wf_interned {
     UT_hash_handle hh;
-    wf_term term;
 } interned;
 
-static bool is_identical(const wf_term *a, const wf_term *b)
+static bool has_parts(const wf_term *term, const term_parts *parts)
 {
-    if (a->kind != b->kind || a->children.count != b->children.count)
+    if (term->kind != parts->kind || term->child_count != parts->children.count)
         return false;
-    for (size_t i = 0; i < a->children.count; i++)
-        if (a->children.items[i] != b->children.items[i])
+    for (size_t i = 0; i < term->child_count; i++)
+        if (term->children[i] != parts->children.items[i])
             return false;
-    return wf_str_equal(a->text, b->text) && wf_ints_equal(a->ints, b->ints);
+    return wf_str_equal(wf_text_of(term), parts->text) &&
+           wf_ints_equal(wf_ints_of(term), parts->ints);
 }
 
-static unsigned hash_of(const wf_term *term)
+static unsigned hash_of(const term_parts *parts)
 {
-    uint64_t hash = wf_hash(term->text);
-    for (size_t i = 0; i < term->ints.count; i++)
-        hash = wf_mix(hash, (uint64_t)term->ints.items[i]);
-    for (size_t i = 0; i < term->children.count; i++)
-        hash = wf_mix(hash, term->children.items[i]->id);
+    uint64_t hash = wf_hash(parts->text);
+    for (size_t i = 0; i < parts->ints.count; i++)
+        hash = wf_mix(hash, (uint64_t)parts->ints.items[i]);
+    for (size_t i = 0; i < parts->children.count; i++)
+        hash = wf_mix(hash, parts->children.items[i]->id);
     return (unsigned)(hash ^ hash >> 32);
 }
 
 static void measure(wf_term *term)
 {
-    uint64_t bytes = term->text.length;
-    for (size_t i = 0; i < term->children.count; i++) {
-        const wf_term *child = term->children.items[i];
+    uint64_t bytes = term->text_length;
+    for (size_t i = 0; i < term->child_count; i++) {
+        const wf_term *child = term->children[i];
         if (child->depth >= term->depth)
             term->depth = (uint16_t)wf_min(child->depth + 1, UINT16_MAX);
         bytes += child->expanded_bytes;
@@ -59,84 +67,90 @@ static void measure(wf_term *term)
     term->expanded_bytes = bytes < UINT32_MAX ? (uint32_t)bytes : UINT32_MAX;
 }
 
-/* Copies the model's parts to just after the term, which is `offset` bytes into a new block. Its
- * text is the model's with `suffix` after it, and then a NUL. */
-static wf_term *create(weft_module *module, const wf_term *model, wf_str suffix, size_t offset)
+/* A term `offset` bytes into a new block, not yet measured. Its text is that of the parts with
+ * `suffix` after it. */
+static wf_term *allocate(weft_module *module, const term_parts *parts, wf_str suffix, size_t offset)
 {
-    size_t int_bytes = model->ints.count * sizeof(int64_t);
-    size_t child_bytes = model->children.count * sizeof(wf_term *);
-    size_t length = model->text.length + suffix.length;
-    char *block =
-        wf_alloc(module->arena, offset + sizeof(wf_term) + int_bytes + child_bytes + length + 1);
+    size_t length = parts->text.length + suffix.length;
+    if ((length | parts->ints.count | parts->children.count) > UINT32_MAX)
+        wf_out_of_memory(wf_module_heap(module));
+    size_t list_bytes =
+        parts->children.count * sizeof(wf_term *) + parts->ints.count * sizeof(int64_t);
+    char *block = wf_alloc(module->arena, offset + sizeof(wf_term) + list_bytes + length + 1);
     wf_term *term = (wf_term *)(block + offset);
-    int64_t *ints = (int64_t *)(term + 1);
-    const wf_term **children = (const wf_term **)(ints + model->ints.count);
-    char *text = (char *)(children + model->children.count);
-    for (size_t i = 0; i < model->ints.count; i++)
-        ints[i] = model->ints.items[i];
-    for (size_t i = 0; i < model->children.count; i++)
-        children[i] = model->children.items[i];
-    if (model->text.length)
-        memcpy(text, model->text.data, model->text.length);
-    if (suffix.length)
-        memcpy(text + model->text.length, suffix.data, suffix.length);
-    text[length] = '\0';
-    *term = (wf_term){.kind = model->kind,
+    *term = (wf_term){.kind = parts->kind,
                       .id = (uint32_t)module->term_count++,
-                      .text = {text, length},
-                      .ints = {ints, model->ints.count},
-                      .children = {children, model->children.count},
+                      .child_count = (uint32_t)parts->children.count,
+                      .int_count = (uint32_t)parts->ints.count,
+                      .text_length = (uint32_t)length,
                       .module = module};
+    int64_t *ints = (int64_t *)wf_ints_of(term).items;
+    char *text = (char *)wf_text_of(term).data;
+    for (size_t i = 0; i < parts->children.count; i++)
+        term->children[i] = parts->children.items[i];
+    for (size_t i = 0; i < parts->ints.count; i++)
+        ints[i] = parts->ints.items[i];
+    if (parts->text.length)
+        memcpy(text, parts->text.data, parts->text.length);
+    if (suffix.length)
+        memcpy(text + parts->text.length, suffix.data, suffix.length);
+    text[length] = '\0';
+    return term;
+}
+
+static wf_term *create(weft_module *module, const term_parts *parts, wf_str suffix, size_t offset)
+{
+    wf_term *term = allocate(module, parts, suffix, offset);
     measure(term);
     return term;
 }
 
-static const wf_term *find_interned(const weft_module *module, const wf_term *model, unsigned hash)
+static const wf_term *find_interned(const weft_module *module, const term_parts *parts,
+                                    unsigned hash)
 {
     interned *found;
-    HASH_FIND_BYHASHVALUE(hh, module->terms, model, sizeof *model, hash, found);
-    return found ? &found->term : NULL;
+    HASH_FIND_BYHASHVALUE(hh, module->terms, parts, sizeof(wf_term), hash, found);
+    return found ? (const wf_term *)(found + 1) : NULL;
 }
 
-static const wf_term *intern(weft_module *module, const wf_term *model, unsigned hash)
+static const wf_term *intern(weft_module *module, const term_parts *parts, unsigned hash)
 {
-    char *term = (char *)create(module, model, WF_STR(""), offsetof(interned, term));
-    interned *added = (interned *)(term - offsetof(interned, term)), *head = module->terms;
-    HASH_ADD_KEYPTR_BYHASHVALUE(hh, head, &added->term, sizeof *model, hash, added);
+    wf_term *term = create(module, parts, WF_STR(""), sizeof(interned));
+    interned *added = (interned *)term - 1, *head = module->terms;
+    HASH_ADD_KEYPTR_BYHASHVALUE(hh, head, term, sizeof(wf_term), hash, added);
     module->terms = head;
-    return &added->term;
+    return term;
 }
 
 const wf_term *wf_term_get(weft_module *module, wf_kind kind, wf_str text, wf_ints ints,
                            wf_terms children)
 {
-    const wf_term model = {.kind = kind, .text = text, .ints = ints, .children = children};
+    const term_parts parts = {kind, text, ints, children};
     /* Most locations are unique, so looking for them would be wasted. */
     if (kind == WF_LOCATION || text.length > WF_LONG_TEXT)
-        return create(module, &model, WF_STR(""), 0);
+        return create(module, &parts, WF_STR(""), 0);
     /* A new number makes a new entry and a new dictionary. Each is found from the one before, so
      * only the first needs a place in the table. */
     wf_term *last = children.count ? (wf_term *)WF_LAST(children) : NULL;
     if (last && !last->first_parent)
-        return last->first_parent = create(module, &model, WF_STR(""), 0);
-    if (last && is_identical(last->first_parent, &model))
+        return last->first_parent = create(module, &parts, WF_STR(""), 0);
+    if (last && has_parts(last->first_parent, &parts))
         return last->first_parent;
-    unsigned hash = hash_of(&model);
-    const wf_term *term = find_interned(module, &model, hash);
-    return term ? term : intern(module, &model, hash);
+    unsigned hash = hash_of(&parts);
+    const wf_term *term = find_interned(module, &parts, hash);
+    return term ? term : intern(module, &parts, hash);
 }
 
 const wf_term *wf_term_create(weft_module *module, wf_kind kind, wf_str text, wf_ints ints)
 {
-    return create(module, &(wf_term){.kind = kind, .text = text, .ints = ints}, WF_STR(""), 0);
+    return create(module, &(term_parts){kind, text, ints, WF_NO_TERMS}, WF_STR(""), 0);
 }
 
 const wf_term *wf_typed_term(wf_kind kind, wf_str text, wf_ints ints, const wf_term *type)
 {
-    if (text.length > WF_LONG_TEXT) {
-        const wf_term model = {.kind = kind, .text = text, .ints = ints, .children = {&type, 1}};
-        return create(type->module, &model, WF_STR(" : \0"), 0);
-    }
+    if (text.length > WF_LONG_TEXT)
+        return create(type->module, &(term_parts){kind, text, ints, {&type, 1}}, WF_STR(" : \0"),
+                      0);
     wf_text *typed = wf_template(type->module);
     wf_put_str(typed, text);
     wf_put_str(typed, WF_STR(" : \0"));
@@ -184,37 +198,34 @@ const wf_term *wf_term_list(weft_module *module, wf_kind kind, const char *open,
 
 const wf_term *wf_term_with_children(const wf_term *term, const wf_term *const *children)
 {
+    wf_str text = wf_text_of(term);
     if (term->kind == WF_ALIAS)
-        return wf_alias_create(term->module, term->text, children[0]);
-    wf_terms replaced = {children, term->children.count};
-    if (term->text.length <= WF_LONG_TEXT)
-        return wf_term_get(term->module, term->kind, term->text, term->ints, replaced);
-    wf_term *sharing =
-        create(term->module, &(wf_term){.kind = term->kind, .children = replaced}, WF_STR(""), 0);
-    sharing->text = term->text;
-    sharing->ints = term->ints;
+        return wf_alias_create(term->module, text, children[0]);
+    wf_terms replaced = {children, term->child_count};
+    if (text.length <= WF_LONG_TEXT)
+        return wf_term_get(term->module, term->kind, text, wf_ints_of(term), replaced);
+    const term_parts parts = {term->kind, WF_KEY(text.data), wf_ints_of(term), replaced};
+    wf_term *sharing = allocate(term->module, &parts, WF_STR(""), 0);
+    sharing->shares_text = true;
+    sharing->text_length = term->text_length;
     measure(sharing);
     return sharing;
 }
 
 const wf_term *wf_term_with_child(const wf_term *term, size_t index, const wf_term *child)
 {
-    if (term->children.items[index] == child)
+    if (term->children[index] == child)
         return term;
-    const wf_term **children = wf_duplicate(term->module->arena, term->children.items,
-                                            term->children.count * sizeof(wf_term *));
+    const wf_term **children =
+        wf_duplicate(term->module->arena, term->children, term->child_count * sizeof(wf_term *));
     children[index] = child;
     return wf_term_with_children(term, children);
 }
 
 wf_term *wf_alias_create(weft_module *module, wf_str name, const wf_term *value)
 {
-    wf_term *alias = wf_alloc(module->arena, sizeof *alias);
-    *alias = (wf_term){.kind = WF_ALIAS,
-                       .id = (uint32_t)module->term_count++,
-                       .text = name,
-                       .children = {&alias->canonical, 1},
-                       .module = module};
+    const term_parts parts = {WF_ALIAS, name, WF_NO_INTS, {&value, 1}};
+    wf_term *alias = allocate(module, &parts, WF_STR(""), 0);
     if (value)
         wf_alias_define(alias, value);
     return alias;
@@ -222,7 +233,7 @@ wf_term *wf_alias_create(weft_module *module, wf_str name, const wf_term *value)
 
 void wf_alias_define(wf_term *alias, const wf_term *value)
 {
-    alias->canonical = value;
+    alias->children[0] = value;
     alias->depth = (uint16_t)wf_min(value->depth + 1, UINT16_MAX);
     alias->expanded_bytes = value->expanded_bytes;
 }
@@ -236,10 +247,10 @@ bool wf_ints_equal(wf_ints a, wf_ints b)
 static void put_filled(wf_text *text, const wf_term *term,
                        void (*put_child)(wf_text *, const wf_term *))
 {
-    wf_str rest = term->text;
-    for (size_t i = 0; i < term->children.count; i++) {
+    wf_str rest = wf_text_of(term);
+    for (size_t i = 0; i < term->child_count; i++) {
         wf_put_str(text, wf_str_split(&rest, '\0'));
-        put_child(text, term->children.items[i]);
+        put_child(text, term->children[i]);
     }
     wf_put_str(text, rest);
 }
@@ -273,8 +284,8 @@ void wf_put_term(wf_text *text, const wf_term *term)
         wf_put_str(text, term->module->spellings.items[term->spelling - 1]);
     else if (term->kind == WF_LOCATION)
         put_location(text, term, wf_put_place);
-    else if (term->kind == WF_ALIAS || !term->children.count)
-        wf_put_str(text, term->text);
+    else if (term->kind == WF_ALIAS || !term->child_count)
+        wf_put_str(text, wf_text_of(term));
     else
         put_and_cache(text, (wf_term *)term);
 }

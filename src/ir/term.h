@@ -79,21 +79,44 @@ typedef struct wf_terms {
 #define WF_TERMS_OF(vec) ((wf_terms){(vec).items, (vec).count})
 #define WF_NO_TERMS ((wf_terms){NULL, 0})
 
+/* Its children, ints and text follow it in one block, in that order. */
 struct wf_term {
     wf_kind kind;
     bool was_printed : 1;
-    bool is_indexed : 1; /* see wf_index_if_large */
+    bool is_indexed : 1;  /* see wf_index_if_large */
+    bool shares_text : 1; /* a pointer to another term's long text stands in place of its own */
     uint16_t depth;
     uint32_t id;             /* dense within the module, for side tables */
     uint32_t expanded_bytes; /* of the spelling with no aliases; UINT32_MAX for any more */
-    uint32_t spelling;       /* 1 + its index among the module's spellings, or 0 */
-    wf_str text;
-    wf_ints ints;
-    wf_terms children;
+    uint32_t child_count, int_count, text_length;
+    /* Filled when first needed: 1 + an index in the module's spellings, and in its canonicals. */
+    uint32_t spelling, canonical;
     weft_module *module;
-    const wf_term *canonical;    /* filled when first needed; an alias keeps its child here */
     const wf_term *first_parent; /* the first term that was interned with this as its last child */
+    const wf_term *children[];
 };
+
+static inline wf_terms wf_children(const wf_term *term)
+{
+    return (wf_terms){term->children, term->child_count};
+}
+
+static inline wf_ints wf_ints_of(const wf_term *term)
+{
+    return (wf_ints){(const int64_t *)(term->children + term->child_count), term->int_count};
+}
+
+static inline int64_t wf_int_at(const wf_term *term, size_t index)
+{
+    return wf_ints_of(term).items[index];
+}
+
+/* The template, which has a NUL after it. */
+static inline wf_str wf_text_of(const wf_term *term)
+{
+    const void *place = wf_ints_of(term).items + term->int_count;
+    return (wf_str){term->shares_text ? *(const char *const *)place : place, term->text_length};
+}
 
 /* Copies its arguments. `text` has one hole for each child. */
 const wf_term *wf_term_get(weft_module *module, wf_kind kind, wf_str text, wf_ints ints,
@@ -117,7 +140,7 @@ void wf_terms_append(weft_module *module, wf_term_vec *list, wf_terms terms);
 /* `count` holes with commas between. */
 void wf_put_holes(wf_text *text, size_t count);
 
-/* Aliases are not interned. The name has its sigil and lasts as long as the module. A location's
+/* Aliases are not interned. The name has its sigil. A location's
  * alias can be used before it is defined, so `value` may be NULL until wf_alias_define. */
 wf_term *wf_alias_create(weft_module *module, wf_str name, const wf_term *value);
 void wf_alias_define(wf_term *alias, const wf_term *value);
@@ -126,7 +149,7 @@ void wf_alias_define(wf_term *alias, const wf_term *value);
 static inline const wf_term *wf_resolve(const wf_term *term)
 {
     while (term && term->kind == WF_ALIAS)
-        term = term->children.items[0];
+        term = term->children[0];
     return term;
 }
 
@@ -140,7 +163,7 @@ static inline const wf_term *wf_as(const wf_term *term, wf_kind kind)
 /* NULL when there is no such child. */
 static inline const wf_term *wf_child(const wf_term *term, size_t index)
 {
-    return index < term->children.count ? term->children.items[index] : NULL;
+    return index < term->child_count ? term->children[index] : NULL;
 }
 
 static inline bool wf_is_type(const wf_term *term)

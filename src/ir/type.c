@@ -148,7 +148,7 @@ int64_t wf_scalar_bytes(const wf_term *type)
     switch (type->kind) {
     case WF_INTEGER_TYPE:
     case WF_FLOAT_TYPE:
-        return wf_ceil_div(type->ints.items[0], 8);
+        return wf_ceil_div(wf_int_at(type, 0), 8);
     case WF_INDEX_TYPE:
         return 8;
     case WF_COMPLEX_TYPE:
@@ -176,13 +176,13 @@ static bool is_layout(const wf_term *attr)
 const wf_term *wf_memref_layout(const wf_term *type)
 {
     type = wf_resolve(type);
-    size_t end = type->children.count - (wf_memref_space(type) != NULL);
+    size_t end = type->child_count - (wf_memref_space(type) != NULL);
     return end > 1 ? wf_child(type, end - 1) : NULL;
 }
 
 const wf_term *wf_memref_space(const wf_term *type)
 {
-    wf_terms parts = wf_resolve(type)->children;
+    wf_terms parts = wf_children(wf_resolve(type));
     return parts.count > 1 && !is_layout(WF_LAST(parts)) ? WF_LAST(parts) : NULL;
 }
 
@@ -222,8 +222,8 @@ bool wf_memref_strides(const wf_term *type, int64_t strides[WF_MAX_RANK], int64_
     }
     const int64_t *row = NULL;
     size_t symbols = 0;
-    if (layout->kind == WF_STRIDED && layout->ints.count == shape.count + 1)
-        row = layout->ints.items;
+    if (layout->kind == WF_STRIDED && layout->int_count == shape.count + 1)
+        row = wf_ints_of(layout).items;
     if (layout->kind == WF_AFFINE_MAP) {
         wf_affine_map map = wf_affine_map_of(layout);
         if (map.linear && map.results == 1 && map.dims == shape.count)
@@ -243,12 +243,12 @@ bool wf_memref_strides(const wf_term *type, int64_t strides[WF_MAX_RANK], int64_
 wf_terms wf_function_inputs(const wf_term *type)
 {
     type = wf_resolve(type);
-    return (wf_terms){type->children.items, (size_t)type->ints.items[0]};
+    return (wf_terms){type->children, (size_t)wf_int_at(type, 0)};
 }
 
 wf_terms wf_function_results(const wf_term *type)
 {
     size_t inputs = wf_function_inputs(type).count;
     type = wf_resolve(type);
-    return (wf_terms){type->children.items + inputs, type->children.count - inputs};
+    return (wf_terms){type->children + inputs, type->child_count - inputs};
 }

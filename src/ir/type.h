@@ -29,7 +29,7 @@ bool wf_has_static_shape(const wf_term *type);
 
 static inline wf_ints wf_shape(const wf_term *type)
 {
-    return wf_resolve(type)->ints;
+    return wf_ints_of(wf_resolve(type));
 }
 
 static inline const wf_term *wf_element_type(const wf_term *type)

@@ -39,8 +39,8 @@ bool wf_verify_counts(const weft_op *op, size_t operands, size_t results, size_t
 {
     return verify_count(op, operands, op->operand_count, "operand") &&
            verify_count(op, results, op->result_count, "result") &&
-           verify_count(op, regions, op->region_count, "region") &&
-           verify_count(op, 0, op->successor_count, "successor");
+           verify_count(op, regions, wf_region_count(op), "region") &&
+           verify_count(op, 0, wf_successor_count(op), "successor");
 }
 
 bool wf_verify_indices(wf_arena *scratch, const weft_op *op, size_t first)
@@ -62,8 +62,8 @@ static bool is_erased(const weft_value *value, const weft_op *root)
 
 static bool refuse_use(const verifier *v, const wf_use *use, const char *fault)
 {
-    weft_module *module = use->op->module;
-    wf_error_at(module, use->offset == WF_NOWHERE ? use->op->offset : use->offset, "'%s' %s",
+    weft_module *module = wf_module_of(wf_user(use));
+    wf_error_at(module, use->offset == WF_NOWHERE ? wf_user(use)->offset : use->offset, "'%s' %s",
                 wf_spell_value(v->scratch, use->value), fault);
     if (use->value->offset != WF_NOWHERE)
         wf_note_at(module, use->value->offset, "defined here");
@@ -78,7 +78,7 @@ static const char *visibility_fault(const verifier *v, const weft_value *value)
     size_t depth = home == here->block ? v->depth : home ? v->depths[home->id] : 0;
     const level *there = &v->levels[depth];
     bool in_scope = depth && depth <= v->depth && there->block->region == home->region;
-    if (!in_scope || (value->bound && there->op != value->op))
+    if (!in_scope || (value->bound && there->op != wf_value_op(value)))
         return is_erased(value, here->block->module->root)
                    ? "is still used, but the op that defined it was erased"
                    : "is used outside the region that defines it";
@@ -91,12 +91,14 @@ static const char *visibility_fault(const verifier *v, const weft_value *value)
         return wf_dominates(v->dominance[home->id], v->dominance[there->block->id])
                    ? NULL
                    : "is defined in a block that does not dominate this use";
-    return value->block || v->passed[value->op->id] ? NULL : "is used before it is defined";
+    return wf_argument_block(value) || v->passed[wf_value_op(value)->id]
+               ? NULL
+               : "is used before it is defined";
 }
 
 static bool verify_operand(const verifier *v, const weft_op *op, size_t index)
 {
-    const wf_use *use = &op->operands[index];
+    const wf_use *use = wf_use_at(op, index);
     if (!use->value)
         return wf_op_error(op, "operand %zu of '%s' has no value", index, op->name->full);
     const char *fault = visibility_fault(v, use->value);
@@ -118,7 +120,7 @@ static bool verify_values(const verifier *v, const weft_op *op)
         if (!verify_operand(v, op, i))
             return false;
     for (size_t i = 0; op->form != WF_FORM_OPAQUE && i < op->result_count; i++)
-        if (!op->results[i].type)
+        if (!wf_result(op, i)->type)
             return wf_op_error(op, "result %zu of '%s' has no type", i, op->name->full);
     return true;
 }
@@ -126,7 +128,7 @@ static bool verify_values(const verifier *v, const weft_op *op)
 static bool verify_successors(const weft_op *op)
 {
     const weft_region *region = op->block->region;
-    for (size_t i = 0; i < op->successor_count; i++) {
+    for (size_t i = 0; i < wf_successor_count(op); i++) {
         if (wf_successors(op)[i]->region != region)
             return wf_op_error(op, "'%s' branches to a block of another region", op->name->full);
         if (wf_successors(op)[i] == region->first)
@@ -160,15 +162,15 @@ static bool verify_region(verifier *v, const weft_region *region);
 
 static bool verify_op(verifier *v, const weft_op *op)
 {
-    if (op->next && (op->successor_count || wf_has_trait(op, WF_IS_TERMINATOR)))
+    if (op->next && (wf_successor_count(op) || wf_has_trait(op, WF_IS_TERMINATOR)))
         return wf_op_error(op, "'%s' must be the last op of its block", op->name->full);
     if (op->properties && wf_code(op) != WF_OP_OTHER && !wf_as(op->properties, WF_DICTIONARY))
         return wf_op_error(op, "the properties of '%s' must be a dictionary", op->name->full);
     if (!verify_values(v, op) || !verify_successors(op) || !verify_form(v, op) ||
-        !op->module->context->verify_attrs(v->scratch, op))
+        !wf_module_of(op)->context->verify_attrs(v->scratch, op))
         return false;
-    for (size_t i = 0; i < op->region_count; i++)
-        if (op->regions[i]->first && !verify_region(v, op->regions[i]))
+    for (size_t i = 0; i < wf_region_count(op); i++)
+        if (wf_region(op, i)->first && !verify_region(v, wf_region(op, i)))
             return false;
     v->passed[op->id] = true;
     return true;
@@ -225,7 +227,7 @@ bool wf_verify(weft_module *module)
     v->passed = WF_NEW_ARRAY(scratch, bool, module->op_count);
     v->depths = WF_NEW_ARRAY(scratch, uint16_t, module->block_count);
     v->dominance = WF_NEW_ARRAY(scratch, wf_dominance, module->block_count);
-    bool valid = verify_symbols(v, module) && verify_region(v, module->root->regions[0]);
+    bool valid = verify_symbols(v, module) && verify_region(v, wf_region(module->root, 0));
     wf_arena_close(scratch);
     bool (*hook)(weft_module *) = module->context->verify_hook;
     module->verified = valid && (!hook || hook(module));

@@ -71,7 +71,7 @@ static void fill_body(wf_arena *arena, weft_op *func, const wf_step *step)
     wf_value_vec results = {0};
     wf_term_vec types = {0};
     for (size_t i = 0; i < root->result_count; i++) {
-        WF_PUSH(arena, results, i ? &root->results[i] : result);
+        WF_PUSH(arena, results, i ? wf_result(root, i) : result);
         WF_PUSH(arena, types, WF_LAST(results)->type);
     }
     wf_op_create(wf_at_end(entry), &(wf_op_parts){.code = WF_OP_RETURN,
@@ -111,7 +111,7 @@ static wf_str structure_of(wf_arena *arena, weft_op *func, uintptr_t first_value
         for (size_t i = 0; i < op->operand_count; i++)
             note_value(&s, wf_operand(op, i));
         for (size_t i = 0; i < op->result_count; i++)
-            note_value(&s, &op->results[i]);
+            note_value(&s, wf_result(op, i));
         WF_EACH_CHILD_BLOCK (block, op)
             WF_EACH (weft_value *, argument, block->arguments)
                 note_value(&s, *argument);
@@ -124,7 +124,7 @@ wf_str wf_body_of_step(wf_bodies *bodies, const wf_plan *plan, const wf_step *st
     weft_op *owner = plan->planner->kernels->graph->func;
     if (bodies->owner != owner)
         bodies->owner = bodies->last = owner;
-    uintptr_t first_value = owner->module->value_count;
+    uintptr_t first_value = wf_module_of(owner)->value_count;
     weft_op *func = wf_build_kernel_body(wf_after(bodies->last), step->kernel->main->op);
     fill_body(plan->arena, func, step);
     void **twin = wf_map_slot(&bodies->by_structure, structure_of(plan->arena, func, first_value));

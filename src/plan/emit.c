@@ -81,7 +81,7 @@ static weft_value *allocate(const emitter *e, const wf_slab *slab)
                                     attributes, e->origin);
     if (slab->in_l1 && e->plan->l1_end != WF_UNKNOWN)
         wf_set_alloc_range(alloc, (wf_l1_range){slab->address, slab->l1_bytes});
-    return alloc->results;
+    return wf_result(alloc, 0);
 }
 
 static weft_value *buffer_of(const emitter *e, size_t index)
@@ -97,8 +97,8 @@ static weft_value *buffer_of(const emitter *e, size_t index)
 /* Reshapes are made of allocs only, and never of each other. */
 static weft_value *storage_of(weft_value *buffer)
 {
-    bool is_view = buffer->op && wf_code(buffer->op) == WF_OP_REINTERPRET_CAST;
-    return is_view ? wf_operand(buffer->op, 0) : buffer;
+    bool is_view = wf_value_op(buffer) && wf_code(wf_value_op(buffer)) == WF_OP_REINTERPRET_CAST;
+    return is_view ? wf_operand(wf_value_op(buffer), 0) : buffer;
 }
 
 /* The slab in the shape of a tensor of its set. */
@@ -114,9 +114,9 @@ static weft_value *reshaped(const emitter *e, size_t index, const wf_tensor *ten
     int64_t strides[WF_MAX_RANK];
     wf_row_major_strides(shape, strides);
     const wf_term *type = buffer_type(tensor, shape, wf_space_of(buffer->type));
-    *view = wf_build_reinterpret_cast(wf_before(e->anchor), storage_of(buffer), type, 0, strides,
-                                      e->origin)
-                ->results;
+    *view = wf_result(wf_build_reinterpret_cast(wf_before(e->anchor), storage_of(buffer), type, 0,
+                                                strides, e->origin),
+                      0);
     wf_name_after(*view, tensor->value, slab->is_home ? "" : "_l1");
     return *view;
 }
@@ -270,8 +270,8 @@ static void emit_set_up(const emitter *e, const wf_node *node)
     weft_op *call =
         wf_build_like(wf_before(e->anchor), node->op, WF_VALUES_OF(operands), WF_TERMS_OF(types));
     for (size_t i = 0; i < call->result_count; i++) {
-        e->buffers[node->results[i]->set->index] = &call->results[i];
-        wf_name_after(&call->results[i], node->results[i]->value, "");
+        e->buffers[node->results[i]->set->index] = wf_result(call, i);
+        wf_name_after(wf_result(call, i), node->results[i]->value, "");
     }
 }
 
@@ -282,7 +282,7 @@ static void emit_return(const emitter *e)
     for (size_t i = 0; i < node->inputs.count; i++) {
         const wf_tensor *tensor = node->inputs.items[i].tensor;
         if (tensor)
-            wf_use_set(&node->op->operands[i], reshaped(e, tensor->set->index, tensor));
+            wf_use_set(wf_use_at(node->op, i), reshaped(e, tensor->set->index, tensor));
         WF_PUSH(e->plan->arena, types, wf_operand_type(node->op, i));
     }
     wf_func_retype(e->graph->func, WF_TERMS_OF(types));
@@ -298,7 +298,7 @@ static void erase_old_ops(const wf_graph *graph)
         WF_EACH (const wf_input, input, node->inputs)
             had_use |= input->tensor != NULL;
         for (size_t j = 0; node->kind == WF_NODE_SCALAR && j < node->op->result_count; j++)
-            stays |= node->op->results[j].uses || !had_use;
+            stays |= wf_result(node->op, j)->uses || !had_use;
         if (!stays)
             wf_op_erase(node->op);
     }
@@ -328,7 +328,7 @@ bool wf_emit_plan(const wf_plan *plan, wf_bodies *bodies)
     emitter e = {plan,
                  graph,
                  bodies,
-                 graph->func->module,
+                 wf_module_of(graph->func),
                  WF_NEW_ARRAY(arena, weft_value *, plan->slabs.count),
                  WF_NEW_ARRAY(arena, weft_value *, graph->tensors.count),
                  WF_NEW_ARRAY(arena, bool, plan->slabs.count),

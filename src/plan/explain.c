@@ -158,7 +158,7 @@ void wf_explain_chains(const wf_plan *plan)
 
 void wf_explain_plan(const wf_plan *plan)
 {
-    if (!wf_wants_remarks(plan->planner->kernels->graph->func->module))
+    if (!wf_wants_remarks(wf_module_of(plan->planner->kernels->graph->func)))
         return;
     wf_explain_chains(plan);
     history *histories = histories_of(plan);
@@ -203,7 +203,7 @@ static int64_t *traffic_of(const wf_plan *plan)
 static void find_excess(const wf_plan *plan, const wf_graph_needs *needs, wf_plan_summary *summary)
 {
     const wf_kernels *kernels = plan->planner->kernels;
-    weft_module *module = kernels->graph->func->module;
+    weft_module *module = wf_module_of(kernels->graph->func);
     int64_t *excess = traffic_of(plan);
     WF_EACH (wf_tensor *const, tensor, kernels->graph->tensors)
         if ((*tensor)->set)
@@ -229,7 +229,7 @@ static void find_cascades(const wf_plan *plan, wf_plan_summary *summary)
     WF_EACH (const wf_planned_chain, chain, plan->chains) {
         for (; step < chain->first_step; step++)
             computes += !plan->steps.items[step].kernel->is_copy;
-        WF_PUSH(plan->planner->kernels->graph->func->module->arena, summary->cascades,
+        WF_PUSH(wf_module_of(plan->planner->kernels->graph->func)->arena, summary->cascades,
                 (wf_cascade){computes, computes + chain->last_step - chain->first_step,
                              chain->spec.last - chain->spec.first + 1, most_pieces(plan, chain)});
     }

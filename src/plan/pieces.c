@@ -100,7 +100,7 @@ static void emit_chain(splitter *s, const wf_planned_chain *chain)
     for (size_t i = chain->spec.last + 1; i-- > chain->spec.first;) {
         for (size_t place = kernels[i]->ops.count; place-- > 0;) {
             weft_op *op = kernels[i]->ops.items[place].node->op;
-            if (op->block && op->result_count == 1 && !op->results[0].uses)
+            if (op->block && op->result_count == 1 && !wf_result(op, 0)->uses)
                 wf_op_erase(op);
         }
     }
@@ -115,6 +115,6 @@ void wf_emit_pieces(const wf_plan *plan)
     /* The parts of a literal are literals of their own. */
     WF_EACH (const wf_node, node, plan->planner->kernels->graph->nodes)
         if (node->kind == WF_NODE_COMPUTE && node->row->role == WF_ROLE_LITERAL &&
-            node->users.count && node->op->block && !node->op->results[0].uses)
+            node->users.count && node->op->block && !wf_result(node->op, 0)->uses)
             wf_op_erase(node->op);
 }

@@ -145,9 +145,9 @@ static void add_holders(wf_gatherer *g, wf_events events, wf_function_report *f)
 
 static wf_str source_of(const wf_gatherer *g, const weft_op *op)
 {
-    if (!op->module->source || op->offset == WF_NOWHERE)
+    if (!wf_module_of(op)->source || op->offset == WF_NOWHERE)
         return WF_STR("");
-    wf_str line = wf_str_trim(wf_source_position(op->module->source, op->offset).line_text);
+    wf_str line = wf_str_trim(wf_source_position(wf_module_of(op)->source, op->offset).line_text);
     return wf_keep_text(
         g, wf_str_slice(line, 0, line.length < SOURCE_BYTES ? line.length : SOURCE_BYTES));
 }

@@ -34,7 +34,7 @@ static void put_op(wf_text *text, const wf_buffers *buffers, const weft_op *op)
         break;
     case WF_OP_ALLOC:
         wf_put(text, "alloc of ");
-        wf_put_value(text, op->results);
+        wf_put_value(text, wf_result(op, 0));
         break;
     case WF_OP_DEALLOC:
         wf_put(text, "dealloc of ");
@@ -70,7 +70,7 @@ wf_report_label wf_label_of_value(wf_gatherer *g, const weft_value *value)
 {
     wf_source *source = g->buffers->module->source;
     uint32_t line = wf_op_line(wf_defining_op(value));
-    if (!value->op && source && value->offset != WF_NOWHERE)
+    if (!wf_value_op(value) && source && value->offset != WF_NOWHERE)
         line = wf_source_position(source, value->offset).line;
     g->draft.length = 0;
     wf_put_value(&g->draft, value);

@@ -110,7 +110,8 @@ static void gather_holders(wf_gatherer *g, const wf_function_usage *usage, axis 
         const wf_tensor_allocation *held = *each;
         if (held->l1_bytes > 0 && held->begin < held->end)
             add_holder(g, f,
-                       (wf_holder){.kind = held->first->op ? WF_HOLDS_COMPUTED : WF_HOLDS_ARGUMENT,
+                       (wf_holder){.kind = wf_value_op(held->first) ? WF_HOLDS_COMPUTED
+                                                                    : WF_HOLDS_ARGUMENT,
                                    .label = wf_label_of_value(g, held->first),
                                    .start = a.starts[held->begin],
                                    .end = a.ends[held->end - 1],
@@ -156,8 +157,8 @@ bool wf_gather_tensors(wf_gatherer *g, weft_op *func, wf_function_report *f)
 {
     if (!g->tensors) {
         g->tensors = WF_NEW(g->scratch, struct wf_tensor_gatherer);
-        *g->tensors = (struct wf_tensor_gatherer){wf_tensor_usages_of(g->scratch, func->module),
-                                                  {.arena = g->scratch}};
+        *g->tensors = (struct wf_tensor_gatherer){
+            wf_tensor_usages_of(g->scratch, wf_module_of(func)), {.arena = g->scratch}};
     }
     const wf_function_usage *usage =
         g->tensors->usages ? wf_usage_of_function(g->tensors->usages, func) : NULL;

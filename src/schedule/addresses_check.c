@@ -210,8 +210,8 @@ bool wf_check_addresses(const wf_addresses *addresses, const weft_op *func)
 {
     checker c = {.addresses = addresses,
                  .buffers = addresses->buffers,
-                 .module = func->module,
-                 .arena = wf_scratch_open(wf_module_heap(func->module)),
+                 .module = wf_module_of(func),
+                 .arena = wf_scratch_open(wf_module_heap(wf_module_of(func))),
                  .func = func,
                  .device = wf_l1_of_function(addresses->usage, func)->device};
     bool valid = wf_check_one_buffer_each(addresses, func, c.arena) && check_claims(&c);

@@ -41,7 +41,7 @@ static bool check_return(const finder *f, const weft_op *op)
         WF_EACH (const wf_root *const, root, roots) {
             if (!needs_address(f, *root))
                 continue;
-            wf_op_error((*root)->value->op,
+            wf_op_error(wf_value_op((*root)->value),
                         "%s cannot have a fixed L1 address, as it outlives the call that makes it; "
                         "allocate it in the caller and pass it in",
                         wf_spell_value(f->arena, (*root)->value));
@@ -55,7 +55,7 @@ static bool check_return(const finder *f, const weft_op *op)
 static bool refuse_carried(const finder *f, const wf_root *root, const weft_op *op,
                            const char *note)
 {
-    wf_op_error(root->value->op,
+    wf_op_error(wf_value_op(root->value),
                 "%s cannot have a fixed L1 address, as the buffer of one trip may still be live "
                 "when the next is allocated; allocate two before the loop and swap them",
                 wf_spell_value(f->arena, root->value));
@@ -65,8 +65,8 @@ static bool refuse_carried(const finder *f, const wf_root *root, const weft_op *
 
 static bool is_freed_in_its_block(const weft_op *alloc)
 {
-    WF_EACH_USE (use, alloc->results)
-        if (wf_code(use->op) == WF_OP_DEALLOC && use->op->block == alloc->block)
+    WF_EACH_USE (use, wf_result(alloc, 0))
+        if (wf_code(wf_user(use)) == WF_OP_DEALLOC && wf_user(use)->block == alloc->block)
             return true;
     return false;
 }
@@ -99,7 +99,7 @@ static void find_yielded(finder *f, const weft_op *owner)
             f->may_yield_any = true;
             return;
         }
-        size_t index = value->index - !value->op;
+        size_t index = value->index - !wf_value_op(value);
         add_yielded(f, wf_operand(op, WF_FOR_CONTROL_OPERANDS + index), &work);
         add_yielded(f, wf_operand(wf_body(op)->last, index), &work);
     }
@@ -111,7 +111,7 @@ static const wf_root *note_allocs(finder *f, weft_op *top)
     const wf_root *last = NULL;
     WF_WALK (op, top) {
         const wf_root *root =
-            wf_code(op) == WF_OP_ALLOC ? wf_root_of(f->addresses->buffers, op->results) : NULL;
+            wf_code(op) == WF_OP_ALLOC ? wf_root_of(f->addresses->buffers, wf_result(op, 0)) : NULL;
         if (needs_address(f, root) && wf_map_get(&f->carried, WF_KEY(root->group)) &&
             (f->may_yield_any || wf_map_get(&f->yielded, WF_KEY(root->index))) &&
             !is_freed_in_its_block(op)) {
@@ -167,7 +167,7 @@ bool wf_check_one_buffer_each(const wf_addresses *addresses, const weft_op *func
 {
     finder f = {.addresses = addresses, .arena = arena};
     for (const weft_op *op = func; op; op = wf_next_in_function(op, func)) {
-        if (op->region_count && !check_regions(&f, op))
+        if (wf_region_count(op) && !check_regions(&f, op))
             return false;
         if (wf_code(op) == WF_OP_RETURN && addresses->calls->is_called[func->id] &&
             !check_return(&f, op))

@@ -18,8 +18,8 @@ static struct wf_baselines *records_of(weft_module *module)
 
 void wf_set_baseline(const weft_op *func, wf_baseline baseline)
 {
-    void *kept = wf_duplicate(func->module->arena, &baseline, sizeof baseline);
-    *wf_map_slot(&records_of(func->module)->baselines, WF_KEY(func->id)) = kept;
+    void *kept = wf_duplicate(wf_module_of(func)->arena, &baseline, sizeof baseline);
+    *wf_map_slot(&records_of(wf_module_of(func))->baselines, WF_KEY(func->id)) = kept;
 }
 
 void wf_save_baselines(const wf_l1_usage *usage, wf_op_vec functions)
@@ -36,26 +36,26 @@ void wf_save_baselines(const wf_l1_usage *usage, wf_op_vec functions)
 
 const wf_baseline *wf_baseline_of(const weft_op *func)
 {
-    const struct wf_baselines *records = func->module->baselines;
+    const struct wf_baselines *records = wf_module_of(func)->baselines;
     return records ? wf_map_get(&records->baselines, WF_KEY(func->id)) : NULL;
 }
 
 void wf_forget_baseline(const weft_op *func)
 {
     if (wf_baseline_of(func))
-        *wf_map_slot(&func->module->baselines->baselines, WF_KEY(func->id)) = NULL;
+        *wf_map_slot(&wf_module_of(func)->baselines->baselines, WF_KEY(func->id)) = NULL;
 }
 
 wf_plan_summary *wf_new_plan_summary(const weft_op *func)
 {
-    wf_plan_summary *summary = WF_NEW(func->module->arena, wf_plan_summary);
-    *wf_map_slot(&records_of(func->module)->summaries, WF_KEY(func->id)) = summary;
+    wf_plan_summary *summary = WF_NEW(wf_module_of(func)->arena, wf_plan_summary);
+    *wf_map_slot(&records_of(wf_module_of(func))->summaries, WF_KEY(func->id)) = summary;
     return summary;
 }
 
 const wf_plan_summary *wf_plan_summary_of(const weft_op *func)
 {
-    const struct wf_baselines *records = func->module->baselines;
+    const struct wf_baselines *records = wf_module_of(func)->baselines;
     return records ? wf_map_get(&records->summaries, WF_KEY(func->id)) : NULL;
 }
 

@@ -161,7 +161,7 @@ const wf_flight *wf_youngest_flight(const wf_in_flight *queue)
 /* A select between buffers hides which is which, but touches neither. */
 static bool only_picks(const weft_op *op)
 {
-    return wf_tag_of(op) == WF_ARITH_SELECT && wf_is_memref(op->results[0].type);
+    return wf_tag_of(op) == WF_ARITH_SELECT && wf_is_memref(wf_result(op, 0)->type);
 }
 
 wf_hazard wf_hazard_for(wf_in_flight *queue, const weft_op *op)
@@ -255,7 +255,7 @@ static const weft_op *first_pipelined_in(wf_in_flight *queue, const weft_block *
 
 const weft_op *wf_first_pipelined_op(const wf_buffers *buffers, int64_t depth, const weft_op *func)
 {
-    wf_arena *arena = wf_scratch_open(wf_module_heap(func->module));
+    wf_arena *arena = wf_scratch_open(wf_module_heap(wf_module_of(func)));
     wf_in_flight queue = {.buffers = buffers, .arena = arena, .depth = depth};
     const weft_op *found = NULL;
     for (const weft_op *op = func; op && !found; op = wf_next_in_function(op, func))

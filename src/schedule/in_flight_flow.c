@@ -315,7 +315,7 @@ static void pass_choice(wf_flow *flow, walk *w, const weft_op *choice)
     const weft_block *blocks[2];
     summary sides[2], either = {.issued = flow->depth};
     for (size_t i = 0; i < 2; i++) {
-        blocks[i] = i < choice->region_count ? choice->regions[i]->first : NULL;
+        blocks[i] = i < wf_region_count(choice) ? wf_region(choice, i)->first : NULL;
         sides[i] = blocks[i] ? summary_of(flow, blocks[i]) : (summary){.limit = flow->depth};
         either.limit = wf_max(either.limit, sides[i].limit);
         either.issued = sides[i].limit ? wf_min(either.issued, sides[i].issued) : either.issued;

@@ -89,7 +89,7 @@ static const wf_expr *operand_expr(wf_exprs *exprs, const weft_op *op, size_t in
 static int64_t width_of(const wf_term *type)
 {
     const wf_term *integer = wf_as(type, WF_INTEGER_TYPE);
-    return integer ? integer->ints.items[0] : wf_as(type, WF_INDEX_TYPE) ? 64 : 0;
+    return integer ? wf_int_at(integer, 0) : wf_as(type, WF_INDEX_TYPE) ? 64 : 0;
 }
 
 /* ---- Ops; each of these gives NULL for what it cannot follow ---- */
@@ -123,7 +123,7 @@ static const wf_expr *from_binary(wf_exprs *exprs, const weft_op *op, wf_tag tag
         {WF_ARITH_MINSI, WF_EXPR_MIN, false},      {WF_ARITH_MINUI, WF_EXPR_MIN, true},
         {WF_ARITH_MAXSI, WF_EXPR_MAX, false},      {WF_ARITH_MAXUI, WF_EXPR_MAX, true}};
     const wf_expr *a = operand_expr(exprs, op, 0), *b = operand_expr(exprs, op, 1);
-    int64_t width = width_of(op->results[0].type);
+    int64_t width = width_of(wf_result(op, 0)->type);
     if (width == 1 && tag >= WF_ARITH_ANDI && tag <= WF_ARITH_XORI)
         return wf_binary_expr(exprs,
                               tag == WF_ARITH_ANDI  ? WF_EXPR_MIN
@@ -301,8 +301,8 @@ static const wf_expr *follow(wf_exprs *exprs, const weft_value *value)
     if (number != WF_UNKNOWN)
         return wf_constant_expr(exprs, width == 1 ? number & 1 : number);
     if (wf_code(op) != WF_OP_FOR)
-        return value->op ? from_op(exprs, op) : NULL;
-    if (value->op)
+        return wf_value_op(value) ? from_op(exprs, op) : NULL;
+    if (wf_value_op(value))
         return from_carried(exprs, op, value->index, wf_trips_expr(exprs, op));
     return value->index
                ? from_carried(exprs, op, value->index - 1, within_loop(exprs, WF_EXPR_TRIP, op))
@@ -353,7 +353,7 @@ bool wf_slice_dims(wf_exprs *exprs, const weft_op *subview, wf_slice_dim *dims)
     size_t rank = wf_read_view_list(subview, WF_VIEW_OFFSETS, offsets), kept = 0;
     wf_read_view_list(subview, WF_VIEW_SIZES, sizes);
     wf_read_view_list(subview, WF_VIEW_STRIDES, strides);
-    wf_ints shape = wf_shape(subview->results[0].type);
+    wf_ints shape = wf_shape(wf_result(subview, 0)->type);
     /* Which of several dims of size 1 is the dropped one makes no difference. */
     for (size_t i = 0; i < rank; i++) {
         bool is_kept = kept < shape.count && shape.items[kept] == sizes[i].constant;
@@ -388,13 +388,16 @@ static const weft_value *given_size(const weft_op *op, size_t nth)
 
 const wf_expr *wf_size_expr(wf_exprs *exprs, const weft_value *buffer, size_t dim)
 {
-    if (wf_shape(buffer->type).items[dim] == WF_UNKNOWN && buffer->op &&
-        wf_code(buffer->op) == WF_OP_CAST && wf_as(wf_operand(buffer->op, 0)->type, WF_MEMREF_TYPE))
-        buffer = wf_operand(buffer->op, 0);
+    if (wf_shape(buffer->type).items[dim] == WF_UNKNOWN && wf_value_op(buffer) &&
+        wf_code(wf_value_op(buffer)) == WF_OP_CAST &&
+        wf_as(wf_operand(wf_value_op(buffer), 0)->type, WF_MEMREF_TYPE))
+        buffer = wf_operand(wf_value_op(buffer), 0);
     wf_ints shape = wf_shape(buffer->type);
     if (shape.items[dim] != WF_UNKNOWN)
         return wf_constant_expr(exprs, shape.items[dim]);
     const weft_value *size =
-        buffer->op ? given_size(buffer->op, wf_count_dynamic((wf_ints){shape.items, dim})) : NULL;
+        wf_value_op(buffer)
+            ? given_size(wf_value_op(buffer), wf_count_dynamic((wf_ints){shape.items, dim}))
+            : NULL;
     return size ? wf_expr_of(exprs, size) : opaque(exprs, buffer);
 }

@@ -74,7 +74,7 @@ static bool report_cached(const wf_l1_usage *usage, const weft_op *call, const w
 static bool report_leak(const wf_l1_usage *usage, const weft_op *owner, const wf_root *root)
 {
     const char *what = root ? name_of(usage, root) : "what a callee allocates";
-    const weft_op *place = root ? root->value->op : owner;
+    const weft_op *place = root ? wf_value_op(root->value) : owner;
     if (wf_code(owner) != WF_OP_FOR)
         return wf_op_error(place,
                            "cannot tell how much L1 is in use, as %s is not freed in its block, "
@@ -124,7 +124,7 @@ static const char *describe_need(const wf_l1_usage *usage, const weft_op *op)
 {
     wf_arena *arena = usage->buffers->arena;
     const wf_op_l1 *l1 = wf_l1_at(usage, op);
-    const char *who = wf_code(op) == WF_OP_ALLOC     ? wf_spell_value(arena, op->results)
+    const char *who = wf_code(op) == WF_OP_ALLOC     ? wf_spell_value(arena, wf_result(op, 0))
                       : wf_is_call(op)               ? callee_name(usage, op)
                       : wf_code(op) == WF_OP_COMPUTE ? wf_spell(arena, wf_compute_kernel(op))
                                                      : op->name->full;
@@ -176,14 +176,14 @@ void wf_note_live_buffers(const wf_l1_usage *usage, const weft_op *op)
     WF_VEC(wf_lifetime) live = {0};
     WF_EACH (const wf_lifetime, each, all)
         if (each->start <= op->position && op->position < each->end && each->bytes > 0 &&
-            each->root->value->op != op)
+            wf_value_op(each->root->value) != op)
             WF_PUSH(usage->buffers->arena, live, *each);
     wf_sort(live.items, live.count, sizeof *live.items, compare_sizes);
     int64_t rest = 0;
     for (size_t i = 0; i < live.count; i++) {
         const wf_lifetime *each = &live.items[i];
         if (i < MOST_NOTES)
-            wf_note_at(op->module, wf_root_offset(each->root), "%s is live, and takes %s B",
+            wf_note_at(wf_module_of(op), wf_root_offset(each->root), "%s is live, and takes %s B",
                        name_of(usage, each->root), wf_grouped(each->bytes).text);
         else
             rest = wf_add(rest, each->bytes);
@@ -199,7 +199,8 @@ static bool is_in_l1(const weft_value *value, const wf_device *device)
     if (value->type)
         return wf_is_memref(value->type) && wf_space_on(value->type, device) == WF_SPACE_L1;
     WF_EACH_USE (use, value) {
-        const wf_term *type = wf_operand_type(use->op, (size_t)(use - use->op->operands));
+        const wf_term *type =
+            wf_operand_type(wf_user(use), (size_t)(use - wf_use_at(wf_user(use), 0)));
         if (wf_is_memref(type))
             return wf_space_on(type, device) == WF_SPACE_L1;
     }
@@ -214,7 +215,7 @@ static bool may_make_l1(const wf_l1_usage *usage, const weft_op *op, const wf_de
     for (size_t i = 0; i < op->operand_count; i++)
         if (is_in_l1(wf_operand(op, i), device))
             return false;
-    return !op->region_count && !usage->calls.callees[op->id] &&
+    return !wf_region_count(op) && !usage->calls.callees[op->id] &&
            (wf_code(op) != WF_OP_CALL || !wf_is_cached_call(op));
 }
 
@@ -222,8 +223,8 @@ static void warn_of_foreign_buffer(const wf_l1_usage *usage, const weft_op *op,
                                    const wf_device *device)
 {
     for (size_t i = 0; i < op->result_count; i++) {
-        const wf_root *root = wf_root_of(usage->buffers, &op->results[i]);
-        if (!root || root->kind != WF_ROOT_OTHER || root->value != &op->results[i] ||
+        const wf_root *root = wf_root_of(usage->buffers, wf_result(op, i));
+        if (!root || root->kind != WF_ROOT_OTHER || root->value != wf_result(op, i) ||
             !is_in_l1(root->value, device))
             continue;
         if (may_make_l1(usage, op, device))

@@ -84,7 +84,7 @@ static void end_lifetimes(counter *c, uint32_t group, const weft_op *op, uint32_
     pool *p = &c->pools[group];
     for (; p->held == 0 && c->live != WF_UNKNOWN && p->open.count; p->open.count--) {
         wf_lifetime *lifetime = lifetime_at(c, WF_LAST(p->open));
-        if (lifetime->root->value->op->position < op->block->first->position)
+        if (wf_value_op(lifetime->root->value)->position < op->block->first->position)
             break;
         if (lifetime->end == WF_STILL_LIVE)
             lifetime->end = end;
@@ -93,7 +93,7 @@ static void end_lifetimes(counter *c, uint32_t group, const weft_op *op, uint32_
 
 static void count_alloc(counter *c, const weft_op *alloc)
 {
-    const wf_root *root = wf_root_of(c->buffers, alloc->results);
+    const wf_root *root = wf_root_of(c->buffers, wf_result(alloc, 0));
     if (root->space != WF_SPACE_L1)
         return;
     add_bytes(c, root->group, begin_lifetime(c, root, alloc));
@@ -108,7 +108,7 @@ static void count_dealloc(counter *c, const weft_op *dealloc)
         return;
     const pool *p = &c->pools[root->group];
     int64_t bytes = wf_is_distinct(root) ? c->usage->root_bytes[root->index] : p->least;
-    const weft_op *alloc = root->value->op;
+    const weft_op *alloc = wf_value_op(root->value);
     if (wf_is_distinct(root) && root->space == WF_SPACE_L1 && alloc->block == dealloc->block &&
         alloc->position < dealloc->position) {
         wf_lifetime *lifetime = lifetime_at(c, c->lifetime_of[root->index]);
@@ -124,7 +124,7 @@ static void count_dealloc(counter *c, const weft_op *dealloc)
 static const wf_root *l1_result(const counter *c, const weft_op *op)
 {
     for (size_t i = 0; i < op->result_count; i++) {
-        const wf_root *root = wf_root_of(c->buffers, &op->results[i]);
+        const wf_root *root = wf_root_of(c->buffers, wf_result(op, i));
         if (root && !wf_is_distinct(root) && (root->space == WF_SPACE_L1 || !root->value->type))
             return root;
     }
@@ -135,8 +135,8 @@ static const wf_root *l1_result(const counter *c, const weft_op *op)
 static bool runs_one_block(const weft_op *op)
 {
     wf_region_timing timing = wf_descriptor_of(op)->regions;
-    for (size_t i = 0; i < op->region_count; i++)
-        if (op->regions[i]->first != op->regions[i]->last)
+    for (size_t i = 0; i < wf_region_count(op); i++)
+        if (wf_region(op, i)->first != wf_region(op, i)->last)
             return false;
     return timing == WF_RUNS_AT_MOST_ONCE || timing == WF_RUNS_ONE_ONCE;
 }
@@ -283,7 +283,7 @@ static void count_block(counter *c, const weft_op *owner, const weft_block *bloc
 static void count_choice(counter *c, const weft_op *choice, int64_t *need)
 {
     /* A conditional with one region may skip it. */
-    size_t paths = choice->region_count;
+    size_t paths = wf_region_count(choice);
     paths += paths == 1 && wf_descriptor_of(choice)->regions == WF_RUNS_AT_MOST_ONCE;
     change_vec all = {0};
     WF_EACH_CHILD_BLOCK (block, choice) {

@@ -31,11 +31,12 @@ typedef struct box {
 static bool read_chain(const wf_view *view, chain *found)
 {
     found->count = 1;
-    for (const weft_value *v = view->value; v != view->root->value; v = wf_operand(v->op, 0))
-        if (!v || !v->op || !wf_is_view(v->op) || found->count++ == LONGEST_CHAIN)
+    for (const weft_value *v = view->value; v != view->root->value;
+         v = wf_operand(wf_value_op(v), 0))
+        if (!v || !wf_value_op(v) || !wf_is_view(wf_value_op(v)) || found->count++ == LONGEST_CHAIN)
             return false;
     const weft_value *value = view->value;
-    for (size_t i = found->count; i-- > 0; value = i ? wf_operand(value->op, 0) : NULL)
+    for (size_t i = found->count; i-- > 0; value = i ? wf_operand(wf_value_op(value), 0) : NULL)
         found->values[i] = value;
     return view->value != NULL;
 }
@@ -106,8 +107,8 @@ static bool box_of(const wf_buffers *buffers, wf_exprs *exprs, wf_op_access side
     }
     bool is_followed = true;
     for (size_t i = base + 1; i < path->count; i++) {
-        const weft_op *op = path->values[i]->op;
-        const wf_term *type = wf_as(op->results[0].type, WF_MEMREF_TYPE);
+        const weft_op *op = wf_value_op(path->values[i]);
+        const wf_term *type = wf_as(wf_result(op, 0)->type, WF_MEMREF_TYPE);
         if (wf_code(op) == WF_OP_REINTERPRET_CAST)
             return false;
         if (!is_followed || !type) {
@@ -132,12 +133,12 @@ static bool flat_box_of(wf_exprs *exprs, const wf_buffers *buffers, const chain 
     const wf_view *view = wf_view_of(buffers, path->values[path->count - 1]);
     const wf_expr *offset = wf_constant_expr(exprs, view->elements.offset);
     for (size_t i = 1; i < path->count && view->elements.offset == WF_UNKNOWN; i++)
-        if (wf_code(path->values[i]->op) == WF_OP_REINTERPRET_CAST)
+        if (wf_code(wf_value_op(path->values[i])) == WF_OP_REINTERPRET_CAST)
             offset = NULL;
     for (size_t i = path->count; !offset && i-- > 1;)
-        if (wf_code(path->values[i]->op) == WF_OP_REINTERPRET_CAST) {
+        if (wf_code(wf_value_op(path->values[i])) == WF_OP_REINTERPRET_CAST) {
             view = wf_view_of(buffers, path->values[i]);
-            offset = wf_offset_expr(exprs, path->values[i]->op);
+            offset = wf_offset_expr(exprs, wf_value_op(path->values[i]));
         }
     wf_elements from_zero = view->elements;
     from_zero.offset = 0;
@@ -196,7 +197,7 @@ static bool is_one_to_one(const wf_buffers *buffers, const weft_value *value)
 
 bool wf_is_picked(const wf_root *root)
 {
-    const weft_op *op = root->value ? root->value->op : NULL;
+    const weft_op *op = root->value ? wf_value_op(root->value) : NULL;
     return op && !root->value->bound && (wf_is_choice(op) || wf_tag_of(op) == WF_ARITH_SELECT);
 }
 
@@ -210,15 +211,15 @@ static const wf_root *picked_at(wf_evaluator *e, const root_pair *pair, wf_momen
 {
     const wf_root *root = pair->roots[moment];
     for (int depth = 0; depth < LONGEST_CHAIN && wf_is_picked(root); depth++) {
-        const weft_op *op = root->value->op;
+        const weft_op *op = wf_value_op(root->value);
         wf_range condition =
             wf_linear_range(e, wf_evaluate(e, wf_expr_of(pair->exprs, wf_operand(op, 0)), moment));
         if (condition.first == WF_UNKNOWN || condition.first != condition.last)
             break;
         size_t side = !condition.first, index = wf_is_choice(op) ? root->value->index : side + 1;
         if (wf_is_choice(op))
-            op = side < op->region_count && op->regions[side]->first
-                     ? op->regions[side]->first->last
+            op = side < wf_region_count(op) && wf_region(op, side)->first
+                     ? wf_region(op, side)->first->last
                      : NULL;
         const wf_root *picked = op && index < op->operand_count
                                     ? wf_root_of(pair->buffers, wf_operand(op, index))

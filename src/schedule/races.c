@@ -82,7 +82,7 @@ bool wf_check_no_races(const wf_buffers *buffers, wf_carried *carried, const wef
 {
     if (!wf_is_async(func) && !wf_has_tagged_copies(func))
         return true;
-    wf_arena *arena = wf_scratch_open(wf_module_heap(func->module));
+    wf_arena *arena = wf_scratch_open(wf_module_heap(wf_module_of(func)));
     checker c = {.flow = wf_flow_of(arena, buffers, carried, func, dma_depth), .arena = arena};
     WF_EACH_CHILD_BLOCK (block, func)
         check_block(&c, block, &(wf_in_flight){0});

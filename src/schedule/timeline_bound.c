@@ -115,7 +115,7 @@ static int64_t bound_stretch(bounder *b, const weft_op **first)
     }
     if (!has_work)
         return 0;
-    stretch s = {.arena = wf_scratch_open(wf_module_heap(start->module)),
+    stretch s = {.arena = wf_scratch_open(wf_module_heap(wf_module_of(start))),
                  .problem = {.held = b->held[start->position] +
                                      wf_min(wf_max(b->function->arguments, 0), MOST_BYTES),
                              .budget = budget_of(b->function)},

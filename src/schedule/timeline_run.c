@@ -367,7 +367,7 @@ static void run_op(runner *r, const weft_op *op)
     if (time.role == WF_HOLDS_QUEUE && tag_buffer(op))
         ++*unawaited_copies(r, tag_buffer(op));
     if (r->events && wf_code(op) == WF_OP_ALLOC)
-        begin_buffer(r, op, wf_root_of(wf_l1_buffers(r->timeline->usage), op->results));
+        begin_buffer(r, op, wf_root_of(wf_l1_buffers(r->timeline->usage), wf_result(op, 0)));
     else if (r->events && (wf_code(op) == WF_OP_DEALLOC || wf_runs_regions(op)))
         end_buffers(r, wf_end_position(op));
 }

@@ -123,7 +123,7 @@ static bool start(wf_devices *devices, weft_context *context)
 
 const wf_device *wf_device_of(wf_devices *devices, const weft_op *op)
 {
-    if (!devices->flag && !start(devices, op->module->context))
+    if (!devices->flag && !start(devices, wf_module_of(op)->context))
         return NULL;
     scope *where = scope_of(devices, op);
     if (!where->resolved) {
@@ -183,7 +183,7 @@ bool wf_device_record(wf_devices *devices, weft_op *func)
     if (is_recorded(devices, where))
         return true;
     weft_op *holder = record_holder(where, func);
-    wf_set_device_attr(holder, wf_device_attr(func->module, device));
+    wf_set_device_attr(holder, wf_device_attr(wf_module_of(func), device));
     scope *recorded = add_attribute(devices, where, holder);
     *wf_map_slot(&devices->scopes, WF_KEY(holder->id)) = recorded;
     return true;

@@ -56,7 +56,7 @@ static wf_storage unknown_storage(void)
 static wf_cell shard_cell(const wf_term *shard, const wf_device *device)
 {
     const wf_term *element = wf_resolve(wf_element_type(shard));
-    if (wf_device_has_tiles(device) && wf_str_is(element->text, "i1"))
+    if (wf_device_has_tiles(device) && wf_str_is(wf_text_of(element), "i1"))
         return (wf_cell){.bytes = 2};
     return wf_cell_of(element);
 }

@@ -41,8 +41,8 @@ static bool same_shards(const wf_term *from, const wf_term *to)
 {
     const wf_term *a = wf_as(wf_tensor_encoding(from), WF_LAYOUT);
     const wf_term *b = wf_as(wf_tensor_encoding(to), WF_LAYOUT);
-    bool same = a && b && a->children.count == b->children.count;
-    for (size_t i = 1; same && i < a->children.count; i++)
+    bool same = a && b && a->child_count == b->child_count;
+    for (size_t i = 1; same && i < a->child_count; i++)
         same = wf_same(wf_child(a, i), wf_child(b, i));
     return same;
 }

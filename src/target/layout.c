@@ -8,16 +8,16 @@
 
 static size_t shard_index(const wf_term *layout)
 {
-    return (size_t)layout->ints.items[0];
+    return (size_t)wf_int_at(layout, 0);
 }
 
 /* The word inside the <interleaved> that may follow the shard. */
 static wf_str memory_layout(const wf_term *layout)
 {
     const wf_term *field = wf_resolve(wf_child(layout, shard_index(layout) + 1));
-    if (!field || memchr(field->text.data, '=', field->text.length))
+    if (!field || memchr(wf_text_of(field).data, '=', wf_text_of(field).length))
         return WF_STR("");
-    wf_str rest = field->text;
+    wf_str rest = wf_text_of(field);
     if (memchr(rest.data, '<', rest.length))
         wf_str_split(&rest, '<');
     return wf_str_trim(wf_str_split(&rest, '>'));
@@ -37,7 +37,7 @@ bool wf_layout_read(const wf_term *attr, wf_layout *layout)
                           .map = map,
                           .shard = shard,
                           .element = wf_element_type(shard),
-                          .grid = wf_resolve(wf_child(term, 1))->ints,
+                          .grid = wf_ints_of(wf_resolve(wf_child(term, 1))),
                           .cell = wf_cell_of(wf_element_type(shard)),
                           .space = wf_space_of(shard),
                           .axis = wf_str_is(memory, "height_sharded")  ? WF_SHARD_ROWS
@@ -204,7 +204,7 @@ const wf_term *wf_layout_corrected(const wf_layout_fit *fit)
     if (fit->shard_right)
         return layout;
     const wf_term *shard = wf_shaped_type(layout->module, WF_MEMREF_TYPE, WF_INTS_OF(fit->shard),
-                                          fit->found.shard->children);
+                                          wf_children(fit->found.shard));
     return wf_term_with_child(layout, shard_index(layout), shard);
 }
 
@@ -263,7 +263,7 @@ const wf_term *wf_layout_moved_to_l1(const wf_term *type, const wf_term *grid,
     if (!wf_layout_read(wf_tensor_encoding(type), &layout))
         return NULL;
     layout.space = WF_SPACE_L1;
-    layout.grid = grid->ints;
+    layout.grid = wf_ints_of(grid);
     if (wf_layout_shard(&layout, wf_shape(type), true, &shard))
         return NULL;
     const wf_term *memref = wf_shaped_type(type->module, WF_MEMREF_TYPE, WF_INTS_OF(shard),

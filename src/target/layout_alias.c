@@ -19,7 +19,7 @@ wf_layout_aliases wf_layout_aliases_of(wf_arena *arena, weft_module *module)
     wf_layout_aliases aliases = {module, {.arena = arena}, {.arena = arena}, 0};
     WF_EACH (const wf_alias_definition, definition, module->aliases) {
         const wf_term *alias = definition->alias;
-        *wf_map_slot(&aliases.by_name, alias->text) = (void *)alias;
+        *wf_map_slot(&aliases.by_name, wf_text_of(alias)) = (void *)alias;
         if (definition->trailing || !is_layout_part(alias))
             continue;
         void **slot = meaning_slot(&aliases, alias);

@@ -27,7 +27,7 @@ const wf_term *wf_config_for_layout(wf_arena *scratch, const wf_term *config,
 
 static bool read_result(const weft_op *op, size_t index, wf_layout *layout)
 {
-    const wf_term *type = wf_as(op->results[index].type, WF_TENSOR_TYPE);
+    const wf_term *type = wf_as(wf_result(op, index)->type, WF_TENSOR_TYPE);
     return type && wf_layout_read(wf_tensor_encoding(type), layout);
 }
 

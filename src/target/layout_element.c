@@ -16,10 +16,10 @@ static const struct {
 static const wf_term *storage_type(const wf_term *element)
 {
     const wf_term *type = wf_as(element, WF_DIALECT_TYPE);
-    if (!type ||
-        !(wf_str_starts(type->text, "!quant.uniform<") || wf_str_starts(type->text, "!quant.any<")))
+    if (!type || !(wf_str_starts(wf_text_of(type), "!quant.uniform<") ||
+                   wf_str_starts(wf_text_of(type), "!quant.any<")))
         return element;
-    wf_str rest = type->text;
+    wf_str rest = wf_text_of(type);
     wf_str_split(&rest, '<');
     wf_str word = wf_str_trim(rest);
     size_t length = 0;
@@ -42,14 +42,14 @@ const char *wf_tile_data_type(const wf_term *scalar)
 {
     scalar = storage_type(scalar);
     for (size_t i = 0; i < WF_COUNT_OF(spellings); i++)
-        if (wf_str_is(wf_resolve(scalar)->text, spellings[i].scalar))
+        if (wf_str_is(wf_text_of(wf_resolve(scalar)), spellings[i].scalar))
             return spellings[i].data;
     return NULL;
 }
 
 static wf_str data_of(const wf_term *tile)
 {
-    return wf_child(tile, 0)->text;
+    return wf_text_of(wf_child(tile, 0));
 }
 
 wf_cell wf_cell_of(const wf_term *element)
@@ -57,7 +57,7 @@ wf_cell wf_cell_of(const wf_term *element)
     const wf_term *tile = wf_as(element, WF_TILE_TYPE);
     if (!tile)
         return (wf_cell){.bytes = wf_scalar_bytes(storage_type(element))};
-    int64_t height = tile->ints.items[0], width = tile->ints.items[1];
+    int64_t height = wf_int_at(tile, 0), width = wf_int_at(tile, 1);
     return (wf_cell){height, width, wf_tile_bytes(height, width, data_of(tile))};
 }
 

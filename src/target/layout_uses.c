@@ -34,7 +34,7 @@ static const wf_term *visit_term(void *user, const wf_term *term, uint32_t offse
         add_use(uses, (wf_layout_use){
                           .type = term, .layout = wf_tensor_encoding(term), .offset = offset});
     } else if (!wf_is_layout_entry(term)) {
-        WF_EACH (const wf_term *const, child, term->children)
+        WF_EACH (const wf_term *const, child, wf_children(term))
             add_bare(uses, *child);
     }
     return term;
@@ -70,7 +70,7 @@ wf_layout_uses wf_find_layout_uses(wf_arena *arena, weft_module *module)
     wf_rewrite_module(module, visit_term, &uses);
     WF_WALK (op, module->root) {
         add_attribute(&uses,
-                      (wf_layout_use){.type = op->result_count == 1 ? op->results[0].type : NULL,
+                      (wf_layout_use){.type = op->result_count == 1 ? wf_result(op, 0)->type : NULL,
                                       .layout = wf_layout_of_op(op),
                                       .offset = op->offset,
                                       .op = op});
@@ -97,7 +97,8 @@ void wf_layout_use_report(const wf_layout_uses *uses, const wf_layout_use *use,
     weft_module *module = uses->module;
     const wf_term *type = wf_resolve(use->type);
     if (wf_is_tensor(type))
-        type = wf_shaped_type(module, WF_TENSOR_TYPE, type->ints, WF_TERMS(wf_element_type(type)));
+        type = wf_shaped_type(module, WF_TENSOR_TYPE, wf_ints_of(type),
+                              WF_TERMS(wf_element_type(type)));
     wf_text text = {.arena = uses->arena};
     wf_put(&text, "layout ");
     if (use->layout->kind == WF_ALIAS)

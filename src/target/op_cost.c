@@ -102,7 +102,7 @@ static sizes sizes_of(const wf_op_row *row, const weft_op *op, const wf_device *
         s.written = in_place ? larger(s.written, elements) : s.written;
     }
     for (size_t i = updated; i < op->result_count; i++)
-        s.written = larger(s.written, measure(&s, op->results[i].type));
+        s.written = larger(s.written, measure(&s, wf_result(op, i)->type));
     return s;
 }
 
@@ -115,7 +115,7 @@ static const wf_term *operand_type(const sizes *s, size_t index)
 
 static const wf_term *result_type(const sizes *s)
 {
-    return s->op->result_count ? wf_as(s->op->results[0].type, WF_TENSOR_TYPE) : NULL;
+    return s->op->result_count ? wf_as(wf_result(s->op, 0)->type, WF_TENSOR_TYPE) : NULL;
 }
 
 static wf_cell cell_of(const sizes *s, const wf_term *type)
@@ -292,7 +292,7 @@ static bool is_free_if_fused(const sizes *s, wf_op_rate rate)
 static bool reduces_rows(const sizes *s)
 {
     const wf_term *input = operand_type(s, 0),
-                  *result = s->op->result_count ? s->op->results[0].type : NULL;
+                  *result = s->op->result_count ? wf_result(s->op, 0)->type : NULL;
     return input && result && wf_has_static_shape(input) && wf_has_static_shape(result) &&
            wf_mul(wf_element_count(result), dim_of(input, -1)) == wf_element_count(input);
 }
@@ -363,7 +363,7 @@ static int64_t loaded_bytes(const wf_op_row *row, const weft_op *op, const wf_de
     const wf_term *data = wf_literal_data(row, op);
     return !data || wf_is_splat(data)
                ? 0
-               : wf_stored_bytes(wf_tensor_storage(op->results[0].type, device));
+               : wf_stored_bytes(wf_tensor_storage(wf_result(op, 0)->type, device));
 }
 
 static wf_work work_of(const wf_op_row *row, const weft_op *op, const wf_ints *shapes,
@@ -415,7 +415,7 @@ wf_kernel_traffic wf_placed_traffic(const wf_op_row *row, const weft_op *op, con
                                  is_placed_in(type, WF_SPACE_L1));
     }
     for (size_t i = updated; i < op->result_count; i++) {
-        const wf_term *type = op->results[i].type;
+        const wf_term *type = wf_result(op, i)->type;
         if (wf_is_tensor(type) && !is_placed_in(type, WF_SPACE_HOST))
             wf_add_traffic(&traffic, wf_tensor_storage(type, device), 1, 1,
                            is_placed_in(type, WF_SPACE_L1));

@@ -50,8 +50,8 @@ const wf_op_row *wf_op_row_of(wf_op_table *table, const weft_op *op)
     wf_str name = wf_str_of(op->name->full);
     const wf_op_row *row = wf_map_get(&table->found, name);
     if (!row) {
-        row =
-            strchr(op->name->full, '.') ? wf_op_row_named(table, op->module->context, name) : NULL;
+        row = strchr(op->name->full, '.') ? wf_op_row_named(table, wf_module_of(op)->context, name)
+                                          : NULL;
         row = row ? row : &unknown_with_results;
         table->found.arena = table->arena;
         wf_map_add(&table->found, name, row);
@@ -71,14 +71,14 @@ static bool is_still_empty(const wf_use *operand)
 {
     const weft_value *value = operand->value;
     size_t looked_at = 0;
-    if (!value->op || wf_code(value->op) != WF_OP_EMPTY)
+    if (!wf_value_op(value) || wf_code(wf_value_op(value)) != WF_OP_EMPTY)
         return false;
     WF_EACH_USE (use, value) {
-        const weft_op *user = use->op;
+        const weft_op *user = wf_user(use);
         const wf_op_row *row = wf_descriptor_of(user)->row;
         if (++looked_at > MOST_USES_OF_A_DESTINATION ||
             (use != operand &&
-             (!row || wf_has_operand(row->in_place, (size_t)(use - user->operands)))))
+             (!row || wf_has_operand(row->in_place, (size_t)(use - wf_use_at(user, 0))))))
             return false;
     }
     return true;
@@ -94,8 +94,8 @@ size_t wf_input_count(const wf_op_row *row, const weft_op *op)
     if (row->inputs != WF_VARIES && (size_t)row->inputs != inputs)
         return count;
     for (size_t i = 0; i < op->result_count; i++) {
-        const wf_use *destination = &op->operands[inputs + i];
-        if (!is_like(destination->value->type, op->results[i].type) ||
+        const wf_use *destination = wf_use_at(op, inputs + i);
+        if (!is_like(destination->value->type, wf_result(op, i)->type) ||
             (row->inputs == WF_VARIES && !is_still_empty(destination)))
             return count;
     }

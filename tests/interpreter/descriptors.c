@@ -6,9 +6,9 @@
 
 static wf_ints result_shape(machine *m, const weft_op *view)
 {
-    const wf_term *type = wf_as(view->results[0].type, WF_MEMREF_TYPE);
+    const wf_term *type = wf_as(wf_result(view, 0)->type, WF_MEMREF_TYPE);
     if (!type || wf_shape(type).count > MACHINE_MAX_RANK)
-        machine_fault(m, "cannot view %s", wf_spell(m->arena, view->results[0].type));
+        machine_fault(m, "cannot view %s", wf_spell(m->arena, wf_result(view, 0)->type));
     return wf_shape(type);
 }
 
@@ -57,7 +57,7 @@ static descriptor reinterpret_cast(machine *m, const weft_op *op, const descript
 
 static size_t group_size(const weft_op *op, size_t group)
 {
-    return wf_resolve(wf_child(wf_resolve(wf_attr(op, "reassociation")), group))->children.count;
+    return wf_resolve(wf_child(wf_resolve(wf_attr(op, "reassociation")), group))->child_count;
 }
 
 static descriptor collapse_shape(machine *m, const weft_op *op, const descriptor *source)
@@ -134,7 +134,7 @@ static bool has_type(const descriptor *view, const wf_term *type)
 void machine_bind(machine *m, const weft_value *value, descriptor given)
 {
     if (wf_as(value->type, WF_MEMREF_TYPE) && !has_type(&given, value->type))
-        machine_fault(m, "%%%.*s is not laid out as %s", WF_STR_ARG(value->name),
+        machine_fault(m, "%%%.*s is not laid out as %s", WF_STR_ARG(wf_name_of(value)),
                       wf_spell(m->arena, value->type));
     m->values[value->id] = given;
 }
@@ -143,7 +143,7 @@ span span_of(machine *m, const descriptor *view)
 {
     storage *root = view->root;
     if (root->is_freed)
-        machine_fault(m, "%%%.*s is used after it is freed", WF_STR_ARG(root->value->name));
+        machine_fault(m, "%%%.*s is used after it is freed", WF_STR_ARG(wf_name_of(root->value)));
     int64_t count = wf_product(view->sizes, view->rank);
     if (count < 0 || count > MACHINE_MAX_ELEMENTS)
         machine_fault(m, "the view is too large");
@@ -154,7 +154,7 @@ span span_of(machine *m, const descriptor *view)
         for (size_t dim = view->rank; dim-- > 0; rest /= view->sizes[dim])
             indices[i] += rest % view->sizes[dim] * view->strides[dim];
         if (indices[i] < 0 || indices[i] >= root->count)
-            machine_fault(m, "the view leaves %%%.*s", WF_STR_ARG(root->value->name));
+            machine_fault(m, "the view leaves %%%.*s", WF_STR_ARG(wf_name_of(root->value)));
     }
     return (span){root, indices, (size_t)count};
 }

@@ -7,7 +7,7 @@
 
 static void set_number(weft_op *op, const char *key, int64_t value)
 {
-    wf_set_attr(op, key, wf_int_attr(op->module, value));
+    wf_set_attr(op, key, wf_int_attr(wf_module_of(op), value));
 }
 
 static bool is_accepted(weft_module *module)
@@ -22,7 +22,7 @@ static void try_number(weft_op *op, const char *key, int64_t value)
 {
     const wf_term *old = wf_attr(op, key);
     set_number(op, key, value);
-    if (!is_accepted(op->module))
+    if (!is_accepted(wf_module_of(op)))
         wf_set_attr(op, key, old);
 }
 
@@ -30,7 +30,7 @@ static bool try_move(weft_op *op, wf_cursor where)
 {
     wf_cursor old = wf_after(op);
     wf_op_move(op, where);
-    if (is_accepted(op->module))
+    if (is_accepted(wf_module_of(op)))
         return true;
     wf_op_move(op, old);
     return false;
@@ -53,7 +53,7 @@ static void hoist_dealloc(weft_op *dealloc)
     /* The verifier would not object to a use before its definition in an unknown op's region, and
      * it cannot know which op ends a task. */
     while (dealloc->previous && strcmp(dealloc->previous->name->full, "test.join") != 0 &&
-           dealloc->previous != wf_operand(dealloc, 0)->op && fixture_random(3) &&
+           dealloc->previous != wf_value_op(wf_operand(dealloc, 0)) && fixture_random(3) &&
            try_move(dealloc, wf_before(dealloc->previous)))
         continue;
 }

@@ -12,7 +12,7 @@ static element round_to_float(element value, const wf_term *type)
 {
     static const float_format formats[] = {{"f32", 24, 128}, {"bf16", 8, 128}, {"f16", 11, 16}};
     for (const float_format *format = formats; format < formats + WF_COUNT_OF(formats); format++) {
-        if (!wf_str_is(type->text, format->name) || !isfinite(value))
+        if (!wf_str_is(wf_text_of(type), format->name) || !isfinite(value))
             continue;
         int exponent;
         frexp(value, &exponent);
@@ -28,8 +28,8 @@ element cast_element(element value, const wf_term *from, const wf_term *to)
     to = wf_resolve(to);
     if (to->kind != WF_INTEGER_TYPE)
         return round_to_float(value, to);
-    element range = ldexp(1, (int)to->ints.items[0]);
-    element lowest = to->ints.items[1] == WF_UNSIGNED ? 0 : -range / 2;
+    element range = ldexp(1, (int)wf_int_at(to, 0));
+    element lowest = wf_int_at(to, 1) == WF_UNSIGNED ? 0 : -range / 2;
     if (wf_as(from, WF_INTEGER_TYPE))
         return value - floor((value - lowest) / range) * range;
     element whole = trunc(value) + 0.0; /* which turns -0 into 0 */

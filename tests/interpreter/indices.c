@@ -71,6 +71,6 @@ bool run_index_op(machine *m, const weft_op *op)
             operate(m, op, machine_operand(m, op, 0)->offset, machine_operand(m, op, 1)->offset);
     else
         return false;
-    machine_bind(m, op->results, (descriptor){.offset = result});
+    machine_bind(m, wf_result(op, 0), (descriptor){.offset = result});
     return true;
 }

@@ -48,7 +48,7 @@ static descriptor *operands_from(machine *m, const weft_op *op, size_t first)
 static void bind_results(machine *m, const weft_op *op, const descriptor *values)
 {
     for (size_t i = 0; i < op->result_count; i++)
-        machine_bind(m, &op->results[i], values[i]);
+        machine_bind(m, wf_result(op, i), values[i]);
 }
 
 static void bind_arguments(machine *m, const weft_block *block, size_t first,
@@ -73,7 +73,7 @@ static descriptor *run_block(machine *m, frame *call, const weft_block *block)
 static const weft_block *branch_target(const machine *m, const weft_op *branch)
 {
     return wf_successors(
-        branch)[branch->successor_count > 1 && !machine_operand(m, branch, 0)->offset];
+        branch)[wf_successor_count(branch) > 1 && !machine_operand(m, branch, 0)->offset];
 }
 
 static descriptor *run_function(machine *m, const weft_op *func, const descriptor *arguments)
@@ -82,7 +82,7 @@ static descriptor *run_function(machine *m, const weft_op *func, const descripto
     bind_arguments(m, wf_body(func), 0, arguments);
     const weft_block *block = wf_body(func);
     descriptor *results = run_block(m, &call, block);
-    for (int branches = 0; block->last->successor_count; branches++) {
+    for (int branches = 0; wf_successor_count(block->last); branches++) {
         if (branches == MOST_BRANCHES)
             machine_fault(m, "the function does not end");
         block = branch_target(m, block->last);
@@ -107,7 +107,7 @@ static void run_call(machine *m, const weft_op *op)
 /* The callee is the result of a func.constant, in its generic form. */
 static void run_indirect_call(machine *m, const weft_op *op)
 {
-    const weft_op *constant = wf_operand(op, 0)->op, *func = wf_enclosing(op, WF_OP_FUNC);
+    const weft_op *constant = wf_value_op(wf_operand(op, 0)), *func = wf_enclosing(op, WF_OP_FUNC);
     wf_str name = wf_symbol_name(wf_attr(constant, "value"), 0);
     const weft_op *callee = wf_symbols_find(&m->symbols, wf_parent(func), name);
     if (!callee)
@@ -118,14 +118,14 @@ static void run_indirect_call(machine *m, const weft_op *op)
 static void run_choice(machine *m, frame *call, const weft_op *op)
 {
     size_t side = !machine_operand(m, op, 0)->offset;
-    if (side < op->region_count && op->regions[side]->first)
-        bind_results(m, op, run_block(m, call, op->regions[side]->first));
+    if (side < wf_region_count(op) && wf_region(op, side)->first)
+        bind_results(m, op, run_block(m, call, wf_region(op, side)->first));
 }
 
 /* True `value` times in a row, and then false once. */
 static void run_flag(machine *m, const weft_op *op)
 {
-    int64_t *left = &m->values[op->results->id].offset;
+    int64_t *left = &m->values[wf_result(op, 0)->id].offset;
     *left = *left ? *left - 1 : wf_int_or(wf_attr(op, "value"), 0);
 }
 
@@ -180,7 +180,7 @@ static void run_op(machine *m, frame *call, const weft_op *op)
         if (wf_is_memref(wf_operand_type(op, i)) && !machine_operand(m, op, i)->root)
             machine_fault(m, "operand %zu is used before it is defined", i);
     if (wf_has_trait(op, WF_IS_VIEW)) {
-        machine_bind(m, op->results, descriptor_of_view(m, op));
+        machine_bind(m, wf_result(op, 0), descriptor_of_view(m, op));
         return;
     }
     if (wf_has_trait(op, WF_IS_COPY)) {
@@ -191,10 +191,11 @@ static void run_op(machine *m, frame *call, const weft_op *op)
     }
     switch (wf_code(op)) {
     case WF_OP_CONSTANT:
-        machine_bind(m, op->results, (descriptor){.offset = wf_constant_value(op->results)});
+        machine_bind(m, wf_result(op, 0),
+                     (descriptor){.offset = wf_constant_value(wf_result(op, 0))});
         break;
     case WF_OP_ALLOC:
-        machine_bind(m, op->results, storage_create(m, op->results));
+        machine_bind(m, wf_result(op, 0), storage_create(m, wf_result(op, 0)));
         break;
     case WF_OP_DEALLOC:
         storage_free(m, machine_operand(m, op, 0)->root);
@@ -260,7 +261,7 @@ static void run_main(machine *m, const weft_op *func)
         if (!results[i].root)
             continue;
         /* The caller can tell a result from an argument with the same contents. */
-        const char *owner = results[i].root->value->block ? " (in an argument)" : "";
+        const char *owner = wf_argument_block(results[i].root->value) ? " (in an argument)" : "";
         machine_observe(m, wf_format(m->arena, "result %zu%s", i, owner), span_of(m, &results[i]));
     }
 }

@@ -66,7 +66,7 @@ static void digest_placement(machine *m, digest *sum, const weft_op *op, const s
         const storage *root = spans[i].root;
         if (root && root->space == WF_SPACE_HOST &&
             !wf_is_set(wf_value_attr(root->value, "weft.resident")))
-            machine_fault(m, "the device cannot reach %%%.*s", WF_STR_ARG(root->value->name));
+            machine_fault(m, "the device cannot reach %%%.*s", WF_STR_ARG(wf_name_of(root->value)));
         sum->hash = hash_with(sum->hash, root && root->space == WF_SPACE_L1);
         for (size_t out = wf_compute_in_count(op); out < op->operand_count; out++)
             sum->hash = hash_with(sum->hash, out != i && spans_meet(spans[i], spans[out]));
@@ -116,7 +116,7 @@ void run_unknown_op(machine *m, const weft_op *op)
     for (size_t i = 0; i < op->operand_count; i++)
         fill(m, &sum, spans[i]);
     for (size_t i = 0; i < op->result_count; i++)
-        machine_bind(m, &op->results[i], unknown_result(m, op, op->results[i].type));
+        machine_bind(m, wf_result(op, i), unknown_result(m, op, wf_result(op, i)->type));
 }
 
 void change_watched_buffers(machine *m)

@@ -38,7 +38,7 @@ static void reserve_l1(machine *m, storage *root)
     if (root->address != WF_UNKNOWN &&
         (root->address % m->device->l1_align || root->address + root->bytes > m->device->l1_bytes))
         machine_fault(m, "the address of %%%.*s is misaligned or out of L1",
-                      WF_STR_ARG(root->value->name));
+                      WF_STR_ARG(wf_name_of(root->value)));
 }
 
 descriptor storage_create(machine *m, const weft_value *value)
@@ -76,8 +76,9 @@ descriptor storage_create(machine *m, const weft_value *value)
 
 void storage_free(machine *m, storage *root)
 {
-    if (root->is_freed || root->value->block)
-        machine_fault(m, "%%%.*s is an argument, or is freed twice", WF_STR_ARG(root->value->name));
+    if (root->is_freed || wf_argument_block(root->value))
+        machine_fault(m, "%%%.*s is an argument, or is freed twice",
+                      WF_STR_ARG(wf_name_of(root->value)));
     root->is_freed = true;
     m->l1_live -= root->bytes;
 }
@@ -125,7 +126,7 @@ static void check_reachable(machine *m, span where)
 {
     if (where.count && where.root->is_freed && where.root->address == WF_UNKNOWN)
         machine_fault(m, "a copy in flight uses %%%.*s after it is freed",
-                      WF_STR_ARG(where.root->value->name));
+                      WF_STR_ARG(wf_name_of(where.root->value)));
 }
 
 element *span_read(machine *m, span from)

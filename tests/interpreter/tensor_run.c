@@ -59,15 +59,15 @@ static void spoil(array buffer)
 
 static const weft_value *storage_of(const weft_value *buffer)
 {
-    while (buffer->op &&
-           (wf_code(buffer->op) == WF_OP_SUBVIEW || wf_code(buffer->op) == WF_OP_REINTERPRET_CAST))
-        buffer = wf_operand(buffer->op, 0);
+    while (wf_value_op(buffer) && (wf_code(wf_value_op(buffer)) == WF_OP_SUBVIEW ||
+                                   wf_code(wf_value_op(buffer)) == WF_OP_REINTERPRET_CAST))
+        buffer = wf_operand(wf_value_op(buffer), 0);
     return buffer;
 }
 
 static bool is_part(const weft_value *buffer)
 {
-    return buffer->op && wf_code(buffer->op) == WF_OP_SUBVIEW;
+    return wf_value_op(buffer) && wf_code(wf_value_op(buffer)) == WF_OP_SUBVIEW;
 }
 
 static bool is_in_l1(const weft_value *buffer)
@@ -78,14 +78,14 @@ static bool is_in_l1(const weft_value *buffer)
 static bool is_constant(const weft_value *buffer)
 {
     buffer = storage_of(buffer);
-    return buffer->op ? wf_code(buffer->op) != WF_OP_ALLOC
-                      : wf_value_attr(buffer, "weft.constant") != NULL;
+    return wf_value_op(buffer) ? wf_code(wf_value_op(buffer)) != WF_OP_ALLOC
+                               : wf_value_attr(buffer, "weft.constant") != NULL;
 }
 
 static array allocate(runner *r, const weft_op *op)
 {
-    const wf_term *type = op->results[0].type;
-    if (!is_in_l1(op->results))
+    const wf_term *type = wf_result(op, 0)->type;
+    if (!is_in_l1(wf_result(op, 0)))
         return array_new(r->arena, wf_shape(type));
     int64_t address = wf_int_or(wf_attr(op, "weft.address"), -1);
     int64_t width = wf_scalar_bytes(wf_element_type(type));
@@ -98,7 +98,7 @@ static array allocate(runner *r, const weft_op *op)
 
 static array reinterpret(const weft_op *op, array whole)
 {
-    wf_ints shape = wf_shape(op->results[0].type);
+    wf_ints shape = wf_shape(wf_result(op, 0)->type);
     if (wf_product(shape.items, shape.count) != array_count(&whole))
         return (array){0};
     return array_at(whole.words, shape, whole.rank ? whole.strides[whole.rank - 1] : 1);
@@ -137,8 +137,9 @@ static void issue(runner *r, const weft_op *op, array from, array to)
 static bool is_read_in_place(const weft_value *value)
 {
     WF_EACH_USE (use, value)
-        if (wf_code(use->op) != WF_OP_RETURN &&
-            !(keeps_elements_in_place(use->op) && is_read_in_place(use->op->results)))
+        if (wf_code(wf_user(use)) != WF_OP_RETURN &&
+            !(keeps_elements_in_place(wf_user(use)) &&
+              is_read_in_place(wf_result(wf_user(use), 0))))
             return false;
     return true;
 }
@@ -189,7 +190,7 @@ static void compute(runner *r, const weft_op *op)
 
 static array result_of(runner *r, const weft_op *op, array_vec operands)
 {
-    const wf_term *type = op->result_count ? op->results[0].type : NULL;
+    const wf_term *type = op->result_count ? wf_result(op, 0)->type : NULL;
     if (wf_code(op) == WF_OP_ALLOC) {
         array buffer = allocate(r, op);
         spoil(buffer);
@@ -226,7 +227,7 @@ static void run_op(runner *r, const weft_op *op)
         require(r, results.items[0].words, op, "is unknown, or does not give its type");
     }
     for (size_t i = 0; i < op->result_count && i < results.count; i++)
-        r->values[op->results[i].id] = results.items[i];
+        r->values[wf_result(op, i)->id] = results.items[i];
 }
 
 static array_vec run_function(runner *r, const weft_op *func, array_vec arguments)

@@ -169,11 +169,11 @@ weft_value *fixture_value(const weft_module *module, const char *name)
 {
     WF_WALK (op, module->root) {
         for (size_t i = 0; i < op->result_count; i++)
-            if (wf_str_is(op->results[i].name, name))
-                return &op->results[i];
+            if (wf_str_is(wf_name_of(wf_result(op, i)), name))
+                return wf_result(op, i);
         WF_EACH_CHILD_BLOCK (block, op)
             WF_EACH (weft_value *, argument, block->arguments)
-                if (wf_str_is((*argument)->name, name))
+                if (wf_str_is(wf_name_of(*argument), name))
                     return *argument;
     }
     ck_abort_msg("there is no value '%%%s'", name);

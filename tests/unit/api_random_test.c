@@ -79,7 +79,7 @@ static parts list_parts(weft_module *module)
         if (op != module->root)
             WF_PUSH(fixture_arena(), all.ops, op);
         for (size_t i = 0; i < op->result_count; i++)
-            number_of(&all, &op->results[i]);
+            number_of(&all, wf_result(op, i));
         WF_EACH_CHILD_BLOCK (block, op) {
             WF_PUSH(fixture_arena(), all.blocks, block);
             WF_EACH (weft_value *, argument, block->arguments)

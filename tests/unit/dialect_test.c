@@ -42,7 +42,7 @@ START_TEST(an_op_that_leaves_its_format_prints_generically)
     ck_assert_int_eq(wf_cmpi_predicate(compare), WF_CMP_SLT);
     ck_assert_int_eq(wf_tag_of(sum), WF_ARITH_ADDI);
     wf_set_property(compare, "predicate", wf_int_attr(module, 10));
-    wf_use_set(&sum->operands[1], fixture_value(module, "j"));
+    wf_use_set(wf_use_at(sum, 1), fixture_value(module, "j"));
     ck_assert_int_eq(wf_tag_of(compare), WF_TAG_NONE);
     ck_assert_int_eq(wf_tag_of(sum), WF_TAG_NONE);
     ASSERT_CONTAINS(fixture_print(module),
@@ -200,7 +200,7 @@ START_TEST(a_clone_takes_its_operands_from_the_map)
     wf_clone_at(wf_after(each), each, &map);
     wf_map_value(&map, fixture_value(module, "a"), fixture_value(module, "b"));
     weft_op *second = wf_clone_at(wf_before(each->block->last), each, &map);
-    ck_assert_ptr_eq(wf_mapped(&map, each->results), second->results);
+    ck_assert_ptr_eq(wf_mapped(&map, wf_result(each, 0)), wf_result(second, 0));
     ck_assert(wf_verify(module));
     ASSERT_CONTAINS(fixture_print(module),
                     "  %r_1 = x.each %a (%e: f32) {\n"
@@ -233,7 +233,7 @@ START_TEST(long_elements_share_their_text)
     const wf_term *weights = fixture_term(module, wf_text_c(&text));
     const wf_term *retyped =
         wf_term_with_child(weights, 0, fixture_term(module, "tensor<100x1000xi8>"));
-    ck_assert_ptr_eq(retyped->text.data, weights->text.data);
+    ck_assert_ptr_eq(wf_text_of(retyped).data, wf_text_of(weights).data);
     ck_assert(wf_same(weights, fixture_term(module, wf_text_c(&text))));
     text.data[1000] = 'B';
     ck_assert(!wf_same(weights, fixture_term(module, wf_text_c(&text))));

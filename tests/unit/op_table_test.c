@@ -332,7 +332,7 @@ START_TEST(rows_for_one_dialect_build_on_those_for_both)
         fixture_arena(), "rows",
         WF_STR("{\"ttnn.matmul\" = {scratch = 64}, matmul = {dram_results}, \"my.op\" = {kind = "
                "\"movement\", partial = [0, 2], dram_operands = \"all\"}}"));
-    ck_assert(wf_op_table_load(&table, op->module));
+    ck_assert(wf_op_table_load(&table, wf_module_of(op)));
 
     const wf_op_row *ttir = wf_op_row_of(&table, op);
     const wf_op_row *ttnn = wf_op_row_named(&table, fixture_context(), WF_STR("ttnn.matmul"));
@@ -357,7 +357,7 @@ START_TEST(a_user_overrides_rates_rules_and_scratch)
                "no_l1_result = \"it is slow\", like_result = [0]}}"));
     ck_assert_ptr_nonnull(
         wf_op_row_named(&table, fixture_context(), WF_STR("matmul"))->no_l1_result);
-    ck_assert(wf_op_table_load(&table, op->module));
+    ck_assert(wf_op_table_load(&table, wf_module_of(op)));
     ck_assert_ptr_null(wf_op_row_of(&table, op)->no_l1_result);
     ck_assert_int_eq(scratch_within(op, INT64_MAX), 2 * 4096);
     const wf_op_row *relu = wf_op_row_named(&table, fixture_context(), WF_STR("ttnn.relu"));
@@ -366,7 +366,7 @@ START_TEST(a_user_overrides_rates_rules_and_scratch)
 
     fixture_context()->op_table =
         wf_source_copy(fixture_arena(), "rows", WF_STR("{relu = {rate = \"fast\"}}"));
-    ck_assert(!wf_op_table_load(&table, op->module));
+    ck_assert(!wf_op_table_load(&table, wf_module_of(op)));
     ASSERT_CONTAINS(fixture_diagnostics(), "1:10: error: 'rate' must be one of \"usual\", \"add\"");
 }
 END_TEST

@@ -78,8 +78,8 @@ static bool links_agree(const weft_block *block, weft_op *const *ops)
         linked += (op->previous ? op->previous->next : block->first) == op &&
                   (op->next ? op->next->previous : block->last) == op;
     for (size_t i = 0; i < OP_COUNT; i++)
-        WF_EACH_USE (use, ops[i]->results)
-            uses += use->value == ops[i]->results && *use->link == use;
+        WF_EACH_USE (use, wf_result(ops[i], 0))
+            uses += use->value == wf_result(ops[i], 0) && *use->link == use;
     return linked == OP_COUNT && uses == OP_COUNT;
 }
 
@@ -97,9 +97,9 @@ START_TEST(random_edits_keep_all_links_whole)
         if (step % 4 < 2)
             wf_op_move(a, step % 4 ? wf_before(b) : wf_after(b));
         else if (step % 4 == 2)
-            wf_use_set(a->operands, b->results);
+            wf_use_set(wf_use_at(a, 0), wf_result(b, 0));
         else
-            wf_replace_uses(a->results, b->results);
+            wf_replace_uses(wf_result(a, 0), wf_result(b, 0));
         ck_assert(links_agree(a->block, ops));
     }
 }

@@ -17,7 +17,7 @@ static const char *outline(const char *text)
             wf_put_value(&out, wf_operand(op, i));
             wf_put(&out, wf_operand(op, i)->bound ? "*" : "");
         }
-        wf_putf(&out, ")%u", op->region_count);
+        wf_putf(&out, ")%u", wf_region_count(op));
     }
     return wf_text_c(&out);
 }
@@ -58,8 +58,8 @@ START_TEST(an_opaque_branch_has_successors)
                                         "  cf.cond_br %c, ^a, ^b(%c : i1)\n"
                                         "^a:\n  return\n^b(%x: i1):\n  return\n}");
     const weft_op *branch = fixture_op(module, "cf.cond_br", 0);
-    ck_assert_uint_eq(branch->successor_count, 2);
-    ck_assert_ptr_eq(wf_successors(branch)[1], fixture_value(module, "x")->block);
+    ck_assert_uint_eq(wf_successor_count(branch), 2);
+    ck_assert_ptr_eq(wf_successors(branch)[1], wf_argument_block(fixture_value(module, "x")));
 }
 END_TEST
 
@@ -73,7 +73,7 @@ END_TEST
 START_TEST(an_unnamed_argument_is_placed_at_its_type)
 {
     const weft_op *func = fixture_op(fixture_parse("func.func private @f(i32)"), "func.func", 0);
-    ck_assert_uint_eq(func->regions[0]->declared->arguments.items[0]->offset, 21);
+    ck_assert_uint_eq(wf_region(func, 0)->declared->arguments.items[0]->offset, 21);
 }
 END_TEST
 

@@ -33,7 +33,7 @@ static wf_plan *right_plan(void)
 
 static bool is_of(const wf_tensor *tensor, const char *name)
 {
-    return tensor->value == fixture_value(tensor->value->op->module, name);
+    return tensor->value == fixture_value(wf_module_of(wf_value_op(tensor->value)), name);
 }
 
 static wf_slab *ring_of_wide(const wf_plan *plan)

@@ -188,11 +188,11 @@ static void compute(cells memory, const weft_op *op)
 static void step(cells memory, const weft_op *op)
 {
     if (wf_code(op) == WF_OP_ALLOC)
-        memory[op->results[0].id] = WF_NEW(fixture_arena(), uint64_t);
+        memory[wf_result(op, 0)->id] = WF_NEW(fixture_arena(), uint64_t);
     else if (wf_code(op) == WF_OP_DEALLOC)
         *memory[wf_operand(op, 0)->id] = 0;
     else if (wf_has_trait(op, WF_IS_VIEW))
-        memory[op->results[0].id] = memory[wf_operand(op, 0)->id];
+        memory[wf_result(op, 0)->id] = memory[wf_operand(op, 0)->id];
     else if (wf_has_trait(op, WF_IS_COPY))
         *memory[wf_operand(op, 1)->id] = *memory[wf_operand(op, 0)->id];
     else if (wf_code(op) == WF_OP_COMPUTE)

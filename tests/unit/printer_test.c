@@ -8,10 +8,10 @@
 /* Puts a "t.new" with `count` results before the op. */
 static weft_value *add_before(weft_op *op, size_t count)
 {
-    const wf_term *type = wf_scalar_type(op->module, WF_STR("i1"));
-    wf_op_parts parts = {.name = wf_op_name_get(op->module, WF_STR("t.new")),
+    const wf_term *type = wf_scalar_type(wf_module_of(op), WF_STR("i1"));
+    wf_op_parts parts = {.name = wf_op_name_get(wf_module_of(op), WF_STR("t.new")),
                          .result_types = {(const wf_term *[]){type, type}, count}};
-    return wf_op_create(wf_before(op), &parts)->results;
+    return wf_result(wf_op_create(wf_before(op), &parts), 0);
 }
 
 /* Also shows that the text can be read again. */
@@ -24,7 +24,7 @@ static const char *printed(weft_module *module)
 
 static const char *settled(weft_value *value)
 {
-    printed(value->op->module);
+    printed(wf_module_of(wf_value_op(value)));
     return wf_spell_value(fixture_arena(), value);
 }
 
@@ -88,7 +88,8 @@ END_TEST
 START_TEST(an_unnamed_result_is_named_once_it_is_used)
 {
     weft_module *module = fixture_parse("\"t.a\"() : () -> i1\n%0 = t.b\nt.c %0\n");
-    wf_use_set(fixture_op(module, "t.c", 0)->operands, fixture_op(module, "t.a", 0)->results);
+    wf_use_set(wf_use_at(fixture_op(module, "t.c", 0), 0),
+               wf_result(fixture_op(module, "t.a", 0), 0));
     ck_assert_str_eq(printed(module), "%1 = \"t.a\"() : () -> i1\n%0 = t.b\nt.c %1\n");
 }
 END_TEST
@@ -106,7 +107,7 @@ END_TEST
 START_TEST(blocks_get_labels_that_are_free)
 {
     weft_module *module = fixture_parse("\"t.a\"() ({\n  t.b\n^bb0:\n  t.c\n}) : () -> ()\n");
-    weft_region *region = fixture_op(module, "t.a", 0)->regions[0];
+    weft_region *region = wf_region(fixture_op(module, "t.a", 0), 0);
     wf_block_add_argument(region->first, fixture_term(module, "i1"));
     wf_region_append(region, wf_block_create(module));
     wf_op_parts parts = {.name = wf_op_name_get(module, WF_STR("t.d"))};
@@ -146,8 +147,8 @@ START_TEST(broken_ir_prints_in_the_generic_form)
     weft_module *module =
         fixture_parse("%a = t.a\n%b = arith.constant 1\n\"t.c\"(%b, %b) : (i64, i64) -> ()");
     weft_op *user = fixture_op(module, "t.c", 0);
-    wf_use_set(&user->operands[0], NULL);
-    wf_use_set(&user->operands[1], fixture_value(module, "a"));
+    wf_use_set(wf_use_at(user, 0), NULL);
+    wf_use_set(wf_use_at(user, 1), fixture_value(module, "a"));
     fixture_op(module, "arith.constant", 0)->properties = NULL;
     sink out = {.text.arena = fixture_arena()};
     wf_print(module->root, (wf_print_options){.generic = true}, receive, &out);

@@ -299,7 +299,7 @@ static bool forward_a_cast(weft_op *op)
     if (wf_code(op) != WF_OP_COPY || !first || wf_code(first) != WF_OP_COPY ||
         wf_operand(first, 1) != wf_operand(op, 0))
         return false;
-    wf_use_set(op->operands, wf_operand(first, 0));
+    wf_use_set(wf_use_at(op, 0), wf_operand(first, 0));
     return true;
 }
 
@@ -315,7 +315,7 @@ static bool reuse_an_address(weft_op *op)
 {
     if (wf_code(op) != WF_OP_ALLOC || wf_int_or(wf_attr(op, "weft.address"), 0) == 0)
         return false;
-    wf_set_attr(op, "weft.address", wf_int_attr(op->module, 0));
+    wf_set_attr(op, "weft.address", wf_int_attr(wf_module_of(op), 0));
     return true;
 }
 

@@ -39,7 +39,8 @@ static const wf_term *swap_floats(void *user, const wf_term *term, uint32_t offs
     (void)user, (void)offset;
     if (term->kind != WF_FLOAT_TYPE)
         return term;
-    return wf_scalar_type(term->module, wf_str_of(wf_str_is(term->text, "f32") ? "f16" : "f32"));
+    return wf_scalar_type(term->module,
+                          wf_str_of(wf_str_is(wf_text_of(term), "f32") ? "f16" : "f32"));
 }
 
 START_TEST(every_place_is_rewritten_once)

@@ -233,7 +233,7 @@ static bool drains_at_a_loop(const weft_op *wait)
 
 static void check_is_needed(weft_op *wait, uint64_t seed)
 {
-    weft_module *module = wait->module;
+    weft_module *module = wf_module_of(wait);
     const wf_term *pending = wf_attr(wait, "pending");
     wf_set_attr(wait, "pending", wf_int_attr(module, wf_int_or(pending, 0) + 1));
     ck_assert_msg(has_race(module), "seed %d: a wait could be weaker", (int)seed);

@@ -84,9 +84,9 @@ START_TEST(tiles_and_layouts_have_structure)
                                "memref<1x2x!tt.tile<32 x 16, bf16>, #l1>, <interleaved>>");
     ck_assert_int_eq(layout->kind, WF_LAYOUT);
     ck_assert_uint_eq(wf_affine_map_of(wf_child(layout, 0)).results, 2);
-    ck_assert(wf_ints_equal(wf_child(layout, 1)->ints, WF_INTS(8, 4)));
+    ck_assert(wf_ints_equal(wf_ints_of(wf_child(layout, 1)), WF_INTS(8, 4)));
     const wf_term *tile = wf_as(wf_element_type(wf_child(layout, 2)), WF_TILE_TYPE);
-    ck_assert(tile && wf_ints_equal(tile->ints, WF_INTS(32, 16)));
+    ck_assert(tile && wf_ints_equal(wf_ints_of(tile), WF_INTS(32, 16)));
 }
 END_TEST
 

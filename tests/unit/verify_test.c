@@ -17,7 +17,7 @@ static const char program[] = "func.func @f(%n: index) {\n"
 
 static wf_use *the_use(const weft_module *module)
 {
-    return fixture_op(module, "x.use", 0)->operands;
+    return wf_use_at(fixture_op(module, "x.use", 0), 0);
 }
 
 static void assert_refused(weft_module *module, const char *message)
@@ -76,7 +76,7 @@ END_TEST
 START_TEST(a_move_can_break_the_order)
 {
     weft_module *module = fixture_parse(program);
-    wf_op_move(fixture_op(module, "x.def", 0), wf_after(the_use(module)->op));
+    wf_op_move(fixture_op(module, "x.def", 0), wf_after(wf_user(the_use(module))));
     assert_refused(module,
                    "6:11: error: '%a' is used before it is defined\n2:3: note: defined here");
 }
@@ -133,7 +133,7 @@ START_TEST(built_ir_has_the_nesting_limit_of_text)
         weft_op *op =
             wf_op_create(wf_at_end(block), &(wf_op_parts){.code = WF_OP_MODULE, .region_count = 1});
         block = wf_block_create(module);
-        wf_region_append(op->regions[0], block);
+        wf_region_append(wf_region(op, 0), block);
     }
     assert_refused(module, "nesting is too deep");
 }
@@ -179,7 +179,7 @@ static void reach(const weft_block *block, const weft_block *avoided, bool *reac
     if (block == avoided || reached[block->id])
         return;
     reached[block->id] = true;
-    for (size_t i = 0; i < block->last->successor_count; i++)
+    for (size_t i = 0; i < wf_successor_count(block->last); i++)
         reach(wf_successors(block->last)[i], avoided, reached);
 }
 
@@ -188,7 +188,7 @@ START_TEST(a_dominator_is_on_every_path)
     for (int round = 0; round < 2000; round++, fixture_reset()) {
         const char *text = random_branches(2 + fixture_random(MOST_BLOCKS - 1));
         const weft_module *module = fixture_parse(text);
-        const weft_region *region = fixture_op(module, "func.func", 0)->regions[0];
+        const weft_region *region = wf_region(fixture_op(module, "func.func", 0), 0);
         wf_dominance *table = WF_NEW_ARRAY(fixture_arena(), wf_dominance, module->block_count);
         wf_find_dominance(fixture_arena(), region, table);
         WF_EACH_BLOCK (a, region) {

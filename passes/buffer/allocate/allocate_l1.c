@@ -98,7 +98,7 @@ static void write_arguments(const wf_addresses *addresses, weft_op *func, wf_are
 
 static void remark(const wf_claim *claim, bool was_given, wf_arena *arena)
 {
-    weft_module *module = claim->op->module;
+    weft_module *module = wf_module_of(claim->op);
     const char *reason = "";
     if (was_given)
         reason = wf_is_pinned(claim->root->value) ? ", where it is pinned"
@@ -119,7 +119,7 @@ static bool write_addresses(allocator *a, weft_op *func, const wf_allocation *so
         claim->address = a->addresses->of_root[claim->root->index] = solved->items[i].address;
         if (claim->root->kind == WF_ROOT_ALLOC)
             wf_set_alloc_range(claim->op, range_of(a->addresses, claim->root->value));
-        if (wf_wants_remarks(func->module))
+        if (wf_wants_remarks(wf_module_of(func)))
             remark(claim, solved->items[i].pinned, solved->arena);
     }
     write_arguments(a->addresses, func, solved->arena);

@@ -89,7 +89,7 @@ static void find_largest_hole(shortage *s)
 static void note_rivals(shortage *s)
 {
     wf_arena *arena = s->attempt->arena;
-    weft_module *module = s->attempt->claims.items[s->index].op->module;
+    weft_module *module = wf_module_of(s->attempt->claims.items[s->index].op);
     size_t shown = s->rivals.count < MOST_NOTES ? s->rivals.count : MOST_NOTES;
     wf_sort(s->rivals.items, s->rivals.count, sizeof(wf_claim), compare_sizes);
     for (size_t i = 0; i < shown; i++) {
@@ -135,7 +135,7 @@ bool wf_report_no_room(const wf_allocation *attempt, wf_pack_status status, size
     s.free_bytes = overloaded ? budget - held[overload] : free_throughout(attempt, held, stuck);
     find_rivals(&s, claim->start, overloaded ? claim->start + 1 : claim->end);
     find_largest_hole(&s);
-    wf_error_at(claim->op->module, wf_claim_offset(claim),
+    wf_error_at(wf_module_of(claim->op), wf_claim_offset(claim),
                 "%s: %s needs %s B; %s B of the budget of %s B %s, and the largest hole is %s B",
                 verdict(attempt, status), wf_spell_claim(attempt->arena, claim),
                 wf_grouped(claim->bytes).text, wf_grouped(s.free_bytes).text,

@@ -52,7 +52,7 @@ static void note_access(wf_elider *e, wf_timed_access *entry)
     const wf_root *root = entry->access.view.root;
     wf_root_facts *facts = &e->facts[root->index];
     if (entry->access.kind == WF_FREE && root->kind == WF_ROOT_ALLOC && !root->escapes &&
-        !facts->dealloc && entry->op->block == root->value->op->block) {
+        !facts->dealloc && entry->op->block == wf_value_op(root->value)->block) {
         facts->dealloc = entry->op;
         wf_remove_access(e->index, entry);
         return;

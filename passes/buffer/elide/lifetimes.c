@@ -52,7 +52,7 @@ static claim until_dealloc(const wf_elider *e, const wf_root *gone)
     int64_t bytes = dealloc ? wf_root_l1_bytes(e->usage, gone) : WF_UNKNOWN;
     if (bytes == WF_UNKNOWN)
         return (claim){0};
-    return (claim){gone->value->op->position, (size_t)dealloc->position + 1, -bytes};
+    return (claim){wf_value_op(gone->value)->position, (size_t)dealloc->position + 1, -bytes};
 }
 
 /* There must be room from the buffer's last use on, not only from its dealloc: --reorder-copies

@@ -71,7 +71,7 @@ void wf_tell_verdicts(wf_arena *arena, const weft_op *copy, const wf_verdict *ve
 {
     for (size_t i = 0; i < count; i++) {
         bool warns = wf_blames_strides(verdicts[i]);
-        if (!warns && !wf_wants_remarks(copy->module))
+        if (!warns && !wf_wants_remarks(wf_module_of(copy)))
             continue;
         wf_text text = {.arena = arena};
         if (wf_code(copy) == WF_OP_COPY_REGION)

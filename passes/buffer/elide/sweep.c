@@ -42,9 +42,9 @@ static void keep_regions(wf_elider *e, weft_op *copy, const wf_buffer_copy *move
         weft_value *target = wf_operand(copy, i + 1);
         bool stays = !wf_is_removal(*moves[i].verdict);
         if (!stays || next != i + 1)
-            wf_use_set(&copy->operands[i + 1], NULL);
+            wf_use_set(wf_use_at(copy, i + 1), NULL);
         if (stays && next++ != i + 1)
-            wf_use_set(&copy->operands[next - 1], target);
+            wf_use_set(wf_use_at(copy, next - 1), target);
     }
     copy->operand_count = (uint32_t)kept.counts.count + 1;
     wf_revise_estimate(e, copy, estimate);
@@ -73,8 +73,9 @@ static void sweep_copy(wf_elider *e, const wf_buffer_copy *moves, size_t count)
 
 static void erase_unused_views(weft_value *value)
 {
-    while (!value->uses && value->op && value->op->block && wf_is_view(value->op)) {
-        weft_op *view = value->op;
+    while (!value->uses && wf_value_op(value) && wf_value_op(value)->block &&
+           wf_is_view(wf_value_op(value))) {
+        weft_op *view = wf_value_op(value);
         value = wf_operand(view, 0);
         wf_op_erase(view);
     }
@@ -88,10 +89,10 @@ static void erase_unused_buffer(wf_elider *e, weft_op *alloc, wf_op_vec *family)
     for (size_t i = 0; i < family->count; i++) {
         if (!family->items[i]->result_count)
             continue;
-        WF_EACH_USE (use, &family->items[i]->results[0]) {
-            if (!wf_is_view(use->op) && wf_code(use->op) != WF_OP_DEALLOC)
+        WF_EACH_USE (use, wf_result(family->items[i], 0)) {
+            if (!wf_is_view(wf_user(use)) && wf_code(wf_user(use)) != WF_OP_DEALLOC)
                 return;
-            WF_PUSH(e->arena, *family, use->op);
+            WF_PUSH(e->arena, *family, wf_user(use));
         }
     }
     WF_EACH (weft_op *, op, *family)
@@ -111,7 +112,7 @@ void wf_sweep(wf_elider *e)
     WF_EACH (weft_value *, value, e->released) {
         const wf_root *root = wf_root_of(e->buffers, *value);
         if (root->kind == WF_ROOT_ALLOC && !seen[root->index])
-            erase_unused_buffer(e, root->value->op, &family);
+            erase_unused_buffer(e, wf_value_op(root->value), &family);
         seen[root->index] = true;
     }
 }

@@ -50,10 +50,10 @@ static bool differ_in_offset(const wf_term *old, const wf_term *new)
 
 static bool can_remake(const wf_buffer_copy *pair, const weft_value *value)
 {
-    if (!value->op || !wf_has_trait(value->op, WF_IS_VIEW) ||
+    if (!wf_value_op(value) || !wf_has_trait(wf_value_op(value), WF_IS_VIEW) ||
         !read_layout(value->type, &(layout){0}))
         return false;
-    wf_opcode code = wf_code(value->op);
+    wf_opcode code = wf_code(wf_value_op(value));
     /* In tiles, a reshape is not always a view. */
     return code == WF_OP_SUBVIEW || code == WF_OP_CAST ||
            (code != WF_OP_REINTERPRET_CAST && !wf_is_tiled(pair->sides.source.root));
@@ -87,7 +87,7 @@ static const wf_term *in_space_of(const wf_buffer_copy *pair, const wf_term *mod
                                   const wf_term *strided)
 {
     const wf_term *space = wf_memref_space(pair->sides.source.value->type);
-    return wf_shaped_type(pair->copy->module, WF_MEMREF_TYPE, shape,
+    return wf_shaped_type(wf_module_of(pair->copy), WF_MEMREF_TYPE, shape,
                           WF_TERMS(wf_element_type(model), strided, space));
 }
 
@@ -111,7 +111,7 @@ static bool find_base(wf_elider *e, const wf_buffer_copy *pair, const wf_timed_a
     c->values[0] = reader->access.view.value;
     for (c->length = 1; c->length < LONGEST_CHAIN && can_remake(pair, c->values[c->length - 1]);
          c->length++)
-        c->values[c->length] = wf_operand(c->values[c->length - 1]->op, 0);
+        c->values[c->length] = wf_operand(wf_value_op(c->values[c->length - 1]), 0);
     for (int may_make = 0; may_make <= 1; may_make++)
         for (c->base = 0; c->base < c->length; c->base++)
             if ((may_make ? plan_new(e, pair, c) : find_existing(e, pair, c)) &&
@@ -140,9 +140,9 @@ bool wf_can_redirect(wf_elider *e, const wf_buffer_copy *pair, const wf_timed_ac
 static weft_value *adopt(wf_elider *e, weft_op *view, const weft_value *model)
 {
     view->position = view->next->position;
-    wf_name_after(&view->results[0], model, "");
-    wf_add_view(e->buffers, &view->results[0]);
-    return &view->results[0];
+    wf_name_after(wf_result(view, 0), model, "");
+    wf_add_view(e->buffers, wf_result(view, 0));
+    return wf_result(view, 0);
 }
 
 static weft_value *make_counterpart(wf_elider *e, const wf_buffer_copy *pair, const chain *c)
@@ -169,17 +169,18 @@ static const wf_term *shifted_type(const wf_buffer_copy *pair, const weft_value 
     layout l = {0};
     read_layout(old->type, &l);
     wf_ints shape = wf_shape(old->type);
-    bool reshapes = wf_code(old->op) != WF_OP_SUBVIEW && wf_code(old->op) != WF_OP_CAST;
+    bool reshapes =
+        wf_code(wf_value_op(old)) != WF_OP_SUBVIEW && wf_code(wf_value_op(old)) != WF_OP_CAST;
     bool is_plain = reshapes ? has_identity_layout(source->type) : l.is_plain && shift == 0;
-    const wf_term *strided = wf_strided_attr(pair->copy->module, (wf_ints){l.strides, shape.count},
-                                             wf_add(l.offset, shift));
+    const wf_term *strided = wf_strided_attr(
+        wf_module_of(pair->copy), (wf_ints){l.strides, shape.count}, wf_add(l.offset, shift));
     return in_space_of(pair, old->type, shape, is_plain ? NULL : strided);
 }
 
 static weft_value *remake(wf_elider *e, const wf_buffer_copy *pair, const weft_value *old,
                           weft_value *source, int64_t shift)
 {
-    weft_op *model = old->op;
+    weft_op *model = wf_value_op(old);
     weft_value **operands = WF_NEW_ARRAY(e->arena, weft_value *, model->operand_count);
     for (size_t i = 0; i < model->operand_count; i++)
         operands[i] = i ? wf_operand(model, i) : source;
@@ -232,7 +233,7 @@ void wf_redirect(wf_elider *e, const wf_buffer_copy *pair, const wf_timed_access
     weft_value *new = stand_in(e, pair, &c);
     bool is_copy = wf_is_copy(op);
     int64_t estimate = is_copy ? wf_estimate_of(e, op) : WF_UNKNOWN;
-    wf_use_set(&op->operands[reader->access.operand], new);
+    wf_use_set(wf_use_at(op, reader->access.operand), new);
     WF_PUSH(e->arena, e->released, old);
     if (wf_code(op) == WF_OP_DMA) {
         int64_t shift =

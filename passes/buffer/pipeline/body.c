@@ -33,7 +33,7 @@ static void note_inputs(wf_loop_body *body, const weft_op *op)
     if (op->operand_count && (inputs & WF_FROM_ALLOC) && !wf_is_view(op))
         inputs |= WF_FROM_STATE;
     for (size_t i = 0; i < op->result_count; i++)
-        set_inputs(body, &op->results[i], inputs);
+        set_inputs(body, wf_result(op, i), inputs);
     if (wf_code(op) == WF_OP_FOR)
         WF_EACH (weft_value *, argument, wf_body(op)->arguments)
             set_inputs(body, *argument, (*argument)->index ? WF_FROM_STATE : WF_FROM_INDEX);
@@ -51,14 +51,15 @@ static wf_loop_buffer describe_buffer(const wf_loop_body *body, const wf_root *r
 {
     wf_loop_buffer buffer = {root, .bytes = wf_root_l1_bytes(body->usage, root)};
     if (root->kind != WF_ROOT_ALLOC || root->space != WF_SPACE_L1 || root->escapes ||
-        wf_is_pinned(root->value) || root->value->op->operand_count)
+        wf_is_pinned(root->value) || wf_value_op(root->value)->operand_count)
         return buffer;
-    weft_op *alloc = root->value->op;
+    weft_op *alloc = wf_value_op(root->value);
     buffer.bytes = wf_round_up(buffer.bytes, wf_root_alignment(root));
     bool is_inside = wf_ancestor_in(alloc, wf_body(body->loop));
     WF_EACH_USE (use, root->value)
-        if (is_inside && wf_code(use->op) == WF_OP_DEALLOC && use->op->block == alloc->block)
-            buffer.dealloc = use->op;
+        if (is_inside && wf_code(wf_user(use)) == WF_OP_DEALLOC &&
+            wf_user(use)->block == alloc->block)
+            buffer.dealloc = wf_user(use);
     buffer.alloc = !is_inside || buffer.dealloc ? alloc : NULL;
     return buffer;
 }
@@ -92,7 +93,7 @@ bool wf_holds_copy(const weft_op *op)
 static bool carries_buffers(const wf_loop_body *body, const weft_op *op)
 {
     for (size_t i = 0; i < op->result_count && wf_lets_copies_pass(op); i++)
-        if (wf_view_of(body->buffers, &op->results[i]))
+        if (wf_view_of(body->buffers, wf_result(op, i)))
             return true;
     return false;
 }

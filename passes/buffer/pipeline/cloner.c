@@ -23,14 +23,15 @@ static weft_value *substitute_for(const wf_cloner *cloner, const weft_value *ori
 weft_value *wf_clone_value(wf_cloner *cloner, weft_value *original)
 {
     weft_value *known = substitute_for(cloner, original);
-    if (known || !original->op || wf_effect_of(original->op) != WF_EFFECT_PURE)
+    if (known || !wf_value_op(original) || wf_effect_of(wf_value_op(original)) != WF_EFFECT_PURE)
         return known ? known : original;
     /* A view from before the loop has to follow its buffer too. */
     const wf_root *root = wf_root_of(cloner->body->buffers, original);
-    bool is_stale = wf_is_view(original->op) && root && substitute_for(cloner, root->value);
-    if (!is_stale && !wf_ancestor_in(original->op, wf_body(cloner->body->loop)))
+    bool is_stale =
+        wf_is_view(wf_value_op(original)) && root && substitute_for(cloner, root->value);
+    if (!is_stale && !wf_ancestor_in(wf_value_op(original), wf_body(cloner->body->loop)))
         return original;
-    return &wf_clone_with_inputs(cloner, original->op)->results[original->index];
+    return wf_result(wf_clone_with_inputs(cloner, wf_value_op(original)), original->index);
 }
 
 static bool is_defined_within(const weft_value *value, const weft_op *op)
@@ -50,6 +51,6 @@ weft_op *wf_clone_with_inputs(wf_cloner *cloner, weft_op *original)
                 wf_map_value(&map, wf_operand(op, i), wf_clone_value(cloner, wf_operand(op, i)));
     weft_op *clone = wf_clone_at(cloner->where, original, &map);
     for (size_t i = 0; i < original->result_count; i++)
-        wf_substitute(cloner, &original->results[i], &clone->results[i]);
+        wf_substitute(cloner, wf_result(original, i), wf_result(clone, i));
     return clone;
 }

@@ -227,7 +227,7 @@ static wf_value_vec take_buffers(emitter *e, int level, const weft_op *loop, boo
     wf_value_vec values = {0};
     for (size_t i = 0; i < loop->result_count; i++)
         WF_PUSH(e->body->arena, values,
-                from_results ? &loop->results[i] : wf_body(loop)->arguments.items[i + 1]);
+                from_results ? wf_result(loop, i) : wf_body(loop)->arguments.items[i + 1]);
     size_t next = values.count = e->nest->levels[level].loop->result_count;
     for (size_t i = 0; i < e->body->roots.count; i++)
         for (int64_t slot = 0; slot < rotating_copies(e, i, level); slot++) {
@@ -280,7 +280,7 @@ static void emit_level(emitter *e, wf_cloner *cloner, int level, indices now,
                             next_run ? &ahead : NULL, carried);
     }
     for (size_t i = 0; i < carried.count; i++)
-        wf_substitute(cloner, &original->results[i], carried.items[i]);
+        wf_substitute(cloner, wf_result(original, i), carried.items[i]);
 }
 
 /* Returns the new allocs. */
@@ -292,7 +292,7 @@ static wf_value_vec allocate_copies(emitter *e, wf_cursor where)
         e->names[i][0] = buffer->root->value;
         for (int64_t slot = !buffer->dealloc; slot < e->pipeline->copies[i]; slot++) {
             wf_cloner cloner = wf_cloner_at(e->body, where, NULL);
-            e->names[i][slot] = wf_clone_with_inputs(&cloner, buffer->alloc)->results;
+            e->names[i][slot] = wf_result(wf_clone_with_inputs(&cloner, buffer->alloc), 0);
             if (slot)
                 wf_name_after(e->names[i][slot], buffer->root->value,
                               wf_format(e->body->arena, "_%d", (int)slot + 1));
@@ -318,9 +318,9 @@ static wf_value_vec emit_nest(emitter *e, wf_cursor where)
     wf_cloner cloner = wf_cloner_at(e->body, where, NULL);
     emit_level(e, &cloner, 0, first, NULL);
     WF_EACH (weft_value *, buffer, allocs)
-        wf_build_dealloc(where, *buffer, (*buffer)->op);
+        wf_build_dealloc(where, *buffer, wf_value_op(*buffer));
     for (size_t i = 0; i < loop->result_count; i++)
-        WF_PUSH(e->body->arena, results, wf_clone_value(&cloner, &loop->results[i]));
+        WF_PUSH(e->body->arena, results, wf_clone_value(&cloner, wf_result(loop, i)));
     return results;
 }
 
@@ -329,7 +329,7 @@ static void emit_guarded(emitter *e, weft_value *guard)
     weft_op *loop = e->body->loop;
     wf_term_vec types = {0};
     for (size_t i = 0; i < loop->result_count; i++)
-        WF_PUSH(e->body->arena, types, loop->results[i].type);
+        WF_PUSH(e->body->arena, types, wf_result(loop, i)->type);
     bool keeps_loop = wf_needs_fallback(e->nest, e->pipeline);
     weft_op *choice =
         wf_build_if(wf_before(loop), guard, WF_TERMS_OF(types), keeps_loop || types.count, loop);
@@ -337,11 +337,11 @@ static void emit_guarded(emitter *e, weft_value *guard)
     wf_value_vec results = emit_nest(e, wf_at_end(wf_body(choice)));
     wf_build_yield(wf_body(choice), WF_VALUES_OF(results), loop);
     for (size_t i = 0; i < loop->result_count; i++) {
-        wf_replace_uses(&loop->results[i], &choice->results[i]);
+        wf_replace_uses(wf_result(loop, i), wf_result(choice, i));
         results.items[i] =
-            keeps_loop ? &loop->results[i] : wf_operand(loop, WF_FOR_CONTROL_OPERANDS + i);
+            keeps_loop ? wf_result(loop, i) : wf_operand(loop, WF_FOR_CONTROL_OPERANDS + i);
     }
-    weft_block *otherwise = choice->regions[1]->first;
+    weft_block *otherwise = wf_region(choice, 1)->first;
     if (keeps_loop)
         wf_op_move(loop, wf_at_end(otherwise));
     else
@@ -370,6 +370,6 @@ void wf_emit_pipeline(const wf_nest *nest, const wf_loop_pipeline *pipeline)
     }
     wf_value_vec results = emit_nest(e, wf_before(loop));
     for (size_t i = 0; i < results.count; i++)
-        wf_replace_uses(&loop->results[i], results.items[i]);
+        wf_replace_uses(wf_result(loop, i), results.items[i]);
     wf_op_erase(loop);
 }

@@ -63,7 +63,7 @@ static bool is_disturbed(const wf_loop_body *body, const wf_access *access, cons
 
 static bool is_same_value(const weft_value *a, const weft_value *b, int depth)
 {
-    const weft_op *x = a->op, *y = b->op;
+    const weft_op *x = wf_value_op(a), *y = wf_value_op(b);
     if (a == b || !x || !y || !depth || wf_effect_of(x) != WF_EFFECT_PURE)
         return a == b;
     bool same = x->name == y->name && x->form != WF_FORM_OPAQUE && a->index == b->index &&
@@ -178,7 +178,7 @@ static void erase_unused_values(const weft_block *block)
 {
     for (weft_op *op = block->last, *previous; op; op = previous) {
         previous = op->previous;
-        if (wf_effect_of(op) == WF_EFFECT_PURE && op->result_count == 1 && !op->results->uses)
+        if (wf_effect_of(op) == WF_EFFECT_PURE && op->result_count == 1 && !wf_result(op, 0)->uses)
             wf_op_erase(op);
     }
 }

@@ -23,11 +23,11 @@ static bool is_within(const weft_op *op, const wf_nest_level *level)
 static bool is_unused_outside(const wf_nest *nest, const weft_value *value, int *views)
 {
     WF_EACH_USE (use, value) {
-        const weft_op *op = use->op;
+        const weft_op *op = wf_user(use);
         if (wf_code(op) == WF_OP_DEALLOC || is_within(op, &nest->levels[0]))
             continue;
         if (!wf_is_view(op) || ++*views > MOST_VIEWS ||
-            !is_unused_outside(nest, op->results, views))
+            !is_unused_outside(nest, wf_result(op, 0), views))
             return false;
     }
     return true;
@@ -35,9 +35,10 @@ static bool is_unused_outside(const wf_nest *nest, const weft_value *value, int 
 
 static bool is_view_of(const weft_value *value, const weft_value *whole)
 {
-    while (value != whole && value->op && wf_is_view(value->op) && !wf_is_memref_view(value->op) &&
-           wf_code(value->op) != WF_OP_REINTERPRET_CAST)
-        value = wf_operand(value->op, 0);
+    while (value != whole && wf_value_op(value) && wf_is_view(wf_value_op(value)) &&
+           !wf_is_memref_view(wf_value_op(value)) &&
+           wf_code(wf_value_op(value)) != WF_OP_REINTERPRET_CAST)
+        value = wf_operand(wf_value_op(value), 0);
     return value == whole;
 }
 

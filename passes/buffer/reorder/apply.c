@@ -37,7 +37,7 @@ static void add_what_it_needs(placer *p, const weft_op *op)
     const weft_op *user = op;
     do
         for (size_t i = 0; i < user->operand_count; i++)
-            add_to_batch(p, wf_operand(user, i)->op);
+            add_to_batch(p, wf_value_op(wf_operand(user, i)));
     while ((user = wf_walk_next(user, op)));
     const wf_stretch_buffer *freed =
         wf_code(op) == WF_OP_DEALLOC ? wf_stretch_buffer_of(p->stretch, wf_operand(op, 0)) : NULL;
@@ -53,10 +53,10 @@ static bool can_stay(const placer *p, size_t slot)
     const weft_op *op = p->stretch->ops.items[slot];
     if (p->is_task[slot] || wf_code(op) == WF_OP_DEALLOC ||
         (wf_code(op) == WF_OP_ALLOC &&
-         wf_root_l1_bytes(reorder->usage, wf_root_of(reorder->buffers, op->results))))
+         wf_root_l1_bytes(reorder->usage, wf_root_of(reorder->buffers, wf_result(op, 0)))))
         return false;
     for (size_t i = 0; i < op->operand_count; i++)
-        if (is_missing(p, wf_operand(op, i)->op))
+        if (is_missing(p, wf_value_op(wf_operand(op, i))))
             return false;
     return true;
 }

@@ -72,9 +72,10 @@ static void check_definitions_come_first(const wf_reorder *reorder, const weft_o
 {
     for (size_t i = 0; i < op->operand_count; i++) {
         const weft_value *value = wf_operand(op, i);
-        const weft_op *user =
-            value->op && !value->bound ? wf_ancestor_in(op, value->op->block) : NULL;
-        if (user && user->position <= value->op->position)
+        const weft_op *user = wf_value_op(value) && !value->bound
+                                  ? wf_ancestor_in(op, wf_value_op(value)->block)
+                                  : NULL;
+        if (user && user->position <= wf_value_op(value)->position)
             reorder->left_alone[user->block->id] = true;
     }
 }
@@ -124,7 +125,7 @@ void wf_find_what_stays(const wf_reorder *reorder, weft_op *func)
     WF_WALK (op, func) {
         check_definitions_come_first(reorder, op);
         if (wf_code(op) == WF_OP_ALLOC)
-            study_value(reorder, op->results, &pins);
+            study_value(reorder, wf_result(op, 0), &pins);
         else if (wf_code(op) == WF_OP_CALL)
             study_call(reorder, op, &pins);
         else if (wf_code(op) == WF_OP_COMPUTE)
@@ -154,7 +155,7 @@ static uses *uses_of(const tightener *t, const weft_value *value)
     const wf_root *root = wf_root_of(t->reorder->buffers, value);
     bool moves = root && root->kind == WF_ROOT_ALLOC && root->space == WF_SPACE_L1 &&
                  !t->reorder->anchored[root->index] &&
-                 !t->reorder->left_alone[root->value->op->block->id];
+                 !t->reorder->left_alone[wf_value_op(root->value)->block->id];
     return moves ? &t->by_root[root->index] : NULL;
 }
 
@@ -164,7 +165,7 @@ static void note_use(tightener *t, weft_op *op, const weft_value *value)
     if (!u)
         return;
     const wf_root *root = wf_root_of(t->reorder->buffers, value);
-    weft_op *user = wf_ancestor_in(op, root->value->op->block);
+    weft_op *user = wf_ancestor_in(op, wf_value_op(root->value)->block);
     bool frees = wf_code(op) == WF_OP_DEALLOC;
     u->open_ended |= !user || root->escapes || (frees && (user != op || u->dealloc));
     if (user == op && (frees || wf_is_view(op)))
@@ -182,7 +183,7 @@ static void find_uses(tightener *t, weft_op *func)
     WF_WALK (op, func) {
         for (size_t i = 0; i < op->operand_count; i++)
             note_use(t, op, wf_operand(op, i));
-        uses *u = wf_code(op) == WF_OP_ALLOC ? uses_of(t, op->results) : NULL;
+        uses *u = wf_code(op) == WF_OP_ALLOC ? uses_of(t, wf_result(op, 0)) : NULL;
         if (u) {
             u->last = op;
             WF_PUSH(t->reorder->arena, t->movers, op);
@@ -192,7 +193,7 @@ static void find_uses(tightener *t, weft_op *func)
 
 static void sink_to_first_use(const tightener *t, weft_op *op)
 {
-    const uses *u = op->result_count ? uses_of(t, op->results) : NULL;
+    const uses *u = op->result_count ? uses_of(t, wf_result(op, 0)) : NULL;
     if (u && u->first && op->position < u->first->position)
         wf_op_move(op, wf_before(u->first));
 }
@@ -200,7 +201,7 @@ static void sink_to_first_use(const tightener *t, weft_op *op)
 static void free_after_last_use(const tightener *t, weft_op *op)
 {
     bool frees = wf_code(op) == WF_OP_DEALLOC;
-    const uses *u = uses_of(t, frees ? wf_operand(op, 0) : op->results);
+    const uses *u = uses_of(t, frees ? wf_operand(op, 0) : wf_result(op, 0));
     if (u->open_ended)
         return;
     /* An unknown op at a block's end may be its terminator. */
@@ -208,7 +209,7 @@ static void free_after_last_use(const tightener *t, weft_op *op)
     if (frees)
         wf_op_move(op, wf_after(u->last));
     else if (wf_code(op) == WF_OP_ALLOC && !u->dealloc && has_place)
-        wf_build_dealloc(wf_after(u->last), op->results, op);
+        wf_build_dealloc(wf_after(u->last), wf_result(op, 0), op);
 }
 
 void wf_tighten_lifetimes(const wf_reorder *reorder, const wf_op_vec *functions)

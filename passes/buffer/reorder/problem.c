@@ -42,7 +42,7 @@ static void find_buffers(poser *p)
 {
     WF_EACH (weft_op *, op, p->stretch->ops) {
         if (wf_code(*op) == WF_OP_ALLOC) {
-            const wf_root *root = wf_root_of(p->reorder->buffers, (*op)->results);
+            const wf_root *root = wf_root_of(p->reorder->buffers, wf_result(*op, 0));
             if (!p->reorder->anchored[root->index])
                 add_buffer(p, root, false);
         } else if (wf_code(*op) == WF_OP_DEALLOC) {
@@ -83,7 +83,7 @@ static void find_accesses(poser *p, weft_op *op)
     p->accesses.count = 0;
     wf_append_accesses(buffers, op, p->stretch->arena, &p->accesses);
     if (wf_code(op) == WF_OP_ALLOC) {
-        wf_view all = wf_any_part_of(wf_root_of(buffers, op->results), op->results);
+        wf_view all = wf_any_part_of(wf_root_of(buffers, wf_result(op, 0)), wf_result(op, 0));
         WF_PUSH(p->stretch->arena, p->accesses, (wf_access){.view = all, .kind = WF_WRITE});
     }
     /* Even an empty view has to stay between an alloc and a dealloc that do not move. */
@@ -132,7 +132,7 @@ static void add_op(poser *p, weft_op *op)
     wf_stretch *s = p->stretch;
     switch (wf_effect_of(op)) {
     case WF_EFFECT_ALLOC:
-        if (p->reorder->anchored[wf_root_of(p->reorder->buffers, op->results)->index])
+        if (p->reorder->anchored[wf_root_of(p->reorder->buffers, wf_result(op, 0))->index])
             add_task(p, op);
         break;
     case WF_EFFECT_DEALLOC:
