@@ -1,5 +1,8 @@
-/* The scanner. It works in place on the whole source, and tokens are spans of it. Where a token is
- * not regular (a shape, a dialect's body), a rule matches its start and scan.c or body.c reads on. */
+/* The scanner. Tokens are spans of the source. Where one is not regular (a shape, a dialect's body),
+ * a rule matches its start and scan.c or body.c reads on.
+ *
+ * Flex writes in its buffer, and writing in a mapped file would copy each page. So it gets a small
+ * window of the source, which moves to wherever the next token is. */
 
 %top{
 #include "grammar/reader.h"
@@ -8,6 +11,8 @@
 #define YYSTYPE WF_YYSTYPE
 #define YYLTYPE WF_YYLTYPE
 #define YY_DECL int wf_next_token(YYSTYPE *yylval_param, YYLTYPE *yylloc_param, void *yyscanner)
+#define YY_BUF_SIZE 1024
+#define YY_READ_BUF_SIZE INT32_MAX
 #define YY_FATAL_ERROR(message) wf_fail(wf_yyget_extra(yyscanner), 0, "%s", message)
 }
 
@@ -19,11 +24,24 @@
 %{
 #include "ir/type.h"
 
-/* Flex ends each match with a NUL. Undoing that at once lets all other code read the source. */
-#define YY_USER_ACTION                          \
-    *yy_cp = yyg->yy_hold_char;                 \
-    span->begin = (uint32_t)(yytext - p->text); \
-    p->at = span->end = span->begin + (uint32_t)yyleng;
+enum {
+    LEAST_READ = 256
+};
+
+#define YY_INPUT(buffer, count, room) (count) = read_on(yyextra, buffer, room)
+#define YY_USER_ACTION p->at = span->end = span->begin + (uint32_t)yyleng;
+
+/* Flex scans a token again after each read, so reads grow with it. */
+static int read_on(wf_parser *p, char *buffer, int room)
+{
+    int64_t wanted = wf_max(LEAST_READ, (int64_t)p->window_end - p->at);
+    uint32_t count = (uint32_t)wf_min(wf_min(wanted, room), p->length - p->window_end);
+    memcpy(buffer, p->text + p->window_end, count);
+    p->window_end += count;
+    return (int)count;
+}
+
+static void move_window(yyscan_t scanner, uint32_t offset);
 
 /* Ends a token that a function has extended. */
 #define RETURN_EXTENDED(token)         \
@@ -53,10 +71,8 @@ TT      "tt"("core")?"."
     wf_source_span *span = yylloc_param;
     wf_parser *p = yyextra;
     /* Matching blanks by a rule would take as long as matching the tokens between them. */
-    span->begin = wf_skip_blanks(p, p->at);
-    /* What yyless does, but in either direction. */
-    yyg->yy_c_buf_p = (char *)p->text + span->begin;
-    yyg->yy_hold_char = p->text[span->begin];
+    span->begin = p->at = wf_skip_blanks(p, p->at);
+    move_window(yyscanner, span->begin);
 
 [()\[\]}<>,:=*+?-]  return yytext[0];
 "->"                return TOK_ARROW;
@@ -146,17 +162,34 @@ dialect_term:
 
 %%
 
-void *wf_yyalloc(yy_size_t size, yyscan_t scanner)
+/* What yyless does, but in either direction and by any distance. */
+static void move_window(yyscan_t scanner, uint32_t offset)
 {
-    return wf_alloc(wf_yyget_extra(scanner)->scratch, size);
+    struct yyguts_t *yyg = scanner;
+    YY_BUFFER_STATE window = YY_CURRENT_BUFFER_LVALUE;
+    uint32_t end = yyextra->window_end;
+    *yyg->yy_c_buf_p = yyg->yy_hold_char;
+    if (offset < end && end - offset <= (uint32_t)yyg->yy_n_chars) {
+        yyg->yy_c_buf_p = window->yy_ch_buf + yyg->yy_n_chars - (end - offset);
+        yyg->yy_hold_char = *yyg->yy_c_buf_p;
+    } else {
+        yy_flush_buffer(window, scanner);
+        yyextra->window_end = offset;
+    }
 }
 
-/* Flex grows only buffers that it fills itself and its stack of them, and there is just ours. */
+/* Each block starts with its size, which wf_yyrealloc needs. */
+void *wf_yyalloc(yy_size_t size, yyscan_t scanner)
+{
+    size_t *block = wf_alloc(wf_yyget_extra(scanner)->scratch, sizeof *block + size);
+    *block = size;
+    return block + 1;
+}
+
+/* Flex only ever grows a block. */
 void *wf_yyrealloc(void *memory, yy_size_t size, yyscan_t scanner)
 {
-    (void)memory;
-    (void)size;
-    wf_fail(wf_yyget_extra(scanner), 0, "the scanner's buffer cannot grow");
+    return memcpy(wf_yyalloc(size, scanner), memory, ((size_t *)memory)[-1]);
 }
 
 void wf_yyfree(void *memory, yyscan_t scanner)
@@ -168,5 +201,4 @@ void wf_yyfree(void *memory, yyscan_t scanner)
 void wf_lexer_open(wf_parser *p)
 {
     wf_yylex_init_extra(p, &p->scanner);
-    wf_yy_scan_buffer((char *)p->text, (yy_size_t)p->length + 2, p->scanner);
 }

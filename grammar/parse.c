@@ -36,7 +36,6 @@ static bool parse(weft_module *module, wf_source *source, int start, const wf_te
     p->sees_module_aliases = start == TOK_START_TERM;
     p->literal_slots = (size_t)wf_min(p->length / BYTES_PER_LITERAL_SLOT + 1, MOST_LITERAL_SLOTS);
     p->recent_literals = WF_NEW_ARRAY(scratch, wf_recent_literal, p->literal_slots);
-    wf_source_restart(source);
     wf_lexer_open(p);
     p->run_grammar = wf_yyparse;
     bool ok = wf_try(p, parse_whole, &start);

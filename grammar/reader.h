@@ -76,6 +76,7 @@ typedef struct wf_parser {
     uint32_t length;
     void *scanner;
     uint32_t at;                             /* where the scanner reads on */
+    uint32_t window_end;                     /* of the text that flex has a copy of */
     int (*run_grammar)(struct wf_parser *p); /* a piece runs it within itself */
     int forced_token;                        /* given before the scanner reads on, unless 0 */
     const wf_term *parsed;

@@ -194,10 +194,11 @@ void *wf_alloc(wf_arena *arena, size_t size)
         memory = add_chunk(arena, taken); /* a large block leaves the current chunk in use */
     } else {
         if (taken >= arena->room) {
-            arena->next = add_chunk(arena, arena->chunk_size);
-            arena->room = arena->chunk_size;
+            size_t room = arena->chunk_size - sizeof(chunk); /* so that it fills whole pages */
+            arena->next = add_chunk(arena, room);
+            arena->room = room;
             if (arena->chunk_size < LARGEST_CHUNK)
-                arena->chunk_size *= 2;
+                arena->chunk_size *= 4;
         }
         memory = arena->next;
         arena->next += taken;
@@ -245,10 +246,10 @@ char *wf_map_file(wf_arena *arena, int file, size_t size)
     return text == MAP_FAILED ? NULL : text;
 }
 
-void wf_drop_pages(char *mapped, size_t size)
+void wf_drop_pages(const char *mapped, size_t size)
 {
     size_t page = (size_t)sysconf(_SC_PAGESIZE), before = (uintptr_t)mapped % page;
-    (void)madvise(mapped - before, (before + size) / page * page, MADV_DONTNEED);
+    (void)madvise((char *)mapped - before, (before + size) / page * page, MADV_DONTNEED);
 }
 
 void *wf_grow(wf_arena *arena, const void *items, size_t *capacity, size_t item_size)

@@ -59,7 +59,7 @@ void wf_release(wf_arena *arena, void *memory, size_t size);
 char *wf_map_file(wf_arena *arena, int file, size_t size);
 /* Gives back the memory behind a part of such a view, which is read from the file again if it is
  * needed. What was written there is lost. */
-void wf_drop_pages(char *mapped, size_t size);
+void wf_drop_pages(const char *mapped, size_t size);
 
 #define WF_NEW(arena, type) ((type *)wf_alloc_zeroed(arena, 1, sizeof(type)))
 #define WF_NEW_ARRAY(arena, type, count) ((type *)wf_alloc_zeroed(arena, count, sizeof(type)))

@@ -5,10 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* `first` is the first CR. Returns the new length. */
-static size_t unify_line_ends(char *text, size_t length, const char *first)
+/* The first `kept` bytes have no CR. Returns the new length. */
+static size_t unify_line_ends(char *text, size_t length, size_t kept)
 {
-    size_t kept = (size_t)(first - text);
     for (size_t i = kept; i < length; i++) {
         if (text[i] != '\r')
             text[kept++] = text[i];
@@ -24,16 +23,17 @@ wf_source *wf_source_adopt(wf_arena *arena, const char *name, char *text, size_t
         text += 3;
         length -= 3;
     }
-    const char *first_return = memchr(text, '\r', length);
-    if (first_return)
-        length = unify_line_ends(text, length, first_return);
+    text[length] = '\0';
+    size_t plain = strcspn(text, "\r");
+    bool is_plain = plain == length;
+    length = unify_line_ends(text, length, plain);
     text[length] = text[length + 1] = '\0';
     wf_source *source = WF_NEW(arena, wf_source);
     *source = (wf_source){.name = wf_str_c(arena, wf_str_of(name)),
                           .text = text,
                           .length = length,
                           .first_line = 1,
-                          .had_returns = first_return != NULL,
+                          .is_plain = is_plain,
                           .arena = arena};
     return source;
 }
@@ -121,21 +121,14 @@ wf_source *wf_source_map(wf_arena *arena, const char *path)
     if (!text)
         return NULL;
     wf_source *source = wf_source_adopt(arena, path, text, size);
-    source->mirrors_file = !source->had_returns;
+    source->mirrors_file = source->is_plain;
     return source;
-}
-
-void wf_source_restart(wf_source *source)
-{
-    if (source->mirrors_file)
-        wf_drop_pages(source->text, source->length);
-    source->released = 0;
 }
 
 const char *wf_source_fault(const wf_source *source, uint32_t *offset)
 {
     wf_str text = {source->text, source->length};
-    const char *nul = memchr(text.data, '\0', text.length);
+    const char *nul = source->is_plain ? NULL : memchr(text.data, '\0', text.length);
     *offset = 0;
     if (wf_str_starts(text, "ML\xefR"))
         return "this is MLIR bytecode, and weft reads text; convert it with "

@@ -4,19 +4,19 @@
 
 #include "support/text.h"
 
-/* Flex counts in int, and wants two NULs after the text. */
+/* Flex counts in int, and the reader wants two NULs after the text. */
 #define WF_MAX_SOURCE_BYTES ((size_t)INT32_MAX - 2)
 /* The offset of something that was not read from text. */
 #define WF_NOWHERE UINT32_MAX
 
 typedef struct wf_source {
     const char *name;
-    char *text; /* followed by two NULs */
+    const char *text; /* followed by two NULs */
     size_t length;
     uint32_t first_line; /* above 1 for a later chunk of a split file */
     wf_arena *arena;
     WF_VEC(uint32_t) line_starts; /* filled when first needed */
-    bool had_returns;             /* so the text has been rewritten */
+    bool is_plain;                /* it was found to have no CR, and no NUL */
     bool mirrors_file; /* the text is a view of a file, so its memory can be given back */
     size_t released;   /* how much of it has been */
 } wf_source;
@@ -37,9 +37,8 @@ wf_source *wf_source_read(wf_arena *arena, const char *path);
  * file must not be changed in place while the arena is open, so this is not for the library. */
 wf_source *wf_source_map(wf_arena *arena, const char *path);
 
-/* These two say how far a reader has come, so that a view's memory can be given back. All the text
- * stays readable. */
-void wf_source_restart(wf_source *source);
+/* Says how far a reader has come, so that a view's memory can be given back. All the text stays
+ * readable. */
 static inline void wf_source_release(wf_source *source, size_t offset)
 {
     if (source->mirrors_file && offset > source->released + (1 << 20)) {
