@@ -7,19 +7,19 @@ static bool is_named(const void *alias, const void *name)
 }
 
 /* Also gives an alias that has been used but not yet defined. */
-static wf_term *find_any(wf_parser *p, wf_str name)
+static wf_term *find_any(wf_parser *p, wf_str name, uint32_t hash)
 {
-    wf_term *alias = wf_table_find(&p->aliases, wf_hash(name), is_named, &name);
+    wf_term *alias = wf_table_find(&p->aliases, hash, is_named, &name);
     if (alias || !p->sees_module_aliases)
         return alias;
     const wf_alias_definition *definition = wf_alias_definition_of(p->module, name);
     return definition && !definition->trailing ? (wf_term *)definition->alias : NULL;
 }
 
-static wf_term *add_alias(wf_parser *p, wf_str name, const wf_term *value)
+static wf_term *add_alias(wf_parser *p, wf_str name, uint32_t hash, const wf_term *value)
 {
     wf_term *alias = wf_alias_create(p->module, name, value);
-    wf_table_add(p->scratch, &p->aliases, wf_hash(name), alias);
+    wf_table_add(p->scratch, &p->aliases, hash, alias);
     return alias;
 }
 
@@ -49,20 +49,21 @@ static void append_definition(weft_module *module, wf_alias_definition definitio
 }
 
 /* Locations are mostly defined in the order of their first uses, which saves a search. */
-static wf_term *find_to_define(wf_parser *p, wf_str name)
+static wf_term *find_to_define(wf_parser *p, wf_str name, uint32_t hash)
 {
     if (p->next_awaited < p->awaited_aliases.count &&
         wf_str_equal(wf_text_of(p->awaited_aliases.items[p->next_awaited].alias), name))
         return p->awaited_aliases.items[p->next_awaited++].alias;
-    return find_any(p, name);
+    return find_any(p, name, hash);
 }
 
-void wf_define_alias(wf_parser *p, wf_source_span span, const wf_term *value)
+void wf_define_alias(wf_parser *p, wf_alias_name defined, const wf_term *value)
 {
+    wf_source_span span = defined.span;
     wf_str name = wf_span_text(p, span);
-    wf_term *alias = find_to_define(p, name);
+    wf_term *alias = find_to_define(p, name, defined.hash);
     if (!alias) {
-        alias = add_alias(p, name, value);
+        alias = add_alias(p, name, defined.hash, value);
     } else if (wf_child(alias, 0)) {
         refuse_redefinition(p, span, alias);
     } else if (!wf_as(value, WF_LOCATION)) {
@@ -80,7 +81,7 @@ void wf_define_alias(wf_parser *p, wf_source_span span, const wf_term *value)
 
 const wf_term *wf_find_alias(wf_parser *p, wf_str name)
 {
-    const wf_term *alias = find_any(p, name);
+    const wf_term *alias = find_any(p, name, wf_hash(name));
     return alias && wf_child(alias, 0) ? alias : NULL;
 }
 
@@ -93,13 +94,14 @@ const wf_term *wf_use_alias(wf_parser *p, wf_source_span span)
     return alias;
 }
 
-const wf_term *wf_use_location_alias(wf_parser *p, wf_source_span span, bool may_follow)
+const wf_term *wf_use_location_alias(wf_parser *p, wf_alias_name used, bool may_follow)
 {
+    wf_source_span span = used.span;
     wf_str name = wf_span_text(p, span);
-    const wf_term *alias = may_follow ? find_any(p, name) : wf_use_alias(p, span);
+    const wf_term *alias = may_follow ? find_any(p, name, used.hash) : wf_use_alias(p, span);
     if (!alias) {
         WF_PUSH(p->scratch, p->awaited_aliases,
-                (wf_awaited_alias){add_alias(p, name, NULL), span.begin});
+                (wf_awaited_alias){add_alias(p, name, used.hash, NULL), span.begin});
         alias = WF_LAST(p->awaited_aliases).alias;
         p->undefined_aliases++;
     }

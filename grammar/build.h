@@ -99,7 +99,7 @@ weft_op *wf_read_generic_op(wf_parser *p, const wf_term *properties, const wf_te
  * definition. If it has read that and all like it that follow, it says so with a token. */
 void wf_read_generic_ops(wf_parser *p, wf_source_span quoted_name);
 void wf_read_named_arguments(wf_parser *p, wf_source_span bracket);
-void wf_read_location_aliases(wf_parser *p, wf_source_span name);
+void wf_read_location_aliases(wf_parser *p, wf_source_span first);
 
 /* build_custom.c */
 typedef struct wf_function_head {

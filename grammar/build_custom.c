@@ -87,7 +87,7 @@ const wf_function_head *wf_read_function_head(wf_parser *p, wf_source_span visib
     size_t first = scope->base.arguments, inputs = p->arguments.count - first;
     size_t pairs = p->terms.count - 2 * results;
     for (size_t i = first; i < p->arguments.count; i++) {
-        if (!p->arguments.items[i].name.name.length != !p->arguments.items[first].name.name.length)
+        if (!p->arguments.items[i].name.name != !p->arguments.items[first].name.name)
             wf_fail(p, scope->offset, "either all of a function's arguments have names, or none");
         wf_push_term(p, p->arguments.items[i].attributes);
     }

@@ -60,7 +60,7 @@ void wf_begin_generic_op(wf_parser *p, wf_source_span quoted)
         wf_fail(p, quoted.begin, "an op needs a name");
     if (scope->name->full != name.data)
         wf_fail(p, quoted.begin, "the generic form needs the full name, \"%s\"", scope->name->full);
-    if (scope->name->code == WF_OP_OTHER && memchr(name.data, '\\', name.length)) {
+    if (scope->name->has_escapes) {
         /* Escapes must not hide an op that weft knows. */
         wf_str plain = wf_unquote(p->module, wf_span_text(p, quoted));
         if (wf_str_is_identifier(plain) && wf_str_find(plain, ".") < plain.length)
@@ -117,7 +117,7 @@ weft_op *wf_finish_op(wf_parser *p, wf_form form, wf_terms operand_types, wf_ter
     op->properties = properties;
     op->attributes = attributes;
     for (size_t i = 0; i < operand_types.count; i++)
-        wf_resolve_use(p, wf_use_at(op, i), p->operands.items[base->operands + i],
+        wf_resolve_use(p, wf_use_at(op, i), &p->operands.items[base->operands + i],
                        operand_types.items ? operand_types.items[i] : NULL);
     for (size_t i = 0; result_types.items && i < result_types.count; i++)
         wf_result(op, i)->type = result_types.items[i];

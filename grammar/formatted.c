@@ -441,7 +441,7 @@ static bool seems_whole(wf_parser *p, const reading *r)
     const wf_value_name *names = p->operands.items;
     size_t first = wf_current_scope(p)->base.operands, named = wf_named_result_count(p);
     for (size_t i = 0; i < r->operand_types.count; i++) {
-        const wf_term *known = wf_type_of_name(p, names[first + i]);
+        const wf_term *known = wf_type_of_name(p, &names[first + i]);
         if (known && r->operand_types.items[i] && !wf_same(known, r->operand_types.items[i]))
             return false;
     }

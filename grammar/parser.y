@@ -48,7 +48,7 @@ static void wf_yyerror(const wf_source_span *span, wf_parser *p, const char *mes
 }
 
 /* The #name in loc(#name), which is one token since nearly every op has one. */
-#define ALIAS_IN(span) ((wf_source_span){(span).begin + 4, (span).end - 1})
+#define ALIAS_IN(span) wf_alias_at(p, (wf_source_span){(span).begin + 4, (span).end - 1})
 
 #define ACCEPT_PIECE(term, span)        \
     do {                                \
@@ -115,9 +115,9 @@ start:
 top_level:
   %empty
 | top_level op { p->aliases_before_last_op = p->module->aliases.count; }
-| top_level alias_name '=' attribute { wf_define_alias(p, @2, $4); }
+| top_level alias_name '=' attribute { wf_define_alias(p, wf_alias_at(p, @2), $4); }
 | top_level alias_name END_OF_ALIASES
-| top_level TYPE_ALIAS '=' type { wf_define_alias(p, @2, $4); }
+| top_level TYPE_ALIAS '=' type { wf_define_alias(p, wf_alias_at(p, @2), $4); }
 | top_level RESOURCES
 ;
 
@@ -378,12 +378,12 @@ expression:
 location: %empty { $$ = NULL; } | given_location;
 given_location:
   LOCATION_ALIAS { $$ = wf_use_location_alias(p, ALIAS_IN(@1), true); }
-| LOC ATTRIBUTE_ALIAS ')' { $$ = wf_use_location_alias(p, @2, true); }
+| LOC ATTRIBUTE_ALIAS ')' { $$ = wf_use_location_alias(p, wf_alias_at(p, @2), true); }
 | LOC compound_place ')' { $$ = wf_read_location(p, @$, $2); }
 | KNOWN_LOCATION
 ;
 
-place: ATTRIBUTE_ALIAS { $$ = wf_use_location_alias(p, @1, false); } | compound_place;
+place: ATTRIBUTE_ALIAS { $$ = wf_use_location_alias(p, wf_alias_at(p, @1), false); } | compound_place;
 compound_place:
   simple_place { $$ = wf_read_literal(p, WF_LOCATION, @1, NULL); }
 | STRING '(' place ')' { $$ = wf_read_prefixed(p, WF_LOCATION, @1, WF_STR("(\0)"), WF_TERMS($3)); }

@@ -46,14 +46,34 @@ const wf_term *wf_scan_location(wf_parser *p, uint32_t *offset)
     if (alias.end == alias.begin || p->text[alias.end] != ')')
         return wf_parse_piece(p, TOK_START_LOCATION, offset, false);
     *offset = alias.end + 1;
-    return wf_use_location_alias(p, alias, true);
+    return wf_use_location_alias(p, wf_alias_at(p, alias), true);
+}
+
+/* A type in an op's signature. Most often it is spelled as that of the operand at the same index,
+ * and comparing the text with that is quicker than finding where it ends. */
+static const wf_term *scan_type_at(wf_parser *p, uint32_t *offset, size_t index)
+{
+    size_t operand = wf_current_scope(p)->base.operands + index;
+    const wf_term *guess =
+        operand < p->operands.count ? wf_type_of_name(p, &p->operands.items[operand]) : NULL;
+    wf_str spelling = guess ? wf_spelling(guess) : WF_STR("");
+    *offset = wf_skip_blanks(p, *offset);
+    if (spelling.length && spelling.length <= p->length - *offset) {
+        const char *text = p->text + *offset, after = text[spelling.length];
+        if ((after == ',' || after == ')' || wf_is_space(after)) &&
+            memcmp(text, spelling.data, spelling.length) == 0) {
+            *offset += (uint32_t)spelling.length;
+            return guess;
+        }
+    }
+    return wf_scan_type(p, offset);
 }
 
 size_t wf_scan_types(wf_parser *p, uint32_t *offset)
 {
     size_t count = 0;
     do {
-        wf_push_term(p, wf_scan_type(p, offset));
+        wf_push_term(p, scan_type_at(p, offset, count));
         count++;
     } while (wf_accept_char(p, offset, ','));
     return count;
@@ -73,7 +93,7 @@ size_t wf_scan_result_types(wf_parser *p, uint32_t *offset)
 {
     if (wf_accept_char(p, offset, '('))
         return scan_enclosed_types(p, offset);
-    wf_push_term(p, wf_scan_type(p, offset));
+    wf_push_term(p, scan_type_at(p, offset, 0));
     return 1;
 }
 

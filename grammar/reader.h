@@ -16,13 +16,13 @@ typedef struct wf_source_span {
 
 /* A %name, perhaps with a number: the index in %name#1, or the count in %name:2. */
 typedef struct wf_value_name {
-    wf_str name;
+    const wf_str *name; /* from wf_intern_name */
     uint32_t number, offset;
     bool numbered;
 } wf_value_name;
 
 typedef struct wf_argument {
-    wf_value_name name; /* empty in a signature that gives only types */
+    wf_value_name name; /* NULL in a signature that gives only types */
     const wf_term *type, *attributes, *location;
 } wf_argument;
 
@@ -90,6 +90,7 @@ typedef struct wf_parser {
     wf_recent_literal *recent_literals; /* by a hash of their text */
     size_t literal_slots;
     wf_table aliases, values;
+    WF_VEC(struct wf_name_entry *) numbered_values; /* those of %0, %1 and so on */
     wf_map labels;
     bool sees_module_aliases;
     WF_VEC(wf_awaited_alias) awaited_aliases; /* used before they were defined */
@@ -305,6 +306,9 @@ bool wf_op_text_ends(wf_parser *p, uint32_t offset);
 /* The 1 of %name#1, whose '#' is at `mark`. */
 uint32_t wf_read_result_number(wf_parser *p, wf_source_span span, uint32_t mark);
 
+/* The module's one copy of a name without its %. Only such a name can be looked up or defined. */
+const wf_str *wf_intern_name(wf_parser *p, wf_str name);
+
 /* Inline, since copying the struct just after a call has filled it stalls on each operand. */
 static inline wf_value_name wf_read_value_name(wf_parser *p, wf_source_span span)
 {
@@ -312,9 +316,9 @@ static inline wf_value_name wf_read_value_name(wf_parser *p, wf_source_span span
     while (end < span.end && p->text[end] != '#')
         end++;
     bool numbered = end < span.end;
-    return (wf_value_name){wf_span_text(p, (wf_source_span){span.begin + 1, end}),
-                           numbered ? wf_read_result_number(p, span, end) : 0, span.begin,
-                           numbered};
+    return (wf_value_name){
+        wf_intern_name(p, wf_span_text(p, (wf_source_span){span.begin + 1, end})),
+        numbered ? wf_read_result_number(p, span, end) : 0, span.begin, numbered};
 }
 
 void wf_open_file(wf_parser *p);
@@ -331,25 +335,39 @@ void wf_push_successor(wf_parser *p, wf_source_span name);
 /* Pops the parts of the op just read. */
 void wf_reset_stacks(wf_parser *p);
 /* NULL if no such name is visible. */
-const weft_value *wf_find_value(wf_parser *p, wf_str name);
+const weft_value *wf_find_value(const wf_parser *p, const wf_str *name);
 /* NULL unless the value is visible and its type known. */
-const wf_term *wf_type_of_name(wf_parser *p, wf_value_name name);
+const wf_term *wf_type_of_name(const wf_parser *p, const wf_value_name *name);
 /* Whether the text of the opaque op being read has bound this name. */
-bool wf_is_own_binding(wf_parser *p, wf_str name);
+bool wf_is_own_binding(const wf_parser *p, const wf_str *name);
 /* Names `count` results, or one argument or binding. */
-void wf_define_values(wf_parser *p, wf_str name, weft_value *first, size_t count);
+void wf_define_values(wf_parser *p, const wf_str *name, weft_value *first, size_t count);
 /* Ends the names that the current op's text bound. */
 void wf_drop_bindings(wf_parser *p);
 /* Links the use now or, for a forward reference, when the name is defined. */
-void wf_resolve_use(wf_parser *p, wf_use *use, wf_value_name name, const wf_term *type);
+void wf_resolve_use(wf_parser *p, wf_use *use, const wf_value_name *name, const wf_term *type);
 
 /* aliases.c */
-void wf_define_alias(wf_parser *p, wf_source_span span, const wf_term *value);
+typedef struct wf_alias_name {
+    wf_source_span span;
+    uint32_t hash;
+} wf_alias_name;
+
+/* A file may have an alias for each op, so that their table outgrows the cache. This starts to
+ * fetch the name's slot, so call it early. */
+static inline wf_alias_name wf_alias_at(const wf_parser *p, wf_source_span span)
+{
+    uint32_t hash = wf_hash(wf_span_text(p, span));
+    wf_table_prefetch(&p->aliases, hash);
+    return (wf_alias_name){span, hash};
+}
+
+void wf_define_alias(wf_parser *p, wf_alias_name name, const wf_term *value);
 /* NULL if it is not defined. */
 const wf_term *wf_find_alias(wf_parser *p, wf_str name);
 const wf_term *wf_use_alias(wf_parser *p, wf_source_span span);
 /* Only the whole location of an op or argument `may_follow` its use. */
-const wf_term *wf_use_location_alias(wf_parser *p, wf_source_span span, bool may_follow);
+const wf_term *wf_use_location_alias(wf_parser *p, wf_alias_name name, bool may_follow);
 void wf_finish_aliases(wf_parser *p);
 
 #endif

@@ -39,7 +39,7 @@ static const wf_term *scan_simple_location(wf_parser *p, uint32_t *offset)
             return NULL;
         *offset = whole.end;
         return wf_read_prefixed(p, WF_LOCATION, place, WF_STR("(\0)"),
-                                WF_TERMS(wf_use_location_alias(p, alias, false)));
+                                WF_TERMS(wf_use_location_alias(p, wf_alias_at(p, alias), false)));
     }
     for (int i = 0; i < 2 && p->text[place.end] == ':' && wf_is_digit(p->text[place.end + 1]); i++)
         do
@@ -62,9 +62,10 @@ static const wf_term *scan_location(wf_parser *p, uint32_t *offset)
     return place;
 }
 
-static uint32_t hash_of_alias(const wf_parser *p, uint32_t offset)
+/* Its span is empty if no alias starts there. */
+static wf_alias_name alias_from(const wf_parser *p, uint32_t offset)
 {
-    return wf_hash(wf_span_text(p, (wf_source_span){offset, wf_skip_alias(p, offset)}));
+    return wf_alias_at(p, (wf_source_span){offset, wf_skip_alias(p, offset)});
 }
 
 static bool scan_operands(wf_parser *p, uint32_t *offset)
@@ -122,15 +123,18 @@ static bool read_op(wf_parser *p, wf_source_span result, wf_source_span name)
     line op = {.at = name.end};
     if (!wf_try(p, scan_parts, &op))
         return false;
-    /* A file may have an alias for each op, so that their table outgrows the cache. */
-    uint32_t location = op.at;
-    if (skip_text(p, &location, " loc("))
-        wf_table_prefetch(&p->aliases, hash_of_alias(p, location));
+    uint32_t end = op.at;
+    wf_alias_name alias = skip_text(p, &end, " loc(") ? alias_from(p, end) : (wf_alias_name){0};
     if (result.end > result.begin)
         wf_push_result(p, result, NULL);
     wf_begin_generic_op(p, name);
     weft_op *made = wf_read_generic_op(p, op.properties, op.attributes, op.signature);
-    made->location = scan_location(p, &op.at);
+    if (alias.span.end > alias.span.begin && p->text[alias.span.end] == ')') {
+        made->location = wf_use_location_alias(p, alias, true);
+        op.at = alias.span.end + 1;
+    } else {
+        made->location = scan_location(p, &op.at);
+    }
     wf_lexer_seek(p, op.at);
     return true;
 }
@@ -172,18 +176,18 @@ void wf_read_named_arguments(wf_parser *p, wf_source_span bracket)
     p->forced_token = is_read ? TOK_END_OF_ARGUMENTS : 0;
 }
 
-void wf_read_location_aliases(wf_parser *p, wf_source_span name)
+void wf_read_location_aliases(wf_parser *p, wf_source_span first)
 {
-    uint32_t at = name.end;
-    for (const wf_term *place;
-         skip_text(p, &at, " = ") && (place = scan_simple_location(p, &at));) {
-        wf_table_prefetch(&p->aliases, hash_of_alias(p, wf_skip_blanks(p, at)));
+    wf_alias_name name = wf_alias_at(p, first);
+    while (name.span.end > name.span.begin) {
+        uint32_t at = name.span.end;
+        const wf_term *place = skip_text(p, &at, " = ") ? scan_simple_location(p, &at) : NULL;
+        if (!place)
+            return;
+        wf_alias_name next = alias_from(p, wf_skip_blanks(p, at));
         wf_define_alias(p, name, place);
         wf_lexer_seek(p, at);
         p->forced_token = TOK_END_OF_ALIASES;
-        name.begin = wf_skip_blanks(p, at);
-        at = name.end = wf_skip_alias(p, name.begin);
-        if (name.end == name.begin)
-            return;
+        name = next;
     }
 }

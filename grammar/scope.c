@@ -4,12 +4,12 @@
 
 typedef struct definition {
     weft_value *values; /* NULL if there is none */
-    size_t count, depth;
+    uint32_t count, depth;
 } definition;
 
-typedef struct name_entry {
+/* It is in the module's arena, since all values of this name point at its first member. */
+typedef struct wf_name_entry {
     wf_str name;
-    const wf_str *kept; /* the module's copy, which all values of this name share */
     definition now;
     size_t newest_forward; /* 1 + its index, or 0 */
 } name_entry;
@@ -41,17 +41,53 @@ uint32_t wf_read_result_number(wf_parser *p, wf_source_span span, uint32_t mark)
     return (uint32_t)number;
 }
 
-static name_entry *entry_of(wf_parser *p, wf_str name)
+static name_entry *add_entry(wf_parser *p, wf_str name)
 {
+    name_entry *entry = wf_alloc(p->module->arena, sizeof *entry + name.length);
+    *entry = (name_entry){.name = {memcpy(entry + 1, name.data, name.length), name.length}};
+    return entry;
+}
+
+/* Most names are numbers in rising order, which an array finds with no hash and no cache miss.
+ * NULL for any other name, and for a number too large for an input of this size. */
+static name_entry **numbered_slot(wf_parser *p, wf_str name)
+{
+    enum {
+        BYTES_PER_SLOT = 16
+    };
+    size_t number = 0, limit = p->length / BYTES_PER_SLOT;
+    if (name.data[0] == '0' && name.length > 1)
+        return NULL;
+    for (size_t i = 0; i < name.length; i++) {
+        number = number * 10 + (size_t)(name.data[i] - '0');
+        if (!wf_is_digit(name.data[i]) || number > limit)
+            return NULL;
+    }
+    while (p->numbered_values.count <= number)
+        WF_PUSH(p->scratch, p->numbered_values, NULL);
+    return &p->numbered_values.items[number];
+}
+
+const wf_str *wf_intern_name(wf_parser *p, wf_str name)
+{
+    name_entry **slot = numbered_slot(p, name);
+    if (slot) {
+        if (!*slot)
+            *slot = add_entry(p, name);
+        return &(*slot)->name;
+    }
     uint32_t hash = wf_hash(name);
     name_entry *entry = wf_table_find(&p->values, hash, wf_starts_with_key, &name);
     if (!entry) {
-        entry = WF_NEW(p->scratch, name_entry);
-        entry->kept = wf_keep_name(p->module, name);
-        entry->name = entry->kept ? *entry->kept : name;
+        entry = add_entry(p, name);
         wf_table_add(p->scratch, &p->values, hash, entry);
     }
-    return entry;
+    return &entry->name;
+}
+
+static name_entry *entry_of(const wf_str *interned_name)
+{
+    return (name_entry *)interned_name;
 }
 
 static bool is_visible(const wf_parser *p, const definition *found)
@@ -59,22 +95,22 @@ static bool is_visible(const wf_parser *p, const definition *found)
     return found->values && found->depth >= wf_current_scope(p)->visible_from;
 }
 
-const weft_value *wf_find_value(wf_parser *p, wf_str name)
+const weft_value *wf_find_value(const wf_parser *p, const wf_str *name)
 {
-    const definition *found = &entry_of(p, name)->now;
+    const definition *found = &entry_of(name)->now;
     return is_visible(p, found) ? found->values : NULL;
 }
 
-const wf_term *wf_type_of_name(wf_parser *p, wf_value_name name)
+const wf_term *wf_type_of_name(const wf_parser *p, const wf_value_name *name)
 {
-    const definition *found = &entry_of(p, name.name)->now;
-    return is_visible(p, found) && name.number < found->count ? found->values[name.number].type
-                                                              : NULL;
+    const definition *found = &entry_of(name->name)->now;
+    return is_visible(p, found) && name->number < found->count ? found->values[name->number].type
+                                                               : NULL;
 }
 
-bool wf_is_own_binding(wf_parser *p, wf_str name)
+bool wf_is_own_binding(const wf_parser *p, const wf_str *name)
 {
-    const definition *found = &entry_of(p, name)->now;
+    const definition *found = &entry_of(name)->now;
     return found->values && found->values->bound && found->depth == p->scopes.count;
 }
 
@@ -83,7 +119,7 @@ static void link_use(wf_parser *p, wf_use *use, const wf_value_name *name, const
 {
     if (name->number >= found->count) {
         wf_prepare_note(p, found->values->offset, "defined here");
-        wf_fail(p, name->offset, "'%%%.*s' has no result #%u", WF_STR_ARG(name->name),
+        wf_fail(p, name->offset, "'%%%.*s' has no result #%u", WF_STR_ARG(*name->name),
                 name->number);
     }
     weft_value *value = &found->values[name->number];
@@ -92,7 +128,7 @@ static void link_use(wf_parser *p, wf_use *use, const wf_value_name *name, const
     if (type && !wf_same(type, value->type)) {
         wf_prepare_note(p, value->offset, "defined here");
         wf_fail(p, name->offset, "'%%%.*s' is used as %s, but its type is %s",
-                WF_STR_ARG(name->name), wf_spell(p->scratch, type),
+                WF_STR_ARG(*name->name), wf_spell(p->scratch, type),
                 wf_spell(p->scratch, value->type));
     }
     wf_use_set(use, value);
@@ -102,29 +138,29 @@ static void link_use(wf_parser *p, wf_use *use, const wf_value_name *name, const
     use->omits_zero = !name->numbered && wf_shares_name(value);
 }
 
-void wf_resolve_use(wf_parser *p, wf_use *use, wf_value_name name, const wf_term *type)
+void wf_resolve_use(wf_parser *p, wf_use *use, const wf_value_name *name, const wf_term *type)
 {
-    name_entry *entry = entry_of(p, name.name);
+    name_entry *entry = entry_of(name->name);
     if (is_visible(p, &entry->now)) {
-        link_use(p, use, &name, type, &entry->now);
+        link_use(p, use, name, type, &entry->now);
         return;
     }
-    WF_PUSH(p->scratch, p->forwards, (forward){use, name, type, entry->newest_forward});
+    WF_PUSH(p->scratch, p->forwards, (forward){use, *name, type, entry->newest_forward});
     entry->newest_forward = p->forwards.count;
 }
 
-void wf_define_values(wf_parser *p, wf_str name, weft_value *first, size_t count)
+void wf_define_values(wf_parser *p, const wf_str *name, weft_value *first, size_t count)
 {
     const wf_scope *scope = wf_current_scope(p);
-    name_entry *entry = entry_of(p, name);
+    name_entry *entry = entry_of(name);
     if (entry->now.values && entry->now.depth >= scope->unique_from && !first->bound) {
         wf_prepare_note(p, entry->now.values->offset, "first defined here");
-        wf_fail(p, first->offset, "'%%%.*s' is already defined", WF_STR_ARG(name));
+        wf_fail(p, first->offset, "'%%%.*s' is already defined", WF_STR_ARG(*name));
     }
     for (size_t i = 0; i < count; i++)
-        first[i].name = entry->kept;
+        first[i].name = name;
     WF_PUSH(p->scratch, p->shadowed, (shadowed){entry, entry->now});
-    entry->now = (definition){first, count, p->scopes.count};
+    entry->now = (definition){first, (uint32_t)count, (uint32_t)p->scopes.count};
     while (!first->bound && entry->newest_forward > scope->forward_base) {
         const forward *waiting = &p->forwards.items[entry->newest_forward - 1];
         link_use(p, waiting->use, &waiting->name, waiting->type, &entry->now);
@@ -171,7 +207,7 @@ void wf_add_arguments(wf_parser *p, weft_block *block, size_t base)
     for (size_t i = base; i < p->arguments.count; i++) {
         const wf_argument *argument = &p->arguments.items[i];
         weft_value *value = wf_block_add_argument(block, argument->type);
-        value->name = entry_of(p, argument->name.name)->kept;
+        value->name = argument->name.name;
         value->offset = argument->name.offset;
         wf_as_argument(value)->location = argument->location;
     }
@@ -185,7 +221,7 @@ static void enter_block(wf_parser *p, weft_block *block, size_t argument_base)
     scope->block = block;
     wf_add_arguments(p, block, argument_base);
     WF_EACH (weft_value *, argument, block->arguments)
-        wf_define_values(p, wf_name_of(*argument), *argument, 1);
+        wf_define_values(p, (*argument)->name, *argument, 1);
 }
 
 void wf_start_block(wf_parser *p, wf_source_span name)
@@ -260,7 +296,7 @@ void wf_close_region(wf_parser *p)
             const forward *waiting = &p->forwards.items[i];
             if (!waiting->use->value)
                 wf_fail(p, waiting->name.offset, "'%%%.*s' is not defined",
-                        WF_STR_ARG(waiting->name.name));
+                        WF_STR_ARG(*waiting->name.name));
         }
         p->forwards.count = scope->forward_base;
     }
@@ -283,8 +319,7 @@ void wf_open_region(wf_parser *p, wf_source_span brace)
                                          : outer->unique_from,
                       .within_unknown_op = outer->within_unknown_op || outer->reading_opaque ||
                                            outer->name->code == WF_OP_OTHER};
-    bool named =
-        p->arguments.count > argument_base && p->arguments.items[argument_base].name.name.length;
+    bool named = p->arguments.count > argument_base && p->arguments.items[argument_base].name.name;
     WF_PUSH(p->scratch, p->regions, scope.region);
     push_scope(p, scope, argument_base);
     if (named)

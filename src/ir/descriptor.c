@@ -47,6 +47,7 @@ const wf_op_name *wf_op_name_get(weft_module *module, wf_str spelled)
         return name;
     name = WF_NEW(module->arena, wf_op_name);
     name->module = module;
+    name->has_escapes = memchr(spelled.data, '\\', spelled.length) != NULL;
     name->full = wf_str_c(module->arena, spelled);
     name->spelled = (wf_str){name->full, spelled.length};
     const char *full = name->full;
@@ -88,7 +89,12 @@ const wf_op_name *wf_op_name_of(weft_module *module, wf_opcode code)
     static const wf_descriptor whole = {.code = WF_OP_FILE,
                                         .traits = WF_IS_MODULE | WF_IS_ISOLATED};
     if (code == WF_OP_FILE) {
-        const wf_op_name file = {WF_OP_FILE, whole.traits, "<file>", {"", 0}, &whole, NULL, module};
+        const wf_op_name file = {.code = WF_OP_FILE,
+                                 .traits = whole.traits,
+                                 .full = "<file>",
+                                 .spelled = WF_STR(""),
+                                 .descriptor = &whole,
+                                 .module = module};
         return wf_duplicate(module->arena, &file, sizeof file);
     }
     if (!module->names_by_code[code])

@@ -104,6 +104,7 @@ typedef struct wf_dialect {
 typedef struct wf_op_name {
     wf_opcode code; /* this and the traits are the descriptor's, kept here for speed */
     unsigned traits;
+    bool has_escapes;
     const char *full; /* as the generic form has it, escapes and all */
     wf_str spelled;
     const wf_descriptor *descriptor;   /* never NULL: an unknown op's is all zeros */

@@ -263,18 +263,21 @@ static void put_location(wf_text *text, const wf_term *location,
     wf_put_char(text, ')');
 }
 
+static void keep_spelling(const wf_term *term, wf_str spelling)
+{
+    weft_module *module = term->module;
+    spelling.data = wf_duplicate(module->arena, spelling.data, spelling.length);
+    WF_PUSH(module->arena, module->spellings, spelling);
+    ((wf_term *)term)->spelling = (uint32_t)module->spellings.count;
+}
+
 /* Many terms are printed once and the rest very often, so the second time is the one to keep. */
 static void put_and_cache(wf_text *text, wf_term *term)
 {
     size_t start = text->length;
     put_filled(text, term, wf_put_term);
-    size_t length = text->length - start;
-    weft_module *module = term->module;
-    if (term->was_printed && length <= LONGEST_CACHED_SPELLING) {
-        wf_str spelling = {wf_duplicate(module->arena, text->data + start, length), length};
-        WF_PUSH(module->arena, module->spellings, spelling);
-        term->spelling = (uint32_t)module->spellings.count;
-    }
+    if (term->was_printed && text->length - start <= LONGEST_CACHED_SPELLING)
+        keep_spelling(term, wf_str_slice(wf_text_str(text), start, text->length));
     term->was_printed = true;
 }
 
@@ -288,6 +291,20 @@ void wf_put_term(wf_text *text, const wf_term *term)
         wf_put_str(text, wf_text_of(term));
     else
         put_and_cache(text, (wf_term *)term);
+}
+
+wf_str wf_spelling(const wf_term *type)
+{
+    if (!type->spelling) {
+        if (type->kind == WF_ALIAS || !type->child_count)
+            return wf_text_of(type);
+        if (type->expanded_bytes > LONGEST_CACHED_SPELLING)
+            return WF_STR("");
+        wf_text *text = wf_template(type->module);
+        put_filled(text, type, wf_put_term);
+        keep_spelling(type, wf_text_str(text));
+    }
+    return type->module->spellings.items[type->spelling - 1];
 }
 
 void wf_put_place(wf_text *text, const wf_term *place)

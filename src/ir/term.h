@@ -181,6 +181,8 @@ static inline bool wf_same(const wf_term *a, const wf_term *b)
 }
 
 void wf_put_term(wf_text *text, const wf_term *term);
+/* What that would put, or nothing for a type that is too long to keep. Uses wf_template. */
+wf_str wf_spelling(const wf_term *type);
 /* With every alias replaced by what it names. Check expanded_bytes first. */
 void wf_put_expanded(wf_text *text, const wf_term *term);
 /* The same two for a place, which is what stands inside loc(...): a location or its alias. */
