@@ -308,7 +308,8 @@ void wf_use_set(wf_use *use, weft_value *value)
     use->spells_zero = use->omits_zero = false;
     if (!value)
         return;
-    wf_module_of(wf_user(use))->names_unsettled |= !value->name;
+    if (!value->name)
+        wf_module_of(wf_user(use))->names_unsettled = true;
     use->next = value->uses;
     use->link = &value->uses;
     if (use->next)
