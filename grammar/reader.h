@@ -127,48 +127,51 @@ static inline wf_str wf_span_text(const wf_parser *p, wf_source_span span)
     return (wf_str){p->text + span.begin, span.end - span.begin};
 }
 
+/* These loops read most of the input. They step a pointer, which is quicker than a 32-bit offset
+ * that may wrap. */
+
 /* Past blanks and comments. */
 static inline uint32_t wf_skip_blanks(const wf_parser *p, uint32_t offset)
 {
-    for (const char *text = p->text;;) {
-        while (wf_is_space(text[offset]))
-            offset++;
-        if (text[offset] != '/' || text[offset + 1] != '/')
-            return offset;
-        offset += (uint32_t)strcspn(text + offset, "\n");
+    for (const char *at = p->text + offset;; at += strcspn(at, "\n")) {
+        while (wf_is_space(*at))
+            at++;
+        if (at[0] != '/' || at[1] != '/')
+            return (uint32_t)(at - p->text);
     }
 }
 
 static inline uint32_t wf_skip_word(const wf_parser *p, uint32_t offset)
 {
-    while (wf_is_word(p->text[offset]))
-        offset++;
-    return offset;
+    const char *at = p->text + offset;
+    while (wf_is_word(*at))
+        at++;
+    return (uint32_t)(at - p->text);
 }
 
 /* Past the name after a %, ^, # or !, which is at `offset`. */
 static inline uint32_t wf_skip_name(const wf_parser *p, uint32_t offset)
 {
-    const char *text = p->text;
-    if (wf_is_digit(text[++offset])) {
-        while (wf_is_digit(text[offset]))
-            offset++;
-        return offset;
+    const char *at = p->text + offset + 1;
+    if (wf_is_digit(*at)) {
+        while (wf_is_digit(*at))
+            at++;
+    } else {
+        while (wf_is_word(*at) || (at[0] == '-' && at[1] != '>'))
+            at++;
     }
-    while (wf_is_word(text[offset]) || (text[offset] == '-' && text[offset + 1] != '>'))
-        offset++;
-    return offset;
+    return (uint32_t)(at - p->text);
 }
 
 /* Past the #alias at `offset`, or `offset` if there is none that starts with a letter. */
 static inline uint32_t wf_skip_alias(const wf_parser *p, uint32_t offset)
 {
-    if (p->text[offset] != '#' || !wf_is_letter(p->text[offset + 1]))
+    const char *at = p->text + offset;
+    if (at[0] != '#' || !wf_is_letter(at[1]))
         return offset;
-    uint32_t end = offset + 2;
-    while (wf_is_word(p->text[end]) && p->text[end] != '.')
-        end++;
-    return end;
+    for (at += 2; wf_is_word(*at) && *at != '.';)
+        at++;
+    return (uint32_t)(at - p->text);
 }
 
 /* Past the %name or %name#1 at `offset`, or `offset` if there is none. */

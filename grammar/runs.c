@@ -13,11 +13,13 @@ typedef struct line {
 /* Moves *offset past `text` if it stands there. */
 static inline bool skip_text(const wf_parser *p, uint32_t *offset, const char *text)
 {
-    uint32_t length = 0;
-    for (; text[length]; length++)
-        if (p->text[*offset + length] != text[length])
+    const char *at = p->text + *offset;
+    size_t length = strlen(text);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < length; i++)
+        if (at[i] != text[i])
             return false;
-    *offset += length;
+    *offset += (uint32_t)length;
     return true;
 }
 

@@ -415,6 +415,6 @@ bool wf_verify_weft_attrs(wf_arena *scratch, const weft_op *op)
         return false;
     if (place == ON_FUNCTION && wf_is_kernel_body(op) && !verify_kernel(scratch, op))
         return false;
-    return verify_dictionary(scratch, op, op->offset, op->attributes, place) &&
+    return (!op->attributes || verify_dictionary(scratch, op, op->offset, op->attributes, place)) &&
            (place != ON_FUNCTION || verify_argument_attrs(scratch, op));
 }
