@@ -82,7 +82,7 @@ TT      "tt"("core")?"."
 "%"{NAME}("#"{DIGIT}+)?  return TOK_VALUE;
 "^"{NAME}                return TOK_LABEL;
 "@"({WORD}|{STRING})({GAP}"::"{GAP}"@"({WORD}|{STRING}))*  return TOK_SYMBOL;
-{STRING}                 return TOK_STRING;
+\"                       { span->end = wf_scan_string(p, span->begin); RETURN_EXTENDED(TOK_STRING); }
 {DIGIT}+|"0x"{HEX}+      return TOK_INTEGER;
 {DIGIT}+"."{DIGIT}*([eE][-+]?{DIGIT}+)?  return TOK_FLOAT;
 
@@ -146,10 +146,6 @@ dialect_term:
 "scf.for"                    return TOK_FOR;
 {WORD}                       return TOK_WORD;
 
-\" {
-    (void)wf_skip_string(p, span->begin);
-    wf_fail(p, span->begin, "unknown escape in a string; MLIR has \\\\, \\\", \\n, \\t and \\XX");
-}
 .|\n  wf_refuse_byte(p, span->begin);
 <<EOF>> {
     /* An error here should point at the last line that has text. */

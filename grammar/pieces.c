@@ -179,12 +179,10 @@ static uint32_t guess_entry_end(const wf_parser *p, uint32_t offset)
 static const wf_term *scan_entry(wf_parser *p, uint32_t *offset, bool allows_keywords)
 {
     wf_source_span key = {wf_skip_blanks(p, *offset), 0};
-    key.end = wf_skip_word(p, key.begin);
-    if (p->text[key.begin] == '"')
-        wf_scan_attribute(p, &key.end); /* the scanner checks its escapes */
-    else if (!wf_is_letter(p->text[key.begin]) && p->text[key.begin] != '_')
+    char first = p->text[key.begin];
+    if (first != '"' && first != '_' && !wf_is_letter(first))
         wf_fail_expecting(p, key.begin, "a name");
-    *offset = key.end = p->text[key.begin] == '"' ? wf_skip_string(p, key.begin) : key.end;
+    *offset = key.end = first == '"' ? wf_scan_string(p, key.begin) : wf_skip_word(p, key.begin);
     if (!wf_accept_char(p, offset, '='))
         return wf_read_entry(p, key, NULL);
     wf_source_span literal = {wf_skip_blanks(p, *offset), 0};

@@ -250,12 +250,14 @@ const wf_term *wf_take_raw(wf_parser *p, wf_kind kind, wf_ints ints, size_t raw_
 /* lexer.l */
 void wf_lexer_open(wf_parser *p);
 
-/* scan.c: what a regular expression cannot match. Each advances *offset past what it reads. */
+/* scan.c: what flex cannot or should not match. Each advances *offset past what it reads. */
 _Noreturn void wf_refuse_byte(wf_parser *p, uint32_t offset);
 /* "expected WHAT, found ...", of this token or of the next one after the offset. */
 _Noreturn void wf_fail_at_token(wf_parser *p, wf_source_span token, const char *what);
 _Noreturn void wf_fail_expecting(wf_parser *p, uint32_t offset, const char *what);
 uint32_t wf_skip_string(wf_parser *p, uint32_t offset);
+/* The same, and checks its escapes. A string can be too large to copy into flex's window. */
+uint32_t wf_scan_string(wf_parser *p, uint32_t offset);
 /* The span on one line and without comments, valid until the next call. */
 wf_str wf_one_line(wf_parser *p, wf_source_span span);
 

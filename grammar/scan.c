@@ -24,6 +24,17 @@ uint32_t wf_skip_string(wf_parser *p, uint32_t offset)
     }
 }
 
+uint32_t wf_scan_string(wf_parser *p, uint32_t offset)
+{
+    uint32_t end = wf_skip_string(p, offset);
+    const char *at = p->text + offset, *limit = p->text + end;
+    for (; (at = memchr(at, '\\', (size_t)(limit - at))); at += 2)
+        if (!strchr("\"\\nt", at[1]) && (wf_hex_digit(at[1]) < 0 || wf_hex_digit(at[2]) < 0))
+            wf_fail(p, offset,
+                    "unknown escape in a string; MLIR has \\\\, \\\", \\n, \\t and \\XX");
+    return end;
+}
+
 void wf_fail_expecting(wf_parser *p, uint32_t offset, const char *what)
 {
     uint32_t begin = wf_skip_blanks(p, offset), end = begin;

@@ -103,8 +103,7 @@ static const wf_slab *home_of(const assigner *a, const wf_tensor *tensor)
 static const wf_tensor *result_for(const wf_graph *graph, const wf_tensor *empty)
 {
     const wf_use *use = empty->value->uses;
-    size_t from_end =
-        use ? wf_user(use)->operand_count - (size_t)(use - wf_use_at(wf_user(use), 0)) : 0;
+    size_t from_end = use ? wf_user(use)->operand_count - wf_operand_index(use) : 0;
     return use && from_end <= wf_user(use)->result_count
                ? wf_tensor_of(graph, wf_result(wf_user(use), wf_user(use)->result_count - from_end))
                : NULL;
@@ -300,7 +299,7 @@ static bool is_read_row_major(assigner *a, const weft_value *value)
     WF_EACH_USE (use, value) {
         const wf_op_row *row = wf_op_row_of(&a->pass.table, wf_user(use));
         if (wf_user(use)->form != WF_FORM_GENERIC ||
-            !wf_has_operand(row->row_major, (size_t)(use - wf_use_at(wf_user(use), 0))))
+            !wf_has_operand(row->row_major, wf_operand_index(use)))
             return false;
     }
     return value->uses && wf_is_tensor(value->type);

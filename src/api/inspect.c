@@ -247,5 +247,5 @@ weft_op *weft_use_op(const weft_use *use)
 
 size_t weft_use_index(const weft_use *use)
 {
-    return use ? (size_t)(use_of(use) - wf_use_at(wf_user(use_of(use)), 0)) : 0;
+    return use ? wf_operand_index(use_of(use)) : 0;
 }

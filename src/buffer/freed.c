@@ -436,7 +436,7 @@ static bool report(const wf_buffers *buffers, const misuse *m)
                            freed, m->freed == m->use->value ? "it under another name" : used,
                            same_root ? "is" : "may be");
     bool by_call = wf_is_any_call(m->free_op);
-    bool again = (size_t)(m->use - wf_use_at(user, 0)) < wf_freed_operand_count(user);
+    bool again = wf_operand_index(m->use) < wf_freed_operand_count(user);
     wf_op_error(user, "%s: %s %s been freed%s", again ? "double free" : "use after free", used,
                 same_root && !by_call ? "has" : "may have",
                 user->position <= m->free_op->position ? " on an earlier trip" : "");

@@ -34,7 +34,7 @@ static weft_op *set_up_of(const finder *f, const weft_op *op)
 static bool wants_rows(const finder *f, const wf_use *use, const weft_op *call)
 {
     const weft_op *user = wf_user(use), *set_up = set_up_of(f, user);
-    size_t index = (size_t)(use - wf_use_at(user, 0));
+    size_t index = wf_operand_index(use);
     if (set_up)
         return is_filter(f, wf_body(set_up)->arguments.items[index]);
     if (wf_code(user) == WF_OP_RETURN)

@@ -102,6 +102,11 @@ static inline weft_op *wf_user(const wf_use *use)
     return (weft_op *)((void **)use - use->distance);
 }
 
+static inline size_t wf_operand_index(const wf_use *use)
+{
+    return (size_t)(use - wf_use_at(wf_user(use), 0));
+}
+
 static inline uint32_t wf_region_count(const weft_op *op)
 {
     return op->extras ? wf_extras_of(op)->region_count : 0;

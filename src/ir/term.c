@@ -75,7 +75,7 @@ static wf_term *allocate(weft_module *module, const term_parts *parts, wf_str su
     if ((length | parts->ints.count | parts->children.count) > UINT32_MAX)
         wf_out_of_memory(wf_module_heap(module));
     size_t list_bytes =
-        parts->children.count * sizeof(wf_term *) + parts->ints.count * sizeof(int64_t);
+        (wf_child_words(parts->children.count) + parts->ints.count) * sizeof(int64_t);
     char *block = wf_alloc(module->arena, offset + sizeof(wf_term) + list_bytes + length + 1);
     wf_term *term = (wf_term *)(block + offset);
     *term = (wf_term){.kind = parts->kind,

@@ -101,9 +101,17 @@ static inline wf_terms wf_children(const wf_term *term)
     return (wf_terms){term->children, term->child_count};
 }
 
+/* The room that children take, in int64_t, so that the ints are aligned whatever a pointer's size.
+ */
+static inline size_t wf_child_words(size_t count)
+{
+    return (count * sizeof(wf_term *) + sizeof(int64_t) - 1) / sizeof(int64_t);
+}
+
 static inline wf_ints wf_ints_of(const wf_term *term)
 {
-    return (wf_ints){(const int64_t *)(term->children + term->child_count), term->int_count};
+    const int64_t *words = (const void *)term->children;
+    return (wf_ints){words + wf_child_words(term->child_count), term->int_count};
 }
 
 static inline int64_t wf_int_at(const wf_term *term, size_t index)

@@ -199,8 +199,7 @@ static bool is_in_l1(const weft_value *value, const wf_device *device)
     if (value->type)
         return wf_is_memref(value->type) && wf_space_on(value->type, device) == WF_SPACE_L1;
     WF_EACH_USE (use, value) {
-        const wf_term *type =
-            wf_operand_type(wf_user(use), (size_t)(use - wf_use_at(wf_user(use), 0)));
+        const wf_term *type = wf_use_type(use);
         if (wf_is_memref(type))
             return wf_space_on(type, device) == WF_SPACE_L1;
     }

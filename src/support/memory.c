@@ -194,11 +194,10 @@ void *wf_alloc(wf_arena *arena, size_t size)
         memory = add_chunk(arena, taken); /* a large block leaves the current chunk in use */
     } else {
         if (taken >= arena->room) {
-            size_t room = arena->chunk_size - sizeof(chunk); /* so that it fills whole pages */
-            arena->next = add_chunk(arena, room);
-            arena->room = room;
+            arena->next = add_chunk(arena, arena->chunk_size);
+            arena->room = arena->chunk_size;
             if (arena->chunk_size < LARGEST_CHUNK)
-                arena->chunk_size *= 4;
+                arena->chunk_size *= 2;
         }
         memory = arena->next;
         arena->next += taken;

@@ -77,8 +77,7 @@ static bool is_still_empty(const wf_use *operand)
         const weft_op *user = wf_user(use);
         const wf_op_row *row = wf_descriptor_of(user)->row;
         if (++looked_at > MOST_USES_OF_A_DESTINATION ||
-            (use != operand &&
-             (!row || wf_has_operand(row->in_place, (size_t)(use - wf_use_at(user, 0))))))
+            (use != operand && (!row || wf_has_operand(row->in_place, wf_operand_index(use)))))
             return false;
     }
     return true;

@@ -105,6 +105,32 @@ START_TEST(random_edits_keep_all_links_whole)
 }
 END_TEST
 
+START_TEST(each_part_of_an_op_leads_back_to_it)
+{
+    weft_module *module = fixture_parse("%a:3 = \"t.a\"(%a#2, %a#0) ({\n^b(%x: i1):\n  t.b\n}) : "
+                                        "(i3, i1) -> (i1, i2, i3)");
+    const weft_op *op = fixture_op(module, "t.a", 0);
+    for (size_t i = 0; i < 3; i++) {
+        ck_assert_ptr_eq(wf_value_op(wf_result(op, i)), op);
+        ck_assert_ptr_null(wf_argument_block(wf_result(op, i)));
+    }
+    for (size_t i = 0; i < 2; i++) {
+        ck_assert_ptr_eq(wf_user(wf_use_at(op, i)), op);
+        ck_assert_uint_eq(wf_operand_index(wf_use_at(op, i)), i);
+    }
+    ck_assert_ptr_null(wf_value_op(fixture_value(module, "x")));
+    ck_assert_ptr_eq(wf_argument_block(fixture_value(module, "x")), wf_body(op));
+}
+END_TEST
+
+/* A field added to any of these shows in the time and memory of every large file. */
+START_TEST(the_ir_stays_small)
+{
+    ck_assert_uint_le(sizeof(weft_op) + sizeof(weft_value) + 2 * sizeof(wf_use), 184);
+    ck_assert_uint_le(sizeof(wf_term), 48);
+}
+END_TEST
+
 Suite *op_suite(void)
 {
     Suite *suite = suite_create("op");
@@ -114,5 +140,7 @@ Suite *op_suite(void)
     tcase_add_test(tests, replacing_uses_reaches_into_opaque_text);
     tcase_add_test(tests, an_attribute_is_changed_where_it_is);
     tcase_add_test(tests, random_edits_keep_all_links_whole);
+    tcase_add_test(tests, each_part_of_an_op_leads_back_to_it);
+    tcase_add_test(tests, the_ir_stays_small);
     return suite;
 }

@@ -96,6 +96,65 @@ START_TEST(every_cut_of_a_module_is_a_located_error)
 }
 END_TEST
 
+/* Flex sees the source through a window, so each token gets its turn at the window's edge. */
+START_TEST(a_token_is_read_wherever_it_falls)
+{
+    static const char entries[] =
+        "a = @x::@\"y\", b = [1.5e-03, 0x1F : i32, \"\\0A\"], c = (tensor<2xf32>) -> index} {\n}\n";
+    for (int length = 1; length < 2200; length += length < 300 ? 1 : 97) {
+        const char *text =
+            wf_format(fixture_arena(), "module attributes {k%0*d, %s", length, 0, entries);
+        ck_assert_str_eq(fixture_print(fixture_parse(text)), text);
+        fixture_reset();
+    }
+}
+END_TEST
+
+START_TEST(a_number_is_one_name_however_large_and_a_leading_zero_makes_another)
+{
+    /* 2^64 + 1 would wrap to 1. */
+    static const char *const names[] = {"0", "00", "1", "01", "7", "4000", "18446744073709551617"};
+    wf_text text = {.arena = fixture_arena()};
+    for (size_t i = 0; i < WF_COUNT_OF(names); i++)
+        wf_putf(&text, "%%%s = \"t.def\"() : () -> i8\n", names[i]);
+    for (size_t i = 0; i < WF_COUNT_OF(names); i++)
+        wf_putf(&text, "\"t.use\"(%%%s) : (i8) -> ()\n", names[i]);
+    weft_module *module = fixture_parse(wf_text_c(&text));
+    for (size_t i = 0; i < WF_COUNT_OF(names); i++)
+        ck_assert_ptr_eq(wf_value_op(wf_operand(fixture_op(module, "t.use", i), 0)),
+                         fixture_op(module, "t.def", i));
+}
+END_TEST
+
+/* The reader guesses that a type is the operand's. In each of these the guess is the type's start.
+ */
+static const struct {
+    const char *operand, *result;
+} near_types[] = {
+    {"i3", "i32"}, {"!a", "!ab"}, {"!t.x", "!t.x<1>"}, {"!t.x", "!t.x.y"}, {"!t.x", "!t.x-y"}};
+
+START_TEST(a_type_is_not_taken_for_one_that_it_starts_with)
+{
+    weft_module *module = fixture_parse(wf_format(
+        fixture_arena(),
+        "!a = i1\n!ab = i2\n%%0 = \"t.p\"() : () -> %s\n%%1 = \"t.q\"(%%0) : (%s) -> %s\n",
+        near_types[_i].operand, near_types[_i].operand, near_types[_i].result));
+    ck_assert_str_eq(wf_spell(fixture_arena(), fixture_value(module, "1")->type),
+                     near_types[_i].result);
+}
+END_TEST
+
+START_TEST(a_nul_is_found_before_or_after_a_carriage_return)
+{
+    const wf_str texts[] = {WF_STR("// abc\0\r\n"), WF_STR("// ab\r\n\0")};
+    uint32_t offset;
+    const wf_source *source = wf_source_copy(fixture_arena(), "in", texts[_i]);
+    ASSERT_CONTAINS(wf_source_fault(source, &offset), "NUL byte");
+    ck_assert_uint_eq(offset, 6);
+    ck_assert_uint_eq(source->length, texts[_i].length - 1);
+}
+END_TEST
+
 Suite *parser_suite(void)
 {
     Suite *suite = suite_create("parser");
@@ -107,5 +166,10 @@ Suite *parser_suite(void)
     tcase_add_test(tests, an_escape_does_not_hide_a_known_op);
     tcase_add_test(tests, an_unnamed_argument_is_placed_at_its_type);
     tcase_add_test(tests, every_cut_of_a_module_is_a_located_error);
+    tcase_add_test(tests, a_token_is_read_wherever_it_falls);
+    tcase_add_test(tests, a_number_is_one_name_however_large_and_a_leading_zero_makes_another);
+    tcase_add_loop_test(tests, a_type_is_not_taken_for_one_that_it_starts_with, 0,
+                        WF_COUNT_OF(near_types));
+    tcase_add_loop_test(tests, a_nul_is_found_before_or_after_a_carriage_return, 0, 2);
     return suite;
 }

@@ -125,6 +125,22 @@ START_TEST(a_symbol_is_a_path_of_names)
 }
 END_TEST
 
+START_TEST(long_text_is_shared_when_a_child_changes)
+{
+    weft_module *module = module_with_aliases();
+    const char *data = wf_format(fixture_arena(), "dense<\"0x%0*d\">", 2 * WF_LONG_TEXT, 0);
+    const wf_term *first = wf_typed_term(WF_ELEMENTS, wf_str_of(data), WF_INTS(7),
+                                         fixture_term(module, "tensor<65536xi8>"));
+    const wf_term *second = wf_term_with_child(first, 0, fixture_term(module, "tensor<65536xui8>"));
+    const wf_term *third = wf_term_with_child(second, 0, fixture_term(module, "tensor<16384x!f>"));
+    ck_assert_ptr_eq(wf_text_of(third).data, wf_text_of(first).data);
+    ck_assert_int_eq(wf_int_at(third, 0), 7);
+    wf_text text = {.arena = fixture_arena()};
+    wf_put_term(&text, third);
+    ck_assert(wf_str_is(wf_text_str(&text), wf_format(text.arena, "%s : tensor<16384x!f>", data)));
+}
+END_TEST
+
 Suite *term_suite(void)
 {
     Suite *suite = suite_create("term");
@@ -137,5 +153,6 @@ Suite *term_suite(void)
     tcase_add_test(tests, a_dictionary_keeps_its_order_when_changed);
     tcase_add_test(tests, any_bytes_survive_as_a_string);
     tcase_add_test(tests, a_symbol_is_a_path_of_names);
+    tcase_add_test(tests, long_text_is_shared_when_a_child_changes);
     return suite;
 }
