@@ -367,12 +367,12 @@ static inline wf_alias_name wf_alias_at(const wf_parser *p, wf_source_span span)
     return (wf_alias_name){span, hash};
 }
 
-void wf_define_alias(wf_parser *p, wf_alias_name name, const wf_term *value);
+void wf_define_alias(wf_parser *p, wf_alias_name defined, const wf_term *value);
 /* NULL if it is not defined. */
 const wf_term *wf_find_alias(wf_parser *p, wf_str name);
 const wf_term *wf_use_alias(wf_parser *p, wf_source_span span);
 /* Only the whole location of an op or argument `may_follow` its use. */
-const wf_term *wf_use_location_alias(wf_parser *p, wf_alias_name name, bool may_follow);
+const wf_term *wf_use_location_alias(wf_parser *p, wf_alias_name used, bool may_follow);
 void wf_finish_aliases(wf_parser *p);
 
 #endif

@@ -28,7 +28,8 @@ static inline wf_str wf_new_symbol(const wf_lowering *l, const char *stem)
 /* Where a new global goes. */
 static inline wf_builder wf_scope_start(const wf_lowering *l)
 {
-    return (wf_builder){{wf_body(l->scope), wf_body(l->scope)->first}, NULL};
+    weft_block *body = wf_body(l->scope);
+    return (wf_builder){{body, body->first}, NULL};
 }
 
 /* copies.c: all copies and waits. False after reporting one that has no such form. */
