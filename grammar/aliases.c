@@ -3,7 +3,7 @@
 
 static bool is_named(const void *alias, const void *name)
 {
-    return wf_str_equal(wf_text_of(((const wf_term *)alias)), *(const wf_str *)name);
+    return wf_str_equal(wf_text_of(alias), *(const wf_str *)name);
 }
 
 /* Also gives an alias that has been used but not yet defined. */

@@ -22,7 +22,7 @@ static const wf_term *operand_type(const void *op, size_t index)
 
 static const wf_term *result_type(const void *op, size_t index)
 {
-    return wf_result(((const weft_op *)op), index)->type;
+    return wf_result(op, index)->type;
 }
 
 static const wf_term *argument_type(const void *block, size_t index)

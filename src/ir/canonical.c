@@ -83,7 +83,7 @@ static void **find_long_text(weft_module *module, const wf_term *term)
     wf_put_bytes(key, &hash, sizeof hash);
     for (;; wf_put_char(key, '\0')) {
         void **first = wf_map_slot(&module->meanings, wf_text_str(key));
-        if (!*first || wf_str_equal(wf_text_of(((const wf_term *)*first)), wf_text_of(term)))
+        if (!*first || wf_str_equal(wf_text_of(*first), wf_text_of(term)))
             return first;
     }
 }
