@@ -192,8 +192,7 @@ static void remark_on(wf_arena *arena, const weft_value *value, const char *verd
 {
     weft_module *module = wf_value_block(value)->module;
     wf_report(&module->context->reporter, WEFT_SEVERITY_REMARK, module->source,
-              wf_value_op(value) ? wf_value_op(value)->offset : value->offset, "%s %s: %s",
-              wf_spell_value(arena, value), verdict, why);
+              wf_definition_offset(value), "%s %s: %s", wf_spell_value(arena, value), verdict, why);
 }
 
 static void explain(const assigner *a, const wf_graph *graph, const wf_tensor *tensor)

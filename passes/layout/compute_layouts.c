@@ -85,7 +85,7 @@ static wf_str unused_name(state *s, const wf_term *alias, family *kin)
     wf_str name;
     do
         name = wf_str_of(
-            wf_format(s->module->arena, "%.*s_%zu", WF_STR_ARG(wf_text_of(alias)), ++kin->suffix));
+            wf_format(s->arena, "%.*s_%zu", WF_STR_ARG(wf_text_of(alias)), ++kin->suffix));
     while (wf_map_get(&s->names, name));
     wf_map_add(&s->names, name, alias);
     return name;

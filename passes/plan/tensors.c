@@ -89,8 +89,7 @@ static void report_no_fit(const wf_plan *least, int64_t l1_bytes)
         if (!bytes[largest])
             break;
         const weft_value *value = kernels->sets.items[largest]->first->value;
-        wf_note_at(wf_module_of(func),
-                   wf_value_op(value) ? wf_value_op(value)->offset : value->offset, "%s takes %s B",
+        wf_note_at(wf_module_of(func), wf_definition_offset(value), "%s takes %s B",
                    wf_spell_value(least->arena, value), wf_grouped(bytes[largest]).text);
         bytes[largest] = 0;
     }

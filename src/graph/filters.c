@@ -55,8 +55,7 @@ static bool may_be_aliased(const finder *f, const weft_value *value)
                   *end = set_up ? wf_body(set_up)->last : NULL;
     if (!end || wf_code(end) != WF_OP_RETURN)
         return true;
-    const weft_value *returned =
-        wf_operand(end, (size_t)(value - wf_result(wf_value_op(value), 0)));
+    const weft_value *returned = wf_operand(end, value->index);
     size_t times = 0;
     WF_EACH_USE (use, returned)
         times += wf_user(use) == end;

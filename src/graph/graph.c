@@ -88,8 +88,7 @@ static void count_buffer(wf_graph *graph, const weft_value *value)
     if (!wf_is_memref(value->type))
         return;
     graph->has_buffers_or_calls = true;
-    bool is_root = wf_is_func_argument(value) ||
-                   (wf_value_op(value) && wf_code(wf_value_op(value)) == WF_OP_ALLOC);
+    bool is_root = wf_is_func_argument(value) || wf_is_result_of(value, WF_OP_ALLOC);
     if (!is_root || wf_space_of(value->type) != WF_SPACE_L1)
         return;
     int64_t bytes = wf_buffer_l1_bytes(value, graph->device);

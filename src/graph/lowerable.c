@@ -12,8 +12,7 @@ static bool check_tensor(const wf_graph *graph, const wf_tensor *tensor)
     const char *of = wf_value_op(value) ? wf_format(graph->arena, ", the result of '%s'",
                                                     wf_value_op(value)->name->full)
                                         : "";
-    return wf_error_at(wf_module_of(graph->func),
-                       wf_value_op(value) ? wf_value_op(value)->offset : value->offset,
+    return wf_error_at(wf_module_of(graph->func), wf_definition_offset(value),
                        "cannot lower %s of type %s%s: %s", wf_spell_value(graph->arena, value),
                        wf_spell(graph->arena, tensor->type), of, tensor->obstacle);
 }

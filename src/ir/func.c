@@ -63,7 +63,7 @@ const wf_term *wf_value_attr(const weft_value *value, const char *key)
 
 int64_t wf_constant_value(const weft_value *value)
 {
-    if (!wf_value_op(value) || wf_code(wf_value_op(value)) != WF_OP_CONSTANT)
+    if (!wf_is_result_of(value, WF_OP_CONSTANT))
         return WF_UNKNOWN;
     const wf_term *attr = wf_attr(wf_value_op(value), "value");
     return wf_as(attr, WF_BOOL) ? wf_is_set(attr) : wf_int_or(attr, WF_UNKNOWN);

@@ -5,8 +5,10 @@
 #include "ir/module.h"
 
 enum {
-    MAX_DISTANCE = (1 << 29) - 1, /* the widths of wf_use.distance and weft_op.extras */
+    /* What wf_use.distance, weft_op.extras and weft_op.form can hold. */
+    MAX_DISTANCE = (1 << 29) - 1,
     MAX_OPS = (1 << 30) - 1,
+    MAX_FORM = (1 << 2) - 1,
     CACHE_LINE = 64,
     PREFETCH_DISTANCE = 4096, /* some twenty ops */
     PREFETCH_BYTES = 256      /* a large op, with its operands and results */
@@ -140,7 +142,7 @@ weft_op *wf_op_allocate(const wf_op_name *name, wf_form form, size_t operand_cou
                     .result_count = (uint32_t)result_count,
                     .id = (uint32_t)module->op_count++,
                     .offset = WF_NOWHERE,
-                    .form = form & WF_FORM_OPAQUE};
+                    .form = form & MAX_FORM};
     for (uint32_t i = 0; i < result_count; i++) {
         *wf_result(op, i) = (weft_value){.index = i, .is_result = true};
         init_value(module, wf_result(op, i));

@@ -245,6 +245,18 @@ static inline weft_op *wf_defining_op(const weft_value *value)
     return op ? op : wf_block_owner(wf_argument_block(value));
 }
 
+static inline bool wf_is_result_of(const weft_value *value, wf_opcode code)
+{
+    return value->is_result && wf_code(wf_value_op(value)) == code;
+}
+
+/* Where a message about the value should point: at its op, or at the name of an argument. */
+static inline uint32_t wf_definition_offset(const weft_value *value)
+{
+    const weft_op *op = wf_value_op(value);
+    return op ? op->offset : value->offset;
+}
+
 /* The block that defines the value. */
 static inline weft_block *wf_value_block(const weft_value *value)
 {
@@ -359,7 +371,7 @@ weft_op *wf_op_allocate(const wf_op_name *name, wf_form form, size_t operand_cou
 void wf_op_set_regions(weft_op *op, weft_region *const *regions, size_t count);
 void wf_op_set_successors(weft_op *op, weft_block *const *blocks, size_t count);
 void wf_op_set_syntax(weft_op *op, const wf_term *syntax);
-/* A value in no block, for an opaque op to bind. */
+/* A wf_argument_value that has no block or binder yet. */
 weft_value *wf_value_create(weft_module *module);
 /* A copy that lasts as long as the module, for the `name` of values. */
 const wf_str *wf_keep_name(weft_module *module, wf_str name);

@@ -101,8 +101,7 @@ static inline wf_terms wf_children(const wf_term *term)
     return (wf_terms){term->children, term->child_count};
 }
 
-/* The room that children take, in int64_t, so that the ints are aligned whatever a pointer's size.
- */
+/* The room that children take, in int64_t, which keeps the ints aligned on any machine. */
 static inline size_t wf_child_words(size_t count)
 {
     return (count * sizeof(wf_term *) + sizeof(int64_t) - 1) / sizeof(int64_t);
@@ -148,8 +147,8 @@ void wf_terms_append(weft_module *module, wf_term_vec *list, wf_terms terms);
 /* `count` holes with commas between. */
 void wf_put_holes(wf_text *text, size_t count);
 
-/* Aliases are not interned. The name has its sigil. A location's
- * alias can be used before it is defined, so `value` may be NULL until wf_alias_define. */
+/* Aliases are not interned. The name has its sigil, and is copied. A location's alias can be used
+ * before it is defined, so `value` may be NULL until wf_alias_define. */
 wf_term *wf_alias_create(weft_module *module, wf_str name, const wf_term *value);
 void wf_alias_define(wf_term *alias, const wf_term *value);
 

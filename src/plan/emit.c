@@ -97,7 +97,7 @@ static weft_value *buffer_of(const emitter *e, size_t index)
 /* Reshapes are made of allocs only, and never of each other. */
 static weft_value *storage_of(weft_value *buffer)
 {
-    bool is_view = wf_value_op(buffer) && wf_code(wf_value_op(buffer)) == WF_OP_REINTERPRET_CAST;
+    bool is_view = wf_is_result_of(buffer, WF_OP_REINTERPRET_CAST);
     return is_view ? wf_operand(wf_value_op(buffer), 0) : buffer;
 }
 

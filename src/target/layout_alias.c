@@ -36,7 +36,7 @@ static wf_str unused_name(wf_layout_aliases *aliases, wf_str stem, size_t *numbe
         if ((*number)++)
             wf_put_int(&name, (int64_t)*number - 1);
         if (!wf_map_get(&aliases->by_name, wf_text_str(&name)))
-            return wf_str_of(wf_str_c(aliases->module->arena, wf_text_str(&name)));
+            return wf_text_str(&name);
     }
 }
 

@@ -71,7 +71,7 @@ static bool is_still_empty(const wf_use *operand)
 {
     const weft_value *value = operand->value;
     size_t looked_at = 0;
-    if (!wf_value_op(value) || wf_code(wf_value_op(value)) != WF_OP_EMPTY)
+    if (!wf_is_result_of(value, WF_OP_EMPTY))
         return false;
     WF_EACH_USE (use, value) {
         const weft_op *user = wf_user(use);

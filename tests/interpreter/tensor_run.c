@@ -59,15 +59,15 @@ static void spoil(array buffer)
 
 static const weft_value *storage_of(const weft_value *buffer)
 {
-    while (wf_value_op(buffer) && (wf_code(wf_value_op(buffer)) == WF_OP_SUBVIEW ||
-                                   wf_code(wf_value_op(buffer)) == WF_OP_REINTERPRET_CAST))
+    while (wf_is_result_of(buffer, WF_OP_SUBVIEW) ||
+           wf_is_result_of(buffer, WF_OP_REINTERPRET_CAST))
         buffer = wf_operand(wf_value_op(buffer), 0);
     return buffer;
 }
 
 static bool is_part(const weft_value *buffer)
 {
-    return wf_value_op(buffer) && wf_code(wf_value_op(buffer)) == WF_OP_SUBVIEW;
+    return wf_is_result_of(buffer, WF_OP_SUBVIEW);
 }
 
 static bool is_in_l1(const weft_value *buffer)
