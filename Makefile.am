@@ -80,6 +80,8 @@ libcore_la_SOURCES = \
     passes/buffer/retarget.c \
     passes/buffer/retarget.h \
     passes/buffer/specialize_copies.c \
+    passes/buffer/stack.c \
+    passes/buffer/stack.h \
     passes/buffer/verify_schedule.c \
     passes/graph/hoist_constants.c \
     passes/graph/lower_to_copies.c \
@@ -390,6 +392,8 @@ libcore_la_SOURCES = \
     src/schedule/op_time.h \
     src/schedule/races.c \
     src/schedule/races.h \
+    src/schedule/read_only.c \
+    src/schedule/read_only.h \
     src/schedule/timeline.c \
     src/schedule/timeline.h \
     src/schedule/timeline_bound.c \

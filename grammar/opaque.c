@@ -295,6 +295,15 @@ static bool precedes_in(const wf_parser *p, uint32_t offset)
     return wf_str_is(word_at(p, wf_skip_blanks(p, offset)), "in");
 }
 
+/* Whether the op has declared the name already, as where a result is tied to an argument. */
+static bool is_declared_before(const wf_parser *p, const opaque *op, const wf_str *name)
+{
+    for (size_t i = p->mentions.count; op->has_symbol && i-- > op->settled_mentions;)
+        if (p->mentions.items[i].is_declared && p->mentions.items[i].name.name == name)
+            return true;
+    return false;
+}
+
 static void scan_mention(wf_parser *p, uint32_t *offset, opaque *op)
 {
     wf_source_span span = {*offset, wf_skip_value(p, *offset)};
@@ -310,6 +319,10 @@ static void scan_mention(wf_parser *p, uint32_t *offset, opaque *op)
         !mention.name.numbered &&
         (next == '=' || typed || (!value && (enclosed || next == ':' || precedes_in(p, span.end))));
     mention.is_declared = !value && enclosed && next == ':' && op->has_symbol;
+    if (!value && op->has_tail && is_declared_before(p, op, mention.name.name)) {
+        mention.is_declared = true;
+        mention.may_bind = false;
+    }
     op->awaits_region |= mention.may_bind && !value;
     WF_PUSH(p->scratch, p->mentions, mention);
     wf_put_hole(p, NULL);

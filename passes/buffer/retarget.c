@@ -5,6 +5,7 @@
 #include "passes/manager/manager.h"
 #include "passes/manager/registry.h"
 #include "schedule/addresses.h"
+#include "schedule/read_only.h"
 #include "support/held.h"
 #include "target/device_lookup.h"
 
@@ -14,6 +15,7 @@ typedef struct retargeter {
     wf_devices written;  /* without it */
     wf_op_vec waiting;   /* functions whose waits are stale */
     wf_op_vec addressed; /* functions that have addresses, and whose device changes */
+    wf_op_vec to_flash;  /* planned functions whose slow memory becomes read-only */
     const weft_op *func;
     const wf_device *old; /* of `func` */
     const wf_addresses *addresses;
@@ -60,6 +62,8 @@ static bool sort_function(retargeter *r, weft_op *func)
     bool is_known = wf_hold(&ignored, read_old_device, r);
     if (is_known && wf_device_equal(r->old, new))
         return true;
+    if (!new->dram_writable && (!is_known || r->old->dram_writable))
+        WF_PUSH(r->run->arena, r->to_flash, func);
     if (wf_is_async(func) && (!is_known || needs_more_waits(r->old, new)))
         WF_PUSH(r->run->arena, r->waiting, func);
     if (is_addressed)
@@ -88,6 +92,15 @@ static bool keep_valid_addresses(retargeter *r)
     wf_held ignored = {.reporter = &run->module->context->reporter, .arena = run->arena};
     if (wf_hold(&ignored, check_addresses, r))
         r->addressed.count = 0;
+    return true;
+}
+
+static bool check_read_only_memory(retargeter *r)
+{
+    const wf_buffers *buffers = wf_buffers_of(r->run->arena, r->run->module);
+    WF_EACH (weft_op *, func, r->to_flash)
+        if (!buffers || !wf_check_read_only_memory(buffers, wf_device_of(&r->wanted, *func), *func))
+            return false;
     return true;
 }
 
@@ -122,7 +135,8 @@ bool wf_retarget(wf_pass_run *run)
     WF_WALK (op, run->module->root)
         if (wf_code(op) == WF_OP_FUNC && wf_body(op) && !sort_function(&r, op))
             return false;
-    if (r.addressed.count && !keep_valid_addresses(&r))
+    if ((r.to_flash.count && !check_read_only_memory(&r)) ||
+        (r.addressed.count && !keep_valid_addresses(&r)))
         return false;
     /* The two passes come here too, and must find that the device has been recorded. */
     return record(&r, r.waiting, "waits") && record(&r, r.addressed, "L1 addresses") &&

@@ -4,7 +4,8 @@
  *       copy(%w, %a)      note: the copy is issued here
  *       compute(%a)       error: race: this op reads %a while a copy that writes it ...
  *
- * It also finds a use after free, L1 over budget, and addresses that are wrong or that clash. */
+ * It also finds a use after free, L1 over budget, addresses that are wrong or that clash, and
+ * writes to read-only memory. */
 #include "buffer/check.h"
 #include "buffer/effects.h"
 #include "buffer/freed.h"
@@ -13,6 +14,7 @@
 #include "passes/manager/pass.h"
 #include "schedule/addresses.h"
 #include "schedule/races.h"
+#include "schedule/read_only.h"
 
 /* Silence would pass for a verdict. */
 static void warn_of_loose_ops(weft_op *file)
@@ -32,9 +34,10 @@ static bool verify_function(const wf_l1_usage *usage, wf_addresses *addresses, w
                             const weft_op *func)
 {
     const wf_buffers *buffers = wf_l1_buffers(usage);
-    int64_t depth = wf_l1_of_function(usage, func)->device->dma_depth;
+    const wf_device *device = wf_l1_of_function(usage, func)->device;
     wf_warn_of_uncounted_l1(usage, func);
-    bool sound = wf_check_no_races(buffers, carried, func, depth);
+    bool sound = wf_check_no_races(buffers, carried, func, device->dma_depth);
+    sound &= wf_check_read_only_memory(buffers, device, func);
     sound &= wf_check_operands(buffers, func);
     /* Each of these relies on the ones before it. */
     return wf_check_no_use_after_free(buffers, func) && wf_check_l1_budget(usage, func) &&

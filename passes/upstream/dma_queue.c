@@ -4,10 +4,15 @@
 #include "ir/type.h"
 
 enum {
-    MOST_SLOTS = 1024, /* a shorter queue only waits sooner */
-    STARTED = 0,
-    FINISHED = 1,
-    COUNTERS = 2
+    RUNS_PER_COPY = 16 /* in flight; with more, a start waits for the oldest */
+};
+
+/* The counters. */
+enum {
+    STARTED_RUNS,
+    FINISHED_RUNS,
+    COPIES,
+    COUNTERS
 };
 
 static const wf_term *list_type(wf_builder b, int64_t length, const char *element)
@@ -32,14 +37,39 @@ static weft_value *sizes_of(const wf_dma_queue *queue, wf_builder b)
     return wf_emit_get_global(b, queue->sizes, list_type(b, queue->slots, "index"));
 }
 
+static weft_value *first_runs_of(const wf_dma_queue *queue, wf_builder b)
+{
+    return wf_emit_get_global(b, queue->first_runs, list_type(b, queue->depth + 1, "index"));
+}
+
 static weft_value *counters_of(const wf_dma_queue *queue, wf_builder b)
 {
     return wf_emit_get_global(b, queue->counters, list_type(b, COUNTERS, "index"));
 }
 
-static weft_value *slot_of(const wf_dma_queue *queue, wf_builder b, weft_value *number)
+static weft_value *load_counter(wf_builder b, weft_value *counters, int64_t which, const char *name)
 {
-    return named(wf_emit_binary(b, WF_ARITH_REMUI, number, wf_emit_index(b, queue->slots)), "slot");
+    return named(wf_emit_load(b, counters, WF_VALUES(wf_emit_index(b, which))), name);
+}
+
+static void store_counter(wf_builder b, weft_value *counters, int64_t which, weft_value *value)
+{
+    wf_emit_store(b, value, counters, WF_VALUES(wf_emit_index(b, which)));
+}
+
+static weft_value *plus(wf_builder b, weft_value *value, int64_t amount)
+{
+    return wf_emit_binary(b, WF_ARITH_ADDI, value, wf_emit_index(b, amount));
+}
+
+static weft_value *slot_of(wf_builder b, weft_value *number, int64_t slots)
+{
+    return named(wf_emit_binary(b, WF_ARITH_REMUI, number, wf_emit_index(b, slots)), "slot");
+}
+
+static void call(wf_builder b, wf_str helper, weft_value *argument)
+{
+    wf_build_call(b.where, helper, WF_VALUES(argument), WF_NO_TERMS, b.origin);
 }
 
 /* A function of one index. Points the builder at its empty body, and gives the argument. */
@@ -56,69 +86,125 @@ static weft_value *start_helper(const wf_lowering *l, wf_str name, size_t result
     return wf_block_add_argument(body, index);
 }
 
-/* wait(pending): waits for each copy from `finished` up to `started - pending`. */
+/* finish(due): waits for each run before that one. */
+static void build_finish(const wf_lowering *l, const wf_dma_queue *queue)
+{
+    wf_builder b;
+    weft_value *due = named(start_helper(l, queue->finish, 0, &b), "due");
+    weft_value *counters = counters_of(queue, b);
+    weft_value *finished = load_counter(b, counters, FINISHED_RUNS, "finished");
+    wf_builder loop = b;
+    weft_value *number = wf_emit_loop(&loop, finished, due);
+    weft_value *slot = slot_of(loop, number, queue->slots);
+    weft_value *size = named(wf_emit_load(loop, sizes_of(queue, loop), WF_VALUES(slot)), "size");
+    wf_emit_dma_wait(loop, size, tags_of(queue, loop), slot);
+    store_counter(b, counters, FINISHED_RUNS, wf_emit_binary(b, WF_ARITH_MAXSI, finished, due));
+    wf_op_create(b.where, &(wf_op_parts){.code = WF_OP_RETURN});
+}
+
+/* wait(pending): finishes the runs of all but so many copies. The ring starts with zeros, so copies
+ * before the first have no runs. */
 static void build_wait(const wf_lowering *l, const wf_dma_queue *queue)
 {
     wf_builder b;
     weft_value *pending = named(start_helper(l, queue->wait, 0, &b), "pending");
-    weft_value *counters = counters_of(queue, b), *finished_at = wf_emit_index(b, FINISHED);
-    weft_value *started =
-        named(wf_emit_load(b, counters, WF_VALUES(wf_emit_index(b, STARTED))), "started");
-    weft_value *finished = named(wf_emit_load(b, counters, WF_VALUES(finished_at)), "finished");
-    weft_value *due = named(wf_emit_binary(b, WF_ARITH_SUBI, started, pending), "due");
-    wf_builder loop = b;
-    weft_value *number = wf_emit_loop(&loop, finished, due), *slot = slot_of(queue, loop, number);
-    weft_value *size = named(wf_emit_load(loop, sizes_of(queue, loop), WF_VALUES(slot)), "size");
-    wf_emit_dma_wait(loop, size, tags_of(queue, loop), slot);
-    wf_emit_store(b, wf_emit_binary(b, WF_ARITH_MAXSI, finished, due), counters,
-                  WF_VALUES(finished_at));
+    weft_value *counters = counters_of(queue, b), *first_runs = first_runs_of(queue, b);
+    weft_value *copies = load_counter(b, counters, COPIES, "copies");
+    weft_value *started = load_counter(b, counters, STARTED_RUNS, "started");
+    wf_emit_store(b, started, first_runs, WF_VALUES(slot_of(b, copies, queue->depth + 1)));
+    weft_value *oldest =
+        wf_emit_binary(b, WF_ARITH_SUBI, plus(b, copies, queue->depth + 1), pending);
+    weft_value *slot = slot_of(b, oldest, queue->depth + 1);
+    call(b, queue->finish, named(wf_emit_load(b, first_runs, WF_VALUES(slot)), "due"));
     wf_op_create(b.where, &(wf_op_parts){.code = WF_OP_RETURN});
 }
 
-/* next(size): counts one more copy, and gives the slot of its tag. */
+/* begin(pending): waits, and counts one more copy. */
+static void build_begin(const wf_lowering *l, const wf_dma_queue *queue)
+{
+    wf_builder b;
+    weft_value *pending = named(start_helper(l, queue->begin, 0, &b), "pending");
+    call(b, queue->wait, pending);
+    weft_value *counters = counters_of(queue, b);
+    store_counter(b, counters, COPIES, plus(b, load_counter(b, counters, COPIES, "copies"), 1));
+    wf_op_create(b.where, &(wf_op_parts){.code = WF_OP_RETURN});
+}
+
+/* next(size): counts one more run, and gives the slot of its tag. */
 static void build_next(const wf_lowering *l, const wf_dma_queue *queue)
 {
     wf_builder b;
     weft_value *size = named(start_helper(l, queue->next, 1, &b), "size");
-    weft_value *counters = counters_of(queue, b), *started_at = wf_emit_index(b, STARTED);
-    weft_value *started = named(wf_emit_load(b, counters, WF_VALUES(started_at)), "started");
-    weft_value *slot = slot_of(queue, b, started);
+    weft_value *counters = counters_of(queue, b);
+    weft_value *started = load_counter(b, counters, STARTED_RUNS, "started");
+    call(b, queue->finish, plus(b, started, 1 - queue->slots));
+    weft_value *slot = slot_of(b, started, queue->slots);
     wf_emit_store(b, size, sizes_of(queue, b), WF_VALUES(slot));
-    wf_emit_store(b, wf_emit_binary(b, WF_ARITH_ADDI, started, wf_emit_index(b, 1)), counters,
-                  WF_VALUES(started_at));
+    store_counter(b, counters, STARTED_RUNS, plus(b, started, 1));
     wf_op_create(b.where, &(wf_op_parts){.code = WF_OP_RETURN, .operands = WF_VALUES(slot)});
 }
 
 wf_dma_queue wf_build_dma_queue(const wf_lowering *l, int64_t depth)
 {
-    wf_dma_queue queue = {wf_min(depth, MOST_SLOTS),     wf_new_symbol(l, "dma_tags"),
-                          wf_new_symbol(l, "dma_sizes"), wf_new_symbol(l, "dma_counters"),
-                          wf_new_symbol(l, "dma_wait"),  wf_new_symbol(l, "dma_next")};
+    wf_dma_queue queue = {depth,
+                          depth * RUNS_PER_COPY,
+                          wf_new_symbol(l, "dma_tags"),
+                          wf_new_symbol(l, "dma_sizes"),
+                          wf_new_symbol(l, "dma_first_runs"),
+                          wf_new_symbol(l, "dma_counters"),
+                          wf_new_symbol(l, "dma_finish"),
+                          wf_new_symbol(l, "dma_wait"),
+                          wf_new_symbol(l, "dma_begin"),
+                          wf_new_symbol(l, "dma_next")};
     wf_builder b = wf_scope_start(l);
-    wf_emit_global(b, queue.tags, list_type(b, queue.slots, "i32"), true);
-    wf_emit_global(b, queue.sizes, list_type(b, queue.slots, "index"), true);
-    wf_emit_global(b, queue.counters, list_type(b, COUNTERS, "index"), true);
+    wf_emit_global(b, queue.tags, list_type(b, queue.slots, "i32"), 1, true);
+    wf_emit_global(b, queue.sizes, list_type(b, queue.slots, "index"), 1, true);
+    wf_emit_global(b, queue.first_runs, list_type(b, depth + 1, "index"), 1, true);
+    wf_emit_global(b, queue.counters, list_type(b, COUNTERS, "index"), 1, true);
+    build_finish(l, &queue);
     build_wait(l, &queue);
+    build_begin(l, &queue);
     build_next(l, &queue);
     return queue;
 }
 
 void wf_emit_queue_wait(const wf_dma_queue *queue, wf_builder b, int64_t pending)
 {
-    wf_build_call(b.where, queue->wait, WF_VALUES(wf_emit_index(b, pending)), WF_NO_TERMS,
-                  b.origin);
+    call(b, queue->wait, wf_emit_index(b, wf_min(pending, queue->depth)));
+}
+
+/* How many of a memref's last dims surely lie end to end. */
+static size_t dims_in_one_run(const wf_term *type)
+{
+    int64_t strides[WF_MAX_RANK], offset, run = 1;
+    wf_ints shape = wf_shape(type);
+    if (wf_is_plain_memref(type))
+        return shape.count;
+    size_t dim = shape.count;
+    while (dim && run != WF_UNKNOWN && wf_memref_strides(type, strides, &offset) &&
+           (shape.items[dim - 1] == 1 || strides[dim - 1] == run))
+        run = wf_mul(run, shape.items[--dim]);
+    return shape.count - dim;
 }
 
 void wf_emit_queued_copy(const wf_dma_queue *queue, wf_builder b, int64_t depth, weft_value *source,
                          weft_value *target)
 {
-    wf_emit_queue_wait(queue, b, wf_min(depth, queue->slots) - 1);
-    int64_t elements = wf_element_count(source->type);
-    weft_value *size = wf_emit_index(b, elements == WF_UNKNOWN ? 1 : elements);
-    for (size_t dim = 0; elements == WF_UNKNOWN && dim < wf_shape(source->type).count; dim++)
+    call(b, queue->begin, wf_emit_index(b, depth - 1));
+    wf_ints shape = wf_shape(source->type);
+    size_t outer = shape.count - (size_t)wf_min((int64_t)dims_in_one_run(source->type),
+                                                (int64_t)dims_in_one_run(target->type));
+    int64_t run = wf_product(shape.items + outer, shape.count - outer);
+    weft_value *size = wf_emit_index(b, run == WF_UNKNOWN ? 1 : run), *zero = wf_emit_index(b, 0);
+    for (size_t dim = outer; run == WF_UNKNOWN && dim < shape.count; dim++)
         size = wf_emit_binary(b, WF_ARITH_MULI, size, wf_emit_extent(b, source, dim));
+    weft_value *first[WF_MAX_RANK];
+    for (size_t dim = 0; dim < shape.count; dim++)
+        first[dim] = dim < outer && shape.items[dim] != 1
+                         ? wf_emit_loop(&b, zero, wf_emit_extent(b, source, dim))
+                         : zero;
     weft_op *next =
         wf_build_call(b.where, queue->next, WF_VALUES(size), WF_TERMS(size->type), b.origin);
-    wf_emit_dma_start(b, source, target, size, tags_of(queue, b),
+    wf_emit_dma_start(b, source, target, (wf_values){first, shape.count}, size, tags_of(queue, b),
                       named(wf_result(next, 0), "slot"));
 }

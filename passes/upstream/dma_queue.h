@@ -1,6 +1,7 @@
 /* The DMA queue in upstream ops. A weft.wait counts copies, while a memref.dma_wait names a tag,
- * and across a loop's back edge only the running program knows which. So it keeps a ring of tags,
- * and counts the copies that have started and that have been waited for. */
+ * and across a loop's back edge only the running program knows which. So it keeps a ring of tags.
+ * A strided copy is one memref.dma_start for each of its runs, so a second ring has the number of
+ * the first run of each of the last copies. */
 #ifndef WEFT_PASSES_UPSTREAM_DMA_QUEUE_H
 #define WEFT_PASSES_UPSTREAM_DMA_QUEUE_H
 
@@ -8,8 +9,8 @@
 
 /* The names of the globals and the helper functions. */
 typedef struct wf_dma_queue {
-    int64_t slots;
-    wf_str tags, sizes, counters, wait, next;
+    int64_t depth, slots; /* of copies, and of runs */
+    wf_str tags, sizes, first_runs, counters, finish, wait, begin, next;
 } wf_dma_queue;
 
 /* Adds them to the scope, for devices that keep at most `depth` copies in flight. */

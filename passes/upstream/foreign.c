@@ -1,7 +1,7 @@
 /* Finding and dropping what mlir-opt would refuse. */
 #include "passes/upstream/upstream.h"
 
-#include "ir/attr.h"
+#include "dialect/weft_build.h"
 #include "ir/rewrite.h"
 #include "ir/type.h"
 
@@ -51,13 +51,15 @@ weft_op *wf_first_foreign_op(wf_map *known, weft_op *root)
     return NULL;
 }
 
-static const wf_term *without_space(void *user, const wf_term *term, uint32_t offset)
+static const wf_term *upstream_memref(void *user, const wf_term *term, uint32_t offset)
 {
     (void)user, (void)offset;
-    if (term->kind == WF_ALIAS || !wf_is_memref(term) || !wf_memref_space(term))
+    if (term->kind == WF_ALIAS || !wf_is_memref(term))
         return term;
-    return wf_shaped_type(term->module, term->kind, wf_ints_of(term),
-                          (wf_terms){term->children, term->child_count - 1});
+    if (wf_memref_space(term))
+        term = wf_shaped_type(term->module, term->kind, wf_ints_of(term),
+                              (wf_terms){term->children, term->child_count - 1});
+    return wf_with_stored_elements(term);
 }
 
 static const wf_term *stripped(wf_map *known, const wf_term *dictionary)
@@ -65,7 +67,7 @@ static const wf_term *stripped(wf_map *known, const wf_term *dictionary)
     wf_terms entries = wf_entries(dictionary);
     wf_term_vec kept = {0};
     WF_EACH (const wf_term *const, entry, entries)
-        if (!wf_str_starts(wf_entry_key(*entry), "weft.") && !wf_is_foreign(known, *entry))
+        if (!wf_is_plan_attribute(*entry) && !wf_is_foreign(known, *entry))
             WF_PUSH(known->arena, kept, *entry);
     if (kept.count == entries.count)
         return dictionary;
@@ -82,7 +84,7 @@ static void strip_list(wf_map *known, weft_op *func, const char *list)
 
 void wf_strip_foreign(wf_map *known, weft_module *module)
 {
-    wf_rewrite_module(module, without_space, NULL);
+    wf_rewrite_module(module, upstream_memref, NULL);
     /* An alias may now name something else. */
     *known = (wf_map){.arena = known->arena};
     WF_WALK (op, module->root) {

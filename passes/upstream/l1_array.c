@@ -5,7 +5,8 @@
  * stay apart. */
 #include "passes/upstream/upstream.h"
 
-#include "dialect/weft.h"
+#include "dialect/memref.h"
+#include "dialect/weft_build.h"
 #include "ir/names.h"
 #include "ir/type.h"
 #include "target/footprint.h"
@@ -59,15 +60,20 @@ static bool read_buffer(const wf_lowering *l, weft_op *alloc, l1_buffer *buffer)
 
 static int64_t scale_needed(const wf_lowering *l, const l1_buffer *buffer)
 {
-    int64_t element = wf_scalar_bytes(wf_element_type(wf_result(buffer->alloc, 0)->type)),
-            stored = 1;
+    const wf_term *element = wf_storage_type(wf_element_type(wf_result(buffer->alloc, 0)->type));
     /* LLVM stores an i24, say, in four bytes. */
-    while (stored < element && stored <= INT64_MAX / 2)
-        stored *= 2;
-    int64_t bytes = element == WF_UNKNOWN ? WF_UNKNOWN : wf_mul(buffer->elements, stored);
+    int64_t bytes = wf_scalar_bytes(element) == WF_UNKNOWN
+                        ? WF_UNKNOWN
+                        : wf_mul(buffer->elements, wf_natural_alignment(element));
     if (bytes == WF_UNKNOWN)
         return wf_device_cores(wf_device_of(l->devices, buffer->alloc));
     return wf_ceil_div(bytes, wf_max(buffer->reserved, 1));
+}
+
+static int64_t alignment_of(const l1_buffer *buffer)
+{
+    const wf_term *element = wf_element_type(wf_result(buffer->alloc, 0)->type);
+    return wf_max(wf_alloc_alignment(buffer->alloc), wf_natural_alignment(element));
 }
 
 static void replace_with_view(const wf_lowering *l, const l1_buffer *buffer, weft_value *array,
@@ -97,19 +103,26 @@ static void replace_with_view(const wf_lowering *l, const l1_buffer *buffer, wef
 
 static bool lay_out(const wf_lowering *l, l1_buffers buffers)
 {
-    int64_t scale = 1, size = 1;
+    int64_t scale = 1, size = 1, alignment = 1;
     WF_EACH (const l1_buffer, buffer, buffers)
         scale = wf_max(scale, scale_needed(l, buffer));
     WF_EACH (const l1_buffer, buffer, buffers) {
         int64_t end = wf_mul(wf_add(buffer->address, wf_max(buffer->reserved, 1)), scale);
         if (end == WF_UNKNOWN)
             return wf_op_error(buffer->alloc, "L1 as one array would have over 2^63 bytes");
+        if (buffer->address * scale % alignment_of(buffer))
+            return wf_op_error(buffer->alloc,
+                               "%s needs an address that is a multiple of %s; run --allocate-l1",
+                               wf_spell_value(l->arena, wf_result(buffer->alloc, 0)),
+                               wf_grouped(alignment_of(buffer)).text);
         size = wf_max(size, end);
+        alignment = wf_max(alignment, alignment_of(buffer));
+        alignment = wf_max(alignment, wf_device_of(l->devices, buffer->alloc)->l1_align);
     }
     wf_str name = wf_new_symbol(l, "l1");
     const wf_term *type =
         wf_plain_memref(WF_INTS(size), wf_scalar_type(wf_module_of(l->scope), WF_STR("i8")));
-    wf_emit_global(wf_scope_start(l), name, type, false);
+    wf_emit_global(wf_scope_start(l), name, type, wf_power_of_two_above(alignment), false);
     wf_op_remark(buffers.items[0].alloc,
                  "L1 becomes @%.*s, of %s B, with each address multiplied by %s", WF_STR_ARG(name),
                  wf_grouped(size).text, wf_grouped(scale).text);
@@ -124,11 +137,23 @@ static bool lay_out(const wf_lowering *l, l1_buffers buffers)
     return true;
 }
 
+/* A result in L1 becomes a view of the global, which the caller must not free. */
+static void mark_l1_results(const wf_lowering *l, weft_op *func)
+{
+    wf_terms types = wf_function_results(wf_func_type(func));
+    for (size_t i = 0; i < types.count; i++)
+        if (wf_is_memref(types.items[i]) && is_in_l1(l, func, types.items[i]) &&
+            wf_owner_of_result(func, i).kind == WF_RESULT_IS_NEW)
+            wf_set_owner_of_result(l->arena, func, i, (wf_result_owner){WF_RESULT_IS_STATIC, 0});
+}
+
 bool wf_lower_l1_buffers(const wf_lowering *l)
 {
     l1_buffers buffers = {0};
     WF_EACH (weft_op *const, each, l->ops) {
         weft_op *op = *each;
+        if (wf_code(op) == WF_OP_FUNC && wf_body(op))
+            mark_l1_results(l, op);
         if (wf_code(op) == WF_OP_DEALLOC && is_in_l1(l, op, wf_operand_type(op, 0)))
             wf_op_erase(op);
         if (wf_code(op) != WF_OP_ALLOC || !is_in_l1(l, op, wf_result(op, 0)->type))

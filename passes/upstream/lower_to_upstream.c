@@ -11,7 +11,7 @@
 #include "dialect/weft.h"
 #include "ir/names.h"
 #include "ir/type.h"
-#include "passes/manager/pass.h"
+#include "passes/buffer/retarget.h"
 
 static const wf_option options[] = {
     {"copies", WF_OPTION_STRING, "sync",
@@ -78,6 +78,8 @@ static bool lower_to_upstream(wf_pass_run *run)
     weft_module *module = run->module;
     wf_devices devices = {.arena = run->arena};
     wf_op_vec scopes = {0};
+    if (!wf_retarget(run))
+        return false;
     WF_WALK (op, module->root) {
         if (wf_code(op) == WF_OP_FUNC && wf_body(op) && !check_planned(&devices, op))
             return false;

@@ -10,6 +10,8 @@ static const wf_descriptor ops[] = {
     {"apply", MAPPED(WF_AFFINE_APPLY)},
     {"min", MAPPED(WF_AFFINE_MIN)},
     {"max", MAPPED(WF_AFFINE_MAX)},
+    {"for", .traits = WF_IS_STACK_SCOPE, .regions = WF_RUNS_IN_ORDER},
+    {"parallel", .traits = WF_IS_PARALLEL | WF_IS_STACK_SCOPE, .regions = WF_RUNS_IN_ORDER},
     {"if", .regions = WF_RUNS_AT_MOST_ONCE},
 };
 

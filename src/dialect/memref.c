@@ -31,7 +31,7 @@ static const wf_descriptor ops[] = {
     {"load", .tag = WF_MEMREF_LOAD, .format = WF_LOAD_FORMAT},
     {"store", .tag = WF_MEMREF_STORE, .format = " $value, $value[$indices]$attrs : $type<1,e0>"},
     {"alloca", .traits = WF_IS_ON_STACK, .format = ALLOC_FORMAT},
-    {"alloca_scope", .regions = WF_RUNS_ONE_ONCE},
+    {"alloca_scope", .traits = WF_IS_STACK_SCOPE, .regions = WF_RUNS_ONE_ONCE},
     {"realloc", .traits = WF_MAKES_BUFFER, .tag = WF_MEMREF_REALLOC,
      .format = " $value$[($indices)$]$attrs : $type<0> to $type<r>"},
     {"global", .tag = WF_MEMREF_GLOBAL,

@@ -6,18 +6,25 @@
 #include "ir/module.h"
 
 static const wf_descriptor ops[] = {
-    {"for", WF_OP_FOR, WF_HAS_CUSTOM_FORM, .regions = WF_RUNS_IN_ORDER,
+    {"for", WF_OP_FOR, WF_HAS_CUSTOM_FORM | WF_IS_STACK_SCOPE, .regions = WF_RUNS_IN_ORDER,
      .verify = wf_verify_builtin_op},
     {"yield", WF_OP_YIELD, WF_IS_TERMINATOR, .format = WF_TERMINATOR_FORMAT,
      .verify = wf_verify_builtin_op},
     {"if", .traits = WF_IS_CHOICE, .regions = WF_RUNS_AT_MOST_ONCE, .tag = WF_SCF_IF,
      .format = " $bool$[ -> $results<()>$] $region<yield>$[ else $region<yield>$]$attrs"},
+    {"forall parallel", .traits = WF_IS_PARALLEL | WF_IS_STACK_SCOPE, .regions = WF_RUNS_IN_ORDER},
     {"execute_region index_switch", .regions = WF_RUNS_ONE_ONCE},
 };
 
 static const wf_descriptor other = {.regions = WF_RUNS_IN_ORDER};
 
 const wf_dialect wf_dialect_scf = {"scf", WF_OPS(ops), .other = &other};
+
+static const wf_descriptor omp_ops[] = {
+    {"parallel teams loop_nest", .traits = WF_IS_PARALLEL | WF_IS_STACK_SCOPE},
+};
+
+const wf_dialect wf_dialect_omp = {"omp", WF_OPS(omp_ops)};
 
 static weft_block *add_block(weft_region *region)
 {

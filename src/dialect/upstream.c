@@ -8,9 +8,6 @@
 #include "ir/names.h"
 #include "ir/type.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
 enum {
     GLOBAL_ALIGNMENT = 64
 };
@@ -82,20 +79,11 @@ static bool is_unsigned(const wf_term *scalar)
     return wf_as(scalar, WF_INTEGER_TYPE) && wf_int_at(wf_resolve(scalar), 1) == WF_UNSIGNED;
 }
 
-/* arith knows only signless integers. */
-static const wf_term *signless(const wf_term *scalar)
-{
-    char name[32];
-    snprintf(name, sizeof name, "i%" PRId64, width_of(scalar));
-    return wf_as(scalar, WF_INTEGER_TYPE) ? wf_scalar_type(scalar->module, wf_str_of(name))
-                                          : scalar;
-}
-
 weft_value *wf_emit_scalar_cast(wf_builder b, weft_value *value, const wf_term *type)
 {
     const wf_term *from = value->type;
     bool from_float = wf_as(from, WF_FLOAT_TYPE), to_float = wf_as(type, WF_FLOAT_TYPE);
-    value = convert(b, "builtin.unrealized_conversion_cast", value, signless(from));
+    value = convert(b, "builtin.unrealized_conversion_cast", value, wf_signless_type(from));
     if (from_float && to_float && width_of(from) == width_of(type))
         value = convert(b, "arith.extf", value, wf_scalar_type(module_of(b), WF_STR("f32")));
     bool narrows = width_of(value->type) > width_of(type);
@@ -106,8 +94,8 @@ weft_value *wf_emit_scalar_cast(wf_builder b, weft_value *value, const wf_term *
         name = is_unsigned(type) ? "arith.fptoui" : "arith.fptosi";
     else if (to_float)
         name = is_unsigned(from) ? "arith.uitofp" : "arith.sitofp";
-    return convert(b, "builtin.unrealized_conversion_cast", convert(b, name, value, signless(type)),
-                   type);
+    return convert(b, "builtin.unrealized_conversion_cast",
+                   convert(b, name, value, wf_signless_type(type)), type);
 }
 
 weft_value *wf_emit_loop(wf_builder *b, weft_value *begin, weft_value *end)
@@ -122,9 +110,10 @@ weft_value *wf_emit_loop(wf_builder *b, weft_value *begin, weft_value *end)
 
 /* ---- Buffers ---- */
 
-void wf_emit_global(wf_builder b, wf_str name, const wf_term *type, bool is_zero)
+void wf_emit_global(wf_builder b, wf_str name, const wf_term *type, int64_t alignment, bool is_zero)
 {
-    weft_op *op = wf_build_global(b.where, name, type, NULL, GLOBAL_ALIGNMENT, b.origin);
+    weft_op *op =
+        wf_build_global(b.where, name, type, NULL, wf_max(alignment, GLOBAL_ALIGNMENT), b.origin);
     if (!is_zero)
         return;
     const wf_term *tensor = wf_shaped_type(wf_module_of(op), WF_TENSOR_TYPE, wf_shape(type),
@@ -181,15 +170,13 @@ void wf_emit_copy(wf_builder b, weft_value *source, weft_value *target)
     emit(b, "memref.copy", WF_VALUES(source, target), NULL);
 }
 
-void wf_emit_dma_start(wf_builder b, weft_value *source, weft_value *target, weft_value *count,
-                       weft_value *tags, weft_value *slot)
+void wf_emit_dma_start(wf_builder b, weft_value *source, weft_value *target, wf_values first,
+                       weft_value *count, weft_value *tags, weft_value *slot)
 {
-    weft_value *zero = wf_emit_index(b, 0);
     wf_value_vec sides = {0};
     for (int side = 0; side < 2; side++) {
         append(b, &sides, WF_VALUES(side ? target : source));
-        for (size_t dim = 0; dim < wf_shape(source->type).count; dim++)
-            append(b, &sides, WF_VALUES(zero));
+        append(b, &sides, first);
     }
     emit_joined(b, "memref.dma_start", WF_VALUES_OF(sides), WF_VALUES(count, tags, slot), NULL);
 }
@@ -312,15 +299,24 @@ weft_value *wf_emit_copy_side(wf_builder b, const weft_op *copy, size_t part, bo
 
 /* ---- Tensors ---- */
 
+const wf_term *wf_with_stored_elements(const wf_term *type)
+{
+    const wf_term *element = wf_element_type(type), *stored = wf_storage_type(element);
+    return stored == element ? type
+                             : wf_term_with_child(wf_resolve(type), 0, wf_signless_type(stored));
+}
+
 weft_value *wf_emit_to_tensor(wf_builder b, weft_value *buffer, const wf_term *type)
 {
-    weft_op *op = emit(b, "bufferization.to_tensor", WF_VALUES(buffer), type);
+    weft_op *op =
+        emit(b, "bufferization.to_tensor", WF_VALUES(buffer), wf_with_stored_elements(type));
     wf_set_property(op, "restrict", wf_unit_attr(wf_module_of(op)));
-    return wf_result(op, 0);
+    return convert(b, "quant.scast", wf_result(op, 0), type);
 }
 
 void wf_emit_materialize(wf_builder b, weft_value *tensor, weft_value *buffer)
 {
+    tensor = convert(b, "quant.scast", tensor, wf_with_stored_elements(tensor->type));
     weft_op *op =
         emit(b, "bufferization.materialize_in_destination", WF_VALUES(tensor, buffer), NULL);
     wf_set_property(op, "writable", wf_unit_attr(wf_module_of(op)));

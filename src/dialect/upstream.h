@@ -40,7 +40,8 @@ weft_value *wf_emit_scalar_cast(wf_builder b, weft_value *value, const wf_term *
 weft_value *wf_emit_loop(wf_builder *b, weft_value *begin, weft_value *end);
 
 /* A private memref.global, of zeros or else uninitialised. */
-void wf_emit_global(wf_builder b, wf_str name, const wf_term *type, bool is_zero);
+void wf_emit_global(wf_builder b, wf_str name, const wf_term *type, int64_t alignment,
+                    bool is_zero);
 weft_value *wf_emit_get_global(wf_builder b, wf_str name, const wf_term *type);
 /* `sizes` are the type's dynamic ones. */
 weft_value *wf_emit_alloc(wf_builder b, const wf_term *type, wf_values sizes);
@@ -51,9 +52,10 @@ weft_value *wf_emit_extent(wf_builder b, weft_value *buffer, size_t dim);
 weft_value *wf_emit_load(wf_builder b, weft_value *buffer, wf_values indices);
 void wf_emit_store(wf_builder b, weft_value *value, weft_value *buffer, wf_values indices);
 void wf_emit_copy(wf_builder b, weft_value *source, weft_value *target);
-/* Of all `count` elements, in row-major order. `tags` is a list, and `slot` an index into it. */
-void wf_emit_dma_start(wf_builder b, weft_value *source, weft_value *target, weft_value *count,
-                       weft_value *tags, weft_value *slot);
+/* Of `count` consecutive elements, from the indices `first` on both sides. `tags` is a list, and
+ * `slot` an index into it. */
+void wf_emit_dma_start(wf_builder b, weft_value *source, weft_value *target, wf_values first,
+                       weft_value *count, weft_value *tags, weft_value *slot);
 void wf_emit_dma_wait(wf_builder b, weft_value *count, weft_value *tags, weft_value *slot);
 
 /* A view of just the elements that a copy reads or writes. `part` counts the regions of a
@@ -64,6 +66,9 @@ weft_value *wf_emit_copy_side(wf_builder b, const weft_op *copy, size_t part, bo
  * such sides. */
 bool wf_is_dense_dma_start(const weft_op *start);
 
+/* A tensor or memref type with the integers that store its quantised elements, since upstream has
+ * no memref of those. The next two convert. */
+const wf_term *wf_with_stored_elements(const wf_term *type);
 weft_value *wf_emit_to_tensor(wf_builder b, weft_value *buffer, const wf_term *type);
 void wf_emit_materialize(wf_builder b, weft_value *tensor, weft_value *buffer);
 

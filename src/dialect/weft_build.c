@@ -118,3 +118,46 @@ void wf_set_result_layouts(wf_arena *arena, weft_op *func, wf_terms layouts)
 {
     set_layouts(arena, func, "res_attrs", layouts);
 }
+
+static const char *const owner_keys[] = {[WF_RESULT_IS_ARGUMENT] = "weft.alias_of_argument",
+                                         [WF_RESULT_IS_RESULT] = "weft.alias_of_result",
+                                         [WF_RESULT_IS_STATIC] = "weft.static"};
+
+wf_result_owner wf_owner_of_result(const weft_op *func, size_t index)
+{
+    wf_result_owner owner = {WF_RESULT_IS_STATIC, 0};
+    for (; owner.kind != WF_RESULT_IS_NEW; owner.kind--) {
+        const wf_term *value =
+            wf_lookup(wf_func_attrs(func, "res_attrs", index), owner_keys[owner.kind]);
+        owner.index = (size_t)wf_int_or(value, 0);
+        if (value)
+            break;
+    }
+    return owner;
+}
+
+void wf_set_owner_of_result(wf_arena *arena, weft_op *func, size_t index, wf_result_owner owner)
+{
+    if (owner.kind == WF_RESULT_IS_NEW)
+        return;
+    weft_module *module = wf_module_of(func);
+    size_t count = wf_function_results(wf_func_type(func)).count;
+    const wf_term **dictionaries = WF_NEW_ARRAY(arena, const wf_term *, count);
+    for (size_t i = 0; i < count; i++)
+        dictionaries[i] = wf_func_attrs(func, "res_attrs", i);
+    dictionaries[index] = wf_dictionary_with(module, dictionaries[index], owner_keys[owner.kind],
+                                             owner.kind == WF_RESULT_IS_STATIC
+                                                 ? module->unit
+                                                 : wf_int_attr(module, (int64_t)owner.index));
+    wf_func_set_attrs(func, "res_attrs", (wf_terms){dictionaries, count});
+    wf_release(arena, (void *)dictionaries, count * sizeof *dictionaries);
+}
+
+bool wf_is_plan_attribute(const wf_term *entry)
+{
+    wf_str key = wf_entry_key(entry);
+    for (size_t i = WF_RESULT_IS_ARGUMENT; i < WF_COUNT_OF(owner_keys); i++)
+        if (wf_str_is(key, owner_keys[i]))
+            return false;
+    return wf_str_starts(key, "weft.");
+}

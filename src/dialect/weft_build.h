@@ -28,4 +28,20 @@ const wf_term *wf_result_layout(const weft_op *func, size_t index);
 void wf_set_argument_layouts(wf_arena *arena, weft_op *func, wf_terms layouts);
 void wf_set_result_layouts(wf_arena *arena, weft_op *func, wf_terms layouts);
 
+/* Whose memory a function returns. The caller frees only what is new. */
+typedef struct wf_result_owner {
+    enum {
+        WF_RESULT_IS_NEW,
+        WF_RESULT_IS_ARGUMENT, /* the one at `index`, perhaps in another shape */
+        WF_RESULT_IS_RESULT,   /* likewise */
+        WF_RESULT_IS_STATIC    /* a global, or what a set-up function has left */
+    } kind;
+    size_t index;
+} wf_result_owner;
+
+wf_result_owner wf_owner_of_result(const weft_op *func, size_t index);
+void wf_set_owner_of_result(wf_arena *arena, weft_op *func, size_t index, wf_result_owner owner);
+/* Whether an entry of a dictionary is one of weft's that has no meaning outside a plan. */
+bool wf_is_plan_attribute(const wf_term *entry);
+
 #endif

@@ -31,6 +31,8 @@ typedef struct hoister {
     weft_op *func;
     const wf_device *device;
     wf_updates updates;
+    /* By the module itself. Each call may pass other constants, and set-up runs only once. */
+    bool is_called;
     wf_map constants;      /* by the address of a value */
     wf_value_vec operands; /* see read_operands */
     wf_value_vec kept;     /* the results of the set-up */
@@ -105,8 +107,8 @@ static void find_constants(hoister *h)
 {
     weft_block *body = wf_body(h->func);
     WF_EACH (weft_value *, argument, body->arguments)
-        if (wf_is_marked_constant(*argument) && !wf_is_updated(&h->updates, *argument) &&
-            dense_bytes((*argument)->type) != WF_UNKNOWN)
+        if (!h->is_called && wf_is_marked_constant(*argument) &&
+            !wf_is_updated(&h->updates, *argument) && dense_bytes((*argument)->type) != WF_UNKNOWN)
             add_constant(h, *argument, dense_bytes((*argument)->type));
     WF_EACH_OP (op, body)
         find_constant_results(h, op);
@@ -249,6 +251,7 @@ bool wf_hoist_constants(wf_arena *arena, wf_op_vec *functions, wf_op_table *tabl
     wf_symbols symbols;
     wf_symbols_init(&symbols, arena, module);
     const bool *is_setup = find_setups(arena, module, &symbols);
+    wf_map mentioned = wf_mentioned_symbols(arena, module);
     for (size_t i = 0; i < count; i++) {
         weft_op *func = functions->items[i];
         if (is_setup[func->id] || wf_is_kernel_body(func) || wf_body(func)->next ||
@@ -257,8 +260,16 @@ bool wf_hoist_constants(wf_arena *arena, wf_op_vec *functions, wf_op_table *tabl
         const wf_device *device = wf_device_of(devices, func);
         if (!device)
             return false;
+        if (!device->dram_writable) {
+            wf_op_remark(func, "nothing is hoisted, since set-up cannot write to read-only memory");
+            continue;
+        }
         wf_arena *scratch = wf_scratch_open(wf_module_heap(module));
-        hoister h = {scratch, func, device, wf_updates_of(scratch, func, table),
+        hoister h = {scratch,
+                     func,
+                     device,
+                     wf_updates_of(scratch, func, table),
+                     wf_map_get(&mentioned, wf_symbol_of(func)) != NULL,
                      .constants = {.arena = scratch}};
         if (narrow_weights)
             wf_narrow_weights(scratch, func, &h.updates, device);

@@ -67,3 +67,18 @@ bool wf_has_backward_branch(wf_arena *arena, const weft_op *func)
                 return true;
     return false;
 }
+
+weft_block *wf_stack_scope(const weft_op *op)
+{
+    while (wf_parent(op) && !wf_has_trait(wf_parent(op), WF_IS_STACK_SCOPE | WF_IS_ISOLATED))
+        op = wf_parent(op);
+    return op->block;
+}
+
+const weft_op *wf_parallel_owner(const weft_op *op)
+{
+    for (op = wf_parent(op); op && wf_code(op) != WF_OP_FUNC; op = wf_parent(op))
+        if (wf_has_trait(op, WF_IS_PARALLEL))
+            return op;
+    return NULL;
+}

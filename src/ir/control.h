@@ -18,6 +18,11 @@ bool wf_lets_copies_pass(const weft_op *op);
 /* For an op with regions: the most times that it may run one, or WF_UNKNOWN. */
 int64_t wf_most_runs(const weft_op *op);
 
+/* The block with whose runs the stack memory that an op makes begins and ends. */
+weft_block *wf_stack_scope(const weft_op *op);
+/* The nearest op around this one, within its function, that may run it several times at once. */
+const weft_op *wf_parallel_owner(const weft_op *op);
+
 /* These need the positions of wf_number_ops. */
 
 /* One past the position of the last op within it. */

@@ -49,7 +49,9 @@ enum {
     WF_IS_INDIRECT_CALL = 1 << 8, /* operand 0 is the callee */
     WF_MAKES_BUFFER = 1 << 9,     /* its result is new memory, though it is no memref.alloc */
     WF_IS_ON_STACK = 1 << 10,     /* that memory lasts until its scope ends */
-    WF_NAMES_GLOBAL = 1 << 11     /* its result is the buffer of a memref.global */
+    WF_NAMES_GLOBAL = 1 << 11,    /* its result is the buffer of a memref.global */
+    WF_IS_STACK_SCOPE = 1 << 12,  /* stack memory ends with each run of its block */
+    WF_IS_PARALLEL = 1 << 13      /* several runs of its block may be under way at once */
 };
 
 /* What an op does to memory. */

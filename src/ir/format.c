@@ -134,6 +134,9 @@ const wf_term *wf_derived_type(const char *argument, const wf_term *type)
     bool is_shaped = wf_is_tensor(type) || wf_is_memref(type) || wf_as(type, WF_VECTOR_TYPE);
     if (*argument == 'e')
         return is_shaped ? wf_element_type(type) : NULL;
+    /* Only its dialect knows the booleans of a type such as a tile. */
+    if (wf_as(type, WF_TILE_TYPE) || wf_as(type, WF_DIALECT_TYPE))
+        return NULL;
     const wf_term *bit = wf_scalar_type(type->module, WF_STR("i1"));
     return is_shaped ? wf_term_with_child(wf_resolve(type), 0, bit) : bit;
 }

@@ -173,6 +173,45 @@ static bool is_layout(const wf_term *attr)
     return false;
 }
 
+const wf_term *wf_storage_type(const wf_term *element)
+{
+    const wf_term *type = wf_as(element, WF_DIALECT_TYPE);
+    if (!type || !(wf_str_starts(wf_text_of(type), "!quant.uniform<") ||
+                   wf_str_starts(wf_text_of(type), "!quant.any<")))
+        return element;
+    wf_str rest = wf_text_of(type);
+    wf_str_split(&rest, '<');
+    wf_str word = wf_str_trim(rest);
+    size_t length = 0;
+    while (length < word.length && wf_is_word(word.data[length]))
+        length++;
+    word.length = length;
+    if (length > 1 && word.data[0] == 'u' && wf_is_digit(word.data[1])) {
+        char name[16] = "ui";
+        if (length >= sizeof name)
+            return element;
+        memcpy(name + 2, word.data + 1, length - 1);
+        type = wf_scalar_type(type->module, (wf_str){name, length + 1});
+    } else {
+        type = wf_scalar_type(type->module, word);
+    }
+    return type ? type : element;
+}
+
+const wf_term *wf_signless_type(const wf_term *scalar)
+{
+    const wf_term *integer = wf_as(scalar, WF_INTEGER_TYPE);
+    if (!integer || wf_int_at(integer, 1) == WF_SIGNLESS)
+        return scalar;
+    wf_str name = wf_text_of(integer); /* si8 or ui8 */
+    return wf_scalar_type(integer->module, wf_str_slice(name, 1, name.length));
+}
+
+int64_t wf_natural_alignment(const wf_term *element)
+{
+    return wf_power_of_two_above(wf_scalar_bytes(wf_storage_type(element)));
+}
+
 const wf_term *wf_memref_layout(const wf_term *type)
 {
     type = wf_resolve(type);

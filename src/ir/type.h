@@ -46,6 +46,13 @@ static inline const wf_term *wf_tensor_encoding(const wf_term *type)
 int64_t wf_element_count(const wf_term *type);
 /* Whole bytes of one scalar, complex number or vector; WF_UNKNOWN for other types. */
 int64_t wf_scalar_bytes(const wf_term *type);
+/* The storage type of a quantised element, such as ui8 for !quant.uniform<u8<0:254>:f32, 0.5>.
+ * Any other type is returned as it is. */
+const wf_term *wf_storage_type(const wf_term *element);
+/* The signless integer type as wide as this one. Any other type is returned as it is. */
+const wf_term *wf_signless_type(const wf_term *scalar);
+/* The power of two to which compilers align such an element; 1 for other types. */
+int64_t wf_natural_alignment(const wf_term *element);
 
 /* Each is NULL where the type has none. */
 const wf_term *wf_memref_layout(const wf_term *type);

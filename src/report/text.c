@@ -156,9 +156,7 @@ static void put_excess(const page *p)
 
 static void put_dram(const page *p)
 {
-    const wf_function_report *f = p->function;
-    int64_t bytes =
-        f->gap == WF_GAP_NONE ? p->figures[WF_FIGURE_DRAM_BYTES] : f->counted.dram_bytes;
+    int64_t bytes = p->figures[WF_FIGURE_DRAM_BYTES];
     put_topic(p, "DRAM");
     wf_putf(p->text, "%s%s", wf_grouped(bytes).text,
             bytes == WF_UNKNOWN ? "" : " B read and written");

@@ -4,6 +4,7 @@
 #include "ir/attr.h"
 #include "ir/module.h"
 #include "ir/names.h"
+#include "ir/type.h"
 
 #include <inttypes.h>
 
@@ -100,7 +101,10 @@ wf_addresses *wf_addresses_of(const wf_l1_usage *usage, wf_address_source source
 
 int64_t wf_claim_alignment(const wf_claim *claim, const wf_device *device)
 {
-    int64_t own = claim->root ? wf_root_alignment(claim->root) : 1;
+    int64_t own = claim->root
+                      ? wf_max(wf_root_alignment(claim->root),
+                               wf_natural_alignment(wf_element_type(claim->root->value->type)))
+                      : 1;
     int64_t multiple = wf_mul(own / wf_gcd(own, device->l1_align), device->l1_align);
     return multiple == WF_UNKNOWN ? INT64_MAX : multiple;
 }

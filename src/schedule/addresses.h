@@ -45,15 +45,16 @@ typedef WF_VEC(wf_claim) wf_claims;
 
 /* In order of their starts. */
 wf_claims wf_claims_of(const wf_addresses *addresses, const weft_op *func, wf_arena *arena);
-/* What a buffer's address must be a multiple of: l1_align, and its alloc's own `alignment`. */
+/* What a buffer's address must be a multiple of: l1_align, its alloc's own `alignment`, and that of
+ * its elements. */
 int64_t wf_claim_alignment(const wf_claim *claim, const wf_device *device);
 /* For messages: "%a" or "the scratch of 'relu'"; "[0, 4096)"; and where it is in the source. */
 const char *wf_spell_claim(wf_arena *arena, const wf_claim *claim);
 const char *wf_spell_claim_range(wf_arena *arena, const wf_claim *claim);
 uint32_t wf_claim_offset(const wf_claim *claim);
 
-/* Reports an alloc that one address cannot serve, since its buffer is returned to a caller or is
- * still live when a loop allocates the next. */
+/* Reports an alloc that one address cannot serve, since its buffer is returned to a caller, is
+ * still live when a loop allocates the next, or is made by trips that run at once. */
 bool wf_check_one_buffer_each(const wf_addresses *addresses, const weft_op *func, wf_arena *arena);
 /* That, and then the first range that is too short, misaligned, past the budget, not where a callee
  * expects it, or in the way of another or of scratch. */

@@ -2,6 +2,7 @@
  * of one alloc may be live together, and none may outlive the call that made it. */
 #include "schedule/addresses.h"
 
+#include "ir/control.h"
 #include "ir/module.h"
 #include "ir/names.h"
 
@@ -163,11 +164,30 @@ static bool check_regions(finder *f, const weft_op *owner)
     return true;
 }
 
+/* A buffer, a kernel's scratch and a callee's L1 all lie at one address in every trip. */
+static bool check_not_in_parallel(const finder *f, const weft_op *op)
+{
+    const wf_root *root =
+        wf_code(op) == WF_OP_ALLOC ? wf_root_of(f->addresses->buffers, wf_result(op, 0)) : NULL;
+    bool takes_l1 = needs_address(f, root) || wf_scratch_end(f->addresses, op) > 0;
+    const weft_op *loop = takes_l1 ? wf_parallel_owner(op) : NULL;
+    if (!loop)
+        return true;
+    wf_op_error(op,
+                "%s cannot have a fixed L1 address, as the trips of '%s' may run at once; make "
+                "that loop an scf.for, or give each trip a slice of one buffer",
+                root ? wf_spell_value(f->arena, root->value) : "what this op keeps in L1",
+                loop->name->full);
+    wf_op_note(loop, "the loop is here");
+    return false;
+}
+
 bool wf_check_one_buffer_each(const wf_addresses *addresses, const weft_op *func, wf_arena *arena)
 {
     finder f = {.addresses = addresses, .arena = arena};
     for (const weft_op *op = func; op; op = wf_next_in_function(op, func)) {
-        if (wf_region_count(op) && !check_regions(&f, op))
+        if ((wf_region_count(op) && !check_regions(&f, op)) ||
+            (op != func && !check_not_in_parallel(&f, op)))
             return false;
         if (wf_code(op) == WF_OP_RETURN && addresses->calls->is_called[func->id] &&
             !check_return(&f, op))

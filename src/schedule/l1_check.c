@@ -124,7 +124,8 @@ static const char *describe_need(const wf_l1_usage *usage, const weft_op *op)
 {
     wf_arena *arena = usage->buffers->arena;
     const wf_op_l1 *l1 = wf_l1_at(usage, op);
-    const char *who = wf_code(op) == WF_OP_ALLOC     ? wf_spell_value(arena, wf_result(op, 0))
+    const char *who = wf_code(op) == WF_OP_ALLOC || wf_has_trait(op, WF_IS_ON_STACK)
+                          ? wf_spell_value(arena, wf_result(op, 0))
                       : wf_is_call(op)               ? callee_name(usage, op)
                       : wf_code(op) == WF_OP_COMPUTE ? wf_spell(arena, wf_compute_kernel(op))
                                                      : op->name->full;
@@ -206,7 +207,7 @@ static bool is_in_l1(const weft_value *value, const wf_device *device)
     return false;
 }
 
-/* Whether the op can hand out L1 that no alloc or argument accounts for, as memref.alloca does. */
+/* Whether the op can hand out L1 that no alloc or argument accounts for. */
 static bool may_make_l1(const wf_l1_usage *usage, const weft_op *op, const wf_device *device)
 {
     if (wf_has_trait(op, WF_MAKES_BUFFER))
@@ -223,8 +224,8 @@ static void warn_of_foreign_buffer(const wf_l1_usage *usage, const weft_op *op,
 {
     for (size_t i = 0; i < op->result_count; i++) {
         const wf_root *root = wf_root_of(usage->buffers, wf_result(op, i));
-        if (!root || root->kind != WF_ROOT_OTHER || root->value != wf_result(op, i) ||
-            !is_in_l1(root->value, device))
+        if (!root || root->kind != WF_ROOT_OTHER || root->on_stack ||
+            root->value != wf_result(op, i) || !is_in_l1(root->value, device))
             continue;
         if (may_make_l1(usage, op, device))
             wf_op_warning(op,

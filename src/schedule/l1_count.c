@@ -35,6 +35,7 @@ typedef struct counter {
     wf_l1_function *function;
     int64_t live;       /* once unknown, it stays so */
     change_vec journal; /* of the blocks that are being walked */
+    wf_root_vec stack;  /* the L1 allocas whose scope has not ended, oldest first */
 } counter;
 
 static int64_t larger(int64_t a, int64_t b)
@@ -98,6 +99,34 @@ static void count_alloc(counter *c, const weft_op *alloc)
         return;
     add_bytes(c, root->group, begin_lifetime(c, root, alloc));
     WF_PUSH(c->arena, c->pools[root->group].open, c->lifetime_of[root->index]);
+}
+
+/* No dealloc frees an alloca, so their bytes are in a pool of their own. */
+static uint32_t stack_pool(const counter *c)
+{
+    return (uint32_t)c->buffers->group_count + 1;
+}
+
+static void count_alloca(counter *c, const weft_op *alloca)
+{
+    const wf_root *root = wf_root_of(c->buffers, wf_result(alloca, 0));
+    if (!root || root->space != WF_SPACE_L1)
+        return;
+    add_bytes(c, stack_pool(c), begin_lifetime(c, root, alloca));
+    WF_PUSH(c->arena, c->stack, root);
+}
+
+/* A scope of several blocks keeps its allocas to the end of the function. */
+static void end_stack_scope(counter *c, const weft_block *block)
+{
+    if (block->region->first != block->region->last)
+        return;
+    for (; c->stack.count && wf_stack_scope(wf_value_op(WF_LAST(c->stack)->value)) == block;
+         c->stack.count--) {
+        const wf_root *root = WF_LAST(c->stack);
+        lifetime_at(c, c->lifetime_of[root->index])->end = wf_end_position(block->last);
+        add_bytes(c, stack_pool(c), -wf_max(c->usage->root_bytes[root->index], 0));
+    }
 }
 
 static void count_dealloc(counter *c, const weft_op *dealloc)
@@ -192,7 +221,8 @@ static void count_return(counter *c, const weft_op *op)
 {
     wf_l1_function *function = c->function;
     if (c->live != WF_UNKNOWN)
-        function->left = wf_max(function->left, c->live - function->figures.arguments);
+        function->left = wf_max(function->left, c->live - function->figures.arguments -
+                                                    c->pools[stack_pool(c)].held);
     for (size_t i = 0; i < op->operand_count; i++) {
         const wf_root *root = wf_root_of(c->buffers, wf_operand(op, i));
         if (root && root->space == WF_SPACE_L1)
@@ -212,6 +242,7 @@ static change_vec try_block(counter *c, const weft_block *block, int64_t *need)
         count_op(c, op);
         *need = larger(*need, c->usage->ops[op->id].need);
     }
+    end_stack_scope(c, block);
     change_vec net = {0};
     for (size_t i = c->journal.count; i-- > first;) {
         change done = c->journal.items[i];
@@ -341,6 +372,8 @@ static void count_op(counter *c, const weft_op *op)
     default:
         if (wf_is_indirect_call(op))
             l1.scratch = count_call(c, op);
+        else if (wf_has_trait(op, WF_IS_ON_STACK) && op->result_count == 1)
+            count_alloca(c, op);
         else
             note_foreign_buffers(c, op);
         if (wf_runs_regions(op))
@@ -360,8 +393,8 @@ static void count_function(counter *c, const weft_op *func)
     wf_function_l1 *figures = &c->function->figures;
     const weft_block *entry = wf_body(func);
     c->live = 0;
-    c->journal.count = 0;
-    c->pools[c->buffers->group_count].held = 0;
+    c->journal.count = c->stack.count = 0;
+    c->pools[c->buffers->group_count].held = c->pools[stack_pool(c)].held = 0;
     WF_EACH (weft_value *, argument, entry->arguments) {
         const wf_root *root = wf_root_of(c->buffers, *argument);
         if (root && root->space == WF_SPACE_L1)
@@ -385,7 +418,7 @@ void wf_count_l1(wf_l1_usage *usage)
     counter c = {.usage = usage,
                  .buffers = buffers,
                  .arena = scratch,
-                 .pools = WF_NEW_ARRAY(scratch, pool, buffers->group_count + 1),
+                 .pools = WF_NEW_ARRAY(scratch, pool, buffers->group_count + 2),
                  .lifetime_of = WF_NEW_ARRAY(scratch, uint32_t, buffers->roots.count),
                  .repeats = WF_NEW_ARRAY(scratch, bool, buffers->module->block_count)};
     for (size_t i = 0; i <= buffers->group_count; i++)

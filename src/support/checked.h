@@ -70,6 +70,15 @@ static inline int64_t wf_gcd(int64_t a, int64_t b)
     return a;
 }
 
+/* The least power of two that is not below `a`, and 2^62 at most. */
+static inline int64_t wf_power_of_two_above(int64_t a)
+{
+    int64_t power = 1;
+    while (power < a && power <= INT64_MAX / 2)
+        power *= 2;
+    return power;
+}
+
 /* -1, 0 or 1, for comparison functions. */
 static inline int wf_compare(int64_t a, int64_t b)
 {

@@ -1,5 +1,6 @@
-/* NOLINTNEXTLINE: the C library's own switch, for madvise */
+/* _POSIX_C_SOURCE hides madvise and MAP_ANONYMOUS. glibc and macOS each have a switch for them. */
 #define _DEFAULT_SOURCE
+#define _DARWIN_C_SOURCE
 #include "support/memory.h"
 
 #include <stdlib.h>

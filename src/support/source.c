@@ -1,7 +1,13 @@
+/* macOS has st_mtim only under another name. */
+#ifdef __APPLE__
+#define _DARWIN_C_SOURCE
+#define st_mtim st_mtimespec
+#endif
 #include "support/source.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -46,11 +52,21 @@ wf_source *wf_source_copy(wf_arena *arena, const char *name, wf_str text)
     return wf_source_adopt(arena, name, copy, text.length);
 }
 
+/* Whether a regular file is still as `before` describes it. */
+static bool is_unchanged(int file, const struct stat *before)
+{
+    struct stat now;
+    return fstat(file, &now) == 0 && now.st_size == before->st_size &&
+           now.st_mtim.tv_sec == before->st_mtim.tv_sec &&
+           now.st_mtim.tv_nsec == before->st_mtim.tv_nsec;
+}
+
 /* Returns 0 or an errno. A file of known size is read with no copying. */
 static int read_all(int file, wf_text *text)
 {
     struct stat status;
-    if (fstat(file, &status) == 0 && S_ISREG(status.st_mode)) {
+    bool is_regular = fstat(file, &status) == 0 && S_ISREG(status.st_mode);
+    if (is_regular) {
         if ((uintmax_t)status.st_size > WF_MAX_SOURCE_BYTES)
             return EFBIG;
         wf_text_reserve(text, (size_t)status.st_size + 8);
@@ -62,7 +78,7 @@ static int read_all(int file, wf_text *text)
             wf_release(text->arena, before.data, before.capacity);
         ssize_t got = read(file, text->data + text->length, text->capacity - text->length - 2);
         if (got == 0)
-            return 0;
+            return is_regular && !is_unchanged(file, &status) ? WF_FILE_CHANGED : 0;
         if (got < 0 && errno != EINTR)
             return errno;
         text->length += got > 0 ? (size_t)got : 0;
@@ -101,23 +117,39 @@ wf_source *wf_source_read(wf_arena *arena, const char *path)
     return wf_source_adopt(arena, standard_input ? "<stdin>" : path, text.data, text.length);
 }
 
+/* Whether `copy` got all of the file as it was at one moment. */
+static bool copy_file(int file, const struct stat *status, int copy)
+{
+    char block[1 << 16];
+    off_t copied = 0;
+    for (ssize_t got; (got = read(file, block, sizeof block)) > 0; copied += got)
+        if (write(copy, block, (size_t)got) != got)
+            return false;
+    return copied == status->st_size && is_unchanged(file, status);
+}
+
 wf_source *wf_source_map(wf_arena *arena, const char *path)
 {
     enum {
-        WORTH_MAPPING = 1 << 20
+        WORTH_MAPPING = 16 << 20
     };
     struct stat status;
     /* Opening a pipe, only to close it again, would end it. */
     if (strcmp(path, "-") == 0 || stat(path, &status) || !S_ISREG(status.st_mode) ||
-        status.st_size < WORTH_MAPPING)
+        status.st_size < WORTH_MAPPING || (uintmax_t)status.st_size > WF_MAX_SOURCE_BYTES)
         return NULL;
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return NULL;
-    bool fits = fstat(file, &status) == 0 && (uintmax_t)status.st_size <= WF_MAX_SOURCE_BYTES;
+    /* A view of the file itself would change with it, and end in SIGBUS if it shrank. */
+    FILE *copy = tmpfile();
     size_t size = (size_t)status.st_size;
-    char *text = fits ? wf_map_file(arena, file, size) : NULL;
+    char *text = copy && copy_file(file, &status, fileno(copy))
+                     ? wf_map_file(arena, fileno(copy), size)
+                     : NULL;
     close(file);
+    if (copy)
+        fclose(copy);
     if (!text)
         return NULL;
     wf_source *source = wf_source_adopt(arena, path, text, size);
@@ -179,6 +211,8 @@ wf_position wf_source_position(wf_source *source, uint32_t offset)
 const char *wf_errno_text(wf_arena *arena, int error)
 {
     char buffer[128];
+    if (error == WF_FILE_CHANGED)
+        return "it changed while it was being read";
     if (strerror_r(error, buffer, sizeof buffer))
         return wf_format(arena, "error %d", error);
     return wf_str_c(arena, wf_str_of(buffer));

@@ -8,6 +8,8 @@
 #define WF_MAX_SOURCE_BYTES ((size_t)INT32_MAX - 2)
 /* The offset of something that was not read from text. */
 #define WF_NOWHERE UINT32_MAX
+/* Beside the values of errno, which are positive. */
+#define WF_FILE_CHANGED (-1)
 
 typedef struct wf_source {
     const char *name;
@@ -30,11 +32,12 @@ typedef struct wf_position {
  * every line end into LF, so that nothing later meets either. */
 wf_source *wf_source_adopt(wf_arena *arena, const char *name, char *text, size_t length);
 wf_source *wf_source_copy(wf_arena *arena, const char *name, wf_str text);
-/* NULL with errno set on failure; EFBIG past the limit. The path "-" is standard input. */
+/* NULL with errno set on failure: EFBIG past the limit, and WF_FILE_CHANGED for a file that was
+ * written meanwhile. The path "-" is standard input. */
 wf_source *wf_source_read(wf_arena *arena, const char *path);
 
-/* A large regular file as a view, which takes memory only where it is being read; else NULL. The
- * file must not be changed in place while the arena is open, so this is not for the library. */
+/* A large regular file as a view of a temporary copy, which takes memory only where it is being
+ * read; else NULL. */
 wf_source *wf_source_map(wf_arena *arena, const char *path);
 
 /* Says how far a reader has come, so that a view's memory can be given back. All the text stays

@@ -11,36 +11,9 @@ static const struct {
     {"ui16", "u16"}, {"ui8", "u8"},  {"si32", "si32"}, {"i32", "si32"},
 };
 
-/* The storage type of a quantised element, such as ui8 for !quant.uniform<u8<0:254>:f32, 0.5>.
- * Any other type is returned as it is. */
-static const wf_term *storage_type(const wf_term *element)
-{
-    const wf_term *type = wf_as(element, WF_DIALECT_TYPE);
-    if (!type || !(wf_str_starts(wf_text_of(type), "!quant.uniform<") ||
-                   wf_str_starts(wf_text_of(type), "!quant.any<")))
-        return element;
-    wf_str rest = wf_text_of(type);
-    wf_str_split(&rest, '<');
-    wf_str word = wf_str_trim(rest);
-    size_t length = 0;
-    while (length < word.length && wf_is_word(word.data[length]))
-        length++;
-    word.length = length;
-    if (length > 1 && word.data[0] == 'u' && wf_is_digit(word.data[1])) {
-        char name[16] = "ui";
-        if (length >= sizeof name)
-            return element;
-        memcpy(name + 2, word.data + 1, length - 1);
-        type = wf_scalar_type(type->module, (wf_str){name, length + 1});
-    } else {
-        type = wf_scalar_type(type->module, word);
-    }
-    return type ? type : element;
-}
-
 const char *wf_tile_data_type(const wf_term *scalar)
 {
-    scalar = storage_type(scalar);
+    scalar = wf_storage_type(scalar);
     for (size_t i = 0; i < WF_COUNT_OF(spellings); i++)
         if (wf_str_is(wf_text_of(wf_resolve(scalar)), spellings[i].scalar))
             return spellings[i].data;
@@ -56,7 +29,7 @@ wf_cell wf_cell_of(const wf_term *element)
 {
     const wf_term *tile = wf_as(element, WF_TILE_TYPE);
     if (!tile)
-        return (wf_cell){.bytes = wf_scalar_bytes(storage_type(element))};
+        return (wf_cell){.bytes = wf_scalar_bytes(wf_storage_type(element))};
     int64_t height = wf_int_at(tile, 0), width = wf_int_at(tile, 1);
     return (wf_cell){height, width, wf_tile_bytes(height, width, data_of(tile))};
 }

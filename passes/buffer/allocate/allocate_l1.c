@@ -19,6 +19,7 @@
 #include "ir/names.h"
 #include "passes/buffer/edit.h"
 #include "passes/buffer/retarget.h"
+#include "passes/buffer/stack.h"
 #include "target/device_lookup.h"
 
 #define SPELL(number) #number
@@ -170,6 +171,8 @@ static bool allocate(allocator *a, weft_op *func, wf_arena *arena)
 
 static bool allocate_l1(wf_pass_run *run)
 {
+    if (!wf_replace_l1_allocas(run, run->functions))
+        return false;
     WF_EACH (weft_op *, func, run->functions)
         wf_drop_addresses(*func);
     const wf_buffers *buffers = wf_retarget(run) ? wf_kept_buffers(run->module) : NULL;
