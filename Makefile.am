@@ -128,8 +128,6 @@ libcore_la_SOURCES = \
     src/api/device.c \
     src/api/diagnostics.c \
     src/api/edit.c \
-    src/api/floats.c \
-    src/api/floats.h \
     src/api/inspect.c \
     src/api/modules.c \
     src/api/moves.c \
@@ -168,13 +166,11 @@ libcore_la_SOURCES = \
     src/buffer/transfer.h \
     src/buffer/views.c \
     src/buffer/views.h \
-    src/dialect/access.h \
     src/dialect/affine.c \
     src/dialect/affine.h \
     src/dialect/arith.c \
     src/dialect/arith.h \
-    src/dialect/attr_fields.c \
-    src/dialect/attr_fields.h \
+    src/dialect/box.h \
     src/dialect/buffer_ops.c \
     src/dialect/buffer_ops.h \
     src/dialect/builtin.c \
@@ -185,53 +181,57 @@ libcore_la_SOURCES = \
     src/dialect/func.c \
     src/dialect/func_edit.c \
     src/dialect/func_edit.h \
-    src/dialect/linalg.c \
-    src/dialect/linalg.h \
-    src/dialect/linalg_loops.c \
-    src/dialect/literal_slice.c \
-    src/dialect/literal_slice.h \
-    src/dialect/memref.c \
-    src/dialect/memref.h \
-    src/dialect/memref_ops.c \
-    src/dialect/memref_verify.c \
+    src/dialect/linalg/linalg.c \
+    src/dialect/linalg/linalg.h \
+    src/dialect/linalg/loops.c \
+    src/dialect/linalg/ops.c \
+    src/dialect/memref/memref.c \
+    src/dialect/memref/memref.h \
+    src/dialect/memref/ops.c \
+    src/dialect/memref/verify.c \
+    src/dialect/nest.c \
+    src/dialect/nest.h \
     src/dialect/row.c \
     src/dialect/row.h \
     src/dialect/scf.c \
     src/dialect/scf.h \
     src/dialect/tags.h \
     src/dialect/tensor.c \
-    src/dialect/tensor_access.c \
-    src/dialect/tensor_access.h \
+    src/dialect/tensor.h \
     src/dialect/tensor_build.c \
     src/dialect/tensor_build.h \
-    src/dialect/tensor_fold.c \
-    src/dialect/tensor_fold.h \
-    src/dialect/tosa.c \
-    src/dialect/tosa.h \
-    src/dialect/tosa_fold.c \
-    src/dialect/tt.c \
-    src/dialect/tt.h \
-    src/dialect/tt_access.c \
-    src/dialect/tt_access.h \
-    src/dialect/tt_config.c \
-    src/dialect/tt_fold.c \
-    src/dialect/tt_layouts.c \
-    src/dialect/tt_layouts.h \
-    src/dialect/ttcore.c \
-    src/dialect/ttcore.h \
-    src/dialect/ttnn_config.c \
-    src/dialect/ttnn_config.h \
+    src/dialect/tosa/build.c \
+    src/dialect/tosa/loops.c \
+    src/dialect/tosa/ops.c \
+    src/dialect/tosa/tosa.h \
+    src/dialect/tt/attr_fields.c \
+    src/dialect/tt/attr_fields.h \
+    src/dialect/tt/build.c \
+    src/dialect/tt/config.c \
+    src/dialect/tt/config.h \
+    src/dialect/tt/layouts.c \
+    src/dialect/tt/layouts.h \
+    src/dialect/tt/loops.c \
+    src/dialect/tt/loops.h \
+    src/dialect/tt/ops.c \
+    src/dialect/tt/ttcore.c \
+    src/dialect/tt/ttcore.h \
+    src/dialect/tt/ttnn_config.c \
+    src/dialect/tt/ttnn_config.h \
     src/dialect/upstream.c \
     src/dialect/upstream.h \
     src/dialect/verify.h \
-    src/dialect/weft.c \
-    src/dialect/weft.h \
-    src/dialect/weft_build.c \
-    src/dialect/weft_build.h \
-    src/dialect/weft_parts.c \
+    src/dialect/weft/build.c \
+    src/dialect/weft/build.h \
+    src/dialect/weft/ops.c \
+    src/dialect/weft/weft.c \
+    src/dialect/weft/weft.h \
+    src/graph/aliases.c \
+    src/graph/aliases.h \
     src/graph/cut.c \
     src/graph/cut.h \
     src/graph/filters.c \
+    src/graph/filters.h \
     src/graph/fuse.c \
     src/graph/fuse.h \
     src/graph/graph.c \
@@ -245,9 +245,13 @@ libcore_la_SOURCES = \
     src/graph/kernel.c \
     src/graph/kernel.h \
     src/graph/kernel_order.c \
+    src/graph/lifetimes.c \
+    src/graph/lifetimes.h \
     src/graph/lowerable.c \
     src/graph/needs.c \
     src/graph/piece.c \
+    src/graph/piece.h \
+    src/graph/piece_build.c \
     src/graph/simplify.c \
     src/graph/simplify.h \
     src/graph/simplify_node.c \
@@ -256,12 +260,10 @@ libcore_la_SOURCES = \
     src/graph/simplify_rules.h \
     src/graph/tensor_check.c \
     src/graph/tensor_check.h \
-    src/graph/tensor_lifetimes.c \
-    src/graph/tensor_lifetimes.h \
-    src/graph/tensor_usage.c \
-    src/graph/tensor_usage.h \
     src/graph/updates.c \
     src/graph/updates.h \
+    src/graph/usage.c \
+    src/graph/usage.h \
     src/ir/affine_map.c \
     src/ir/affine_map.h \
     src/ir/analyses.c \
@@ -282,6 +284,10 @@ libcore_la_SOURCES = \
     src/ir/dialect_term.c \
     src/ir/dominance.c \
     src/ir/dominance.h \
+    src/ir/elements.c \
+    src/ir/elements.h \
+    src/ir/floats.c \
+    src/ir/floats.h \
     src/ir/format.c \
     src/ir/format.h \
     src/ir/format_match.c \
@@ -302,6 +308,8 @@ libcore_la_SOURCES = \
     src/ir/printer.h \
     src/ir/rewrite.c \
     src/ir/rewrite.h \
+    src/ir/structure.c \
+    src/ir/structure.h \
     src/ir/term.c \
     src/ir/term.h \
     src/ir/type.c \
@@ -333,6 +341,9 @@ libcore_la_SOURCES = \
     src/plan/explain.c \
     src/plan/knapsack.c \
     src/plan/knapsack.h \
+    src/plan/no_fit.c \
+    src/plan/parts.c \
+    src/plan/parts.h \
     src/plan/pieces.c \
     src/plan/place.c \
     src/plan/plan.h \
@@ -342,6 +353,8 @@ libcore_la_SOURCES = \
     src/plan/score.c \
     src/plan/search.c \
     src/plan/search.h \
+    src/plan/stripes.c \
+    src/plan/stripes.h \
     src/report/data.c \
     src/report/data.h \
     src/report/forms.h \
@@ -430,6 +443,8 @@ libcore_la_SOURCES = \
     src/support/checked.h \
     src/support/diagnostic.c \
     src/support/diagnostic.h \
+    src/support/hash.c \
+    src/support/hash.h \
     src/support/held.c \
     src/support/held.h \
     src/support/indices.c \

@@ -1,7 +1,7 @@
 #include "passes/buffer/edit.h"
 
 #include "buffer/op_effect.h"
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "ir/attr.h"
 #include "ir/calls.h"
 #include "ir/func.h"

@@ -11,7 +11,7 @@
 #include "passes/buffer/insert_waits.h"
 
 #include "buffer/check.h"
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "ir/control.h"
 #include "passes/buffer/insert_waits_merge.h"
 #include "passes/buffer/retarget.h"

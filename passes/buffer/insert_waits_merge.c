@@ -2,7 +2,7 @@
 #include "passes/buffer/insert_waits_merge.h"
 
 #include "buffer/transfer.h"
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "ir/control.h"
 #include "ir/module.h"
 #include "ir/names.h"
@@ -26,7 +26,6 @@ typedef struct merger {
     const wf_map *awaited;
 
     /* Of one block. */
-    WF_VEC(int64_t) ends; /* of its copies */
     kept_wait last;
     wf_clock clock;
     bool is_clock_true; /* all costs are known since the queue was last empty */
@@ -53,16 +52,10 @@ static void close_last_wait(merger *m)
     m->has_computed = false;
 }
 
-/* The block's copies count from 1. */
-static int64_t end_of(const merger *m, int64_t copy)
-{
-    return copy > 0 && m->ends.items ? m->ends.items[copy - 1] : 0;
-}
-
 static void take_wait(merger *m, weft_op *wait)
 {
-    int64_t issued = (int64_t)m->ends.count, ended = issued - wf_wait_pending(wait);
-    int64_t end = end_of(m, ended);
+    int64_t issued = m->clock.issued, ended = issued - wf_wait_pending(wait);
+    int64_t end = wf_copy_end(&m->clock, ended);
     const weft_op *copy = m->awaited ? wf_map_get(m->awaited, WF_KEY(wait->id)) : NULL;
     /* Copies that follow the last wait start no later for it, as the awaited one is ahead. */
     if (m->last.op && m->last.issued >= ended &&
@@ -75,7 +68,7 @@ static void take_wait(merger *m, weft_op *wait)
         close_last_wait(m);
         m->last = (kept_wait){wait, issued, .copy = copy};
     }
-    wf_clock_await(&m->clock, end);
+    wf_clock_await(&m->clock, ended);
     m->is_clock_true |= ended == issued;
 }
 
@@ -90,9 +83,7 @@ static void take_op(merger *m, weft_op *op)
     if (wf_code(op) == WF_OP_WAIT) {
         take_wait(m, op);
     } else if (wf_is_copy(op)) {
-        int64_t cycles = known_cycles(m, wf_copy_cycles(m->buffers, m->device, op));
-        int64_t oldest_end = end_of(m, (int64_t)m->ends.count + 1 - m->device->dma_depth);
-        WF_PUSH(m->arena, m->ends, wf_clock_copy(&m->clock, oldest_end, cycles));
+        wf_clock_copy(&m->clock, known_cycles(m, wf_copy_cycles(m->buffers, m->device, op)));
     } else if (wf_is_compute(op)) {
         if (!m->has_computed)
             m->compute_start = m->clock.now;
@@ -108,8 +99,7 @@ static void take_op(merger *m, weft_op *op)
 static void merge_within(merger *m, const weft_op *owner)
 {
     WF_EACH_CHILD_BLOCK (block, owner) {
-        m->ends.count = 0;
-        m->clock = (wf_clock){0};
+        m->clock.now = m->clock.queue_free = m->clock.issued = 0;
         m->is_clock_true = !wf_lets_copies_pass(owner);
         WF_EACH_OP_SAFE (op, block)
             take_op(m, op);
@@ -120,7 +110,8 @@ static void merge_within(merger *m, const weft_op *owner)
 void wf_merge_waits(wf_arena *arena, const wf_buffers *buffers, const wf_device *device,
                     weft_op *func, const wf_map *awaited)
 {
-    merger m = {buffers, device, arena, .awaited = awaited};
+    merger m = {buffers, device, arena, .awaited = awaited,
+                .clock = wf_start_clock(arena, device->dma_depth, 0)};
     for (const weft_op *op = func; op; op = wf_next_in_function(op, func))
         if (op == func || wf_has_control_regions(op))
             merge_within(&m, op);

@@ -1,7 +1,7 @@
 #include "passes/buffer/retarget.h"
 
 #include "buffer/buffers.h"
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "passes/manager/manager.h"
 #include "passes/manager/registry.h"
 #include "schedule/addresses.h"

@@ -9,7 +9,7 @@
 #include "buffer/check.h"
 #include "buffer/transfer.h"
 #include "buffer/views.h"
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "ir/attr.h"
 #include "ir/type.h"
 #include "passes/buffer/edit.h"

@@ -5,6 +5,7 @@
  *                           %y = concat(%y0, %y1)
  *
  * The chains are those that --plan would choose if it did not fuse. */
+#include "dialect/tensor_build.h"
 #include "passes/graph/tensor_pass.h"
 #include "plan/emit.h"
 
@@ -23,6 +24,19 @@ static void keep_chains_apart(const wf_kernels *kernels)
                 (*kernel)->starts_chain |= input->tensor && node->kind != WF_NODE_COMPUTE;
 }
 
+/* Pieces are sliced and joined in the op's own dialect, which may refuse some elements. */
+static void keep_unsliceable_whole(const wf_kernels *kernels)
+{
+    WF_EACH (wf_kernel *const, each, kernels->all) {
+        wf_kernel *kernel = *each;
+        WF_EACH (const wf_kernel_input, input, kernel->inputs)
+            kernel->is_plain &=
+                !input->tensor || wf_can_slice(kernel->main->row, input->tensor->type);
+        WF_EACH (wf_tensor *const, output, kernel->outputs)
+            kernel->is_plain &= wf_can_slice(kernel->main->row, (*output)->type);
+    }
+}
+
 static bool split_function(void *user, wf_graph *graph)
 {
     const wf_pass_run *run = user;
@@ -30,15 +44,17 @@ static bool split_function(void *user, wf_graph *graph)
     wf_freedom freedom = {.places = true, .stages = true, .reuses = true, .splits = true};
     if (wf_body(graph->func)->next)
         return true;
-    wf_planner *planner = wf_planner_of(wf_kernels_of(graph, false), freedom);
+    wf_planner *planner = wf_planner_of(wf_kernels_of(graph, (wf_fusing){0}), freedom);
     keep_chains_apart(planner->kernels);
+    keep_unsliceable_whole(planner->kernels);
     wf_chain_specs chains;
     if (!wf_choose_chains(graph->arena, planner, budget, &chains))
         return true;
     const wf_plan *plan = wf_expand(graph->arena, planner, chains, budget);
+    if (!wf_check_plan(plan))
+        return false;
     wf_explain_chains(plan);
-    wf_emit_pieces(plan);
-    return true;
+    return wf_emit_pieces(plan);
 }
 
 static bool split_ops(wf_pass_run *run)

@@ -1,6 +1,6 @@
 #include "passes/graph/tensor_pass.h"
 
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "passes/buffer/retarget.h"
 #include "plan/search.h"
 
@@ -48,7 +48,7 @@ static bool packs(wf_plan *plan)
     return fits;
 }
 
-const wf_plan *wf_plan_that_packs(wf_planner *planner, int64_t budget)
+wf_plan *wf_plan_that_packs(wf_planner *planner, int64_t budget)
 {
     wf_plan *first = wf_plain_plan(planner, budget);
     if (packs(first))
@@ -80,4 +80,28 @@ void wf_warn_of_unknown_ops(wf_tensor_pass *pass, const wf_graph *graph)
                                                  : "taken to update them all in place");
         *slot = pass;
     }
+}
+
+bool wf_check_all_tensors_seen(const wf_tensor_pass *pass)
+{
+    weft_op *root = pass->run->module->root;
+    for (weft_op *op = wf_walk_next(root, root); op;) {
+        bool is_skipped = wf_code(op) == WF_OP_FUNC || wf_code(op) == WF_OP_CPU_MODULE;
+        if (is_skipped || !wf_takes_or_gives_tensor(op)) {
+            op = is_skipped ? wf_walk_past(op, root) : wf_walk_next(op, root);
+            continue;
+        }
+        const weft_op *top = op;
+        while (wf_parent(top) != root && wf_code(wf_parent(top)) != WF_OP_MODULE)
+            top = wf_parent(top);
+        const char *message = wf_format(pass->run->arena,
+                                        "the tensors of this '%s' are left as they are: weft plans "
+                                        "only the ops of a 'func.func'",
+                                        top->name->full);
+        if (!pass->run->functions.count)
+            return wf_op_error(top, "%s", message);
+        wf_op_warning(top, "%s", message);
+        op = wf_walk_past(top, root);
+    }
+    return true;
 }

@@ -29,12 +29,15 @@ bool wf_each_graph(wf_tensor_pass *pass, wf_op_vec functions, wf_graph_fn *visit
 /* What is left for tensors beside the function's own buffers: of the option's value where it is set
  * and lower than the device's l1_bytes, and else of that. `option` may be NULL. */
 int64_t wf_tensor_budget(const wf_option_value *option, const wf_graph *graph);
+/* For a pass that leaves no tensors. Ops on them outside any func.func are an error, or a warning
+ * if the pass had functions to work on. */
+bool wf_check_all_tensors_seen(const wf_tensor_pass *pass);
 /* Warns, once for each name, of the computes that have no row. */
 void wf_warn_of_unknown_ops(wf_tensor_pass *pass, const wf_graph *graph);
 
 struct wf_planner;
 /* A plan of whole kernels in the source's order, with no addresses yet. Buffers whose sum fits may
  * have none, so it leaves more of the budget unused if that helps. */
-const struct wf_plan *wf_plan_that_packs(struct wf_planner *planner, int64_t budget);
+struct wf_plan *wf_plan_that_packs(struct wf_planner *planner, int64_t budget);
 
 #endif

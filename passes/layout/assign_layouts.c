@@ -8,6 +8,7 @@
  * The one exception, row-major weights, is made only in a module with no calls on tensors. */
 #include "dialect/arith.h"
 #include "dialect/func_edit.h"
+#include "graph/filters.h"
 #include "ir/attr.h"
 #include "ir/calls.h"
 #include "ir/func.h"
@@ -94,9 +95,9 @@ static const wf_term *in_dram(assigner *a, const wf_term *term)
     return changed;
 }
 
-static const wf_slab *home_of(const assigner *a, const wf_tensor *tensor)
+static const wf_plan_buffer *primary_of(const assigner *a, const wf_tensor *tensor)
 {
-    return &a->plan->slabs.items[tensor->set->index];
+    return &a->plan->buffers.items[tensor->set->index];
 }
 
 /* The result of which an empty tensor is the destination, or NULL. */
@@ -113,7 +114,7 @@ static void retype(assigner *a, const wf_graph *graph, weft_value *value)
 {
     const wf_tensor *tensor = graph ? wf_tensor_of(graph, value) : NULL;
     const wf_tensor *owner = tensor && !tensor->set ? result_for(graph, tensor) : tensor;
-    bool is_l1 = owner && owner->set && home_of(a, owner)->in_l1;
+    bool is_l1 = owner && owner->set && primary_of(a, owner)->in_l1;
     const wf_term *type = is_l1 ? in_l1(a, value->type) : in_dram(a, value->type);
     if (type != value->type)
         wf_value_set_type(value, type);
@@ -166,25 +167,27 @@ static const char *why_pinned(wf_arena *arena, const wf_tensor *tensor)
 
 static const char *why_placed(const assigner *a, wf_arena *arena, const wf_tensor *tensor)
 {
-    const wf_slab *home = home_of(a, tensor);
-    const wf_tensor *ruler = tensor->set->settled_by ? tensor->set->settled_by : tensor->set->first;
+    const wf_plan_buffer *primary = primary_of(a, tensor);
+    const wf_tensor *settler =
+        tensor->set->settled_by ? tensor->set->settled_by : tensor->set->first;
     if (tensor->pin)
         return why_pinned(arena, tensor);
     if (!tensor->producer || tensor->is_result)
         return tensor->producer ? "it is a result of the function" : "it is an argument";
     if (tensor->is_untiled)
         return "its elements have no tile form, so it is row-major";
-    if (ruler != tensor)
-        return wf_format(arena, "it shares the memory of %s", wf_spell_value(arena, ruler->value));
+    if (settler != tensor)
+        return wf_format(arena, "it shares the memory of %s",
+                         wf_spell_value(arena, settler->value));
     if (!a->allows_l1)
         return "the policy is 'dram'";
-    if (!home->traffic)
+    if (!primary->traffic)
         return "L1 would save no traffic";
-    if (home->in_l1)
+    if (primary->in_l1)
         return wf_format(arena, "%s B on each core save %s B of DRAM traffic",
-                         wf_grouped(home->l1_bytes).text, wf_grouped(home->traffic).text);
+                         wf_grouped(primary->l1_bytes).text, wf_grouped(primary->traffic).text);
     return wf_format(arena, "it needs %s B on each core, and %s B are free while it lives",
-                     wf_grouped(home->l1_bytes).text, wf_grouped(home->room).text);
+                     wf_grouped(primary->l1_bytes).text, wf_grouped(primary->room).text);
 }
 
 static void remark_on(wf_arena *arena, const weft_value *value, const char *verdict,
@@ -199,16 +202,16 @@ static void explain(const assigner *a, const wf_graph *graph, const wf_tensor *t
 {
     if (!tensor->set || tensor->is_placed)
         return;
-    const char *verdict = tensor->obstacle            ? "gets no layout"
-                          : home_of(a, tensor)->in_l1 ? "goes in L1"
-                                                      : "stays in DRAM";
+    const char *verdict = tensor->obstacle               ? "gets no layout"
+                          : primary_of(a, tensor)->in_l1 ? "goes in L1"
+                                                         : "stays in DRAM";
     remark_on(graph->arena, tensor->value, verdict, why_placed(a, graph->arena, tensor));
 }
 
 static bool has_placed_any(const wf_plan *plan)
 {
-    WF_EACH (const wf_slab, slab, plan->slabs)
-        if (slab->in_l1 && !slab->tensor->set->settled_by)
+    WF_EACH (const wf_plan_buffer, buffer, plan->buffers)
+        if (buffer->in_l1 && !buffer->tensor->set->settled_by)
             return true;
     return false;
 }
@@ -244,15 +247,13 @@ static bool assign(void *user, wf_graph *graph)
     pin_equal_types(graph);
     wf_warn_of_unknown_ops(&a->pass, graph);
     wf_freedom freedom = {.places = a->allows_l1, .reuses = given[FOR_LOWERING].number != 0};
-    a->plan = wf_plan_that_packs(wf_planner_of(wf_kernels_of(graph, false), freedom),
+    a->plan = wf_plan_that_packs(wf_planner_of(wf_kernels_of(graph, (wf_fusing){0}), freedom),
                                  wf_tensor_budget(&given[BUDGET], graph));
     for (size_t i = 0; wf_wants_remarks(wf_module_of(graph->func)) && i < graph->tensors.count; i++)
         explain(a, graph, graph->tensors.items[i]);
     use_device(a, graph->device);
     retype_signature(a, graph, graph->func);
-    WF_EACH (const wf_node, node, graph->nodes)
-        retype_tree(a, graph, node->op);
-    for (const weft_block *block = wf_body(graph->func)->next; block; block = block->next)
+    WF_EACH_CHILD_BLOCK (block, graph->func)
         WF_EACH_OP (op, block)
             retype_tree(a, graph, op);
     return !has_placed_any(a->plan) || wf_device_record(&a->pass.devices, graph->func);
@@ -295,16 +296,13 @@ static bool assign_across_calls(assigner *a)
 
 static bool is_read_row_major(assigner *a, const weft_value *value)
 {
-    WF_EACH_USE (use, value) {
-        const wf_op_row *row = wf_op_row_of(&a->pass.table, wf_user(use));
-        if (wf_user(use)->form != WF_FORM_GENERIC ||
-            !wf_has_operand(row->row_major, wf_operand_index(use)))
+    WF_EACH_USE (use, value)
+        if (!wf_is_read_in_rows(&a->pass.table, use) ||
+            wf_op_row_of(&a->pass.table, wf_user(use))->needs_body)
             return false;
-    }
     return value->uses && wf_is_tensor(value->type);
 }
 
-/* In 32x32 tiles, the 3x3 filters of a convolution would take 114 times their bytes. */
 static bool untile_weights(assigner *a, weft_op *func)
 {
     const wf_device *device = wf_device_of(&a->pass.devices, func);

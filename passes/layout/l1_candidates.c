@@ -1,7 +1,7 @@
 #include "passes/layout/l1_candidates.h"
 
-#include "dialect/ttnn_config.h"
-#include "dialect/weft.h"
+#include "dialect/tt/ttnn_config.h"
+#include "dialect/weft/weft.h"
 #include "ir/type.h"
 #include "target/layout_config.h"
 
@@ -11,7 +11,7 @@ typedef struct finder {
     const wf_tensor_lifetimes *lifetimes;
     wf_l1_candidates *found;
     size_t *parents;      /* by tensor: a forest, with one tree for each group */
-    bool *is_overwritten; /* by allocation: an op updates it, or frees it under any other tensor */
+    bool *is_overwritten; /* by set: an op updates it, or frees it under any other tensor */
 } finder;
 
 static size_t root_of(const finder *f, size_t tensor)
@@ -22,7 +22,7 @@ static size_t root_of(const finder *f, size_t tensor)
 }
 
 /* The root is the group's first tensor. */
-static void join(const finder *f, const wf_tensor_life *a, const wf_tensor_life *b)
+static void join(const finder *f, const wf_tensor *a, const wf_tensor *b)
 {
     if (!a || !b)
         return;
@@ -30,25 +30,21 @@ static void join(const finder *f, const wf_tensor_life *a, const wf_tensor_life 
     f->parents[x > y ? x : y] = x > y ? y : x;
 }
 
-static void keep(const finder *f, const wf_tensor_life *life, const char *reason)
+static void keep(const finder *f, const wf_tensor *tensor, const char *reason)
 {
-    if (life && !f->found->reasons[life->index])
-        f->found->reasons[life->index] = reason;
+    if (tensor && !f->found->reasons[tensor->index])
+        f->found->reasons[tensor->index] = reason;
 }
 
-static wf_tensor_life *operand_of(const finder *f, const weft_op *op, size_t index)
+static wf_tensor *result_of(const finder *f, const weft_op *op, size_t index)
 {
-    return index < op->operand_count ? wf_life_of(f->lifetimes, wf_operand(op, index)) : NULL;
-}
-
-static wf_tensor_life *result_of(const finder *f, const weft_op *op, size_t index)
-{
-    return index < op->result_count ? wf_life_of(f->lifetimes, wf_result(op, index)) : NULL;
+    return index < op->result_count ? wf_tensor_of(f->lifetimes->graph, wf_result(op, index))
+                                    : NULL;
 }
 
 static const char *own_reason(const finder *f, const weft_value *value)
 {
-    const weft_block *body = wf_body(f->lifetimes->func);
+    const weft_block *body = wf_body(f->lifetimes->graph->func);
     wf_layout layout;
     if (!wf_as(value->type, WF_TENSOR_TYPE) ||
         !wf_layout_read(wf_tensor_encoding(value->type), &layout))
@@ -63,7 +59,7 @@ static const char *own_reason(const finder *f, const weft_value *value)
         return "its map or its grid is not the usual one";
     if (!wf_value_op(value) || wf_value_op(value)->block != body || body->next)
         return "it is within control flow";
-    if (wf_l1_bytes(value->type, NULL, f->lifetimes->device) == WF_UNKNOWN)
+    if (wf_l1_bytes(value->type, NULL, f->lifetimes->graph->device) == WF_UNKNOWN)
         return "its size is not known";
     const wf_term *config = wf_ttnn_memory_config(wf_value_op(value), WF_CONFIG_OF_RESULTS);
     if (config && !wf_config_for_layout(f->arena, config, &layout))
@@ -72,16 +68,16 @@ static const char *own_reason(const finder *f, const weft_value *value)
 }
 
 /* Why none of the op's tensors can move, or NULL. */
-static const char *reason_for_all(const finder *f, const wf_tensor_step *step)
+static const char *reason_for_all(const finder *f, const wf_node *node)
 {
-    const weft_op *op = step->op;
+    const weft_op *op = node->op;
     if (wf_code(op) == WF_OP_RETURN)
         return "it is a result of the function";
     if (wf_is_cached_call(op))
         return "it belongs to the cache of ttcore.load_cached";
-    if (step->kind == WF_STEP_CALL)
+    if (wf_is_call_node(node))
         return "its type is part of a callee's interface";
-    if (step->kind == WF_STEP_CONTROL || op->block != wf_body(f->lifetimes->func))
+    if (node->kind == WF_NODE_CONTROL || op->block != wf_body(f->lifetimes->graph->func))
         return "control flow uses it";
     if (op->form == WF_FORM_OPAQUE)
         return wf_format(f->arena, "'%s' is not in the generic form", op->name->full);
@@ -92,35 +88,35 @@ static const char *reason_for_all(const finder *f, const wf_tensor_step *step)
     return NULL;
 }
 
-static const char *row_reason(const finder *f, const wf_tensor_step *step, const char *why)
+static const char *row_reason(const finder *f, const wf_node *node, const char *why)
 {
-    return wf_format(f->arena, "%s (%s)", why ? why : "the op table says so", step->op->name->full);
+    return wf_format(f->arena, "%s (%s)", why ? why : "the op table says so", node->op->name->full);
 }
 
-static void apply_to_operands(const finder *f, const wf_tensor_step *step, const char *reason)
+static void apply_to_operands(const finder *f, const wf_node *node, const char *reason)
 {
-    const weft_op *op = step->op;
-    const wf_op_row *row = step->row;
-    size_t inputs = wf_input_count(row, op);
-    const wf_tensor_life *twin = NULL;
+    const weft_op *op = node->op;
+    const wf_op_row *row = node->row;
+    size_t inputs = node->operand_count;
+    const wf_tensor *twin = NULL;
     for (size_t i = 0; i < op->operand_count; i++) {
-        const wf_tensor_life *life = operand_of(f, op, i);
-        if (!life)
+        const wf_tensor *tensor = wf_operand_tensor(f->lifetimes->graph, op, i);
+        if (!tensor)
             continue;
-        keep(f, life, reason);
+        keep(f, tensor, reason);
         if (!reason && wf_has_operand(row->dram_operands, i))
-            keep(f, life, row_reason(f, step, row->why));
+            keep(f, tensor, row_reason(f, node, row->why));
         if (wf_has_operand(row->like_result, i) || i >= inputs)
-            join(f, life, result_of(f, op, 0));
+            join(f, tensor, result_of(f, op, 0));
         if (wf_has_operand(row->twins, i)) {
-            join(f, life, twin);
-            twin = life;
+            join(f, tensor, twin);
+            twin = tensor;
         }
-        if (i >= inputs && !life->is_updated_form)
-            keep(f, life, "it is a destination that its op does not fill");
-        f->is_overwritten[life->allocation->index] |=
-            (wf_has_operand(row->in_place, i) && wf_code(op) != WF_OP_RETURN) ||
-            wf_frees_allocation(f->lifetimes, step, i);
+        if (i >= inputs && !f->lifetimes->lives[tensor->index].is_updated_form)
+            keep(f, tensor, "it is a destination that its op does not fill");
+        f->is_overwritten[tensor->set->index] |=
+            (wf_has_operand(row->in_place | row->written, i) && wf_code(op) != WF_OP_RETURN) ||
+            wf_frees_memory(f->lifetimes->graph, node, i);
     }
 }
 
@@ -135,14 +131,14 @@ static bool has_one_reader(const weft_value *value)
 
 /* The op that prepares these weights for one convolution alone, here or in a cached call; else
  * NULL. */
-static weft_op *preparer_of(const finder *f, const wf_tensor_life *weights)
+static weft_op *preparer_of(const finder *f, const wf_tensor *weights)
 {
     const weft_value *value = weights->value;
     if (!wf_value_op(value) || !has_one_reader(value))
         return NULL;
-    const wf_function_usage *callee = f->usage->at[weights->made_at].callee;
+    const wf_function_usage *callee = f->usage->at[weights->producer->index].callee;
     if (callee) {
-        const weft_op *end = wf_body(callee->lifetimes.func)->last;
+        const weft_op *end = wf_body(callee->lifetimes.graph->func)->last;
         if (!wf_is_cached_call(wf_value_op(value)) || callee->call_count != 1 ||
             wf_code(end) != WF_OP_RETURN || value->index >= end->operand_count)
             return NULL;
@@ -157,14 +153,14 @@ static weft_op *preparer_of(const finder *f, const wf_tensor_life *weights)
  * moves only if the ops that prepare them can be told. */
 static void find_preparers(const finder *f, const weft_op *convolution)
 {
-    const wf_tensor_life *input = operand_of(f, convolution, 0);
+    const wf_tensor *input = wf_operand_tensor(f->lifetimes->graph, convolution, 0);
     wf_layout layout;
     if (!input || f->found->reasons[input->index] ||
         !wf_layout_read(wf_tensor_encoding(input->value->type), &layout))
         return;
     for (size_t i = 1; i < convolution->operand_count; i++) {
-        const wf_tensor_life *weights = operand_of(f, convolution, i);
-        if (!weights || weights->allocation->space == WF_SPACE_HOST)
+        const wf_tensor *weights = wf_operand_tensor(f->lifetimes->graph, convolution, i);
+        if (!weights || weights->set->space == WF_SPACE_HOST)
             continue;
         weft_op *op = preparer_of(f, weights);
         const wf_term *config =
@@ -178,19 +174,19 @@ static void find_preparers(const finder *f, const weft_op *convolution)
     }
 }
 
-static void apply_rules(const finder *f, const wf_tensor_step *step)
+static void apply_rules(const finder *f, const wf_node *node)
 {
-    const weft_op *op = step->op;
-    const wf_op_row *row = step->row;
-    const char *reason = reason_for_all(f, step);
-    apply_to_operands(f, step, reason);
+    const weft_op *op = node->op;
+    const wf_op_row *row = node->row;
+    const char *reason = reason_for_all(f, node);
+    apply_to_operands(f, node, reason);
     if (wf_ttnn_frees_input(op))
-        keep(f, operand_of(f, op, 0),
+        keep(f, wf_operand_tensor(f->lifetimes->graph, op, 0),
              "in L1 the convolution would free it (deallocate_activation)");
     if (row->kind == WF_KIND_CONVOLUTION || row->kind == WF_KIND_TRANSPOSED_CONVOLUTION)
         find_preparers(f, op);
     if (!reason && (row->dram_results || row->no_l1_result))
-        reason = row_reason(f, step, row->dram_results ? row->why : row->no_l1_result);
+        reason = row_reason(f, node, row->dram_results ? row->why : row->no_l1_result);
     for (size_t i = 0; i < op->result_count; i++) {
         keep(f, result_of(f, op, i), reason);
         if (!reason)
@@ -200,14 +196,14 @@ static void apply_rules(const finder *f, const wf_tensor_step *step)
 
 /* A copy between two memories gives its own operand back once both tensors are in one. That is
  * harmless unless an op then changes or frees the memory under the other tensor. */
-static void keep_copy_apart(const finder *f, const wf_tensor_step *step)
+static void keep_copy_apart(const finder *f, const wf_node *node)
 {
-    const wf_tensor_life *from = operand_of(f, step->op, 0), *to = result_of(f, step->op, 0);
-    bool copies = step->row->kind == WF_KIND_MOVEMENT || step->row->kind == WF_KIND_RESHAPE;
-    if (step->kind != WF_STEP_KERNEL || !copies || !from || !to ||
-        from->allocation == to->allocation ||
-        !(f->is_overwritten[from->allocation->index] || f->is_overwritten[to->allocation->index]) ||
-        !wf_same_storage(from->value->type, to->value->type, f->lifetimes->device))
+    const wf_tensor *from = wf_operand_tensor(f->lifetimes->graph, node->op, 0),
+                    *to = result_of(f, node->op, 0);
+    bool copies = node->row->kind == WF_KIND_MOVEMENT || node->row->kind == WF_KIND_RESHAPE;
+    if (!wf_runs_kernel(node) || !copies || !from || !to || from->set == to->set ||
+        !(f->is_overwritten[from->set->index] || f->is_overwritten[to->set->index]) ||
+        !wf_same_storage(from->value->type, to->value->type, f->lifetimes->graph->device))
         return;
     const char *reason = "in L1 it could share memory with a tensor that an op updates or frees";
     keep(f, from, reason);
@@ -217,24 +213,24 @@ static void keep_copy_apart(const finder *f, const wf_tensor_step *step)
 wf_l1_candidates wf_l1_candidates_of(wf_arena *arena, const wf_function_usage *usage)
 {
     const wf_tensor_lifetimes *lifetimes = &usage->lifetimes;
-    size_t count = lifetimes->tensors.count;
+    size_t count = lifetimes->graph->tensors.count;
     wf_l1_candidates candidates = {.reasons = WF_NEW_ARRAY(arena, const char *, count)};
     finder f = {.arena = arena,
                 .usage = usage,
                 .lifetimes = lifetimes,
                 .found = &candidates,
                 .parents = WF_NEW_ARRAY(arena, size_t, count),
-                .is_overwritten = WF_NEW_ARRAY(arena, bool, lifetimes->allocations.count)};
-    WF_EACH (wf_tensor_life *, each, lifetimes->tensors) {
-        const wf_tensor_life *life = *each;
-        f.parents[life->index] = life->index;
-        candidates.reasons[life->index] = own_reason(&f, life->value);
-        join(&f, life, wf_life_of(lifetimes, life->allocation->first));
+                .is_overwritten = WF_NEW_ARRAY(arena, bool, lifetimes->sets.count)};
+    WF_EACH (wf_tensor *, each, lifetimes->graph->tensors) {
+        const wf_tensor *tensor = *each;
+        f.parents[tensor->index] = tensor->index;
+        candidates.reasons[tensor->index] = own_reason(&f, tensor->value);
+        join(&f, tensor, tensor->set->first);
     }
-    WF_EACH (const wf_tensor_step, step, lifetimes->steps)
-        apply_rules(&f, step);
-    WF_EACH (const wf_tensor_step, step, lifetimes->steps)
-        keep_copy_apart(&f, step);
+    WF_EACH (const wf_node, node, lifetimes->graph->nodes)
+        apply_rules(&f, node);
+    WF_EACH (const wf_node, node, lifetimes->graph->nodes)
+        keep_copy_apart(&f, node);
 
     size_t *group_of_root = WF_NEW_ARRAY(arena, size_t, count);
     for (size_t i = 0; i < count; i++) {
@@ -244,9 +240,9 @@ wf_l1_candidates wf_l1_candidates_of(wf_arena *arena, const wf_function_usage *u
             WF_PUSH(arena, candidates.groups, (wf_tensor_group){0});
         }
         wf_tensor_group *group = &candidates.groups.items[group_of_root[root]];
-        WF_PUSH(arena, group->members, lifetimes->tensors.items[i]);
+        WF_PUSH(arena, group->members, lifetimes->graph->tensors.items[i]);
         if (candidates.reasons[i] && !group->obstacle)
-            group->obstacle = lifetimes->tensors.items[i];
+            group->obstacle = lifetimes->graph->tensors.items[i];
     }
     return candidates;
 }

@@ -2,19 +2,19 @@
 #ifndef WEFT_PASSES_LAYOUT_L1_CANDIDATES_H
 #define WEFT_PASSES_LAYOUT_L1_CANDIDATES_H
 
-#include "graph/tensor_usage.h"
+#include "graph/usage.h"
 
 /* Tensors that move together or not at all: those that share memory, those whose types must agree,
  * and the results of one op. */
 typedef struct wf_tensor_group {
-    WF_VEC(wf_tensor_life *) members;
-    const wf_tensor_life *obstacle; /* the first member that cannot move, or NULL */
+    WF_VEC(wf_tensor *) members;
+    const wf_tensor *obstacle; /* the first member that cannot move, or NULL */
 } wf_tensor_group;
 
 /* An op that prepares a convolution's weights or bias, and names the memory of its input. */
 typedef struct wf_preparer {
     weft_op *op;
-    const wf_tensor_life *input;
+    const wf_tensor *input;
 } wf_preparer;
 
 typedef struct wf_l1_candidates {

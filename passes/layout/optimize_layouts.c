@@ -7,9 +7,9 @@
  * No op costs more when one of its tensors moves to L1, and a view moves with its source, so any
  * choice that fits is no slower. Callers choose before their callees, which get the L1 that is left
  * during the call. */
-#include "dialect/ttnn_config.h"
-#include "dialect/weft.h"
-#include "graph/tensor_usage.h"
+#include "dialect/tt/ttnn_config.h"
+#include "dialect/weft/weft.h"
+#include "graph/usage.h"
 #include "ir/names.h"
 #include "ir/type.h"
 #include "passes/layout/l1_candidates.h"
@@ -29,7 +29,7 @@ typedef struct optimizer {
     wf_layout_aliases aliases;
     wf_map grids;             /* by extents: how the file spells a grid in L1 */
     int64_t *held_by_callers; /* by the index of a function's usage: L1 on each core */
-    size_t *step_of;          /* by the id of an op of the current function */
+    size_t *node_of;          /* by the id of an op of the current function */
 } optimizer;
 
 /* The state for one function. */
@@ -40,7 +40,7 @@ typedef struct placement {
     wf_l1_candidates candidates;
     const wf_term **l1_types; /* by tensor: its type if it moves */
     bool *has_moved;          /* by tensor */
-    size_t *costed_for;       /* by step: one more than the last group that it was costed for */
+    size_t *costed_for;       /* by node: one more than the last group that it was costed for */
 } placement;
 
 static void **grid_slot(optimizer *o, wf_ints extents)
@@ -65,7 +65,7 @@ static void learn_grids(optimizer *o)
 
 static const wf_term *type_in_l1(const placement *p, const wf_term *type, const wf_term *l1)
 {
-    wf_ints extents = WF_INTS_OF(p->lifetimes->device->grid);
+    wf_ints extents = WF_INTS_OF(p->lifetimes->graph->device->grid);
     void **grid = grid_slot(p->o, extents);
     *grid = *grid ? *grid : (void *)wf_layout_grid(p->o->module, extents);
     return wf_term_with_child(wf_resolve(type), 1, wf_layout_moved_to_l1(type, *grid, l1));
@@ -73,7 +73,7 @@ static const wf_term *type_in_l1(const placement *p, const wf_term *type, const 
 
 static void swap_types(const placement *p, const wf_tensor_group *group)
 {
-    WF_EACH (wf_tensor_life *, member, group->members) {
+    WF_EACH (wf_tensor *, member, group->members) {
         const wf_term *type = (*member)->value->type;
         (*member)->value->type = p->l1_types[(*member)->index];
         p->l1_types[(*member)->index] = type;
@@ -82,33 +82,36 @@ static void swap_types(const placement *p, const wf_tensor_group *group)
 
 static int64_t cycles_saved(const placement *p, const weft_op *op, size_t group)
 {
-    size_t index = p->o->step_of[op->id];
-    const wf_tensor_step *step = &p->lifetimes->steps.items[index];
-    if (step->kind != WF_STEP_KERNEL || p->costed_for[index] == group + 1 ||
+    size_t index = p->o->node_of[op->id];
+    const wf_node *node = &p->lifetimes->graph->nodes.items[index];
+    if (!wf_runs_kernel(node) || p->costed_for[index] == group + 1 ||
         op->operand_count > MOST_OPERANDS_TO_COST)
         return 0;
     p->costed_for[index] = group + 1;
-    int64_t scratch, after = wf_step_cost(step, p->lifetimes->device, &scratch).cycles;
+    int64_t scratch, after = wf_node_cost(node, p->lifetimes->graph->device, &scratch).cycles;
     return wf_max(wf_add(p->usage->at[index].cost.cycles, wf_mul(after, -1)), 0);
 }
 
 static wf_knapsack_item item_for(const placement *p, size_t index)
 {
     const wf_tensor_group *group = &p->candidates.groups.items[index];
-    const wf_device *device = p->lifetimes->device;
+    const wf_device *device = p->lifetimes->graph->device;
     const wf_term *l1 = wf_layout_buffer_type(p->o->module, WF_SPACE_L1);
-    wf_knapsack_item item = {.begin = group->members.items[0]->made_at, .overwrites = WF_NO_ITEM};
-    WF_EACH (wf_tensor_life *, member, group->members) {
-        const wf_tensor_life *life = *member;
+    wf_knapsack_item item = {.begin = group->members.items[0]->set->begin,
+                             .overwrites = WF_NO_ITEM};
+    WF_EACH (wf_tensor *, member, group->members) {
+        const wf_tensor *tensor = *member;
+        const wf_tensor_life *life = &p->lifetimes->lives[tensor->index];
         size_t end = life->held_until > life->used_until ? life->held_until : life->used_until;
+        item.begin = tensor->producer->index < item.begin ? tensor->producer->index : item.begin;
         item.end = end > item.end ? end : item.end;
-        p->l1_types[life->index] = type_in_l1(p, life->value->type, l1);
-        if (life->allocation->first == life->value)
+        p->l1_types[tensor->index] = type_in_l1(p, tensor->value->type, l1);
+        if (tensor->set->first == tensor)
             item.bytes =
-                wf_add_saturating(item.bytes, wf_l1_bytes(life->value->type, NULL, device));
+                wf_add_saturating(item.bytes, wf_l1_bytes(tensor->value->type, NULL, device));
     }
     swap_types(p, group);
-    WF_EACH (wf_tensor_life *, member, group->members) {
+    WF_EACH (wf_tensor *, member, group->members) {
         const weft_value *value = (*member)->value;
         item.gain = wf_add_saturating(item.gain, cycles_saved(p, wf_value_op(value), index));
         WF_EACH_USE (use, value)
@@ -129,28 +132,29 @@ static bool works_on_host(const weft_op *call)
     return call->operand_count + call->result_count > 0;
 }
 
-/* What each step needs as the function stands. An unknown need leaves no room at all. */
+/* What each node needs as the function stands. An unknown need leaves no room at all. */
 static int64_t *l1_taken(const placement *p)
 {
     const wf_tensor_lifetimes *l = p->lifetimes;
-    int64_t full = l->device->l1_bytes, outside = p->o->held_by_callers[p->usage->index];
+    int64_t full = l->graph->device->l1_bytes, outside = p->o->held_by_callers[p->usage->index];
     /* Once a function deallocates, an empty tensor holds its L1 from the op that makes it. */
-    int64_t *early = WF_NEW_ARRAY(p->o->arena, int64_t, l->steps.count + 1), waiting = 0;
-    WF_EACH (wf_tensor_life *, each, l->tensors) {
-        const wf_tensor_allocation *allocation = (*each)->allocation;
-        if ((*each)->made_at < allocation->begin && allocation->first == (*each)->value) {
-            int64_t bytes = allocation->l1_bytes < 0 ? full : wf_min(allocation->l1_bytes, full);
-            early[(*each)->made_at] += bytes;
-            early[allocation->begin] -= bytes;
+    int64_t *early = WF_NEW_ARRAY(p->o->arena, int64_t, l->graph->nodes.count + 1), waiting = 0;
+    WF_EACH (wf_alias_set *const, set, l->sets) {
+        const wf_node *maker = (*set)->first->producer;
+        int64_t bytes =
+            l->l1_bytes[(*set)->index] < 0 ? full : wf_min(l->l1_bytes[(*set)->index], full);
+        if (maker && maker->index < (*set)->begin) {
+            early[maker->index] += bytes;
+            early[(*set)->begin] -= bytes;
         }
     }
-    int64_t *taken = WF_NEW_ARRAY(p->o->arena, int64_t, l->steps.count);
-    for (size_t i = 0; i < l->steps.count; i++) {
-        const wf_tensor_step *step = &l->steps.items[i];
-        const wf_step_usage *at = &p->usage->at[i];
+    int64_t *taken = WF_NEW_ARRAY(p->o->arena, int64_t, l->graph->nodes.count);
+    for (size_t i = 0; i < l->graph->nodes.count; i++) {
+        const wf_node *node = &l->graph->nodes.items[i];
+        const wf_node_usage *at = &p->usage->at[i];
         waiting += early[i];
         int64_t bytes = wf_add(wf_add(at->needed_bytes, outside), waiting);
-        bool is_blind = step->kind == WF_STEP_CALL && !at->callee && !works_on_host(step->op);
+        bool is_blind = wf_is_call_node(node) && !at->callee && !works_on_host(node->op);
         taken[i] = is_blind || bytes == WF_UNKNOWN ? full : wf_min(bytes, full);
     }
     return taken;
@@ -159,23 +163,22 @@ static int64_t *l1_taken(const placement *p)
 static void explain(const placement *p, const wf_tensor_group *group, const wf_knapsack_item *item)
 {
     wf_arena *arena = p->o->arena;
-    WF_EACH (wf_tensor_life *, member, group->members) {
+    WF_EACH (wf_tensor *, member, group->members) {
         const weft_value *value = (*member)->value;
-        if (!wf_value_op(value) || (*member)->allocation->space != WF_SPACE_DRAM)
+        if (!wf_value_op(value) || !(*member)->is_placed || (*member)->space != WF_SPACE_DRAM)
             continue;
         const char *name = wf_spell_value(arena, value);
         const char *reason = p->candidates.reasons[(*member)->index];
-        const wf_tensor_life *other = group->obstacle;
+        const wf_tensor *other = group->obstacle;
         const char *together =
             group->members.count > 1 ? ", together with the tensors that must lie like it" : "";
         if (reason)
             wf_op_remark(wf_value_op(value), "%s stays in DRAM: %s", name, reason);
         else if (other)
-            wf_op_remark(wf_value_op(value), "%s stays in DRAM: it %s %s, which cannot move: %s",
-                         name,
-                         other->allocation == (*member)->allocation ? "shares its memory with"
-                                                                    : "must be placed like",
-                         wf_spell_value(arena, other->value), p->candidates.reasons[other->index]);
+            wf_op_remark(
+                wf_value_op(value), "%s stays in DRAM: it %s %s, which cannot move: %s", name,
+                other->set == (*member)->set ? "shares its memory with" : "must be placed like",
+                wf_spell_value(arena, other->value), p->candidates.reasons[other->index]);
         else if (item->chosen)
             wf_op_remark(
                 wf_value_op(value),
@@ -195,7 +198,7 @@ static void move_group(const placement *p, const wf_tensor_group *group)
 {
     optimizer *o = p->o;
     const wf_term *l1 = wf_layout_alias(&o->aliases, wf_layout_buffer_type(o->module, WF_SPACE_L1));
-    WF_EACH (wf_tensor_life *, member, group->members) {
+    WF_EACH (wf_tensor *, member, group->members) {
         weft_value *value = (*member)->value;
         const wf_term *type = type_in_l1(p, value->type, l1);
         const wf_term *layout = wf_layout_alias(&o->aliases, wf_tensor_encoding(type));
@@ -230,58 +233,61 @@ static bool is_returned(const weft_value *value)
 static void add_deallocations(const placement *p)
 {
     const wf_tensor_lifetimes *l = p->lifetimes;
-    const weft_block *body = wf_body(l->func);
-    size_t *needed_until = WF_NEW_ARRAY(p->o->arena, size_t, l->allocations.count);
-    WF_EACH (wf_tensor_life *, life, l->tensors) {
-        size_t *until = &needed_until[(*life)->allocation->index];
-        *until = (*life)->used_until > *until ? (*life)->used_until : *until;
+    const weft_block *body = wf_body(l->graph->func);
+    size_t *needed_until = WF_NEW_ARRAY(p->o->arena, size_t, l->sets.count);
+    WF_EACH (wf_tensor *, tensor, l->graph->tensors) {
+        size_t *until = &needed_until[(*tensor)->set->index],
+               own = l->lives[(*tensor)->index].used_until;
+        *until = own > *until ? own : *until;
     }
-    for (size_t i = l->tensors.count; i-- > 0;) {
-        wf_tensor_life *life = l->tensors.items[i];
-        const weft_op *maker = wf_value_op(life->value);
-        bool was_implicit = !l->deallocates && life->allocation->space == WF_SPACE_L1 && maker &&
+    for (size_t i = l->graph->tensors.count; i-- > 0;) {
+        const wf_tensor *tensor = l->graph->tensors.items[i];
+        wf_tensor_life *life = &l->lives[i];
+        const weft_op *maker = wf_value_op(tensor->value);
+        bool was_implicit = !l->deallocates && tensor->space == WF_SPACE_L1 && maker &&
                             maker->block == body && !wf_is_cached_call(maker);
-        if (life->deallocate || !(p->has_moved[i] || was_implicit) || is_returned(life->value))
+        if (life->deallocate || !(p->has_moved[i] || was_implicit) || is_returned(tensor->value))
             continue;
         /* A destination and its result are one tensor to the runtime, so they end together. */
-        size_t until =
-            life->is_updated_form ? needed_until[life->allocation->index] : life->used_until;
-        weft_op *last = wf_ancestor_in(l->steps.items[until - 1].op, body);
+        size_t until = life->is_updated_form ? needed_until[tensor->set->index] : life->used_until;
+        weft_op *last = wf_ancestor_in(l->graph->nodes.items[until - 1].op, body);
         if (last->next)
-            life->deallocate = wf_ttnn_build_deallocate(wf_after(last), life->value, last);
+            life->deallocate = wf_ttnn_build_deallocate(wf_after(last), tensor->value, last);
     }
 }
 
 /* The one tensor that is left keeps the later of the two deallocations, and none if either tensor
  * outlives the function. */
-static void remove_copy(weft_op *copy, wf_tensor_life *from, const wf_tensor_life *to)
+static void remove_copy(const placement *p, weft_op *copy, const wf_tensor *from,
+                        const wf_tensor *to)
 {
-    weft_op *first = from->deallocate, *second = to->deallocate;
+    wf_tensor_life *lives = p->lifetimes->lives;
+    weft_op *first = lives[from->index].deallocate, *second = lives[to->index].deallocate;
     weft_op *kept = first && second ? (first->position > second->position ? first : second) : NULL;
     if (first && first != kept)
         wf_op_erase(first);
     if (second && second != kept)
         wf_op_erase(second);
-    from->deallocate = kept;
+    lives[from->index].deallocate = kept;
     wf_replace_uses(to->value, from->value);
     wf_op_erase(copy);
 }
 
 static void remove_idle_copies(const placement *p)
 {
-    wf_number_ops(p->lifetimes->func);
-    WF_EACH (const wf_tensor_step, step, p->lifetimes->steps) {
-        weft_op *op = step->op;
+    const wf_graph *graph = p->lifetimes->graph;
+    wf_number_ops(graph->func);
+    WF_EACH (const wf_node, node, graph->nodes) {
+        weft_op *op = node->op;
         if (!op->block || !wf_ttnn_only_moves(op))
             continue;
-        wf_tensor_life *from = wf_life_of(p->lifetimes, wf_operand(op, 0));
-        const wf_tensor_life *to = wf_life_of(p->lifetimes, wf_result(op, 0));
+        const wf_tensor *from = wf_operand_tensor(graph, op, 0), *to = node->results[0];
         if (!from || !to || !(p->has_moved[from->index] || p->has_moved[to->index]) ||
             !wf_same(from->value->type, to->value->type))
             continue;
         wf_op_remark(op, "removed: %s is in interleaved L1 already",
                      wf_spell_value(p->o->arena, from->value));
-        remove_copy(op, from, to);
+        remove_copy(p, op, from, to);
         p->has_moved[from->index] = true; /* for the copies that read the result until now */
     }
 }
@@ -292,18 +298,18 @@ static bool place(placement *p, int64_t *taken)
     wf_arena *arena = p->o->arena;
     const wf_tensor_lifetimes *l = p->lifetimes;
     p->candidates = wf_l1_candidates_of(arena, p->usage);
-    p->l1_types = WF_NEW_ARRAY(arena, const wf_term *, l->tensors.count);
-    p->has_moved = WF_NEW_ARRAY(arena, bool, l->tensors.count);
-    p->costed_for = WF_NEW_ARRAY(arena, size_t, l->steps.count);
-    for (size_t i = 0; i < l->steps.count; i++)
-        p->o->step_of[l->steps.items[i].op->id] = i;
+    p->l1_types = WF_NEW_ARRAY(arena, const wf_term *, l->graph->tensors.count);
+    p->has_moved = WF_NEW_ARRAY(arena, bool, l->graph->tensors.count);
+    p->costed_for = WF_NEW_ARRAY(arena, size_t, l->graph->nodes.count);
+    for (size_t i = 0; i < l->graph->nodes.count; i++)
+        p->o->node_of[l->graph->nodes.items[i].op->id] = i;
     WF_VEC(wf_knapsack_item) items = {0};
     for (size_t i = 0; i < p->candidates.groups.count; i++)
         if (!p->candidates.groups.items[i].obstacle)
             WF_PUSH(arena, items, item_for(p, i));
     if (items.count)
-        wf_fill_knapsack(arena, items.items, items.count, taken, l->steps.count,
-                         l->device->l1_bytes);
+        wf_fill_knapsack(arena, items.items, items.count, taken, l->graph->nodes.count,
+                         l->graph->device->l1_bytes);
     bool any_moved = false;
     size_t next_item = 0;
     WF_EACH (const wf_tensor_group, group, p->candidates.groups) {
@@ -322,16 +328,16 @@ static void optimize_function(optimizer *o, const wf_function_usage *usage, bool
     const wf_tensor_lifetimes *l = &usage->lifetimes;
     placement p = {.o = o, .usage = usage, .lifetimes = l};
     const int64_t *before = l1_taken(&p);
-    int64_t *taken = wf_duplicate(o->arena, before, l->steps.count * sizeof *before);
-    if (is_wanted && !wf_baseline_of(l->func))
-        wf_set_baseline(l->func, (wf_baseline){usage->total.cycles, usage->peak});
+    int64_t *taken = wf_duplicate(o->arena, before, l->graph->nodes.count * sizeof *before);
+    if (is_wanted && !wf_baseline_of(l->graph->func))
+        wf_set_baseline(l->graph->func, (wf_baseline){usage->total.cycles, usage->peak});
     if (is_wanted && place(&p, taken)) {
         update_preparers(&p);
         add_deallocations(&p);
         remove_idle_copies(&p);
     }
-    for (size_t i = 0; i < l->steps.count; i++) {
-        const wf_step_usage *at = &usage->at[i];
+    for (size_t i = 0; i < l->graph->nodes.count; i++) {
+        const wf_node_usage *at = &usage->at[i];
         if (!at->callee)
             continue;
         int64_t held =
@@ -343,8 +349,8 @@ static void optimize_function(optimizer *o, const wf_function_usage *usage, bool
 
 static bool runs_ttnn(const wf_function_usage *usage)
 {
-    WF_EACH (const wf_tensor_step, step, usage->lifetimes.steps)
-        if (wf_is_ttnn_op(step->op))
+    WF_EACH (const wf_node, node, usage->lifetimes.graph->nodes)
+        if (wf_is_ttnn_op(node->op))
             return usage->placed_count > 0;
     return false;
 }
@@ -361,7 +367,7 @@ static bool optimize_layouts(wf_pass_run *run)
                    .aliases = wf_layout_aliases_of(arena, run->module),
                    .grids = {.arena = arena},
                    .held_by_callers = WF_NEW_ARRAY(arena, int64_t, count),
-                   .step_of = WF_NEW_ARRAY(arena, size_t, run->module->op_count)};
+                   .node_of = WF_NEW_ARRAY(arena, size_t, run->module->op_count)};
     learn_grids(&o);
     bool *is_wanted = WF_NEW_ARRAY(arena, bool, count), has_ttnn = false;
     wf_map warned = {.arena = arena};

@@ -1,6 +1,6 @@
 /* verify-layouts: compare each layout with what its tensor calls for. What would make a program
  * read or reserve the wrong memory is an error; what is only odd or wasteful is a warning. */
-#include "dialect/tt_layouts.h"
+#include "dialect/tt/layouts.h"
 #include "ir/type.h"
 #include "passes/manager/pass.h"
 #include "target/device_lookup.h"

@@ -3,11 +3,12 @@
  * A function on tensors goes to the planner (src/plan), which writes it once. One that has buffers
  * of its own, or calls, then goes through the passes on buffers, as those that have no tensors do.
  */
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "graph/hoist.h"
 #include "graph/inline.h"
 #include "graph/simplify.h"
 #include "ir/clone.h"
+#include "passes/buffer/stack.h"
 #include "passes/manager/manager.h"
 #include "passes/plan/tensors.h"
 #include "schedule/baseline.h"
@@ -190,7 +191,8 @@ static bool plan(wf_pass_run *run)
                             .effort = run->options[EFFORT].number};
     p.fuses = p.optimizes && run->options[FUSE].number;
     wf_op_vec functions = those_that(run->arena, run->functions, wf_is_plannable);
-    if (!wf_tensor_pass_start(&p.pass, run) ||
+    if (!wf_tensor_pass_start(&p.pass, run) || !wf_check_all_tensors_seen(&p.pass) ||
+        !wf_replace_l1_allocas(run, functions) ||
         !run_pass(run, &wf_pass_compute_layouts, (wf_op_vec){0}) ||
         !rewrite_graphs(&p, &functions) || !wf_plan_tensors(&p, functions))
         return false;

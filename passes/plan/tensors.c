@@ -1,98 +1,23 @@
 #include "passes/plan/tensors.h"
 
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
+#include "graph/filters.h"
 #include "ir/names.h"
+#include "passes/buffer/insert_waits.h"
 #include "plan/emit.h"
 #include "plan/search.h"
 #include "schedule/baseline.h"
-
-enum {
-    MOST_NAMED = 5 /* tensors, in the error for a graph that cannot fit */
-};
 
 typedef struct driver {
     wf_tensor_planning *planning;
     wf_bodies bodies;
     bool is_frugal;
+    wf_op_vec asynchronous; /* planned functions whose new copies need waits */
 } driver;
 
 static bool is_set_up(const driver *d, const weft_op *func)
 {
     return wf_map_get(&d->planning->set_ups, WF_KEY(func->id)) != NULL;
-}
-
-/* ---- Small SRAM ---- */
-
-static bool is_written(const wf_alias_set *set)
-{
-    return set->writer || set->is_updated;
-}
-
-/* For a device whose slow memory is read-only. */
-static bool check_nothing_is_written_outside(const wf_planner *planner)
-{
-    WF_EACH (wf_alias_set *const, each, planner->kernels->sets) {
-        const wf_alias_set *set = *each;
-        if (!is_written(set) || set->space == WF_SPACE_L1 || wf_is_held(planner, set))
-            continue;
-        const wf_tensor *tensor = set->settled_by;
-        return wf_op_error(set->writer ? set->writer->main->op : planner->kernels->graph->func,
-                           "%s would be written outside L1, which this device cannot do: %s",
-                           wf_spell_value(planner->arena, tensor->value),
-                           tensor->pin         ? tensor->pin
-                           : tensor->is_placed ? "its layout puts it there"
-                                               : "it is an argument that is updated in place");
-    }
-    return true;
-}
-
-static void warn_of_writes_outside(const wf_plan *plan)
-{
-    WF_EACH (const wf_slab, slab, plan->slabs) {
-        if (slab->in_l1 || slab->first == WF_NONE || !is_written(slab->tensor->set))
-            continue;
-        wf_op_warning(plan->planner->kernels->graph->func,
-                      "the plan writes %s outside L1, but this device's slow memory is read-only; "
-                      "use --plan=optimize=speed or optimize=size, which keep it in L1",
-                      wf_spell_value(plan->arena, slab->tensor->value));
-        return;
-    }
-}
-
-static void report_no_fit(const wf_plan *least, int64_t l1_bytes)
-{
-    const wf_kernels *kernels = least->planner->kernels;
-    const weft_op *func = kernels->graph->func;
-    size_t peak = 0;
-    while (least->taken[peak] < least->l1_peak)
-        peak++;
-    int64_t *bytes = WF_NEW_ARRAY(least->arena, int64_t, kernels->sets.count);
-    WF_EACH (const wf_slab, slab, least->slabs)
-        if (slab->in_l1 && slab->first <= peak && peak <= slab->last &&
-            !(slab->first == peak && slab->overwrites != WF_NONE))
-            bytes[slab->tensor->set->index] += slab->l1_bytes;
-    /* Sizes stick at that limit, so any figure would be wrong. */
-    if (least->l1_end >= WF_TOO_MANY_BYTES) {
-        wf_op_error(func, "the smallest plan found for @%.*s needs over 1 TiB of L1",
-                    WF_STR_ARG(wf_symbol_of(func)));
-        return;
-    }
-    wf_op_error(peak < least->steps.count ? least->steps.items[peak].kernel->main->op : func,
-                "the smallest plan found for @%.*s needs %s B of L1, and there are %s B; it holds "
-                "the most here",
-                WF_STR_ARG(wf_symbol_of(func)), wf_grouped(least->l1_end).text,
-                wf_grouped(l1_bytes).text);
-    for (size_t named = 0; named < MOST_NAMED; named++) {
-        size_t largest = 0;
-        for (size_t i = 1; i < kernels->sets.count; i++)
-            largest = bytes[i] > bytes[largest] ? i : largest;
-        if (!bytes[largest])
-            break;
-        const weft_value *value = kernels->sets.items[largest]->first->value;
-        wf_note_at(wf_module_of(func), wf_definition_offset(value), "%s takes %s B",
-                   wf_spell_value(least->arena, value), wf_grouped(bytes[largest]).text);
-        bytes[largest] = 0;
-    }
 }
 
 /* ---- One function ---- */
@@ -104,9 +29,9 @@ static int64_t spared_bytes(const wf_planner *planner)
     WF_EACH (wf_kernel *const, kernel, planner->kernels->all) {
         if (!(*kernel)->is_plain || !(*kernel)->main->row->is_cut_last)
             continue;
-        int64_t bytes = planner->holdings[(*kernel)->outputs.items[0]->set->index].bytes;
+        int64_t bytes = planner->ranges[(*kernel)->outputs.items[0]->set->index].bytes;
         WF_EACH (const wf_kernel_input, input, (*kernel)->inputs)
-            bytes += input->tensor ? planner->holdings[input->tensor->set->index].bytes : 0;
+            bytes += input->tensor ? planner->ranges[input->tensor->set->index].bytes : 0;
         most = wf_max(most, bytes);
     }
     return most;
@@ -141,7 +66,7 @@ static wf_plan *find_plan(const driver *d, wf_planner *planner)
         return wf_plain_plan(planner, 0);
     plan = smallest_plan(p, planner, l1_bytes);
     if (plan->l1_end > l1_bytes) {
-        report_no_fit(plan, l1_bytes);
+        wf_report_no_fit(plan, l1_bytes);
         return NULL;
     }
     wf_plan *faster = p->seeks_size ? NULL : wf_fastest_plan(plan->planner, l1_bytes, p->effort);
@@ -174,31 +99,46 @@ static bool shares_l1(const wf_graph *graph)
     return graph->has_buffers_or_calls;
 }
 
+/* Its callers expect each result where the result's type says. */
+static bool check_set_up_on_flash(const wf_graph *graph)
+{
+    WF_EACH (wf_tensor *const, tensor, graph->tensors)
+        if ((*tensor)->is_result && (*tensor)->producer && (*tensor)->space != WF_SPACE_L1)
+            return wf_op_error(
+                graph->func,
+                "set-up would write %s outside L1, which this device cannot do; pass "
+                "it as a constant argument, or set dram_writable",
+                wf_spell_value(graph->arena, (*tensor)->value));
+    return true;
+}
+
 static bool plan_graph(driver *d, wf_graph *graph, bool *has_addresses)
 {
     wf_tensor_planning *p = d->planning;
-    bool is_flash = !graph->device->dram_writable && !is_set_up(d, graph->func);
-    bool holds_all = p->optimizes && (is_flash || (p->seeks_size && !is_set_up(d, graph->func)));
-    wf_kernels *kernels = wf_kernels_of(graph, p->fuses);
+    bool is_flash = !graph->device->dram_writable;
+    bool holds_all = is_flash || (p->seeks_size && !is_set_up(d, graph->func));
+    if (is_flash && is_set_up(d, graph->func) && !check_set_up_on_flash(graph))
+        return false;
+    wf_kernels *kernels = wf_kernels_of(graph, (wf_fusing){.joins_ops = p->fuses});
     if (p->optimizes)
         wf_order_kernels(kernels);
-    wf_planner *planner = wf_planner_of(kernels, (wf_freedom){.places = true,
-                                                              .stages = true,
-                                                              .reuses = true,
-                                                              .splits = p->fuses || holds_all,
-                                                              .holds_all = holds_all});
-    wf_plan *plan = holds_all && is_flash && !check_nothing_is_written_outside(planner)
-                        ? NULL
-                        : find_plan(d, planner);
+    wf_planner *planner =
+        wf_planner_of(kernels, (wf_freedom){.places = true,
+                                            .stages = true,
+                                            .reuses = true,
+                                            .splits = p->fuses || (holds_all && p->optimizes),
+                                            .holds_all = holds_all});
+    wf_plan *plan =
+        is_flash && !wf_check_nothing_is_written_outside(planner) ? NULL : find_plan(d, planner);
     if (!plan)
         return false;
     if (shares_l1(graph))
         plan->l1_end = WF_UNKNOWN;
     *has_addresses = plan->l1_end != WF_UNKNOWN;
-    if (is_flash && !holds_all)
-        warn_of_writes_outside(plan);
     wf_explain_plan(plan);
     leave_figures(d, plan);
+    if (wf_is_async(graph->func))
+        WF_PUSH(p->pass.run->arena, d->asynchronous, graph->func);
     return wf_emit_plan(plan, &d->bodies) && wf_device_record(&p->pass.devices, graph->func);
 }
 
@@ -252,8 +192,13 @@ static bool prepare(driver *d, wf_op_vec functions)
 static driver driver_of(wf_tensor_planning *planning, bool is_frugal)
 {
     wf_arena *arena = planning->pass.run->arena;
-    return (driver){
-        planning, {arena, &planning->pass.symbols, .by_structure.arena = arena}, is_frugal};
+    return (driver){planning, wf_bodies_in(arena, &planning->pass.symbols), .is_frugal = is_frugal};
+}
+
+static bool redo_waits(const driver *d)
+{
+    const wf_pass_run *run = d->planning->pass.run;
+    return !d->asynchronous.count || wf_redo_waits(run->arena, run->module, d->asynchronous);
 }
 
 bool wf_plan_mixed(wf_tensor_planning *planning, bool is_frugal)
@@ -261,12 +206,13 @@ bool wf_plan_mixed(wf_tensor_planning *planning, bool is_frugal)
     wf_tensor_pass *pass = &planning->pass;
     wf_symbols_init(&pass->symbols, pass->run->arena, pass->run->module);
     driver d = driver_of(planning, is_frugal);
-    return wf_each_graph(pass, planning->mixed, plan_mixed_function, &d);
+    return wf_each_graph(pass, planning->mixed, plan_mixed_function, &d) && redo_waits(&d);
 }
 
 bool wf_plan_tensors(wf_tensor_planning *planning, wf_op_vec functions)
 {
     driver d = driver_of(planning, false);
     planning->set_ups = (wf_map){.arena = planning->pass.run->arena};
-    return prepare(&d, functions) && wf_each_graph(&planning->pass, functions, plan_function, &d);
+    return prepare(&d, functions) && wf_each_graph(&planning->pass, functions, plan_function, &d) &&
+           redo_waits(&d);
 }

@@ -2,7 +2,7 @@
  * that mlir-opt could not read, calls a declared function on the buffers themselves. */
 #include "passes/upstream/upstream.h"
 
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "ir/type.h"
 
 typedef struct kernels {

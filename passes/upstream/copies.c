@@ -3,7 +3,7 @@
 #include "passes/upstream/dma_queue.h"
 
 #include "buffer/effects.h"
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "ir/type.h"
 #include "schedule/in_flight.h"
 

@@ -1,7 +1,7 @@
 /* Finding and dropping what mlir-opt would refuse. */
 #include "passes/upstream/upstream.h"
 
-#include "dialect/weft_build.h"
+#include "dialect/weft/build.h"
 #include "ir/rewrite.h"
 #include "ir/type.h"
 

@@ -5,8 +5,8 @@
  * stay apart. */
 #include "passes/upstream/upstream.h"
 
-#include "dialect/memref.h"
-#include "dialect/weft_build.h"
+#include "dialect/memref/memref.h"
+#include "dialect/weft/build.h"
 #include "ir/names.h"
 #include "ir/type.h"
 #include "target/footprint.h"

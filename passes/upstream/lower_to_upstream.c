@@ -8,7 +8,7 @@
  * The schedule is not checked, so that a wrong address shows as a wrong result. */
 #include "passes/upstream/upstream.h"
 
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "ir/names.h"
 #include "ir/type.h"
 #include "passes/buffer/retarget.h"

@@ -2,7 +2,7 @@
 #include "api/api.h"
 #include "buffer/check.h"
 #include "dialect/dialects.h"
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "grammar/parse.h"
 #include "target/device.h"
 

@@ -1,8 +1,9 @@
 /* Float and dense attributes. They are made by parsing their text, so the parser's checks hold. */
-#include "api/floats.h"
 #include "api/terms.h"
 #include "grammar/parse.h"
 #include "ir/attr.h"
+#include "ir/elements.h"
+#include "ir/floats.h"
 #include "ir/type.h"
 
 /* The elements of a dense attribute: one of the arrays is NULL. */
@@ -16,11 +17,6 @@ static bool is_integer(const wf_term *type)
 {
     const wf_term *integer = wf_as(type, WF_INTEGER_TYPE);
     return wf_as(type, WF_INDEX_TYPE) || (integer && wf_int_at(integer, 0) <= 64);
-}
-
-static bool is_float(const wf_term *type)
-{
-    return wf_as(type, WF_FLOAT_TYPE) != NULL;
 }
 
 /* Parses the text with ": type" after it, and closes its arena. */
@@ -155,133 +151,17 @@ const weft_type *weft_attr_dense_type(const weft_attr *attr)
     return wf_has_static_shape(wf_child(term, 0)) ? (const weft_type *)wf_child(term, 0) : NULL;
 }
 
-/* Puts the elements of a dense attribute, which the parser has checked, in one of two arrays. */
-typedef struct reader {
-    wf_arena *scratch;
-    const wf_term *element;
-    int64_t *ints;
-    double *floats;
-    size_t count, filled;
-} reader;
-
-/* As MLIR does, takes the bits of a signless integer as signed, but for i1. */
-static bool take_bits(reader *in, uint64_t bits)
-{
-    if (in->floats) {
-        if (!wf_is_common_float(in->element))
-            return false;
-        in->floats[in->filled++] = wf_float_from_bits(in->element, bits);
-        return true;
-    }
-    const wf_term *integer = wf_as(in->element, WF_INTEGER_TYPE);
-    int64_t width = integer ? wf_int_at(integer, 0) : 64;
-    wf_signedness sign = integer ? (wf_signedness)wf_int_at(integer, 1) : WF_SIGNED;
-    bool is_unsigned = sign == WF_UNSIGNED || (sign == WF_SIGNLESS && width == 1);
-    uint64_t top = width ? UINT64_C(1) << (width - 1) : 0, low = top ? bits & (top - 1) : 0;
-    if (!(bits & top))
-        in->ints[in->filled++] = (int64_t)low;
-    else if (!is_unsigned)
-        in->ints[in->filled++] = -(int64_t)(top - 1 - low) - 1;
-    else if (width < 64)
-        in->ints[in->filled++] = (int64_t)(top | low);
-    else
-        return false;
-    return true;
-}
-
-static bool take_word(reader *in, wf_str word)
-{
-    if (in->floats)
-        return wf_parse_float(in->scratch, word, in->element, &in->floats[in->filled++]);
-    bool negative = wf_str_starts(word, "-");
-    uint64_t bits = wf_str_is(word, "true");
-    if (!wf_is_letter(word.data[0]) &&
-        !wf_parse_unsigned(wf_str_trim(wf_str_slice(word, negative, word.length)), &bits))
-        return false;
-    return take_bits(in, negative ? 0 - bits : bits);
-}
-
-static bool read_words(reader *in, wf_str body)
-{
-    while (body.length) {
-        wf_str word = wf_str_split(&body, ',');
-        while (word.length && (word.data[0] == '[' || wf_is_space(word.data[0])))
-            word = wf_str_slice(word, 1, word.length);
-        word = wf_str_trim(wf_str_split(&word, ']'));
-        if (word.length && (in->filled == in->count || !take_word(in, word)))
-            return false;
-    }
-    return true;
-}
-
-static uint64_t byte_at(wf_str digits, size_t index)
-{
-    return (uint64_t)wf_hex_digit(digits.data[2 * index]) * 16 +
-           (uint64_t)wf_hex_digit(digits.data[2 * index + 1]);
-}
-
-/* Little-endian elements. Those of i1 may be packed eight to a byte. */
-static bool read_bytes(reader *in, wf_str digits, int64_t element_count)
-{
-    size_t size = (size_t)wf_scalar_bytes(in->element), bytes = digits.length / 2;
-    if (!size || size > sizeof(uint64_t))
-        return false;
-    bool is_packed = wf_str_is(wf_text_of(wf_resolve(in->element)), "i1") &&
-                     (int64_t)bytes == wf_ceil_div(element_count, 8);
-    size_t count = is_packed ? (size_t)element_count : bytes / size;
-    for (size_t i = 0; i < count; i++) {
-        uint64_t bits = is_packed ? byte_at(digits, i / 8) >> i % 8 : 0;
-        for (size_t k = 0; !is_packed && k < size; k++)
-            bits |= byte_at(digits, i * size + k) << 8 * k;
-        if (in->filled == in->count || !take_bits(in, bits))
-            return false;
-    }
-    return true;
-}
-
-static bool read_elements(reader *in, const wf_term *dense)
-{
-    wf_str rest = wf_text_of(dense);
-    wf_str_split(&rest, '<');
-    wf_str body = wf_str_trim(wf_str_split(&rest, '>'));
-    bool read = wf_str_starts(body, "\"0x")
-                    ? read_bytes(in, wf_str_slice(body, strlen("\"0x"), body.length - 1),
-                                 wf_element_count(wf_child(dense, 0)))
-                    : read_words(in, body);
-    if (!read || in->filled != 1)
-        return read && in->filled == in->count;
-    for (size_t i = 1; i < in->count; i++) {
-        if (in->floats)
-            in->floats[i] = in->floats[0];
-        else
-            in->ints[i] = in->ints[0];
-    }
-    return true;
-}
-
-static bool read_dense(const weft_attr *attr, reader in)
-{
-    const wf_term *type = wf_term_of(weft_attr_dense_type(attr));
-    if (!type || !(in.ints || in.floats))
-        return false;
-    in.element = wf_element_type(type);
-    if ((in.floats ? !is_float(in.element) : !is_integer(in.element)) ||
-        (in.count != 1 && (int64_t)in.count != wf_element_count(type)))
-        return false;
-    WF_GUARD(guard, type->module->context, false);
-    in.scratch = wf_scratch_open(wf_module_heap(type->module));
-    bool read = !in.count || read_elements(&in, wf_resolve(wf_term_of(attr)));
-    wf_arena_close(in.scratch);
-    wf_guard_leave(&guard);
-    return read;
-}
-
 bool weft_attr_as_dense_ints(const weft_attr *attr, int64_t *values, size_t count)
 {
-    return read_dense(attr, (reader){.ints = values, .count = count});
+    return values && wf_read_ints(wf_term_of(attr), values, count);
 }
 
 bool weft_attr_as_dense_floats(const weft_attr *attr, double *values, size_t count)
 {
-    return read_dense(attr, (reader){.floats = values, .count = count});
+    if (!attr || !values)
+        return false;
+    WF_GUARD(guard, wf_term_of(attr)->module->context, false);
+    bool read = wf_read_floats(wf_term_of(attr), values, count);
+    wf_guard_leave(&guard);
+    return read;
 }

@@ -1,11 +1,16 @@
 /* The user's own ops on tensors. Each has a descriptor like the built-in ones, whose hooks call the
- * user's functions. weft_axis is wf_axis under another name. */
+ * user's functions. */
 #include "api/api.h"
-#include "dialect/tensor_access.h"
 #include "target/op_table.h"
 
 /* The figures of an axis must be below this, so that their products fit. */
 #define AXIS_LIMIT INT32_MAX
+
+struct weft_axis {
+    bool is_set;
+    size_t dim;
+    int64_t size, stride, padding;
+};
 
 struct weft_descriptor {
     wf_descriptor descriptor;
@@ -37,47 +42,70 @@ static wf_op_dims user_dims(const weft_op *op)
     return dims;
 }
 
-static bool is_sound(const wf_axis *axis, const weft_op *op, size_t operand)
-{
-    return axis->dim == WF_NO_DIM ||
-           (axis->dim < wf_operand_shape(op, operand).count && axis->step > 0);
-}
-
-static bool user_access(const weft_op *op, size_t dim, size_t operand, wf_axis *axis)
-{
-    const weft_descriptor *own = descriptor_of(op);
-    wf_callback callback;
-    wf_callback_enter(&callback, wf_module_of(op));
-    bool can_cut = own->axis(own->user, op, dim, operand, (weft_axis *)axis);
-    wf_callback_leave(&callback, WEFT_OK);
-    return can_cut && (is_sound(axis, op, operand) ||
-                       wf_misuse(own->context, "weft_axis_set_window",
-                                 "operand %zu of '%s' has no such dim, or a figure is out of range",
-                                 operand, op->name->full));
-}
-
 void weft_axis_set_window(weft_axis *axis, size_t dim, int64_t size, int64_t stride,
                           int64_t padding)
 {
-    if (!axis)
-        return;
-    bool in_range = dim != WF_NO_DIM && size > 0 && size < AXIS_LIMIT && stride > 0 &&
-                    stride < AXIS_LIMIT && padding > -AXIS_LIMIT && padding < AXIS_LIMIT;
-    /* A step of 0 is left for user_access to report, since an axis has no context. */
-    *(wf_axis *)axis = in_range ? wf_window_axis(dim, size, stride, 1, padding) : (wf_axis){0};
+    if (axis)
+        *axis = (weft_axis){true, dim, size, stride, padding};
 }
 
-static void user_piece(weft_op *piece, const weft_op *whole, size_t dim, wf_interval part)
+static bool is_sound(const weft_axis *axis, const wf_indexing *operand)
 {
-    const weft_descriptor *own = descriptor_of(whole);
-    size_t errors = own->context->reporter.error_count;
+    return axis->dim < operand->shape.count && axis->size > 0 && axis->size < AXIS_LIMIT &&
+           axis->stride > 0 && axis->stride < AXIS_LIMIT && axis->padding > -AXIS_LIMIT &&
+           axis->padding < AXIS_LIMIT;
+}
+
+/* False if the op cannot be cut along the dim. */
+static bool ask_for_axis(wf_nest *nest, size_t dim, size_t operand)
+{
+    const weft_descriptor *own = descriptor_of(nest->op);
+    weft_axis axis = {0};
     wf_callback callback;
-    wf_callback_enter(&callback, wf_module_of(whole));
-    weft_status status = own->piece(own->user, piece, whole, dim, part.begin, part.end);
-    wf_callback_leave(&callback, status);
-    if (status != WEFT_OK && own->context->reporter.error_count == errors)
-        wf_op_error(whole, "a piece of '%s' could not be made: %s", whole->name->full,
-                    weft_status_text(status));
+    wf_callback_enter(&callback, wf_module_of(nest->op));
+    bool can_cut = own->axis(own->user, nest->op, dim, operand, &axis);
+    wf_callback_leave(&callback, WEFT_OK);
+    if (!can_cut || !axis.is_set)
+        return can_cut;
+    if (operand >= nest->input_count || !is_sound(&axis, &nest->inputs[operand]))
+        return wf_misuse(own->context, "weft_axis_set_window",
+                         "operand %zu of '%s' has no such dim, or a figure is out of range",
+                         operand, nest->op->name->full);
+    wf_axis *followed = &nest->inputs[operand].axes[axis.dim];
+    if (followed->loop != WF_NO_LOOP)
+        return false;
+    *followed =
+        (wf_axis){dim, WF_NO_LOOP, axis.stride, 1, -axis.padding, axis.size - axis.stride, 1};
+    return true;
+}
+
+/* An op without operands is asked once too. */
+static bool user_loops(wf_nest *nest)
+{
+    for (size_t dim = 0; dim < nest->rank; dim++)
+        for (size_t i = 0; nest->loops[dim].granule && (i < nest->op->operand_count || !i); i++)
+            nest->loops[dim].granule = ask_for_axis(nest, dim, i);
+    return nest->op->result_count == 1 && !wf_region_count(nest->op);
+}
+
+/* The user's function is called for each dim that is cut. */
+static void user_piece(const wf_piece *piece)
+{
+    const weft_op *whole = piece->nest->op;
+    const weft_descriptor *own = descriptor_of(whole);
+    for (size_t dim = 0; dim < piece->nest->rank; dim++) {
+        wf_interval part = piece->trips.dims[dim];
+        if (!wf_is_cut(piece, dim))
+            continue;
+        size_t errors = own->context->reporter.error_count;
+        wf_callback callback;
+        wf_callback_enter(&callback, wf_module_of(whole));
+        weft_status status = own->piece(own->user, piece->op, whole, dim, part.begin, part.end);
+        wf_callback_leave(&callback, status);
+        if (status != WEFT_OK && own->context->reporter.error_count == errors)
+            wf_op_error(whole, "a piece of '%s' could not be made: %s", whole->name->full,
+                        weft_status_text(status));
+    }
 }
 
 static wf_op_row row_for(weft_op_kind kind)
@@ -93,7 +121,7 @@ static wf_op_row row_for(weft_op_kind kind)
     if (kind == WEFT_OP_POINTWISE) {
         row.role = WF_ROLE_POINTWISE;
         row.reusable = WF_ALL_OPERANDS;
-        row.access = wf_pointwise_access;
+        row.loops = wf_pointwise_loops;
     }
     return row;
 }
@@ -155,7 +183,8 @@ weft_status weft_descriptor_set_splitting(weft_descriptor *descriptor, weft_axis
         return wf_refuse(descriptor->context, __func__, "weft knows how to split a pointwise op");
     descriptor->axis = axis;
     descriptor->piece = piece;
-    descriptor->row.access = user_access;
+    descriptor->row.loops = user_loops;
+    descriptor->row.has_own_pieces = piece != NULL;
     descriptor->row.piece = piece ? user_piece : NULL;
     return WEFT_OK;
 }

@@ -3,7 +3,7 @@
 #include "buffer/check.h"
 
 #include "buffer/effects.h"
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "ir/attr.h"
 #include "ir/module.h"
 #include "ir/names.h"

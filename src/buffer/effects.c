@@ -1,8 +1,8 @@
 #include "buffer/effects.h"
 
-#include "dialect/linalg.h"
-#include "dialect/memref.h"
-#include "dialect/weft.h"
+#include "dialect/linalg/linalg.h"
+#include "dialect/memref/memref.h"
+#include "dialect/weft/weft.h"
 #include "ir/attr.h"
 #include "ir/func.h"
 #include "ir/module.h"

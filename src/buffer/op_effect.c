@@ -1,7 +1,7 @@
 #include "buffer/op_effect.h"
 
-#include "dialect/linalg.h"
-#include "dialect/memref.h"
+#include "dialect/linalg/linalg.h"
+#include "dialect/memref/memref.h"
 #include "ir/type.h"
 
 static bool is_scalar(const wf_term *type)

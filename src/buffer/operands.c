@@ -1,7 +1,7 @@
 #include "buffer/operands.h"
 
 #include "buffer/effects.h"
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "ir/names.h"
 
 static bool check_constants(const wf_buffers *buffers, const weft_op *op, wf_access_vec accesses)

@@ -1,6 +1,6 @@
 #include "buffer/transfer.h"
 
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "ir/attr.h"
 #include "ir/type.h"
 #include "target/cost.h"
@@ -96,16 +96,18 @@ static int64_t element_bytes(const wf_buffers *buffers, const weft_value *side, 
     return packed == WF_UNKNOWN ? bytes : wf_min(bytes, packed);
 }
 
-/* Whether `count` elements of the view are all of its root, or some of the root's matrices. */
-static bool is_whole_matrices(const wf_view *view, int64_t count)
+/* Whether `count` elements of the view are some rows and columns of its root's matrices. */
+static bool is_box(const wf_view *view, int64_t count)
 {
     const wf_elements *part = &view->elements, *all = &view->root->elements;
     if (view->base || count <= 0 || count != wf_index_count(part) || wf_index_count(all) <= 0 ||
         wf_is_dense(all) != WF_YES)
         return false;
-    return count == wf_index_count(all) ||
-           (wf_is_dense(part) == WF_YES && wf_size_from_end(part, 0) == wf_size_from_end(all, 0) &&
-            wf_size_from_end(part, 1) == wf_size_from_end(all, 1));
+    for (size_t place = 0; count != wf_index_count(all) && place < 2; place++)
+        if (place < part->rank &&
+            part->strides[part->rank - 1 - place] != (place ? wf_size_from_end(all, 0) : 1))
+            return false;
+    return true;
 }
 
 /* Some elements as they are stored, with the padding of their tiles. */
@@ -113,26 +115,29 @@ typedef struct padded {
     int64_t elements, bytes;
 } padded;
 
-static padded padded_matrices(const wf_view *view, int64_t count, const wf_device *device)
+static padded padded_box(const wf_view *view, int64_t count, const wf_device *device)
 {
     const wf_root *root = view->root;
     wf_storage storage = wf_storage_of(root->value->type, root->layout, device);
-    int64_t all = wf_index_count(&root->elements), common = wf_gcd(count, all);
-    int64_t cells =
-        wf_ceil_div(wf_mul(wf_mul(storage.rows, storage.columns), count / common), all / common);
     bool has_tiles =
         wf_is_tile(storage.cell) && !wf_as(wf_element_type(root->value->type), WF_TILE_TYPE);
+    if (count != wf_index_count(&root->elements))
+        storage =
+            has_tiles
+                ? wf_storage_of_part(storage, (wf_ints){view->elements.sizes, view->elements.rank})
+                : (wf_storage){.cell = storage.cell, .rows = 1, .columns = count};
+    int64_t cells = wf_mul(storage.rows, storage.columns);
     return (padded){has_tiles ? wf_mul(cells, storage.cell.height * storage.cell.width) : count,
-                    wf_mul(cells, storage.cell.bytes)};
+                    wf_stored_bytes(storage)};
 }
 
 /* False unless the side moves as it is stored. */
 static bool read_padding(const wf_view *side, int64_t count, padded *stored)
 {
     const wf_root *root = side->root;
-    if ((!root->tile_width && !root->layout) || !is_whole_matrices(side, count))
+    if ((!root->tile_width && !root->layout) || !is_box(side, count))
         return false;
-    *stored = padded_matrices(side, count, root->device);
+    *stored = padded_box(side, count, root->device);
     return stored->bytes != WF_UNKNOWN;
 }
 
@@ -207,9 +212,8 @@ int64_t wf_streamed_bytes(const wf_buffers *buffers, const wf_device *device,
         if (!view || !is_in_dram(view->root) || is_repeated(compute, i < ins ? 0 : ins, i))
             continue;
         int64_t count = wf_index_count(&view->elements);
-        bytes = wf_add(bytes, is_whole_matrices(view, count)
-                                  ? padded_matrices(view, count, device).bytes
-                                  : element_bytes(buffers, view->value, count));
+        bytes = wf_add(bytes, is_box(view, count) ? padded_box(view, count, device).bytes
+                                                  : element_bytes(buffers, view->value, count));
     }
     return bytes;
 }

@@ -26,7 +26,7 @@ typedef struct wf_traffic {
     int64_t dram_bytes; /* read from DRAM plus written to it */
 } wf_traffic;
 
-/* What a copy moves. Whole matrices of a tiled buffer move as they are stored, padding included.
+/* What a copy moves. A box of a tiled buffer moves in whole tiles, padding included.
  * Of any other view only the elements move. */
 wf_traffic wf_copy_traffic(const wf_buffers *buffers, const weft_op *copy);
 /* The DRAM bytes that a compute streams: none without `stream_cycles`, else its `stream_bytes`, or

@@ -4,7 +4,7 @@
 
 #include "buffer/op_effect.h"
 #include "dialect/buffer_ops.h"
-#include "dialect/memref.h"
+#include "dialect/memref/memref.h"
 #include "ir/attr.h"
 #include "ir/func.h"
 #include "ir/type.h"

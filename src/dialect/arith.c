@@ -1,10 +1,10 @@
-/* Arithmetic on scalars: the arith dialect, and beside it math and index. */
+/* Arithmetic on scalars, and on each element of tensors: the arith dialect, and beside it math and
+ * index. */
 #include "dialect/arith.h"
 
 #include "dialect/dialects.h"
 #include "dialect/formats.h"
 #include "dialect/row.h"
-#include "dialect/tensor_access.h"
 #include "dialect/verify.h"
 #include "ir/attr.h"
 #include "ir/type.h"
@@ -20,11 +20,19 @@
 #define CAST(flags) " $value" flags "$attrs : $type<0> to $type<r>"
 #define COMPARE(words, flags) \
     " $enum<predicate,i64," words ">, $value, $value" flags "$attrs : $type<0,1,br>"
-#define SCALAR(tag_, format_) .effect = WF_EFFECT_SCALAR, .tag = (tag_), .format = (format_)
+/* On tensors, each is pointwise. */
+#define ROW(passes)                                                                              \
+    WF_ROW(WF_POINTWISE_ROW(WF_VARIES, passes), .needs_body = true, .loops = wf_pointwise_loops, \
+           .keys = "overflowFlags fastmath isExact roundingmode predicate")
+#define SCALAR(tag_, format_)                                       \
+    .effect = WF_EFFECT_SCALAR, .tag = (tag_), .format = (format_), \
+    ROW((tag_) == WF_MATH_FUNCTION ? WF_POLYNOMIAL : 1)
 
 static const wf_descriptor ops[] = {
     {"constant", WF_OP_CONSTANT, .effect = WF_EFFECT_PURE, .format = "$attrs $constant<value>",
-     .verify = wf_verify_builtin_op, WF_ROW(WF_LITERAL_ROW("value"))},
+     .verify = wf_verify_builtin_op,
+     WF_ROW(WF_LITERAL_ROW("value"), .keys = "value", .needs_body = true, .loops = wf_literal_loops,
+            .piece = wf_splat_piece, .fold = WF_FOLD_SPLAT)},
     {"addi", SCALAR(WF_ARITH_ADDI, BINARY(OVERFLOW))},
     {"subi", SCALAR(WF_ARITH_SUBI, BINARY(OVERFLOW))},
     {"muli", SCALAR(WF_ARITH_MULI, BINARY(OVERFLOW))},

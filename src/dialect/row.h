@@ -3,7 +3,7 @@
 #ifndef WEFT_DIALECT_ROW_H
 #define WEFT_DIALECT_ROW_H
 
-#include "dialect/access.h"
+#include "dialect/nest.h"
 
 /* X(code, name): how an op's work grows. The last two do none. */
 #define WF_OP_KINDS(X)                                  \
@@ -48,14 +48,20 @@ typedef enum wf_op_rate {
 #undef X
 } wf_op_rate;
 
-/* What an op does to each element, which says what it can share a kernel with. */
-typedef enum wf_role {
-    WF_ROLE_MAIN,      /* a kernel has one such op at most */
-    WF_ROLE_POINTWISE, /* each element follows from those in its place, after broadcasting */
-    WF_ROLE_MOVE,      /* each element is one of an operand, or padding */
-    WF_ROLE_RESHAPE,   /* a move that keeps the elements in row-major order */
-    WF_ROLE_LITERAL    /* it has no operands, and always gives the same */
-} wf_role;
+/* What the rewrites of a graph may take an op for. */
+typedef enum wf_fold_class {
+    WF_FOLD_OTHER,
+    WF_FOLD_SPLAT, /* a literal; if it has data, only when that is one value throughout */
+    WF_FOLD_RESHAPE,
+    WF_FOLD_PERMUTE,
+    WF_FOLD_BROADCAST,
+    WF_FOLD_SLICE,
+    WF_FOLD_PAD,
+    WF_FOLD_CONCAT,
+    WF_FOLD_NORM,     /* each row of the result follows from that of operand 0, whatever its rank */
+    WF_FOLD_CAST,     /* pointwise, and does nothing if the types are the same */
+    WF_FOLD_POINTWISE /* it broadcasts each operand that is not `immediate` */
+} wf_fold_class;
 
 /* A bit for each operand. The last bit stands for all from there on. */
 typedef uint64_t wf_operand_set;
@@ -90,6 +96,9 @@ typedef struct wf_op_row {
     int64_t inputs; /* its operands, less any destination; or WF_VARIES */
     wf_operand_set partial;
     wf_operand_set in_place;  /* each is also the next result, if the op has results */
+    wf_operand_set written;   /* it changes them in place, though no result stands for them */
+    wf_operand_set patched;   /* the result is this operand with a part replaced */
+    wf_operand_set weights;   /* may have a narrower type than the other operands */
     wf_operand_set reusable;  /* the result may overwrite it, element by element */
     wf_operand_set row_major; /* read without tiles */
     wf_operand_set immediate; /* a literal there belongs in the kernel, however large */
@@ -110,12 +119,23 @@ typedef struct wf_op_row {
     bool chains;      /* several ops of this row count as one main op */
     bool is_cut_last; /* back ends run few of its pieces, so it is cut only where L1 demands it */
     bool needs_body;  /* its compute always has a body, and never only `params` */
-    const char *data_key; /* the attribute that holds a literal's elements, or NULL */
+    bool has_effects; /* it is random, makes a resource, or uses one that no operand shows */
+    /* The attributes that it is known to have, with spaces between; NULL if any will do. */
+    const char *keys;
+    const char *data_keys; /* those that may hold a literal's elements, or NULL */
 
-    wf_op_dims (*dims)(const weft_op *op);     /* NULL if the sizes of its tensors say all */
-    wf_access_fn *access;                      /* NULL if it cannot be cut */
-    wf_piece_fn *piece;                        /* NULL if a piece differs only in its types */
-    const struct wf_tensor_builders *builders; /* in its dialect; NULL for the tensor dialect */
+    wf_op_dims (*dims)(const weft_op *op); /* NULL if the sizes of its tensors say all */
+    wf_loops_fn *loops;                    /* NULL if it cannot be cut */
+    wf_piece_fn *piece;                    /* NULL if a piece differs only in its types */
+    bool has_own_pieces; /* `piece` is the user's, so two pieces that look alike may differ */
+    const struct wf_tensor_builders *builders; /* in its dialect; NULL for upstream's tensor ops */
+
+    wf_fold_class fold;
+    /* Each changes the op's attributes so that it can read the source of a permute or a pad in
+     * place of an operand, or else returns false and changes nothing. Either may be NULL. `padding`
+     * has the amounts before and after each dim of operand 0 in turn. */
+    bool (*absorb_permute)(weft_op *op, size_t operand, wf_ints order);
+    bool (*absorb_pad)(weft_op *op, const weft_op *pad, wf_ints padding);
 } wf_op_row;
 
 /* Scratch is assumed to be the least that lets a kernel load while it works: two tiles for each
@@ -141,16 +161,40 @@ enum {
 /* A main op whose work is to move data. */
 #define WF_COPYING_ROW(inputs) WF_KIND_ROW(MOVEMENT, inputs, 1, WF_TILES_TO_MOVE)
 #define WF_MOVE_ROW(inputs) WF_COPYING_ROW(inputs), .role = WF_ROLE_MOVE
-#define WF_RESHAPE_ROW(inputs) \
-    WF_KIND_ROW(RESHAPE, inputs, 1, WF_TILES_TO_MOVE), .role = WF_ROLE_RESHAPE
-#define WF_LITERAL_ROW(key) \
-    WF_COPYING_ROW(WF_VARIES), .role = WF_ROLE_LITERAL, .constant = true, .data_key = (key)
+#define WF_RESHAPE_ROW(inputs)                         \
+    WF_KIND_ROW(RESHAPE, inputs, 1, WF_TILES_TO_MOVE), \
+        .role = WF_ROLE_RESHAPE, .fold = WF_FOLD_RESHAPE, .loops = wf_reshape_loops
+#define WF_LITERAL_ROW(keys) \
+    WF_COPYING_ROW(WF_VARIES), .role = WF_ROLE_LITERAL, .constant = true, .data_keys = (keys)
 #define WF_EMPTY_ROW WF_KIND_ROW(EMPTY, WF_VARIES, 0, 0)
+
+/* What a row of this kind says unless it says otherwise. */
+wf_op_row wf_op_row_for_kind(wf_op_kind kind);
+
+/* Whether the row knows the op's form and each of its attributes. */
+bool wf_knows_form(const wf_op_row *row, const weft_op *op);
+/* The op's loops; NULL if its row gives none, or they do not explain its operands and types. */
+const wf_nest *wf_nest_of(wf_arena *arena, const wf_op_row *row, const weft_op *op);
+/* Whether the row accounts for all of the op: its form, each attribute and, if the row has loops,
+ * each operand and type. Any other op has unknown effects, and is never cut, fused, merged, moved
+ * or written over. */
+bool wf_is_explained(wf_arena *arena, const wf_op_row *row, const weft_op *op);
+const char *wf_why_unexplained(wf_arena *arena, const wf_op_row *row, const weft_op *op);
 
 /* The elements of a literal, as a dense or dense_resource attribute; NULL if it holds none. */
 const wf_term *wf_literal_data(const wf_op_row *row, const weft_op *op);
-/* Whether such elements are one value throughout. */
-bool wf_is_splat(const wf_term *elements);
+/* The same for the op that makes a value, by its built-in row. */
+const wf_term *wf_literal_of(const weft_value *value);
+/* Gives a literal that has data other elements. */
+void wf_set_literal_data(weft_op *op, const wf_term *elements);
+/* For a literal: one with data can be cut only if that is a splat. */
+wf_loops_fn wf_literal_loops;
+wf_piece_fn wf_splat_piece;
+
+/* Whether the caller gives up the function's argument, so that a result may take its memory. */
+bool wf_is_donated(const weft_value *argument);
+/* The ttcore.weight_dtype of a function's argument, such as "bfp_bf8"; empty if it has none. */
+wf_str wf_weight_dtype(const weft_value *argument);
 /* Whether a function's argument is marked as the same on every call. An op may still update it. */
 bool wf_is_marked_constant(const weft_value *argument);
 

@@ -1,7 +1,7 @@
 #include "dialect/upstream.h"
 
 #include "dialect/buffer_ops.h"
-#include "dialect/memref.h"
+#include "dialect/memref/memref.h"
 #include "dialect/scf.h"
 #include "ir/attr.h"
 #include "ir/module.h"

@@ -3,21 +3,10 @@
 #define WEFT_DIALECT_UPSTREAM_H
 
 #include "dialect/arith.h"
+#include "dialect/tensor_build.h"
 
 /* Whether a name such as "linalg.matmul" or "quant.uniform" belongs to one of MLIR's dialects. */
 bool wf_is_upstream_name(wf_str name);
-
-/* Where ops go, one after another. */
-typedef struct wf_builder {
-    wf_cursor where;
-    const weft_op *origin; /* lends its location; may be NULL */
-} wf_builder;
-
-/* A builder for the ops that replace this one. */
-static inline wf_builder wf_builder_before(weft_op *op)
-{
-    return (wf_builder){wf_before(op), op};
-}
 
 const wf_term *wf_index_type(weft_module *module);
 /* Row-major, and in no memory space. */

@@ -1,8 +1,8 @@
 /* A tensor is a filter if each of its users reads it row-major, or only rearranges or scales it on
  * the way to a filter. Set-up is followed, since that is where such work goes. */
-#include "graph/graph.h"
+#include "graph/filters.h"
 
-#include "dialect/weft_build.h"
+#include "dialect/weft/build.h"
 #include "ir/type.h"
 #include "target/layout.h"
 
@@ -31,6 +31,13 @@ static weft_op *set_up_of(const finder *f, const weft_op *op)
                : NULL;
 }
 
+bool wf_is_read_in_rows(wf_op_table *table, const wf_use *use)
+{
+    const weft_op *user = wf_user(use);
+    return user->form != WF_FORM_OPAQUE &&
+           wf_has_operand(wf_op_row_of(table, user)->row_major, wf_operand_index(use));
+}
+
 static bool wants_rows(const finder *f, const wf_use *use, const weft_op *call)
 {
     const weft_op *user = wf_user(use), *set_up = set_up_of(f, user);
@@ -41,7 +48,7 @@ static bool wants_rows(const finder *f, const wf_use *use, const weft_op *call)
         return call && is_filter(f, wf_result(call, index));
     const wf_op_row *row = wf_op_row_of(f->table, user);
     if (row->kind == WF_KIND_CONVOLUTION || row->kind == WF_KIND_TRANSPOSED_CONVOLUTION)
-        return index == 1 && wf_has_operand(row->row_major, index);
+        return index == 1 && wf_is_read_in_rows(f->table, use);
     return !wf_is_cached_call(user) && row->role != WF_ROLE_MAIN && user->result_count == 1 &&
            is_filter(f, wf_result(user, 0));
 }

@@ -5,6 +5,7 @@
 #include "graph/fuse.h"
 
 #include "ir/attr.h"
+#include "ir/elements.h"
 #include "ir/type.h"
 
 enum {
@@ -16,12 +17,13 @@ typedef WF_VEC(wf_fusion *) fusion_vec;
 
 typedef struct fuser {
     const wf_graph *graph;
-    bool fuses;
+    wf_fusing fusing;
     wf_fusion **by_root;
     fusion_vec *within;   /* by node: the fusions that have it */
     size_t *mains_before; /* by node */
     size_t *sizes;        /* by root: the ops that count towards MOST_OPS */
     size_t *marks;        /* by root: 1 + the last node that was offered to it */
+    bool *feeds_window;   /* by node: a window slides over its result, or over a move of that */
 } fuser;
 
 static bool is_unplaced(const wf_tensor *tensor)
@@ -33,25 +35,57 @@ static bool is_unplaced(const wf_tensor *tensor)
 bool wf_is_plain_node(const wf_node *node)
 {
     const wf_op_row *row = node->row;
-    if (node->kind != WF_NODE_COMPUTE || !row->known || row->in_place || row->dram_operands ||
-        row->dram_results || node->op->result_count != 1 || wf_region_count(node->op) ||
-        node->operand_count != node->op->operand_count)
+    if (!wf_node_is(node, WF_NODE_COMPUTE) || !node->is_explained || row->has_effects ||
+        row->in_place || row->written || row->patched || row->dram_operands || row->dram_results ||
+        node->operand_count != node->op->operand_count ||
+        (!node->nest && (node->op->result_count != 1 || wf_region_count(node->op))))
         return false;
     WF_EACH (const wf_input, input, node->inputs)
         if (!is_unplaced(input->tensor) || (!input->tensor && !row->needs_body))
             return false;
-    return is_unplaced(node->results[0]) && !node->results[0]->updates.count;
+    for (size_t i = 0; i < node->op->result_count; i++)
+        if (!is_unplaced(node->results[i]) || node->results[i]->updates.count)
+            return false;
+    return true;
+}
+
+/* Such as a fill or an iota, which costs less to do again than to store. */
+static bool reads_no_tensor(const wf_node *node)
+{
+    WF_EACH (const wf_input, input, node->inputs)
+        if (input->tensor && !(input->source && input->source->kind == WF_NODE_EMPTY))
+            return false;
+    return true;
+}
+
+/* Whether a reshape does more than add and drop dims of one element. */
+static bool keeps_a_dim_whole(const wf_node *node)
+{
+    for (size_t loop = 0; node->role == WF_ROLE_RESHAPE && node->nest && loop < node->nest->rank;
+         loop++)
+        if (node->nest->loops[loop].extent > 1 && node->nest->loops[loop].granule != 1)
+            return true;
+    return false;
 }
 
 /* The user's cycles are for the op alone. */
+static bool can_share_kernel(const wf_node *node)
+{
+    return wf_is_plain_node(node) && node->work.given_cycles == WF_UNKNOWN;
+}
+
 static bool can_fuse(const fuser *f, const wf_node *node)
 {
-    return f->fuses && wf_is_plain_node(node) && node->work.given_cycles == WF_UNKNOWN;
+    if (!f->fusing.joins_ops || !can_share_kernel(node) ||
+        (f->fusing.stays_alone && f->fusing.stays_alone[node->index]))
+        return false;
+    return !f->fusing.is_for_tiles || !(keeps_a_dim_whole(node) || wf_is_lookup(node));
 }
 
 static bool is_main(const wf_node *node)
 {
-    return node->kind == WF_NODE_COMPUTE && (node->row->role == WF_ROLE_MAIN || node->row->leads);
+    return wf_node_is(node, WF_NODE_COMPUTE) &&
+           (node->role == WF_ROLE_MAIN || node->row->leads || node->op->result_count > 1);
 }
 
 static int64_t bytes_of(const wf_tensor *tensor)
@@ -108,19 +142,27 @@ static wf_node *next_user(wf_node *const *nodes, size_t count, size_t of_first)
     return first;
 }
 
+static size_t count_tensors(const wf_node *node, bool constants_too)
+{
+    size_t count = 0;
+    WF_EACH (const wf_input, input, node->inputs)
+        count += input->tensor && (constants_too || !input->tensor->is_constant);
+    return count;
+}
+
 static bool can_follow(const fuser *f, wf_node *const *nodes, size_t count, const wf_node *node)
 {
-    if (!can_fuse(f, node) || f->within[node->index].count)
+    if (!can_fuse(f, node) || f->within[node->index].count || nodes[0]->op->result_count > 1)
         return false;
     for (size_t i = 0; i < count; i++)
         if (!can_wait_for(nodes[i], node))
             return false;
     if (is_main(node))
         return node->row == nodes[0]->row && node->row->chains;
-    bool rearranges = node->row->role == WF_ROLE_MOVE;
+    bool rearranges = node->role == WF_ROLE_MOVE;
     return wf_element_count(node->results[0]->type) ==
                wf_element_count(nodes[count - 1]->results[0]->type) &&
-           !(rearranges && node->inputs.count > 1);
+           !(rearranges && count_tensors(node, true) > 1);
 }
 
 static void fuse_after(fuser *f, wf_node *main)
@@ -152,18 +194,34 @@ static bool reads_windows(const wf_node *main)
            kind == WF_KIND_POOLING;
 }
 
-/* A window reads its image through moves only, and from two runs of rows at most, which a rolling
- * buffer may need for itself. So a concat can go before it only if it joins the last dim. */
+/* A window reads its image through moves only, since it reads each element many times. It reads
+ * two runs of rows at most, which a rolling buffer may need for itself. So a concat can go before
+ * it only if it joins the last dim. */
 static bool suits_windows(const wf_node *node)
 {
-    size_t tensors = 0;
-    WF_EACH (const wf_input, input, node->inputs)
-        tensors += input->tensor && !input->tensor->is_constant;
     size_t rank = wf_shape(node->results[0]->type).count;
-    for (size_t dim = 0; tensors > 1 && dim + 1 < rank; dim++)
-        if (!node->row->access || !node->row->access(node->op, dim, 0, &(wf_axis){0}))
+    for (size_t dim = 0; count_tensors(node, false) > 1 && dim + 1 < rank; dim++)
+        if (!node->nest || !node->nest->loops[dim].granule)
             return false;
-    return node->row->role != WF_ROLE_POINTWISE;
+    return node->role != WF_ROLE_POINTWISE;
+}
+
+static bool slides_over(const wf_node *user, const wf_node *node)
+{
+    for (size_t i = 0; user->nest && i < user->inputs.count; i++)
+        for (size_t dim = 0; dim < user->nest->inputs[i].shape.count; dim++)
+            if (user->inputs.items[i].source == node && user->nest->inputs[i].axes[dim].halo > 0)
+                return true;
+    return false;
+}
+
+static bool feeds_window(const fuser *f, const wf_node *node)
+{
+    WF_EACH (wf_node *const, user, node->users)
+        if (slides_over(*user, node) ||
+            (f->feeds_window[(*user)->index] && !f->by_root[(*user)->index]))
+            return true;
+    return false;
 }
 
 /* Of its inputs that are computed, and so must be held until it runs. */
@@ -181,7 +239,8 @@ static bool can_precede(const fuser *f, const wf_fusion *fusion, const wf_node *
     const wf_node *root = fusion->root, *main = fusion->main;
     if (!can_fuse(f, root) || f->sizes[root->index] >= MOST_OPS || !can_wait_for(node, root))
         return false;
-    if (reads_windows(main) && node->index < main->index && !suits_windows(node))
+    if ((f->feeds_window[node->index] || (reads_windows(main) && node->index < main->index)) &&
+        !suits_windows(node))
         return false;
     /* One that narrows its inputs is best done before other kernels run. */
     size_t between = f->mains_before[root->index + 1] - f->mains_before[node->index];
@@ -196,7 +255,7 @@ static bool is_worth_repeating(const fuser *f, const wf_node *node)
     WF_EACH (const wf_input, input, node->inputs)
         read = wf_max(read, input->tensor ? bytes_of(input->tensor) : 0);
     const wf_tensor *first = node->inputs.items[0].tensor;
-    if (node->row->role == WF_ROLE_RESHAPE && first)
+    if (node->role == WF_ROLE_RESHAPE && first)
         return wf_same_storage(first->type, node->results[0]->type, f->graph->device);
     return bytes_of(node->results[0]) > wf_max(read, held_bytes(node));
 }
@@ -216,37 +275,60 @@ static bool find_user_fusions(fuser *f, const wf_node *node, fusion_vec *found)
     return all && found->count;
 }
 
+static bool can_join_users(fuser *f, const wf_node *node, fusion_vec *users)
+{
+    if (!node->inputs.count || !find_user_fusions(f, node, users))
+        return false;
+    bool is_fill = node->nest && reads_no_tensor(node) && can_share_kernel(node) &&
+                   (f->fusing.joins_ops || f->fusing.is_for_tiles);
+    bool joins =
+        is_fill ||
+        (can_fuse(f, node) &&
+         (users->count == 1 || (users->count <= MOST_REPEATS && is_worth_repeating(f, node))));
+    WF_EACH (wf_fusion *, fusion, *users)
+        joins =
+            joins && (is_fill ? can_share_kernel((*fusion)->root) : can_precede(f, *fusion, node));
+    return joins;
+}
+
 static void fuse_cheap(fuser *f, wf_node *node)
 {
     fusion_vec users = {0};
-    bool joins = can_fuse(f, node) && node->inputs.count && find_user_fusions(f, node, &users) &&
-                 (users.count == 1 || (users.count <= MOST_REPEATS && is_worth_repeating(f, node)));
-    WF_EACH (wf_fusion *, fusion, users)
-        joins = joins && can_precede(f, *fusion, node);
-    if (!joins)
+    f->feeds_window[node->index] = feeds_window(f, node);
+    if (!can_join_users(f, node, &users)) {
         join(f, start_fusion(f, node), node);
-    for (size_t i = 0; joins && i < users.count; i++)
-        join(f, users.items[i], node);
+        return;
+    }
+    WF_EACH (wf_fusion *, fusion, users)
+        join(f, *fusion, node);
 }
 
 /* ---- Literals and scalars ---- */
 
-static bool is_immediate(const wf_node *literal, const wf_node *user, size_t input)
+/* A tile may need only some of a list, so there the list is an input. */
+static bool is_immediate(const fuser *f, const wf_node *literal, const wf_node *user, size_t input)
 {
     const wf_term *data =
         literal->kind == WF_NODE_COMPUTE ? wf_literal_data(literal->row, literal->op) : NULL;
-    return !data || wf_is_splat(data) ||
-           (input < user->operand_count && wf_has_operand(user->row->immediate, input));
+    if (user->inputs.items[input].in_place)
+        return false;
+    if (!data || wf_is_splat(data) || !wf_is_tensor(user->inputs.items[input].value->type))
+        return true;
+    bool follows_a_loop = user->nest && user->nest->inputs[input].shape.count &&
+                          user->nest->inputs[input].axes[0].loop != WF_NO_LOOP;
+    return input < user->operand_count && wf_has_operand(user->row->immediate, input) &&
+           !(follows_a_loop && f->fusing.is_for_tiles);
 }
 
 static bool takes_literal(const fuser *f, const wf_fusion *fusion, const wf_node *literal,
                           const wf_node *user)
 {
-    bool can_hold =
-        fusion->root->row->needs_body || (can_fuse(f, fusion->root) && can_fuse(f, literal));
+    bool can_hold = fusion->root->row->needs_body ||
+                    ((f->fusing.joins_ops || f->fusing.is_for_tiles) &&
+                     can_share_kernel(fusion->root) && can_share_kernel(literal));
     for (size_t i = 0; can_hold && i < user->inputs.count; i++)
-        can_hold = user->inputs.items[i].source != literal || is_immediate(literal, user, i);
-    return can_hold && (literal->kind == WF_NODE_SCALAR || !literal->results[0]->updates.count) &&
+        can_hold = user->inputs.items[i].source != literal || is_immediate(f, literal, user, i);
+    return can_hold && (!literal->results[0] || !literal->results[0]->updates.count) &&
            can_wait_for(literal, fusion->root);
 }
 
@@ -269,12 +351,13 @@ static bool spread(fuser *f, wf_node *literal)
 
 static void fuse_literal(fuser *f, wf_node *literal, bool *is_global)
 {
-    bool is_upstream = literal->row->needs_body || wf_code(literal->op) == WF_OP_CONSTANT;
+    bool is_upstream = literal->row->needs_body;
     if (!spread(f, literal) && (literal->users.count || is_upstream))
         return;
     const wf_tensor *tensor = literal->results[0];
     const wf_term *data = wf_literal_data(literal->row, literal->op);
-    is_global[literal->index] = data && !wf_is_splat(data) && (f->fuses || is_upstream) &&
+    is_global[literal->index] = data && !wf_is_splat(data) &&
+                                (f->fusing.joins_ops || f->fusing.is_for_tiles || is_upstream) &&
                                 tensor->is_constant && !tensor->is_result && !tensor->is_placed &&
                                 !tensor->layout && wf_same(wf_type_of_attr(data), tensor->type);
     if (!is_global[literal->index])
@@ -287,17 +370,18 @@ static int in_source_order(const void *left, const void *right)
                       (int64_t)(*(wf_node *const *)right)->index);
 }
 
-wf_fusion **wf_fuse(const wf_graph *graph, bool fuse, bool *is_global)
+wf_fusion **wf_fuse(const wf_graph *graph, wf_fusing fusing, bool *is_global)
 {
     size_t count = graph->nodes.count;
     wf_node *nodes = graph->nodes.items;
     fuser f = {graph,
-               fuse,
+               fusing,
                WF_NEW_ARRAY(graph->arena, wf_fusion *, count),
                WF_NEW_ARRAY(graph->arena, fusion_vec, count),
                WF_NEW_ARRAY(graph->arena, size_t, count + 1),
                WF_NEW_ARRAY(graph->arena, size_t, count),
-               WF_NEW_ARRAY(graph->arena, size_t, count)};
+               WF_NEW_ARRAY(graph->arena, size_t, count),
+               WF_NEW_ARRAY(graph->arena, bool, count)};
     for (size_t i = 0; i < count; i++)
         f.mains_before[i + 1] = f.mains_before[i] + is_main(&nodes[i]);
     /* An op that chains is taken by the first of its chain, so those go from the start. */
@@ -309,11 +393,11 @@ wf_fusion **wf_fuse(const wf_graph *graph, bool fuse, bool *is_global)
             fuse_after(&f, &nodes[i]);
     for (size_t i = count; i-- > 0;) {
         wf_node *node = &nodes[i];
-        if (node->kind == WF_NODE_SCALAR || node->kind == WF_NODE_EMPTY)
+        if (wf_node_is(node, WF_NODE_SCALAR) || wf_node_is(node, WF_NODE_EMPTY))
             spread(&f, node);
-        else if (node->kind != WF_NODE_COMPUTE || f.within[i].count)
+        else if (!wf_node_is(node, WF_NODE_COMPUTE) || f.within[i].count)
             continue;
-        else if (node->row->role == WF_ROLE_LITERAL && !node->inputs.count &&
+        else if (node->role == WF_ROLE_LITERAL && !node->inputs.count &&
                  node->op->result_count == 1)
             fuse_literal(&f, node, is_global);
         else

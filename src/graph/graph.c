@@ -1,6 +1,7 @@
 #include "graph/graph.h"
 
-#include "dialect/weft_build.h"
+#include "dialect/tt/ttnn_config.h"
+#include "dialect/weft/build.h"
 #include "ir/calls.h"
 #include "ir/type.h"
 #include "target/layout.h"
@@ -140,12 +141,18 @@ static bool works_on_tensors(const weft_op *op)
     return op->form == WF_FORM_OPAQUE && wf_may_mention_tensor(wf_syntax(op));
 }
 
-static const weft_op *first_on_tensors(const weft_op *top)
+static bool has_op_on_tensors(const weft_op *top)
 {
     const weft_op *op = top;
     while (op && !works_on_tensors(op))
         op = wf_has_trait(op, WF_IS_ISOLATED) ? wf_walk_past(op, top) : wf_walk_next(op, top);
-    return op;
+    return op != NULL;
+}
+
+/* The region of an op that has a row is its kernel's arithmetic, and has no nodes. */
+static bool has_inner_nodes(const wf_node *node)
+{
+    return node->kind == WF_NODE_CONTROL && !wf_has_trait(node->op, WF_IS_ISOLATED);
 }
 
 static bool gives_only_scalars(const weft_op *op)
@@ -156,55 +163,55 @@ static bool gives_only_scalars(const weft_op *op)
     return op->result_count && !wf_region_count(op);
 }
 
-static const char *why_foreign(const wf_node *node)
+static wf_node_kind kind_of(const wf_node *node, bool has_tensors)
+{
+    const weft_op *op = node->op;
+    const wf_op_row *row = node->row;
+    wf_effect effect = wf_descriptor_of(op)->effect;
+    wf_trace_role trace = wf_ttnn_trace_role(op);
+    if (wf_code(op) == WF_OP_RETURN)
+        return WF_NODE_RETURN;
+    if (wf_is_call(op) || wf_is_indirect_call(op) || trace == WF_TRACE_CALL)
+        return has_tensors && wf_is_cached_call(op) ? WF_NODE_SET_UP : WF_NODE_CALL;
+    if (!has_tensors) {
+        bool is_pure = effect == WF_EFFECT_PURE || effect == WF_EFFECT_SCALAR || row->constant;
+        return is_pure && gives_only_scalars(op) ? WF_NODE_SCALAR : WF_NODE_OTHER;
+    }
+    if (trace != WF_TRACE_NONE || wf_has_trait(op, WF_IS_TERMINATOR) || wf_successor_count(op) ||
+        (!row->known && (wf_region_count(op) || !op->next)))
+        return WF_NODE_CONTROL;
+    if (row->needs_body && gives_only_scalars(op))
+        return WF_NODE_SCALAR;
+    if (row->kind == WF_KIND_EMPTY && op->result_count == 1)
+        return WF_NODE_EMPTY;
+    return row->kind == WF_KIND_DEALLOCATE && !op->result_count ? WF_NODE_DEALLOCATE
+                                                                : WF_NODE_COMPUTE;
+}
+
+/* For a node that has tensors. */
+static const char *why_foreign(const wf_graph *graph, const wf_node *node)
 {
     const weft_op *op = node->op;
     if (op->form == WF_FORM_OPAQUE)
         return "weft does not know its custom form; print it in the generic form";
-    if (wf_is_call(op) && !wf_is_cached_call(op))
+    if (node->kind == WF_NODE_CALL)
         return "it is a call on tensors; inline it first, as --plan does";
-    if (wf_region_count(op) && !node->row->needs_body)
+    if (wf_region_count(op) && !(node->row->known && node->row->needs_body))
         return "it is control flow on tensors, or has a region that weft has no rule for; unroll "
                "or bufferize it first";
-    if (op->block->next)
+    if (op->block != wf_body(graph->func) || op->block->next)
         return "it is part of control flow on tensors; unroll or bufferize that first";
-    if (wf_code(op) == WF_OP_RETURN)
+    if (node->kind == WF_NODE_RETURN)
         return NULL;
-    if (!op->next)
-        return "it ends the function, but is no 'func.return'";
+    if (node->kind == WF_NODE_CONTROL || !op->next)
+        return op->next ? "it records a trace" : "it ends the function, but is no 'func.return'";
     for (size_t i = 0; i < op->operand_count; i++)
         if (wf_is_memref(wf_operand(op, i)->type))
             return "it mixes tensors and memrefs";
     for (size_t i = 0; i < op->result_count; i++)
-        if (!node->results[i] && !(node->row->needs_body && gives_only_scalars(op)))
+        if (!node->results[i] && node->kind != WF_NODE_SCALAR)
             return "it has a result that is no tensor";
     return NULL;
-}
-
-static wf_node_kind kind_of(wf_graph *graph, wf_node *node)
-{
-    const weft_op *op = node->op;
-    wf_effect effect = wf_descriptor_of(op)->effect;
-    if (!first_on_tensors(op)) {
-        bool is_pure =
-            effect == WF_EFFECT_PURE || effect == WF_EFFECT_SCALAR || node->row->constant;
-        graph->has_buffers_or_calls |= wf_is_call(op) || wf_region_count(op);
-        return is_pure && gives_only_scalars(op) ? WF_NODE_SCALAR : WF_NODE_OTHER;
-    }
-    graph->has_tensors = true;
-    node->why = why_foreign(node);
-    if (node->why)
-        return WF_NODE_FOREIGN;
-    if (wf_code(op) == WF_OP_RETURN)
-        return WF_NODE_RETURN;
-    if (wf_is_cached_call(op))
-        return WF_NODE_SET_UP;
-    if (gives_only_scalars(op))
-        return WF_NODE_SCALAR;
-    if (node->row->kind == WF_KIND_EMPTY && op->result_count == 1)
-        return WF_NODE_EMPTY;
-    return node->row->kind == WF_KIND_DEALLOCATE && !op->result_count ? WF_NODE_DEALLOCATE
-                                                                      : WF_NODE_COMPUTE;
 }
 
 /* ---- Edges ---- */
@@ -224,40 +231,37 @@ static void add_input(builder *b, wf_node *node, weft_value *value)
 static void add_inputs(builder *b, wf_node *node)
 {
     weft_op *op = node->op;
+    wf_arena *arena = b->graph->arena;
     node->operand_count =
         node->kind == WF_NODE_COMPUTE ? wf_input_count(node->row, op) : op->operand_count;
-    for (size_t i = 0; i < node->operand_count; i++)
-        add_input(b, node, wf_operand(op, i));
-    if (wf_has_trait(op, WF_IS_ISOLATED))
-        return;
-    for (const weft_op *inner = wf_walk_next(op, op); inner; inner = wf_walk_next(inner, op)) {
-        for (size_t i = 0; i < inner->operand_count; i++) {
-            weft_value *value = wf_operand(inner, i);
-            if (wf_value_block(value) == op->block && wf_value_op(value) != op)
-                add_input(b, node, value);
-        }
-        for (size_t i = 0; i < inner->result_count; i++)
-            count_buffer(b->graph, wf_result(inner, i));
+    for (size_t i = 0; i < node->operand_count; i++) {
+        if (node->nest && node->nest->inputs[i].use == WF_IS_DESTINATION && !node->why_foreign)
+            WF_PUSH(arena, node->inputs,
+                    (wf_input){.value = wf_operand(op, i), .is_destination = true});
+        else
+            add_input(b, node, wf_operand(op, i));
     }
+    wf_use_vec captures = wf_captures_of(arena, op);
+    WF_EACH (wf_use *, use, captures)
+        add_input(b, node, (*use)->value);
 }
 
-/* Pairs an input that is updated in place with the next result, or notes the update. */
-static void add_update(wf_graph *graph, wf_node *node, wf_input *input, size_t place)
+static void note_update(wf_graph *graph, const wf_node *node, wf_tensor *tensor)
 {
-    if (!node->op->result_count) {
-        WF_PUSH(graph->arena, input->tensor->updates, node->index);
-        input->tensor->is_constant = false;
-        return;
-    }
+    WF_PUSH(graph->arena, tensor->updates, node->index);
+    tensor->is_constant = false;
+}
+
+/* Pairs an input that is updated in place with the result that stands for it afterwards. */
+static void add_successor(wf_node *node, wf_input *input, size_t place)
+{
     wf_tensor *result = place < node->op->result_count ? node->results[place] : NULL;
     const wf_term *type = input->tensor->type;
     if (result && wf_ints_equal(wf_shape(type), wf_shape(result->type)) &&
-        wf_same(wf_element_type(type), wf_element_type(result->type))) {
+        wf_same(wf_element_type(type), wf_element_type(result->type)))
         input->successor = result;
-        return;
-    }
-    node->kind = WF_NODE_FOREIGN;
-    node->why = "an operand that it updates in place has no result of the same type";
+    else if (!node->why_foreign)
+        node->why_foreign = "an operand that it updates in place has no result of the same type";
 }
 
 static void read_row(wf_graph *graph, wf_node *node)
@@ -269,9 +273,13 @@ static void read_row(wf_graph *graph, wf_node *node)
         wf_input *input = &node->inputs.items[i];
         if (!input->tensor)
             continue;
-        input->in_place = wf_has_operand(row->in_place, i);
-        if (input->in_place)
-            add_update(graph, node, input, updated++);
+        bool has_successor =
+            wf_has_operand(row->in_place | row->patched, i) && node->op->result_count;
+        input->in_place = has_successor || wf_has_operand(row->in_place | row->written, i);
+        if (has_successor)
+            add_successor(node, input, updated++);
+        else if (input->in_place)
+            note_update(graph, node, input->tensor);
         if (wf_has_operand(row->dram_operands, i)) {
             pin(input->tensor, row->why, node);
             pin(input->successor, row->why, node);
@@ -281,8 +289,6 @@ static void read_row(wf_graph *graph, wf_node *node)
     }
     for (size_t i = 0; row->dram_results && i < node->op->result_count; i++)
         pin(node->results[i], row->why, node);
-    if (row->role == WF_ROLE_LITERAL && node->op->result_count == 1)
-        node->results[0]->is_constant = true;
 }
 
 static void pin_all(wf_node *node, const char *why)
@@ -298,11 +304,10 @@ static void read_set_up(builder *b, wf_node *node)
     const weft_op *callee = wf_callee(b->symbols, node->op);
     pin_all(node, "set-up works outside L1");
     if (!callee || wf_code(callee) != WF_OP_FUNC || !wf_body(callee))
-        node->why = "it is set-up on tensors, and its function has no body here";
-    for (size_t i = 0; i < node->op->result_count; i++) {
+        node->why_foreign = "it is set-up on tensors, and its function has no body here";
+    for (size_t i = 0; !node->why_foreign && i < node->op->result_count; i++) {
         node->results[i]->is_constant = true;
-        if (!node->why)
-            store_as(node->results[i], wf_result_layout(callee, i), b->graph->device);
+        store_as(node->results[i], wf_result_layout(callee, i), b->graph->device);
     }
 }
 
@@ -317,27 +322,71 @@ static void read_return(wf_graph *graph, const wf_node *node)
     }
 }
 
+static void describe(const wf_graph *graph, wf_node *node)
+{
+    node->nest = wf_nest_of(graph->arena, node->row, node->op);
+    node->is_explained = node->nest || wf_is_explained(graph->arena, node->row, node->op);
+    node->role = node->nest           ? node->nest->role
+                 : node->is_explained ? node->row->role
+                                      : WF_ROLE_MAIN;
+}
+
 static void add_node(builder *b, wf_node *node)
 {
     wf_graph *graph = b->graph;
     weft_op *op = node->op;
     node->row = wf_op_row_of(b->table, op);
     node->results = WF_NEW_ARRAY(graph->arena, wf_tensor *, op->result_count);
-    for (size_t i = 0; i < op->result_count; i++) {
+    for (size_t i = 0; i < op->result_count; i++)
         node->results[i] = add_tensor(graph, wf_result(op, i), node);
-        count_buffer(graph, wf_result(op, i));
-    }
     wf_map_add(&b->nodes, WF_KEY(op->id), node);
-    node->kind = kind_of(graph, node);
+    bool has_tensors = has_op_on_tensors(op);
+    node->kind = kind_of(node, has_tensors);
+    node->why_foreign = has_tensors ? why_foreign(graph, node) : NULL;
+    graph->has_tensors |= has_tensors;
+    graph->has_buffers_or_calls |= !has_tensors && (wf_is_call(op) || wf_region_count(op));
+    if (node->kind == WF_NODE_COMPUTE || node->kind == WF_NODE_EMPTY)
+        describe(graph, node);
     add_inputs(b, node);
+    if (op->form == WF_FORM_OPAQUE)
+        pin_all(node, "weft cannot see what it does");
     if (node->kind == WF_NODE_COMPUTE)
         read_row(graph, node);
-    if (node->kind == WF_NODE_SET_UP)
+    else if (wf_node_is(node, WF_NODE_SET_UP))
         read_set_up(b, node);
-    else if (node->kind == WF_NODE_RETURN)
+    else if (wf_node_is(node, WF_NODE_RETURN))
         read_return(graph, node);
-    else if (node->kind == WF_NODE_FOREIGN)
+    if (node->why_foreign)
         pin_all(node, "weft cannot see what it does");
+}
+
+static void add_block_arguments(wf_graph *graph, const weft_op *op, wf_node *node)
+{
+    WF_EACH_CHILD_BLOCK (block, op)
+        WF_EACH (weft_value *, argument, block->arguments) {
+            wf_tensor *tensor = add_tensor(graph, *argument, node);
+            if (tensor && wf_is_func_argument(*argument)) {
+                tensor->is_constant = wf_is_marked_constant(*argument);
+                store_as(tensor, wf_given_layout(*argument), graph->device);
+            } else {
+                pin(tensor, "it is within control flow", NULL);
+            }
+        }
+}
+
+/* Also counts the function's own buffers. */
+static size_t count_ops(wf_graph *graph)
+{
+    size_t count = 0;
+    WF_EACH (weft_value *, argument, wf_body(graph->func)->arguments)
+        count_buffer(graph, *argument);
+    for (const weft_op *op = graph->func; (op = wf_next_in_function(op, graph->func));) {
+        const weft_op *parent = wf_parent(op);
+        count += parent == graph->func || !wf_descriptor_of(parent)->row;
+        for (size_t i = 0; i < op->result_count; i++)
+            count_buffer(graph, wf_result(op, i));
+    }
+    return count;
 }
 
 wf_graph *wf_graph_of(wf_arena *arena, weft_op *func, wf_op_table *table, wf_symbols *symbols,
@@ -347,27 +396,16 @@ wf_graph *wf_graph_of(wf_arena *arena, weft_op *func, wf_op_table *table, wf_sym
     *graph =
         (wf_graph){.func = func, .device = device, .arena = arena, .by_value = {.arena = arena}};
     builder b = {graph, table, symbols, {.arena = arena}};
-    const weft_block *entry = wf_body(func);
-    WF_EACH (weft_value *, argument, entry->arguments) {
-        wf_tensor *tensor = add_tensor(graph, *argument, NULL);
-        count_buffer(graph, *argument);
-        if (!tensor)
-            continue;
-        tensor->is_constant = wf_is_marked_constant(*argument);
-        store_as(tensor, wf_given_layout(*argument), device);
-    }
-    size_t count = 0;
-    WF_EACH_OP (op, entry)
-        count++;
-    graph->nodes.items = WF_NEW_ARRAY(arena, wf_node, count);
-    WF_EACH_OP (op, entry) {
+    add_block_arguments(graph, func, NULL);
+    graph->nodes.items = WF_NEW_ARRAY(arena, wf_node, count_ops(graph));
+    for (weft_op *op = wf_walk_next(func, func); op;) {
         wf_node *node = &graph->nodes.items[graph->nodes.count];
         *node = (wf_node){.op = op, .index = graph->nodes.count++};
         add_node(&b, node);
+        if (has_inner_nodes(node))
+            add_block_arguments(graph, op, node);
+        op = has_inner_nodes(node) ? wf_walk_next(op, func) : wf_walk_past(op, func);
     }
     graph->has_tensors |= graph->tensors.count > 0;
-    for (const weft_block *block = entry->next; block; block = block->next)
-        WF_EACH_OP (op, block)
-            graph->has_tensors |= first_on_tensors(op) != NULL;
     return graph;
 }

@@ -1,5 +1,6 @@
-/* A function on tensors as the planner sees it: the ops of its entry block in source order, each
- * with its row and its work, and the tensors that flow between them. */
+/* The one model of a function on tensors: its ops in source order, each with its row, its loops and
+ * its work, and the tensors that flow between them. The planner chooses where the tensors lie. In
+ * TTNN their layouts say so already, and lifetimes.h reads the same graph as it stands. */
 #ifndef WEFT_GRAPH_GRAPH_H
 #define WEFT_GRAPH_GRAPH_H
 
@@ -14,7 +15,7 @@ typedef struct wf_tensor {
     weft_value *value;
     const wf_term *type; /* as it was when the graph was built */
     size_t index;
-    wf_node *producer; /* NULL for an argument */
+    wf_node *producer; /* or the op whose block takes it; NULL for the function's argument */
     wf_storage storage;
     /* The layout that says how it is stored, if the device's usual way does not. Else NULL. */
     const wf_term *layout;
@@ -26,8 +27,9 @@ typedef struct wf_tensor {
     const char *obstacle; /* why it can have no layout and no buffer, or NULL */
     const char *pin;      /* why an op needs it outside L1, or NULL */
     const wf_node *pinned_by; /* that op, or NULL */
-    WF_VEC(size_t) updates;   /* the nodes without results that update it, in order */
-    struct wf_alias_set *set; /* see kernel.h; NULL if it exists only within kernels */
+    WF_VEC(size_t)
+        updates; /* the nodes that update it with no result to stand for that, in order */
+    struct wf_alias_set *set; /* see aliases.h; NULL if it exists only within kernels */
 } wf_tensor;
 
 typedef enum wf_node_kind {
@@ -37,14 +39,16 @@ typedef enum wf_node_kind {
     WF_NODE_EMPTY,
     WF_NODE_DEALLOCATE,
     WF_NODE_SET_UP, /* a cached call */
+    WF_NODE_CALL,   /* any other, and the call of a trace */
     WF_NODE_RETURN,
-    WF_NODE_FOREIGN /* has tensors, but is none of those */
+    WF_NODE_CONTROL /* control flow, other terminators, and the bounds of a trace */
 } wf_node_kind;
 
 typedef struct wf_input {
     weft_value *value;
-    wf_tensor *tensor; /* NULL if it is no tensor */
-    wf_node *source;   /* NULL for an argument */
+    wf_tensor *tensor;   /* NULL if it is no tensor */
+    wf_node *source;     /* NULL for an argument */
+    bool is_destination; /* it only gives a result its shape, and so has no tensor and no source */
     bool in_place;
     wf_tensor *successor; /* the result that it becomes by an update in place, or NULL */
 } wf_input;
@@ -53,15 +57,40 @@ struct wf_node {
     weft_op *op;
     size_t index;
     wf_node_kind kind;
-    const char *why; /* it is foreign, or is set-up that cannot be lowered */
+    const char *why_foreign; /* it has tensors, and cannot be planned; or NULL */
     const wf_op_row *row;
-    wf_work work; /* all 0 unless it computes */
+    bool is_explained;   /* see wf_is_explained */
+    const wf_nest *nest; /* NULL if it has no loops */
+    wf_role role;        /* WF_ROLE_MAIN unless it is explained */
+    wf_work work;        /* all 0 unless it computes */
     /* Its operands less any destination, and then the values that its regions take from outside. */
     WF_VEC(wf_input) inputs;
     size_t operand_count;
     wf_tensor **results; /* NULL for each that is no tensor */
     wf_node_vec users;   /* of any result, each once and in order */
 };
+
+/* Whether the node is of this kind, and can be planned. */
+static inline bool wf_node_is(const wf_node *node, wf_node_kind kind)
+{
+    return node->kind == kind && !node->why_foreign;
+}
+
+/* Whether the node reads or updates only some of an input's elements. */
+static inline bool wf_is_read_in_part(const wf_node *node, size_t input)
+{
+    return (input < node->operand_count && wf_has_operand(node->row->partial, input)) ||
+           (node->nest && node->nest->inputs[input].use == WF_IS_LOOKED_UP);
+}
+
+/* Whether data says which elements of an input the node reads. */
+static inline bool wf_is_lookup(const wf_node *node)
+{
+    for (size_t i = 0; node->nest && i < node->nest->input_count; i++)
+        if (node->nest->inputs[i].use == WF_IS_LOOKED_UP)
+            return true;
+    return false;
+}
 
 typedef struct wf_graph {
     weft_op *func;
@@ -81,7 +110,7 @@ typedef struct wf_graph {
 /* For a verified function with a body. Reports nothing, and lasts as long as the arena. */
 wf_graph *wf_graph_of(wf_arena *arena, weft_op *func, wf_op_table *table, wf_symbols *symbols,
                       const wf_device *device);
-/* NULL for a value that is no tensor of the entry block. */
+/* NULL for a value that is no tensor of the function. */
 wf_tensor *wf_tensor_of(const wf_graph *graph, const weft_value *value);
 bool wf_takes_or_gives_tensor(const weft_op *op);
 /* Whether a tensor type may stand in a type, or among the types in the text of an opaque op. */
@@ -89,13 +118,6 @@ bool wf_may_mention_tensor(const wf_term *term);
 
 /* Reports the first op or tensor that cannot become buffers and computes, and what to do. */
 bool wf_check_lowerable(const wf_graph *graph);
-
-/* Marks as row-major, with a weft.layout, the arguments and results of set-up that end up only as
- * the filters of convolutions. In 32x32 tiles, 3x3 filters would take 114 times their bytes.
- * `only_calls` has, by its id, the call of each set-up function that has just one. The others are
- * left in tiles, since their callers might disagree. */
-void wf_untile_filters(wf_arena *arena, weft_op *func, wf_op_table *table, wf_symbols *symbols,
-                       const wf_device *device, const wf_map *only_calls);
 
 /* The least that any plan of the graph must do: read each argument once, as far as it is used,
  * write each result once, and do the multiply-adds. For a graph that has its kernels. */

@@ -8,10 +8,11 @@
 #include "graph/hoist.h"
 
 #include "dialect/func_edit.h"
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "graph/hoist_narrow.h"
 #include "ir/calls.h"
 #include "ir/clone.h"
+#include "ir/elements.h"
 #include "ir/names.h"
 #include "ir/type.h"
 #include "target/footprint.h"
@@ -78,7 +79,7 @@ static int64_t dense_bytes(const wf_term *type)
 static bool saves_work(const hoister *h, const weft_op *op, const wf_op_row *row)
 {
     if (row->role != WF_ROLE_RESHAPE || !op->operand_count)
-        return op->operand_count > 0;
+        return op->operand_count > 0 && row->kind != WF_KIND_EMPTY;
     return wf_dram_bytes(wf_result(op, 0)->type, NULL, h->device) <
            wf_dram_bytes(wf_operand_type(op, 0), NULL, h->device);
 }

@@ -1,6 +1,6 @@
 #include "graph/hoist_narrow.h"
 
-#include "dialect/tensor_fold.h"
+#include "dialect/tensor_build.h"
 #include "ir/module.h"
 #include "ir/names.h"
 #include "ir/type.h"
@@ -57,7 +57,8 @@ static weft_value *narrowed(wf_arena *arena, const wf_updates *updates, const wf
         return value;
     const wf_term *type = wf_shaped_type(wf_module_of(user), WF_TENSOR_TYPE, wf_shape(value->type),
                                          WF_TERMS(element));
-    weft_value *narrow = wf_build_ttir_typecast(wf_before(user), value, type, user);
+    weft_value *narrow =
+        wf_builders_of(wf_descriptor_of(user)->row)->cast(wf_builder_before(user), value, type);
     wf_value_op(narrow)->position = user->position;
     wf_name_after(narrow, weight, "_narrow");
     return narrow;
@@ -69,7 +70,8 @@ void wf_narrow_weights(wf_arena *arena, weft_op *func, const wf_updates *updates
     wf_map done = {.arena = arena};
     WF_EACH_OP (op, wf_body(func))
         for (size_t i = 0; i < op->operand_count; i++) {
-            if (!wf_is_narrowable_weight(op, i))
+            if (!wf_has_operand(wf_op_row_of(updates->table, op)->weights, i) ||
+                !wf_is_pure(updates, op))
                 continue;
             weft_value *value = wf_operand(op, i);
             void **slot = wf_map_slot(&done, WF_KEY(value));

@@ -2,7 +2,7 @@
 #include "graph/inline.h"
 
 #include "dialect/func_edit.h"
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "graph/graph.h"
 #include "ir/calls.h"
 #include "ir/clone.h"

@@ -3,30 +3,29 @@
  */
 #include "graph/kernel.h"
 
-#include "graph/fuse.h"
 #include "ir/type.h"
-
-#define NO_SOURCE SIZE_MAX
 
 typedef struct builder {
     wf_kernels *kernels;
     wf_graph *graph;
     wf_arena *arena;
     wf_kernel **by_root;
-    bool *is_global;   /* by node */
-    size_t *op_places; /* by node: its place in the kernel at hand, if it is there */
-    size_t *last_node; /* by tensor: the last that needs it in memory; 0 for none */
+    bool *is_global;      /* by node */
+    size_t *op_places;    /* by node: its place in the kernel at hand, if it is there */
+    wf_map input_places;  /* by the id of a value: likewise among the kernel's inputs */
+    size_t *needed_until; /* by tensor: the node after the last that needs it in memory, or 0 */
 } builder;
 
 /* ---- Inputs ---- */
 
-/* Of the op that makes the input, if that is in the kernel; else NO_SOURCE. */
+/* Of the op that makes the input, if that is in the kernel; else WF_NO_SOURCE. */
 static size_t place_of_source(const builder *b, const wf_kernel *kernel, const wf_node *user,
                               size_t index)
 {
     const wf_node *source = user->inputs.items[index].source;
-    size_t place = source ? b->op_places[source->index] : NO_SOURCE;
-    return place < kernel->ops.count && kernel->ops.items[place].node == source ? place : NO_SOURCE;
+    size_t place = source ? b->op_places[source->index] : WF_NO_SOURCE;
+    return place < kernel->ops.count && kernel->ops.items[place].node == source ? place
+                                                                                : WF_NO_SOURCE;
 }
 
 static const char *why_streams(const wf_node *node, size_t index)
@@ -39,37 +38,72 @@ static const char *why_streams(const wf_node *node, size_t index)
                : NULL;
 }
 
-/* A body takes each value once. A compute without one has its op's operands as they are. */
-static size_t add_input(const builder *b, wf_kernel *kernel, wf_map *known, const wf_node *node,
-                        size_t index)
+/* A body takes each value once, unless its tiles may need two parts of it, as in x times its own
+ * transpose. A compute without a body has its op's operands as they are. */
+static size_t add_input(builder *b, wf_kernel *kernel, const wf_node *node, size_t index)
 {
     const wf_input *input = &node->inputs.items[index];
-    size_t *place = kernel->has_body ? wf_map_get(known, WF_KEY(input->value->id)) : NULL;
-    if (!place) {
-        place = wf_duplicate(b->arena, &kernel->inputs.count, sizeof *place);
+    bool is_aligned = !input->tensor || !node->nest || wf_is_read_in_place(node->nest, index);
+    bool is_for_tiles = b->kernels->fusing.is_for_tiles;
+    bool is_shared = kernel->has_body && !input->in_place && (is_aligned || !is_for_tiles);
+    void **slot = wf_map_slot(&b->input_places, WF_KEY(input->value->id));
+    size_t *place = *slot = *slot ? *slot : WF_NEW(b->arena, size_t);
+    if (!is_shared || *place >= kernel->inputs.count ||
+        kernel->inputs.items[*place].value != input->value ||
+        kernel->inputs.items[*place].in_place ||
+        (is_for_tiles && !kernel->inputs.items[*place].is_aligned)) {
+        *place = kernel->inputs.count;
         WF_PUSH(b->arena, kernel->inputs,
                 (wf_kernel_input){.value = input->value,
                                   .tensor = input->tensor,
                                   .in_place = input->in_place,
+                                  .is_aligned = is_aligned,
+                                  .is_immediate = input->tensor && wf_literal_of(input->value),
                                   .why_streams = why_streams(node, index)});
-        if (kernel->has_body)
-            wf_map_add(known, WF_KEY(input->value->id), place);
     }
-    int64_t *touched = &kernel->inputs.items[*place].touched;
-    bool is_partial = node->kind == WF_NODE_COMPUTE && index < node->operand_count &&
-                      wf_has_operand(node->row->partial, index);
-    *touched = wf_add(*touched, is_partial ? node->work.touched : WF_UNKNOWN);
+    kernel->inputs.items[*place].is_aligned &= is_aligned;
+    kernel->inputs.items[*place].is_immediate &=
+        index < node->operand_count && wf_has_operand(node->row->immediate, index);
     return *place;
 }
 
+/* Goes back from the root. What a reshape's users leave untouched, the reshape does too. */
+static void find_touched(const builder *b, wf_kernel *kernel)
+{
+    size_t inputs = kernel->inputs.count;
+    int64_t *touched = WF_NEW_ARRAY(b->arena, int64_t, wf_value_count(kernel));
+    bool *is_looked_up = WF_NEW_ARRAY(b->arena, bool, wf_value_count(kernel));
+    touched[wf_value_count(kernel) - 1] = WF_UNKNOWN;
+    for (size_t place = kernel->ops.count; place-- > 0;) {
+        const wf_kernel_op *op = &kernel->ops.items[place];
+        const wf_node *node = op->node;
+        for (size_t i = 0; i < node->inputs.count; i++) {
+            size_t source = op->sources[i];
+            if (source == WF_NO_SOURCE)
+                continue;
+            int64_t own = node->role == WF_ROLE_RESHAPE ? touched[inputs + place] : WF_UNKNOWN;
+            if (node->kind == WF_NODE_SCALAR || wf_is_read_in_part(node, i))
+                own = node->kind == WF_NODE_SCALAR ? 1 : node->work.touched;
+            touched[source] = wf_add(touched[source], own);
+            is_looked_up[source] |= node->nest && node->nest->inputs[i].use == WF_IS_LOOKED_UP;
+        }
+    }
+    for (size_t i = 0; i < inputs; i++) {
+        kernel->inputs.items[i].touched = touched[i];
+        kernel->inputs.items[i].is_looked_up = is_looked_up[i];
+    }
+}
+
+/* A row without loops vouches for its operands of the result's shape. */
 static bool keeps_places(const wf_node *node, size_t index)
 {
     const wf_tensor *from = node->inputs.items[index].tensor, *to = node->results[0];
-    return node->kind == WF_NODE_COMPUTE && node->op->result_count == 1 && !node->row->in_place &&
-           from && !from->obstacle && !to->obstacle && index < node->operand_count &&
-           wf_has_operand(node->row->reusable, index) &&
-           !wf_has_operand(node->row->partial, index) &&
-           wf_ints_equal(wf_shape(from->type), wf_shape(to->type));
+    return node->kind == WF_NODE_COMPUTE && node->is_explained && node->op->result_count == 1 &&
+           !node->row->in_place && from && !from->obstacle && !to->obstacle &&
+           index < node->operand_count && wf_has_operand(node->row->reusable, index) &&
+           !wf_is_read_in_part(node, index) &&
+           (node->nest ? wf_is_read_in_place(node->nest, index)
+                       : wf_ints_equal(wf_shape(from->type), wf_shape(to->type)));
 }
 
 /* Goes back from the root: a value is safe if all that use it keep each element in its place. */
@@ -78,10 +112,13 @@ static void find_overwritable(const builder *b, wf_kernel *kernel)
     size_t inputs = kernel->inputs.count;
     bool *is_unsafe = WF_NEW_ARRAY(b->arena, bool, inputs + kernel->ops.count);
     for (size_t place = kernel->ops.count; place-- > 0;) {
-        const wf_kernel_op *op = &kernel->ops.items[place];
+        wf_kernel_op *op = &kernel->ops.items[place];
+        op->keeps_places = !is_unsafe[inputs + place];
         for (size_t i = 0; i < op->node->inputs.count; i++)
-            is_unsafe[op->sources[i]] |= is_unsafe[inputs + place] || !op->node->op->result_count ||
-                                         !keeps_places(op->node, i);
+            if (op->sources[i] != WF_NO_SOURCE)
+                is_unsafe[op->sources[i]] |= is_unsafe[inputs + place] ||
+                                             !op->node->op->result_count ||
+                                             !keeps_places(op->node, i);
     }
     for (size_t i = 0; i < inputs; i++) {
         const wf_tensor *from = kernel->inputs.items[i].tensor,
@@ -103,82 +140,52 @@ static wf_kernel *make_kernel(builder *b, const wf_fusion *fusion)
     WF_EACH (wf_node *, node, fusion->nodes) {
         b->op_places[(*node)->index] = kernel->ops.count;
         WF_PUSH(b->arena, kernel->ops,
-                (wf_kernel_op){*node, WF_NEW_ARRAY(b->arena, size_t, (*node)->inputs.count)});
+                (wf_kernel_op){.node = *node,
+                               .sources = WF_NEW_ARRAY(b->arena, size_t, (*node)->inputs.count)});
     }
-    wf_map known = {.arena = b->arena};
     WF_EACH (wf_kernel_op, op, kernel->ops)
         for (size_t i = 0; i < op->node->inputs.count; i++)
-            if (place_of_source(b, kernel, op->node, i) == NO_SOURCE)
-                op->sources[i] = add_input(b, kernel, &known, op->node, i);
+            if (op->node->inputs.items[i].is_destination)
+                op->sources[i] = WF_NO_SOURCE;
+            else if (place_of_source(b, kernel, op->node, i) == WF_NO_SOURCE)
+                op->sources[i] = add_input(b, kernel, op->node, i);
     WF_EACH (wf_kernel_op, op, kernel->ops)
         for (size_t i = 0; i < op->node->inputs.count; i++)
-            if (place_of_source(b, kernel, op->node, i) != NO_SOURCE)
+            if (place_of_source(b, kernel, op->node, i) != WF_NO_SOURCE)
                 op->sources[i] = kernel->inputs.count + place_of_source(b, kernel, op->node, i);
     WF_EACH (const wf_kernel_input, input, kernel->inputs)
         if (input->tensor)
-            b->last_node[input->tensor->index] = fusion->root->index + 1;
+            b->needed_until[input->tensor->index] = fusion->root->index + 1;
+    find_touched(b, kernel);
     find_overwritable(b, kernel);
     return kernel;
 }
 
 /* ---- Alias sets ---- */
 
-static bool is_settled(const wf_tensor *tensor)
+/* The node after the last that needs the tensor. An argument is its caller's to the end. */
+static size_t end_of(const builder *b, const wf_tensor *tensor)
 {
-    return tensor->is_placed || tensor->pin || tensor->is_result || !tensor->producer;
-}
-
-static size_t last_node_of(const builder *b, const wf_tensor *tensor)
-{
-    size_t born = tensor->producer ? tensor->producer->index : b->graph->nodes.count;
-    size_t used = b->last_node[tensor->index];
-    return used > born + 1 ? used - 1 : born;
-}
-
-static void join(const builder *b, wf_alias_set *set, wf_tensor *tensor)
-{
-    tensor->set = set;
-    set->member_count++;
-    set->last_node =
-        last_node_of(b, tensor) > set->last_node ? last_node_of(b, tensor) : set->last_node;
-    set->is_pinned |= tensor->pin != NULL;
-    set->is_result |= tensor->is_result;
-    set->is_updated |= tensor->updates.count > 0;
-    if (tensor->updates.count)
-        set->updated = tensor;
-    if (!set->settled_by && is_settled(tensor)) {
-        set->settled_by = tensor;
-        set->space = tensor->space;
-    }
+    size_t made = tensor->producer               ? tensor->producer->index
+                  : wf_is_donated(tensor->value) ? 0
+                                                 : b->graph->nodes.count;
+    return b->needed_until[tensor->index] > made ? b->needed_until[tensor->index] : made + 1;
 }
 
 static wf_alias_set *start_set(const builder *b, wf_tensor *tensor, wf_kernel *writer)
 {
-    wf_alias_set *set = WF_NEW(b->arena, wf_alias_set);
-    *set = (wf_alias_set){.first = tensor, .index = b->kernels->sets.count, .writer = writer};
-    WF_PUSH(b->arena, b->kernels->sets, set);
-    join(b, set, tensor);
+    wf_alias_set *set = wf_start_alias_set(b->graph, &b->kernels->sets, tensor, end_of(b, tensor));
+    set->writer = writer;
     return set;
 }
 
-/* Returns NULL, or why the tensor cannot lie where its source does. */
 static const char *why_apart(const builder *b, const wf_tensor *source, const wf_tensor *tensor)
 {
-    bool has_own_rows =
-        (source->layout && !source->is_placed) || (tensor->layout && !tensor->is_placed);
-    if (source->obstacle || tensor->obstacle ||
-        (has_own_rows && !wf_same(source->layout, tensor->layout)) ||
-        !wf_same_storage(source->type, tensor->type, b->graph->device))
-        return wf_is_tile(source->storage.cell) ? "it changes the tiles" : "it changes the rows";
-    wf_space space = source->set->space;
-    bool both_settled = source->set->settled_by && is_settled(tensor);
-    if (space != tensor->space &&
-        (both_settled || space == WF_SPACE_HOST || tensor->space == WF_SPACE_HOST))
-        return "its result is in another memory";
-    if (source->is_constant && source->set->is_given &&
+    const char *why = wf_why_apart(b->graph, source, tensor);
+    if (!why && source->is_constant && source->set->is_given &&
         (tensor->updates.count || (tensor->is_result && source->producer)))
         return "its operand is a constant, which may be neither updated nor handed out";
-    return NULL;
+    return why;
 }
 
 static const char *why_no_view(const builder *b, const wf_tensor *source, const wf_tensor *view)
@@ -188,26 +195,24 @@ static const char *why_no_view(const builder *b, const wf_tensor *source, const 
         return why;
     if (source->set->updated)
         WF_EACH (const size_t, update, source->set->updated->updates)
-            if (*update > view->producer->index && *update <= last_node_of(b, view))
+            if (*update > view->producer->index && *update < end_of(b, view))
                 return "its operand is updated in place while its result is still needed";
-    if (view->updates.count && view->updates.items[0] <= source->set->last_node)
+    if (view->updates.count && view->updates.items[0] < source->set->end)
         return "its result is updated in place while its operand is still needed";
     return NULL;
 }
 
 static bool try_view(const builder *b, wf_kernel *kernel)
 {
-    const wf_node *root = kernel->root;
-    if (root->row->kind != WF_KIND_RESHAPE || root->op->result_count != 1 || !root->inputs.count)
-        return false;
-    wf_tensor *source = root->inputs.items[0].tensor;
+    wf_tensor *source = wf_reshaped_tensor(kernel->root);
     if (!source || kernel->inputs.count != 1 || kernel->inputs.items[0].tensor != source)
         return false;
-    kernel->why = why_no_view(b, source, root->results[0]);
+    wf_tensor *view = kernel->root->results[0];
+    kernel->why = why_no_view(b, source, view);
     if (kernel->why)
         return false;
-    root->results[0]->is_constant = source->is_constant;
-    join(b, source->set, root->results[0]);
+    view->is_constant = source->is_constant;
+    wf_join_alias_set(source->set, view, end_of(b, view));
     return true;
 }
 
@@ -233,9 +238,11 @@ static void hand_on(const builder *b, wf_kernel *kernel, wf_kernel_input *input,
                     wf_tensor *successor)
 {
     wf_alias_set *set = input->tensor->set;
-    if (!set->is_given && set->last_node == kernel->root->index && is_read_once(kernel, set) &&
+    bool is_own = !set->is_given || (!set->first->producer && !set->first->is_constant &&
+                                     wf_is_donated(set->first->value));
+    if (is_own && set->end == kernel->root->index + 1 && is_read_once(kernel, set) &&
         !why_apart(b, input->tensor, successor)) {
-        join(b, set, successor);
+        wf_join_alias_set(set, successor, end_of(b, successor));
     } else {
         wf_kernel *copy = WF_NEW(b->arena, wf_kernel);
         *copy = (wf_kernel){.root = kernel->root, .main = kernel->root, .is_copy = true};
@@ -275,10 +282,10 @@ static void add_sets(const builder *b, const wf_node *node)
         add_kernel(b, b->by_root[node->index]);
         return;
     }
-    bool is_given = node->kind == WF_NODE_SET_UP || b->is_global[node->index];
+    bool is_given = wf_node_is(node, WF_NODE_SET_UP) || b->is_global[node->index];
     for (size_t i = 0; i < node->op->result_count; i++) {
         wf_tensor *tensor = node->results[i];
-        if (!tensor || !(is_given || node->kind == WF_NODE_FOREIGN || b->last_node[tensor->index]))
+        if (!tensor || !(is_given || node->why_foreign || b->needed_until[tensor->index]))
             continue;
         wf_alias_set *set = start_set(b, tensor, NULL);
         set->is_given = is_given;
@@ -286,7 +293,7 @@ static void add_sets(const builder *b, const wf_node *node)
     }
 }
 
-wf_kernels *wf_kernels_of(wf_graph *graph, bool fuse)
+wf_kernels *wf_kernels_of(wf_graph *graph, wf_fusing fusing)
 {
     wf_arena *arena = graph->arena;
     size_t count = graph->nodes.count;
@@ -296,17 +303,24 @@ wf_kernels *wf_kernels_of(wf_graph *graph, bool fuse)
                  WF_NEW_ARRAY(arena, wf_kernel *, count),
                  WF_NEW_ARRAY(arena, bool, count),
                  WF_NEW_ARRAY(arena, size_t, count),
+                 {.arena = arena},
                  WF_NEW_ARRAY(arena, size_t, graph->tensors.count)};
-    *b.kernels = (wf_kernels){.graph = graph, .is_fused = fuse};
-    wf_fusion **fusions = wf_fuse(graph, fuse, b.is_global);
+    *b.kernels = (wf_kernels){.graph = graph, .fusing = fusing};
+    WF_EACH (wf_tensor *, tensor, graph->tensors) {
+        const wf_node *producer = (*tensor)->producer;
+        (*tensor)->set = NULL;
+        if (producer && producer->kind == WF_NODE_COMPUTE)
+            (*tensor)->is_constant = producer->role == WF_ROLE_LITERAL && !(*tensor)->updates.count;
+    }
+    wf_fusion **fusions = wf_fuse(graph, fusing, b.is_global);
     WF_EACH (const wf_node, node, graph->nodes) {
         if (fusions[node->index])
             b.by_root[node->index] = make_kernel(&b, fusions[node->index]);
-        bool is_outside = node->kind == WF_NODE_RETURN || node->kind == WF_NODE_FOREIGN ||
-                          node->kind == WF_NODE_SET_UP;
+        bool is_outside =
+            node->kind == WF_NODE_RETURN || node->why_foreign || node->kind == WF_NODE_SET_UP;
         WF_EACH (const wf_input, input, node->inputs)
             if (is_outside && input->tensor)
-                b.last_node[input->tensor->index] = node->index + 1;
+                b.needed_until[input->tensor->index] = node->index + 1;
     }
     WF_EACH (wf_tensor *, tensor, graph->tensors)
         if (!(*tensor)->producer)

@@ -98,7 +98,7 @@ void wf_order_kernels(wf_kernels *kernels)
 {
     wf_arena *arena = kernels->graph->arena;
     WF_EACH (wf_kernel *, kernel, kernels->all)
-        if (!(*kernel)->is_plain)
+        if (!(*kernel)->is_plain || (*kernel)->outputs.count > 1)
             return;
     wf_kernel **order = depth_first(kernels, arena);
     if (peak_of(kernels, order, arena) >= peak_of(kernels, kernels->all.items, arena))

@@ -44,14 +44,9 @@ static const char *why_no_set_up(const wf_node *node)
 
 static const char *why_refused(const wf_node *node, bool *reads_tensor)
 {
-    switch (node->kind) {
-    case WF_NODE_SCALAR:
+    if (wf_node_is(node, WF_NODE_SCALAR))
         return why_no_scalar(node, reads_tensor);
-    case WF_NODE_SET_UP:
-        return node->why ? node->why : why_no_set_up(node);
-    default:
-        return node->why;
-    }
+    return wf_node_is(node, WF_NODE_SET_UP) ? why_no_set_up(node) : node->why_foreign;
 }
 
 bool wf_check_lowerable(const wf_graph *graph)

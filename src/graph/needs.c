@@ -1,6 +1,7 @@
 /* Walks back from the results, and keeps for each tensor the share of it that they depend on. */
-#include "graph/graph.h"
+#include "graph/aliases.h"
 
+#include "ir/elements.h"
 #include "ir/type.h"
 #include "target/layout.h"
 
@@ -21,9 +22,10 @@ static double elements_of(const wf_tensor *tensor)
 /* Of an input that the op reads or updates in part. */
 static double share_touched(const wf_node *node, const wf_tensor *input)
 {
-    double touched = node->op->result_count ? elements_of(node->results[0]) : 0;
-    for (size_t i = 1; node->row->in_place && i < node->operand_count; i++)
-        if (i == 1 || elements_of(node->inputs.items[i].tensor) > touched)
+    bool updates = node->row->in_place || node->row->patched;
+    double touched = node->op->result_count && !updates ? elements_of(node->results[0]) : 0;
+    for (size_t i = 0; updates && i < node->operand_count; i++)
+        if (!node->inputs.items[i].in_place && elements_of(node->inputs.items[i].tensor) > touched)
             touched = elements_of(node->inputs.items[i].tensor);
     return touched < elements_of(input) ? touched / elements_of(input) : 1;
 }
@@ -43,12 +45,12 @@ static void pass_back(const wf_node *node, double *shares, wf_graph_needs *needs
         if (!tensor)
             continue;
         bool keeps_share =
-            node->row->role != WF_ROLE_MAIN && node->inputs.count == 1 &&
+            node->role != WF_ROLE_MAIN && node->inputs.count == 1 &&
             wf_element_count(tensor->type) == wf_element_count(node->results[0]->type);
-        double share = wf_has_operand(node->row->partial, i) ? share_touched(node, tensor)
-                       : keeps_share                         ? own
-                                                             : 1;
-        if (node->inputs.items[i].in_place && !node->op->result_count)
+        double share = wf_is_read_in_part(node, i) ? share_touched(node, tensor)
+                       : keeps_share               ? own
+                                                   : 1;
+        if (node->inputs.items[i].in_place && !node->inputs.items[i].successor)
             needs->bytes_of[tensor->index] += (int64_t)(share * (double)dense_bytes(tensor));
         else
             shares[tensor->index] += share;
@@ -73,7 +75,9 @@ wf_graph_needs wf_needs_of(const wf_graph *graph)
         double share = shares[tensor->index];
         int64_t *bytes = &needs.bytes_of[tensor->index];
         if (!is_given)
-            *bytes = tensor->is_result ? dense_bytes(tensor) : 0;
+            *bytes = tensor->is_result && !(tensor->set && tensor->set->is_given)
+                         ? dense_bytes(tensor)
+                         : 0;
         else
             *bytes = wf_add(*bytes, share < 1 ? (int64_t)(share * (double)dense_bytes(tensor))
                                               : dense_bytes(tensor));

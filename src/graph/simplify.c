@@ -2,9 +2,11 @@
  * next, so one sweep follows a chain of rewrites to its end. */
 #include "graph/simplify.h"
 
+#include "dialect/upstream.h"
 #include "graph/simplify_rules.h"
 #include "ir/module.h"
 #include "ir/names.h"
+#include "ir/structure.h"
 
 /* Dropping an op can leave an earlier one with a single user, which only another sweep sees. */
 enum {
@@ -68,29 +70,15 @@ static void drop_dead_ops(simplifier *s, weft_block *body)
     }
 }
 
-static void put_address(wf_text *key, const void *address)
-{
-    wf_put_bytes(key, (const void *)&address, sizeof address);
-}
-
-static void put_meaning(wf_text *key, const wf_term *term)
-{
-    put_address(key, term ? wf_canonical(term) : NULL);
-}
-
-/* An earlier op that gives the same, or NULL. Empty tensors are distinct, as each is a place. */
+/* An earlier op that gives the same, or NULL. tt-mlir's empty tensors are distinct, as each is a
+ * place. */
 static weft_op *earlier_twin(simplifier *s, weft_op *op)
 {
-    if (wf_region_count(op) || op->form == WF_FORM_OPAQUE || wf_code(op) == WF_OP_EMPTY)
+    if (wf_op_row_of(s->updates.table, op)->kind == WF_KIND_EMPTY &&
+        !wf_is_upstream_name(wf_str_of(op->name->full)))
         return NULL;
     s->key.length = 0;
-    wf_putf(&s->key, "%s %u ", op->name->full, op->result_count);
-    put_meaning(&s->key, op->properties);
-    put_meaning(&s->key, op->attributes);
-    for (size_t i = 0; i < op->result_count; i++)
-        put_meaning(&s->key, wf_result(op, i)->type);
-    for (size_t i = 0; i < op->operand_count; i++)
-        put_address(&s->key, wf_operand(op, i));
+    wf_put_structure(&s->key, op);
     void **slot = wf_map_slot(&s->seen, wf_text_str(&s->key));
     weft_op *twin = *slot;
     if (twin && twin->block)

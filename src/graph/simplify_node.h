@@ -2,23 +2,24 @@
 #ifndef WEFT_GRAPH_SIMPLIFY_NODE_H
 #define WEFT_GRAPH_SIMPLIFY_NODE_H
 
-#include "dialect/tensor_fold.h"
+#include "dialect/tensor_build.h"
 #include "graph/updates.h"
 
 enum {
     WF_MOST_FOLD_OPERANDS = 8 /* of an op that any rule fits */
 };
 
-/* One that the rules must leave alone has no `folds`. */
+/* One that the rules must leave alone has no `builders`. */
 typedef struct wf_fold_node {
     weft_op *op;
-    const wf_folds *folds;
+    const wf_op_row *row;
+    const wf_tensor_builders *builders;
     wf_fold_class kind;
     weft_value *source; /* operand 0 */
     wf_ints from, to;   /* its shape, and the result's */
     /* By dim of the result. A permute: the source's dim. A slice or a pad: the index in the source
      * of the first element. */
-    int64_t dims[WF_MAX_RANK];
+    int64_t dims[WF_MOST_DIMS];
 } wf_fold_node;
 
 static inline bool wf_is_move_node(const wf_fold_node *n)

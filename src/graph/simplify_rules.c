@@ -3,15 +3,13 @@
 #include "graph/simplify_rules.h"
 
 #include "dialect/buffer_ops.h"
-#include "dialect/tensor_access.h"
-#include "dialect/tensor_build.h"
 #include "graph/simplify_node.h"
 #include "ir/type.h"
 
 typedef wf_fold_node node;
 
 typedef struct shape {
-    int64_t items[WF_MAX_RANK];
+    int64_t items[WF_MOST_DIMS];
     size_t count;
 } shape;
 
@@ -48,11 +46,6 @@ static const wf_term *result_type(const node *n)
     return wf_result(n->op, 0)->type;
 }
 
-static const wf_term *with_shape(const wf_term *type, wf_ints extents)
-{
-    return wf_shaped_type(type->module, WF_TENSOR_TYPE, extents, wf_children(wf_resolve(type)));
-}
-
 static shape ones(size_t rank)
 {
     shape all = {.count = rank};
@@ -64,7 +57,7 @@ static shape ones(size_t rank)
 static weft_value *build_splat(const node *user, const node *splat, const wf_term *type)
 {
     weft_op *op = wf_build_like(wf_before(user->op), splat->op, (wf_values){0}, WF_TERMS(type));
-    user->folds->resize_splat(op);
+    splat->row->piece(&(wf_piece){.op = op});
     return wf_result(op, 0);
 }
 
@@ -83,20 +76,25 @@ static weft_value *rebuild(const node *n, const weft_op *model, weft_value *sour
 /* One op that does what two reshapes or permutes do in turn to `source`. */
 static weft_value *build_both(const node *first, const node *second, weft_value *source)
 {
-    wf_cursor where = wf_before(second->op);
+    wf_builder b = wf_builder_before(second->op);
     if (first->kind != WF_FOLD_PERMUTE || second->kind != WF_FOLD_PERMUTE)
-        return second->folds->reshape(where, source, result_type(second), second->op);
+        return second->builders->reshape(b, source, result_type(second));
     shape order = {.count = second->to.count};
     for (size_t dim = 0; dim < order.count; dim++)
         order.items[dim] = first->dims[second->dims[dim]];
-    return second->folds->permute(where, source, WF_INTS_OF(order), result_type(second),
-                                  second->op);
+    return second->builders->permute(b, source, WF_INTS_OF(order), result_type(second));
+}
+
+static bool can_reshape(const node *n, wf_ints from, wf_ints to)
+{
+    return !n->builders->can_reshape || n->builders->can_reshape(from, to);
 }
 
 static bool can_merge(const node *first, const node *second)
 {
     return (first->kind == WF_FOLD_PERMUTE && second->kind == WF_FOLD_PERMUTE) ||
-           (keeps_order(first) && keeps_order(second));
+           (keeps_order(first) && keeps_order(second) &&
+            can_reshape(second, first->from, second->to));
 }
 
 /* ---- Rules ---- */
@@ -130,10 +128,10 @@ static wf_rewritten merge_moves(const wf_updates *updates, const node *n)
     if (can_merge(&first, n))
         return (wf_rewritten){build_both(&first, n, first.source),
                               "is merged with the op before it"};
-    if (first.kind != WF_FOLD_BROADCAST || n->kind != WF_FOLD_BROADCAST || !n->folds->broadcast)
+    if (first.kind != WF_FOLD_BROADCAST || n->kind != WF_FOLD_BROADCAST || !n->builders->broadcast)
         return unchanged;
     return (wf_rewritten){
-        n->folds->broadcast(wf_before(n->op), first.source, result_type(n), n->op),
+        n->builders->broadcast(wf_builder_before(n->op), first.source, result_type(n)),
         "is merged with the broadcast before it"};
 }
 
@@ -147,7 +145,7 @@ static wf_rewritten merge_moves_around(const wf_updates *updates, const node *n)
         !wf_read_producer(updates, &between, 0, &first) || !can_merge(&first, n))
         return unchanged;
     weft_value *early =
-        rebuild(n, between.op, first.source, with_shape(result_type(n), first.from));
+        rebuild(n, between.op, first.source, wf_with_shape(result_type(n), first.from));
     return (wf_rewritten){build_both(&first, n, early),
                           "is merged with the op before the pointwise one"};
 }
@@ -183,7 +181,7 @@ static bool trace_to_source(const node *permute, wf_ints to, int64_t *origins)
 static wf_rewritten merge_permutes_around(const wf_updates *updates, const node *n)
 {
     node reshape, first;
-    int64_t origins[WF_MAX_RANK], places[WF_MAX_RANK];
+    int64_t origins[WF_MOST_DIMS], places[WF_MOST_DIMS];
     if (n->kind != WF_FOLD_PERMUTE ||
         wf_read_producer(updates, n, 0, &reshape) != WF_FOLD_RESHAPE || !has_one_use(&reshape) ||
         wf_read_producer(updates, &reshape, 0, &first) != WF_FOLD_PERMUTE ||
@@ -199,10 +197,12 @@ static wf_rewritten merge_permutes_around(const wf_updates *updates, const node 
     }
     for (size_t dim = 0; dim < order.count; dim++)
         order.items[dim] = places[n->dims[dim]];
-    wf_cursor where = wf_before(n->op);
-    weft_value *value = n->folds->reshape(
-        where, first.source, with_shape(result_type(n), WF_INTS_OF(unpermuted)), n->op);
-    return (wf_rewritten){n->folds->permute(where, value, WF_INTS_OF(order), result_type(n), n->op),
+    if (!can_reshape(n, first.from, WF_INTS_OF(unpermuted)))
+        return unchanged;
+    wf_builder b = wf_builder_before(n->op);
+    weft_value *value = n->builders->reshape(b, first.source,
+                                             wf_with_shape(result_type(n), WF_INTS_OF(unpermuted)));
+    return (wf_rewritten){n->builders->permute(b, value, WF_INTS_OF(order), result_type(n)),
                           "is merged with the permute before the reshape"};
 }
 
@@ -233,7 +233,7 @@ static bool shape_before_broadcast(const node *broadcast, wf_ints to, shape *bef
 static wf_rewritten move_before_broadcast(const wf_updates *updates, const node *n)
 {
     node broadcast;
-    if ((n->kind != WF_FOLD_RESHAPE && n->kind != WF_FOLD_PERMUTE) || !n->folds->broadcast ||
+    if ((n->kind != WF_FOLD_RESHAPE && n->kind != WF_FOLD_PERMUTE) || !n->builders->broadcast ||
         wf_read_producer(updates, n, 0, &broadcast) != WF_FOLD_BROADCAST)
         return unchanged;
     shape small = {.count = n->to.count};
@@ -242,12 +242,12 @@ static wf_rewritten move_before_broadcast(const wf_updates *updates, const node 
     if (n->kind == WF_FOLD_RESHAPE &&
         !(has_one_use(&broadcast) && shape_before_broadcast(&broadcast, n->to, &small)))
         return unchanged;
-    wf_cursor where = wf_before(n->op);
-    const wf_term *type = with_shape(result_type(n), WF_INTS_OF(small));
+    wf_builder b = wf_builder_before(n->op);
+    const wf_term *type = wf_with_shape(result_type(n), WF_INTS_OF(small));
     weft_value *moved = n->kind == WF_FOLD_RESHAPE
-                            ? n->folds->reshape(where, broadcast.source, type, n->op)
-                            : n->folds->permute(where, broadcast.source, order_of(n), type, n->op);
-    return (wf_rewritten){n->folds->broadcast(where, moved, result_type(n), n->op),
+                            ? n->builders->reshape(b, broadcast.source, type)
+                            : n->builders->permute(b, broadcast.source, order_of(n), type);
+    return (wf_rewritten){n->builders->broadcast(b, moved, result_type(n)),
                           "is rearranged before it is broadcast"};
 }
 
@@ -276,13 +276,13 @@ static wf_rewritten shrink_operands(const wf_updates *updates, const node *n)
     if (!wf_is_pointwise_node(n))
         return unchanged;
     wf_ints shapes[WF_MOST_FOLD_OPERANDS];
-    wf_operand_set settings = n->op->name->descriptor->row->immediate;
+    wf_operand_set settings = n->row->immediate;
     for (size_t i = 0; i < count; i++)
         shapes[i] = wf_has_operand(settings, i) ? WF_NO_INTS : wf_operand_shape(n->op, i);
     if (!gives_shape(shapes, n))
         return unchanged;
     weft_value *operands[WF_MOST_FOLD_OPERANDS];
-    const shape unit = ones(WF_MAX_RANK);
+    const shape unit = ones(WF_MOST_DIMS);
     bool changed = false;
     for (size_t i = 0; i < count; i++) {
         node source;
@@ -292,12 +292,13 @@ static wf_rewritten shrink_operands(const wf_updates *updates, const node *n)
         if (kind != WF_FOLD_SPLAT && kind != WF_FOLD_BROADCAST)
             continue;
         shapes[i] = kind == WF_FOLD_SPLAT ? (wf_ints){unit.items, whole.count} : source.from;
-        if (wf_ints_equal(shapes[i], whole) || (!n->folds->broadcast && !gives_shape(shapes, n))) {
+        if (wf_ints_equal(shapes[i], whole) ||
+            (!n->builders->broadcast && !gives_shape(shapes, n))) {
             shapes[i] = whole;
             continue;
         }
         operands[i] = kind == WF_FOLD_SPLAT
-                          ? build_splat(n, &source, with_shape(result_type(&source), shapes[i]))
+                          ? build_splat(n, &source, wf_with_shape(result_type(&source), shapes[i]))
                           : source.source;
         changed = true;
     }
@@ -306,12 +307,12 @@ static wf_rewritten shrink_operands(const wf_updates *updates, const node *n)
     shape common = common_shape(shapes, count, n->to.count);
     bool is_whole = wf_ints_equal(WF_INTS_OF(common), n->to);
     const wf_term *type =
-        is_whole ? result_type(n) : with_shape(result_type(n), WF_INTS_OF(common));
+        is_whole ? result_type(n) : wf_with_shape(result_type(n), WF_INTS_OF(common));
     weft_value *value = wf_result(
         wf_build_like(wf_before(n->op), n->op, (wf_values){operands, count}, WF_TERMS(type)), 0);
-    if (is_whole || !n->folds->broadcast)
+    if (is_whole || !n->builders->broadcast)
         return (wf_rewritten){value, "broadcasts its operands itself"};
-    return (wf_rewritten){n->folds->broadcast(wf_before(n->op), value, result_type(n), n->op),
+    return (wf_rewritten){n->builders->broadcast(wf_builder_before(n->op), value, result_type(n)),
                           "is computed first and broadcast afterwards"};
 }
 
@@ -319,7 +320,7 @@ static int64_t padded_rows(const node *n, wf_ints extents)
 {
     int64_t planes = extents.count > 2 ? wf_product(extents.items, extents.count - 2) : 1;
     return wf_mul(planes, wf_round_up(extents.count > 1 ? extents.items[extents.count - 2] : 1,
-                                      n->folds->tile_height));
+                                      n->builders->tile_height));
 }
 
 static int64_t columns_of(wf_ints extents)
@@ -355,22 +356,21 @@ static wf_rewritten run_before_reshape(const wf_updates *updates, const node *n)
     if (!compact.count)
         return unchanged;
     weft_value *operands[WF_MOST_FOLD_OPERANDS];
-    wf_cursor where = wf_before(n->op);
+    wf_builder b = wf_builder_before(n->op);
     for (size_t i = 0; i < count; i++) {
         wf_ints own = wf_operand_shape(n->op, i);
         shape row = ones(compact.count);
         row.items[row.count - 1] = columns_of(own);
         operands[i] = wf_operand(n->op, i);
         if (i < shaped)
-            operands[i] =
-                n->folds->reshape(where, operands[i],
-                                  with_shape(operands[i]->type,
-                                             wf_ints_equal(own, n->to) ? compact : WF_INTS_OF(row)),
-                                  n->op);
+            operands[i] = n->builders->reshape(
+                b, operands[i],
+                wf_with_shape(operands[i]->type,
+                              wf_ints_equal(own, n->to) ? compact : WF_INTS_OF(row)));
     }
-    weft_op *early = wf_build_like(where, n->op, (wf_values){operands, count},
-                                   WF_TERMS(with_shape(result_type(n), compact)));
-    return (wf_rewritten){n->folds->reshape(where, wf_result(early, 0), result_type(n), n->op),
+    weft_op *early = wf_build_like(b.where, n->op, (wf_values){operands, count},
+                                   WF_TERMS(wf_with_shape(result_type(n), compact)));
+    return (wf_rewritten){n->builders->reshape(b, wf_result(early, 0), result_type(n)),
                           "is computed before a reshape that would pad it"};
 }
 
@@ -380,7 +380,7 @@ static wf_rewritten merge_slice_of_pad(const wf_updates *updates, const node *n)
     node pad;
     if (n->kind != WF_FOLD_SLICE || wf_read_producer(updates, n, 0, &pad) != WF_FOLD_PAD)
         return unchanged;
-    int64_t begins[WF_MAX_RANK], padding[2 * WF_MAX_RANK];
+    int64_t begins[WF_MOST_DIMS], padding[2 * WF_MOST_DIMS];
     shape kept = {.count = n->to.count};
     bool pads = false;
     for (size_t dim = 0; dim < kept.count; dim++) {
@@ -397,23 +397,22 @@ static wf_rewritten merge_slice_of_pad(const wf_updates *updates, const node *n)
     if (!wf_ints_equal(WF_INTS_OF(kept), pad.from)) {
         if (pads && !has_one_use(&pad))
             return unchanged;
-        value = n->op->name->descriptor->row->builders->slice(
-            wf_before(n->op), value, begins, with_shape(result_type(n), WF_INTS_OF(kept)), n->op);
+        value = n->builders->slice(wf_builder_before(n->op), value, begins,
+                                   wf_with_shape(result_type(n), WF_INTS_OF(kept)));
     }
     if (pads) {
         value = rebuild(n, pad.op, value, result_type(n));
-        n->folds->set_padding(wf_value_op(value), (wf_ints){padding, 2 * kept.count});
+        n->builders->set_padding(wf_value_op(value), (wf_ints){padding, 2 * kept.count});
     }
     return (wf_rewritten){value, "is merged with the pad before it"};
 }
 
 static wf_rewritten absorb_permute(const wf_updates *updates, const node *n)
 {
-    for (size_t i = 0;
-         n->folds->absorb_permute && n->kind == WF_FOLD_OTHER && i < n->op->operand_count; i++) {
+    for (size_t i = 0; n->row->absorb_permute && i < 2; i++) {
         node permute;
         if (wf_read_producer(updates, n, i, &permute) == WF_FOLD_PERMUTE &&
-            n->folds->absorb_permute(n->op, i, order_of(&permute))) {
+            n->row->absorb_permute(n->op, i, order_of(&permute))) {
             wf_use_set(wf_use_at(n->op, i), permute.source);
             return (wf_rewritten){wf_result(n->op, 0), "permutes its operand itself"};
         }
@@ -424,14 +423,14 @@ static wf_rewritten absorb_permute(const wf_updates *updates, const node *n)
 static wf_rewritten absorb_pad(const wf_updates *updates, const node *n)
 {
     node pad;
-    if (n->kind != WF_FOLD_OTHER || wf_read_producer(updates, n, 0, &pad) != WF_FOLD_PAD)
+    if (!n->row->absorb_pad || wf_read_producer(updates, n, 0, &pad) != WF_FOLD_PAD)
         return unchanged;
-    int64_t padding[2 * WF_MAX_RANK];
+    int64_t padding[2 * WF_MOST_DIMS];
     for (size_t dim = 0; dim < pad.to.count; dim++) {
         padding[2 * dim] = -pad.dims[dim];
         padding[2 * dim + 1] = pad.to.items[dim] - pad.from.items[dim] + pad.dims[dim];
     }
-    if (!n->folds->absorb_pad(n->op, pad.op, (wf_ints){padding, 2 * pad.to.count}))
+    if (!n->row->absorb_pad(n->op, pad.op, (wf_ints){padding, 2 * pad.to.count}))
         return unchanged;
     wf_use_set(wf_use_at(n->op, 0), pad.source);
     return (wf_rewritten){wf_result(n->op, 0), "pads its input itself"};
@@ -453,7 +452,7 @@ wf_rewritten wf_apply_simplify_rules(const wf_updates *updates, weft_op *op)
     node n;
     wf_read_fold_node(updates, op, &n);
     wf_rewritten done = unchanged;
-    for (size_t i = 0; n.folds && !done.value && i < WF_COUNT_OF(rules); i++)
+    for (size_t i = 0; n.builders && !done.value && i < WF_COUNT_OF(rules); i++)
         done = rules[i](updates, &n);
     return done;
 }

@@ -1,6 +1,6 @@
 #include "graph/tensor_check.h"
 
-#include "graph/tensor_usage.h"
+#include "graph/usage.h"
 #include "ir/module.h"
 #include "ir/names.h"
 
@@ -14,14 +14,14 @@ static bool surely_precedes(const weft_op *earlier, const weft_op *op)
     return earlier && wf_ancestor_in(op, earlier->block);
 }
 
-static bool report_use(wf_arena *arena, const wf_tensor_step *step, const weft_value *value,
+static bool report_use(wf_arena *arena, const wf_node *node, const weft_value *value,
                        const weft_op *freed_by)
 {
     const char *name = wf_spell_value(arena, value);
-    if (step->kind == WF_STEP_DEALLOCATE)
-        wf_op_error(step->op, "%s is deallocated twice", name);
+    if (node->kind == WF_NODE_DEALLOCATE)
+        wf_op_error(node->op, "%s is deallocated twice", name);
     else
-        wf_op_error(step->op, "%s is used after it was deallocated", name);
+        wf_op_error(node->op, "%s is used after it was deallocated", name);
     if (freed_by->result_count)
         wf_op_note(freed_by, "this op frees its input, as its config has deallocate_activation");
     else if (wf_operand(freed_by, 0) != value)
@@ -34,77 +34,76 @@ static bool report_use(wf_arena *arena, const wf_tensor_step *step, const weft_v
 
 static bool check_uses(wf_arena *arena, const wf_tensor_lifetimes *l)
 {
-    /* The op that ended each tensor, and the one that freed each allocation. */
-    const weft_op **ended = WF_NEW_ARRAY(arena, const weft_op *, l->tensors.count);
-    const weft_op **freed = WF_NEW_ARRAY(arena, const weft_op *, l->allocations.count);
-    WF_EACH (const wf_tensor_step, step, l->steps) {
-        const weft_op *op = step->op;
+    const wf_graph *graph = l->graph;
+    /* The op that ended each tensor, and the one that freed each set. */
+    const weft_op **ended = WF_NEW_ARRAY(arena, const weft_op *, graph->tensors.count);
+    const weft_op **freed = WF_NEW_ARRAY(arena, const weft_op *, l->sets.count);
+    WF_EACH (const wf_node, node, graph->nodes) {
+        const weft_op *op = node->op;
         for (size_t i = 0; i < op->operand_count; i++) {
-            const wf_tensor_life *life = wf_life_of(l, wf_operand(op, i));
-            if (life && surely_precedes(ended[life->index], op))
-                return report_use(arena, step, life->value, ended[life->index]);
+            const wf_tensor *tensor = wf_operand_tensor(graph, op, i);
+            if (tensor && surely_precedes(ended[tensor->index], op))
+                return report_use(arena, node, tensor->value, ended[tensor->index]);
             /* tt-mlir deallocates a tensor whose memory a convolution has freed. */
-            if (life && step->kind != WF_STEP_DEALLOCATE &&
-                surely_precedes(freed[life->allocation->index], op))
-                return report_use(arena, step, life->value, freed[life->allocation->index]);
+            if (tensor && node->kind != WF_NODE_DEALLOCATE &&
+                surely_precedes(freed[tensor->set->index], op))
+                return report_use(arena, node, tensor->value, freed[tensor->set->index]);
         }
         for (size_t i = 0; i < op->operand_count; i++) {
-            const wf_tensor_life *life = wf_life_of(l, wf_operand(op, i));
-            if (life && step->kind == WF_STEP_DEALLOCATE)
-                ended[life->index] = op;
-            if (life && wf_frees_allocation(l, step, i) &&
-                !surely_precedes(freed[life->allocation->index], op))
-                freed[life->allocation->index] = op;
+            const wf_tensor *tensor = wf_operand_tensor(graph, op, i);
+            if (tensor && node->kind == WF_NODE_DEALLOCATE)
+                ended[tensor->index] = op;
+            if (tensor && wf_frees_memory(graph, node, i) &&
+                !surely_precedes(freed[tensor->set->index], op))
+                freed[tensor->set->index] = op;
         }
     }
     return true;
 }
 
-static int largest_first(const void *left, const void *right)
-{
-    const wf_tensor_allocation *a = left, *b = right;
-    return a->l1_bytes != b->l1_bytes ? wf_compare(b->l1_bytes, a->l1_bytes)
-                                      : wf_compare((int64_t)a->index, (int64_t)b->index);
-}
-
 static void note_largest(wf_arena *arena, const wf_tensor_lifetimes *l, size_t now)
 {
-    WF_VEC(wf_tensor_allocation) live = {0};
-    WF_EACH (wf_tensor_allocation *, each, l->allocations)
-        if ((*each)->l1_bytes > 0 && (*each)->begin <= now && now < (*each)->end)
-            WF_PUSH(arena, live, **each);
-    wf_sort(live.items, live.count, sizeof *live.items, largest_first);
-    for (size_t i = 0; i < live.count && i < MOST_NOTES; i++)
-        wf_op_note(wf_defining_op(live.items[i].first), "%s takes %s B",
-                   wf_spell_value(arena, live.items[i].first),
-                   wf_grouped(live.items[i].l1_bytes).text);
+    int64_t *bytes = wf_duplicate(arena, l->l1_bytes, l->sets.count * sizeof *bytes);
+    for (size_t notes = 0; notes < MOST_NOTES; notes++) {
+        const wf_alias_set *largest = NULL;
+        WF_EACH (wf_alias_set *const, set, l->sets)
+            if ((*set)->begin <= now && now < (*set)->end &&
+                bytes[(*set)->index] > (largest ? bytes[largest->index] : 0))
+                largest = *set;
+        if (!largest)
+            return;
+        wf_op_note(wf_defining_op(largest->first->value), "%s takes %s B",
+                   wf_spell_value(arena, largest->first->value),
+                   wf_grouped(bytes[largest->index]).text);
+        bytes[largest->index] = 0;
+    }
 }
 
 static bool check_budget(wf_arena *arena, const wf_function_usage *usage)
 {
     const wf_tensor_lifetimes *l = &usage->lifetimes;
-    WF_EACH (wf_tensor_allocation *, each, l->allocations)
-        if ((*each)->l1_bytes == WF_UNKNOWN) {
-            wf_op_warning(wf_defining_op((*each)->first),
+    WF_EACH (wf_alias_set *const, set, l->sets)
+        if (l->l1_bytes[(*set)->index] == WF_UNKNOWN) {
+            wf_op_warning(wf_defining_op((*set)->first->value),
                           "the size of %s is not known, so L1 is not checked while it is live",
-                          wf_spell_value(arena, (*each)->first));
+                          wf_spell_value(arena, (*set)->first->value));
             break;
         }
     int64_t most = 0;
     size_t worst = 0;
-    for (size_t now = 0; now < l->steps.count; now++)
+    for (size_t now = 0; now < l->graph->nodes.count; now++)
         if (usage->at[now].l1_bytes > most) {
             most = usage->at[now].l1_bytes;
             worst = now;
         }
-    if (most <= l->device->l1_bytes)
+    if (most <= l->graph->device->l1_bytes)
         return true;
-    const wf_step_usage *at = &usage->at[worst];
-    wf_op_error(l->steps.items[worst].op,
+    const wf_node_usage *at = &usage->at[worst];
+    wf_op_error(l->graph->nodes.items[worst].op,
                 "L1 is over budget: the tensors live here%s need %s B on each core, and there are "
                 "%s B",
                 at->l1_bytes > at->live_bytes ? " and in the callee" : "", wf_grouped(most).text,
-                wf_grouped(l->device->l1_bytes).text);
+                wf_grouped(l->graph->device->l1_bytes).text);
     note_largest(arena, l, worst);
     return false;
 }

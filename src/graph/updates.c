@@ -1,7 +1,6 @@
 #include "graph/updates.h"
 
-#include "dialect/tensor_fold.h"
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "ir/type.h"
 
 static const weft_op *last_update(const wf_updates *updates, const weft_value *value)
@@ -16,24 +15,31 @@ static void note_update(wf_updates *updates, const weft_value *value, const weft
         *wf_map_slot(&updates->last, WF_KEY(value)) = (void *)op;
 }
 
+static bool is_explained(const wf_updates *updates, const wf_op_row *row, const weft_op *op)
+{
+    bool is = wf_is_explained(updates->scratch, row, op);
+    wf_arena_rewind(updates->scratch);
+    return is;
+}
+
+/* A row of the user's for an op that weft does not know says nothing of its effects. */
 static bool is_pure_alone(const wf_updates *updates, const weft_op *op)
 {
     const wf_op_row *row = wf_op_row_of(updates->table, op);
-    /* A row of the user's does not say whether an op is random. */
-    return op->name->descriptor->row && op->result_count && !row->in_place && !wf_is_random(op);
+    return wf_descriptor_of(op)->row && op->result_count && !row->in_place && !row->written &&
+           !row->has_effects && is_explained(updates, row, op);
 }
 
-/* A call or an op with regions may hand its operand on to an op that updates it. */
+/* Upstream's tensors are values, but a call or a loop may hand one to an op that updates it. */
 static bool may_update(const wf_updates *updates, const weft_op *op, size_t operand)
 {
     const wf_op_row *row = wf_op_row_of(updates->table, op);
     const wf_term *type = wf_operand_type(op, operand);
-    if ((type && !wf_is_tensor(type)) || wf_code(op) == WF_OP_RETURN || wf_is_cached_call(op))
+    if ((type && !wf_is_tensor(type)) || wf_code(op) == WF_OP_RETURN || wf_is_cached_call(op) ||
+        (row->known && row->needs_body))
         return false;
-    if (row->known)
-        return wf_has_operand(row->in_place, operand) || row->kind == WF_KIND_DEALLOCATE;
-    return !op->result_count || wf_region_count(op) || wf_code(op) == WF_OP_CALL ||
-           wf_has_trait(op, WF_IS_INDIRECT_CALL);
+    return wf_has_operand(row->in_place | row->written, operand) || row->has_effects ||
+           row->kind == WF_KIND_DEALLOCATE || !wf_knows_form(row, op);
 }
 
 /* The results of an op that updates may be the very tensors that it updated, or any that its
@@ -60,7 +66,7 @@ static void share_updates(wf_updates *updates, weft_op *op)
 
 wf_updates wf_updates_of(wf_arena *arena, weft_op *func, wf_op_table *table)
 {
-    wf_updates updates = {table, {.arena = arena}};
+    wf_updates updates = {table, {.arena = arena}, wf_annex_of(arena)};
     wf_number_ops(func);
     for (weft_op *op = wf_body(func)->last; op; op = op->previous)
         share_updates(&updates, op);

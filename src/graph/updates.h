@@ -7,10 +7,11 @@
 typedef struct wf_updates {
     wf_op_table *table;
     wf_map last; /* by the address of a value: the last op of the function's body that updates it */
+    wf_arena *scratch;
 } wf_updates;
 
-/* For a function of one block. It numbers the ops; one that is added later needs the position of
- * the op that it is put before. */
+/* The arena is a scratch one, whose annex this takes. For a function of one block. It numbers the
+ * ops; one that is added later needs the position of the op that it is put before. */
 wf_updates wf_updates_of(wf_arena *arena, weft_op *func, wf_op_table *table);
 
 bool wf_is_updated(const wf_updates *updates, const weft_value *value);

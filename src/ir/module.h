@@ -6,6 +6,7 @@
 #include "ir/context.h"
 #include "ir/op.h"
 #include "support/map.h"
+#include "support/table.h"
 
 typedef struct wf_alias_definition {
     const wf_term *alias;
@@ -35,7 +36,7 @@ struct weft_module {
     struct wf_baselines *baselines; /* figures saved before reordering, for reports */
     wf_map warned_spaces;           /* so that a pipeline warns once of each unknown space */
 
-    struct wf_interned *terms;
+    wf_table terms;
     wf_map meanings, op_names, names_by_tag;
     const wf_op_name *names_by_code[WF_OPCODE_COUNT];
     WF_VEC(wf_op_extras) op_extras;

@@ -363,3 +363,23 @@ weft_value *wf_block_add_argument(weft_block *block, const wf_term *type)
     WF_PUSH(block->module->arena, block->arguments, value);
     return value;
 }
+
+static bool is_defined_within(const weft_value *value, const weft_op *op)
+{
+    const weft_op *owner = value->is_result ? wf_parent(wf_value_op(value)) : wf_defining_op(value);
+    while (owner && owner != op)
+        owner = wf_parent(owner);
+    return owner != NULL;
+}
+
+wf_use_vec wf_captures_of(wf_arena *arena, const weft_op *op)
+{
+    wf_use_vec uses = {0};
+    if (!wf_region_count(op) || wf_has_trait(op, WF_IS_ISOLATED))
+        return uses;
+    for (const weft_op *inner = wf_walk_next(op, op); inner; inner = wf_walk_next(inner, op))
+        for (size_t i = 0; i < inner->operand_count; i++)
+            if (!is_defined_within(wf_operand(inner, i), op))
+                WF_PUSH(arena, uses, wf_use_at(inner, i));
+    return uses;
+}

@@ -292,6 +292,10 @@ weft_block *wf_next_child_block(const weft_op *op, const weft_block *block);
          block = wf_next_child_block(op, block))
 #define WF_EACH_USE(use, value) for (wf_use *use = (value)->uses; use; use = use->next)
 
+/* The uses, within the op's regions, of values that are defined outside it; in source order. */
+typedef WF_VEC(wf_use *) wf_use_vec;
+wf_use_vec wf_captures_of(wf_arena *arena, const weft_op *op);
+
 /* Looks among the properties and then the attributes. */
 const wf_term *wf_attr(const weft_op *op, const char *key);
 /* The integers of a list that the verifier has required of the op. */

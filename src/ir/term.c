@@ -2,20 +2,6 @@
 
 #include "ir/module.h"
 
-/* An arena never returns NULL. If it jumps out of an add, the table is whole either way: uthash
- * links an entry before it grows the buckets, and intern() hides a table until it is built. */
-#define uthash_malloc(size) wf_alloc(module->arena, size)
-#define uthash_free(memory, size) wf_release(module->arena, memory, size)
-#define uthash_fatal(message) wf_out_of_memory(wf_module_heap(module))
-#define HASH_KEYCMP(a, b, length) (!has_parts((const wf_term *)(a), (const term_parts *)(b)))
-#include <uthash.h>
-
-/* By itself uthash lets chains grow to ten entries, and in a large table each is a cache miss.
- * It reads this threshold within intern(), where it can follow the load instead. */
-#undef HASH_BKT_CAPACITY_THRESH
-#define HASH_BKT_CAPACITY_THRESH \
-    (head->hh.tbl->num_items > 2 * head->hh.tbl->num_buckets ? 1U : 64U)
-
 enum {
     LONGEST_CACHED_SPELLING = 512,
     LONGEST_QUOTE = 400
@@ -29,13 +15,10 @@ typedef struct term_parts {
     wf_terms children;
 } term_parts;
 
-/* The term follows it. The table's keys are terms, and it is searched with their parts. */
-typedef struct wf_interned {
-    UT_hash_handle hh;
-} interned;
-
-static bool has_parts(const wf_term *term, const term_parts *parts)
+static bool has_parts(const void *item, const void *key)
 {
+    const wf_term *term = item;
+    const term_parts *parts = key;
     if (term->kind != parts->kind || term->child_count != parts->children.count)
         return false;
     for (size_t i = 0; i < term->child_count; i++)
@@ -45,14 +28,14 @@ static bool has_parts(const wf_term *term, const term_parts *parts)
            wf_ints_equal(wf_ints_of(term), parts->ints);
 }
 
-static unsigned hash_of(const term_parts *parts)
+static uint32_t hash_of(const term_parts *parts)
 {
     uint64_t hash = wf_hash(parts->text);
     for (size_t i = 0; i < parts->ints.count; i++)
         hash = wf_mix(hash, (uint64_t)parts->ints.items[i]);
     for (size_t i = 0; i < parts->children.count; i++)
         hash = wf_mix(hash, parts->children.items[i]->id);
-    return (unsigned)(hash ^ hash >> 32);
+    return (uint32_t)(hash ^ hash >> 32) | UINT32_C(1) << 31;
 }
 
 static void measure(wf_term *term)
@@ -67,17 +50,16 @@ static void measure(wf_term *term)
     term->expanded_bytes = bytes < UINT32_MAX ? (uint32_t)bytes : UINT32_MAX;
 }
 
-/* A term `offset` bytes into a new block, not yet measured. Its text is that of the parts with
+/* A new term, not yet measured. Its text is that of the parts with
  * `suffix` after it. */
-static wf_term *allocate(weft_module *module, const term_parts *parts, wf_str suffix, size_t offset)
+static wf_term *allocate(weft_module *module, const term_parts *parts, wf_str suffix)
 {
     size_t length = parts->text.length + suffix.length;
     if ((length | parts->ints.count | parts->children.count) > UINT32_MAX)
         wf_out_of_memory(wf_module_heap(module));
     size_t list_bytes =
         (wf_child_words(parts->children.count) + parts->ints.count) * sizeof(int64_t);
-    char *block = wf_alloc(module->arena, offset + sizeof(wf_term) + list_bytes + length + 1);
-    wf_term *term = (wf_term *)(block + offset);
+    wf_term *term = wf_alloc(module->arena, sizeof(wf_term) + list_bytes + length + 1);
     *term = (wf_term){.kind = parts->kind,
                       .id = (uint32_t)module->term_count++,
                       .child_count = (uint32_t)parts->children.count,
@@ -98,27 +80,10 @@ static wf_term *allocate(weft_module *module, const term_parts *parts, wf_str su
     return term;
 }
 
-static wf_term *create(weft_module *module, const term_parts *parts, wf_str suffix, size_t offset)
+static wf_term *create(weft_module *module, const term_parts *parts, wf_str suffix)
 {
-    wf_term *term = allocate(module, parts, suffix, offset);
+    wf_term *term = allocate(module, parts, suffix);
     measure(term);
-    return term;
-}
-
-static const wf_term *find_interned(const weft_module *module, const term_parts *parts,
-                                    unsigned hash)
-{
-    interned *found;
-    HASH_FIND_BYHASHVALUE(hh, module->terms, parts, sizeof(wf_term), hash, found);
-    return found ? (const wf_term *)(found + 1) : NULL;
-}
-
-static const wf_term *intern(weft_module *module, const term_parts *parts, unsigned hash)
-{
-    wf_term *term = create(module, parts, WF_STR(""), sizeof(interned));
-    interned *added = (interned *)term - 1, *head = module->terms;
-    HASH_ADD_KEYPTR_BYHASHVALUE(hh, head, term, sizeof(wf_term), hash, added);
-    module->terms = head;
     return term;
 }
 
@@ -128,29 +93,32 @@ const wf_term *wf_term_get(weft_module *module, wf_kind kind, wf_str text, wf_in
     const term_parts parts = {kind, text, ints, children};
     /* Most locations are unique, so looking for them would be wasted. */
     if (kind == WF_LOCATION || text.length > WF_LONG_TEXT)
-        return create(module, &parts, WF_STR(""), 0);
+        return create(module, &parts, WF_STR(""));
     /* A new number makes a new entry and a new dictionary. Each is found from the one before, so
      * only the first needs a place in the table. */
     wf_term *last = children.count ? (wf_term *)WF_LAST(children) : NULL;
     if (last && !last->first_parent)
-        return last->first_parent = create(module, &parts, WF_STR(""), 0);
+        return last->first_parent = create(module, &parts, WF_STR(""));
     if (last && has_parts(last->first_parent, &parts))
         return last->first_parent;
-    unsigned hash = hash_of(&parts);
-    const wf_term *term = find_interned(module, &parts, hash);
-    return term ? term : intern(module, &parts, hash);
+    uint32_t hash = hash_of(&parts);
+    wf_term *term = wf_table_find(&module->terms, hash, has_parts, &parts);
+    if (!term) {
+        term = create(module, &parts, WF_STR(""));
+        wf_table_add(module->arena, &module->terms, hash, term);
+    }
+    return term;
 }
 
 const wf_term *wf_term_create(weft_module *module, wf_kind kind, wf_str text, wf_ints ints)
 {
-    return create(module, &(term_parts){kind, text, ints, WF_NO_TERMS}, WF_STR(""), 0);
+    return create(module, &(term_parts){kind, text, ints, WF_NO_TERMS}, WF_STR(""));
 }
 
 const wf_term *wf_typed_term(wf_kind kind, wf_str text, wf_ints ints, const wf_term *type)
 {
     if (text.length > WF_LONG_TEXT)
-        return create(type->module, &(term_parts){kind, text, ints, {&type, 1}}, WF_STR(" : \0"),
-                      0);
+        return create(type->module, &(term_parts){kind, text, ints, {&type, 1}}, WF_STR(" : \0"));
     wf_text *typed = wf_template(type->module);
     wf_put_str(typed, text);
     wf_put_str(typed, WF_STR(" : \0"));
@@ -205,7 +173,7 @@ const wf_term *wf_term_with_children(const wf_term *term, const wf_term *const *
     if (text.length <= WF_LONG_TEXT)
         return wf_term_get(term->module, term->kind, text, wf_ints_of(term), replaced);
     const term_parts parts = {term->kind, WF_KEY(text.data), wf_ints_of(term), replaced};
-    wf_term *sharing = allocate(term->module, &parts, WF_STR(""), 0);
+    wf_term *sharing = allocate(term->module, &parts, WF_STR(""));
     sharing->shares_text = true;
     sharing->text_length = term->text_length;
     measure(sharing);
@@ -225,7 +193,7 @@ const wf_term *wf_term_with_child(const wf_term *term, size_t index, const wf_te
 wf_term *wf_alias_create(weft_module *module, wf_str name, const wf_term *value)
 {
     const term_parts parts = {WF_ALIAS, name, WF_NO_INTS, {&value, 1}};
-    wf_term *alias = allocate(module, &parts, WF_STR(""), 0);
+    wf_term *alias = allocate(module, &parts, WF_STR(""));
     if (value)
         wf_alias_define(alias, value);
     return alias;

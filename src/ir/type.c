@@ -79,6 +79,19 @@ const wf_term *wf_shaped_type(weft_module *module, wf_kind kind, wf_ints shape, 
     return wf_term_get(module, kind, wf_text_str(text), shape, WF_TERMS_OF(*children));
 }
 
+const wf_term *wf_with_shape(const wf_term *type, wf_ints shape)
+{
+    if (wf_ints_equal(wf_shape(type), shape))
+        return type;
+    type = wf_resolve(type);
+    return wf_shaped_type(type->module, type->kind, shape, wf_children(type));
+}
+
+const wf_term *wf_tensor_type(wf_ints shape, const wf_term *element)
+{
+    return wf_shaped_type(element->module, WF_TENSOR_TYPE, shape, WF_TERMS(element));
+}
+
 const wf_term *wf_function_type(weft_module *module, wf_terms inputs, wf_terms results)
 {
     wf_text *text = wf_template(module);

@@ -14,6 +14,10 @@ typedef enum wf_signedness {
 const wf_term *wf_scalar_type(weft_module *module, wf_str name);
 /* A ranked or unranked tensor or memref. `parts` are its children, in which NULLs are skipped. */
 const wf_term *wf_shaped_type(weft_module *module, wf_kind kind, wf_ints shape, wf_terms parts);
+/* The ranked tensor or memref type with another shape. */
+const wf_term *wf_with_shape(const wf_term *type, wf_ints shape);
+/* With no encoding. */
+const wf_term *wf_tensor_type(wf_ints shape, const wf_term *element);
 const wf_term *wf_function_type(weft_module *module, wf_terms inputs, wf_terms results);
 /* `prefix` is "!ttcore.tile" or "!tt.tile". */
 const wf_term *wf_tile_type(weft_module *module, wf_str prefix, int64_t height, int64_t width,

@@ -1,49 +1,54 @@
-/* Addresses for a plan's slabs. Scratch counts up from 0, and a slab that overwrites another is one
- * item with it. */
+/* Addresses for a plan's buffers. Scratch counts up from 0, and a buffer that overwrites another is
+ * one item with it. */
 #include "plan/plan.h"
 #include "solve/pack/pack.h"
 
-enum {
-    FIRST_TRY = 16,      /* times the effort */
-    MOST_SEARCHED = 2000 /* items, beyond which a tight packing is out of reach */
-};
+static const struct {
+    int64_t first_try;            /* times the effort, for the least slack */
+    size_t most_searched;         /* items, beyond which a tight packing is out of reach */
+    int64_t slack, slack_if_many; /* as a share of the peak, at first */
+} limits = {.first_try = 16, .most_searched = 2000, .slack = 256, .slack_if_many = 32};
 
 typedef struct packing {
     wf_plan *plan;
     WF_VEC(wf_pack_item) items;
-    size_t *item_of; /* by slab */
+    size_t *item_of; /* by buffer */
 } packing;
 
-static bool takes_l1(const wf_slab *slab)
+static bool takes_l1(const wf_plan_buffer *buffer)
 {
-    return slab->in_l1 && slab->first != WF_NONE;
+    return buffer->in_l1 && buffer->first != WF_NONE;
 }
 
 static packing packing_of(wf_plan *plan)
 {
     int64_t alignment = plan->planner->device->l1_align;
-    size_t most = plan->slabs.count + plan->steps.count;
+    size_t most = plan->buffers.count + plan->steps.count;
     packing p = {plan,
                  {WF_NEW_ARRAY(plan->arena, wf_pack_item, most), 0, most},
-                 .item_of = WF_NEW_ARRAY(plan->arena, size_t, plan->slabs.count)};
-    for (size_t i = 0; i < plan->slabs.count; i++) {
-        const wf_slab *slab = &plan->slabs.items[i];
+                 .item_of = WF_NEW_ARRAY(plan->arena, size_t, plan->buffers.count)};
+    for (size_t i = 0; i < plan->buffers.count; i++) {
+        const wf_plan_buffer *buffer = &plan->buffers.items[i];
         p.item_of[i] = p.items.count;
-        if (takes_l1(slab) && slab->overwrites == WF_NONE)
-            WF_PUSH(plan->arena, p.items,
-                    (wf_pack_item){(int64_t)slab->first, (int64_t)slab->last + 1, slab->l1_bytes,
-                                   alignment, false, 0});
+        if (takes_l1(buffer) && buffer->overwrites == WF_NONE)
+            WF_PUSH(
+                plan->arena, p.items,
+                (wf_pack_item){
+                    (int64_t)buffer->first, (int64_t)buffer->last + 1, buffer->l1_bytes,
+                    wf_max(alignment, wf_natural_alignment(wf_element_type(buffer->tensor->type))),
+                    false, 0});
     }
     int64_t previous = 0;
     for (size_t i = 0; i < plan->steps.count; previous = plan->steps.items[i++].scratch) {
         const wf_step *step = &plan->steps.items[i];
         size_t result = step->kernel->outputs.count
-                            ? step->operands[step->operand_count - 1].spans[0].slab
+                            ? step->operands[step->operand_count - 1].spans[0].buffer
                             : WF_NONE;
-        const wf_slab *heir = result == WF_NONE ? NULL : &plan->slabs.items[result];
-        if (heir && heir->overwrites != WF_NONE)
-            p.items.items[p.item_of[result] = p.item_of[heir->overwrites]].end =
-                (int64_t)heir->last + 1;
+        const wf_plan_buffer *written = result == WF_NONE ? NULL : &plan->buffers.items[result];
+        if (written && written->overwrites != WF_NONE) {
+            p.item_of[result] = p.item_of[written->overwrites];
+            p.items.items[p.item_of[result]].end = (int64_t)written->last + 1;
+        }
         if (step->scratch && step->scratch == previous)
             WF_LAST(p.items).end++;
         else if (step->scratch)
@@ -63,9 +68,9 @@ static bool pack(const packing *p, int64_t capacity, int64_t effort)
     plan->l1_end = 0;
     WF_EACH (const wf_pack_item, item, p->items)
         plan->l1_end = wf_max(plan->l1_end, item->address + item->size);
-    for (size_t i = 0; i < plan->slabs.count; i++)
-        if (takes_l1(&plan->slabs.items[i]))
-            plan->slabs.items[i].address = p->items.items[p->item_of[i]].address;
+    for (size_t i = 0; i < plan->buffers.count; i++)
+        if (takes_l1(&plan->buffers.items[i]))
+            plan->buffers.items[i].address = p->items.items[p->item_of[i]].address;
     return true;
 }
 
@@ -79,12 +84,13 @@ bool wf_pack_plan_low(wf_plan *plan, int64_t effort, int64_t limit)
 {
     packing p = packing_of(plan);
     int64_t peak = plan->l1_peak, alignment = plan->planner->device->l1_align;
-    bool is_large = p.items.count > MOST_SEARCHED;
+    bool is_large = p.items.count > limits.most_searched;
     if (!is_large && pack(&p, peak, effort))
         return peak <= limit;
     /* A little slack makes the search far easier, so most of the effort goes there. */
-    int64_t slack = wf_max(peak / (is_large ? 32 : 256), alignment);
-    int64_t steps = is_large ? effort : wf_min(effort, INT64_MAX / FIRST_TRY) * FIRST_TRY;
+    int64_t slack = wf_max(peak / (is_large ? limits.slack_if_many : limits.slack), alignment);
+    int64_t steps =
+        is_large ? effort : wf_min(effort, INT64_MAX / limits.first_try) * limits.first_try;
     for (; !pack(&p, wf_add_saturating(peak, slack), steps); steps = effort) {
         if (wf_add_saturating(peak, slack) >= limit)
             return false;

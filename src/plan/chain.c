@@ -14,9 +14,9 @@ static wf_member *member_of(wf_chain *chain, const wf_kernel *kernel)
     return is_in ? &chain->members[kernel->index - chain->spec.first] : NULL;
 }
 
-static const wf_holding *holding_of(const wf_chain *chain, const wf_alias_set *set)
+static const wf_live_range *range_of(const wf_chain *chain, const wf_alias_set *set)
 {
-    return &chain->planner->holdings[set->index];
+    return &chain->planner->ranges[set->index];
 }
 
 static bool is_joined(const wf_chain *chain, const wf_member *member)
@@ -32,13 +32,13 @@ static size_t dim_read(wf_chain *chain, wf_reader reader)
     const wf_member *member = member_of(chain, reader.kernel);
     const wf_tensor *tensor = reader.kernel->inputs.items[reader.input].tensor;
     bool is_view = tensor->set->writer && tensor != tensor->set->first;
-    return member && member->cut && !is_view ? member->cut->reaches[reader.input].dim : WF_NO_DIM;
+    return member && member->cut && !is_view ? member->cut->cut->dims[reader.input] : WF_NO_DIM;
 }
 
 /* A member is cut along the dim that all its readers in the chain go along. */
 static wf_member cut_member(wf_chain *chain, wf_kernel *kernel)
 {
-    wf_member member = {.kernel = kernel, .is_sink = true, .ring = WF_NONE, .first_turn = WF_NONE};
+    wf_member member = {.kernel = kernel, .is_sink = true, .ring = WF_NONE, .first_step = WF_NONE};
     if (chain->spec.stripes == 1)
         return member;
     const wf_alias_set *set = kernel->outputs.items[0]->set;
@@ -52,8 +52,8 @@ static wf_member cut_member(wf_chain *chain, wf_kernel *kernel)
                                                                 : WF_NO_DIM;
         member.is_sink = false;
     }
-    member.cut = member.is_sink ? wf_nth_cut(chain->planner, kernel, chain->spec.cut_rank)
-                                : wf_allowed_cut(chain->planner, kernel, dim);
+    member.cut = member.is_sink ? wf_nth_stripe_cut(chain->planner, kernel, chain->spec.cut_rank)
+                                : wf_stripe_cut_of(chain->planner, kernel, dim);
     member.rolls &= member.cut && !member.is_sink;
     if (member.cut)
         member.height =
@@ -65,13 +65,14 @@ static bool suits_chunks(wf_chain *chain)
 {
     const wf_alias_set *in = chain->spec.chunked_in, *out = chain->spec.chunked_out;
     for (size_t i = 0; in && i < in->readers.count; i++)
-        if (dim_read(chain, in->readers.items[i]) != holding_of(chain, in)->chunk_dim)
+        if (dim_read(chain, in->readers.items[i]) != range_of(chain, in)->chunk_dim)
             return false;
     const wf_member *writer = out ? member_of(chain, out->writer) : NULL;
-    return !out || (writer && writer->cut && writer->cut->dim == holding_of(chain, out)->chunk_dim);
+    return !out ||
+           (writer && writer->cut && writer->cut->cut->loop == range_of(chain, out)->chunk_dim);
 }
 
-/* ---- The turns ---- */
+/* ---- The steps ---- */
 
 static int64_t extent_of(const wf_member *member)
 {
@@ -87,7 +88,7 @@ static int64_t first_needed(wf_chain *chain, const wf_alias_set *set)
         if (member->done < member->cut->extent)
             first = wf_min(
                 first,
-                member->cut->reaches[reader->input].begins[member->done / member->cut->granule]);
+                member->cut->needs[reader->input][member->done / member->cut->granule].begin);
     }
     return first;
 }
@@ -95,87 +96,90 @@ static int64_t first_needed(wf_chain *chain, const wf_alias_set *set)
 /* Shortens a piece until it writes one chunk and reads two at most. False if it cannot. */
 static bool fit_chunks(const wf_chain *chain, const wf_member *member, wf_interval *piece)
 {
-    const wf_cut *cut = member->cut;
+    const wf_stripe_cut *cut = member->cut;
     const wf_alias_set *in = chain->spec.chunked_in, *out = chain->spec.chunked_out;
     if (out && out->writer == member->kernel)
         piece->end =
-            wf_min(piece->end, wf_round_up(piece->begin + 1, holding_of(chain, out)->chunk_rows));
+            wf_min(piece->end, wf_round_up(piece->begin + 1, range_of(chain, out)->chunk_rows));
     for (size_t i = 0; in && i < in->readers.count; i++) {
         if (in->readers.items[i].kernel != member->kernel)
             continue;
-        const wf_reach *reach = &cut->reaches[in->readers.items[i].input];
-        int64_t rows = holding_of(chain, in)->chunk_rows,
-                limit = (wf_part_for(cut, reach, *piece).begin / rows + 2) * rows;
-        while (piece->end > piece->begin && wf_part_for(cut, reach, *piece).end > limit)
+        size_t input = in->readers.items[i].input;
+        int64_t rows = range_of(chain, in)->chunk_rows,
+                limit = (wf_stripe_needs(cut, input, *piece).begin / rows + 2) * rows;
+        while (piece->end > piece->begin && wf_stripe_needs(cut, input, *piece).end > limit)
             piece->end = (piece->end - 1) / cut->granule * cut->granule;
     }
     return piece->end > piece->begin;
 }
 
-static void write_ring(wf_chain *chain, wf_member *member, wf_turn *turn)
+static void write_ring(wf_chain *chain, wf_member *member, wf_chain_step *step)
 {
     int64_t needed =
         member->rolls ? first_needed(chain, member->kernel->outputs.items[0]->set) : INT64_MAX;
     int64_t granule = member->cut->granule;
-    if (member->ring == WF_NONE || needed >= turn->piece.begin) {
+    if (member->ring == WF_NONE || needed >= step->trips.begin) {
         member->ring = chain->rings.count;
         WF_PUSH(chain->arena, chain->rings,
-                (wf_ring){turn->member, turn->piece.begin, .first_turn = chain->turns.count});
+                (wf_ring){step->member, step->trips.begin, .first_step = chain->steps.count});
     }
-    wf_ring *ring = &chain->rings.items[turn->ring = member->ring];
-    ring->end = turn->piece.end;
+    step->ring = member->ring;
+    wf_ring *ring = &chain->rings.items[step->ring];
+    ring->end = step->trips.end;
     ring->rows = wf_max(
         ring->rows,
-        wf_round_up(ring->end - wf_min(needed, turn->piece.begin) / granule * granule, granule));
-    ring->last_turn = chain->turns.count;
+        wf_round_up(ring->end - wf_min(needed, step->trips.begin) / granule * granule, granule));
+    ring->last_step = chain->steps.count;
 }
 
 static int64_t chunk_bytes(const wf_chain *chain, const wf_alias_set *set, int64_t chunk)
 {
-    const wf_holding *holding = holding_of(chain, set);
+    const wf_live_range *range = range_of(chain, set);
     wf_reader reader = set->readers.items[0];
     const wf_tensor *tensor = reader.kernel->inputs.items[reader.input].tensor;
-    int64_t rows = wf_min(holding->chunk_rows,
-                          wf_extent(tensor, holding->chunk_dim) - chunk * holding->chunk_rows);
-    return rows > 0 ? wf_slab_bytes(chain->planner, tensor, holding->chunk_dim, rows) : 0;
+    int64_t rows = wf_min(range->chunk_rows, wf_shape(tensor->type).items[range->chunk_dim] -
+                                                 chunk * range->chunk_rows);
+    return rows > 0 ? wf_rows_bytes(chain->planner, tensor, range->chunk_dim, rows) : 0;
 }
 
-static void count_chunks(wf_chain *chain, const wf_member *member, wf_turn *turn, bool reads_chunks)
+static void count_chunks(wf_chain *chain, const wf_member *member, wf_chain_step *step,
+                         bool reads_chunks)
 {
     const wf_alias_set *in = chain->spec.chunked_in, *out = chain->spec.chunked_out;
     if (out && out->writer == member->kernel &&
-        turn->piece.begin % holding_of(chain, out)->chunk_rows == 0)
-        turn->takes +=
-            chunk_bytes(chain, out, turn->piece.begin / holding_of(chain, out)->chunk_rows);
-    int64_t dead = reads_chunks ? first_needed(chain, in) / holding_of(chain, in)->chunk_rows : 0;
-    for (int64_t bytes = 1; chain->freed_chunks < dead && bytes; chain->freed_chunks++)
-        turn->frees += bytes = chunk_bytes(chain, in, chain->freed_chunks);
+        step->trips.begin % range_of(chain, out)->chunk_rows == 0)
+        step->takes +=
+            chunk_bytes(chain, out, step->trips.begin / range_of(chain, out)->chunk_rows);
+    int64_t dead = reads_chunks ? first_needed(chain, in) / range_of(chain, in)->chunk_rows : 0;
+    for (; chain->freed_chunks < dead && chunk_bytes(chain, in, chain->freed_chunks);
+         chain->freed_chunks++)
+        step->frees += chunk_bytes(chain, in, chain->freed_chunks);
 }
 
-static void take_turn(wf_chain *chain, wf_member *member, wf_interval piece)
+static void take_step(wf_chain *chain, wf_member *member, wf_interval piece)
 {
-    wf_turn turn = {(size_t)(member - chain->members), piece, .ring = WF_NONE};
+    wf_chain_step step = {(size_t)(member - chain->members), piece, .ring = WF_NONE};
     bool reads_chunks = false;
     WF_EACH (const wf_kernel_input, input, member->kernel->inputs) {
         const wf_member *source =
             input->tensor ? member_of(chain, input->tensor->set->writer) : NULL;
         if (source && source->rolls)
-            chain->rings.items[source->ring].last_turn = chain->turns.count;
+            chain->rings.items[source->ring].last_step = chain->steps.count;
         reads_chunks |= input->tensor && input->tensor->set == chain->spec.chunked_in;
     }
     if (member->rolls || is_joined(chain, member))
-        write_ring(chain, member, &turn);
+        write_ring(chain, member, &step);
     member->done = piece.end;
-    member->first_turn = member->first_turn == WF_NONE ? chain->turns.count : member->first_turn;
-    member->last_turn = chain->turns.count;
-    count_chunks(chain, member, &turn, reads_chunks);
-    WF_PUSH(chain->arena, chain->turns, turn);
+    member->first_step = member->first_step == WF_NONE ? chain->steps.count : member->first_step;
+    member->last_step = chain->steps.count;
+    count_chunks(chain, member, &step, reads_chunks);
+    WF_PUSH(chain->arena, chain->steps, step);
 }
 
 /* The recursion goes to earlier members only. */
 static bool produce(wf_chain *chain, wf_member *member, int64_t end)
 {
-    const wf_cut *cut = member->cut;
+    const wf_stripe_cut *cut = member->cut;
     end = cut ? wf_min(wf_round_up(end, cut->granule), cut->extent) : 1;
     while (member->done < end) {
         /* A sliver would cost a launch of its own, so the piece before it takes it. */
@@ -187,11 +191,10 @@ static bool produce(wf_chain *chain, wf_member *member, int64_t end)
             const wf_tensor *tensor = member->kernel->inputs.items[i].tensor;
             wf_member *source = tensor ? member_of(chain, tensor->set->writer) : NULL;
             if (source && source != member &&
-                !produce(chain, source,
-                         source->cut ? wf_part_for(cut, &cut->reaches[i], piece).end : 1))
+                !produce(chain, source, source->cut ? wf_stripe_needs(cut, i, piece).end : 1))
                 return false;
         }
-        take_turn(chain, member, piece);
+        take_step(chain, member, piece);
     }
     return true;
 }
@@ -200,7 +203,7 @@ bool wf_walk_chain(wf_chain *chain, wf_planner *planner, wf_chain_spec spec)
 {
     chain->planner = planner;
     chain->spec = spec;
-    chain->turns.count = chain->rings.count = 0;
+    chain->steps.count = chain->rings.count = 0;
     chain->freed_chunks = 0;
     size_t count = member_count(chain);
     for (size_t i = count; i-- > 0;)
@@ -229,9 +232,9 @@ bool wf_walk_chain(wf_chain *chain, wf_planner *planner, wf_chain_spec spec)
 static int64_t peak_of(const wf_chain *chain, int64_t held)
 {
     int64_t peak = held;
-    WF_EACH (const wf_turn, turn, chain->turns) {
-        peak = wf_max(peak, held += turn->takes);
-        held -= turn->frees;
+    WF_EACH (const wf_chain_step, step, chain->steps) {
+        peak = wf_max(peak, held + step->takes);
+        held += step->takes - step->frees;
     }
     return peak;
 }
@@ -242,11 +245,12 @@ static void count_rings(wf_chain *chain)
     WF_EACH (const wf_ring, ring, chain->rings) {
         const wf_member *member = &chain->members[ring->member];
         if (rows[ring->member] != ring->rows)
-            bytes[ring->member] = wf_slab_bytes(chain->planner, member->kernel->outputs.items[0],
-                                                member->cut->dim, rows[ring->member] = ring->rows);
-        chain->turns.items[ring->first_turn].takes += bytes[ring->member];
+            bytes[ring->member] = wf_rows_bytes(chain->planner, member->kernel->outputs.items[0],
+                                                member->cut->cut->loop, ring->rows);
+        rows[ring->member] = ring->rows;
+        chain->steps.items[ring->first_step].takes += bytes[ring->member];
         if (member->rolls)
-            chain->turns.items[ring->last_turn].frees += bytes[ring->member];
+            chain->steps.items[ring->last_step].frees += bytes[ring->member];
     }
 }
 
@@ -268,20 +272,20 @@ static size_t first_reader(const wf_chain *chain, const wf_alias_set *set)
 static void count_whole(wf_chain *chain, const wf_member *member, const wf_alias_set *set,
                         wf_chain_measure *measure)
 {
-    const wf_holding *holding = holding_of(chain, set);
-    size_t first = member->first_turn, last = member->last_turn;
+    const wf_live_range *range = range_of(chain, set);
+    size_t first = member->first_step, last = member->last_step;
     for (size_t i = first_reader(chain, set); i < set->readers.count; i++) {
         const wf_member *other = member_of(chain, set->readers.items[i].kernel);
         if (!other)
             break;
-        last = other->last_turn > last ? other->last_turn : last;
+        last = other->last_step > last ? other->last_step : last;
     }
-    if (!set->is_given && holding->born >= chain->spec.first)
-        chain->turns.items[first].takes += holding->bytes;
-    if (holding->dies <= chain->spec.last)
-        chain->turns.items[last].frees += holding->bytes;
-    measure->touched_bytes += holding->bytes;
-    measure->largest_touched = wf_max(measure->largest_touched, holding->bytes);
+    if (!set->is_given && range->born >= chain->spec.first)
+        chain->steps.items[first].takes += range->bytes;
+    if (range->dies <= chain->spec.last)
+        chain->steps.items[last].frees += range->bytes;
+    measure->touched_bytes += range->bytes;
+    measure->largest_touched = wf_max(measure->largest_touched, range->bytes);
 }
 
 static bool is_first_read(wf_chain *chain, const wf_alias_set *set, const wf_kernel *kernel,
@@ -298,11 +302,10 @@ static void count_member(wf_chain *chain, const wf_member *member, wf_chain_meas
         const wf_tensor *tensor = kernel->inputs.items[i].tensor;
         if (!tensor || tensor->set == chain->spec.chunked_in)
             continue;
-        if (holding_of(chain, tensor->set)->bytes && is_first_read(chain, tensor->set, kernel, i))
+        if (range_of(chain, tensor->set)->bytes && is_first_read(chain, tensor->set, kernel, i))
             count_whole(chain, member, tensor->set, measure);
-        else if (!holding_of(chain, tensor->set)->bytes && member->cut &&
-                 member->cut->reaches[i].dim == WF_NO_DIM)
-            measure->reread_bytes += wf_slab_bytes(chain->planner, tensor, WF_NO_DIM, 0);
+        else if (!range_of(chain, tensor->set)->bytes && member->cut && !member->cut->needs[i])
+            measure->reread_bytes += wf_buffer_bytes(chain->planner, tensor, NULL);
     }
     WF_EACH (wf_tensor *const, output, kernel->outputs)
         if (!member->rolls && !is_joined(chain, member) &&
@@ -314,33 +317,34 @@ wf_chain_measure wf_measure_chain(wf_chain *chain)
 {
     wf_planner *planner = chain->planner;
     wf_chain_measure measure = {0};
-    WF_EACH (const wf_turn, turn, chain->turns) {
-        const wf_member *member = &chain->members[turn->member];
+    WF_EACH (const wf_chain_step, step, chain->steps) {
+        const wf_member *member = &chain->members[step->member];
         const wf_piece_work *work =
-            wf_work_of_piece(planner, member->kernel, member->cut, turn->piece);
+            member->cut ? wf_work_of_height(planner, member->cut, wf_length(step->trips))
+                        : planner->wholes[member->kernel->index];
         measure.resident_cycles =
             wf_add_saturating(measure.resident_cycles,
-                              turn->piece.begin ? work->resident_cycles : work->streamed_cycles);
+                              step->trips.begin ? work->resident_cycles : work->streamed_cycles);
         measure.streamed_cycles = wf_add_saturating(measure.streamed_cycles, work->streamed_cycles);
     }
     count_rings(chain);
     measure.ring_bytes = peak_of(chain, 0);
     for (size_t i = 0; i < member_count(chain); i++)
-        if (chain->members[i].first_turn != WF_NONE)
+        if (chain->members[i].first_step != WF_NONE)
             count_member(chain, &chain->members[i], &measure);
     measure.peak = peak_of(chain, planner->held_before[chain->spec.first]);
     if (chain->spec.joins) {
         const wf_alias_set *joined =
             chain->members[member_count(chain) - 1].kernel->outputs.items[0]->set;
         measure.peak = wf_max(measure.peak, planner->held_before[chain->spec.last + 1] +
-                                                holding_of(chain, joined)->bytes);
+                                                range_of(chain, joined)->bytes);
         int64_t copying =
             wf_stream_cycles(planner->device, wf_stored_bytes(joined->first->storage));
         measure.resident_cycles = wf_add_saturating(measure.resident_cycles, copying);
         measure.streamed_cycles = wf_add_saturating(measure.streamed_cycles, copying);
     }
     const wf_kernel *only = chain->spec.stripes == 1 ? chain->members[0].kernel : NULL;
-    if (only && wf_donor_of(planner, only) != WF_NONE)
-        measure.peak -= holding_of(chain, only->outputs.items[0]->set)->bytes;
+    if (only && wf_in_place_input(planner, only) != WF_NONE)
+        measure.peak -= range_of(chain, only->outputs.items[0]->set)->bytes;
     return measure;
 }

@@ -1,10 +1,10 @@
-/* A chain is a run of kernels that take turns, piece by piece. The last asks for its next stripe,
+/* A chain is a run of kernels that alternate, stripe by stripe. The last asks for its next stripe,
  * and each kernel before it makes just the rows that this needs. So a tensor that only the chain
  * reads needs a rolling buffer of a few rows, and nothing is computed twice. */
 #ifndef WEFT_PLAN_CHAIN_H
 #define WEFT_PLAN_CHAIN_H
 
-#include "plan/planner.h"
+#include "plan/stripes.h"
 
 enum {
     WF_LONGEST_CHAIN = 48
@@ -12,8 +12,9 @@ enum {
 
 typedef struct wf_chain_spec {
     size_t first, last; /* kernels */
-    size_t cut_rank;    /* of the kernels whose results the chain does not read; see wf_nth_cut */
-    int64_t stripes;    /* 1 for one kernel that runs whole */
+    size_t
+        cut_rank; /* of the kernels whose results the chain does not read; see wf_nth_stripe_cut */
+    int64_t stripes; /* 1 for one kernel that runs whole */
     /* A set that it frees chunk by chunk, and one that it makes so. Each may be NULL. */
     const wf_alias_set *chunked_in, *chunked_out;
     /* The last kernel gives each piece a buffer, and these are copied into one after the chain. So
@@ -24,26 +25,26 @@ typedef WF_VEC(wf_chain_spec) wf_chain_specs;
 
 typedef struct wf_member {
     wf_kernel *kernel;
-    const wf_cut *cut; /* NULL if it runs whole */
-    bool rolls;        /* its result is in rolling buffers */
-    bool is_sink;      /* no member reads it */
+    const wf_stripe_cut *cut; /* NULL if it runs whole */
+    bool rolls;               /* its result is in rolling buffers */
+    bool is_sink;             /* no member reads it */
     int64_t height, done;
-    size_t ring, first_turn, last_turn;
+    size_t ring, first_step, last_step;
 } wf_member;
 
 /* A rolling buffer. One that runs empty is given up, and the next rows get a new one. */
 typedef struct wf_ring {
     size_t member;
     int64_t origin, rows, end;
-    size_t first_turn, last_turn;
+    size_t first_step, last_step;
 } wf_ring;
 
-typedef struct wf_turn {
+typedef struct wf_chain_step {
     size_t member;
-    wf_interval piece;
+    wf_interval trips;
     size_t ring;          /* that it writes, or WF_NONE */
     int64_t takes, frees; /* bytes of L1, before it and after it */
-} wf_turn;
+} wf_chain_step;
 
 /* Start one as {.arena = arena}. It can be walked again and again. */
 typedef struct wf_chain {
@@ -51,12 +52,12 @@ typedef struct wf_chain {
     wf_planner *planner;
     wf_chain_spec spec;
     wf_member members[WF_LONGEST_CHAIN];
-    WF_VEC(wf_turn) turns;
+    WF_VEC(wf_chain_step) steps;
     WF_VEC(wf_ring) rings;
     int64_t freed_chunks;
 } wf_chain;
 
-/* Fills in the turns and rings. False if the kernels make no such chain. */
+/* Fills in the steps and rings. False if the kernels make no such chain. */
 bool wf_walk_chain(wf_chain *chain, wf_planner *planner, wf_chain_spec spec);
 
 typedef struct wf_chain_measure {

@@ -5,57 +5,65 @@
 #include "ir/module.h"
 #include "ir/names.h"
 
-/* What has been written to a slab. Slices may arrive in any order, so they are counted: a part is
- * there once no gap is left between the lowest index and the highest. */
+/* What has been written to a buffer. Slices may arrive in any order, so their elements are counted:
+ * a part is there once they fill the box around them. */
 typedef struct contents {
     const wf_tensor *tensor; /* NULL if it is empty */
-    size_t dim;
-    wf_interval written;
-    int64_t count;
+    bool is_whole;
+    wf_box written;
+    int64_t elements;
 } contents;
 
 typedef struct checker {
     const wf_plan *plan;
-    contents *slabs;
+    contents *buffers;
     const weft_op *op; /* to blame */
 } checker;
 
-/* Some of a tensor, in one slab. */
+/* Some of a tensor, in one buffer. */
 typedef struct region {
     const wf_tensor *tensor;
-    size_t dim;
     wf_span span;
 } region;
 
-static region whole(const wf_tensor *tensor, size_t slab)
+static region whole(const wf_tensor *tensor, size_t buffer)
 {
-    return (region){tensor, WF_NO_DIM, {slab, {0, 1}}};
+    return (region){tensor, {buffer, NULL}};
 }
 
 static void write_region(const checker *c, region r)
 {
-    contents *held = &c->slabs[r.span.slab];
-    wf_interval part = r.span.part;
-    if (held->tensor != r.tensor || held->dim != r.dim || r.dim == WF_NO_DIM)
-        *held = (contents){r.tensor, r.dim, part, 0};
-    held->written.begin = wf_min(held->written.begin, part.begin);
-    held->written.end = wf_max(held->written.end, part.end);
-    held->count += wf_length(part);
+    contents *held = &c->buffers[r.span.buffer];
+    const wf_box *part = r.span.part;
+    if (held->tensor != r.tensor || held->is_whole || !part) {
+        *held = (contents){.tensor = r.tensor, .is_whole = !part};
+        held->written = part ? *part : held->written;
+    }
+    for (size_t dim = 0; part && dim < part->rank; dim++) {
+        wf_interval *written = &held->written.dims[dim];
+        *written = (wf_interval){wf_min(written->begin, part->dims[dim].begin),
+                                 wf_max(written->end, part->dims[dim].end)};
+    }
+    held->elements += wf_part_elements(r.tensor, part);
 }
 
 static bool holds(const checker *c, region r)
 {
-    const wf_slab *slab = &c->plan->slabs.items[r.span.slab];
-    const contents *held = &c->slabs[r.span.slab];
-    wf_interval left = held->written;
-    if (!held->tensor || held->tensor->set != r.tensor->set || held->count != wf_length(left))
+    const wf_plan_buffer *buffer = &c->plan->buffers.items[r.span.buffer];
+    const contents *held = &c->buffers[r.span.buffer];
+    if (!held->tensor || held->tensor->set != r.tensor->set)
+        return false;
+    if (held->is_whole)
+        return !buffer->part;
+    wf_box left = held->written;
+    if (held->elements != wf_part_elements(held->tensor, &left))
         return false;
     /* A rolling buffer keeps only its newest rows. */
-    if (slab->dim != WF_NO_DIM)
-        left.begin = wf_max(left.begin, left.end - slab->rows);
-    if (held->tensor == r.tensor && held->dim == r.dim)
-        return left.begin <= r.span.part.begin && r.span.part.end <= left.end;
-    return wf_length(left) == wf_extent(held->tensor, held->dim);
+    for (size_t dim = 0; buffer->part && dim < left.rank; dim++)
+        left.dims[dim].begin =
+            wf_max(left.dims[dim].begin, left.dims[dim].end - wf_length(buffer->part->dims[dim]));
+    return wf_part_elements(held->tensor, &left) == wf_element_count(held->tensor->type) ||
+           (held->tensor == r.tensor && wf_box_holds(&left, r.span.part));
 }
 
 static bool read_region(const checker *c, region r)
@@ -67,11 +75,11 @@ static bool read_region(const checker *c, region r)
                        wf_spell_value(c->plan->arena, r.tensor->value));
 }
 
-static bool run_move(const checker *c, const wf_move *move)
+static bool run_copy(const checker *c, const wf_plan_copy *copy)
 {
-    if (!read_region(c, (region){move->tensor, move->dim, {move->from, move->part}}))
+    if (!read_region(c, (region){copy->tensor, {copy->from, copy->part}}))
         return false;
-    write_region(c, (region){move->tensor, move->dim, {move->to, move->part}});
+    write_region(c, (region){copy->tensor, {copy->to, copy->part}});
     return true;
 }
 
@@ -80,15 +88,15 @@ static bool run_step(const checker *c, const wf_step *step)
     for (size_t i = 0; i < step->operand_count; i++) {
         const wf_operand_part *operand = &step->operands[i];
         for (size_t span = 0; span < operand->span_count && !operand->repeats; span++) {
-            region r = {operand->tensor, operand->dim, operand->spans[span]};
+            region r = {operand->tensor, operand->spans[span]};
             if (operand->input) {
                 if (!read_region(c, r))
                     return false;
                 continue;
             }
-            size_t donor = c->plan->slabs.items[r.span.slab].overwrites;
-            if (donor != WF_NONE)
-                c->slabs[donor].tensor = NULL;
+            size_t overwritten = c->plan->buffers.items[r.span.buffer].overwrites;
+            if (overwritten != WF_NONE)
+                c->buffers[overwritten].tensor = NULL;
             write_region(c, r);
         }
     }
@@ -98,7 +106,7 @@ static bool run_step(const checker *c, const wf_step *step)
 bool wf_check_plan(const wf_plan *plan)
 {
     const wf_kernels *kernels = plan->planner->kernels;
-    checker c = {.plan = plan, .slabs = WF_NEW_ARRAY(plan->arena, contents, plan->slabs.count)};
+    checker c = {.plan = plan, .buffers = WF_NEW_ARRAY(plan->arena, contents, plan->buffers.count)};
     WF_EACH (wf_alias_set *const, set, kernels->sets)
         if (!(*set)->writer)
             write_region(&c, whole((*set)->first, (*set)->index));
@@ -106,8 +114,8 @@ bool wf_check_plan(const wf_plan *plan)
     for (size_t i = 0; i <= plan->steps.count; i++) {
         const wf_step *step = i < plan->steps.count ? &plan->steps.items[i] : NULL;
         c.op = step ? step->kernel->main->op : WF_LAST(kernels->graph->nodes).op;
-        for (; next < plan->moves.count && plan->moves.items[next].before == i; next++)
-            if (!run_move(&c, &plan->moves.items[next]))
+        for (; next < plan->copies.count && plan->copies.items[next].before == i; next++)
+            if (!run_copy(&c, &plan->copies.items[next]))
                 return false;
         if (step && !run_step(&c, step))
             return false;

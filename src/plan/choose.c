@@ -1,7 +1,15 @@
-/* Where to cut the kernels into chains, and how tall their stripes are: a shortest path from the
- * first kernel to the last, whose edges are the chains that fit. A node is a place between two
- * kernels, with the largest tensor that crosses it either whole or in chunks. What a chain takes
- * does not depend on the budget, so each is measured once for the whole search. */
+/* Where to cut the kernels into chains, and how tall their stripes are. Take three convolutions in
+ * 100 KB of L1, with these tensors between them:
+ *
+ *     in (20 KB) -A-> 150 KB -B-> 60 KB -C-> out (10 KB)
+ *
+ * A and B do not fit whole. The chain A B in 8 stripes holds 20 + 60 KB and a ring of 19 KB, and
+ * then C runs whole. The chain A B C in 4 stripes holds 20 + 10 KB and rings of 38 + 15 KB. Both
+ * fit, and the second launches 12 kernels against 17, so it wins.
+ *
+ * That is a shortest path from the first kernel to the last, whose edges are the chains that fit. A
+ * node is a place between two kernels, with the largest tensor that crosses it either whole or in
+ * chunks. What a chain takes does not depend on the budget, so each is measured only once. */
 #include "plan/chain.h"
 
 #include "target/cost.h"
@@ -10,15 +18,28 @@ static const int64_t stripe_counts[] = {2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 192};
 
 enum {
     HEIGHTS = WF_COUNT_OF(stripe_counts),
-    MARGIN = 4,        /* kernels that fit whole, by which a chain may begin early or end late */
-    MIDDLING = 4,      /* among the heights */
-    PATIENCE = 6,      /* longer chains that are tried in vain, once one fits */
-    LEAST_CHUNKED = 8, /* 1/8 of the budget */
-    CUT_RANKS = 3,     /* dims to try */
-    SHORT_CHAIN = 4,   /* longer ones are cut only along their outermost dim */
-    LONGEST_SPILLING = 16,
-    FINEST_SPILLING = 8 /* where tensors may spill, thinner stripes never pay for their launches */
+    CUT_RANKS = 3 /* dims to try */
 };
+
+static const struct {
+    size_t margin;   /* kernels that fit whole, by which a chain may begin early or end late */
+    size_t middling; /* the height that is measured first, since thin stripes take long to walk */
+    size_t patience; /* longer chains that are tried in vain, once one fits */
+    size_t short_chain;    /* longer ones are cut only along their outermost dim */
+    int64_t chunked_share; /* a tensor below 1/8 of the budget is not worth its chunks */
+    /* Where tensors may spill, longer chains and thinner stripes never pay for their launches. */
+    size_t longest_spilling, finest_spilling;
+    /* A longer chain may need this much of a shorter one's rings, since its stripes may be thinner.
+     */
+    double least_ring_share;
+} limits = {.margin = 4,
+            .middling = 4,
+            .patience = 6,
+            .short_chain = 4,
+            .chunked_share = 8,
+            .longest_spilling = 16,
+            .finest_spilling = 8,
+            .least_ring_share = 0.75};
 
 /* How a chain leaves its result. */
 enum {
@@ -59,12 +80,11 @@ typedef struct search {
 
 static void offer_chunks(chooser *c, const wf_alias_set *set)
 {
-    const wf_holding *holdings = c->planner->holdings;
+    const wf_live_range *ranges = c->planner->ranges;
     size_t first = set->writer ? set->writer->index + 1 : 0,
            last = set->writer ? set->readers.items[0].kernel->index : 0;
     for (size_t place = first; place <= last && place < first + WF_LONGEST_CHAIN; place++)
-        if (!c->chunked[place] ||
-            holdings[c->chunked[place]->index].bytes < holdings[set->index].bytes)
+        if (!c->chunked[place] || ranges[c->chunked[place]->index].bytes < ranges[set->index].bytes)
             c->chunked[place] = set;
 }
 
@@ -80,15 +100,16 @@ static chooser *chooser_of(wf_planner *planner)
                    WF_NEW_ARRAY(arena, wf_chain_measure, count),
                    WF_NEW_ARRAY(arena, const wf_alias_set *, count + 1),
                    WF_NEW_ARRAY(arena, trials *, count),
-                   planner->freedom.holds_all ? HEIGHTS - 1 : FINEST_SPILLING};
+                   planner->freedom.holds_all ? HEIGHTS - 1 : limits.finest_spilling};
     for (size_t i = 0; i < count; i++) {
         wf_walk_chain(&c->chain, planner, (wf_chain_spec){i, i, .stripes = 1});
         c->wholes[i] = wf_measure_chain(&c->chain);
     }
     WF_EACH (wf_alias_set *, set, planner->kernels->sets)
-        if (planner->holdings[(*set)->index].chunk_dim != WF_NO_DIM)
+        if (planner->ranges[(*set)->index].chunk_dim != WF_NO_DIM)
             offer_chunks(c, *set);
-    return planner->chooser = c;
+    planner->chooser = c;
+    return c;
 }
 
 /* NULL if there is no such chain. */
@@ -143,12 +164,11 @@ static bool fits(const search *s, const wf_chain_measure *m, bool spills)
     return m && (spills ? m->ring_bytes <= s->budget / 2 : m->peak <= s->budget);
 }
 
-/* The tallest stripes that fit, or HEIGHTS for none. Thin ones take long to walk, so they are
- * measured only if middling ones do not fit. */
+/* The tallest stripes that fit, or HEIGHTS for none. */
 static size_t tallest(const search *s, wf_chain_spec spec, bool spills)
 {
     chooser *c = s->chooser;
-    size_t height = fits(s, measure(c, spec, MIDDLING), spills) ? 0 : MIDDLING + 1;
+    size_t height = fits(s, measure(c, spec, limits.middling), spills) ? 0 : limits.middling + 1;
     if (height && !fits(s, measure(c, spec, c->finest), spills))
         return HEIGHTS;
     while (!fits(s, measure(c, spec, height), spills))
@@ -172,16 +192,16 @@ static bool offer_stripes(search *s, wf_chain_spec spec)
         spec.stripes = stripe_counts[height];
         offer(s, spec, measure(c, spec, height));
     }
-    return finest &&
-           finest->ring_bytes * 3 / 4 + (holds_all ? c->planner->held_before[spec.last + 1] : 0) >
-               s->budget;
+    return finest && (int64_t)((double)finest->ring_bytes * limits.least_ring_share) +
+                             (holds_all ? c->planner->held_before[spec.last + 1] : 0) >
+                         s->budget;
 }
 
 /* Chunks are not worth their pieces for a tensor that takes little of the budget. */
 static const wf_alias_set *chunked_at(const search *s, size_t place)
 {
     const wf_alias_set *set = s->chooser->chunked[place];
-    return set && s->chooser->planner->holdings[set->index].bytes > s->budget / LEAST_CHUNKED
+    return set && s->chooser->planner->ranges[set->index].bytes > s->budget / limits.chunked_share
                ? set
                : NULL;
 }
@@ -190,16 +210,17 @@ static bool can_join(const search *s, size_t last)
 {
     const wf_planner *planner = s->chooser->planner;
     const wf_alias_set *set = planner->kernels->all.items[last]->outputs.items[0]->set;
-    int64_t bytes = planner->holdings[set->index].bytes;
+    int64_t bytes = planner->ranges[set->index].bytes;
     return wf_is_held(planner, set) && set != s->chooser->chunked[last + 1] &&
-           bytes > s->budget / LEAST_CHUNKED && planner->held_before[last + 1] + bytes <= s->budget;
+           bytes > s->budget / limits.chunked_share &&
+           planner->held_before[last + 1] + bytes <= s->budget;
 }
 
 /* Returns whether a longer chain might still fit. */
 static bool offer_chains(search *s, size_t first, size_t last)
 {
     bool is_hopeless = false;
-    for (size_t rank = 0; rank < (last - first < SHORT_CHAIN ? CUT_RANKS : 1); rank++) {
+    for (size_t rank = 0; rank < (last - first < limits.short_chain ? CUT_RANKS : 1); rank++) {
         for (int choice = 0; choice < 2 * ENDINGS; choice++) {
             bool in = choice % 2;
             int ending = choice / 2;
@@ -214,7 +235,7 @@ static bool offer_chains(search *s, size_t first, size_t last)
                            : ending == ENDS_IN_CHUNKS ? spec.chunked_out != NULL
                                                       : in && can_join(s, last);
             if (s->routes[first][in].cycles >= 0 && can_end)
-                is_hopeless |= offer_stripes(s, spec) && last - first >= SHORT_CHAIN;
+                is_hopeless |= offer_stripes(s, spec) && last - first >= limits.short_chain;
         }
     }
     return !is_hopeless;
@@ -234,19 +255,21 @@ static void reach_past(search *s, size_t last)
     s->routes[last + 1][0].cycles = s->routes[last + 1][1].cycles = -1;
     if (s->routes[last][0].cycles >= 0)
         offer(s, (wf_chain_spec){last, last, .stripes = 1}, &s->chooser->wholes[last]);
-    if (!planner->freedom.splits || !any_over(s, last > MARGIN ? last - MARGIN : 0, last + 2) ||
+    if (!planner->freedom.splits ||
+        !any_over(s, last > limits.margin ? last - limits.margin : 0, last + 2) ||
         (holds_all && planner->held_before[last + 1] > s->budget))
         return;
     for (size_t first = last + 1;
-         first-- > 0 && last - first < (holds_all ? WF_LONGEST_CHAIN : LONGEST_SPILLING);) {
+         first-- > 0 && last - first < (holds_all ? WF_LONGEST_CHAIN : limits.longest_spilling);) {
         if (!planner->kernels->all.items[first]->is_plain)
             return;
-        bool is_near = any_over(s, first ? first - 1 : 0, first + MARGIN + 1);
+        bool is_near = any_over(s, first ? first - 1 : 0, first + limits.margin + 1);
         const route *best = s->routes[last + 1];
         size_t start = best[0].cycles >= 0   ? best[0].last.first
                        : best[1].cycles >= 0 ? best[1].last.first
                                              : first;
-        if ((holds_all && start > first + PATIENCE) || (is_near && !offer_chains(s, first, last)) ||
+        if ((holds_all && start > first + limits.patience) ||
+            (is_near && !offer_chains(s, first, last)) ||
             planner->kernels->all.items[first]->starts_chain)
             return;
     }

@@ -4,28 +4,28 @@
  *   "weft.compute"(%x, %w_l1, %y) {kernel = "ttir.matmul", outs = 1, cycles = 4, estimated}
  *   memref.dealloc %w_l1 : memref<64x64xf32, "l1">
  *
- * A slab is allocated when it is first mentioned, and freed after its last step. Ops that have no
+ * A buffer is allocated when it is first mentioned, and freed after its last step. Ops that have no
  * tensors stay where they are, so a step stands where the latest op so far of any kernel stood. */
 #include "plan/emit.h"
 
-#include "dialect/memref.h"
-#include "dialect/weft_build.h"
+#include "dialect/memref/memref.h"
+#include "dialect/weft/build.h"
 #include "ir/module.h"
 #include "ir/names.h"
 #include "target/layout.h"
 
-typedef WF_VEC(size_t) slab_vec;
+typedef WF_VEC(size_t) buffer_vec;
 
 typedef struct emitter {
     const wf_plan *plan;
     const wf_graph *graph;
     wf_bodies *bodies;
     weft_module *module;
-    weft_value **buffers; /* by slab */
-    weft_value **views;   /* by tensor: the last reshape of a slab to it */
-    bool *is_passed_on;   /* by slab: another has taken over its buffer */
+    weft_value **memrefs; /* by buffer */
+    weft_value **views;   /* by tensor: the last reshape of a buffer to it */
+    bool *is_passed_on;   /* by buffer: another has taken over its buffer */
     wf_str *body_names;   /* by step; `data` is NULL for none */
-    slab_vec *dying;      /* by step */
+    buffer_vec *dying;    /* by step */
     weft_op *anchor;      /* new ops go before it */
     const weft_op *origin;
 } emitter;
@@ -36,15 +36,6 @@ static const wf_term *buffer_type(const wf_tensor *tensor, wf_ints shape, wf_spa
 {
     return wf_buffer_type(tensor->type->module, shape, wf_scalar_of(wf_element_type(tensor->type)),
                           space);
-}
-
-static wf_ints shape_of(const wf_tensor *tensor, size_t dim, int64_t rows,
-                        int64_t storage[WF_MAX_RANK])
-{
-    wf_ints whole = wf_shape(tensor->type);
-    for (size_t i = 0; i < whole.count; i++)
-        storage[i] = i == dim ? rows : whole.items[i];
-    return (wf_ints){storage, whole.count};
 }
 
 /* The weft.layout of a buffer for the tensor, or NULL if it is stored in the usual way. */
@@ -63,13 +54,13 @@ static const wf_term *buffer_layout(const emitter *e, const wf_tensor *tensor, w
         wf_layout_buffer_type(e->module, space), false);
 }
 
-static weft_value *allocate(const emitter *e, const wf_slab *slab)
+static weft_value *allocate(const emitter *e, const wf_plan_buffer *buffer)
 {
-    const wf_tensor *tensor = slab->tensor;
-    int64_t storage[WF_MAX_RANK];
-    wf_ints shape = shape_of(tensor, slab->dim, slab->rows, storage);
-    wf_space space = slab->in_l1 ? WF_SPACE_L1 : tensor->set->space;
-    if (slab->is_home && !slab->in_l1 && wf_is_global(tensor)) {
+    const wf_tensor *tensor = buffer->tensor;
+    int64_t storage[WF_MOST_DIMS];
+    wf_ints shape = wf_part_shape(tensor, buffer->part, storage);
+    wf_space space = buffer->in_l1 ? WF_SPACE_L1 : tensor->set->space;
+    if (buffer->is_primary && !buffer->in_l1 && wf_is_global(tensor)) {
         const wf_term *type = buffer_type(tensor, shape, space);
         return wf_build_get_global(wf_before(e->anchor),
                                    wf_global_of_literal(e->bodies, e->graph->func, tensor, type),
@@ -79,19 +70,19 @@ static weft_value *allocate(const emitter *e, const wf_slab *slab)
         wf_layout_attributes(e->module, buffer_layout(e, tensor, shape, space));
     weft_op *alloc = wf_build_alloc(wf_before(e->anchor), buffer_type(tensor, shape, space),
                                     attributes, e->origin);
-    if (slab->in_l1 && e->plan->l1_end != WF_UNKNOWN)
-        wf_set_alloc_range(alloc, (wf_l1_range){slab->address, slab->l1_bytes});
+    if (buffer->in_l1 && e->plan->l1_end != WF_UNKNOWN)
+        wf_set_alloc_range(alloc, (wf_l1_range){buffer->address, buffer->l1_bytes});
     return wf_result(alloc, 0);
 }
 
-static weft_value *buffer_of(const emitter *e, size_t index)
+static weft_value *memref_of(const emitter *e, size_t index)
 {
-    const wf_slab *slab = &e->plan->slabs.items[index];
-    if (!e->buffers[index]) {
-        e->buffers[index] = allocate(e, slab);
-        wf_name_after(e->buffers[index], slab->tensor->value, slab->is_home ? "" : "_l1");
+    const wf_plan_buffer *buffer = &e->plan->buffers.items[index];
+    if (!e->memrefs[index]) {
+        e->memrefs[index] = allocate(e, buffer);
+        wf_name_after(e->memrefs[index], buffer->tensor->value, buffer->is_primary ? "" : "_l1");
     }
-    return e->buffers[index];
+    return e->memrefs[index];
 }
 
 /* Reshapes are made of allocs only, and never of each other. */
@@ -101,51 +92,40 @@ static weft_value *storage_of(weft_value *buffer)
     return is_view ? wf_operand(wf_value_op(buffer), 0) : buffer;
 }
 
-/* The slab in the shape of a tensor of its set. */
 static weft_value *reshaped(const emitter *e, size_t index, const wf_tensor *tensor)
 {
-    const wf_slab *slab = &e->plan->slabs.items[index];
-    weft_value *buffer = buffer_of(e, index), **view = &e->views[tensor->index];
+    const wf_plan_buffer *buffer = &e->plan->buffers.items[index];
+    weft_value *memref = memref_of(e, index), **view = &e->views[tensor->index];
     wf_ints shape = wf_shape(tensor->type);
-    if (slab->dim != WF_NO_DIM || wf_ints_equal(shape, wf_shape(buffer->type)))
-        return buffer;
-    if (*view && storage_of(*view) == storage_of(buffer))
+    if (buffer->part || wf_ints_equal(shape, wf_shape(memref->type)))
+        return memref;
+    if (*view && storage_of(*view) == storage_of(memref))
         return *view;
     int64_t strides[WF_MAX_RANK];
     wf_row_major_strides(shape, strides);
-    const wf_term *type = buffer_type(tensor, shape, wf_space_of(buffer->type));
-    *view = wf_result(wf_build_reinterpret_cast(wf_before(e->anchor), storage_of(buffer), type, 0,
+    const wf_term *type = buffer_type(tensor, shape, wf_space_of(memref->type));
+    *view = wf_result(wf_build_reinterpret_cast(wf_before(e->anchor), storage_of(memref), type, 0,
                                                 strides, e->origin),
                       0);
-    wf_name_after(*view, tensor->value, slab->is_home ? "" : "_l1");
+    wf_name_after(*view, tensor->value, buffer->is_primary ? "" : "_l1");
     return *view;
 }
 
-static weft_value *view_of(const emitter *e, const wf_tensor *tensor, size_t dim, wf_span span)
+static weft_value *view_of(const emitter *e, const wf_tensor *tensor, wf_span span)
 {
-    const wf_slab *slab = &e->plan->slabs.items[span.slab];
-    weft_value *buffer = reshaped(e, span.slab, tensor);
-    wf_ints whole = wf_shape(buffer->type);
-    if (dim == WF_NO_DIM || wf_length(span.part) == whole.items[dim])
-        return buffer;
-    int64_t first =
-        slab->dim == WF_NO_DIM ? span.part.begin : (span.part.begin - slab->origin) % slab->rows;
-    int64_t storage[WF_MAX_RANK], strides[WF_MAX_RANK];
-    wf_ints shape = shape_of(tensor, dim, wf_length(span.part), storage);
-    wf_mixed offsets[WF_MAX_RANK], sizes[WF_MAX_RANK], steps[WF_MAX_RANK];
-    for (size_t i = 0; i < shape.count; i++) {
-        offsets[i] = (wf_mixed){i == dim ? first : 0, NULL};
-        sizes[i] = (wf_mixed){shape.items[i], NULL};
-        steps[i] = (wf_mixed){1, NULL};
+    const wf_plan_buffer *buffer = &e->plan->buffers.items[span.buffer];
+    weft_value *memref = reshaped(e, span.buffer, tensor);
+    int64_t sizes[WF_MOST_DIMS];
+    wf_ints shape = wf_part_shape(tensor, span.part, sizes);
+    if (wf_ints_equal(shape, wf_shape(memref->type)))
+        return memref;
+    wf_mixed offsets[WF_MOST_DIMS];
+    for (size_t dim = 0; dim < shape.count; dim++) {
+        wf_interval held = wf_part_along(tensor, buffer->part, dim);
+        offsets[dim] =
+            (wf_mixed){(span.part->dims[dim].begin - held.begin) % wf_length(held), NULL};
     }
-    wf_row_major_strides(whole, strides);
-    const wf_term *type = wf_shaped_type(
-        e->module, WF_MEMREF_TYPE, shape,
-        WF_TERMS(wf_element_type(buffer->type),
-                 wf_strided_attr(e->module, (wf_ints){strides, shape.count}, first * strides[dim]),
-                 wf_memref_space(buffer->type)));
-    weft_value *view =
-        wf_build_subview(wf_before(e->anchor), buffer, offsets, sizes, steps, type, e->origin);
+    weft_value *view = wf_build_box_view(wf_before(e->anchor), memref, offsets, shape, e->origin);
     wf_name_after(view, tensor->value, "_part");
     return view;
 }
@@ -153,29 +133,31 @@ static weft_value *view_of(const emitter *e, const wf_tensor *tensor, size_t dim
 static void free_after(const emitter *e, size_t step)
 {
     WF_EACH (const size_t, index, e->dying[step])
-        if (e->buffers[*index] && !e->is_passed_on[*index])
-            wf_build_dealloc(wf_before(e->anchor), storage_of(e->buffers[*index]), e->origin);
+        if (e->memrefs[*index] && !e->is_passed_on[*index])
+            wf_build_dealloc(wf_before(e->anchor), storage_of(e->memrefs[*index]), e->origin);
 }
 
 /* ---- Copies and computes ---- */
 
-static void emit_move(const emitter *e, const wf_move *move)
+static void emit_copy(const emitter *e, const wf_plan_copy *copy)
 {
-    weft_value *from = view_of(e, move->tensor, move->dim, (wf_span){move->from, move->part});
-    weft_value *to = view_of(e, move->tensor, move->dim, (wf_span){move->to, move->part});
-    wf_build_estimated_copy(wf_before(e->anchor), from, to, wf_move_cycles(e->plan, move),
+    weft_value *from = view_of(e, copy->tensor, (wf_span){copy->from, copy->part});
+    weft_value *to = view_of(e, copy->tensor, (wf_span){copy->to, copy->part});
+    wf_build_estimated_copy(wf_before(e->anchor), from, to, wf_plan_copy_cycles(e->plan, copy),
                             e->origin);
 }
 
 static weft_value *result_view(const emitter *e, const wf_step *step, const wf_operand_part *result)
 {
-    size_t slab = result->spans[0].slab, donor = e->plan->slabs.items[slab].overwrites;
-    if (donor != WF_NONE) {
-        e->buffers[slab] =
-            reshaped(e, donor, step->operands[wf_donor_of(e->plan->planner, step->kernel)].tensor);
-        e->is_passed_on[donor] = true;
+    size_t buffer = result->spans[0].buffer,
+           overwritten = e->plan->buffers.items[buffer].overwrites;
+    if (overwritten != WF_NONE) {
+        e->memrefs[buffer] =
+            reshaped(e, overwritten,
+                     step->operands[wf_in_place_input(e->plan->planner, step->kernel)].tensor);
+        e->is_passed_on[overwritten] = true;
     }
-    return view_of(e, result->tensor, result->dim, result->spans[0]);
+    return view_of(e, result->tensor, result->spans[0]);
 }
 
 static void emit_compute(const emitter *e, const wf_step *step)
@@ -191,15 +173,14 @@ static void emit_compute(const emitter *e, const wf_step *step)
             WF_PUSH(arena, operands, operand->input->value);
         for (size_t span = 0;
              span < operand->span_count && !(body.data && step->operands[i].repeats); span++)
-            WF_PUSH(arena, operands,
-                    view_of(e, operand->tensor, operand->dim, operand->spans[span]));
+            WF_PUSH(arena, operands, view_of(e, operand->tensor, operand->spans[span]));
     }
     size_t in_count = operands.count;
     for (size_t i = 0; i < step->operand_count; i++) {
         const wf_operand_part *operand = &step->operands[i];
         if (i >= inputs || operand->input->in_place)
             WF_PUSH(arena, operands,
-                    i < inputs ? view_of(e, operand->tensor, operand->dim, operand->spans[0])
+                    i < inputs ? view_of(e, operand->tensor, operand->spans[0])
                                : result_view(e, step, operand));
     }
     wf_step_cost cost = wf_cost_of_step(e->plan, step);
@@ -211,7 +192,8 @@ static void emit_compute(const emitter *e, const wf_step *step)
                               cost.stream_cycles,
                               cost.streams_in_part ? cost.stream_bytes : 0,
                               step->scratch,
-                              step->cut || step->kernel->main->work.given_cycles == WF_UNKNOWN};
+                              wf_is_cut_step(step) ||
+                                  step->kernel->main->work.given_cycles == WF_UNKNOWN};
     wf_build_compute(arena, wf_before(e->anchor), &parts);
 }
 
@@ -225,11 +207,11 @@ static void emit_steps(emitter *e)
         latest = node->index > latest ? node->index : latest;
         e->anchor = e->graph->nodes.items[latest].op;
         e->origin = step ? step->kernel->main->op : node->op;
-        for (; next < plan->moves.count && plan->moves.items[next].before == i; next++)
-            emit_move(e, &plan->moves.items[next]);
+        for (; next < plan->copies.count && plan->copies.items[next].before == i; next++)
+            emit_copy(e, &plan->copies.items[next]);
         if (step && step->kernel->is_copy) {
-            wf_move copy = wf_move_of_copy(step);
-            emit_move(e, &copy);
+            wf_plan_copy copy = wf_copy_of_step(step);
+            emit_copy(e, &copy);
         } else if (step) {
             emit_compute(e, step);
         }
@@ -250,7 +232,7 @@ static void emit_arguments(const emitter *e)
         if (!tensor)
             continue;
         wf_value_set_type(*argument, buffer_type(tensor, wf_shape(tensor->type), tensor->space));
-        e->buffers[tensor->set->index] = *argument;
+        e->memrefs[tensor->set->index] = *argument;
     }
     wf_set_argument_layouts(e->plan->arena, func, WF_TERMS_OF(layouts));
 }
@@ -262,7 +244,7 @@ static void emit_set_up(const emitter *e, const wf_node *node)
     wf_term_vec types = {0};
     WF_EACH (const wf_input, input, node->inputs)
         WF_PUSH(arena, operands,
-                input->tensor ? e->buffers[input->tensor->set->index] : input->value);
+                input->tensor ? e->memrefs[input->tensor->set->index] : input->value);
     for (size_t i = 0; i < node->op->result_count; i++)
         WF_PUSH(arena, types,
                 buffer_type(node->results[i], wf_shape(node->results[i]->type),
@@ -270,9 +252,22 @@ static void emit_set_up(const emitter *e, const wf_node *node)
     weft_op *call =
         wf_build_like(wf_before(e->anchor), node->op, WF_VALUES_OF(operands), WF_TERMS_OF(types));
     for (size_t i = 0; i < call->result_count; i++) {
-        e->buffers[node->results[i]->set->index] = wf_result(call, i);
+        e->memrefs[node->results[i]->set->index] = wf_result(call, i);
         wf_name_after(wf_result(call, i), node->results[i]->value, "");
     }
+}
+
+static wf_result_owner owner_of_result(const wf_node *node, size_t index)
+{
+    const wf_alias_set *set = node->inputs.items[index].tensor->set;
+    if (set->is_given)
+        return set->first->producer
+                   ? (wf_result_owner){WF_RESULT_IS_STATIC, 0}
+                   : (wf_result_owner){WF_RESULT_IS_ARGUMENT, set->first->value->index};
+    for (size_t i = 0; i < index; i++)
+        if (node->inputs.items[i].tensor && node->inputs.items[i].tensor->set == set)
+            return (wf_result_owner){WF_RESULT_IS_RESULT, i};
+    return (wf_result_owner){WF_RESULT_IS_NEW, 0};
 }
 
 static void emit_return(const emitter *e)
@@ -286,6 +281,9 @@ static void emit_return(const emitter *e)
         WF_PUSH(e->plan->arena, types, wf_operand_type(node->op, i));
     }
     wf_func_retype(e->graph->func, WF_TERMS_OF(types));
+    for (size_t i = 0; i < node->inputs.count; i++)
+        if (node->inputs.items[i].tensor)
+            wf_set_owner_of_result(e->plan->arena, e->graph->func, i, owner_of_result(node, i));
 }
 
 /* A scalar goes if only the bodies of kernels, which have their own copy, used it. */
@@ -293,7 +291,8 @@ static void erase_old_ops(const wf_graph *graph)
 {
     for (size_t i = graph->nodes.count; i-- > 0;) {
         const wf_node *node = &graph->nodes.items[i];
-        bool stays = node->kind == WF_NODE_OTHER || node->kind == WF_NODE_RETURN;
+        bool stays = node->kind == WF_NODE_OTHER || node->kind == WF_NODE_CALL ||
+                     node->kind == WF_NODE_RETURN;
         bool had_use = node->users.count;
         WF_EACH (const wf_input, input, node->inputs)
             had_use |= input->tensor != NULL;
@@ -308,11 +307,11 @@ static bool check_costs(const wf_plan *plan)
 {
     WF_EACH (const wf_step, step, plan->steps) {
         wf_step_cost cost = wf_cost_of_step(plan, step);
-        wf_move copy = step->kernel->is_copy ? wf_move_of_copy(step) : (wf_move){0};
+        wf_plan_copy copy = step->kernel->is_copy ? wf_copy_of_step(step) : (wf_plan_copy){0};
         const weft_op *op = step->kernel->main->op;
         if (cost.cycles == WF_UNKNOWN || cost.stream_cycles == WF_UNKNOWN ||
             step->scratch == WF_TOO_MANY_BYTES ||
-            (copy.tensor && wf_move_cycles(plan, &copy) == WF_UNKNOWN))
+            (copy.tensor && wf_plan_copy_cycles(plan, &copy) == WF_UNKNOWN))
             return wf_op_error(op, "cannot lower '%s': its cost does not fit in 64 bits",
                                op->name->full);
     }
@@ -329,17 +328,18 @@ bool wf_emit_plan(const wf_plan *plan, wf_bodies *bodies)
                  graph,
                  bodies,
                  wf_module_of(graph->func),
-                 WF_NEW_ARRAY(arena, weft_value *, plan->slabs.count),
+                 WF_NEW_ARRAY(arena, weft_value *, plan->buffers.count),
                  WF_NEW_ARRAY(arena, weft_value *, graph->tensors.count),
-                 WF_NEW_ARRAY(arena, bool, plan->slabs.count),
+                 WF_NEW_ARRAY(arena, bool, plan->buffers.count),
                  WF_NEW_ARRAY(arena, wf_str, plan->steps.count),
-                 WF_NEW_ARRAY(arena, slab_vec, plan->steps.count + 1),
+                 WF_NEW_ARRAY(arena, buffer_vec, plan->steps.count + 1),
                  graph->nodes.items[0].op,
                  graph->func};
-    for (size_t i = 0; i < plan->slabs.count; i++) {
-        const wf_slab *slab = &plan->slabs.items[i];
-        if (!slab->is_home || !(slab->tensor->set->is_given || slab->tensor->set->is_result))
-            WF_PUSH(arena, e.dying[slab->last], i);
+    for (size_t i = 0; i < plan->buffers.count; i++) {
+        const wf_plan_buffer *buffer = &plan->buffers.items[i];
+        if (!buffer->is_primary ||
+            !(buffer->tensor->set->is_given || buffer->tensor->set->is_result))
+            WF_PUSH(arena, e.dying[buffer->last], i);
     }
     /* Bodies are made from the old ops, so they come before the arguments change their types. */
     for (size_t i = 0; i < plan->steps.count; i++)

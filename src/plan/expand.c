@@ -1,129 +1,139 @@
-/* Turns chains into steps, and gives each operand its slabs. */
+/* Turns chains into steps, and gives each operand its buffers. */
 #include "plan/plan.h"
+
+#include <assert.h>
 
 typedef struct expander {
     wf_plan *plan;
     wf_chain chain;
-    /* By set: the slab that kernels use, which is the home, an L1 copy, a ring or the first chunk.
+    /* By set: the buffer that kernels use, which is the primary, an L1 copy, a ring or the first
+     * chunk.
      */
-    size_t *slabs;
+    size_t *buffers;
+    size_t *dims;     /* by set: along which it is in chunks or rings, or WF_NO_DIM */
     bool *is_chunked; /* by set */
 } expander;
 
-size_t wf_add_slab(wf_plan *plan, const wf_tensor *tensor, size_t dim, wf_interval part,
-                   size_t first)
+size_t wf_add_buffer(wf_plan *plan, const wf_tensor *tensor, const wf_box *part, size_t first)
 {
-    WF_PUSH(plan->arena, plan->slabs,
-            (wf_slab){tensor, dim, part.begin, wf_length(part),
-                      wf_slab_bytes(plan->planner, tensor, dim, wf_length(part)), .in_l1 = true,
-                      .first = first, .last = first == WF_NONE ? 0 : first, .overwrites = WF_NONE});
-    return plan->slabs.count - 1;
+    WF_PUSH(plan->arena, plan->buffers,
+            (wf_plan_buffer){tensor, part, wf_buffer_bytes(plan->planner, tensor, part),
+                             .in_l1 = true, .first = first, .last = first == WF_NONE ? 0 : first,
+                             .overwrites = WF_NONE});
+    return plan->buffers.count - 1;
 }
 
-void wf_add_move(wf_plan *plan, size_t before, size_t from, size_t to, const wf_operand_part *what,
-                 wf_interval part)
+void wf_add_copy(wf_plan *plan, size_t before, size_t from, size_t to, const wf_tensor *tensor,
+                 const wf_box *part)
 {
-    bool is_whole = wf_length(part) == wf_extent(what->tensor, what->dim);
-    WF_PUSH(plan->arena, plan->moves,
-            (wf_move){before, plan->moves.count, from, to, what->tensor,
-                      is_whole ? WF_NO_DIM : what->dim, is_whole ? (wf_interval){0, 1} : part});
+    assert(from != to && before <= plan->steps.count);
+    WF_PUSH(plan->arena, plan->copies,
+            (wf_plan_copy){before, plan->copies.count, from, to, tensor, part});
 }
 
-static void touch(wf_slab *slab, size_t step)
+static const wf_box *rows_of(const wf_plan *plan, const wf_tensor *tensor, const wf_box *part,
+                             size_t dim, wf_interval rows)
 {
-    slab->first = step < slab->first ? step : slab->first;
-    slab->last = step > slab->last ? step : slab->last;
+    wf_box storage;
+    return wf_kept_box(plan->arena, wf_slice_of(tensor, part, dim, rows, &storage));
+}
+
+static void extend_life(wf_plan_buffer *buffer, size_t step)
+{
+    buffer->first = step < buffer->first ? step : buffer->first;
+    buffer->last = step > buffer->last ? step : buffer->last;
 }
 
 /* ---- Where each set starts ---- */
 
-static bool has_home_in_l1(const wf_planner *planner, const wf_alias_set *set)
+static bool is_primary_in_l1(const wf_planner *planner, const wf_alias_set *set)
 {
     bool is_handed_out = set->is_result && planner->device->dram_writable;
     return set->space == WF_SPACE_L1 ||
            (wf_is_held(planner, set) && !set->is_given && !is_handed_out);
 }
 
-static void add_home(wf_plan *plan, const wf_alias_set *set)
+static void add_primary(wf_plan *plan, const wf_alias_set *set)
 {
     const wf_planner *planner = plan->planner;
-    size_t home = wf_add_slab(plan, set->first, WF_NO_DIM, (wf_interval){0, 1}, WF_NONE);
-    wf_slab *slab = &plan->slabs.items[home];
-    slab->is_home = true;
-    slab->in_l1 = has_home_in_l1(planner, set);
+    size_t primary = wf_add_buffer(plan, set->first, NULL, WF_NONE);
+    wf_plan_buffer *buffer = &plan->buffers.items[primary];
+    buffer->is_primary = true;
+    buffer->in_l1 = is_primary_in_l1(planner, set);
     if (set->space == WF_SPACE_L1)
-        slab->l1_bytes = planner->holdings[set->index].bytes;
+        buffer->l1_bytes = planner->ranges[set->index].bytes;
 }
 
-/* An argument is copied in before the first step, and a result out after the last. */
 static void hold(expander *e, const wf_alias_set *set, bool in_chunks)
 {
     wf_plan *plan = e->plan;
-    const wf_holding *holding = &plan->planner->holdings[set->index];
+    const wf_live_range *range = &plan->planner->ranges[set->index];
     const wf_reader *reader = set->readers.items;
-    wf_operand_part what = {.tensor = in_chunks ? reader->kernel->inputs.items[reader->input].tensor
-                                                : set->first,
-                            .dim = in_chunks ? holding->chunk_dim : WF_NO_DIM};
-    int64_t extent = wf_extent(what.tensor, what.dim), rows = in_chunks ? holding->chunk_rows : 1;
-    e->slabs[set->index] = plan->slabs.count;
+    const wf_tensor *tensor =
+        in_chunks ? reader->kernel->inputs.items[reader->input].tensor : set->first;
+    int64_t extent = in_chunks ? wf_shape(tensor->type).items[range->chunk_dim] : 1,
+            rows = in_chunks ? range->chunk_rows : 1;
+    e->buffers[set->index] = plan->buffers.count;
+    e->dims[set->index] = in_chunks ? range->chunk_dim : WF_NO_DIM;
     e->is_chunked[set->index] = in_chunks;
     for (int64_t begin = 0; begin < extent; begin += rows) {
-        wf_interval part = {begin, wf_min(begin + rows, extent)};
-        size_t slab = wf_add_slab(plan, what.tensor, what.dim, part, set->is_given ? 0 : WF_NONE);
+        const wf_box *part = in_chunks ? rows_of(plan, tensor, NULL, range->chunk_dim,
+                                                 (wf_interval){begin, wf_min(begin + rows, extent)})
+                                       : NULL;
+        size_t buffer = wf_add_buffer(plan, tensor, part, set->is_given ? 0 : WF_NONE);
         if (set->is_given)
-            wf_add_move(plan, 0, set->index, slab, &what, part);
+            wf_add_copy(plan, 0, set->index, buffer, tensor, part);
     }
 }
 
 static void hand_out(expander *e, const wf_alias_set *set)
 {
     wf_plan *plan = e->plan;
-    size_t end = plan->steps.count, slab = e->slabs[set->index];
+    size_t end = plan->steps.count, buffer = e->buffers[set->index];
     if (set->is_given && set->space == WF_SPACE_L1)
-        touch(&plan->slabs.items[set->index], 0);
+        extend_life(&plan->buffers.items[set->index], 0);
     else if (set->is_given || !set->is_result)
         return;
-    touch(&plan->slabs.items[set->index], end);
-    touch(&plan->slabs.items[slab], end);
-    if (slab != set->index)
-        wf_add_move(plan, end, slab, set->index,
-                    &(wf_operand_part){.tensor = set->first, .dim = WF_NO_DIM},
-                    (wf_interval){0, 1});
+    extend_life(&plan->buffers.items[set->index], end);
+    extend_life(&plan->buffers.items[buffer], end);
+    if (buffer != set->index)
+        wf_add_copy(plan, end, buffer, set->index, set->first, NULL);
 }
 
 /* ---- Steps ---- */
 
-/* Where a part that begins at this index leaves its slab, or wraps around in it. */
-static int64_t break_after(const wf_slab *slab, int64_t index)
+static int64_t break_after(const wf_plan_buffer *buffer, size_t dim, int64_t index)
 {
-    return slab->dim == WF_NO_DIM
-               ? INT64_MAX
-               : slab->origin + wf_round_up(index - slab->origin + 1, slab->rows);
+    wf_interval rows = wf_part_along(buffer->tensor, buffer->part, dim);
+    return rows.begin + wf_round_up(index - rows.begin + 1, wf_length(rows));
 }
 
-static size_t slab_at(const expander *e, const wf_alias_set *set, int64_t index)
+static size_t buffer_at(const expander *e, const wf_alias_set *set, int64_t index)
 {
     int64_t chunk =
-        e->is_chunked[set->index] ? index / e->plan->planner->holdings[set->index].chunk_rows : 0;
-    return e->slabs[set->index] + (size_t)chunk;
+        e->is_chunked[set->index] ? index / e->plan->planner->ranges[set->index].chunk_rows : 0;
+    return e->buffers[set->index] + (size_t)chunk;
 }
 
-static wf_operand_part operand_for(const expander *e, const wf_tensor *tensor, size_t dim,
-                                   wf_interval part)
+static wf_operand_part operand_for(const expander *e, const wf_tensor *tensor, const wf_box *part)
 {
     wf_plan *plan = e->plan;
-    wf_operand_part operand = {.tensor = tensor, .dim = dim};
-    do {
-        size_t slab = slab_at(e, tensor->set, part.begin);
-        int64_t end = wf_min(part.end, break_after(&plan->slabs.items[slab], part.begin));
-        operand.spans[operand.span_count++] = (wf_span){slab, {part.begin, end}};
-        touch(&plan->slabs.items[slab], plan->steps.count);
-        part.begin = end;
-    } while (part.begin < part.end);
-    const wf_span *span = operand.spans;
-    if (plan->slabs.items[span->slab].dim == WF_NO_DIM &&
-        wf_length(span->part) == wf_extent(tensor, dim))
-        operand = (wf_operand_part){tensor, WF_NO_DIM, 1, {{span->slab, {0, 1}}}, NULL, false};
+    size_t dim = e->dims[tensor->set->index];
+    wf_interval rows = dim == WF_NO_DIM ? (wf_interval){0, 0} : wf_part_along(tensor, part, dim);
+    wf_operand_part operand = {tensor, 1, .spans = {{buffer_at(e, tensor->set, rows.begin), part}}};
+    int64_t end = dim == WF_NO_DIM
+                      ? 0
+                      : break_after(&plan->buffers.items[operand.spans[0].buffer], dim, rows.begin);
+    if (end < rows.end) {
+        operand.span_count = 2;
+        operand.spans[0].part = rows_of(plan, tensor, part, dim, (wf_interval){rows.begin, end});
+        operand.spans[1] =
+            (wf_span){buffer_at(e, tensor->set, end),
+                      rows_of(plan, tensor, part, dim, (wf_interval){end, rows.end})};
+        assert(rows.end <= break_after(&plan->buffers.items[operand.spans[1].buffer], dim, end));
+    }
+    for (size_t i = 0; i < operand.span_count; i++)
+        extend_life(&plan->buffers.items[operand.spans[i].buffer], plan->steps.count);
     return operand;
 }
 
@@ -131,65 +141,63 @@ static bool repeats(const wf_step *step, size_t index)
 {
     /* A body takes each value once. */
     const wf_kernel_input *inputs = step->kernel->inputs.items;
-    for (size_t i = 0; !step->kernel->has_body && !step->cut && inputs[index].tensor && i < index;
-         i++)
+    for (size_t i = 0;
+         !step->kernel->has_body && !wf_is_cut_step(step) && inputs[index].tensor && i < index; i++)
         if (inputs[i].tensor == inputs[index].tensor && !inputs[i].why_streams &&
             !inputs[index].why_streams)
             return true;
     return false;
 }
 
-static void add_step(const expander *e, const wf_member *member, wf_interval piece)
+static void add_step(const expander *e, const wf_member *member, wf_interval trips)
 {
     wf_plan *plan = e->plan;
-    wf_kernel *kernel = member->kernel;
-    const wf_cut *cut = member->cut;
+    const wf_kernel *kernel = member->kernel;
     size_t inputs = kernel->inputs.count, count = inputs + kernel->outputs.count;
-    wf_step step = {kernel, cut,
-                    piece,  WF_NEW_ARRAY(plan->arena, wf_operand_part, count),
-                    count,  .work = wf_work_of_piece(plan->planner, kernel, cut, piece)};
+    wf_step step = {kernel,
+                    member->cut ? wf_work_of_stripe(plan->planner, member->cut, trips)
+                                : plan->planner->wholes[kernel->index],
+                    WF_NEW_ARRAY(plan->arena, wf_operand_part, count), count, 0};
     for (size_t i = 0; i < inputs; i++) {
         const wf_tensor *tensor = kernel->inputs.items[i].tensor;
-        size_t dim = cut ? cut->reaches[i].dim : WF_NO_DIM;
         if (tensor)
-            step.operands[i] = operand_for(
-                e, tensor, dim,
-                dim == WF_NO_DIM ? (wf_interval){0, 1} : wf_part_for(cut, &cut->reaches[i], piece));
+            step.operands[i] = operand_for(e, tensor, step.work->parts[i]);
         step.operands[i].input = &kernel->inputs.items[i];
         step.operands[i].repeats = repeats(&step, i);
     }
     for (size_t i = inputs; i < count; i++)
-        step.operands[i] =
-            operand_for(e, kernel->outputs.items[i - inputs], cut ? cut->dim : WF_NO_DIM, piece);
+        step.operands[i] = operand_for(e, kernel->outputs.items[i - inputs], step.work->parts[i]);
     WF_PUSH(plan->arena, plan->steps, step);
 }
 
 /* A piece that would wrap around in its ring becomes two, since a kernel writes one view. */
-static void add_turn(expander *e, const wf_turn *turn, bool opens_ring)
+static void add_chain_step(expander *e, const wf_chain_step *step, bool opens_ring)
 {
     wf_plan *plan = e->plan;
-    const wf_member *member = &e->chain.members[turn->member];
-    if (turn->ring == WF_NONE) {
-        add_step(e, member, turn->piece);
+    const wf_member *member = &e->chain.members[step->member];
+    if (step->ring == WF_NONE) {
+        add_step(e, member, step->trips);
         return;
     }
-    const wf_ring *ring = &e->chain.rings.items[turn->ring];
+    const wf_ring *ring = &e->chain.rings.items[step->ring];
     const wf_tensor *tensor = member->kernel->outputs.items[0];
-    size_t *slab = &e->slabs[tensor->set->index];
+    size_t *buffer = &e->buffers[tensor->set->index], dim = member->cut->cut->loop;
+    e->dims[tensor->set->index] = dim;
     if (opens_ring)
-        *slab = wf_add_slab(plan, tensor, member->cut->dim,
-                            (wf_interval){ring->origin, ring->origin + ring->rows}, WF_NONE);
+        *buffer = wf_add_buffer(plan, tensor,
+                                rows_of(plan, tensor, NULL, dim,
+                                        (wf_interval){ring->origin, ring->origin + ring->rows}),
+                                WF_NONE);
     int64_t wrap =
-        wf_min(break_after(&plan->slabs.items[*slab], turn->piece.begin), turn->piece.end);
-    add_step(e, member, (wf_interval){turn->piece.begin, wrap});
-    if (wrap < turn->piece.end)
-        add_step(e, member, (wf_interval){wrap, turn->piece.end});
+        wf_min(break_after(&plan->buffers.items[*buffer], dim, step->trips.begin), step->trips.end);
+    add_step(e, member, (wf_interval){step->trips.begin, wrap});
+    if (wrap < step->trips.end)
+        add_step(e, member, (wf_interval){wrap, step->trips.end});
 }
 
 /* A step for each piece of the chain's result, which copies it to the buffer of the whole. */
 static void join_pieces(expander *e, const wf_kernel *last, size_t first_step, size_t whole)
 {
-    static const wf_piece_work no_work;
     wf_plan *plan = e->plan;
     wf_kernel *copy = wf_duplicate(plan->planner->arena, last, sizeof *copy);
     const wf_tensor *tensor = copy->outputs.items[0];
@@ -208,14 +216,17 @@ static void join_pieces(expander *e, const wf_kernel *last, size_t first_step, s
             continue;
         wf_operand_part *sides = WF_NEW_ARRAY(plan->arena, wf_operand_part, 2);
         sides[0] = sides[1] = step.operands[step.operand_count - 1];
+        wf_piece_work *work = wf_duplicate(plan->planner->arena, step.work, sizeof *work);
+        const wf_box *parts[] = {sides[0].spans[0].part, sides[0].spans[0].part};
+        work->parts = wf_duplicate(plan->planner->arena, parts, sizeof parts);
         sides[0].input = copy->inputs.items;
-        sides[1].spans[0].slab = whole;
-        touch(&plan->slabs.items[sides[0].spans[0].slab], plan->steps.count);
-        touch(&plan->slabs.items[whole], plan->steps.count);
-        WF_PUSH(plan->arena, plan->steps,
-                (wf_step){copy, step.cut, step.piece, sides, 2, &no_work, 0});
+        sides[1].spans[0].buffer = whole;
+        extend_life(&plan->buffers.items[sides[0].spans[0].buffer], plan->steps.count);
+        extend_life(&plan->buffers.items[whole], plan->steps.count);
+        WF_PUSH(plan->arena, plan->steps, (wf_step){copy, work, sides, 2, 0});
     }
-    e->slabs[tensor->set->index] = whole;
+    e->buffers[tensor->set->index] = whole;
+    e->dims[tensor->set->index] = WF_NO_DIM;
 }
 
 static void add_chain(expander *e, wf_chain_spec spec)
@@ -223,14 +234,14 @@ static void add_chain(expander *e, wf_chain_spec spec)
     wf_plan *plan = e->plan;
     size_t first = plan->steps.count;
     wf_kernel *last = plan->planner->kernels->all.items[spec.last];
-    size_t whole = spec.joins ? e->slabs[last->outputs.items[0]->set->index] : WF_NONE;
+    size_t whole = spec.joins ? e->buffers[last->outputs.items[0]->set->index] : WF_NONE;
     wf_walk_chain(&e->chain, plan->planner, spec);
     if (spec.chunked_out)
         hold(e, spec.chunked_out, true);
-    for (size_t i = 0; i < e->chain.turns.count; i++) {
-        const wf_turn *turn = &e->chain.turns.items[i];
-        add_turn(e, turn,
-                 turn->ring != WF_NONE && e->chain.rings.items[turn->ring].first_turn == i);
+    for (size_t i = 0; i < e->chain.steps.count; i++) {
+        const wf_chain_step *step = &e->chain.steps.items[i];
+        add_chain_step(e, step,
+                       step->ring != WF_NONE && e->chain.rings.items[step->ring].first_step == i);
     }
     if (spec.stripes > 1)
         WF_PUSH(plan->arena, plan->chains, (wf_planned_chain){spec, first, plan->steps.count - 1});
@@ -246,13 +257,15 @@ wf_plan *wf_expand(wf_arena *arena, wf_planner *planner, wf_chain_specs chains, 
     expander e = {plan,
                   {.arena = arena},
                   WF_NEW_ARRAY(arena, size_t, kernels->sets.count),
+                  WF_NEW_ARRAY(arena, size_t, kernels->sets.count),
                   WF_NEW_ARRAY(arena, bool, kernels->sets.count)};
     WF_EACH (wf_alias_set *const, set, kernels->sets) {
-        e.slabs[(*set)->index] = (*set)->index;
-        add_home(plan, *set);
+        e.buffers[(*set)->index] = (*set)->index;
+        e.dims[(*set)->index] = WF_NO_DIM;
+        add_primary(plan, *set);
     }
     WF_EACH (wf_alias_set *const, set, kernels->sets)
-        if (wf_is_held(planner, *set) && !has_home_in_l1(planner, *set))
+        if (wf_is_held(planner, *set) && !is_primary_in_l1(planner, *set))
             hold(&e, *set, chains.count && chains.items[0].chunked_in == *set);
     WF_EACH (const wf_chain_spec, spec, chains)
         add_chain(&e, *spec);
@@ -272,8 +285,8 @@ wf_plan *wf_fork_plan(wf_arena *arena, const wf_plan *plan)
     wf_plan *fork = wf_duplicate(arena, plan, sizeof *plan);
     fork->arena = arena;
     COPY_VEC(arena, fork->steps);
-    COPY_VEC(arena, fork->slabs);
-    COPY_VEC(arena, fork->moves);
+    COPY_VEC(arena, fork->buffers);
+    COPY_VEC(arena, fork->copies);
     COPY_VEC(arena, fork->chains);
     fork->taken = wf_duplicate(arena, plan->taken, (plan->steps.count + 1) * sizeof *plan->taken);
     WF_EACH (wf_step, step, fork->steps)
@@ -281,4 +294,20 @@ wf_plan *wf_fork_plan(wf_arena *arena, const wf_plan *plan)
             step->operands =
                 wf_duplicate(arena, step->operands, step->operand_count * sizeof *step->operands);
     return fork;
+}
+
+wf_plan *wf_keep_plan(wf_arena *arena, const wf_plan *plan)
+{
+    wf_plan *kept = wf_fork_plan(arena, plan);
+    WF_EACH (wf_plan_buffer, buffer, kept->buffers)
+        buffer->part = wf_kept_box(arena, buffer->part);
+    WF_EACH (wf_plan_copy, copy, kept->copies)
+        copy->part = wf_kept_box(arena, copy->part);
+    WF_EACH (wf_step, step, kept->steps)
+        for (size_t i = 0; i < step->operand_count; i++)
+            for (wf_span *span = step->operands[i].spans;
+                 span < step->operands[i].spans + step->operands[i].span_count; span++)
+                if (span->part != step->work->parts[i])
+                    span->part = wf_kept_box(arena, span->part);
+    return kept;
 }

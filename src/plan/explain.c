@@ -27,6 +27,9 @@ static void explain_kernel(const wf_plan *plan, const wf_kernel *kernel)
                          ? "its old value is still needed"
                          : "the result is in another memory");
     }
+    if (!kernel->is_copy && kernel->main->row->known && !kernel->main->is_explained)
+        wf_op_remark(op, "'%s' is neither fused nor cut: %s", op->name->full,
+                     wf_why_unexplained(plan->arena, kernel->main->row, op));
     if (kernel->why)
         wf_op_remark(op, "'%s' is no view: %s", op->name->full, kernel->why);
     wf_text others = {.arena = plan->arena};
@@ -54,8 +57,7 @@ static const char *why_streamed(const wf_plan *plan, const wf_step *step,
                : operand->input && operand->input->touched != WF_UNKNOWN
                    ? "only a part of it is read"
                    : "it can have no copy in L1";
-    int64_t bytes =
-        wf_slab_bytes(plan->planner, tensor, operand->dim, wf_length(operand->spans[0].part));
+    int64_t bytes = wf_buffer_bytes(plan->planner, tensor, operand->spans[0].part);
     int64_t l1_bytes = plan->planner->device->l1_bytes, budget = wf_min(plan->budget, l1_bytes);
     int64_t room = wf_max(budget - plan->taken[step - plan->steps.items], 0);
     if (bytes <= room)
@@ -68,7 +70,7 @@ static const char *why_streamed(const wf_plan *plan, const wf_step *step,
                      wf_grouped(bytes).text, wf_grouped(room).text, within);
 }
 
-/* What happens to a slab. */
+/* What happens to a buffer. */
 typedef struct history {
     size_t loads;
     bool is_stored, is_told;
@@ -76,10 +78,10 @@ typedef struct history {
 
 static history *histories_of(const wf_plan *plan)
 {
-    history *histories = WF_NEW_ARRAY(plan->arena, history, plan->slabs.count);
-    WF_EACH (const wf_move, move, plan->moves) {
-        histories[move->to].loads++;
-        histories[move->from].is_stored = true;
+    history *histories = WF_NEW_ARRAY(plan->arena, history, plan->buffers.count);
+    WF_EACH (const wf_plan_copy, copy, plan->copies) {
+        histories[copy->to].loads++;
+        histories[copy->from].is_stored = true;
     }
     return histories;
 }
@@ -88,43 +90,56 @@ static history *histories_of(const wf_plan *plan)
 static const char *how_held(const wf_plan *plan, const wf_step *step,
                             const wf_operand_part *operand, const history *past)
 {
-    const wf_slab *slab = &plan->slabs.items[operand->spans[0].slab];
+    const wf_plan_buffer *buffer = &plan->buffers.items[operand->spans[0].buffer];
     if (!operand->input)
         return past->is_stored ? "made in L1 and then stored" : "made in L1 and never stored";
-    if (slab->is_home)
+    if (buffer->is_primary)
         return NULL;
     if (past->is_told || !past->loads)
         return "still in L1";
     if (past->loads > 1)
         return wf_format(plan->arena, "prefetched into L1 in %zu slices", past->loads);
-    return slab->first < (size_t)(step - plan->steps.items) ? "prefetched into L1"
-                                                            : "loaded into L1";
+    return buffer->first < (size_t)(step - plan->steps.items) ? "prefetched into L1"
+                                                              : "loaded into L1";
+}
+
+static void explain_part_load(const weft_op *op, const char *name, const wf_operand_part *operand)
+{
+    size_t dim = wf_joined_dim(operand);
+    int64_t loaded = wf_length(operand->spans[0].part->dims[dim]);
+    wf_op_remark(op,
+                 "%s of the %s indices of %s along dim %zu are loaded into L1 while the queue "
+                 "would idle, and the rest is streamed",
+                 wf_grouped(loaded).text,
+                 wf_grouped(loaded + wf_length(operand->spans[1].part->dims[dim])).text, name, dim);
+}
+
+static void explain_ring(const weft_op *op, const char *name, const wf_plan_buffer *ring,
+                         size_t dim)
+{
+    wf_op_remark(op, "%s is held %s of its %s indices along dim %zu at a time", name,
+                 wf_grouped(wf_length(ring->part->dims[dim])).text,
+                 wf_grouped(wf_shape(ring->tensor->type).items[dim]).text, dim);
 }
 
 static void explain_operand(const wf_plan *plan, const wf_step *step,
                             const wf_operand_part *operand, history *histories)
 {
     const weft_op *op = step->kernel->main->op;
-    const wf_slab *slab = &plan->slabs.items[operand->spans[0].slab];
-    history *past = &histories[operand->spans[0].slab];
+    const wf_plan_buffer *buffer = &plan->buffers.items[operand->spans[0].buffer];
+    history *past = &histories[operand->spans[0].buffer];
     const char *name = name_of(plan, operand->tensor),
-               *how = step->cut ? NULL : how_held(plan, step, operand, past);
+               *how = wf_is_cut_step(step) ? NULL : how_held(plan, step, operand, past);
     past->is_told = true;
-    if (!slab->in_l1)
+    if (!buffer->in_l1)
         wf_op_remark(op, "%s is streamed: %s", name, why_streamed(plan, step, operand));
-    else if (!operand->input && slab->overwrites != WF_NONE)
+    else if (!operand->input && buffer->overwrites != WF_NONE)
         wf_op_remark(op, "%s overwrites %s in L1", name,
-                     name_of(plan, plan->slabs.items[slab->overwrites].tensor));
-    else if (!plan->slabs.items[operand->spans[operand->span_count - 1].slab].in_l1)
-        wf_op_remark(op,
-                     "%s of the %s indices of %s along dim %zu are loaded into L1 while the queue "
-                     "would idle, and the rest is streamed",
-                     wf_grouped(slab->rows).text,
-                     wf_grouped(wf_length(wf_whole_span(operand))).text, name, operand->dim);
-    else if (!operand->input && slab->dim != WF_NO_DIM && slab->rows > wf_length(step->piece))
-        wf_op_remark(op, "%s is held %s of its %s indices along dim %zu at a time", name,
-                     wf_grouped(slab->rows).text,
-                     wf_grouped(wf_extent(operand->tensor, slab->dim)).text, slab->dim);
+                     name_of(plan, plan->buffers.items[buffer->overwrites].tensor));
+    else if (!plan->buffers.items[operand->spans[operand->span_count - 1].buffer].in_l1)
+        explain_part_load(op, name, operand);
+    else if (!operand->input && buffer->part && !wf_same_box(buffer->part, operand->spans[0].part))
+        explain_ring(op, name, buffer, step->work->piece->loops->cut->loop);
     else if (how)
         wf_op_remark(op, "%s is %s", name, how);
 }
@@ -149,7 +164,7 @@ void wf_explain_chains(const wf_plan *plan)
                          wf_grouped(pieces).text);
         else
             wf_op_remark(first,
-                         "the kernels from '%s' to '%s' on line %u run in turns, in up to %s "
+                         "the kernels from '%s' to '%s' on line %u alternate, in up to %s "
                          "pieces each, to hold less in L1",
                          first->name->full, last->name->full, wf_op_line(last),
                          wf_grouped(pieces).text);
@@ -163,7 +178,7 @@ void wf_explain_plan(const wf_plan *plan)
     wf_explain_chains(plan);
     history *histories = histories_of(plan);
     WF_EACH (const wf_step, step, plan->steps) {
-        if (step->piece.begin || (step->kernel->is_copy && step->cut))
+        if (!wf_is_first_step(step) || (step->kernel->is_copy && wf_is_cut_step(step)))
             continue;
         explain_kernel(plan, step->kernel);
         for (size_t i = 0; !step->kernel->is_copy && i < step->operand_count; i++)
@@ -174,29 +189,30 @@ void wf_explain_plan(const wf_plan *plan)
 
 /* ---- The summary ---- */
 
-static void add_move_traffic(const wf_plan *plan, const wf_move *move, int64_t *bytes)
+static void add_copy_traffic(const wf_plan *plan, const wf_plan_copy *copy, int64_t *bytes)
 {
-    const wf_slab *sides[] = {&plan->slabs.items[move->from], &plan->slabs.items[move->to]};
+    const wf_plan_buffer *sides[] = {&plan->buffers.items[copy->from],
+                                     &plan->buffers.items[copy->to]};
     for (size_t i = 0; i < WF_COUNT_OF(sides); i++)
         if (!sides[i]->in_l1)
-            bytes[sides[i]->tensor->set->index] =
-                wf_add(bytes[sides[i]->tensor->set->index], wf_move_bytes(move));
+            bytes[sides[i]->tensor->set->index] = wf_add(bytes[sides[i]->tensor->set->index],
+                                                         wf_part_bytes(copy->tensor, copy->part));
 }
 
 /* By set. */
 static int64_t *traffic_of(const wf_plan *plan)
 {
     int64_t *bytes = WF_NEW_ARRAY(plan->arena, int64_t, plan->planner->kernels->sets.count);
-    WF_EACH (const wf_move, move, plan->moves)
-        add_move_traffic(plan, move, bytes);
+    WF_EACH (const wf_plan_copy, copy, plan->copies)
+        add_copy_traffic(plan, copy, bytes);
     WF_EACH (const wf_step, step, plan->steps)
         for (const wf_operand_part *operand = step->operands;
              operand < step->operands + step->operand_count; operand++)
             for (const wf_span *span = operand->spans; span < operand->spans + operand->span_count;
                  span++)
-                if (!plan->slabs.items[span->slab].in_l1)
-                    bytes[span->slab] =
-                        wf_add(bytes[span->slab], wf_span_traffic(step, operand, span->part));
+                if (!plan->buffers.items[span->buffer].in_l1)
+                    bytes[span->buffer] =
+                        wf_add(bytes[span->buffer], wf_span_traffic(step, operand, span->part));
     return bytes;
 }
 
@@ -243,7 +259,7 @@ static wf_graph_needs needs_outside_l1(const wf_plan *plan)
     needs.dram_bytes = 0;
     WF_EACH (wf_tensor *const, tensor, graph->tensors) {
         int64_t *bytes = &needs.bytes_of[(*tensor)->index];
-        if ((*tensor)->set && plan->slabs.items[(*tensor)->set->index].in_l1)
+        if ((*tensor)->set && plan->buffers.items[(*tensor)->set->index].in_l1)
             *bytes = 0;
         needs.dram_bytes = wf_add(needs.dram_bytes, *bytes);
     }

@@ -15,7 +15,7 @@ typedef struct wf_knapsack_item {
     size_t overwrites;
 
     bool chosen;  /* the answer */
-    int64_t room; /* the bytes that were free throughout its life when its turn came */
+    int64_t room; /* the bytes that were free throughout its life when it was considered */
 } wf_knapsack_item;
 
 /* Chooses items of much gain that fit in `budget` beside what is `taken` at each of the steps, and

@@ -3,9 +3,10 @@
 #include "plan/emit.h"
 
 #include "dialect/tensor_build.h"
+#include "ir/module.h"
 
 typedef struct made_piece {
-    wf_interval part;
+    const wf_box *part;
     weft_value *value;
 } made_piece;
 
@@ -22,33 +23,38 @@ typedef struct splitter {
     size_t anchor; /* the node that `where` is after */
 } splitter;
 
+/* From the pieces that meet the part. */
 static weft_value *gather(const splitter *s, const wf_node *user, const cut_tensor *tensor,
-                          wf_interval part)
+                          const wf_box *part)
 {
+    wf_builder b = {s->where, user->op};
     wf_value_vec values = {0};
     WF_EACH (const made_piece, piece, tensor->pieces) {
-        int64_t first = piece->part.begin;
-        wf_interval shared = {wf_max(part.begin, first) - first,
-                              wf_min(part.end, piece->part.end) - first};
-        if (shared.begin < shared.end)
-            WF_PUSH(
-                s->plan->arena, values,
-                wf_build_slice(s->where, user->row, piece->value, tensor->dim, shared, user->op));
+        if (!wf_boxes_meet(part, piece->part))
+            continue;
+        wf_box shared = *piece->part;
+        for (size_t dim = 0; dim < shared.rank; dim++) {
+            wf_interval own = shared.dims[dim], wanted = part ? part->dims[dim] : own;
+            shared.dims[dim] = (wf_interval){wf_max(wanted.begin, own.begin) - own.begin,
+                                             wf_min(wanted.end, own.end) - own.begin};
+        }
+        WF_PUSH(s->plan->arena, values, wf_build_slice(b, user->row, piece->value, &shared));
     }
-    return wf_build_concat(s->where, user->row, WF_VALUES_OF(values), tensor->dim, user->op);
+    return wf_build_concat(b, user->row, WF_VALUES_OF(values), tensor->dim);
 }
 
-static weft_value *input_for(const splitter *s, const wf_node *user, const wf_operand_part *operand)
+static weft_value *input_for(const splitter *s, const wf_step *step, size_t index)
 {
-    if (!operand->tensor)
-        return operand->input->value;
-    const cut_tensor *tensor = &s->tensors[operand->tensor->index];
-    if (tensor->pieces.count && operand->dim == tensor->dim)
-        return gather(s, user, tensor, wf_whole_span(operand));
-    weft_value *whole = tensor->whole ? tensor->whole : operand->tensor->value;
-    return operand->dim == WF_NO_DIM ? whole
-                                     : wf_build_slice(s->where, user->row, whole, operand->dim,
-                                                      wf_whole_span(operand), user->op);
+    const wf_kernel_input *input = &step->kernel->inputs.items[index];
+    const wf_node *user = step->kernel->main;
+    if (!input->tensor)
+        return input->value;
+    const cut_tensor *tensor = &s->tensors[input->tensor->index];
+    if (tensor->pieces.count && step->work->piece->loops->cut->dims[index] == tensor->dim)
+        return gather(s, user, tensor, step->work->parts[index]);
+    return wf_build_slice((wf_builder){s->where, user->op}, user->row,
+                          tensor->whole ? tensor->whole : input->tensor->value,
+                          step->work->parts[index]);
 }
 
 /* Reshapes that are views are no kernels, so they follow what they view. */
@@ -67,18 +73,21 @@ static void emit_piece(const splitter *s, const wf_step *step)
 {
     const wf_kernel *kernel = step->kernel;
     wf_arena *arena = s->plan->arena;
-    weft_value **inputs = WF_NEW_ARRAY(arena, weft_value *, kernel->inputs.count), *result;
+    weft_value **inputs = WF_NEW_ARRAY(arena, weft_value *, kernel->inputs.count);
     for (size_t i = 0; i < kernel->inputs.count; i++)
-        inputs[i] = input_for(s, kernel->main, &step->operands[i]);
-    wf_build_piece(arena, s->where, kernel, step->cut, step->piece, inputs, &result);
+        inputs[i] = input_for(s, step, i);
+    weft_value *result =
+        wf_build_piece(arena, s->where, step->work->piece, (wf_piece_inputs){.values = inputs})
+            .items[0];
+    const wf_cut_trips *loop = step->work->piece->loops;
     const wf_tensor *output = kernel->outputs.items[0];
+    const wf_span *written = step->operands[step->operand_count - 1].spans;
     cut_tensor *tensor = &s->tensors[output->index];
-    tensor->dim = step->cut->dim;
-    WF_PUSH(arena, tensor->pieces, (made_piece){step->piece, result});
-    if (step->piece.end < step->cut->extent ||
-        !s->plan->slabs.items[step->operands[step->operand_count - 1].spans[0].slab].is_home)
+    tensor->dim = loop->cut->loop;
+    WF_PUSH(arena, tensor->pieces, (made_piece){written->part, result});
+    if (loop->trips.end < loop->cut->extent || !s->plan->buffers.items[written->buffer].is_primary)
         return;
-    tensor->whole = gather(s, kernel->main, tensor, (wf_interval){0, step->cut->extent});
+    tensor->whole = gather(s, kernel->main, tensor, NULL);
     wf_replace_uses(output->value, tensor->whole);
     move_views(s, kernel->root);
 }
@@ -90,7 +99,7 @@ static void emit_chain(splitter *s, const wf_planned_chain *chain)
     s->where = wf_after(kernels[chain->spec.last]->root->op);
     for (const wf_step *step = s->plan->steps.items + chain->first_step;
          step <= s->plan->steps.items + chain->last_step; step++) {
-        if (step->cut) {
+        if (wf_is_cut_step(step)) {
             emit_piece(s, step);
         } else {
             wf_op_move(step->kernel->root->op, s->where);
@@ -106,15 +115,30 @@ static void emit_chain(splitter *s, const wf_planned_chain *chain)
     }
 }
 
-void wf_emit_pieces(const wf_plan *plan)
+static bool check_new_ops(const wf_graph *graph, size_t first_id)
 {
-    splitter s = {plan, .tensors = WF_NEW_ARRAY(plan->arena, cut_tensor,
-                                                plan->planner->kernels->graph->tensors.count)};
+    WF_EACH_OP (op, wf_body(graph->func)) {
+        const wf_op_row *row = wf_descriptor_of(op)->row;
+        if (op->id >= first_id && row && !wf_is_explained(graph->arena, row, op))
+            return wf_op_error(op,
+                               "a piece of this op became a '%s' whose attributes and types do not "
+                               "agree; this is a fault in weft, which another budget may avoid",
+                               op->name->full);
+    }
+    return true;
+}
+
+bool wf_emit_pieces(const wf_plan *plan)
+{
+    const wf_graph *graph = plan->planner->kernels->graph;
+    size_t first_id = wf_module_of(graph->func)->op_count;
+    splitter s = {plan, .tensors = WF_NEW_ARRAY(plan->arena, cut_tensor, graph->tensors.count)};
     WF_EACH (const wf_planned_chain, chain, plan->chains)
         emit_chain(&s, chain);
     /* The parts of a literal are literals of their own. */
-    WF_EACH (const wf_node, node, plan->planner->kernels->graph->nodes)
+    WF_EACH (const wf_node, node, graph->nodes)
         if (node->kind == WF_NODE_COMPUTE && node->row->role == WF_ROLE_LITERAL &&
             node->users.count && node->op->block && !wf_result(node->op, 0)->uses)
             wf_op_erase(node->op);
+    return check_new_ops(graph, first_id);
 }

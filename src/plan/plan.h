@@ -7,56 +7,51 @@
 
 #include "plan/chain.h"
 
-/* One buffer: all of a tensor, or some of its indices along one dim. Index i lies at
- * (i - origin) % rows, so a slab with fewer rows than pass through it is a rolling buffer. */
-typedef struct wf_slab {
+/* All of a tensor, or a box of it. In each dim, index i lies at (i - begin) % length, so one that
+ * is shorter than what passes through it is a rolling buffer. */
+typedef struct wf_plan_buffer {
     const wf_tensor *tensor;
-    size_t dim; /* WF_NO_DIM if it is whole */
-    int64_t origin, rows;
+    const wf_box *part;
     int64_t l1_bytes;
     bool in_l1;
-    bool is_home;       /* the buffer of the tensor's alias set, which is whole */
+    bool is_primary;    /* it is the whole storage of the tensor's alias set */
     size_t first, last; /* the steps during which it lives */
-    size_t overwrites;  /* the slab whose memory it takes over, or WF_NONE */
-    int64_t room;       /* for a home that was offered to L1: what was free during its life */
+    size_t overwrites;  /* the buffer whose memory it takes over, or WF_NONE */
+    int64_t room;       /* for a primary that was offered to L1: what was free during its life */
     int64_t traffic;    /* likewise: the DRAM bytes that L1 saves it */
     int64_t address;
-} wf_slab;
+} wf_plan_buffer;
 
 typedef struct wf_span {
-    size_t slab;
-    wf_interval part;
+    size_t buffer;
+    const wf_box *part;
 } wf_span;
 
 /* What a step reads or writes of one tensor. */
 typedef struct wf_operand_part {
     const wf_tensor *tensor; /* NULL for a scalar, which has no spans */
-    size_t dim;              /* of the spans; WF_NO_DIM if there is one, of all the tensor */
     size_t span_count;
-    wf_span spans[2];
+    wf_span spans[2];             /* the second goes on from the first along one dim */
     const wf_kernel_input *input; /* NULL for a result */
     bool repeats;                 /* an earlier operand has the same tensor, and stands for it */
 } wf_operand_part;
 
 /* One compute. */
 typedef struct wf_step {
-    wf_kernel *kernel;
-    const wf_cut *cut; /* NULL for the whole kernel */
-    wf_interval piece;
+    const wf_kernel *kernel;
+    const wf_piece_work *work;
     wf_operand_part *operands; /* the kernel's inputs, and then its outputs */
     size_t operand_count;
-    const wf_piece_work *work;
     int64_t scratch;
 } wf_step;
 
 /* One copy, which is issued before a step, or after the last if `before` is their number. */
-typedef struct wf_move {
+typedef struct wf_plan_copy {
     size_t before, order;
     size_t from, to;
     const wf_tensor *tensor;
-    size_t dim; /* WF_NO_DIM for all of it */
-    wf_interval part;
-} wf_move;
+    const wf_box *part;
+} wf_plan_copy;
 
 typedef struct wf_planned_chain {
     wf_chain_spec spec;
@@ -68,8 +63,8 @@ typedef struct wf_plan {
     wf_arena *arena;
     int64_t budget;
     WF_VEC(wf_step) steps;
-    WF_VEC(wf_slab) slabs;           /* the homes come first, in the order of their sets */
-    WF_VEC(wf_move) moves;           /* in the order of issue, once it is scored */
+    WF_VEC(wf_plan_buffer) buffers;  /* the primary ones come first, in the order of their sets */
+    WF_VEC(wf_plan_copy) copies;     /* in the order of issue, once it is scored */
     WF_VEC(wf_planned_chain) chains; /* those that are cut */
     int64_t *taken;                  /* L1 bytes by step, and then at the return */
 
@@ -83,11 +78,12 @@ typedef struct wf_plan {
 wf_plan *wf_expand(wf_arena *arena, wf_planner *planner, wf_chain_specs chains, int64_t budget);
 /* A copy that later stages can change without changing the original. */
 wf_plan *wf_fork_plan(wf_arena *arena, const wf_plan *plan);
+/* One that also outlasts the original's arena. */
+wf_plan *wf_keep_plan(wf_arena *arena, const wf_plan *plan);
 /* In L1, from the step `first` on. Its bytes are not yet counted in `taken`. */
-size_t wf_add_slab(wf_plan *plan, const wf_tensor *tensor, size_t dim, wf_interval part,
-                   size_t first);
-void wf_add_move(wf_plan *plan, size_t before, size_t from, size_t to, const wf_operand_part *what,
-                 wf_interval part);
+size_t wf_add_buffer(wf_plan *plan, const wf_tensor *tensor, const wf_box *part, size_t first);
+void wf_add_copy(wf_plan *plan, size_t before, size_t from, size_t to, const wf_tensor *tensor,
+                 const wf_box *part);
 
 /* Gives L1 to whole lifetimes, and then to the gaps between two uses of what is left in DRAM. */
 void wf_place(wf_plan *plan);
@@ -109,14 +105,13 @@ typedef struct wf_step_cost {
 
 wf_step_cost wf_cost_of_step(const wf_plan *plan, const wf_step *step);
 /* The bytes that a span of the step's operand moves if it is in DRAM. */
-int64_t wf_span_traffic(const wf_step *step, const wf_operand_part *operand, wf_interval part);
-int64_t wf_move_bytes(const wf_move *move);
-int64_t wf_move_cycles(const wf_plan *plan, const wf_move *move);
+int64_t wf_span_traffic(const wf_step *step, const wf_operand_part *operand, const wf_box *part);
+int64_t wf_plan_copy_cycles(const wf_plan *plan, const wf_plan_copy *copy);
 /* No prefetch can make a placed plan faster than this. */
 int64_t wf_least_cycles(const wf_plan *plan);
-void wf_sort_moves(wf_plan *plan);
-/* Sorts the moves, runs the clock, and fills in the plan's figures. */
-void wf_score(wf_plan *plan);
+void wf_sort_copies(wf_plan *plan);
+/* Sorts the copies, runs the clock, and fills in the plan's figures. */
+void wf_score_plan(wf_plan *plan);
 /* With no copy beside any compute. */
 int64_t wf_serial_cycles(const wf_plan *plan);
 
@@ -126,14 +121,13 @@ bool wf_pack_plan_within(wf_plan *plan, int64_t capacity);
 bool wf_pack_plan_low(wf_plan *plan, int64_t effort, int64_t limit);
 
 /* What a step does whose kernel `is_copy`. */
-static inline wf_move wf_move_of_copy(const wf_step *step)
+static inline wf_plan_copy wf_copy_of_step(const wf_step *step)
 {
     const wf_operand_part *from = &step->operands[0], *to = &step->operands[1];
-    return (wf_move){.from = from->spans[0].slab,
-                     .to = to->spans[0].slab,
-                     .tensor = from->tensor,
-                     .dim = from->dim,
-                     .part = from->spans[0].part};
+    return (wf_plan_copy){.from = from->spans[0].buffer,
+                          .to = to->spans[0].buffer,
+                          .tensor = from->tensor,
+                          .part = from->spans[0].part};
 }
 
 /* The operand that stands for one that `repeats`. */
@@ -146,10 +140,24 @@ static inline size_t wf_first_alike(const wf_step *step, size_t index)
     return first;
 }
 
-static inline wf_interval wf_whole_span(const wf_operand_part *operand)
+static inline bool wf_is_cut_step(const wf_step *step)
 {
-    return (wf_interval){operand->spans[0].part.begin,
-                         operand->spans[operand->span_count - 1].part.end};
+    return step->work->piece->loop_count > 0;
+}
+
+/* Whether it is its kernel's only step, or the first. */
+static inline bool wf_is_first_step(const wf_step *step)
+{
+    return !wf_is_cut_step(step) || !step->work->piece->loops->trips.begin;
+}
+
+/* For an operand that has two spans. */
+static inline size_t wf_joined_dim(const wf_operand_part *operand)
+{
+    size_t dim = 0;
+    while (wf_same_interval(operand->spans[0].part->dims[dim], operand->spans[1].part->dims[dim]))
+        dim++;
+    return dim;
 }
 
 #endif

@@ -17,21 +17,28 @@ typedef struct search {
     int64_t least_bytes; /* the same with no limit on L1 */
 } search;
 
-/* ---- The ladder ---- */
+static const struct {
+    /* Budgets to each doubling of L1. Every byte counts where all is held. */
+    int64_t budgets, budgets_if_held;
+    int64_t least_size_gain;    /* 1/128: a slower plan that could save less is not worth packing */
+    int64_t least_traffic_gain; /* 1/64: chains can save only traffic, and are not tried for less */
+} limits = {.budgets = 8, .budgets_if_held = 16, .least_size_gain = 128, .least_traffic_gain = 64};
 
-/* Between neighbours at this height. There are 8 rungs to each doubling, or 16 where all is held,
- * since every byte counts there. */
-static int64_t rung_gap(const wf_planner *planner, int64_t bytes)
+/* ---- The budgets ---- */
+
+/* Between neighbours of about this size. */
+static int64_t budget_gap(const wf_planner *planner, int64_t bytes)
 {
     int64_t gap = 1;
-    while (gap * (planner->freedom.holds_all ? 32 : 16) <= bytes)
+    while (gap * 2 * (planner->freedom.holds_all ? limits.budgets_if_held : limits.budgets) <=
+           bytes)
         gap *= 2;
     return wf_max(gap, planner->device->l1_align);
 }
 
-static int64_t rung_below(const wf_planner *planner, int64_t bytes)
+static int64_t budget_below(const wf_planner *planner, int64_t bytes)
 {
-    int64_t gap = rung_gap(planner, bytes - 1);
+    int64_t gap = budget_gap(planner, bytes - 1);
     return (bytes - 1) / gap * gap;
 }
 
@@ -60,11 +67,9 @@ static bool beats_best(const search *s, wf_plan *plan)
 {
     const wf_plan *best = s->best;
     if (s->aim == AIM_SIZE) {
-        /* Packing takes long, so it is not tried for a slower plan that could gain next to nothing.
-         */
-        if (best &&
-            (plan->l1_peak > best->l1_end ||
-             (plan->l1_peak >= best->l1_end - best->l1_end / 128 && plan->cycles >= best->cycles)))
+        if (best && (plan->l1_peak > best->l1_end ||
+                     (plan->l1_peak >= best->l1_end - best->l1_end / limits.least_size_gain &&
+                      plan->cycles >= best->cycles)))
             return false;
         return wf_pack_plan_low(plan, s->effort,
                                 best ? best->l1_end - (plan->cycles >= best->cycles) : INT64_MAX);
@@ -79,7 +84,7 @@ static void try_chains(search *s, wf_arena *arena, wf_chain_specs chains, int64_
 {
     wf_plan *placed = wf_expand(arena, s->planner, chains, budget);
     wf_place(placed);
-    wf_score(placed);
+    wf_score_plan(placed);
     s->last_bytes = placed->dram_bytes;
     int64_t least = wf_least_cycles(placed);
     /* A tie goes to the first, which has the fewest copies. In a search for size each faster plan
@@ -92,12 +97,12 @@ static void try_chains(search *s, wf_arena *arena, wf_chain_specs chains, int64_
             break;
         wf_plan *plan = wf_fork_plan(arena, placed);
         wf_prefetch_plan(plan, orders[s->aim == AIM_SIZE][i]);
-        wf_score(plan);
+        wf_score_plan(plan);
         s->ample = wf_max(s->ample, plan->l1_peak);
         if (s->aim == AIM_SWEEP)
             add_point(s, plan);
         else if (beats_best(s, plan))
-            s->best = wf_fork_plan(s->planner->arena, plan);
+            s->best = wf_keep_plan(s->planner->arena, plan);
     }
 }
 
@@ -117,9 +122,8 @@ static bool try_budget(search *s, int64_t budget)
     bool holds_all = planner->freedom.holds_all;
     if (!holds_all)
         try_chains(s, arena, whole_kernels(arena, planner), budget);
-    /* Chains can save only traffic. */
-    bool may_pay =
-        planner->freedom.splits && budget && s->last_bytes - s->last_bytes / 64 > s->least_bytes;
+    bool may_pay = planner->freedom.splits && budget &&
+                   s->last_bytes - s->last_bytes / limits.least_traffic_gain > s->least_bytes;
     wf_chain_specs chains;
     bool has_chains = (holds_all || may_pay) && wf_choose_chains(arena, planner, budget, &chains);
     if (has_chains && (holds_all || chains.count != planner->kernels->all.count))
@@ -136,35 +140,38 @@ static bool can_hold_all(wf_planner *planner, int64_t budget)
     return can;
 }
 
-/* Between a rung that holds all and the one below, which does not. */
+/* Between a budget that holds all and the one below, which does not. */
 static int64_t least_budget(wf_planner *planner, int64_t high)
 {
-    int64_t low = high ? rung_below(planner, high) : 0;
+    int64_t low = high ? budget_below(planner, high) : 0;
     while (high - low > planner->device->l1_align) {
         int64_t middle = low + (high - low) / 2;
-        *(can_hold_all(planner, middle) ? &high : &low) = middle;
+        if (can_hold_all(planner, middle))
+            high = middle;
+        else
+            low = middle;
     }
     return high;
 }
 
-/* Plans once with no limit, to learn the lowest rung from which on more L1 changes nothing. */
+/* Plans once with no limit, to learn the lowest budget from which on more L1 changes nothing. */
 static search start_search(wf_planner *planner, aim goal, int64_t l1_bytes, int64_t effort,
                            int64_t *top)
 {
     search roomy = {planner, AIM_SPEED, .l1_bytes = -1, .least_bytes = INT64_MAX};
     try_budget(&roomy, INT64_MAX / 4);
     int64_t bytes = roomy.ample + planner->most_scratch * WF_SCRATCH_SHARE;
-    *top = wf_round_up(bytes, rung_gap(planner, bytes));
+    *top = wf_round_up(bytes, budget_gap(planner, bytes));
     return (search){planner, goal, l1_bytes, effort, .least_bytes = roomy.last_bytes};
 }
 
-/* Tries every rung from this one down, since a lower one may have better chains. */
+/* Tries every budget from this one down, since a lower one may have better chains. */
 static void descend(search *s, int64_t budget)
 {
     wf_planner *planner = s->planner;
     int64_t last = WF_UNKNOWN, floor = wf_max(planner->least_scratch, 1);
-    while (budget >= floor && try_budget(s, budget))
-        budget = rung_below(planner, last = budget);
+    for (; budget >= floor && try_budget(s, budget); budget = budget_below(planner, budget))
+        last = budget;
     if (planner->freedom.holds_all && last != WF_UNKNOWN)
         try_budget(s, least_budget(planner, last));
     else
@@ -175,20 +182,20 @@ wf_plan *wf_fastest_plan(wf_planner *planner, int64_t l1_bytes, int64_t effort)
 {
     int64_t top;
     search s = start_search(planner, AIM_SPEED, l1_bytes, effort, &top);
-    descend(&s, wf_min(top, wf_round_up(l1_bytes, rung_gap(planner, l1_bytes))));
+    descend(&s, wf_min(top, wf_round_up(l1_bytes, budget_gap(planner, l1_bytes))));
     return s.best;
 }
 
 wf_plan *wf_smallest_plan(wf_planner *planner, int64_t effort)
 {
-    int64_t rung;
-    search s = start_search(planner, AIM_SIZE, 0, effort, &rung);
-    while (rung && can_hold_all(planner, rung_below(planner, rung)))
-        rung = rung_below(planner, rung);
-    try_budget(&s, least_budget(planner, rung));
+    int64_t budget;
+    search s = start_search(planner, AIM_SIZE, 0, effort, &budget);
+    while (budget && can_hold_all(planner, budget_below(planner, budget)))
+        budget = budget_below(planner, budget);
+    try_budget(&s, least_budget(planner, budget));
     /* A plan for a higher budget may yet pack lower. */
-    for (; !s.best || rung < s.best->l1_end; rung += rung_gap(planner, rung))
-        try_budget(&s, rung);
+    for (; !s.best || budget < s.best->l1_end; budget += budget_gap(planner, budget))
+        try_budget(&s, budget);
     return s.best;
 }
 
@@ -221,6 +228,6 @@ wf_plan *wf_plain_plan(wf_planner *planner, int64_t budget)
     wf_place(plan);
     if (planner->freedom.stages)
         wf_prefetch_plan(plan, WF_PREFETCH_AT_USE);
-    wf_score(plan);
+    wf_score_plan(plan);
     return plan;
 }

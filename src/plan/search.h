@@ -1,4 +1,4 @@
-/* The search for the best plan. Each candidate is made for a budget from one fixed ladder, so the
+/* The search for the best plan. Each candidate is made for a budget from one fixed series, so the
  * candidates for more L1 include all those for less, and more L1 never gives a worse plan. */
 #ifndef WEFT_PLAN_SEARCH_H
 #define WEFT_PLAN_SEARCH_H

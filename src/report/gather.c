@@ -4,7 +4,7 @@
 
 #include "buffer/check.h"
 #include "buffer/op_effect.h"
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "ir/names.h"
 #include "schedule/baseline.h"
 #include "target/device_lookup.h"

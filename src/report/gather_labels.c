@@ -2,7 +2,7 @@
 #include "report/gather.h"
 
 #include "buffer/effects.h"
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "ir/attr.h"
 #include "ir/func.h"
 #include "ir/names.h"

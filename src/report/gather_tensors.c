@@ -1,7 +1,7 @@
 /* The report of a function on tensors, from its layouts. */
 #include "report/gather.h"
 
-#include "graph/tensor_usage.h"
+#include "graph/usage.h"
 #include "ir/calls.h"
 #include "schedule/baseline.h"
 #include "target/cost.h"
@@ -11,25 +11,26 @@ struct wf_tensor_gatherer {
     wf_map warned;
 };
 
-/* Where a step lies on the report's axis: in cycles, or by its number if those are unknown. */
+/* Where a node lies on the report's axis: in cycles, or by its number if those are unknown. */
 typedef struct axis {
     int64_t *starts, *ends;
 } axis;
 
-static bool takes_a_place(const wf_tensor_step *step)
+static bool takes_a_place(const wf_node *node)
 {
-    return step->kind != WF_STEP_DEALLOCATE;
+    return node->kind != WF_NODE_DEALLOCATE && node->kind != WF_NODE_OTHER &&
+           node->kind != WF_NODE_SCALAR;
 }
 
 static axis axis_of(const wf_gatherer *g, const wf_function_usage *usage, wf_function_report *f)
 {
-    size_t count = usage->lifetimes.steps.count;
+    size_t count = usage->lifetimes.graph->nodes.count;
     axis a = {WF_NEW_ARRAY(g->scratch, int64_t, count), WF_NEW_ARRAY(g->scratch, int64_t, count)};
     for (size_t i = 0; i < count; i++) {
         a.starts[i] = f->timed ? usage->at[i].start : f->length;
         f->length = a.ends[i] =
-            a.starts[i] +
-            (f->timed ? usage->at[i].cost.cycles : takes_a_place(&usage->lifetimes.steps.items[i]));
+            a.starts[i] + (f->timed ? usage->at[i].cost.cycles
+                                    : takes_a_place(&usage->lifetimes.graph->nodes.items[i]));
     }
     return a;
 }
@@ -37,14 +38,14 @@ static axis axis_of(const wf_gatherer *g, const wf_function_usage *usage, wf_fun
 static void gather_time(wf_gatherer *g, const wf_function_usage *usage, wf_function_report *f)
 {
     int64_t busy = 0, streaming = 0, gaps = 0;
-    for (size_t i = 0; i < usage->lifetimes.steps.count; i++) {
-        const wf_tensor_step *step = &usage->lifetimes.steps.items[i];
-        const wf_step_usage *at = &usage->at[i];
+    for (size_t i = 0; i < usage->lifetimes.graph->nodes.count; i++) {
+        const wf_node *node = &usage->lifetimes.graph->nodes.items[i];
+        const wf_node_usage *at = &usage->at[i];
         if (!at->cost.cycles)
             continue;
-        wf_report_label label = wf_label_of_op(g, step->op);
-        wf_activity activity = {.kind = step->kind == WF_STEP_CALL ? WF_ACTIVITY_CALL
-                                                                   : WF_ACTIVITY_COMPUTE,
+        wf_report_label label = wf_label_of_op(g, node->op);
+        wf_activity activity = {.kind =
+                                    wf_is_call_node(node) ? WF_ACTIVITY_CALL : WF_ACTIVITY_COMPUTE,
                                 .op = label,
                                 .start = at->start,
                                 .end = at->start + at->cost.cycles};
@@ -81,7 +82,7 @@ static void gather_time(wf_gatherer *g, const wf_function_usage *usage, wf_funct
 static void explain_no_time(wf_gatherer *g, const wf_function_usage *usage, wf_function_report *f)
 {
     const weft_op *op = usage->unknown_since;
-    const weft_block *body = wf_body(usage->lifetimes.func);
+    const weft_block *body = wf_body(usage->lifetimes.graph->func);
     f->gap = op->block != body || body->next ? WF_GAP_TRIPS
              : wf_is_call(op)                ? WF_GAP_CALLEE
                                              : WF_GAP_COST;
@@ -106,22 +107,22 @@ static void gather_holders(wf_gatherer *g, const wf_function_usage *usage, axis 
                            wf_function_report *f)
 {
     const wf_tensor_lifetimes *l = &usage->lifetimes;
-    WF_EACH (wf_tensor_allocation *, each, l->allocations) {
-        const wf_tensor_allocation *held = *each;
-        if (held->l1_bytes > 0 && held->begin < held->end)
+    WF_EACH (wf_alias_set *const, each, l->sets) {
+        const wf_alias_set *held = *each;
+        if (l->l1_bytes[held->index] > 0 && held->begin < held->end)
             add_holder(g, f,
-                       (wf_holder){.kind = wf_value_op(held->first) ? WF_HOLDS_COMPUTED
-                                                                    : WF_HOLDS_ARGUMENT,
-                                   .label = wf_label_of_value(g, held->first),
+                       (wf_holder){.kind = wf_value_op(held->first->value) ? WF_HOLDS_COMPUTED
+                                                                           : WF_HOLDS_ARGUMENT,
+                                   .label = wf_label_of_value(g, held->first->value),
                                    .start = a.starts[held->begin],
                                    .end = a.ends[held->end - 1],
-                                   .bytes = held->l1_bytes});
+                                   .bytes = l->l1_bytes[held->index]});
     }
-    for (size_t i = 0; i < l->steps.count; i++)
+    for (size_t i = 0; i < l->graph->nodes.count; i++)
         if (usage->at[i].l1_bytes > usage->at[i].live_bytes)
             add_holder(g, f,
                        (wf_holder){.kind = WF_HOLDS_COMPUTED,
-                                   .label = wf_label_of_op(g, l->steps.items[i].op),
+                                   .label = wf_label_of_op(g, l->graph->nodes.items[i].op),
                                    .start = a.starts[i],
                                    .end = a.ends[i],
                                    .bytes = usage->at[i].l1_bytes - usage->at[i].live_bytes});
@@ -135,20 +136,21 @@ static void gather_l1(wf_gatherer *g, const wf_function_usage *usage, wf_functio
     const wf_tensor_lifetimes *l = &usage->lifetimes;
     axis a = axis_of(g, usage, f);
     f->figures[WF_FIGURE_L1_PEAK] = usage->peak;
-    for (size_t i = 0; i < l->steps.count; i++)
-        if (takes_a_place(&l->steps.items[i]))
+    for (size_t i = 0; i < l->graph->nodes.count; i++)
+        if (takes_a_place(&l->graph->nodes.items[i]))
             WF_PUSH(g->lasting, f->needs,
-                    (wf_op_need){wf_label_of_op(g, l->steps.items[i].op), usage->at[i].l1_bytes,
-                                 a.starts[i], a.ends[i]});
+                    (wf_op_need){wf_label_of_op(g, l->graph->nodes.items[i].op),
+                                 usage->at[i].l1_bytes, a.starts[i], a.ends[i]});
     if (f->timed)
         gather_holders(g, usage, a, f);
     if (usage->peak <= 0)
         return;
-    size_t peak = usage->peak_step;
-    f->peak_op = wf_label_of_op(g, l->steps.items[peak].op);
-    WF_EACH (wf_tensor_allocation *, each, l->allocations)
-        if ((*each)->l1_bytes > 0 && (*each)->begin <= peak && peak < (*each)->end)
-            wf_add_at_peak(g, f, wf_label_of_value(g, (*each)->first), (*each)->l1_bytes);
+    size_t peak = usage->peak_node;
+    f->peak_op = wf_label_of_op(g, l->graph->nodes.items[peak].op);
+    WF_EACH (wf_alias_set *const, each, l->sets)
+        if (l->l1_bytes[(*each)->index] > 0 && (*each)->begin <= peak && peak < (*each)->end)
+            wf_add_at_peak(g, f, wf_label_of_value(g, (*each)->first->value),
+                           l->l1_bytes[(*each)->index]);
     wf_add_at_peak(g, f, (wf_report_label){WF_STR("the callee's tensors"), f->peak_op.line},
                    usage->peak - usage->at[peak].live_bytes);
 }
@@ -162,12 +164,12 @@ bool wf_gather_tensors(wf_gatherer *g, weft_op *func, wf_function_report *f)
     }
     const wf_function_usage *usage =
         g->tensors->usages ? wf_usage_of_function(g->tensors->usages, func) : NULL;
-    if (!usage || !usage->lifetimes.tensors.count)
+    if (!usage || !usage->lifetimes.graph->tensors.count)
         return false;
     wf_warn_of_uncounted_tensors(usage, true, &g->tensors->warned);
     f->on_tensors = true;
     f->only_sets_up = wf_only_sets_up(usage);
-    f->tensor_count = usage->lifetimes.tensors.count;
+    f->tensor_count = usage->lifetimes.graph->tensors.count;
     f->placed_count = usage->placed_count;
     f->l1_count = usage->l1_count;
     /* Where nothing is placed yet, any figure would be a guess. */

@@ -1,6 +1,6 @@
 #include "schedule/addresses.h"
 
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "ir/attr.h"
 #include "ir/module.h"
 #include "ir/names.h"

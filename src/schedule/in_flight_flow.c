@@ -8,7 +8,7 @@
  */
 #include "schedule/in_flight_flow.h"
 
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "ir/control.h"
 
 enum {

@@ -3,7 +3,7 @@
 #include "buffer/op_effect.h"
 #include "dialect/affine.h"
 #include "dialect/arith.h"
-#include "dialect/memref.h"
+#include "dialect/memref/memref.h"
 #include "ir/func.h"
 #include "ir/type.h"
 

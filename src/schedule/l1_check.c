@@ -3,7 +3,7 @@
 
 #include "buffer/op_effect.h"
 #include "buffer/views.h"
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "ir/attr.h"
 #include "ir/func.h"
 #include "ir/names.h"

@@ -4,7 +4,7 @@
 #include "schedule/l1_tables.h"
 
 #include "buffer/op_effect.h"
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "ir/attr.h"
 #include "ir/control.h"
 #include "support/indices.h"

@@ -1,7 +1,7 @@
 /* Two views of one memref are boxes in its dims, and are apart if one dim separates them. */
 #include "schedule/moving_views.h"
 
-#include "dialect/memref.h"
+#include "dialect/memref/memref.h"
 #include "ir/control.h"
 #include "ir/type.h"
 

@@ -1,7 +1,7 @@
 #include "schedule/op_time.h"
 
 #include "buffer/transfer.h"
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "ir/type.h"
 #include "target/cost.h"
 #include "target/op_cost.h"

@@ -1,6 +1,6 @@
 #include "schedule/races.h"
 
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "ir/control.h"
 #include "ir/module.h"
 #include "ir/names.h"

@@ -1,7 +1,7 @@
 /* Gives each op its cost and its wait, and adds up what does not depend on their order. */
 #include "schedule/timeline_tables.h"
 
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "ir/control.h"
 #include "schedule/in_flight.h"
 #include "schedule/timeline_trips.h"

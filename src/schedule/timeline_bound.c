@@ -3,7 +3,7 @@
  * alloc and dealloc may move too. */
 #include "schedule/timeline_tables.h"
 
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "ir/control.h"
 #include "schedule/dependences.h"
 #include "schedule/in_flight.h"

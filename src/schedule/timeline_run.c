@@ -7,7 +7,7 @@
 #include "schedule/timeline_tables.h"
 
 #include "buffer/op_effect.h"
-#include "dialect/memref.h"
+#include "dialect/memref/memref.h"
 #include "ir/control.h"
 #include "schedule/timeline_trips.h"
 #include "solve/order/clock.h"
@@ -17,11 +17,11 @@ enum {
     PLENTY_OF_EVENTS = 20000 /* past these, a loop shows one trip */
 };
 
-typedef struct slot {
-    int64_t end;
-    const weft_op *copy;
+/* What the events need to know of a copy in the queue. */
+typedef struct queued {
+    const weft_op *op;
     int64_t cycles;
-} slot;
+} queued;
 
 /* A state is the stream's time, and then the end of each copy by its age, but no earlier. */
 typedef struct loop_memory {
@@ -42,8 +42,8 @@ typedef struct runner {
     const wf_timed_function *function;
     wf_arena *arena;
     wf_clock clock;
-    slot *ring;
-    size_t depth, newest;
+    queued *queue; /* by number, under the clock's mask */
+    size_t depth;
     wf_map loops;
     wf_trips trips;
     int64_t stretches; /* how many it has entered; each may change what ops cost */
@@ -54,9 +54,14 @@ typedef struct runner {
     wf_map endings;    /* the first buffer to end at a position */
 } runner;
 
-static slot *slot_at(const runner *r, size_t age)
+static queued *queued_at(const runner *r, size_t age)
 {
-    return &r->ring[age <= r->newest ? r->newest - age : r->newest + r->depth - age];
+    return &r->queue[(r->clock.issued - (int64_t)age) & r->clock.mask];
+}
+
+static int64_t end_at(const runner *r, size_t age)
+{
+    return wf_copy_end(&r->clock, r->clock.issued - (int64_t)age);
 }
 
 static bool is_idle(const runner *r)
@@ -82,22 +87,22 @@ static wf_event *emit(runner *r, wf_event_kind kind, const weft_op *op, int64_t 
 }
 
 static void emit_stall(runner *r, const weft_op *op, wf_stall_cause cause, int64_t start,
-                       slot awaited)
+                       const weft_op *awaited)
 {
-    if (!r->events || awaited.end <= start)
+    if (!r->events || r->clock.now <= start)
         return;
-    wf_event *stall = emit(r, WF_EVENT_STALL, op, start, awaited.end);
+    wf_event *stall = emit(r, WF_EVENT_STALL, op, start, r->clock.now);
     stall->cause = cause;
-    stall->awaited = awaited.copy;
+    stall->awaited = awaited;
 }
 
 static void await(runner *r, const weft_op *op, wf_stall_cause cause, int64_t pending)
 {
     if (pending == WF_NO_WAIT || pending >= (int64_t)r->depth)
         return;
-    const slot *awaited = slot_at(r, (size_t)pending);
-    emit_stall(r, op, cause, r->clock.now, *awaited);
-    wf_clock_await(&r->clock, awaited->end);
+    int64_t start = r->clock.now;
+    wf_clock_await(&r->clock, r->clock.issued - pending);
+    emit_stall(r, op, cause, start, queued_at(r, (size_t)pending)->op);
 }
 
 static wf_stall_cause cause_of_wait(const weft_op *op)
@@ -116,13 +121,12 @@ static wf_stall_cause cause_of_wait(const weft_op *op)
 
 static void run_copy(runner *r, const weft_op *copy, int64_t cycles)
 {
-    slot *oldest = slot_at(r, r->depth - 1);
+    await(r, copy, WF_STALL_QUEUE_FULL, (int64_t)r->depth - 1);
     int64_t start = wf_clock_end(&r->clock);
-    emit_stall(r, copy, WF_STALL_QUEUE_FULL, r->clock.now, *oldest);
-    *oldest = (slot){wf_clock_copy(&r->clock, oldest->end, cycles), copy, cycles};
-    r->newest = (size_t)(oldest - r->ring);
+    wf_clock_copy(&r->clock, cycles);
+    *queued_at(r, 0) = (queued){copy, cycles};
     if (r->events)
-        emit(r, WF_EVENT_COPY, copy, start, oldest->end)->issue = r->clock.now;
+        emit(r, WF_EVENT_COPY, copy, start, end_at(r, 0))->issue = r->clock.now;
 }
 
 /* Times a compute or a call. The DMA queue is empty before and after a call. */
@@ -137,7 +141,7 @@ static void run_compute(runner *r, const weft_op *op, const wf_op_time *time)
     if (time->stream_cycles)
         emit(r, WF_EVENT_STREAM, op, wf_clock_end(&before), r->clock.queue_free)->issue =
             before.now;
-    emit_stall(r, op, WF_STALL_STREAM, end, (slot){r->clock.now, op, 0});
+    emit_stall(r, op, WF_STALL_STREAM, end, op);
 }
 
 /* An alloc whose last buffer is still live, as in a loop that leaks, adds no event. */
@@ -168,7 +172,7 @@ static void save_state(runner *r, int64_t *state)
 {
     state[0] = r->clock.now;
     for (size_t age = 0; age < r->depth; age++)
-        state[age + 1] = wf_max(slot_at(r, age)->end, r->clock.now);
+        state[age + 1] = wf_max(end_at(r, age), r->clock.now);
     r->trips.steps_left -= (int64_t)r->depth / 8;
 }
 
@@ -180,9 +184,10 @@ static bool go_to(runner *r, const loop_memory *m, int64_t count)
         int64_t end = wf_add(m->state[age + 1], wf_mul(m->step[age + 1], count));
         if (now == WF_UNKNOWN || end < now || end > later)
             return false;
-        later = slot_at(r, age)->end = end;
+        wf_set_copy_end(&r->clock, r->clock.issued - (int64_t)age, end);
+        later = end;
     }
-    r->clock = (wf_clock){now, slot_at(r, 0)->end};
+    r->clock.now = now;
     return true;
 }
 
@@ -260,11 +265,11 @@ static void resume_events(runner *r, wf_events *events, const weft_op *loop, wf_
     r->events = events;
     emit(r, WF_EVENT_TRIPS, loop, start.now, r->clock.now)->trips = trips;
     for (size_t age = r->depth; age-- > 0;) {
-        const slot *copy = slot_at(r, age);
-        if (copy->copy && copy->end > wf_max(r->clock.now, start.queue_free))
-            emit(r, WF_EVENT_COPY, copy->copy, wf_max(copy->end - copy->cycles, r->clock.now),
-                 copy->end)
-                ->issue = r->clock.now;
+        const queued *copy = queued_at(r, age);
+        int64_t end = end_at(r, age);
+        if (copy->op && end > wf_max(r->clock.now, start.queue_free))
+            emit(r, WF_EVENT_COPY, copy->op, wf_max(end - copy->cycles, r->clock.now), end)->issue =
+                r->clock.now;
     }
 }
 
@@ -344,7 +349,7 @@ static void await_tag(runner *r, const weft_op *wait)
     int64_t *count = unawaited_copies(r, tags), left = *count;
     *count -= *count > 0;
     for (size_t age = 0; age < r->depth && left; age++)
-        if (tag_buffer(slot_at(r, age)->copy) == tags && !--left)
+        if (tag_buffer(queued_at(r, age)->op) == tags && !--left)
             await(r, wait, WF_STALL_WAIT, (int64_t)age);
 }
 
@@ -386,12 +391,15 @@ static void run_block(runner *r, const weft_block *block)
 static runner start_runner(const wf_timeline *timeline, const weft_op *func, wf_arena *arena)
 {
     const wf_device *device = wf_l1_of_function(timeline->usage, func)->device;
-    size_t depth = (size_t)device->dma_depth;
+    wf_clock clock = wf_start_clock(arena, device->dma_depth, 0);
+    /* A skip sets the end of each place in the queue, so each starts with a copy that is over. */
+    clock.issued = device->dma_depth;
     return (runner){.timeline = timeline,
                     .function = timeline->functions[func->id],
                     .arena = arena,
-                    .ring = WF_NEW_ARRAY(arena, slot, depth),
-                    .depth = depth,
+                    .clock = clock,
+                    .queue = WF_NEW_ARRAY(arena, queued, (size_t)clock.mask + 1),
+                    .depth = clock.depth,
                     .loops = {.arena = arena},
                     .trips = wf_trips_in(arena, wf_l1_buffers(timeline->usage), device, func),
                     .unawaited = {.arena = arena},

@@ -3,12 +3,12 @@
 #ifndef WEFT_SUPPORT_MAP_H
 #define WEFT_SUPPORT_MAP_H
 
-#include "support/table.h"
+#include "support/hash.h"
 
 /* Start one as {.arena = arena}. */
 typedef struct wf_map {
     wf_arena *arena;
-    wf_table table;
+    struct wf_map_entry *entries;
     size_t count;
 } wf_map;
 

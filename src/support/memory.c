@@ -171,6 +171,20 @@ void wf_arena_clear(wf_arena *arena)
     *arena = (wf_arena){.heap = arena->heap, .chunk_size = FIRST_CHUNK, .older = arena->older};
 }
 
+void wf_arena_rewind(wf_arena *arena)
+{
+    chunk *only = arena->chunks;
+    if (!only || only->next || !arena->next || arena->annex) {
+        size_t chunk_size = arena->chunk_size;
+        wf_arena_clear(arena);
+        arena->chunk_size = chunk_size;
+        return;
+    }
+    arena->next = (char *)(only + 1);
+    arena->room = only->size;
+    ASAN_POISON_MEMORY_REGION(arena->next, arena->room);
+}
+
 wf_heap *wf_arena_heap(const wf_arena *arena)
 {
     return arena->heap;

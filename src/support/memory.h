@@ -46,6 +46,8 @@ void wf_arena_close(wf_arena *arena);
 wf_arena *wf_annex_of(wf_arena *arena);
 /* Frees all that the arena holds, and leaves it open. */
 void wf_arena_clear(wf_arena *arena);
+/* The same, for an arena that is soon used again: it keeps a block if it has only one. */
+void wf_arena_rewind(wf_arena *arena);
 wf_heap *wf_arena_heap(const wf_arena *arena);
 
 /* Aligned for pointers, 64-bit integers and doubles. Only wf_alloc_zeroed clears. */

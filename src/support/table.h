@@ -1,9 +1,10 @@
-/* A hash table of pointers to items that hold their own keys, in an arena. All zeros is the empty
- * one. It has no iteration, so that no output can come to depend on a hash. */
+/* The table that interns terms and names while a file is read, where uthash's chains and 56 bytes
+ * an entry cost too much. All else uses wf_map. Its items hold their own keys, and all zeros is the
+ * empty one. It has no iteration, so that no output can come to depend on a hash. */
 #ifndef WEFT_SUPPORT_TABLE_H
 #define WEFT_SUPPORT_TABLE_H
 
-#include "support/text.h"
+#include "support/hash.h"
 
 /* Open addressing. The hashes follow the items in an array of their own, so that a search touches
  * one cache line before it has found its item, and growing touches no item at all. */
@@ -11,16 +12,6 @@ typedef struct wf_table {
     void **items;
     size_t count, capacity;
 } wf_table;
-
-/* Never 0. */
-uint32_t wf_hash(wf_str key);
-
-/* A hash of what `hash` covers and one more word. */
-static inline uint64_t wf_mix(uint64_t hash, uint64_t word)
-{
-    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
-    return hash ^ hash >> 29;
-}
 
 static inline uint32_t *wf_table_hashes(const wf_table *table)
 {

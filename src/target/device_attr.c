@@ -2,8 +2,8 @@
  * all. */
 #include "target/device_attr.h"
 
-#include "dialect/tt.h"
-#include "dialect/weft.h"
+#include "dialect/tt/config.h"
+#include "dialect/weft/weft.h"
 #include "ir/attr.h"
 #include "ir/module.h"
 #include "ir/type.h"

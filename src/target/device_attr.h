@@ -2,7 +2,7 @@
 #ifndef WEFT_TARGET_DEVICE_ATTR_H
 #define WEFT_TARGET_DEVICE_ATTR_H
 
-#include "dialect/ttcore.h"
+#include "dialect/tt/ttcore.h"
 #include "target/device.h"
 
 /* Reads the weft.device that the op has. Reports what is wrong with it. */

@@ -3,7 +3,7 @@
  * above them, so a user can always override one that weft cannot read. */
 #include "target/device_lookup.h"
 
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "ir/attr.h"
 #include "ir/module.h"
 #include "target/device_attr.h"

@@ -3,8 +3,8 @@
  * reserves as much as the fullest. */
 #include "target/footprint.h"
 
-#include "dialect/tt_layouts.h"
-#include "dialect/weft.h"
+#include "dialect/tt/layouts.h"
+#include "dialect/weft/weft.h"
 #include "ir/type.h"
 #include "target/layout.h"
 
@@ -26,6 +26,12 @@ wf_storage wf_storage_for(wf_storage_kind kind, wf_ints shape, wf_cell cell)
             storage.columns = size;
     }
     return storage;
+}
+
+wf_storage wf_storage_of_part(wf_storage whole, wf_ints shape)
+{
+    return wf_storage_for(whole.kind == WF_STORED_FLAT ? WF_STORED_FLAT : WF_STORED_INTERLEAVED,
+                          shape, whole.cell);
 }
 
 void wf_set_shard(wf_storage *storage, wf_ints shard)

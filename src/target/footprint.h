@@ -25,6 +25,8 @@ typedef struct wf_storage {
 
 /* `shape` counts scalars. For a sharded buffer, call wf_set_shard afterwards. */
 wf_storage wf_storage_for(wf_storage_kind kind, wf_ints shape, wf_cell cell);
+/* How a box of this shape is stored on its own, or moves: in whole tiles, if the whole has any. */
+wf_storage wf_storage_of_part(wf_storage whole, wf_ints shape);
 /* `shard` counts cells. */
 void wf_set_shard(wf_storage *storage, wf_ints shard);
 /* Of a memref or tensor type. `layout` is the weft.layout of its alloc or argument, or NULL; a

@@ -91,7 +91,7 @@ void wf_add_input_traffic(wf_kernel_traffic *traffic, const wf_op_row *row, cons
     int64_t touched = wf_ceil_div(work->touched, wf_cell_elements(storage.cell));
     if (wf_has_operand(row->partial, index))
         cells = touched == WF_UNKNOWN ? cells : wf_min(cells, touched);
-    else if (wf_has_operand(row->in_place, index))
+    else if (wf_has_operand(row->in_place | row->written, index))
         cells = wf_mul(cells, 2);
     add_cells(traffic, storage, cells, in_l1);
 }

@@ -3,7 +3,7 @@
 #define WEFT_TARGET_LAYOUT_H
 
 #include "dialect/buffer_ops.h"
-#include "dialect/tt_layouts.h"
+#include "dialect/tt/layouts.h"
 #include "target/device.h"
 #include "target/layout_shard.h"
 

@@ -1,6 +1,6 @@
 #include "target/layout_alias.h"
 
-#include "dialect/tt_layouts.h"
+#include "dialect/tt/layouts.h"
 #include "ir/attr.h"
 #include "ir/rewrite.h"
 

@@ -1,7 +1,7 @@
 #include "target/layout_config.h"
 
-#include "dialect/tt_layouts.h"
-#include "dialect/ttnn_config.h"
+#include "dialect/tt/layouts.h"
+#include "dialect/tt/ttnn_config.h"
 #include "ir/attr.h"
 #include "ir/module.h"
 #include "ir/type.h"

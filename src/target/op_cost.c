@@ -1,8 +1,9 @@
 #include "target/op_cost.h"
 
-#include "dialect/linalg.h"
-#include "dialect/tt.h"
-#include "dialect/weft.h"
+#include "dialect/linalg/linalg.h"
+#include "dialect/tt/config.h"
+#include "dialect/weft/weft.h"
+#include "ir/elements.h"
 #include "ir/type.h"
 #include "target/layout.h"
 
@@ -94,8 +95,8 @@ static sizes sizes_of(const wf_op_row *row, const weft_op *op, const wf_device *
     size_t inputs = wf_input_count(row, op), updated = 0;
     for (size_t i = 0; i < inputs; i++) {
         int64_t elements = measure(&s, wf_operand(op, i)->type);
-        bool in_place = wf_has_operand(row->in_place, i);
-        updated += in_place;
+        bool in_place = wf_has_operand(row->in_place | row->written, i);
+        updated += wf_has_operand(row->in_place | row->patched, i);
         if (wf_has_operand(row->partial, i))
             continue;
         s.read = larger(s.read, elements);
@@ -353,6 +354,7 @@ static void set_linalg_work(wf_work *work, sizes *s, const wf_ints *shapes)
     int64_t cost = cost_at(s->device, nest.ops ? rate_of(s) : WF_RATE_MOVE);
     set_units(work, repeats == WF_UNKNOWN ? WF_UNKNOWN : s->written, s->tile_height * s->tile_width,
               (double)repeats * element_cycles(s->device, cost));
+    work->is_free_if_fused = !nest.ops && !wf_device_has_tiles(s->device);
 }
 
 /* ---- Whole ops ---- */
@@ -409,7 +411,7 @@ wf_kernel_traffic wf_placed_traffic(const wf_op_row *row, const weft_op *op, con
     size_t inputs = wf_input_count(row, op), updated = 0;
     for (size_t i = 0; i < inputs; i++) {
         const wf_term *type = wf_operand(op, i)->type;
-        updated += wf_has_operand(row->in_place, i);
+        updated += wf_has_operand(row->in_place | row->patched, i);
         if (wf_is_tensor(type) && !is_placed_in(type, WF_SPACE_HOST))
             wf_add_input_traffic(&traffic, row, work, i, wf_tensor_storage(type, device),
                                  is_placed_in(type, WF_SPACE_L1));

@@ -2,6 +2,7 @@
 #include "target/op_table.h"
 
 #include "dialect/dialects.h"
+#include "dialect/upstream.h"
 #include "ir/module.h"
 #include "ir/type.h"
 
@@ -16,23 +17,9 @@ enum {
     .dram_results = true, .why = "the op table has no row for it",                                 \
     .scratch_tiles = WF_TILES_TO_COMBINE
 static const wf_op_row unknown_with_results = {UNKNOWN_ROW};
-static const wf_op_row unknown_without_results = {UNKNOWN_ROW, .in_place = WF_ALL_OPERANDS};
-
-wf_op_row wf_op_row_for_kind(wf_op_kind kind)
-{
-    const wf_descriptor *first = wf_dialect_tt.ops;
-    while (first->row->kind != kind)
-        first++;
-    /* A kind tells how much work there is, and not which elements it is done on. */
-    const wf_op_row *model = first->row;
-    return (wf_op_row){.kind = kind,
-                       .passes = model->passes,
-                       .inputs = WF_VARIES,
-                       .row_major = model->row_major & WF_OPERAND(1), /* a filter */
-                       .scratch_tiles = model->scratch_tiles,
-                       .dims = model->dims,
-                       .known = true};
-}
+static const wf_op_row unknown_without_results = {UNKNOWN_ROW, .written = WF_ALL_OPERANDS};
+/* mlir-opt can compile an op of its own dialects, though weft does not know it. */
+static const wf_op_row unknown_upstream = {UNKNOWN_ROW, .needs_body = true};
 
 const wf_op_row *wf_op_row_named(const wf_op_table *table, const weft_context *context, wf_str name)
 {
@@ -52,7 +39,7 @@ const wf_op_row *wf_op_row_of(wf_op_table *table, const weft_op *op)
     if (!row) {
         row = strchr(op->name->full, '.') ? wf_op_row_named(table, wf_module_of(op)->context, name)
                                           : NULL;
-        row = row ? row : &unknown_with_results;
+        row = row ? row : wf_is_upstream_name(name) ? &unknown_upstream : &unknown_with_results;
         table->found.arena = table->arena;
         wf_map_add(&table->found, name, row);
     }
@@ -77,7 +64,8 @@ static bool is_still_empty(const wf_use *operand)
         const weft_op *user = wf_user(use);
         const wf_op_row *row = wf_descriptor_of(user)->row;
         if (++looked_at > MOST_USES_OF_A_DESTINATION ||
-            (use != operand && (!row || wf_has_operand(row->in_place, wf_operand_index(use)))))
+            (use != operand &&
+             (!row || wf_has_operand(row->in_place | row->written, wf_operand_index(use)))))
             return false;
     }
     return true;
@@ -87,7 +75,8 @@ static bool is_still_empty(const wf_use *operand)
 size_t wf_input_count(const wf_op_row *row, const weft_op *op)
 {
     size_t count = op->operand_count;
-    if (!row->known || row->in_place || row->needs_body || count <= op->result_count)
+    if (!row->known || row->in_place || row->written || row->needs_body ||
+        count <= op->result_count)
         return count;
     size_t inputs = count - op->result_count;
     if (row->inputs != WF_VARIES && (size_t)row->inputs != inputs)

@@ -21,8 +21,6 @@ const wf_op_row *wf_op_row_of(wf_op_table *table, const weft_op *op);
 /* The row for a name such as "ttir.add", or for "add" in both dialects; else NULL. */
 const wf_op_row *wf_op_row_named(const wf_op_table *table, const weft_context *context,
                                  wf_str name);
-/* What a row of this kind says unless it says otherwise. */
-wf_op_row wf_op_row_for_kind(wf_op_kind kind);
 
 /* How many of the op's operands are inputs. The rest are the destinations of the older form. */
 size_t wf_input_count(const wf_op_row *row, const weft_op *op);

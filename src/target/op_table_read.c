@@ -31,7 +31,8 @@ static const struct key {
     KEY(dram_results, FLAG),   KEY(why, STRING),          KEY(scratch, COUNT),
     KEY(scratch_tiles, COUNT), KEY(row_major, OPERANDS),  KEY(reusable, OPERANDS),
     KEY(constant, FLAG),       KEY(rate, RATE),           KEY(like_result, OPERANDS),
-    KEY(twins, OPERANDS),      KEY(no_l1_result, REASON),
+    KEY(twins, OPERANDS),      KEY(no_l1_result, REASON), KEY(written, OPERANDS),
+    KEY(has_effects, FLAG),
 };
 
 #define X(code, name) name,
@@ -198,7 +199,7 @@ static bool read_row(reader *r, wf_str name, const wf_term *given)
     /* This also catches a mistyped name, which would otherwise change nothing in silence. */
     if (!old && !kind_given)
         return fail(r, "'%.*s' has no built-in row, so its row needs a 'kind'", WF_STR_ARG(name));
-    if (row.in_place && row.kind >= WF_KIND_RESHAPE)
+    if ((row.in_place || row.written) && row.kind >= WF_KIND_RESHAPE)
         return fail(r, "an op of kind \"%s\" updates nothing in place", kind_names[row.kind]);
     row.why = row.why ? row.why : "the op table says so";
     *wf_map_slot(&table->overrides, name) = wf_duplicate(table->arena, &row, sizeof row);

@@ -1,5 +1,5 @@
 /* --optimize-layouts on random TTNN functions. */
-#include "graph/tensor_usage.h"
+#include "graph/usage.h"
 #include "ir/func.h"
 #include "support/fixture.h"
 
@@ -62,14 +62,14 @@ START_TEST(the_result_fits_is_sound_and_is_no_slower)
         int64_t budget = before->needed_peak + 8192 * fixture_random(3);
         const char *flag = wf_format(fixture_arena(), "l1_bytes=%lld", (long long)budget);
         fixture_context()->device_spec = flag;
-        const wf_term *interface = wf_func_type(before->lifetimes.func);
+        const wf_term *interface = wf_func_type(before->lifetimes.graph->func);
 
         fixture_run(module, "optimize-layouts,verify-layouts,verify-schedule");
         const wf_function_usage *after = usage_of(module);
         ck_assert_msg(after->needed_peak <= budget && after->total.cycles <= before->total.cycles &&
                           after->total.dram_bytes <= before->total.dram_bytes,
                       "round %d, with %s:\n%s", round, flag, text);
-        ck_assert_ptr_eq(wf_func_type(after->lifetimes.func), interface);
+        ck_assert_ptr_eq(wf_func_type(after->lifetimes.graph->func), interface);
         moved += after->total.dram_bytes < before->total.dram_bytes;
         removed += fixture_count_ops(module, "ttnn.to_memory_config") < copies;
         fixture_context()->device_spec = NULL;

@@ -26,7 +26,8 @@ static wf_plan *right_plan(void)
     wf_graph *graph = wf_graph_of(fixture_arena(), fixture_op(module, "func.func", 0), table,
                                   symbols, fixture_device("ethos-u65"));
     wf_freedom freedom = {.places = true, .stages = true, .splits = true, .holds_all = true};
-    wf_plan *plan = wf_smallest_plan(wf_planner_of(wf_kernels_of(graph, true), freedom), 1000);
+    wf_plan *plan = wf_smallest_plan(
+        wf_planner_of(wf_kernels_of(graph, (wf_fusing){.joins_ops = true}), freedom), 1000);
     ck_assert(wf_check_plan(plan));
     return plan;
 }
@@ -36,12 +37,12 @@ static bool is_of(const wf_tensor *tensor, const char *name)
     return tensor->value == fixture_value(wf_module_of(wf_value_op(tensor->value)), name);
 }
 
-static wf_slab *ring_of_wide(const wf_plan *plan)
+static wf_plan_buffer *ring_of_wide(const wf_plan *plan)
 {
-    wf_slab *slab = plan->slabs.items;
-    while (slab->dim == WF_NO_DIM || !slab->tensor->producer || !is_of(slab->tensor, "wide"))
-        ck_assert_ptr_ne(++slab, plan->slabs.items + plan->slabs.count);
-    return slab;
+    wf_plan_buffer *buffer = plan->buffers.items;
+    while (!buffer->part || !buffer->tensor->producer || !is_of(buffer->tensor, "wide"))
+        ck_assert_ptr_ne(++buffer, plan->buffers.items + plan->buffers.count);
+    return buffer;
 }
 
 static void assert_refused(const wf_plan *plan, const char *message)
@@ -53,7 +54,9 @@ static void assert_refused(const wf_plan *plan, const char *message)
 START_TEST(a_rolling_buffer_that_is_a_row_short_is_found)
 {
     wf_plan *plan = right_plan();
-    ring_of_wide(plan)->rows--;
+    wf_box shorter = *ring_of_wide(plan)->part;
+    shorter.dims[1].end--;
+    ring_of_wide(plan)->part = &shorter;
     assert_refused(plan, "5:13: error: the plan would read %wide here");
 }
 END_TEST
@@ -74,8 +77,8 @@ END_TEST
 START_TEST(a_missing_load_is_found)
 {
     wf_plan *plan = right_plan();
-    plan->moves.items++;
-    plan->moves.count--;
+    plan->copies.items++;
+    plan->copies.count--;
     assert_refused(plan, "4:11: error: the plan would read %x here");
 }
 END_TEST
@@ -83,7 +86,7 @@ END_TEST
 START_TEST(a_missing_store_is_found)
 {
     wf_plan *plan = right_plan();
-    plan->moves.count--;
+    plan->copies.count--;
     assert_refused(plan, "8:3: error: the plan would read %y here");
 }
 END_TEST
@@ -92,7 +95,7 @@ START_TEST(overwriting_what_is_still_needed_is_found)
 {
     wf_plan *plan = right_plan();
     const wf_step *first = plan->steps.items;
-    ring_of_wide(plan)->overwrites = first->operands[1].spans[0].slab;
+    ring_of_wide(plan)->overwrites = first->operands[1].spans[0].buffer;
     assert_refused(plan, "4:11: error: the plan would read %gain here");
 }
 END_TEST

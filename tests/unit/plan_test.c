@@ -2,7 +2,7 @@
  *
  * A tensor's value is a term: a hash of the op that made it and of its inputs. The generator works
  * out the terms as it writes a graph, and a small machine works them out again from the buffers. */
-#include "graph/tensor_usage.h"
+#include "graph/usage.h"
 #include "ir/attr.h"
 #include "ir/clone.h"
 #include "support/fixture.h"
@@ -223,8 +223,8 @@ static bool computes_the_same(const graph *g, const weft_module *module)
 /* From just the scratch, or nothing where there is none, to room for all. */
 static void choose_device(void)
 {
-    static const char *const devices[] = {"wormhole grid=2x2", "blackhole grid=1x3", "ethos-u55",
-                                          "ethos-u65"};
+    static const char *const devices[] = {"wormhole grid=2x2", "blackhole grid=1x3",
+                                          "ethos-u55 dram_writable=true", "ethos-u65"};
     int64_t device = fixture_random(WF_COUNT_OF(devices));
     int64_t spare = fixture_random(8) ? fixture_random(INT64_C(4096) << fixture_random(9)) : 0;
     fixture_context()->device_spec =
@@ -287,7 +287,7 @@ START_TEST(assigned_layouts_are_right_and_fit)
         const wf_device *device = wf_device_of(&(wf_devices){.arena = fixture_arena()}, func);
         wf_function_usage usage =
             *wf_usage_of_function(wf_tensor_usages_of(fixture_arena(), module), func);
-        ck_assert_uint_eq(usage.placed_count, usage.lifetimes.tensors.count);
+        ck_assert_uint_eq(usage.placed_count, usage.lifetimes.graph->tensors.count);
         ck_assert_int_le(usage.peak, device->l1_bytes);
         in_l1 += usage.l1_count;
     }

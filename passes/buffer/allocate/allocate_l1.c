@@ -13,7 +13,7 @@
 #include "buffer/check.h"
 #include "buffer/freed.h"
 #include "buffer/op_effect.h"
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "ir/attr.h"
 #include "ir/control.h"
 #include "ir/names.h"

@@ -2,7 +2,7 @@
  * is. Kernels can do so only in memory that suits them; other copies can from almost anywhere. */
 #include "passes/buffer/elide/elide.h"
 
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "ir/attr.h"
 #include "ir/func.h"
 #include "ir/type.h"

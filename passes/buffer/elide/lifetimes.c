@@ -2,7 +2,7 @@
  * must be room for it all the way. */
 #include "passes/buffer/elide/elide.h"
 
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "ir/attr.h"
 #include "ir/control.h"
 #include "ir/func.h"

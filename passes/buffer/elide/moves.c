@@ -2,7 +2,7 @@
 #include "passes/buffer/elide/elide.h"
 
 #include "buffer/views.h"
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "ir/attr.h"
 #include "ir/func.h"
 #include "ir/type.h"

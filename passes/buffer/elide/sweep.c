@@ -3,7 +3,7 @@
 #include "passes/buffer/elide/elide.h"
 
 #include "buffer/transfer.h"
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "ir/attr.h"
 
 int64_t wf_estimate_of(wf_elider *e, const weft_op *copy)

@@ -5,7 +5,7 @@
  * the base are made again on the counterpart, so they may well be dynamic. */
 #include "passes/buffer/elide/elide.h"
 
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "ir/attr.h"
 #include "ir/names.h"
 #include "ir/type.h"

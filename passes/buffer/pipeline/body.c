@@ -1,6 +1,6 @@
 #include "passes/buffer/pipeline/body.h"
 
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "ir/control.h"
 
 static void refuse(wf_loop_body *body, const weft_op *op, const char *why)

@@ -3,11 +3,7 @@
 
 #include "solve/order/clock.h"
 
-enum {
-    REMEMBERED_COPIES = 256 /* older ones count as over */
-};
-
-/* Copies are numbered from 1 as they are issued, and 0 is none. */
+/* Of one buffer: the numbers of copies, or 0 for none. */
 typedef struct storage {
     int64_t last_writer, last_user;
 } storage;
@@ -16,8 +12,7 @@ typedef struct machine {
     const wf_nest *nest;
     const wf_loop_pipeline *pipeline;
     wf_clock clock;
-    int64_t issued, ends[REMEMBERED_COPIES];
-    int64_t turns[WF_MOST_LEVELS]; /* the trips so far, by which each level's buffers rotate */
+    int64_t trips_done[WF_MOST_LEVELS]; /* the trips so far, by which each level's buffers rotate */
     storage storages[WF_MOST_LOOP_BUFFERS][WF_MOST_STAGES];
     /* A wait in the innermost loop has one `pending` for all trips. By op, this is 1 more than the
      * least that any has needed for a copy of that loop; or 0. */
@@ -32,11 +27,6 @@ int64_t wf_sampled_trips(const wf_nest *nest, int level)
     return trips == WF_UNKNOWN ? most : wf_min(trips, most);
 }
 
-static int64_t end_of(const machine *m, int64_t copy)
-{
-    return copy > wf_max(m->issued - REMEMBERED_COPIES, 0) ? m->ends[copy % REMEMBERED_COPIES] : 0;
-}
-
 /* Takes the lowest buffer out of the set. */
 static storage *next_storage(machine *m, uint64_t *buffers, int64_t trips_ahead)
 {
@@ -45,19 +35,18 @@ static storage *next_storage(machine *m, uint64_t *buffers, int64_t trips_ahead)
     *buffers &= *buffers - 1;
     if (copies < 2)
         return m->storages[buffer];
-    return &m->storages[buffer][(m->turns[m->nest->buffers[buffer].level] + trips_ahead) % copies];
+    return &m->storages[buffer]
+                       [(m->trips_done[m->nest->buffers[buffer].level] + trips_ahead) % copies];
 }
 
 static void run_copy(machine *m, size_t index, int64_t trips_ahead)
 {
     const wf_loop_op *op = &m->nest->body->ops.items[index];
-    int64_t oldest_end = end_of(m, m->issued + 1 - m->nest->body->device->dma_depth);
-    int64_t end = wf_clock_copy(&m->clock, oldest_end, m->nest->ops[index].cycles);
-    m->ends[++m->issued % REMEMBERED_COPIES] = end;
+    wf_clock_copy(&m->clock, m->nest->ops[index].cycles);
     for (uint64_t left = op->reads; left;)
-        next_storage(m, &left, trips_ahead)->last_user = m->issued;
+        next_storage(m, &left, trips_ahead)->last_user = m->clock.issued;
     for (uint64_t left = op->writes; left;)
-        *next_storage(m, &left, trips_ahead) = (storage){m->issued, m->issued};
+        *next_storage(m, &left, trips_ahead) = (storage){m->clock.issued, m->clock.issued};
 }
 
 static void await_buffers(machine *m, size_t index, bool shares_waits)
@@ -69,11 +58,11 @@ static void await_buffers(machine *m, size_t index, bool shares_waits)
     for (uint64_t left = op->writes; left;)
         needed = wf_max(needed, next_storage(m, &left, 0)->last_user);
     if (shares_waits && needed > m->issued_before_loop &&
-        (!*pending || m->issued - needed < *pending))
-        *pending = m->issued - needed + 1;
+        (!*pending || m->clock.issued - needed < *pending))
+        *pending = m->clock.issued - needed + 1;
     if (shares_waits && *pending)
-        needed = wf_max(needed, m->issued + 1 - *pending);
-    wf_clock_await(&m->clock, end_of(m, needed));
+        needed = wf_max(needed, m->clock.issued + 1 - *pending);
+    wf_clock_await(&m->clock, needed);
 }
 
 static void prefetch(machine *m, int level, int64_t trips_ahead)
@@ -110,13 +99,13 @@ static void run_trip(machine *m, int level, bool has_next, bool shares_waits)
     }
     if (must_prefetch)
         prefetch(m, level, m->pipeline->distances[level]);
-    m->turns[level]++;
+    m->trips_done[level]++;
 }
 
 static void run_level(machine *m, int level, bool runs_again)
 {
     int64_t trips = wf_sampled_trips(m->nest, level);
-    m->issued_before_loop = m->issued;
+    m->issued_before_loop = m->clock.issued;
     for (int64_t trip = 0; trip < trips; trip++) {
         bool is_in_loop = trip < trips - m->pipeline->distances[level];
         run_trip(m, level, is_in_loop || runs_again, is_in_loop && level == m->nest->count - 1);
@@ -125,7 +114,9 @@ static void run_level(machine *m, int level, bool runs_again)
 
 int64_t wf_estimate_pipeline(const wf_nest *nest, const wf_loop_pipeline *pipeline)
 {
-    machine m = {.nest = nest, .pipeline = pipeline};
+    machine m = {.nest = nest,
+                 .pipeline = pipeline,
+                 .clock = wf_start_clock(nest->body->arena, nest->body->device->dma_depth, 0)};
     for (int level = 0; level < nest->count; level++)
         for (int64_t trip = 0; trip < pipeline->distances[level]; trip++)
             prefetch(&m, level, trip);

@@ -6,7 +6,7 @@
 
 #include "dialect/arith.h"
 #include "dialect/scf.h"
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "ir/module.h"
 #include "ir/names.h"
 #include "passes/buffer/pipeline/cloner.h"

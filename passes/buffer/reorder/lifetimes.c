@@ -4,7 +4,7 @@
  *   compute(%a); compute(%b)   =>   %b = alloc; compute(%b); dealloc %b
  *
  * After it, what is live around a loop or a call no longer depends on the order of any copy. */
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "ir/attr.h"
 #include "ir/func.h"
 #include "ir/module.h"

@@ -1,5 +1,5 @@
 /* For each copy: how far it moved, and what keeps it from going higher. */
-#include "dialect/weft.h"
+#include "dialect/weft/weft.h"
 #include "ir/attr.h"
 #include "ir/module.h"
 #include "passes/buffer/reorder/reorder.h"

@@ -52,7 +52,7 @@ static int64_t lower_bound(const wf_runner *runner)
             last_local = index;
         } else {
             WF_EACH (const uint32_t, earlier, task->follows)
-                now = wf_max(now, runner->ends[runner->numbers[*earlier]]);
+                now = wf_max(now, wf_copy_end(&runner->state.clock, runner->numbers[*earlier]));
             if (wf_follows(task, last_local)) {
                 due += local_cycles;
                 local_cycles = 0;

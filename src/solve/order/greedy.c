@@ -198,7 +198,7 @@ static void study_base(greedy *g, wf_arena *arena)
     wf_runner_rewind(runner, 0);
 }
 
-wf_score wf_run_greedily(wf_runner *runner, const uint32_t *base, wf_greedy_rule rule)
+wf_order_score wf_run_greedily(wf_runner *runner, const uint32_t *base, wf_greedy_rule rule)
 {
     wf_arena *arena = wf_scratch_open(wf_arena_heap(runner->arena));
     greedy g = {.runner = runner,

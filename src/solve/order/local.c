@@ -64,14 +64,16 @@ static int64_t projected_cycles(const sweep *s, size_t start)
     wf_clock clock = runner->state.clock;
     tail rest = s->tails[runner->count];
     int64_t cycles = wf_max(clock.now + rest.stream, clock.queue_free + rest.queue);
-    for (uint32_t copy = runner->state.copies; runner->ends[copy] > clock.now; copy--) {
+    for (uint32_t copy = wf_copies_issued(runner); wf_is_in_flight(&runner->state.clock, copy);
+         copy--) {
         while (s->first_waiter[copy] < start)
             s->first_waiter[copy] = s->next_waiter[s->first_waiter[copy]];
         uint32_t waiter = s->first_waiter[copy];
         while (waiter < runner->count)
             waiter = s->next_waiter[waiter];
         if (waiter != WF_NO_TASK)
-            cycles = wf_max(cycles, runner->ends[copy] + s->tails[waiter].stream);
+            cycles =
+                wf_max(cycles, wf_copy_end(&runner->state.clock, copy) + s->tails[waiter].stream);
     }
     return cycles;
 }
@@ -90,8 +92,8 @@ static bool run_to_tails(const sweep *s, uint32_t last_swapped)
     wf_runner *runner = s->runner;
     size_t most = (size_t)wf_max((int64_t)runner->count, (int64_t)s->changed_end) + MOST_OVERRUN;
     while (runner->count < runner->size &&
-           (runner->count < s->changed_end || runner->state.copies < last_swapped ||
-            runner->ends[last_swapped] > runner->state.clock.now))
+           (runner->count < s->changed_end || wf_copies_issued(runner) < last_swapped ||
+            wf_is_in_flight(&runner->state.clock, last_swapped)))
         if (runner->count == most || !push_if_legal(runner, s->order[runner->count]))
             return false;
     return true;
@@ -103,15 +105,15 @@ static bool try_rotation(sweep *s, size_t pivot, size_t end)
 {
     wf_runner *runner = s->runner;
     size_t start = runner->count;
-    uint32_t copies_before = runner->state.copies, last_swapped = s->last_swapped;
+    uint32_t copies_before = wf_copies_issued(runner), last_swapped = s->last_swapped;
     bool legal = true;
     for (size_t i = pivot; legal && i < end; i++)
         legal = push_if_legal(runner, s->order[i]);
-    uint32_t copies_between = runner->state.copies;
+    uint32_t copies_between = wf_copies_issued(runner);
     for (size_t i = start; legal && i < pivot; i++)
         legal = push_if_legal(runner, s->order[i]);
-    if (copies_before < copies_between && copies_between < runner->state.copies)
-        last_swapped = (uint32_t)wf_max(last_swapped, runner->state.copies);
+    if (copies_before < copies_between && copies_between < wf_copies_issued(runner))
+        last_swapped = (uint32_t)wf_max(last_swapped, wf_copies_issued(runner));
 
     int64_t cycles =
         legal && run_to_tails(s, last_swapped) ? projected_cycles(s, start) : INT64_MAX;
@@ -131,7 +133,8 @@ static bool improve_here(sweep *s, size_t reach)
 {
     wf_runner *runner = s->runner;
     size_t start = runner->count;
-    wf_clock busy = {runner->state.clock.now, wf_clock_end(&runner->state.clock)};
+    wf_clock busy = {.now = runner->state.clock.now,
+                     .queue_free = wf_clock_end(&runner->state.clock)};
     bool can_sink = wf_task_moves(runner, s->order[start]);
     for (size_t end = start + 1; end <= runner->size && end <= start + reach; end++) {
         const wf_task *last = wf_task_at(runner, s->order[end - 1]);
@@ -154,7 +157,7 @@ static bool improve_here(sweep *s, size_t reach)
 bool wf_improve_locally(wf_runner *runner, uint32_t *order, size_t reach, int64_t limit)
 {
     wf_arena *arena = wf_scratch_open(wf_arena_heap(runner->arena));
-    wf_score before = wf_run_order(runner, order);
+    wf_order_score before = wf_run_order(runner, order);
     sweep s = {.runner = runner,
                .order = wf_duplicate(arena, order, runner->size * sizeof *order),
                .cycles = before.cycles,
@@ -221,14 +224,14 @@ static void find_first_waits(const sinking *s)
         if (!wf_task_moves(runner, runner->steps[position].task))
             while (over < runner->steps[position].awaited)
                 s->first_waits[++over] = position;
-    while (over < runner->state.copies)
+    while (over < wf_copies_issued(runner))
         s->first_waits[++over] = WF_NO_TASK;
 }
 
 void wf_sink_loads(wf_runner *runner, uint32_t *order)
 {
     wf_arena *arena = wf_scratch_open(wf_arena_heap(runner->arena));
-    wf_score before = wf_run_order(runner, order);
+    wf_order_score before = wf_run_order(runner, order);
     sinking s = {.runner = runner,
                  .cycles = before.cycles,
                  .after_ends = WF_NEW_ARRAY(arena, int64_t, runner->size + 1),

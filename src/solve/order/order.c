@@ -24,7 +24,7 @@ typedef struct solver {
     int64_t effort;
     int64_t bound; /* cycles that no order beats */
     uint32_t *best;
-    wf_score score;
+    wf_order_score score;
 } solver;
 
 static bool can_improve(const solver *s, int64_t limit)
@@ -95,7 +95,7 @@ static void try_local_moves(solver *s)
 static int64_t least_budget(wf_runner *runner, const uint32_t *order)
 {
     runner->budget = runner->problem->soft_budget;
-    wf_score score = wf_run_order(runner, order);
+    wf_order_score score = wf_run_order(runner, order);
     int64_t low = wf_runner_peak(runner), high = score.excess ? low : runner->budget;
     for (int64_t trial = low; low < high; trial = low + (high - low) / 2) {
         runner->budget = trial;
@@ -159,8 +159,9 @@ static wf_order finish(wf_runner *runner, uint32_t *tasks, int64_t peak)
     }
     /* An order that does not fit is for the error message, which should list no dead buffer. */
     for (size_t buffer = 0; order.fits && buffer < buffers; buffer++)
-        order.freed_before[buffer] = position_at_time(runner, order.freed_before[buffer],
-                                                      runner->ends[runner->last_copy[buffer]]);
+        order.freed_before[buffer] =
+            position_at_time(runner, order.freed_before[buffer],
+                             wf_copy_end(&runner->state.clock, runner->last_copy[buffer]));
     return order;
 }
 
@@ -182,7 +183,7 @@ static wf_order search(wf_arena *arena, const wf_order_problem *problem, int64_t
     wf_runner *runner = wf_runner_create(arena, problem);
     uint32_t *input = wf_input_order(runner), *frugal = wf_frugal_order(runner);
     excuse(runner, frugal);
-    wf_score input_score = wf_run_order(runner, input);
+    wf_order_score input_score = wf_run_order(runner, input);
     solver s = {runner, effort, wf_order_bound(arena, problem), wf_input_order(runner),
                 input_score};
 

@@ -51,20 +51,20 @@ wf_runner *wf_runner_create(wf_arena *arena, const wf_order_problem *problem)
 {
     size_t size = problem->tasks.count, buffers = problem->buffers.count, uses = 0;
     wf_runner *runner = WF_NEW(arena, wf_runner);
-    *runner = (wf_runner){.arena = arena,
-                          .problem = problem,
-                          .size = size,
-                          .facts = WF_NEW_ARRAY(arena, wf_task_facts, size),
-                          .user_counts = WF_NEW_ARRAY(arena, uint32_t, buffers),
-                          .budget = problem->soft_budget,
-                          .state.held = problem->held,
-                          .steps = WF_NEW_ARRAY(arena, wf_runner_step, size),
-                          .done = WF_NEW_ARRAY(arena, bool, size),
-                          .numbers = WF_NEW_ARRAY(arena, uint32_t, size),
-                          .ends = WF_NEW_ARRAY(arena, int64_t, size + 1),
-                          .dead_bytes = WF_NEW_ARRAY(arena, int64_t, size + 1),
-                          .users_done = WF_NEW_ARRAY(arena, uint32_t, buffers),
-                          .last_copy = WF_NEW_ARRAY(arena, uint32_t, buffers)};
+    *runner = (wf_runner){
+        .arena = arena,
+        .problem = problem,
+        .size = size,
+        .facts = WF_NEW_ARRAY(arena, wf_task_facts, size),
+        .user_counts = WF_NEW_ARRAY(arena, uint32_t, buffers),
+        .budget = problem->soft_budget,
+        .state = {wf_start_clock(arena, (int64_t)problem->dma_depth, size), problem->held},
+        .steps = WF_NEW_ARRAY(arena, wf_runner_step, size),
+        .done = WF_NEW_ARRAY(arena, bool, size),
+        .numbers = WF_NEW_ARRAY(arena, uint32_t, size),
+        .dead_bytes = WF_NEW_ARRAY(arena, int64_t, size + 1),
+        .users_done = WF_NEW_ARRAY(arena, uint32_t, buffers),
+        .last_copy = WF_NEW_ARRAY(arena, uint32_t, buffers)};
     WF_EACH (const wf_task, task, problem->tasks)
         WF_EACH (const uint32_t, buffer, task->buffers) {
             runner->user_counts[*buffer]++;
@@ -111,9 +111,9 @@ int64_t wf_bytes_to_take(const wf_runner *runner, uint32_t task)
 /* The newest copy that has to be over before there is room for `need`, or 0. One that is over
  * already matters only to the local search, where a change may delay it, so only recent ones count.
  */
-static uint32_t copy_in_the_way(wf_runner *runner, int64_t need)
+static uint32_t copy_that_holds_room(wf_runner *runner, int64_t need)
 {
-    uint32_t newest = runner->state.copies;
+    uint32_t newest = wf_copies_issued(runner);
     for (uint32_t copy = newest; copy && newest - copy < runner->problem->dma_depth; copy--) {
         need += runner->dead_bytes[copy];
         if (need > runner->budget && runner->dead_bytes[copy])
@@ -121,7 +121,7 @@ static uint32_t copy_in_the_way(wf_runner *runner, int64_t need)
         if ((newest - copy + 1) % RECENT_COPIES != 0)
             continue;
         runner->spent++;
-        if (runner->ends[copy] <= runner->state.clock.now)
+        if (!wf_is_in_flight(&runner->state.clock, copy))
             break;
     }
     return 0;
@@ -130,9 +130,8 @@ static uint32_t copy_in_the_way(wf_runner *runner, int64_t need)
 /* A copy waits for no other copy that it depends on, since the queue keeps their order. */
 static uint32_t copy_to_await(const wf_runner *runner, const wf_task *task)
 {
-    size_t number = runner->state.copies + (size_t)1, depth = runner->problem->dma_depth;
     if (wf_is_copy_task(task))
-        return number > depth ? (uint32_t)(number - depth) : 0;
+        return (uint32_t)wf_copy_in_the_way(&runner->state.clock);
     uint32_t newest = 0;
     WF_EACH (const uint32_t, earlier, task->follows)
         newest = (uint32_t)wf_max(newest, runner->numbers[*earlier]);
@@ -150,7 +149,7 @@ static void use_buffers(wf_runner *runner, const wf_task *task)
     WF_EACH (const uint32_t, buffer, task->buffers) {
         *runner->trail++ = runner->last_copy[*buffer];
         if (wf_is_copy_task(task))
-            runner->last_copy[*buffer] = runner->state.copies;
+            runner->last_copy[*buffer] = wf_copies_issued(runner);
         runner->users_done[*buffer]++;
         if (is_dead(runner, *buffer)) {
             runner->state.held -= wf_buffer_at(runner, *buffer)->bytes;
@@ -167,19 +166,17 @@ void wf_runner_push(wf_runner *runner, uint32_t index)
     int64_t need = state->held + taken + task->scratch - runner->facts[index].excused;
     uint32_t awaited = copy_to_await(runner, task);
     if (taken || task->scratch)
-        awaited = (uint32_t)wf_max(awaited, copy_in_the_way(runner, need));
-    int64_t start = wf_max(state->clock.now, runner->ends[awaited]);
+        awaited = (uint32_t)wf_max(awaited, copy_that_holds_room(runner, need));
+    int64_t start = wf_max(state->clock.now, wf_copy_end(&runner->state.clock, awaited));
     runner->steps[runner->count++] = (wf_runner_step){*state, index, awaited, start, need};
     runner->done[index] = true;
     runner->spent += 1 + (int64_t)(wf_task_width(task) / OPERANDS_PER_STEP);
 
-    if (wf_is_copy_task(task)) {
-        runner->numbers[index] = ++state->copies;
-        runner->ends[state->copies] = wf_clock_copy(&state->clock, start, task->cycles);
-    } else {
-        wf_clock_await(&state->clock, start);
+    wf_clock_await(&state->clock, awaited);
+    if (wf_is_copy_task(task))
+        runner->numbers[index] = (uint32_t)wf_clock_copy(&state->clock, task->cycles);
+    else
         wf_clock_compute(&state->clock, task->cycles, task->stream_cycles);
-    }
     if (task->kind != WF_TASK_COPY)
         state->next_fixed = runner->facts[index].next_fixed;
     if (need > runner->budget)
@@ -208,7 +205,7 @@ void wf_runner_rewind(wf_runner *runner, size_t count)
     }
 }
 
-wf_score wf_run_order(wf_runner *runner, const uint32_t *order)
+wf_order_score wf_run_order(wf_runner *runner, const uint32_t *order)
 {
     wf_runner_rewind(runner, 0);
     for (size_t position = 0; position < runner->size; position++)
@@ -216,9 +213,9 @@ wf_score wf_run_order(wf_runner *runner, const uint32_t *order)
     return wf_runner_score(runner);
 }
 
-wf_score wf_runner_score(const wf_runner *runner)
+wf_order_score wf_runner_score(const wf_runner *runner)
 {
-    return (wf_score){runner->state.excess, wf_clock_end(&runner->state.clock)};
+    return (wf_order_score){runner->state.excess, wf_clock_end(&runner->state.clock)};
 }
 
 int64_t wf_runner_peak(const wf_runner *runner)

@@ -2,7 +2,7 @@
  *
  * A dead buffer is freed only when its room is needed, and then the stream waits for the oldest
  * copies whose end makes enough room. No placing of deallocs starts any task earlier, so the
- * searches need only order the tasks. Copies are numbered from 1 as they are issued. */
+ * searches need only order the tasks. */
 #ifndef WEFT_SOLVE_ORDER_RUNNER_H
 #define WEFT_SOLVE_ORDER_RUNNER_H
 
@@ -11,9 +11,8 @@
 
 typedef struct wf_runner_state {
     wf_clock clock;
-    int64_t held;   /* by buffers that are not dead */
-    int64_t excess; /* over the budget, summed over the tasks so far */
-    uint32_t copies;
+    int64_t held;        /* by buffers that are not dead */
+    int64_t excess;      /* over the budget, summed over the tasks so far */
     uint32_t next_fixed; /* or WF_NO_TASK */
 } wf_runner_state;
 
@@ -48,20 +47,24 @@ typedef struct wf_runner {
     size_t count;
     bool *done;           /* by task */
     uint32_t *numbers;    /* by task; 0 for all but issued copies */
-    int64_t *ends;        /* by copy number */
     int64_t *dead_bytes;  /* by copy number: of the dead buffers that it was the last to use */
     uint32_t *users_done; /* by buffer */
     uint32_t *last_copy;  /* by buffer */
     uint32_t *trail;      /* earlier values of last_copy */
 } wf_runner;
 
-typedef struct wf_score {
+typedef struct wf_order_score {
     int64_t excess, cycles;
-} wf_score;
+} wf_order_score;
 
-static inline bool wf_score_beats(wf_score a, wf_score b)
+static inline bool wf_score_beats(wf_order_score a, wf_order_score b)
 {
     return a.excess != b.excess ? a.excess < b.excess : a.cycles < b.cycles;
+}
+
+static inline uint32_t wf_copies_issued(const wf_runner *runner)
+{
+    return (uint32_t)runner->state.clock.issued;
 }
 
 static inline const wf_task *wf_task_at(const wf_runner *runner, uint32_t task)
@@ -92,8 +95,8 @@ void wf_runner_push(wf_runner *runner, uint32_t index);
 void wf_runner_rewind(wf_runner *runner, size_t count);
 
 /* Runs a whole order from the start. */
-wf_score wf_run_order(wf_runner *runner, const uint32_t *order);
-wf_score wf_runner_score(const wf_runner *runner);
+wf_order_score wf_run_order(wf_runner *runner, const uint32_t *order);
+wf_order_score wf_runner_score(const wf_runner *runner);
 /* The most that any task so far needed, were no copy in flight. */
 int64_t wf_runner_peak(const wf_runner *runner);
 void wf_runner_save(const wf_runner *runner, uint32_t *order);

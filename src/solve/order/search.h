@@ -22,7 +22,7 @@ typedef struct wf_greedy_rule {
 } wf_greedy_rule;
 
 /* Runs a new order, made from one that fits by filling the queue's idle time. It fits too. */
-wf_score wf_run_greedily(wf_runner *runner, const uint32_t *base, wf_greedy_rule rule);
+wf_order_score wf_run_greedily(wf_runner *runner, const uint32_t *base, wf_greedy_rule rule);
 
 /* These two change an order that fits, and never make it slower. */
 /* Moves single tasks by up to `reach` places. True if that saved cycles. */
