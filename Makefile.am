@@ -162,6 +162,7 @@ libcore_la_SOURCES = \
     src/buffer/op_effect.h \
     src/buffer/operands.c \
     src/buffer/operands.h \
+    src/buffer/roots.h \
     src/buffer/transfer.c \
     src/buffer/transfer.h \
     src/buffer/views.c \
@@ -181,6 +182,8 @@ libcore_la_SOURCES = \
     src/dialect/func.c \
     src/dialect/func_edit.c \
     src/dialect/func_edit.h \
+    src/dialect/kinds.c \
+    src/dialect/kinds.h \
     src/dialect/linalg/linalg.c \
     src/dialect/linalg/linalg.h \
     src/dialect/linalg/loops.c \
@@ -195,6 +198,8 @@ libcore_la_SOURCES = \
     src/dialect/row.h \
     src/dialect/scf.c \
     src/dialect/scf.h \
+    src/dialect/slices.c \
+    src/dialect/slices.h \
     src/dialect/tags.h \
     src/dialect/tensor.c \
     src/dialect/tensor.h \
@@ -350,6 +355,8 @@ libcore_la_SOURCES = \
     src/plan/planner.c \
     src/plan/planner.h \
     src/plan/prefetch.c \
+    src/plan/ranges.c \
+    src/plan/ranges.h \
     src/plan/score.c \
     src/plan/search.c \
     src/plan/search.h \
@@ -424,10 +431,12 @@ libcore_la_SOURCES = \
     src/solve/order/moves.c \
     src/solve/order/order.c \
     src/solve/order/order.h \
+    src/solve/order/problem.h \
     src/solve/order/runner.c \
     src/solve/order/runner.h \
     src/solve/order/search.h \
     src/solve/pack/greedy.c \
+    src/solve/pack/item.h \
     src/solve/pack/model.c \
     src/solve/pack/model.h \
     src/solve/pack/pack.c \

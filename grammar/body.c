@@ -4,7 +4,6 @@
  * that weft computes with, tiles and TTNN layouts, get their structure here. */
 #include "grammar/reader.h"
 #include "ir/type.h"
-#include "parser.h"
 
 enum {
     DEEPEST_PARSED_BODY = 16 /* bodies within bodies recurse; deeper ones are plain text */
@@ -63,7 +62,7 @@ static const wf_term *scan_shaped_type(wf_parser *p, uint32_t *offset, uint32_t 
         return type;
     }
     p->body_depth++;
-    type = wf_parse_piece(p, TOK_START_TYPE, offset, may_fail);
+    type = wf_parse_piece(p, WF_CUE_START_TYPE, offset, may_fail);
     p->body_depth--;
     return type;
 }
@@ -241,7 +240,7 @@ static const wf_term *scan_layout(wf_parser *p, wf_str name, uint32_t *offset)
         const wf_term *field = NULL;
         uint32_t end = *offset = wf_skip_blanks(p, *offset + 1);
         if (index == 0 && p->text[end] == '(')
-            field = wf_parse_piece(p, TOK_START_AFFINE_MAP, &end, true);
+            field = wf_parse_piece(p, WF_CUE_START_AFFINE_MAP, &end, true);
         char next = p->text[wf_skip_blanks(p, end)];
         if (field && (next == ',' || next == '>'))
             *offset = end;

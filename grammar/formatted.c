@@ -4,7 +4,6 @@
 #include "ir/attr.h"
 #include "ir/format_match.h"
 #include "ir/type.h"
-#include "parser.h"
 
 typedef struct wf_formatted {
     const wf_op_format *format;
@@ -430,7 +429,7 @@ static void read_on(wf_parser *p, reading *r)
     if (!read_steps(p, r)) {
         check_groups(p, r);
         collect_properties(p, r);
-        p->forced_token = TOK_END_OF_OP;
+        p->cue = WF_CUE_END_OF_OP;
     }
     wf_lexer_seek(p, r->at);
 }
@@ -445,8 +444,7 @@ static bool seems_whole(wf_parser *p, const reading *r)
         if (known && r->operand_types.items[i] && !wf_same(known, r->operand_types.items[i]))
             return false;
     }
-    return !p->forced_token ||
-           ((!named || named == r->result_types.count) && wf_op_text_ends(p, r->at));
+    return !p->cue || ((!named || named == r->result_types.count) && wf_op_text_ends(p, r->at));
 }
 
 typedef struct attempt {

@@ -4,7 +4,6 @@
  * Without the op's own parser, three things must be told from the look of the text: where the op
  * ends, which braces hold a region, and which %names the op defines rather than uses. */
 #include "grammar/build.h"
-#include "parser.h"
 
 typedef struct wf_opaque {
     wf_brackets brackets;
@@ -366,7 +365,7 @@ static void scan_on(wf_parser *p, uint32_t offset)
     opaque *op = scope->opaque;
     for (;;) {
         if (!op->brackets.depth && ends_here(p, offset, op)) {
-            p->forced_token = TOK_END_OF_OP;
+            p->cue = WF_CUE_END_OF_OP;
             break;
         }
         char c = p->text[offset];

@@ -11,11 +11,11 @@ enum {
 
 static bool parse_whole(wf_parser *p, void *start)
 {
-    p->forced_token = *(const int *)start;
+    p->cue = *(const wf_cue *)start;
     return wf_yyparse(p) == 0;
 }
 
-static bool parse(weft_module *module, wf_source *source, int start, const wf_term **parsed)
+static bool parse(weft_module *module, wf_source *source, wf_cue start, const wf_term **parsed)
 {
     wf_reporter *reporter = &module->context->reporter;
     uint32_t offset = WF_NOWHERE;
@@ -33,7 +33,7 @@ static bool parse(weft_module *module, wf_source *source, int start, const wf_te
     p->source = source;
     p->text = source->text;
     p->length = (uint32_t)source->length;
-    p->sees_module_aliases = start == TOK_START_TERM;
+    p->sees_module_aliases = start == WF_CUE_START_TERM;
     p->literal_slots = (size_t)wf_min(p->length / BYTES_PER_LITERAL_SLOT + 1, MOST_LITERAL_SLOTS);
     p->recent_literals = WF_NEW_ARRAY(scratch, wf_recent_literal, p->literal_slots);
     wf_lexer_open(p);
@@ -52,11 +52,11 @@ static bool parse(weft_module *module, wf_source *source, int start, const wf_te
 bool wf_parse_module(weft_module *module)
 {
     const wf_term *unused;
-    return parse(module, module->source, TOK_START_FILE, &unused);
+    return parse(module, module->source, WF_CUE_START_FILE, &unused);
 }
 
 const wf_term *wf_parse_term(weft_module *module, wf_source *source)
 {
     const wf_term *term;
-    return parse(module, source, TOK_START_TERM, &term) ? term : NULL;
+    return parse(module, source, WF_CUE_START_TERM, &term) ? term : NULL;
 }

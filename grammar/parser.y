@@ -33,11 +33,14 @@ int wf_next_token(WF_YYSTYPE *value, wf_source_span *span, void *scanner);
 
 static int wf_yylex(WF_YYSTYPE *value, wf_source_span *span, wf_parser *p)
 {
-    int forced = p->forced_token;
-    if (!forced)
+#define X(name) [WF_CUE_##name] = TOK_##name,
+    static const int tokens[] = {WF_CUES(X)};
+#undef X
+    wf_cue cue = p->cue;
+    if (cue == WF_NO_CUE)
         return wf_next_token(value, span, p->scanner);
-    p->forced_token = 0;
-    return forced;
+    p->cue = WF_NO_CUE;
+    return tokens[cue];
 }
 
 /* Syntax errors have their own function, so this one means that the stack is full. */

@@ -2,7 +2,6 @@
 #include "grammar/build.h"
 #include "ir/attr.h"
 #include "ir/type.h"
-#include "parser.h"
 
 static void expect(wf_parser *p, uint32_t *offset, char c, const char *what)
 {
@@ -26,14 +25,14 @@ const wf_term *wf_scan_type(wf_parser *p, uint32_t *offset)
         *offset = span.end;
         return type;
     }
-    type = wf_parse_piece(p, TOK_START_TYPE, offset, false);
+    type = wf_parse_piece(p, WF_CUE_START_TYPE, offset, false);
     bool is_function = p->text[span.begin] == '(';
     return is_function ? type : wf_remember(p, (wf_source_span){span.begin, *offset}, type);
 }
 
 const wf_term *wf_scan_attribute(wf_parser *p, uint32_t *offset)
 {
-    return wf_parse_piece(p, TOK_START_ATTRIBUTE, offset, false);
+    return wf_parse_piece(p, WF_CUE_START_ATTRIBUTE, offset, false);
 }
 
 const wf_term *wf_scan_location(wf_parser *p, uint32_t *offset)
@@ -44,7 +43,7 @@ const wf_term *wf_scan_location(wf_parser *p, uint32_t *offset)
         return NULL;
     wf_source_span alias = {end, wf_skip_alias(p, end)};
     if (alias.end == alias.begin || p->text[alias.end] != ')')
-        return wf_parse_piece(p, TOK_START_LOCATION, offset, false);
+        return wf_parse_piece(p, WF_CUE_START_LOCATION, offset, false);
     *offset = alias.end + 1;
     return wf_use_location_alias(p, wf_alias_at(p, alias), true);
 }

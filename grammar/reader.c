@@ -49,7 +49,7 @@ bool wf_try(wf_parser *p, bool (*read)(wf_parser *, void *), void *argument)
     p->arguments.count = arguments;
     p->regions.count = regions;
     p->body_depth = body_depth;
-    p->forced_token = 0;
+    p->cue = WF_NO_CUE;
     return false;
 }
 
@@ -57,13 +57,13 @@ static bool run_grammar(wf_parser *p, void *start)
 {
     /* The token after an attribute is scanned again later, and it may be the resources. */
     size_t resources = p->module->resources.count;
-    p->forced_token = *(const int *)start;
+    p->cue = *(const wf_cue *)start;
     p->run_grammar(p);
     p->module->resources.count = resources;
     return true;
 }
 
-const wf_term *wf_parse_piece(wf_parser *p, int start, uint32_t *offset, bool may_fail)
+const wf_term *wf_parse_piece(wf_parser *p, wf_cue start, uint32_t *offset, bool may_fail)
 {
     wf_lexer_seek(p, *offset);
     if (!(may_fail ? wf_try(p, run_grammar, &start) : run_grammar(p, &start)))

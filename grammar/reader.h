@@ -68,6 +68,20 @@ typedef struct wf_scope {
     size_t op_shadowed_base;
 } wf_scope;
 
+/* A token that stands for no text, which the grammar gets before the scanner reads on: what to
+ * start with, or that other code has read some text for it. */
+#define WF_CUES(X)                                                                       \
+    X(START_FILE)                                                                        \
+    X(START_TERM) X(START_TYPE) X(START_ATTRIBUTE) X(START_AFFINE_MAP) X(START_LOCATION) \
+        X(END_OF_OP) X(END_OF_ALIASES) X(END_OF_ARGUMENTS)
+
+typedef enum wf_cue {
+    WF_NO_CUE,
+#define X(name) WF_CUE_##name,
+    WF_CUES(X)
+#undef X
+} wf_cue;
+
 typedef struct wf_parser {
     weft_module *module;
     wf_arena *scratch;
@@ -78,7 +92,7 @@ typedef struct wf_parser {
     uint32_t at;                             /* where the scanner reads on */
     uint32_t window_end;                     /* of the text that flex has a copy of */
     int (*run_grammar)(struct wf_parser *p); /* a piece runs it within itself */
-    int forced_token;                        /* given before the scanner reads on, unless 0 */
+    wf_cue cue;
     const wf_term *parsed;
     uint32_t parsed_end;
 
@@ -239,7 +253,7 @@ void wf_prepare_note(wf_parser *p, uint32_t offset, const char *note);
 bool wf_try(wf_parser *p, bool (*read)(wf_parser *p, void *argument), void *argument);
 /* Runs the grammar on a piece in the midst of text that it otherwise skips, from one of its start
  * tokens, and advances *offset. With `may_fail`, gives NULL where the piece does not parse. */
-const wf_term *wf_parse_piece(wf_parser *p, int start, uint32_t *offset, bool may_fail);
+const wf_term *wf_parse_piece(wf_parser *p, wf_cue start, uint32_t *offset, bool may_fail);
 const wf_term *wf_check_depth(wf_parser *p, wf_source_span span, const wf_term *term);
 /* Adds a hole to p->raw, and pushes the child that fills it. */
 void wf_put_hole(wf_parser *p, const wf_term *child);

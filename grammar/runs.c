@@ -1,14 +1,21 @@
 /* Most lines of a large file are generic ops without regions, arguments or simple locations.
  * A run of these is read here, several times faster than token by token. A line that looks in any
- * way different is left to the grammar, which also words all syntax errors. */
+ * way different is left to the grammar, which also words all syntax errors.
+ *
+ * This is a second reader of that syntax, and the only one: the tests compare it with the grammar.
+ */
 #include "grammar/build.h"
-#include "parser.h"
 
 typedef struct line {
     uint32_t at;
     const wf_term *properties, *attributes;
     wf_signature signature;
 } line;
+
+static bool reads_runs(const wf_parser *p)
+{
+    return !p->module->context->reads_token_by_token;
+}
 
 /* Moves *offset past `text` if it stands there. */
 static inline bool skip_text(const wf_parser *p, uint32_t *offset, const char *text)
@@ -145,7 +152,7 @@ void wf_read_generic_ops(wf_parser *p, wf_source_span name)
 {
     wf_source_span result = {0, 0};
     wf_begin_generic_op(p, name);
-    if (!read_op(p, result, name)) {
+    if (!reads_runs(p) || !read_op(p, result, name)) {
         wf_lexer_seek(p, name.end);
         return;
     }
@@ -153,7 +160,7 @@ void wf_read_generic_ops(wf_parser *p, wf_source_span name)
     while (scan_head(p, end, &result, &name) && read_op(p, result, name))
         end = p->at;
     wf_lexer_seek(p, end);
-    p->forced_token = TOK_END_OF_OP;
+    p->cue = WF_CUE_END_OF_OP;
 }
 
 static bool scan_arguments(wf_parser *p, void *argument)
@@ -173,15 +180,15 @@ static bool scan_arguments(wf_parser *p, void *argument)
 void wf_read_named_arguments(wf_parser *p, wf_source_span bracket)
 {
     uint32_t at = bracket.end;
-    bool is_read = wf_try(p, scan_arguments, &at);
+    bool is_read = reads_runs(p) && wf_try(p, scan_arguments, &at);
     wf_lexer_seek(p, is_read ? at : bracket.end);
-    p->forced_token = is_read ? TOK_END_OF_ARGUMENTS : 0;
+    p->cue = is_read ? WF_CUE_END_OF_ARGUMENTS : WF_NO_CUE;
 }
 
 void wf_read_location_aliases(wf_parser *p, wf_source_span first)
 {
     wf_alias_name name = wf_alias_at(p, first);
-    while (name.span.end > name.span.begin) {
+    while (reads_runs(p) && name.span.end > name.span.begin) {
         uint32_t at = name.span.end;
         const wf_term *place = skip_text(p, &at, " = ") ? scan_simple_location(p, &at) : NULL;
         if (!place)
@@ -189,7 +196,7 @@ void wf_read_location_aliases(wf_parser *p, wf_source_span first)
         wf_alias_name next = alias_from(p, wf_skip_blanks(p, at));
         wf_define_alias(p, name, place);
         wf_lexer_seek(p, at);
-        p->forced_token = TOK_END_OF_ALIASES;
+        p->cue = WF_CUE_END_OF_ALIASES;
         name = next;
     }
 }

@@ -5,7 +5,7 @@
  *                           %y = concat(%y0, %y1)
  *
  * The chains are those that --plan would choose if it did not fuse. */
-#include "dialect/tensor_build.h"
+#include "dialect/slices.h"
 #include "passes/graph/tensor_pass.h"
 #include "plan/emit.h"
 

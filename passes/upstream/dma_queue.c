@@ -1,5 +1,6 @@
 #include "passes/upstream/dma_queue.h"
 
+#include "dialect/memref/memref.h"
 #include "ir/names.h"
 #include "ir/type.h"
 
@@ -187,6 +188,30 @@ static size_t dims_in_one_run(const wf_term *type)
     return shape.count - dim;
 }
 
+/* A view of just one run, so that a reader sees at once that its elements are consecutive. `first`
+ * has its place in the `outer` dims. */
+static weft_value *run_of(wf_builder b, weft_value *side, weft_value *const *first, size_t outer)
+{
+    int64_t strides[WF_MAX_RANK], offset, run[WF_MAX_RANK];
+    wf_ints shape = wf_shape(side->type);
+    if (!outer)
+        return side;
+    wf_memref_strides(side->type, strides, &offset);
+    wf_mixed offsets[WF_MAX_RANK], sizes[WF_MAX_RANK], steps[WF_MAX_RANK];
+    for (size_t dim = 0; dim < shape.count; dim++) {
+        run[dim] = dim < outer ? 1 : shape.items[dim];
+        offsets[dim] = (wf_mixed){0, dim < outer ? first[dim] : NULL};
+        sizes[dim] =
+            (wf_mixed){run[dim], run[dim] == WF_UNKNOWN ? wf_emit_extent(b, side, dim) : NULL};
+        steps[dim] = (wf_mixed){1, NULL};
+    }
+    weft_module *module = side->type->module;
+    const wf_term *layout = wf_strided_attr(module, (wf_ints){strides, shape.count}, WF_UNKNOWN);
+    const wf_term *type = wf_shaped_type(module, WF_MEMREF_TYPE, (wf_ints){run, shape.count},
+                                         WF_TERMS(wf_element_type(side->type), layout));
+    return wf_build_subview(b.where, side, offsets, sizes, steps, type, b.origin);
+}
+
 void wf_emit_queued_copy(const wf_dma_queue *queue, wf_builder b, int64_t depth, weft_value *source,
                          weft_value *target)
 {
@@ -198,13 +223,17 @@ void wf_emit_queued_copy(const wf_dma_queue *queue, wf_builder b, int64_t depth,
     weft_value *size = wf_emit_index(b, run == WF_UNKNOWN ? 1 : run), *zero = wf_emit_index(b, 0);
     for (size_t dim = outer; run == WF_UNKNOWN && dim < shape.count; dim++)
         size = wf_emit_binary(b, WF_ARITH_MULI, size, wf_emit_extent(b, source, dim));
-    weft_value *first[WF_MAX_RANK];
+    weft_value *first[WF_MAX_RANK] = {NULL};
     for (size_t dim = 0; dim < shape.count; dim++)
         first[dim] = dim < outer && shape.items[dim] != 1
                          ? wf_emit_loop(&b, zero, wf_emit_extent(b, source, dim))
                          : zero;
+    weft_value *from = run_of(b, source, first, outer), *to = run_of(b, target, first, outer);
+    weft_value *zeros[WF_MAX_RANK];
+    for (size_t dim = 0; dim < shape.count; dim++)
+        zeros[dim] = zero;
     weft_op *next =
         wf_build_call(b.where, queue->next, WF_VALUES(size), WF_TERMS(size->type), b.origin);
-    wf_emit_dma_start(b, source, target, (wf_values){first, shape.count}, size, tags_of(queue, b),
+    wf_emit_dma_start(b, from, to, (wf_values){zeros, shape.count}, size, tags_of(queue, b),
                       named(wf_result(next, 0), "slot"));
 }

@@ -1,7 +1,7 @@
 /* The user's own ops on tensors. Each has a descriptor like the built-in ones, whose hooks call the
  * user's functions. */
 #include "api/api.h"
-#include "target/op_table.h"
+#include "dialect/kinds.h"
 
 /* The figures of an axis must be below this, so that their products fit. */
 #define AXIS_LIMIT INT32_MAX

@@ -1,9 +1,9 @@
 /* What a function must assume of its buffers because of what its callers pass and its callees
- * return. These are steps of wf_buffers_of, and read only the fields of the tables. */
+ * return. These are steps of wf_buffers_of. */
 #ifndef WEFT_BUFFER_ACROSS_CALLS_H
 #define WEFT_BUFFER_ACROSS_CALLS_H
 
-#include "buffer/buffers.h"
+#include "buffer/roots.h"
 
 /* A buffer that some call may pass for an argument. */
 typedef struct wf_binding {

@@ -168,9 +168,6 @@ enum {
     WF_COPYING_ROW(WF_VARIES), .role = WF_ROLE_LITERAL, .constant = true, .data_keys = (keys)
 #define WF_EMPTY_ROW WF_KIND_ROW(EMPTY, WF_VARIES, 0, 0)
 
-/* What a row of this kind says unless it says otherwise. */
-wf_op_row wf_op_row_for_kind(wf_op_kind kind);
-
 /* Whether the row knows the op's form and each of its attributes. */
 bool wf_knows_form(const wf_op_row *row, const weft_op *op);
 /* The op's loops; NULL if its row gives none, or they do not explain its operands and types. */

@@ -1,11 +1,13 @@
 #include "dialect/tensor.h"
 
+#include "dialect/arith.h"
 #include "dialect/buffer_ops.h"
 #include "dialect/dialects.h"
 #include "dialect/formats.h"
 #include "dialect/linalg/linalg.h"
 #include "dialect/verify.h"
 #include "ir/attr.h"
+#include "ir/func.h"
 #include "ir/module.h"
 #include "ir/type.h"
 
@@ -132,29 +134,48 @@ static bool insert_loops(wf_nest *nest)
 /* ---- Pads ---- */
 
 /* The region must give one value for all the padding. */
+static const char *const pad_keys[] = {"static_low", "static_high"};
+
 static bool pad_loops(wf_nest *nest)
 {
-    const weft_block *body = wf_body(nest->op);
-    wf_ints low = wf_op_ints(nest->op, "static_low"), high = wf_op_ints(nest->op, "static_high");
-    if (!body || body->next || low.count != nest->rank || high.count != nest->rank ||
-        !wf_has_rank(nest, 0, nest->rank))
+    const weft_op *op = nest->op;
+    const weft_block *body = wf_body(op);
+    if (!body || body->next || !wf_has_rank(nest, 0, nest->rank))
         return false;
     WF_EACH (weft_value *const, index, body->arguments)
         if ((*index)->uses)
             return false;
+    /* An amount may be an operand, which mlir-opt leaves as an arith.constant. */
+    int64_t sides[2][WF_MOST_DIMS];
+    for (size_t side = 0, next = 1; side < 2; side++) {
+        wf_ints amounts = wf_op_ints(op, pad_keys[side]);
+        if (amounts.count != nest->rank)
+            return false;
+        for (size_t dim = 0; dim < nest->rank; dim++)
+            sides[side][dim] = amounts.items[dim] == WF_UNKNOWN && next < op->operand_count
+                                   ? wf_constant_value(wf_operand(op, next++))
+                                   : amounts.items[dim];
+    }
     for (size_t dim = 0; dim < nest->rank; dim++)
-        if (!wf_follow_padded(nest, 0, dim, (wf_interval){low.items[dim], high.items[dim]}))
+        if (!wf_follow_padded(nest, 0, dim, (wf_interval){sides[0][dim], sides[1][dim]}))
             return false;
     return true;
 }
 
 static void set_padding(weft_op *pad, wf_ints padding)
 {
-    int64_t sides[2][WF_MOST_DIMS];
-    for (size_t i = 0; i < padding.count; i++)
-        sides[i % 2][i / 2] = padding.items[i];
-    set_list(pad, "static_low", (wf_ints){sides[0], padding.count / 2});
-    set_list(pad, "static_high", (wf_ints){sides[1], padding.count / 2});
+    for (size_t side = 0, next = 1; side < 2; side++) {
+        wf_ints old = wf_op_ints(pad, pad_keys[side]);
+        int64_t amounts[WF_MOST_DIMS];
+        for (size_t dim = 0; dim < padding.count / 2; dim++) {
+            amounts[dim] = padding.items[2 * dim + side];
+            if (dim >= old.count || old.items[dim] != WF_UNKNOWN)
+                continue;
+            wf_use_set(wf_use_at(pad, next++), wf_build_index(wf_before(pad), amounts[dim], pad));
+            amounts[dim] = WF_UNKNOWN;
+        }
+        set_list(pad, pad_keys[side], (wf_ints){amounts, padding.count / 2});
+    }
 }
 
 weft_value *wf_build_tensor_pad(wf_builder b, weft_value *source, wf_ints padding,
@@ -322,7 +343,8 @@ static const wf_descriptor ops[] = {
     {"pad", .regions = WF_RUNS_IN_ORDER,
      .format = " $value$[ $flag<nofold,nofold>$] low$mixed<static_low> high$mixed<static_high>"
                "$segments $region$attrs : $type<0> to $type<r>",
-     ROW("static_low static_high nofold", MOVE, .loops = pad_loops, .piece = wf_pad_piece)},
+     ROW("static_low static_high nofold", MOVE, .loops = pad_loops, .piece = wf_pad_piece,
+         .builders = &wf_upstream_builders)},
     {"generate", .regions = WF_RUNS_IN_ORDER, .format = "$[ $indices$] $region$attrs : $type<r>",
      ROW("", MOVE)},
     {"dim", .format = WF_DIM_FORMAT, .tag = WF_TENSOR_DIM, ROW("", MOVE, .partial = WF_OPERAND(0))},

@@ -52,17 +52,7 @@ weft_value *wf_build_named(wf_builder b, const char *name, wf_values operands, c
                            wf_terms properties);
 weft_value *wf_build_empty(wf_builder b, const wf_term *type);
 
-/* Whether the row's dialect can slice and join such tensors. Else upstream's ops do. */
-bool wf_can_slice(const wf_op_row *row, const wf_term *type);
-/* Both return their operand where there is nothing to do. A part of a literal list is a literal
- * too, as the multipliers of a tosa.rescale must be. */
-weft_value *wf_build_slice(wf_builder b, const wf_op_row *row, weft_value *whole,
-                           const wf_box *part);
-weft_value *wf_build_concat(wf_builder b, const wf_op_row *row, wf_values parts, size_t dim);
-/* Whether wf_build_slice gives a literal for a part of this value. */
-bool wf_can_slice_literal(const weft_value *whole);
-
-/* For a pad of any dialect. */
+/* For a pad of any dialect, whose row names its builders. */
 wf_piece_fn wf_pad_piece;
 
 #endif

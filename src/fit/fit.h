@@ -1,7 +1,7 @@
 /* weft-fit: fits a device's cost parameters to measured times of single ops. Each row of a CSV
  * becomes a TTNN op, which the library's own cost model times, so there is only the one model. */
-#ifndef WEFT_TOOLS_FIT_H
-#define WEFT_TOOLS_FIT_H
+#ifndef WEFT_FIT_FIT_H
+#define WEFT_FIT_FIT_H
 
 #include "support/source.h"
 #include "target/op_cost.h"

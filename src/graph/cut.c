@@ -3,7 +3,7 @@
  * its granules, makes a little more. So only the root and the main op must be able to be cut. */
 #include "graph/cut.h"
 
-#include "dialect/tensor_build.h"
+#include "dialect/slices.h"
 #include "ir/attr.h"
 #include "ir/type.h"
 

@@ -1,7 +1,7 @@
 /* Builds the ops of a kernel's piece: each is a copy of the whole op, on slices of its inputs. */
 #include "graph/piece.h"
 
-#include "dialect/tensor_build.h"
+#include "dialect/slices.h"
 #include "ir/clone.h"
 #include "ir/type.h"
 

@@ -21,6 +21,8 @@ struct weft_context {
     /* The verifier's checks that need an analysis, which it may not call itself. Runs last, on
      * IR that is otherwise valid, and reports what it finds. May be NULL. */
     bool (*verify_hook)(weft_module *module);
+    bool reads_token_by_token; /* leaves all to the grammar, so that tests can compare runs.c with
+                                  it */
 };
 
 #endif

@@ -96,14 +96,14 @@ wf_ints wf_op_ints(const weft_op *op, const char *key)
 
 void wf_set_attr(weft_op *op, const char *key, const wf_term *value)
 {
-    const wf_term **home = wf_lookup(op->properties, key) ? &op->properties : &op->attributes;
-    *home = wf_dictionary_with(wf_module_of(op), *home, key, value);
+    const wf_term **dictionary = wf_lookup(op->properties, key) ? &op->properties : &op->attributes;
+    *dictionary = wf_dictionary_with(wf_module_of(op), *dictionary, key, value);
 }
 
 void wf_set_property(weft_op *op, const char *key, const wf_term *value)
 {
-    const wf_term **home = wf_lookup(op->attributes, key) ? &op->attributes : &op->properties;
-    *home = wf_dictionary_with(wf_module_of(op), *home, key, value);
+    const wf_term **dictionary = wf_lookup(op->attributes, key) ? &op->attributes : &op->properties;
+    *dictionary = wf_dictionary_with(wf_module_of(op), *dictionary, key, value);
 }
 
 static void init_value(weft_module *module, weft_value *value)

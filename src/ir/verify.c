@@ -74,10 +74,10 @@ static bool refuse_use(const verifier *v, const wf_use *use, const char *fault)
 static const char *visibility_fault(const verifier *v, const weft_value *value)
 {
     const level *here = &v->levels[v->depth];
-    const weft_block *home = wf_value_block(value);
-    size_t depth = home == here->block ? v->depth : home ? v->depths[home->id] : 0;
+    const weft_block *defining = wf_value_block(value);
+    size_t depth = defining == here->block ? v->depth : defining ? v->depths[defining->id] : 0;
     const level *there = &v->levels[depth];
-    bool in_scope = depth && depth <= v->depth && there->block->region == home->region;
+    bool in_scope = depth && depth <= v->depth && there->block->region == defining->region;
     if (!in_scope || (value->bound && there->op != wf_value_op(value)))
         return is_erased(value, here->block->module->root)
                    ? "is still used, but the op that defined it was erased"
@@ -87,8 +87,8 @@ static const char *visibility_fault(const verifier *v, const weft_value *value)
                          wf_block_owner(v->levels[here->isolated_from].block)->name->full);
     if (value->bound || there->is_graph || !here->is_reachable)
         return NULL;
-    if (home != there->block)
-        return wf_dominates(v->dominance[home->id], v->dominance[there->block->id])
+    if (defining != there->block)
+        return wf_dominates(v->dominance[defining->id], v->dominance[there->block->id])
                    ? NULL
                    : "is defined in a block that does not dominate this use";
     return wf_argument_block(value) || v->passed[wf_value_op(value)->id]

@@ -2,7 +2,7 @@
 
 #include "dialect/func_edit.h"
 #include "dialect/memref/memref.h"
-#include "dialect/tensor_build.h"
+#include "dialect/slices.h"
 #include "dialect/weft/build.h"
 #include "ir/module.h"
 #include "ir/names.h"

@@ -139,7 +139,7 @@ static int64_t chunk_bytes(const wf_chain *chain, const wf_alias_set *set, int64
     const wf_tensor *tensor = reader.kernel->inputs.items[reader.input].tensor;
     int64_t rows = wf_min(range->chunk_rows, wf_shape(tensor->type).items[range->chunk_dim] -
                                                  chunk * range->chunk_rows);
-    return rows > 0 ? wf_rows_bytes(chain->planner, tensor, range->chunk_dim, rows) : 0;
+    return rows > 0 ? wf_rows_bytes(chain->planner->device, tensor, range->chunk_dim, rows) : 0;
 }
 
 static void count_chunks(wf_chain *chain, const wf_member *member, wf_chain_step *step,
@@ -245,8 +245,9 @@ static void count_rings(wf_chain *chain)
     WF_EACH (const wf_ring, ring, chain->rings) {
         const wf_member *member = &chain->members[ring->member];
         if (rows[ring->member] != ring->rows)
-            bytes[ring->member] = wf_rows_bytes(chain->planner, member->kernel->outputs.items[0],
-                                                member->cut->cut->loop, ring->rows);
+            bytes[ring->member] =
+                wf_rows_bytes(chain->planner->device, member->kernel->outputs.items[0],
+                              member->cut->cut->loop, ring->rows);
         rows[ring->member] = ring->rows;
         chain->steps.items[ring->first_step].takes += bytes[ring->member];
         if (member->rolls)
@@ -305,7 +306,7 @@ static void count_member(wf_chain *chain, const wf_member *member, wf_chain_meas
         if (range_of(chain, tensor->set)->bytes && is_first_read(chain, tensor->set, kernel, i))
             count_whole(chain, member, tensor->set, measure);
         else if (!range_of(chain, tensor->set)->bytes && member->cut && !member->cut->needs[i])
-            measure->reread_bytes += wf_buffer_bytes(chain->planner, tensor, NULL);
+            measure->reread_bytes += wf_buffer_bytes(chain->planner->device, tensor, NULL);
     }
     WF_EACH (wf_tensor *const, output, kernel->outputs)
         if (!member->rolls && !is_joined(chain, member) &&

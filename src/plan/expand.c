@@ -17,7 +17,7 @@ typedef struct expander {
 size_t wf_add_buffer(wf_plan *plan, const wf_tensor *tensor, const wf_box *part, size_t first)
 {
     WF_PUSH(plan->arena, plan->buffers,
-            (wf_plan_buffer){tensor, part, wf_buffer_bytes(plan->planner, tensor, part),
+            (wf_plan_buffer){tensor, part, wf_buffer_bytes(plan->planner->device, tensor, part),
                              .in_l1 = true, .first = first, .last = first == WF_NONE ? 0 : first,
                              .overwrites = WF_NONE});
     return plan->buffers.count - 1;

@@ -57,7 +57,7 @@ static const char *why_streamed(const wf_plan *plan, const wf_step *step,
                : operand->input && operand->input->touched != WF_UNKNOWN
                    ? "only a part of it is read"
                    : "it can have no copy in L1";
-    int64_t bytes = wf_buffer_bytes(plan->planner, tensor, operand->spans[0].part);
+    int64_t bytes = wf_buffer_bytes(plan->planner->device, tensor, operand->spans[0].part);
     int64_t l1_bytes = plan->planner->device->l1_bytes, budget = wf_min(plan->budget, l1_bytes);
     int64_t room = wf_max(budget - plan->taken[step - plan->steps.items], 0);
     if (bytes <= room)

@@ -32,21 +32,21 @@ static wf_storage storage_of(const wf_tensor *tensor, const wf_box *part)
     return part ? wf_storage_of_part(tensor->storage, wf_box_shape(part, sizes)) : tensor->storage;
 }
 
-int64_t wf_buffer_bytes(const wf_planner *planner, const wf_tensor *tensor, const wf_box *part)
+int64_t wf_buffer_bytes(const wf_device *device, const wf_tensor *tensor, const wf_box *part)
 {
     if (tensor->obstacle)
         return WF_TOO_MANY_BYTES;
     wf_storage storage = storage_of(tensor, part);
     if (!part && tensor->is_placed && tensor->space != WF_SPACE_L1)
         storage = wf_storage_of_part(storage, wf_shape(tensor->type));
-    int64_t bytes = wf_reserved_bytes(storage, planner->device);
+    int64_t bytes = wf_reserved_bytes(storage, device);
     return bytes == WF_UNKNOWN ? WF_TOO_MANY_BYTES : wf_min(bytes, WF_TOO_MANY_BYTES);
 }
 
-int64_t wf_rows_bytes(const wf_planner *planner, const wf_tensor *tensor, size_t dim, int64_t rows)
+int64_t wf_rows_bytes(const wf_device *device, const wf_tensor *tensor, size_t dim, int64_t rows)
 {
     wf_box storage;
-    return wf_buffer_bytes(planner, tensor,
+    return wf_buffer_bytes(device, tensor,
                            wf_slice_of(tensor, NULL, dim, (wf_interval){0, rows}, &storage));
 }
 

@@ -2,7 +2,11 @@
 #ifndef WEFT_PLAN_PARTS_H
 #define WEFT_PLAN_PARTS_H
 
-#include "plan/planner.h"
+#include "graph/graph.h"
+#include "ir/type.h"
+
+/* More than any L1. Sizes stick at this, so that their sums cannot overflow. */
+#define WF_TOO_MANY_BYTES ((INT64_C(1) << 40) + 1)
 
 static inline wf_ints wf_part_shape(const wf_tensor *tensor, const wf_box *part,
                                     int64_t storage[WF_MOST_DIMS])
@@ -22,9 +26,9 @@ const wf_box *wf_kept_box(wf_arena *arena, const wf_box *part);
 int64_t wf_part_elements(const wf_tensor *tensor, const wf_box *part);
 
 /* Of a buffer in L1 that holds the part, on each core. */
-int64_t wf_buffer_bytes(const wf_planner *planner, const wf_tensor *tensor, const wf_box *part);
+int64_t wf_buffer_bytes(const wf_device *device, const wf_tensor *tensor, const wf_box *part);
 /* The same for so many indices along one dim. */
-int64_t wf_rows_bytes(const wf_planner *planner, const wf_tensor *tensor, size_t dim, int64_t rows);
+int64_t wf_rows_bytes(const wf_device *device, const wf_tensor *tensor, size_t dim, int64_t rows);
 /* For wf_add_traffic. */
 wf_storage wf_traffic_storage(const wf_tensor *tensor, const wf_box *part);
 

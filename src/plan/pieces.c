@@ -2,7 +2,7 @@
  * rows came from; a tensor that is needed whole is joined after its last piece. */
 #include "plan/emit.h"
 
-#include "dialect/tensor_build.h"
+#include "dialect/slices.h"
 #include "ir/module.h"
 
 typedef struct made_piece {

@@ -178,7 +178,7 @@ static void offer_gaps(wf_plan *plan, visit_vec *visits, item_vec *items)
             WF_PUSH(plan->arena, *items,
                     (wf_knapsack_item){
                         earlier->step, later->step + 1,
-                        wf_buffer_bytes(plan->planner, operand->tensor, part),
+                        wf_buffer_bytes(plan->planner->device, operand->tensor, part),
                         wf_max(wf_span_traffic(&plan->steps.items[later->step], operand, part), 0),
                         .overwrites = gap_before[j]});
             break;

@@ -6,6 +6,7 @@
 #define WEFT_PLAN_PLAN_H
 
 #include "plan/chain.h"
+#include "plan/ranges.h"
 
 /* All of a tensor, or a box of it. In each dim, index i lies at (i - begin) % length, so one that
  * is shorter than what passes through it is a rolling buffer. */

@@ -4,11 +4,9 @@
 #define WEFT_PLAN_PLANNER_H
 
 #include "graph/piece.h"
-#include "ir/type.h"
+#include "plan/parts.h"
 
 #define WF_NONE SIZE_MAX
-/* More than any L1. Sizes stick at this, so that their sums cannot overflow. */
-#define WF_TOO_MANY_BYTES ((INT64_C(1) << 40) + 1)
 
 enum {
     WF_SCRATCH_SHARE = 4 /* a kernel takes more scratch than it must only up to 1/4 of the budget */
@@ -56,8 +54,6 @@ typedef struct wf_planner {
     struct wf_stripe_cut *(*stripe_cuts)[WF_MOST_DIMS]; /* by kernel and loop */
     struct wf_chooser *chooser;
 } wf_planner;
-
-wf_planner *wf_planner_of(wf_kernels *kernels, wf_freedom freedom);
 
 wf_piece_work *wf_measure_piece(wf_arena *arena, const wf_planner *planner,
                                 const wf_kernel_piece *piece);

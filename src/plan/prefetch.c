@@ -79,7 +79,7 @@ static int64_t cycles_for(const prefetcher *p, const load *d, int64_t rows)
 static int64_t bytes_for(const prefetcher *p, const load *d, int64_t rows)
 {
     wf_box storage;
-    return wf_buffer_bytes(p->plan->planner, d->tensor,
+    return wf_buffer_bytes(p->plan->planner->device, d->tensor,
                            rows_of(d, (wf_interval){0, rows}, &storage));
 }
 
@@ -94,7 +94,7 @@ static load load_of(const prefetcher *p, const wf_tensor *tensor, wf_span source
               0,
               1,
               1,
-              .bytes = wf_buffer_bytes(p->plan->planner, tensor, source.part)};
+              .bytes = wf_buffer_bytes(p->plan->planner->device, tensor, source.part)};
     size_t rank = wf_shape(tensor->type).count;
     for (size_t dim = tensor->layout || rank > WF_MOST_DIMS ? 0 : rank; dim-- > 0;) {
         wf_interval rows = wf_part_along(tensor, source.part, dim);

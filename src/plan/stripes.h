@@ -3,7 +3,7 @@
 #ifndef WEFT_PLAN_STRIPES_H
 #define WEFT_PLAN_STRIPES_H
 
-#include "plan/parts.h"
+#include "plan/planner.h"
 
 typedef struct wf_stripe_cut {
     const wf_cut *cut;

@@ -2,6 +2,7 @@
  * A row for an op that has one changes only the keys that it gives. */
 #include "target/op_table.h"
 
+#include "dialect/kinds.h"
 #include "ir/attr.h"
 #include "ir/module.h"
 

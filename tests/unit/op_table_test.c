@@ -1,5 +1,6 @@
 /* The op table and its costs, against figures worked out by hand. testdata/plan has the errors in
  * users' tables. */
+#include "dialect/kinds.h"
 #include "support/fixture.h"
 #include "target/op_cost.h"
 

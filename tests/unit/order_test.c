@@ -1,6 +1,7 @@
 /* The search for an order, against a plain simulator and exhaustive search that share no code with
  * it. Deallocs are steps of their own here, so the rule for freeing is checked too. */
 #include "solve/order/bound.h"
+#include "solve/order/order.h"
 #include "support/fixture.h"
 #include "support/range_max.h"
 #include "unit/suites.h"

@@ -155,6 +155,44 @@ START_TEST(a_nul_is_found_before_or_after_a_carriage_return)
 }
 END_TEST
 
+/* What is printed, or else the diagnostics. */
+static const char *outcome(const char *text, bool token_by_token)
+{
+    fixture_context()->reads_token_by_token = token_by_token;
+    weft_module *module = fixture_try_parse(text);
+    return module ? fixture_print(module) : fixture_diagnostics();
+}
+
+/* Each line has a form that runs.c reads. One to three edits then take it near that form's edge. */
+START_TEST(runs_of_lines_read_as_the_grammar_reads_them)
+{
+    static const char text[] =
+        "#a = loc(\"f.py\":1:2)\n#b = loc(\"name\"(#a))\n#c = loc(\"other\")\n!t = tensor<4xf32>\n"
+        "func.func @f(%x: !t {k = 1} loc(#a), %y: tensor<4xf32> loc(\"y\"), %z: i1) -> !t {\n"
+        "  %0 = \"t.a\"(%x, %y) <{p = [1, 2]}> {q} : (!t, tensor<4xf32>) -> !t loc(#b)\n"
+        "  %r = \"t.b\"(%0) {q = \"s\"} : (!t) -> tensor<4xf32> loc(\"g.py\":3:4)\n"
+        "  \"t.c\"() : () -> ()\n  %p:2 = \"t.d\"(%z) : (i1) -> (i1, i1) loc(#c)\n"
+        "  %1 = \"t.e\"(%p#1, %r) : (i1, !t) -> !t\n  return %1 : !t\n}\n";
+    static const char marks[] = " \n\t%#!\"(){}<>:,=-01ax/\\";
+    size_t accepted = 0;
+    for (int round = 0; round < 4000; round++, fixture_reset()) {
+        char edited[sizeof text + 3];
+        memcpy(edited, text, sizeof text);
+        for (int64_t edits = round ? 1 + fixture_random(3) / 2 : 0; edits > 0; edits--) {
+            char *at = edited + fixture_random((int64_t)strlen(edited));
+            bool inserts = fixture_random(2);
+            memmove(at + inserts, at + !inserts, strlen(at) + inserts);
+            if (inserts)
+                *at = marks[fixture_random(sizeof marks - 1)];
+        }
+        const char *by_grammar = outcome(edited, true), *by_runs = outcome(edited, false);
+        ck_assert_msg(strcmp(by_grammar, by_runs) == 0, "%s\n%s\n%s", edited, by_grammar, by_runs);
+        accepted += strstr(by_runs, ": error: ") == NULL;
+    }
+    ck_assert_uint_gt(accepted, 300);
+}
+END_TEST
+
 Suite *parser_suite(void)
 {
     Suite *suite = suite_create("parser");
@@ -166,6 +204,7 @@ Suite *parser_suite(void)
     tcase_add_test(tests, an_escape_does_not_hide_a_known_op);
     tcase_add_test(tests, an_unnamed_argument_is_placed_at_its_type);
     tcase_add_test(tests, every_cut_of_a_module_is_a_located_error);
+    tcase_add_test(tests, runs_of_lines_read_as_the_grammar_reads_them);
     tcase_add_test(tests, a_token_is_read_wherever_it_falls);
     tcase_add_test(tests, a_number_is_one_name_however_large_and_a_leading_zero_makes_another);
     tcase_add_loop_test(tests, a_type_is_not_taken_for_one_that_it_starts_with, 0,

@@ -6,6 +6,7 @@
 #include "ir/func.h"
 #include "schedule/timeline.h"
 #include "solve/order/bound.h"
+#include "solve/order/order.h"
 #include "support/fixture.h"
 #include "unit/suites.h"
 

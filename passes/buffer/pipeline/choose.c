@@ -17,14 +17,14 @@ typedef enum treatment {
 } treatment;
 
 typedef struct search {
-    const wf_nest *nest;
+    const wf_for_nest *nest;
     int64_t distance; /* of the innermost loop */
     size_t count, buffers[MOST_CANDIDATES];
     treatment treatments[MOST_CANDIDATES], most[MOST_CANDIDATES];
 } search;
 
 /* A small share of the most that overlap can hide, which is the time of the less busy engine. */
-int64_t wf_least_gain(const wf_nest *nest)
+int64_t wf_least_gain(const wf_for_nest *nest)
 {
     int64_t busy[2] = {0};
     for (size_t i = 0; i < nest->body->ops.count; i++) {
@@ -116,7 +116,7 @@ static void fill_up(search *s, wf_choice *now, int64_t budget)
         }
 }
 
-static wf_choice choose_at_distance(const wf_nest *nest, int64_t distance, bool must_pay,
+static wf_choice choose_at_distance(const wf_for_nest *nest, int64_t distance, bool must_pay,
                                     int64_t budget)
 {
     search s = {nest, .distance = distance};
@@ -141,7 +141,7 @@ static wf_choice choose_at_distance(const wf_nest *nest, int64_t distance, bool 
     return choice;
 }
 
-static int64_t count_bodies(const wf_nest *nest, const wf_loop_pipeline *pipeline)
+static int64_t count_bodies(const wf_for_nest *nest, const wf_loop_pipeline *pipeline)
 {
     int64_t bodies = 1;
     for (int level = 0; level < nest->count; level++)
@@ -150,7 +150,7 @@ static int64_t count_bodies(const wf_nest *nest, const wf_loop_pipeline *pipelin
     return bodies + wf_needs_fallback(nest, pipeline);
 }
 
-wf_choice wf_choose_pipeline(const wf_nest *nest, int64_t stages, int64_t budget)
+wf_choice wf_choose_pipeline(const wf_for_nest *nest, int64_t stages, int64_t budget)
 {
     wf_choice best = evaluate(&(search){.nest = nest});
     int64_t before = best.cycles;

@@ -13,9 +13,9 @@ typedef struct wf_choice {
 
 /* With `stages` 0, the fastest within the budget, with no copy that does not pay. Else each load
  * gets so many stages where that is legal and fits. */
-wf_choice wf_choose_pipeline(const wf_nest *nest, int64_t stages, int64_t budget);
+wf_choice wf_choose_pipeline(const wf_for_nest *nest, int64_t stages, int64_t budget);
 
 /* The fewest cycles of an estimate that are worth more code or more L1. */
-int64_t wf_least_gain(const wf_nest *nest);
+int64_t wf_least_gain(const wf_for_nest *nest);
 
 #endif

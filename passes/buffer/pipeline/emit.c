@@ -18,7 +18,7 @@ typedef struct bounds {
 } bounds;
 
 typedef struct emitter {
-    const wf_nest *nest;
+    const wf_for_nest *nest;
     const wf_loop_pipeline *pipeline;
     const wf_loop_body *body;
     wf_cursor constants_at;
@@ -350,7 +350,7 @@ static void emit_guarded(emitter *e, weft_value *guard)
         wf_build_yield(otherwise, WF_VALUES_OF(results), choice);
 }
 
-void wf_emit_pipeline(const wf_nest *nest, const wf_loop_pipeline *pipeline)
+void wf_emit_pipeline(const wf_for_nest *nest, const wf_loop_pipeline *pipeline)
 {
     weft_op *loop = nest->body->loop;
     emitter *e = WF_NEW(nest->body->arena, emitter);

@@ -5,6 +5,6 @@
 #include "passes/buffer/pipeline/nest.h"
 
 /* Replaces the nest by ops that mean the same when run in order, and have no waits. */
-void wf_emit_pipeline(const wf_nest *nest, const wf_loop_pipeline *pipeline);
+void wf_emit_pipeline(const wf_for_nest *nest, const wf_loop_pipeline *pipeline);
 
 #endif

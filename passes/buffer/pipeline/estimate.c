@@ -9,7 +9,7 @@ typedef struct storage {
 } storage;
 
 typedef struct machine {
-    const wf_nest *nest;
+    const wf_for_nest *nest;
     const wf_loop_pipeline *pipeline;
     wf_clock clock;
     int64_t trips_done[WF_MOST_LEVELS]; /* the trips so far, by which each level's buffers rotate */
@@ -20,7 +20,7 @@ typedef struct machine {
     int64_t issued_before_loop;
 } machine;
 
-int64_t wf_sampled_trips(const wf_nest *nest, int level)
+int64_t wf_sampled_trips(const wf_for_nest *nest, int level)
 {
     static const int64_t from_innermost[WF_MOST_LEVELS] = {16, 6, 3};
     int64_t most = from_innermost[nest->count - 1 - level], trips = nest->levels[level].trips;
@@ -76,7 +76,7 @@ static void run_level(machine *m, int level, bool runs_again);
 
 static void run_trip(machine *m, int level, bool has_next, bool shares_waits)
 {
-    const wf_nest *nest = m->nest;
+    const wf_for_nest *nest = m->nest;
     bool must_prefetch = has_next;
     for (size_t i = 0; i < nest->body->ops.count; i++) {
         const wf_loop_op *op = &nest->body->ops.items[i];
@@ -112,7 +112,7 @@ static void run_level(machine *m, int level, bool runs_again)
     }
 }
 
-int64_t wf_estimate_pipeline(const wf_nest *nest, const wf_loop_pipeline *pipeline)
+int64_t wf_estimate_pipeline(const wf_for_nest *nest, const wf_loop_pipeline *pipeline)
 {
     machine m = {.nest = nest,
                  .pipeline = pipeline,

@@ -5,8 +5,8 @@
 #include "passes/buffer/pipeline/nest.h"
 
 /* The trips that an estimate runs of a level: enough to reach a steady state. */
-int64_t wf_sampled_trips(const wf_nest *nest, int level);
+int64_t wf_sampled_trips(const wf_for_nest *nest, int level);
 /* The cycles of those trips. They serve only to compare pipelines. */
-int64_t wf_estimate_pipeline(const wf_nest *nest, const wf_loop_pipeline *pipeline);
+int64_t wf_estimate_pipeline(const wf_for_nest *nest, const wf_loop_pipeline *pipeline);
 
 #endif

@@ -20,7 +20,7 @@ static bool is_within(const weft_op *op, const wf_nest_level *level)
 /* ---- Buffers ---- */
 
 /* Whether all that uses the value outside the nest is views and deallocs. */
-static bool is_unused_outside(const wf_nest *nest, const weft_value *value, int *views)
+static bool is_unused_outside(const wf_for_nest *nest, const weft_value *value, int *views)
 {
     WF_EACH_USE (use, value) {
         const weft_op *op = wf_user(use);
@@ -49,7 +49,7 @@ static bool fills_operand(const wf_loop_op *op, size_t buffer)
            (wf_code(op->op) == WF_OP_COMPUTE && !(op->reads >> buffer & 1));
 }
 
-static bool is_written_before(const wf_nest *nest, int level, const wf_loop_op *reader,
+static bool is_written_before(const wf_for_nest *nest, int level, const wf_loop_op *reader,
                               const wf_view *view, size_t buffer)
 {
     const wf_loop_body *body = nest->body;
@@ -71,7 +71,7 @@ static bool is_written_before(const wf_nest *nest, int level, const wf_loop_op *
 }
 
 /* Whether each trip of the level reads only what it has written itself. */
-static bool is_private_to(const wf_nest *nest, int level, size_t index)
+static bool is_private_to(const wf_for_nest *nest, int level, size_t index)
 {
     const wf_loop_buffer *buffer = &nest->body->roots.items[index];
     if (buffer->alloc->block == wf_body(nest->levels[level].loop))
@@ -92,7 +92,7 @@ static bool is_private_to(const wf_nest *nest, int level, size_t index)
     return true;
 }
 
-static int private_level(const wf_nest *nest, size_t index)
+static int private_level(const wf_for_nest *nest, size_t index)
 {
     const wf_loop_buffer *buffer = &nest->body->roots.items[index];
     if (!buffer->alloc ||
@@ -109,7 +109,7 @@ static int private_level(const wf_nest *nest, size_t index)
 
 /* An op that may write what the load reads, so many trips of a level before it; or NULL. With a gap
  * of 0, that is any op that comes before the load in the same trips. */
-static const weft_op *earlier_writer(const wf_nest *nest, const wf_loop_op *load, int level,
+static const weft_op *earlier_writer(const wf_for_nest *nest, const wf_loop_op *load, int level,
                                      int64_t gap)
 {
     wf_loop_body *body = nest->body;
@@ -129,7 +129,7 @@ static const weft_op *earlier_writer(const wf_nest *nest, const wf_loop_op *load
 }
 
 /* How many trips ahead the load may be issued. Sets the holder if an op limits that. */
-static int64_t reach_of(const wf_nest *nest, const wf_loop_op *load, int level,
+static int64_t reach_of(const wf_for_nest *nest, const wf_loop_op *load, int level,
                         const weft_op **holder)
 {
     *holder = earlier_writer(nest, load, level, 0);
@@ -142,7 +142,7 @@ static int64_t reach_of(const wf_nest *nest, const wf_loop_op *load, int level,
 }
 
 /* Why the load cannot run ahead whatever the other trips write, or NULL. */
-static const char *find_obstacle(const wf_nest *nest, const wf_loop_op *load, int level,
+static const char *find_obstacle(const wf_for_nest *nest, const wf_loop_op *load, int level,
                                  const weft_op *earlier_user)
 {
     const wf_loop_body *body = nest->body;
@@ -159,7 +159,7 @@ static const char *find_obstacle(const wf_nest *nest, const wf_loop_op *load, in
     return NULL;
 }
 
-static void find_leading_loads(wf_nest *nest, size_t index)
+static void find_leading_loads(wf_for_nest *nest, size_t index)
 {
     const wf_loop_body *body = nest->body;
     wf_nest_buffer *buffer = &nest->buffers[index];
@@ -191,7 +191,7 @@ static void find_leading_loads(wf_nest *nest, size_t index)
 
 /* ---- Levels ---- */
 
-static bool find_levels(wf_nest *nest, weft_op *innermost)
+static bool find_levels(wf_for_nest *nest, weft_op *innermost)
 {
     const wf_loop_body *body = nest->body;
     nest->count = 1;
@@ -219,7 +219,7 @@ static int64_t bounded(int64_t cycles)
     return cycles == WF_UNKNOWN ? NOMINAL_CYCLES : wf_min(cycles, MOST_CYCLES);
 }
 
-static void place_op(wf_nest *nest, wf_costs *costs, size_t index)
+static void place_op(wf_for_nest *nest, wf_costs *costs, size_t index)
 {
     weft_op *op = nest->body->ops.items[index].op;
     wf_nest_op *own = &nest->ops[index];
@@ -241,9 +241,9 @@ static void place_op(wf_nest *nest, wf_costs *costs, size_t index)
         level->prefetch_before = wf_ancestor_in(op, wf_body(level->loop));
 }
 
-wf_nest *wf_read_nest(wf_loop_body *body, weft_op *innermost)
+wf_for_nest *wf_read_nest(wf_loop_body *body, weft_op *innermost)
 {
-    wf_nest *nest = WF_NEW(body->arena, wf_nest);
+    wf_for_nest *nest = WF_NEW(body->arena, wf_for_nest);
     nest->body = body;
     if (!find_levels(nest, innermost))
         return NULL;
@@ -259,7 +259,7 @@ wf_nest *wf_read_nest(wf_loop_body *body, weft_op *innermost)
     return nest;
 }
 
-bool wf_needs_fallback(const wf_nest *nest, const wf_loop_pipeline *pipeline)
+bool wf_needs_fallback(const wf_for_nest *nest, const wf_loop_pipeline *pipeline)
 {
     /* An outermost loop with less than one trip has nothing to do. */
     for (int level = 0; level < nest->count; level++)

@@ -37,17 +37,17 @@ typedef struct wf_nest_op {
     int64_t cycles, stream_cycles;
 } wf_nest_op;
 
-typedef struct wf_nest {
+typedef struct wf_for_nest {
     wf_loop_body *body; /* of the outermost loop; `ops` and `buffers` go with its lists */
     wf_nest_level levels[WF_MOST_LEVELS];
     int count;
     wf_nest_op *ops;
     wf_nest_buffer buffers[WF_MOST_LOOP_BUFFERS];
-} wf_nest;
+} wf_for_nest;
 
 /* NULL if the loops from the body's down to `innermost` are no such nest, or the bounds of one
  * depend on another. */
-wf_nest *wf_read_nest(wf_loop_body *body, weft_op *innermost);
+wf_for_nest *wf_read_nest(wf_loop_body *body, weft_op *innermost);
 
 typedef struct wf_loop_pipeline {
     /* By buffer. 0 leaves it as it is, and any other count allocates so many around the nest. */
@@ -62,6 +62,6 @@ static inline bool wf_is_prefetched(const wf_loop_pipeline *pipeline, const wf_n
 }
 
 /* Whether the nest has to stay beside the pipeline, for when a loop has too few trips. */
-bool wf_needs_fallback(const wf_nest *nest, const wf_loop_pipeline *pipeline);
+bool wf_needs_fallback(const wf_for_nest *nest, const wf_loop_pipeline *pipeline);
 
 #endif

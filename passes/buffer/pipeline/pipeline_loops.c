@@ -95,13 +95,14 @@ static bool lift_from(pipeliner *p, wf_arena *arena, weft_op *loop)
 /* ---- Choosing among nests ---- */
 
 typedef struct candidate {
-    const wf_nest *nest;
+    const wf_for_nest *nest;
     wf_choice choice;
     int64_t gain; /* over the sampled trips of the largest nest */
 } candidate;
 
 /* The nests are from the smallest to the largest. */
-static candidate choose_nest(const pipeliner *p, wf_nest *const *nests, int count, int64_t budget)
+static candidate choose_nest(const pipeliner *p, wf_for_nest *const *nests, int count,
+                             int64_t budget)
 {
     candidate best = {.nest = nests[0]};
     for (int i = 0; i < count; i++) {
@@ -122,7 +123,7 @@ static candidate choose_nest(const pipeliner *p, wf_nest *const *nests, int coun
 
 static void remark_on_buffers(const candidate *chosen)
 {
-    const wf_nest *nest = chosen->nest;
+    const wf_for_nest *nest = chosen->nest;
     const wf_loop_pipeline *pipeline = &chosen->choice.pipeline;
     wf_text text = {.arena = nest->body->arena};
     if (nest->count > 1)
@@ -143,9 +144,10 @@ static void remark_on_buffers(const candidate *chosen)
     wf_op_remark(nest->body->loop, "pipelined this loop%s", wf_text_c(&text));
 }
 
-static void explain(const pipeliner *p, wf_nest *const *nests, int count, const candidate *chosen)
+static void explain(const pipeliner *p, wf_for_nest *const *nests, int count,
+                    const candidate *chosen)
 {
-    const wf_nest *nest = chosen->nest;
+    const wf_for_nest *nest = chosen->nest;
     const wf_loop_body *body = nest->body;
     bool is_limited = false, has_copies = false;
     if (chosen->choice.changes_nest)
@@ -177,7 +179,7 @@ static void explain(const pipeliner *p, wf_nest *const *nests, int count, const 
 
 static bool pipeline_around(pipeliner *p, wf_arena *arena, weft_op *innermost)
 {
-    wf_nest *nests[WF_MOST_LEVELS];
+    wf_for_nest *nests[WF_MOST_LEVELS];
     int count = 0;
     for (weft_op *loop = innermost; count < WF_MOST_LEVELS && wf_code(loop) == WF_OP_FOR;
          loop = wf_parent(loop)) {

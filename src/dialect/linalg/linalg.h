@@ -1,7 +1,7 @@
 /* linalg's structured ops, on tensors and on buffers, in the custom and the generic form. Each is a
  * nest of loops around a scalar body. Its operands are its ins, and then its outs. */
-#ifndef WEFT_DIALECT_LINALG_H
-#define WEFT_DIALECT_LINALG_H
+#ifndef WEFT_DIALECT_LINALG_LINALG_H
+#define WEFT_DIALECT_LINALG_LINALG_H
 
 #include "dialect/tags.h"
 #include "dialect/tensor_build.h"

@@ -1,7 +1,7 @@
 /* The parts of the memref dialect's ops, and builders for them. In each builder, `origin` lends its
  * location and may be NULL. */
-#ifndef WEFT_DIALECT_MEMREF_H
-#define WEFT_DIALECT_MEMREF_H
+#ifndef WEFT_DIALECT_MEMREF_MEMREF_H
+#define WEFT_DIALECT_MEMREF_MEMREF_H
 
 #include "dialect/tags.h"
 

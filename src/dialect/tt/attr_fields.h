@@ -1,7 +1,7 @@
 /* The fields of a dialect's attribute, which the parser keeps as text: the parts between the commas
  * of #dialect.name<a, <b, c>, key = d>. */
-#ifndef WEFT_DIALECT_ATTR_FIELDS_H
-#define WEFT_DIALECT_ATTR_FIELDS_H
+#ifndef WEFT_DIALECT_TT_ATTR_FIELDS_H
+#define WEFT_DIALECT_TT_ATTR_FIELDS_H
 
 #include "ir/term.h"
 

@@ -1,6 +1,6 @@
 /* What the attributes of TTIR and TTNN ops say about their kernels. */
-#ifndef WEFT_DIALECT_TT_H
-#define WEFT_DIALECT_TT_H
+#ifndef WEFT_DIALECT_TT_CONFIG_H
+#define WEFT_DIALECT_TT_CONFIG_H
 
 #include "dialect/row.h"
 

@@ -1,6 +1,6 @@
 /* Where a module of tt-mlir's describes its device. */
-#ifndef WEFT_DIALECT_TTCORE_H
-#define WEFT_DIALECT_TTCORE_H
+#ifndef WEFT_DIALECT_TT_TTCORE_H
+#define WEFT_DIALECT_TT_TTCORE_H
 
 #include "ir/op.h"
 

@@ -1,6 +1,6 @@
 /* What TTNN's ops say about memory: their memory configs, what they free, and traces. */
-#ifndef WEFT_DIALECT_TTNN_CONFIG_H
-#define WEFT_DIALECT_TTNN_CONFIG_H
+#ifndef WEFT_DIALECT_TT_TTNN_CONFIG_H
+#define WEFT_DIALECT_TT_TTNN_CONFIG_H
 
 #include "dialect/tt/attr_fields.h"
 #include "ir/func.h"

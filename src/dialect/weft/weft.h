@@ -1,6 +1,6 @@
 /* weft's own ops and attributes. The readers expect verified IR. */
-#ifndef WEFT_DIALECT_WEFT_H
-#define WEFT_DIALECT_WEFT_H
+#ifndef WEFT_DIALECT_WEFT_WEFT_H
+#define WEFT_DIALECT_WEFT_WEFT_H
 
 #include "ir/attr.h"
 #include "ir/func.h"

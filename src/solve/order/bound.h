@@ -2,7 +2,7 @@
 #ifndef WEFT_SOLVE_ORDER_BOUND_H
 #define WEFT_SOLVE_ORDER_BOUND_H
 
-#include "solve/order/order.h"
+#include "solve/order/problem.h"
 
 /* No order that fits the budget takes fewer cycles, at any depth of the queue. It is at least the
  * busier engine's total. Takes O(n log n) time. */

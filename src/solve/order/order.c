@@ -1,5 +1,7 @@
 /* The search for the fastest order: the best of several greedy rules, improved by local moves and,
  * for a few tasks, by an exact search; then the least L1 at that speed. */
+#include "solve/order/order.h"
+
 #include "solve/order/bound.h"
 #include "solve/order/search.h"
 

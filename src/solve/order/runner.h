@@ -7,7 +7,7 @@
 #define WEFT_SOLVE_ORDER_RUNNER_H
 
 #include "solve/order/clock.h"
-#include "solve/order/order.h"
+#include "solve/order/problem.h"
 
 typedef struct wf_runner_state {
     wf_clock clock;

@@ -159,32 +159,32 @@ static int64_t find_room(occupancy *used, const path *nodes, const wf_pack_block
 }
 
 /* A block's place in the queue: the greater keys go first, and then the earlier block. */
-typedef struct turn {
+typedef struct ranked {
     int64_t key, second_key;
     wf_pack_block *block;
-} turn;
+} ranked;
 
-static turn turn_of(wf_pack_block *block, wf_pack_order order)
+static ranked ranked_of(wf_pack_block *block, wf_pack_order order)
 {
     int64_t length = block->end - block->start;
     switch (order) {
     case WF_PACK_LARGEST_FIRST:
-        return (turn){block->size, length, block};
+        return (ranked){block->size, length, block};
     case WF_PACK_MOST_ALIGNED_FIRST:
         /* Among equals, those that leave the least padding behind them. */
-        return (turn){block->alignment, block->size - wf_pack_align(block->size, block->alignment),
+        return (ranked){block->alignment, block->size - wf_pack_align(block->size, block->alignment),
                       block};
     case WF_PACK_LONGEST_FIRST:
-        return (turn){length, block->size, block};
+        return (ranked){length, block->size, block};
     case WF_PACK_EARLIEST_FIRST:
         break;
     }
-    return (turn){0, 0, block};
+    return (ranked){0, 0, block};
 }
 
 static int compare_turns(const void *left, const void *right)
 {
-    const turn *a = left, *b = right;
+    const ranked *a = left, *b = right;
     if (a->key != b->key)
         return wf_compare(b->key, a->key);
     if (a->second_key != b->second_key)
@@ -225,11 +225,11 @@ bool wf_pack_greedily(wf_heap *heap, wf_pack_problem *problem, wf_pack_order ord
     used.nodes = WF_NEW_ARRAY(arena, node, used.leaf_count + problem->section_count);
     occupy_placed(&used);
 
-    turn *queue = WF_NEW_ARRAY(arena, turn, problem->movable.count);
+    ranked *queue = WF_NEW_ARRAY(arena, ranked, problem->movable.count);
     size_t count = 0;
     WF_EACH (wf_pack_block, block, problem->movable)
         if (block->address == WF_PACK_NO_ADDRESS)
-            queue[count++] = turn_of(block, order);
+            queue[count++] = ranked_of(block, order);
     wf_sort(queue, count, sizeof *queue, compare_turns);
 
     bool all_fit = true;

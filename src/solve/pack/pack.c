@@ -1,9 +1,11 @@
 /* The packer's stages, from cheap to dear:
  *
- *   packing_problem.c  cuts time into sections and checks the peak load
- *   packing_greedy.c   tries first fit in a few orders, which settles most problems
- *   packing_windows.c  repairs what is left, one window of time after another
- *   packing_search.c   solves a window exactly, on the tables of packing_model.c */
+ *   problem.c  cuts time into sections and checks the peak load
+ *   greedy.c   tries first fit in a few orders, which settles most problems
+ *   windows.c  repairs what is left, one window of time after another
+ *   search.c   solves a window exactly, on the tables of model.c */
+#include "solve/pack/pack.h"
+
 #include "solve/pack/problem.h"
 
 static bool is_in_range(const wf_pack_item *item, int64_t capacity)

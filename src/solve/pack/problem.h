@@ -5,7 +5,7 @@
 #ifndef WEFT_SOLVE_PACK_PROBLEM_H
 #define WEFT_SOLVE_PACK_PROBLEM_H
 
-#include "solve/pack/pack.h"
+#include "solve/pack/item.h"
 #include "support/checked.h"
 
 #define WF_PACK_NO_ADDRESS INT64_C(-1)
