@@ -61,15 +61,15 @@ static bool can_stay(const placer *p, size_t slot)
     return true;
 }
 
-/* Places the op after what it needs, and after what can stay among the slots below `slot`. */
-static void place(placer *p, weft_op *op, size_t slot)
+/* Places the op after what it needs, and after what can stay among the slots below `limit`. */
+static void place(placer *p, weft_op *op, size_t limit)
 {
     const wf_op_vec *ops = &p->stretch->ops;
     p->batch.count = 0;
     add_what_it_needs(p, op);
     for (size_t i = 0; i < p->batch.count; i++)
         add_what_it_needs(p, ops->items[p->batch.items[i]]);
-    for (; p->passed < slot; p->passed++)
+    for (; p->passed < limit; p->passed++)
         if (can_stay(p, p->passed))
             add_to_batch(p, ops->items[p->passed]);
     wf_sort_indices(&p->batch);
