@@ -176,6 +176,8 @@ libcore_la_SOURCES = \
     src/dialect/buffer_ops.h \
     src/dialect/builtin.c \
     src/dialect/builtin_verify.c \
+    src/dialect/copy_form.c \
+    src/dialect/copy_form.h \
     src/dialect/dialects.c \
     src/dialect/dialects.h \
     src/dialect/formats.h \
@@ -346,6 +348,8 @@ libcore_la_SOURCES = \
     src/plan/explain.c \
     src/plan/knapsack.c \
     src/plan/knapsack.h \
+    src/plan/memrefs.c \
+    src/plan/memrefs.h \
     src/plan/no_fit.c \
     src/plan/parts.c \
     src/plan/parts.h \
@@ -357,11 +361,40 @@ libcore_la_SOURCES = \
     src/plan/prefetch.c \
     src/plan/ranges.c \
     src/plan/ranges.h \
+    src/plan/rereads.c \
+    src/plan/rereads.h \
     src/plan/score.c \
     src/plan/search.c \
     src/plan/search.h \
     src/plan/stripes.c \
     src/plan/stripes.h \
+    src/plan/tile/cascade.c \
+    src/plan/tile/cascade.h \
+    src/plan/tile/check.c \
+    src/plan/tile/check.h \
+    src/plan/tile/emit.c \
+    src/plan/tile/emit.h \
+    src/plan/tile/emit_copies.c \
+    src/plan/tile/expand.c \
+    src/plan/tile/expand.h \
+    src/plan/tile/explain.c \
+    src/plan/tile/explain.h \
+    src/plan/tile/profile.c \
+    src/plan/tile/profile.h \
+    src/plan/tile/route.c \
+    src/plan/tile/route.h \
+    src/plan/tile/runs.c \
+    src/plan/tile/runs.h \
+    src/plan/tile/search.c \
+    src/plan/tile/search.h \
+    src/plan/tile/sizes.c \
+    src/plan/tile/sizes.h \
+    src/plan/tile/tiling.c \
+    src/plan/tile/tiling.h \
+    src/plan/tile/timing.c \
+    src/plan/tile/timing.h \
+    src/plan/tile/ways.c \
+    src/plan/tile/ways.h \
     src/report/data.c \
     src/report/data.h \
     src/report/forms.h \
@@ -412,8 +445,8 @@ libcore_la_SOURCES = \
     src/schedule/op_time.h \
     src/schedule/races.c \
     src/schedule/races.h \
-    src/schedule/read_only.c \
-    src/schedule/read_only.h \
+    src/schedule/slow_memory.c \
+    src/schedule/slow_memory.h \
     src/schedule/timeline.c \
     src/schedule/timeline.h \
     src/schedule/timeline_bound.c \

@@ -152,6 +152,19 @@ static void erase_waits(weft_op *func)
     }
 }
 
+/* Where a prefetch is skipped, the queue is drained. So each later wait can count on its copies. */
+static void drain_past_prefetches(weft_op *func)
+{
+    for (weft_op *op = func; op; op = wf_next_in_function(op, func)) {
+        weft_block *skip = wf_is_choice(op) && wf_is_prefetch(op) && wf_region_count(op) > 1 ? wf_region(op, 1)->first : NULL;
+        if (!skip || !skip->first)
+            continue;
+        weft_op *wait = wf_op_create(wf_before(skip->first), &(wf_op_parts){.code = WF_OP_WAIT, .origin = op});
+        wait->position = wait->next->position;
+        wf_set_pending(wait, 0);
+    }
+}
+
 /* False if it has to be tried again with `drains`. */
 static bool try_function(const wf_buffers *buffers, wf_carried *carried, const wf_device *device,
                          weft_op *func, bool drains, bool explain)
@@ -164,6 +177,8 @@ static bool try_function(const wf_buffers *buffers, wf_carried *carried, const w
                   .drains = drains,
                   .steps_left = BASE_STEPS +
                                 STEPS_PER_OP * (int64_t)(wf_end_position(func) - func->position)};
+    if (!drains)
+        drain_past_prefetches(func);
     WF_EACH_CHILD_BLOCK (block, func)
         guard_block(&n, block, wf_empty_queue(n.flow));
     bool done = !has_given_up(&n);

@@ -5,7 +5,7 @@
 #include "passes/manager/manager.h"
 #include "passes/manager/registry.h"
 #include "schedule/addresses.h"
-#include "schedule/read_only.h"
+#include "schedule/slow_memory.h"
 #include "support/held.h"
 #include "target/device_lookup.h"
 
@@ -15,7 +15,7 @@ typedef struct retargeter {
     wf_devices written;  /* without it */
     wf_op_vec waiting;   /* functions whose waits are stale */
     wf_op_vec addressed; /* functions that have addresses, and whose device changes */
-    wf_op_vec to_flash;  /* planned functions whose slow memory becomes read-only */
+    wf_op_vec restricted;  /* planned functions that may do less with slow memory */
     const weft_op *func;
     const wf_device *old; /* of `func` */
     const wf_addresses *addresses;
@@ -62,8 +62,8 @@ static bool sort_function(retargeter *r, weft_op *func)
     bool is_known = wf_hold(&ignored, read_old_device, r);
     if (is_known && wf_device_equal(r->old, new))
         return true;
-    if (!new->dram_writable && (!is_known || r->old->dram_writable))
-        WF_PUSH(r->run->arena, r->to_flash, func);
+    if ((!new->dram_writable && (!is_known || r->old->dram_writable)) || (!new->streaming && (!is_known || r->old->streaming)))
+        WF_PUSH(r->run->arena, r->restricted, func);
     if (wf_is_async(func) && (!is_known || needs_more_waits(r->old, new)))
         WF_PUSH(r->run->arena, r->waiting, func);
     if (is_addressed)
@@ -95,11 +95,12 @@ static bool keep_valid_addresses(retargeter *r)
     return true;
 }
 
-static bool check_read_only_memory(retargeter *r)
+static bool check_slow_memory(retargeter *r)
 {
     const wf_buffers *buffers = wf_buffers_of(r->run->arena, r->run->module);
-    WF_EACH (weft_op *, func, r->to_flash)
-        if (!buffers || !wf_check_read_only_memory(buffers, wf_device_of(&r->wanted, *func), *func))
+    WF_EACH (weft_op *, func, r->restricted)
+        if (!buffers || !wf_check_read_only_memory(buffers, wf_device_of(&r->wanted, *func), *func) ||
+ !wf_check_reach_of_kernels(buffers, wf_device_of(&r->wanted, *func), *func))
             return false;
     return true;
 }
@@ -135,7 +136,7 @@ bool wf_retarget(wf_pass_run *run)
     WF_WALK (op, run->module->root)
         if (wf_code(op) == WF_OP_FUNC && wf_body(op) && !sort_function(&r, op))
             return false;
-    if ((r.to_flash.count && !check_read_only_memory(&r)) ||
+    if ((r.restricted.count && !check_slow_memory(&r)) ||
         (r.addressed.count && !keep_valid_addresses(&r)))
         return false;
     /* The two passes come here too, and must find that the device has been recorded. */

@@ -14,7 +14,7 @@
 #include "passes/manager/pass.h"
 #include "schedule/addresses.h"
 #include "schedule/races.h"
-#include "schedule/read_only.h"
+#include "schedule/slow_memory.h"
 
 /* Silence would pass for a verdict. */
 static void warn_of_loose_ops(weft_op *file)
@@ -38,6 +38,7 @@ static bool verify_function(const wf_l1_usage *usage, wf_addresses *addresses, w
     wf_warn_of_uncounted_l1(usage, func);
     bool sound = wf_check_no_races(buffers, carried, func, device->dma_depth);
     sound &= wf_check_read_only_memory(buffers, device, func);
+    sound &= wf_check_reach_of_kernels(buffers, device, func);
     sound &= wf_check_operands(buffers, func);
     /* Each of these relies on the ones before it. */
     return wf_check_no_use_after_free(buffers, func) && wf_check_l1_budget(usage, func) &&

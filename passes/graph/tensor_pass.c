@@ -43,7 +43,7 @@ int64_t wf_tensor_budget(const wf_option_value *option, const wf_graph *graph)
 static bool packs(wf_plan *plan)
 {
     int64_t capacity = wf_tensor_budget(NULL, plan->planner->kernels->graph);
-    bool fits = plan->l1_peak <= capacity && wf_pack_plan_within(plan, capacity);
+    bool fits = plan->l1_peak <= capacity && wf_pack_plan_within(plan, capacity, 0);
     plan->l1_end = WF_UNKNOWN;
     return fits;
 }

@@ -5,8 +5,15 @@
 #include "ir/names.h"
 #include "passes/buffer/insert_waits.h"
 #include "plan/emit.h"
-#include "plan/search.h"
+#include "plan/tile/search.h"
 #include "schedule/baseline.h"
+
+/* For trying tiles where kernels could stream instead. */
+static const struct {
+    int64_t reread_share; /* if over 1/16 of the traffic is read again, */
+    int64_t most_excess;  /* or the traffic is over 3 times what the graph needs */
+    int64_t least_gain;   /* 1/32 of the cycles, since those of loops are estimates */
+} limits = {.reread_share = 16, .most_excess = 3, .least_gain = 32};
 
 typedef struct driver {
     wf_tensor_planning *planning;
@@ -73,13 +80,79 @@ static wf_plan *find_plan(const driver *d, wf_planner *planner)
     return faster ? faster : plan;
 }
 
+/* The same for a device whose kernels cannot stream. */
+static wf_plan *find_tiled_plan(const driver *d, wf_graph *graph, wf_freedom freedom)
+{
+    const wf_tensor_planning *p = d->planning;
+    int64_t l1_bytes = wf_tensor_budget(NULL, graph);
+    const wf_kernel *too_large;
+    freedom.cuts_all = freedom.holds_all;
+    freedom.places = !d->is_frugal;
+    wf_planner *planner = wf_tile_planner_of(graph, freedom, p->fuses, p->optimizes, l1_bytes, &too_large);
+    if (too_large) {
+        wf_report_too_large(planner, too_large, l1_bytes);
+        return NULL;
+    }
+    if (!graph->device->dram_writable && !wf_check_nothing_is_written_outside(planner))
+        return NULL;
+    wf_plan *plan = freedom.holds_all && p->seeks_size ? NULL : wf_fastest_tiled_plan(planner, l1_bytes, p->effort);
+    plan = plan ? plan : wf_smallest_tiled_plan(planner, p->effort);
+    if (plan && plan->l1_end <= l1_bytes)
+        return plan;
+    if (plan)
+        wf_report_no_fit(plan, l1_bytes);
+    else
+        wf_op_error(graph->func, "the smallest plan found for @%.*s needs over 1 TiB of L1", WF_STR_ARG(wf_symbol_of(graph->func)));
+    return NULL;
+}
+
+/* Tiles can save only traffic, and take longer to find than chains do. */
+static bool may_gain_from_tiles(const wf_plan *plan)
+{
+    int64_t reread = 0, needed = wf_needs_of(plan->planner->kernels->graph).dram_bytes;
+    WF_EACH (const wf_step, step, plan->steps)
+        reread = wf_add_saturating(reread, wf_cost_of_step(plan, step).reread_bytes);
+    return needed != WF_UNKNOWN && (reread > plan->dram_bytes / limits.reread_share || plan->dram_bytes / limits.most_excess > needed);
+}
+
+/* For a device that streams. The graph is left with the kernels of the plan that it returns. */
+static wf_plan *faster_with_tiles(const driver *d, wf_plan *plan)
+{
+    wf_graph *graph = plan->planner->kernels->graph;
+    int64_t l1_bytes = wf_tensor_budget(NULL, graph);
+    const wf_kernel *too_large;
+    wf_planner *planner = wf_tile_planner_of(graph, plan->planner->freedom, true, true, l1_bytes, &too_large);
+    wf_plan *tiled = wf_fastest_tiled_plan(planner, l1_bytes, d->planning->effort);
+    if (tiled && tiled->cycles < plan->cycles - plan->cycles / limits.least_gain)
+        return tiled;
+    wf_return_to_kernels(plan->planner->kernels);
+    return plan;
+}
+
+static wf_plan *find_any_plan(const driver *d, wf_graph *graph, wf_freedom freedom)
+{
+    const wf_tensor_planning *p = d->planning;
+    if (!graph->device->streaming)
+        return find_tiled_plan(d, graph, freedom);
+    wf_kernels *kernels = wf_kernels_of(graph, (wf_fusing){.joins_ops = p->fuses});
+    if (p->optimizes)
+        wf_order_kernels(kernels);
+    wf_planner *planner = wf_planner_of(kernels, freedom);
+    if (!graph->device->dram_writable && !wf_check_nothing_is_written_outside(planner))
+        return NULL;
+    wf_plan *plan = find_plan(d, planner);
+    bool may_tile = plan && p->fuses && !freedom.holds_all && plan->l1_end != WF_UNKNOWN;
+    return may_tile && may_gain_from_tiles(plan) ? faster_with_tiles(d, plan) : plan;
+}
+
 static void leave_figures(const driver *d, const wf_plan *plan)
 {
     const weft_op *func = plan->planner->kernels->graph->func;
     wf_plan_summary *summary = wf_summarize_plan(plan);
-    wf_plan_list points = wf_wants_sweep(wf_module_of(func)) && !is_set_up(d, func)
-                              ? wf_sweep_plans(plan->planner, d->planning->effort)
-                              : (wf_plan_list){0};
+    wf_plan_list points = {0};
+    if (wf_wants_sweep(wf_module_of(func)) && !is_set_up(d, func))
+        points = plan->planner->kernels->fusing.is_for_tiles ? wf_sweep_tiled_plans(plan->planner, d->planning->effort)
+                                                             : wf_sweep_plans(plan->planner, d->planning->effort);
     WF_EACH (wf_plan *, point, points)
         WF_PUSH(wf_module_of(func)->arena, summary->sweep,
                 (wf_sweep_point){(*point)->l1_end, (*point)->cycles, (*point)->dram_bytes});
@@ -119,17 +192,9 @@ static bool plan_graph(driver *d, wf_graph *graph, bool *has_addresses)
     bool holds_all = is_flash || (p->seeks_size && !is_set_up(d, graph->func));
     if (is_flash && is_set_up(d, graph->func) && !check_set_up_on_flash(graph))
         return false;
-    wf_kernels *kernels = wf_kernels_of(graph, (wf_fusing){.joins_ops = p->fuses});
-    if (p->optimizes)
-        wf_order_kernels(kernels);
-    wf_planner *planner =
-        wf_planner_of(kernels, (wf_freedom){.places = true,
-                                            .stages = true,
-                                            .reuses = true,
+    wf_plan *plan = find_any_plan(d, graph, (wf_freedom){.places = true, .stages = true, .reuses = true,
                                             .splits = p->fuses || (holds_all && p->optimizes),
                                             .holds_all = holds_all});
-    wf_plan *plan =
-        is_flash && !wf_check_nothing_is_written_outside(planner) ? NULL : find_plan(d, planner);
     if (!plan)
         return false;
     if (shares_l1(graph))

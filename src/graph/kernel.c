@@ -94,6 +94,24 @@ static void find_touched(const builder *b, wf_kernel *kernel)
     }
 }
 
+static void find_factors(const builder *b, wf_kernel *kernel)
+{
+    const wf_node *main = kernel->main;
+    if (!main->nest || !main->work.flops || main->nest->loop_count == main->nest->rank || main->inputs.count < 2)
+        return;
+    wf_factor *factors = WF_NEW_ARRAY(b->arena, wf_factor, wf_value_count(kernel));
+    for (size_t place = kernel->ops.count; place-- > 0;) {
+        const wf_kernel_op *op = &kernel->ops.items[place];
+        for (size_t i = 0; i < op->node->inputs.count; i++) {
+            wf_factor own = op->node != main ? factors[kernel->inputs.count + place] : i < 2 ? WF_LEFT_FACTOR + i : WF_NO_FACTOR;
+            if (op->sources[i] != WF_NO_SOURCE && own)
+                factors[op->sources[i]] = own;
+        }
+    }
+    for (size_t i = 0; i < kernel->inputs.count; i++)
+        kernel->inputs.items[i].factor = factors[i];
+}
+
 /* A row without loops vouches for its operands of the result's shape. */
 static bool keeps_places(const wf_node *node, size_t index)
 {
@@ -157,6 +175,7 @@ static wf_kernel *make_kernel(builder *b, const wf_fusion *fusion)
         if (input->tensor)
             b->needed_until[input->tensor->index] = fusion->root->index + 1;
     find_touched(b, kernel);
+    find_factors(b, kernel);
     find_overwritable(b, kernel);
     return kernel;
 }
@@ -327,5 +346,14 @@ wf_kernels *wf_kernels_of(wf_graph *graph, wf_fusing fusing)
             start_set(&b, *tensor, NULL)->is_given = true;
     WF_EACH (const wf_node, node, graph->nodes)
         add_sets(&b, node);
+    b.kernels->tensors = WF_NEW_ARRAY(arena, wf_tensor, graph->tensors.count);
+    WF_EACH (wf_tensor *, tensor, graph->tensors)
+        b.kernels->tensors[(*tensor)->index] = **tensor;
     return b.kernels;
+}
+
+void wf_return_to_kernels(const wf_kernels *kernels)
+{
+    WF_EACH (wf_tensor *, tensor, kernels->graph->tensors)
+        **tensor = kernels->tensors[(*tensor)->index];
 }

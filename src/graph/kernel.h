@@ -12,6 +12,14 @@
 
 #define WF_NO_SOURCE SIZE_MAX
 
+/* Which operand of a matmul or a convolution an input goes into. */
+typedef enum wf_factor {
+    WF_NO_FACTOR,
+    WF_LEFT_FACTOR,
+    WF_RIGHT_FACTOR,
+    WF_FACTORS
+} wf_factor;
+
 typedef struct wf_kernel_input {
     weft_value *value;
     wf_tensor *tensor; /* NULL for a scalar */
@@ -22,6 +30,7 @@ typedef struct wf_kernel_input {
     bool is_immediate;  /* a literal that a body may hold, if it needs all of it */
     bool may_overwrite; /* each element is read only to make the result's in its place */
     const char *why_streams; /* it can have no copy in L1; or NULL */
+    wf_factor factor;
 } wf_kernel_input;
 
 typedef struct wf_kernel_op {
@@ -53,10 +62,14 @@ typedef struct wf_kernels {
     WF_VEC(wf_kernel *) all; /* in the order that they run */
     wf_alias_sets sets;
     wf_fusing fusing;
+    wf_tensor *tensors; /* by index: as they were when these kernels were made */
 } wf_kernels;
 
 /* Sets the `set` of the graph's tensors, and may be called again. */
 wf_kernels *wf_kernels_of(wf_graph *graph, wf_fusing fusing);
+
+/* Undoes later calls for the same graph. */
+void wf_return_to_kernels(const wf_kernels *kernels);
 
 static inline size_t wf_value_count(const wf_kernel *kernel)
 {

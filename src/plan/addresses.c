@@ -41,7 +41,7 @@ static packing packing_of(wf_plan *plan)
     int64_t previous = 0;
     for (size_t i = 0; i < plan->steps.count; previous = plan->steps.items[i++].scratch) {
         const wf_step *step = &plan->steps.items[i];
-        size_t result = step->kernel->outputs.count
+        size_t result = step->kernel->outputs.count && !step->loops
                             ? step->operands[step->operand_count - 1].spans[0].buffer
                             : WF_NONE;
         const wf_plan_buffer *written = result == WF_NONE ? NULL : &plan->buffers.items[result];
@@ -74,10 +74,10 @@ static bool pack(const packing *p, int64_t capacity, int64_t effort)
     return true;
 }
 
-bool wf_pack_plan_within(wf_plan *plan, int64_t capacity)
+bool wf_pack_plan_within(wf_plan *plan, int64_t capacity, int64_t effort)
 {
     packing p = packing_of(plan);
-    return pack(&p, capacity, 0);
+    return pack(&p, capacity, effort);
 }
 
 bool wf_pack_plan_low(wf_plan *plan, int64_t effort, int64_t limit)

@@ -18,7 +18,7 @@ bool wf_needs_body(const wf_step *step)
     bool needs = step->kernel->has_body || wf_is_cut_step(step);
     for (size_t i = 0; i < step->operand_count; i++)
         needs |= step->operands[i].span_count > 1;
-    return needs && !step->kernel->is_copy;
+    return needs && !step->kernel->is_copy && !step->loops;
 }
 
 /* Such as conv2d_7. */
@@ -52,6 +52,25 @@ weft_value *wf_add_body_argument(weft_block *entry, const wf_term *type, const w
     weft_value *argument = wf_block_add_argument(entry, type);
     wf_name_value(argument, WF_STR(""));
     return argument;
+}
+
+weft_value **wf_add_piece_arguments(wf_arena *arena, weft_op *func, const wf_kernel_piece *piece, const bool *is_literal)
+{
+    const wf_kernel *kernel = piece->kernel;
+    const wf_partial_sums *sums = piece->goes_on ? wf_partial_sums_of(kernel) : &(wf_partial_sums){0};
+    size_t inputs = kernel->inputs.count;
+    weft_value **arguments = WF_NEW_ARRAY(arena, weft_value *, inputs + sums->count);
+    wf_box storage;
+    for (size_t i = 0; i < inputs; i++) {
+        const wf_kernel_input *input = &kernel->inputs.items[i];
+        if (piece->is_needed[i] && !(is_literal && is_literal[i]))
+            arguments[i] = wf_add_body_argument(wf_body(func), input->tensor ? input->tensor->type : input->value->type,
+                                                wf_part_of_value(piece, i, &storage));
+    }
+    for (size_t i = 0; i < sums->count; i++)
+        arguments[inputs + i] = wf_add_body_argument(wf_body(func), sums->tensors[i].type,
+                                                     wf_part_of_value(piece, inputs + sums->place, &storage));
+    return arguments;
 }
 
 weft_op *wf_start_body(wf_bodies *bodies, weft_op *owner, const wf_kernel *kernel)
@@ -95,6 +114,8 @@ static wf_str build_body(wf_bodies *bodies, const wf_plan *plan, const wf_step *
     for (size_t i = 0; i < kernel->inputs.count; i++) {
         const wf_operand_part *operand = &step->operands[i];
         const wf_term *type = operand->tensor ? operand->tensor->type : operand->input->value->type;
+        if (!operand->tensor && operand->input->tensor)
+            continue;
         inputs[i] = operand->repeats ? inputs[wf_first_alike(step, i)]
                                      : wf_add_body_argument(entry, type, operand->spans[0].part);
         if (operand->repeats || operand->span_count < 2)

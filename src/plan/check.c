@@ -4,6 +4,7 @@
 
 #include "ir/module.h"
 #include "ir/names.h"
+#include "plan/tile/check.h"
 
 /* What has been written to a buffer. Slices may arrive in any order, so their elements are counted:
  * a part is there once they fill the box around them. */
@@ -66,13 +67,17 @@ static bool holds(const checker *c, region r)
            (held->tensor == r.tensor && wf_box_holds(&left, r.span.part));
 }
 
-static bool read_region(const checker *c, region r)
+static bool refuse(const checker *c, const wf_tensor *tensor)
 {
-    return holds(c, r) ||
-           wf_op_error(c->op,
+    return wf_op_error(c->op,
                        "the plan would read %s here from a buffer that does not hold it; this is a "
                        "fault in weft, which another l1_bytes may avoid",
-                       wf_spell_value(c->plan->arena, r.tensor->value));
+                       wf_spell_value(c->plan->arena, tensor->value));
+}
+
+static bool read_region(const checker *c, region r)
+{
+    return holds(c, r) || refuse(c, r.tensor);
 }
 
 static bool run_copy(const checker *c, const wf_plan_copy *copy)
@@ -85,6 +90,9 @@ static bool run_copy(const checker *c, const wf_plan_copy *copy)
 
 static bool run_step(const checker *c, const wf_step *step)
 {
+    const wf_tensor *lost = step->loops && step->loops->tiling ? wf_find_tiling_fault(c->plan->arena, step->loops->tiling) : NULL;
+    if (lost)
+        return refuse(c, lost);
     for (size_t i = 0; i < step->operand_count; i++) {
         const wf_operand_part *operand = &step->operands[i];
         for (size_t span = 0; span < operand->span_count && !operand->repeats; span++) {

@@ -12,7 +12,9 @@
 #include "dialect/weft/build.h"
 #include "ir/module.h"
 #include "ir/names.h"
-#include "target/layout.h"
+#include "plan/memrefs.h"
+#include "plan/tile/emit.h"
+#include "plan/tile/tiling.h"
 
 typedef WF_VEC(size_t) buffer_vec;
 
@@ -20,7 +22,6 @@ typedef struct emitter {
     const wf_plan *plan;
     const wf_graph *graph;
     wf_bodies *bodies;
-    weft_module *module;
     weft_value **memrefs; /* by buffer */
     weft_value **views;   /* by tensor: the last reshape of a buffer to it */
     bool *is_passed_on;   /* by buffer: another has taken over its buffer */
@@ -32,47 +33,19 @@ typedef struct emitter {
 
 /* ---- Buffers ---- */
 
-static const wf_term *buffer_type(const wf_tensor *tensor, wf_ints shape, wf_space space)
-{
-    return wf_buffer_type(tensor->type->module, shape, wf_scalar_of(wf_element_type(tensor->type)),
-                          space);
-}
-
-/* The weft.layout of a buffer for the tensor, or NULL if it is stored in the usual way. */
-static const wf_term *buffer_layout(const emitter *e, const wf_tensor *tensor, wf_ints shape,
-                                    wf_space space)
-{
-    if (!tensor->layout && !(tensor->is_untiled && space == WF_SPACE_L1))
-        return NULL;
-    if (tensor->layout && space == tensor->space)
-        return tensor->layout;
-    wf_layout own;
-    const wf_term *element =
-        wf_layout_read(tensor->layout, &own) ? own.element : wf_element_type(tensor->type);
-    return wf_interleaved_layout(
-        wf_shaped_type(e->module, WF_TENSOR_TYPE, shape, WF_TERMS(element)), e->graph->device,
-        wf_layout_buffer_type(e->module, space), false);
-}
-
 static weft_value *allocate(const emitter *e, const wf_plan_buffer *buffer)
 {
     const wf_tensor *tensor = buffer->tensor;
-    int64_t storage[WF_MOST_DIMS];
-    wf_ints shape = wf_part_shape(tensor, buffer->part, storage);
     wf_space space = buffer->in_l1 ? WF_SPACE_L1 : tensor->set->space;
     if (buffer->is_primary && !buffer->in_l1 && wf_is_global(tensor)) {
-        const wf_term *type = buffer_type(tensor, shape, space);
+        const wf_term *type = wf_memref_type_for(tensor, wf_shape(tensor->type), space);
         return wf_build_get_global(wf_before(e->anchor),
                                    wf_global_of_literal(e->bodies, e->graph->func, tensor, type),
                                    type, tensor->producer->op);
     }
-    const wf_term *attributes =
-        wf_layout_attributes(e->module, buffer_layout(e, tensor, shape, space));
-    weft_op *alloc = wf_build_alloc(wf_before(e->anchor), buffer_type(tensor, shape, space),
-                                    attributes, e->origin);
-    if (buffer->in_l1 && e->plan->l1_end != WF_UNKNOWN)
-        wf_set_alloc_range(alloc, (wf_l1_range){buffer->address, buffer->l1_bytes});
-    return wf_result(alloc, 0);
+    bool has_address = buffer->in_l1 && e->plan->l1_end != WF_UNKNOWN;
+    return wf_build_buffer((wf_builder){wf_before(e->anchor), e->origin}, e->graph->device, tensor, buffer->part, space,
+                           has_address ? &(wf_l1_range){buffer->address, buffer->l1_bytes} : NULL);
 }
 
 static weft_value *memref_of(const emitter *e, size_t index)
@@ -103,7 +76,7 @@ static weft_value *reshaped(const emitter *e, size_t index, const wf_tensor *ten
         return *view;
     int64_t strides[WF_MAX_RANK];
     wf_row_major_strides(shape, strides);
-    const wf_term *type = buffer_type(tensor, shape, wf_space_of(memref->type));
+    const wf_term *type = wf_memref_type_for(tensor, shape, wf_space_of(memref->type));
     *view = wf_result(wf_build_reinterpret_cast(wf_before(e->anchor), storage_of(memref), type, 0,
                                                 strides, e->origin),
                       0);
@@ -169,7 +142,7 @@ static void emit_compute(const emitter *e, const wf_step *step)
     for (size_t i = 0; i < inputs; i++) {
         const wf_operand_part *operand =
             &step->operands[step->operands[i].repeats ? wf_first_alike(step, i) : i];
-        if (!operand->tensor)
+        if (!operand->input->tensor)
             WF_PUSH(arena, operands, operand->input->value);
         for (size_t span = 0;
              span < operand->span_count && !(body.data && step->operands[i].repeats); span++)
@@ -197,9 +170,64 @@ static void emit_compute(const emitter *e, const wf_step *step)
     wf_build_compute(arena, wf_before(e->anchor), &parts);
 }
 
+static wf_loop_memrefs *memrefs_of_tiling(const emitter *e, const wf_step_loops *loops)
+{
+    const wf_tile_cascade *cascade = loops->tiling->cascade;
+    wf_loop_memrefs *memrefs = WF_NEW_ARRAY(e->plan->arena, wf_loop_memrefs, cascade->operands.count);
+    for (size_t i = 0; i < cascade->operands.count; i++) {
+        const wf_tensor *tensor = cascade->operands.items[i].tensor;
+        const wf_tile_buffer *buffer = &loops->tiling->buffers[i];
+        if (buffer->role == WF_TILE_UNUSED || buffer->role == WF_TILE_PASSED)
+            continue;
+        memrefs[i].storage = reshaped(e, loops->buffers[i].storage, tensor);
+        for (size_t side = 0; side < buffer->count; side++)
+            memrefs[i].tiles[side] = memref_of(e, loops->buffers[i].tiles[side]);
+    }
+    return memrefs;
+}
+
+static wf_loop_memrefs *memrefs_of_copies(const emitter *e, const wf_step *step)
+{
+    const wf_kernel *kernel = step->kernel;
+    wf_loop_memrefs *memrefs = WF_NEW_ARRAY(e->plan->arena, wf_loop_memrefs, kernel->inputs.count + 1);
+    for (size_t i = 0; i <= kernel->inputs.count; i++) {
+        const wf_tensor *tensor = i < kernel->inputs.count ? kernel->inputs.items[i].tensor : kernel->root->results[0];
+        memrefs[i].storage = tensor ? reshaped(e, step->loops->buffers[i].storage, tensor) : NULL;
+    }
+    return memrefs;
+}
+
+static bool waits_for_last_trip(const wf_step *step, const wf_plan_copy *copy)
+{
+    return copy->is_early && step->loops && step->loops->tiling && step->loops->has_copies;
+}
+
+/* `copies` are those before the step, of which it issues the early ones. */
+static void emit_loops(const emitter *e, const wf_step *step, const wf_plan_copy *copies, size_t count)
+{
+    weft_value *(*sides)[2] = wf_alloc_zeroed(e->plan->arena, count, sizeof *sides);
+    bool has_early = false;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t side = 0; waits_for_last_trip(step, &copies[i]) && side < 2; side++)
+            sides[i][side] = view_of(e, copies[i].tensor, (wf_span){side ? copies[i].to : copies[i].from, copies[i].part});
+        has_early |= sides[i][0] != NULL;
+    }
+    wf_loop_site site = {e->plan, step, e->bodies, {wf_before(e->anchor), e->origin},
+                         step->loops->tiling ? memrefs_of_tiling(e, step->loops) : memrefs_of_copies(e, step)};
+    if (!step->loops->tiling) {
+        wf_emit_copy_form(&site);
+        return;
+    }
+    wf_cursor last_trip = wf_emit_tiles(&site, has_early);
+    for (size_t i = 0; i < count; i++)
+        if (sides[i][0])
+            wf_build_estimated_copy(last_trip, sides[i][0], sides[i][1], wf_plan_copy_cycles(e->plan, &copies[i]), e->origin);
+}
+
 static void emit_steps(emitter *e)
 {
     const wf_plan *plan = e->plan;
+    const wf_plan_copy *copies = plan->copies.items;
     size_t latest = 0, next = 0;
     for (size_t i = 0; i <= plan->steps.count; i++) {
         const wf_step *step = i < plan->steps.count ? &plan->steps.items[i] : NULL;
@@ -207,14 +235,20 @@ static void emit_steps(emitter *e)
         latest = node->index > latest ? node->index : latest;
         e->anchor = e->graph->nodes.items[latest].op;
         e->origin = step ? step->kernel->main->op : node->op;
-        for (; next < plan->copies.count && plan->copies.items[next].before == i; next++)
-            emit_copy(e, &plan->copies.items[next]);
+        size_t first = next;
+        for (; next < plan->copies.count && copies[next].before == i; next++)
+            if (!step || !waits_for_last_trip(step, &copies[next]))
+                emit_copy(e, &copies[next]);
         if (step && step->kernel->is_copy) {
             wf_plan_copy copy = wf_copy_of_step(step);
             emit_copy(e, &copy);
+        } else if (step && step->loops) {
+            emit_loops(e, step, next > first ? copies + first : NULL, next - first);
         } else if (step) {
             emit_compute(e, step);
         }
+        for (; next < plan->copies.count && copies[next].before == i + 1 && copies[next].ends_step; next++)
+            emit_copy(e, &copies[next]);
         free_after(e, i);
     }
 }
@@ -228,10 +262,10 @@ static void emit_arguments(const emitter *e)
     WF_EACH (weft_value *, argument, wf_body(func)->arguments) {
         const wf_tensor *tensor = wf_tensor_of(e->graph, *argument);
         WF_PUSH(e->plan->arena, layouts,
-                tensor ? buffer_layout(e, tensor, wf_shape(tensor->type), tensor->space) : NULL);
+                tensor ? wf_memref_layout_for(e->graph->device, tensor, wf_shape(tensor->type), tensor->space) : NULL);
         if (!tensor)
             continue;
-        wf_value_set_type(*argument, buffer_type(tensor, wf_shape(tensor->type), tensor->space));
+        wf_value_set_type(*argument, wf_memref_type_for(tensor, wf_shape(tensor->type), tensor->space));
         e->memrefs[tensor->set->index] = *argument;
     }
     wf_set_argument_layouts(e->plan->arena, func, WF_TERMS_OF(layouts));
@@ -247,7 +281,7 @@ static void emit_set_up(const emitter *e, const wf_node *node)
                 input->tensor ? e->memrefs[input->tensor->set->index] : input->value);
     for (size_t i = 0; i < node->op->result_count; i++)
         WF_PUSH(arena, types,
-                buffer_type(node->results[i], wf_shape(node->results[i]->type),
+                wf_memref_type_for(node->results[i], wf_shape(node->results[i]->type),
                             node->results[i]->space));
     weft_op *call =
         wf_build_like(wf_before(e->anchor), node->op, WF_VALUES_OF(operands), WF_TERMS_OF(types));
@@ -327,7 +361,6 @@ bool wf_emit_plan(const wf_plan *plan, wf_bodies *bodies)
     emitter e = {plan,
                  graph,
                  bodies,
-                 wf_module_of(graph->func),
                  WF_NEW_ARRAY(arena, weft_value *, plan->buffers.count),
                  WF_NEW_ARRAY(arena, weft_value *, graph->tensors.count),
                  WF_NEW_ARRAY(arena, bool, plan->buffers.count),

@@ -28,7 +28,7 @@ void wf_add_copy(wf_plan *plan, size_t before, size_t from, size_t to, const wf_
 {
     assert(from != to && before <= plan->steps.count);
     WF_PUSH(plan->arena, plan->copies,
-            (wf_plan_copy){before, plan->copies.count, from, to, tensor, part});
+            (wf_plan_copy){before, plan->copies.count, from, to, tensor, .part = part});
 }
 
 static const wf_box *rows_of(const wf_plan *plan, const wf_tensor *tensor, const wf_box *part,
@@ -38,7 +38,7 @@ static const wf_box *rows_of(const wf_plan *plan, const wf_tensor *tensor, const
     return wf_kept_box(plan->arena, wf_slice_of(tensor, part, dim, rows, &storage));
 }
 
-static void extend_life(wf_plan_buffer *buffer, size_t step)
+void wf_extend_life(wf_plan_buffer *buffer, size_t step)
 {
     buffer->first = step < buffer->first ? step : buffer->first;
     buffer->last = step > buffer->last ? step : buffer->last;
@@ -86,16 +86,15 @@ static void hold(expander *e, const wf_alias_set *set, bool in_chunks)
     }
 }
 
-static void hand_out(expander *e, const wf_alias_set *set)
+static void hand_out(wf_plan *plan, const wf_alias_set *set, size_t buffer)
 {
-    wf_plan *plan = e->plan;
-    size_t end = plan->steps.count, buffer = e->buffers[set->index];
+    size_t end = plan->steps.count;
     if (set->is_given && set->space == WF_SPACE_L1)
-        extend_life(&plan->buffers.items[set->index], 0);
+        wf_extend_life(&plan->buffers.items[set->index], 0);
     else if (set->is_given || !set->is_result)
         return;
-    extend_life(&plan->buffers.items[set->index], end);
-    extend_life(&plan->buffers.items[buffer], end);
+    wf_extend_life(&plan->buffers.items[set->index], end);
+    wf_extend_life(&plan->buffers.items[buffer], end);
     if (buffer != set->index)
         wf_add_copy(plan, end, buffer, set->index, set->first, NULL);
 }
@@ -133,11 +132,11 @@ static wf_operand_part operand_for(const expander *e, const wf_tensor *tensor, c
         assert(rows.end <= break_after(&plan->buffers.items[operand.spans[1].buffer], dim, end));
     }
     for (size_t i = 0; i < operand.span_count; i++)
-        extend_life(&plan->buffers.items[operand.spans[i].buffer], plan->steps.count);
+        wf_extend_life(&plan->buffers.items[operand.spans[i].buffer], plan->steps.count);
     return operand;
 }
 
-static bool repeats(const wf_step *step, size_t index)
+bool wf_repeats_operand(const wf_step *step, size_t index)
 {
     /* A body takes each value once. */
     const wf_kernel_input *inputs = step->kernel->inputs.items;
@@ -157,13 +156,13 @@ static void add_step(const expander *e, const wf_member *member, wf_interval tri
     wf_step step = {kernel,
                     member->cut ? wf_work_of_stripe(plan->planner, member->cut, trips)
                                 : plan->planner->wholes[kernel->index],
-                    WF_NEW_ARRAY(plan->arena, wf_operand_part, count), count, 0};
+                    WF_NEW_ARRAY(plan->arena, wf_operand_part, count), .operand_count = count};
     for (size_t i = 0; i < inputs; i++) {
         const wf_tensor *tensor = kernel->inputs.items[i].tensor;
         if (tensor)
             step.operands[i] = operand_for(e, tensor, step.work->parts[i]);
         step.operands[i].input = &kernel->inputs.items[i];
-        step.operands[i].repeats = repeats(&step, i);
+        step.operands[i].repeats = wf_repeats_operand(&step, i);
     }
     for (size_t i = inputs; i < count; i++)
         step.operands[i] = operand_for(e, kernel->outputs.items[i - inputs], step.work->parts[i]);
@@ -221,9 +220,9 @@ static void join_pieces(expander *e, const wf_kernel *last, size_t first_step, s
         work->parts = wf_duplicate(plan->planner->arena, parts, sizeof parts);
         sides[0].input = copy->inputs.items;
         sides[1].spans[0].buffer = whole;
-        extend_life(&plan->buffers.items[sides[0].spans[0].buffer], plan->steps.count);
-        extend_life(&plan->buffers.items[whole], plan->steps.count);
-        WF_PUSH(plan->arena, plan->steps, (wf_step){copy, work, sides, 2, 0});
+        wf_extend_life(&plan->buffers.items[sides[0].spans[0].buffer], plan->steps.count);
+        wf_extend_life(&plan->buffers.items[whole], plan->steps.count);
+        WF_PUSH(plan->arena, plan->steps, (wf_step){copy, work, sides, .operand_count = 2});
     }
     e->buffers[tensor->set->index] = whole;
     e->dims[tensor->set->index] = WF_NO_DIM;
@@ -249,30 +248,45 @@ static void add_chain(expander *e, wf_chain_spec spec)
         join_pieces(e, last, first, whole);
 }
 
-wf_plan *wf_expand(wf_arena *arena, wf_planner *planner, wf_chain_specs chains, int64_t budget)
+static expander start_expander(wf_arena *arena, wf_planner *planner, int64_t budget, size_t *buffers,
+                               const wf_alias_set *chunked)
 {
     const wf_kernels *kernels = planner->kernels;
     wf_plan *plan = WF_NEW(arena, wf_plan);
     *plan = (wf_plan){.planner = planner, .arena = arena, .budget = budget, .l1_end = WF_UNKNOWN};
-    expander e = {plan,
-                  {.arena = arena},
-                  WF_NEW_ARRAY(arena, size_t, kernels->sets.count),
-                  WF_NEW_ARRAY(arena, size_t, kernels->sets.count),
+    expander e = {plan, {.arena = arena}, buffers, WF_NEW_ARRAY(arena, size_t, kernels->sets.count),
                   WF_NEW_ARRAY(arena, bool, kernels->sets.count)};
     WF_EACH (wf_alias_set *const, set, kernels->sets) {
-        e.buffers[(*set)->index] = (*set)->index;
+        buffers[(*set)->index] = (*set)->index;
         e.dims[(*set)->index] = WF_NO_DIM;
         add_primary(plan, *set);
     }
     WF_EACH (wf_alias_set *const, set, kernels->sets)
         if (wf_is_held(planner, *set) && !is_primary_in_l1(planner, *set))
-            hold(&e, *set, chains.count && chains.items[0].chunked_in == *set);
+            hold(&e, *set, chunked == *set);
+    return e;
+}
+
+wf_plan *wf_start_plan(wf_arena *arena, wf_planner *planner, int64_t budget, size_t *buffers)
+{
+    return start_expander(arena, planner, budget, buffers, NULL).plan;
+}
+
+void wf_finish_plan(wf_plan *plan, const size_t *buffers)
+{
+    WF_EACH (wf_alias_set *const, set, plan->planner->kernels->sets)
+        hand_out(plan, *set, buffers[(*set)->index]);
+    plan->taken = WF_NEW_ARRAY(plan->arena, int64_t, plan->steps.count + 1);
+}
+
+wf_plan *wf_expand(wf_arena *arena, wf_planner *planner, wf_chain_specs chains, int64_t budget)
+{
+    expander e = start_expander(arena, planner, budget, WF_NEW_ARRAY(arena, size_t, planner->kernels->sets.count),
+                                chains.count ? chains.items[0].chunked_in : NULL);
     WF_EACH (const wf_chain_spec, spec, chains)
         add_chain(&e, *spec);
-    WF_EACH (wf_alias_set *const, set, kernels->sets)
-        hand_out(&e, *set);
-    plan->taken = WF_NEW_ARRAY(arena, int64_t, plan->steps.count + 1);
-    return plan;
+    wf_finish_plan(e.plan, e.buffers);
+    return e.plan;
 }
 
 #define COPY_VEC(arena, vec)       \

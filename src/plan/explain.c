@@ -3,6 +3,7 @@
 
 #include "ir/module.h"
 #include "ir/names.h"
+#include "plan/tile/explain.h"
 #include "schedule/baseline.h"
 #include "target/cost.h"
 
@@ -171,6 +172,17 @@ void wf_explain_chains(const wf_plan *plan)
     }
 }
 
+static void explain_loops(const wf_plan *plan, const wf_step *step)
+{
+    const wf_tiling *tiling = step->loops->tiling;
+    if (!tiling)
+        wf_explain_copy_form(step);
+    for (size_t i = 0; tiling && i < tiling->cascade->member_count; i++) {
+        explain_kernel(plan, tiling->cascade->members[i].kernel);
+        wf_explain_member(plan, step, i);
+    }
+}
+
 void wf_explain_plan(const wf_plan *plan)
 {
     if (!wf_wants_remarks(wf_module_of(plan->planner->kernels->graph->func)))
@@ -180,7 +192,15 @@ void wf_explain_plan(const wf_plan *plan)
     WF_EACH (const wf_step, step, plan->steps) {
         if (!wf_is_first_step(step) || (step->kernel->is_copy && wf_is_cut_step(step)))
             continue;
+        if (step->loops) {
+            explain_loops(plan, step);
+            continue;
+        }
         explain_kernel(plan, step->kernel);
+        int64_t reread = wf_cost_of_step(plan, step).reread_bytes;
+        if (reread)
+            wf_op_remark(step->kernel->main->op, "'%s' reads %s B again, since its own buffers and scratch hold too little",
+                         step->kernel->main->op->name->full, wf_grouped(reread).text);
         for (size_t i = 0; !step->kernel->is_copy && i < step->operand_count; i++)
             if (step->operands[i].tensor && !step->operands[i].repeats)
                 explain_operand(plan, step, &step->operands[i], histories);
@@ -274,8 +294,11 @@ wf_plan_summary *wf_summarize_plan(const wf_plan *plan)
     wf_plan_summary *summary = wf_new_plan_summary(graph->func);
     summary->scored_cycles = plan->cycles;
     summary->needed_bytes = needs.dram_bytes;
+    int64_t least_bytes = 0;
+    WF_EACH (wf_kernel *const, kernel, plan->planner->kernels->all)
+        least_bytes = wf_add_saturating(least_bytes, wf_least_traffic(device, *kernel));
     summary->roofline_cycles = wf_max(
-        wf_stream_cycles(device, needs.dram_bytes),
+        wf_stream_cycles(device, needs.dram_bytes == WF_UNKNOWN ? WF_UNKNOWN : wf_max(needs.dram_bytes, least_bytes)),
         wf_ceil_div(wf_ceil_div(needs.flops, wf_device_cores(device)), device->flops_per_cycle));
     find_excess(plan, &needs, summary);
     find_cascades(plan, summary);

@@ -8,6 +8,12 @@
 /* More than any L1. Sizes stick at this, so that their sums cannot overflow. */
 #define WF_TOO_MANY_BYTES ((INT64_C(1) << 40) + 1)
 
+/* Rounded, and small enough to add up. */
+static inline int64_t wf_whole_figure(double figure)
+{
+    return figure < 0x1p56 ? (int64_t)(figure + 0.5) : INT64_C(1) << 56;
+}
+
 static inline wf_ints wf_part_shape(const wf_tensor *tensor, const wf_box *part,
                                     int64_t storage[WF_MOST_DIMS])
 {

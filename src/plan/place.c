@@ -41,8 +41,7 @@ static size_t result_buffer(const wf_step *step)
     return step->operands[step->operand_count - 1].spans[0].buffer;
 }
 
-/* Counts what is in L1 by need, and then gives each kernel its scratch. */
-static void reserve(wf_plan *plan)
+void wf_reserve(wf_plan *plan, bool grows_scratch)
 {
     int64_t *taken = plan->taken;
     size_t count = plan->steps.count;
@@ -64,7 +63,8 @@ static void reserve(wf_plan *plan)
         wf_step *step = &plan->steps.items[i];
         taken[i + 1] += taken[i];
         int64_t limit = wf_min(plan->budget / WF_SCRATCH_SHARE, plan->budget - taken[i]);
-        step->scratch = wf_kernel_scratch(plan->planner, step->kernel, limit);
+        if (grows_scratch)
+            step->scratch = wf_kernel_scratch(plan->planner, step->kernel, limit);
         taken[i] += step->scratch;
     }
 }
@@ -239,7 +239,7 @@ static void keep(wf_plan *plan, size_t primary, visit_vec *visits, const wf_knap
 void wf_place(wf_plan *plan)
 {
     size_t sets = plan->planner->kernels->sets.count;
-    reserve(plan);
+    wf_reserve(plan, true);
     visit_vec *visits = visits_of_primaries(plan);
     place_lifetimes(plan);
     if (!plan->planner->freedom.stages)

@@ -30,20 +30,39 @@ typedef struct wf_span {
 
 /* What a step reads or writes of one tensor. */
 typedef struct wf_operand_part {
-    const wf_tensor *tensor; /* NULL for a scalar, which has no spans */
+    const wf_tensor *tensor; /* NULL for a scalar or a literal in the body, which have no spans */
     size_t span_count;
     wf_span spans[2];             /* the second goes on from the first along one dim */
     const wf_kernel_input *input; /* NULL for a result */
     bool repeats;                 /* an earlier operand has the same tensor, and stands for it */
 } wf_operand_part;
 
-/* One compute. */
+/* The plan's buffers for one operand of a step that has loops. */
+typedef struct wf_loop_buffers {
+    size_t storage, tiles[2];
+} wf_loop_buffers;
+
+/* The loops of a step, as the other stages see them. Its first loads are copies of the plan. */
+typedef struct wf_step_loops {
+    const struct wf_tiling *tiling;
+    const struct wf_copy_form *form; /* if it has no tiling */
+    wf_loop_buffers *buffers;        /* by operand of the tiling, or by input and then the result */
+    size_t passed;                   /* the memory of the tiles that its members hand on */
+    int64_t room;                    /* that its tiles were given */
+    int64_t cycles, queue_cycles;
+    int64_t idle_cycles; /* of the queue, at its end */
+    int64_t *traffic;    /* by operand of the step */
+    bool has_copies;     /* within its loops */
+} wf_step_loops;
+
+/* One compute, or loops of them. */
 typedef struct wf_step {
     const wf_kernel *kernel;
     const wf_piece_work *work;
-    wf_operand_part *operands; /* the kernel's inputs, and then its outputs */
+    wf_operand_part *operands; /* without loops: the kernel's inputs, and then its outputs */
     size_t operand_count;
     int64_t scratch;
+    const wf_step_loops *loops; /* or NULL */
 } wf_step;
 
 /* One copy, which is issued before a step, or after the last if `before` is their number. */
@@ -52,6 +71,8 @@ typedef struct wf_plan_copy {
     size_t from, to;
     const wf_tensor *tensor;
     const wf_box *part;
+    bool is_early;  /* it is for a later step, so one with loops issues it in its last trip */
+    bool ends_step; /* it stores a result of the step before, whose buffers last until then */
 } wf_plan_copy;
 
 typedef struct wf_planned_chain {
@@ -71,10 +92,17 @@ typedef struct wf_plan {
 
     int64_t cycles, dram_bytes, l1_peak; /* once it is scored */
     int64_t l1_end;                      /* WF_UNKNOWN until it has addresses */
+    struct wf_plan *fallback; /* the same without its early loads, which is easier to pack; or NULL */
 } wf_plan;
 
 /* ---- The stages ---- */
 
+/* A plan with no steps, and for each set the buffer in which kernels find it. */
+wf_plan *wf_start_plan(wf_arena *arena, wf_planner *planner, int64_t budget, size_t *buffers);
+void wf_finish_plan(wf_plan *plan, const size_t *buffers);
+void wf_extend_life(wf_plan_buffer *buffer, size_t step);
+/* For an input of a step whose earlier operands are there. */
+bool wf_repeats_operand(const wf_step *step, size_t index);
 /* With every tensor that is free to choose still in DRAM. */
 wf_plan *wf_expand(wf_arena *arena, wf_planner *planner, wf_chain_specs chains, int64_t budget);
 /* A copy that later stages can change without changing the original. */
@@ -86,6 +114,8 @@ size_t wf_add_buffer(wf_plan *plan, const wf_tensor *tensor, const wf_box *part,
 void wf_add_copy(wf_plan *plan, size_t before, size_t from, size_t to, const wf_tensor *tensor,
                  const wf_box *part);
 
+/* Counts what is in L1 so far. With `grows_scratch`, kernels then take some of what is left. */
+void wf_reserve(wf_plan *plan, bool grows_scratch);
 /* Gives L1 to whole lifetimes, and then to the gaps between two uses of what is left in DRAM. */
 void wf_place(wf_plan *plan);
 /* Whether the operand is in DRAM, and a copy in L1 could stand in for it. */
@@ -102,6 +132,7 @@ void wf_prefetch_plan(wf_plan *plan, wf_prefetch how);
 typedef struct wf_step_cost {
     int64_t cycles, stream_bytes, stream_cycles; /* each may be WF_UNKNOWN */
     bool streams_in_part; /* so its bytes do not follow from its operands' types */
+    int64_t reread_bytes; /* among those */
 } wf_step_cost;
 
 wf_step_cost wf_cost_of_step(const wf_plan *plan, const wf_step *step);
@@ -116,9 +147,9 @@ void wf_score_plan(wf_plan *plan);
 /* With no copy beside any compute. */
 int64_t wf_serial_cycles(const wf_plan *plan);
 
-/* Both give addresses and set `l1_end`, and return whether that is within their last argument. The
+/* Both give addresses and set `l1_end`, and return whether that is within the capacity or the limit. The
  * second finds the same addresses whatever the limit, and only gives up sooner for a low one. */
-bool wf_pack_plan_within(wf_plan *plan, int64_t capacity);
+bool wf_pack_plan_within(wf_plan *plan, int64_t capacity, int64_t effort);
 bool wf_pack_plan_low(wf_plan *plan, int64_t effort, int64_t limit);
 
 /* What a step does whose kernel `is_copy`. */
@@ -143,13 +174,13 @@ static inline size_t wf_first_alike(const wf_step *step, size_t index)
 
 static inline bool wf_is_cut_step(const wf_step *step)
 {
-    return step->work->piece->loop_count > 0;
+    return step->loops || step->work->piece->loop_count > 0;
 }
 
 /* Whether it is its kernel's only step, or the first. */
 static inline bool wf_is_first_step(const wf_step *step)
 {
-    return !wf_is_cut_step(step) || !step->work->piece->loops->trips.begin;
+    return step->loops || !wf_is_cut_step(step) || !step->work->piece->loops->trips.begin;
 }
 
 /* For an operand that has two spans. */

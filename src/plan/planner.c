@@ -100,7 +100,7 @@ size_t wf_in_place_input(const wf_planner *planner, const wf_kernel *kernel)
 
 const wf_cut *wf_allowed_cut(const wf_planner *planner, wf_kernel *kernel, size_t loop)
 {
-    return kernel->main->row->is_cut_last && !planner->freedom.cuts_all
+    return kernel->main->row->is_cut_last && !planner->freedom.cuts_all && !planner->must_cut[kernel->index]
                ? NULL
                : wf_cut_of(planner->kernels, kernel, loop);
 }

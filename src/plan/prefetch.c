@@ -200,6 +200,7 @@ static void issue(prefetcher *p, load *d, size_t stage, int64_t rows)
     for (const slice *s = d->slices; s < d->slices + d->slice_count; begin += s++->rows) {
         wf_add_copy(plan, s->before, d->primary, stage, d->tensor,
                     kept_rows(p, d, (wf_interval){begin, begin + s->rows}));
+        WF_LAST(plan->copies).is_early = true;
         p->issued[s->before]++;
         int64_t cycles = cycles_for(p, d, s->rows);
         for (size_t step = s->end; step-- > s->before;) {
@@ -314,16 +315,19 @@ static void close_step(prefetcher *p, size_t index)
     const wf_step *step = &p->plan->steps.items[index];
     int64_t owed = p->owed;
     p->owed = 0;
-    for (wf_operand_part *result = step->operands + step->kernel->inputs.count;
-         result < step->operands + step->operand_count; result++) {
+    for (wf_operand_part *result = step->operands; result < step->operands + step->operand_count; result++) {
+        if (result->input && !result->input->in_place)
+            continue;
         p->ready[result->tensor->set->index] = index + 1;
-        if (p->how >= WF_PREFETCH_EAGER && wf_can_stage(p->plan, result) && waits_for_dram(p, step))
+        if (p->how >= WF_PREFETCH_EAGER && !result->input && wf_can_stage(p->plan, result) && waits_for_dram(p, step))
             stage_result(p, index, result);
     }
     wf_step_cost cost = wf_cost_of_step(p->plan, step);
     int64_t idle = cost.cycles == WF_UNKNOWN || cost.stream_cycles == WF_UNKNOWN
                        ? 0
                        : wf_max(cost.cycles - cost.stream_cycles, 0);
+    if (step->loops)
+        idle = step->loops->idle_cycles;
     p->drains[index] = cost.stream_cycles != 0;
     p->idle[index] = wf_max(idle - owed, 0);
     p->owed = wf_add_saturating(p->owed, p->drains[index] ? 0 : wf_max(owed - idle, 0));

@@ -80,7 +80,7 @@ wf_planner *wf_planner_of(wf_kernels *kernels, wf_freedom freedom)
                      freedom,
                      WF_NEW_ARRAY(arena, wf_live_range, kernels->sets.count),
                      WF_NEW_ARRAY(arena, int64_t, count + 2),
-                     .wholes = WF_NEW_ARRAY(arena, wf_piece_work *, count),
+                     .must_cut = WF_NEW_ARRAY(arena, bool, count), .wholes = WF_NEW_ARRAY(arena, wf_piece_work *, count),
                      .stripes = {.arena = arena},
                      .stripe_cuts = wf_alloc_zeroed(arena, count, sizeof *planner->stripe_cuts)};
     WF_EACH (wf_alias_set *, set, kernels->sets) {

@@ -1,6 +1,7 @@
 /* What a plan costs, on the same clock that times the IR it becomes. */
 #include "plan/plan.h"
 
+#include "plan/tile/tiling.h"
 #include "solve/order/clock.h"
 #include "target/cost.h"
 
@@ -37,9 +38,20 @@ static bool add_span(wf_kernel_traffic *traffic, const wf_step *step,
 int64_t wf_span_traffic(const wf_step *step, const wf_operand_part *operand, const wf_box *part)
 {
     wf_kernel_traffic traffic = {0};
+    if (step->loops)
+        return step->loops->traffic[operand - step->operands];
     if (!operand->repeats)
         add_span(&traffic, step, operand, part, false);
     return traffic.dram_bytes;
+}
+
+/* To the clock, its copies are like those of a kernel that streams. */
+static wf_step_cost cost_of_loops(const wf_step *step)
+{
+    wf_step_cost cost = {.cycles = step->loops->cycles, .stream_cycles = step->loops->queue_cycles};
+    for (size_t i = 0; i < step->operand_count; i++)
+        cost.stream_bytes = wf_add_saturating(cost.stream_bytes, step->loops->traffic[i]);
+    return cost;
 }
 
 static wf_step_cost cost_of(const wf_plan *plan, const wf_step *step, bool all_in_l1)
@@ -47,17 +59,25 @@ static wf_step_cost cost_of(const wf_plan *plan, const wf_step *step, bool all_i
     const wf_device *device = plan->planner->device;
     if (step->kernel->is_copy)
         return (wf_step_cost){0};
+    if (step->loops)
+        return cost_of_loops(step);
+    int64_t factors[WF_FACTORS] = {0};
     wf_kernel_traffic traffic = step->work->traffic;
     bool in_part = traffic.dram_bytes != 0;
     for (const wf_operand_part *operand = step->operands;
          operand < step->operands + step->operand_count; operand++) {
         for (size_t i = 0; !operand->repeats && i < operand->span_count; i++) {
             bool in_l1 = all_in_l1 || plan->buffers.items[operand->spans[i].buffer].in_l1;
+            int64_t before = traffic.dram_bytes;
             in_part |= add_span(&traffic, step, operand, operand->spans[i].part, in_l1) && !in_l1;
+            if (operand->input && traffic.dram_bytes != WF_UNKNOWN)
+                factors[operand->input->factor] += traffic.dram_bytes - before;
         }
     }
+    int64_t reread = wf_reread_bytes(device, step->work->piece, factors, step->scratch);
+    traffic.dram_bytes = wf_add(traffic.dram_bytes, reread);
     return (wf_step_cost){wf_kernel_cycles(step->work->busy, &traffic, device), traffic.dram_bytes,
-                          wf_stream_cycles(device, traffic.dram_bytes), in_part};
+                          wf_stream_cycles(device, traffic.dram_bytes), in_part || reread, reread};
 }
 
 wf_step_cost wf_cost_of_step(const wf_plan *plan, const wf_step *step)
@@ -167,8 +187,11 @@ void wf_score_plan(wf_plan *plan)
     wf_sort_copies(plan);
     plan->dram_bytes = plan->l1_peak = 0;
     for (size_t i = 0; i <= count; i++) {
-        for (; next < plan->copies.count && plan->copies.items[next].before == i; next++)
+        for (; next < plan->copies.count && plan->copies.items[next].before == i; next++) {
             run_copy(&t, &plan->copies.items[next]);
+            if (plan->copies.items[next].ends_step)
+                wf_clock_await(&t.clock, t.clock.issued);
+        }
         if (i < count)
             run_step(&t, i);
         wf_clock_await(&t.clock, t.freed[i]);
@@ -183,6 +206,8 @@ int64_t wf_serial_cycles(const wf_plan *plan)
     WF_EACH (const wf_step, step, plan->steps) {
         wf_step_cost cost = cost_of(plan, step, false);
         wf_plan_copy copy = step->kernel->is_copy ? wf_copy_of_step(step) : (wf_plan_copy){0};
+        if (step->loops && step->loops->tiling)
+            cost.cycles = wf_whole_figure(step->loops->tiling->compute_cycles) + cost.stream_cycles;
         cycles = wf_add(cycles, copy.tensor ? wf_plan_copy_cycles(plan, &copy)
                                             : wf_max(cost.cycles, cost.stream_cycles));
     }

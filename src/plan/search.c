@@ -77,7 +77,7 @@ static bool beats_best(const search *s, wf_plan *plan)
     if (plan->l1_peak > s->l1_bytes || plan->cycles > best_cycles(s) ||
         (best && plan->cycles == best->cycles && plan->dram_bytes >= best->dram_bytes))
         return false;
-    return wf_pack_plan_within(plan, s->l1_bytes) || wf_pack_plan_low(plan, s->effort, s->l1_bytes);
+    return wf_pack_plan_within(plan, s->l1_bytes, 0) || wf_pack_plan_low(plan, s->effort, s->l1_bytes);
 }
 
 static void try_chains(search *s, wf_arena *arena, wf_chain_specs chains, int64_t budget)

@@ -53,6 +53,8 @@ weft_value *wf_build_subview(wf_cursor where, weft_value *source, const wf_mixed
 /* A box of a dense buffer, which starts at these offsets. */
 weft_value *wf_build_box_view(wf_cursor where, weft_value *dense, const wf_mixed *offsets,
                               wf_ints shape, const weft_op *origin);
+/* The same without its dims of one element. */
+weft_value *wf_build_squeezed_view(wf_cursor where, weft_value *dense, const wf_mixed *offsets, wf_ints shape, const weft_op *origin);
 /* Of an array of bytes, to a type of static shape. */
 weft_value *wf_build_view(wf_cursor where, weft_value *bytes, weft_value *shift,
                           const wf_term *type, const weft_op *origin);

@@ -31,6 +31,17 @@ static inline void wf_mark_async(weft_op *func)
     wf_set_attr(func, "weft.async", wf_unit_attr(wf_module_of(func)));
 }
 
+/* Whether an scf.if has copies on its first side, and takes the other only as its loops end. */
+static inline bool wf_is_prefetch(const weft_op *choice)
+{
+    return wf_is_set(wf_attr(choice, "weft.prefetch"));
+}
+
+static inline void wf_mark_prefetch(weft_op *choice)
+{
+    wf_set_attr(choice, "weft.prefetch", wf_unit_attr(wf_module_of(choice)));
+}
+
 /* Whether the function is the body of a compute. */
 static inline bool wf_is_kernel_body(const weft_op *func)
 {

@@ -1,9 +1,10 @@
-#include "schedule/read_only.h"
+#include "schedule/slow_memory.h"
 
 #include "buffer/effects.h"
 #include "dialect/row.h"
 #include "ir/func.h"
 #include "ir/names.h"
+#include "ir/type.h"
 
 static bool is_in_flash(const wf_root *root)
 {
@@ -21,6 +22,25 @@ static bool refuse(const wf_buffers *buffers, const weft_op *op, const wf_root *
                        "%s is %s outside L1, where this device has read-only memory; plan again "
                        "for this device, or give it dram_writable=true",
                        wf_spell_value(buffers->arena, root->value), what);
+}
+
+static bool check_operands_in_l1(const wf_buffers *buffers, const weft_op *compute)
+{
+    for (size_t i = 0; i < compute->operand_count; i++) {
+        const wf_root *root = wf_root_of(buffers, wf_operand(compute, i));
+        if (root && wf_is_memref(wf_operand(compute, i)->type) && root->space != WF_SPACE_L1 && root->space != WF_SPACE_LOCAL)
+            return wf_op_error(compute, "%s is outside L1, which this device's kernels cannot reach; plan again for "
+                                        "this device, or give it streaming=true", wf_spell_value(buffers->arena, wf_operand(compute, i)));
+    }
+    return true;
+}
+
+bool wf_check_reach_of_kernels(const wf_buffers *buffers, const wf_device *device, const weft_op *func)
+{
+    for (const weft_op *op = func; op && !device->streaming; op = wf_next_in_function(op, func))
+        if (wf_is_compute(op) && !check_operands_in_l1(buffers, op))
+            return false;
+    return true;
 }
 
 bool wf_check_read_only_memory(const wf_buffers *buffers, const wf_device *device,
