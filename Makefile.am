@@ -600,6 +600,8 @@ unit_tests_SOURCES = \
     tests/interpreter/interpreter.c \
     tests/interpreter/interpreter.h \
     tests/interpreter/kernels.c \
+    tests/interpreter/linalg_ops.c \
+    tests/interpreter/linalg_ops.h \
     tests/interpreter/loop_nest.c \
     tests/interpreter/machine.h \
     tests/interpreter/program.c \
@@ -613,6 +615,7 @@ unit_tests_SOURCES = \
     tests/interpreter/trial.c \
     tests/interpreter/trial.h \
     tests/interpreter/write_blocks.c \
+    tests/interpreter/write_linalg.c \
     tests/interpreter/write_nested.c \
     tests/interpreter/write_ops.c \
     tests/interpreter/write_tosa.c \

@@ -36,7 +36,7 @@ typedef struct merger {
 static void close_last_wait(merger *m)
 {
     const kept_wait *wait = &m->last;
-    if (wait->op && m->awaited) {
+    if (wait->op && wait->copy) {
         wf_text text = {.arena = m->arena};
         wf_putf(&text, "waits with pending = %" PRId64 " for the copy to %s",
                 wf_wait_pending(wait->op),
@@ -107,11 +107,38 @@ static void merge_within(merger *m, const weft_op *owner)
     }
 }
 
+/* The wait before the block's first op that does anything, or NULL. */
+static weft_op *leading_wait(const weft_block *block)
+{
+    weft_op *op = block ? block->first : NULL;
+    while (op && op->next && (wf_is_view(op) || wf_effect_of(op) == WF_EFFECT_PURE))
+        op = op->next;
+    return op && wf_code(op) == WF_OP_WAIT ? op : NULL;
+}
+
+/* A wait that both sides of a choice start with stands before the choice. */
+static void lift_waits(weft_op *owner)
+{
+    WF_EACH_CHILD_BLOCK (block, owner)
+        WF_EACH_OP (op, block)
+            if (wf_has_control_regions(op))
+                lift_waits(op);
+    if (!wf_is_choice(owner) || wf_region_count(owner) < 2)
+        return;
+    weft_op *first = leading_wait(wf_region(owner, 0)->first),
+            *second = leading_wait(wf_region(owner, 1)->first);
+    if (first && second && wf_wait_pending(first) == wf_wait_pending(second)) {
+        wf_op_erase(second);
+        wf_op_move(first, wf_before(owner));
+    }
+}
+
 void wf_merge_waits(wf_arena *arena, const wf_buffers *buffers, const wf_device *device,
                     weft_op *func, const wf_map *awaited)
 {
     merger m = {buffers, device, arena, .awaited = awaited,
                 .clock = wf_start_clock(arena, device->dma_depth, 0)};
+    lift_waits(func);
     for (const weft_op *op = func; op; op = wf_next_in_function(op, func))
         if (op == func || wf_has_control_regions(op))
             merge_within(&m, op);

@@ -5,6 +5,7 @@
 #include "passes/buffer/insert_waits.h"
 #include "passes/graph/tensor_pass.h"
 #include "plan/emit.h"
+#include "plan/tile/search.h"
 #include "target/layout_alias.h"
 
 static const wf_option options[] = {
@@ -18,6 +19,24 @@ typedef struct lowering {
     wf_op_vec asynchronous; /* lowered functions whose new copies need waits */
 } lowering;
 
+/* NULL after reporting an error. */
+static wf_plan *plan_of(wf_graph *graph, int64_t budget)
+{
+    bool is_flash = !graph->device->dram_writable;
+    wf_freedom freedom = {.stages = true, .reuses = true, .holds_all = is_flash};
+    if (!graph->device->streaming)
+        return wf_plan_in_tiles(graph, (wf_tile_aims){freedom, .l1_bytes = budget});
+    wf_planner *planner = wf_planner_of(wf_kernels_of(graph, (wf_fusing){0}), freedom);
+    if (is_flash && !wf_check_nothing_is_written_outside(planner))
+        return NULL;
+    wf_plan *plan = wf_plan_that_packs(planner, budget);
+    if (!is_flash || plan->l1_peak <= wf_tensor_budget(NULL, graph))
+        return plan;
+    plan->l1_end = plan->l1_peak;
+    wf_report_no_fit(plan, wf_tensor_budget(NULL, graph));
+    return NULL;
+}
+
 static bool lower_function(void *user, wf_graph *graph)
 {
     lowering *l = user;
@@ -26,18 +45,10 @@ static bool lower_function(void *user, wf_graph *graph)
     if (!wf_check_lowerable(graph))
         return false;
     wf_warn_of_unknown_ops(&l->pass, graph);
-    bool is_flash = !graph->device->dram_writable;
-    wf_planner *planner =
-        wf_planner_of(wf_kernels_of(graph, (wf_fusing){0}),
-                      (wf_freedom){.stages = true, .reuses = true, .holds_all = is_flash});
-    if (is_flash && !wf_check_nothing_is_written_outside(planner))
+    wf_plan *plan = plan_of(graph, wf_tensor_budget(l->pass.run->options, graph));
+    if (!plan)
         return false;
-    wf_plan *plan = wf_plan_that_packs(planner, wf_tensor_budget(l->pass.run->options, graph));
-    if (is_flash && plan->l1_peak > wf_tensor_budget(NULL, graph)) {
-        plan->l1_end = plan->l1_peak;
-        wf_report_no_fit(plan, wf_tensor_budget(NULL, graph));
-        return false;
-    }
+    plan->l1_end = WF_UNKNOWN;
     if (wf_is_async(graph->func))
         WF_PUSH(l->pass.run->arena, l->asynchronous, graph->func);
     wf_explain_plan(plan);

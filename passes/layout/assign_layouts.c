@@ -240,11 +240,27 @@ static void pin_equal_types(const wf_graph *graph)
     }
 }
 
+/* The plan frees a tensor after the last kernel that reads it, but such an op still follows. */
+static void pin_unused_views(const wf_graph *graph)
+{
+    WF_EACH (const wf_node, node, graph->nodes) {
+        wf_tensor *viewed =
+            node->kind == WF_NODE_COMPUTE && node->op->result_count == 1 && !node->users.count
+                ? wf_reshaped_tensor(node)
+                : NULL;
+        if (viewed && !viewed->pin) {
+            viewed->pin = "whose result nothing uses";
+            viewed->pinned_by = node;
+        }
+    }
+}
+
 static bool assign(void *user, wf_graph *graph)
 {
     assigner *a = user;
     const wf_option_value *given = a->pass.run->options;
     pin_equal_types(graph);
+    pin_unused_views(graph);
     wf_warn_of_unknown_ops(&a->pass, graph);
     wf_freedom freedom = {.places = a->allows_l1, .reuses = given[FOR_LOWERING].number != 0};
     a->plan = wf_plan_that_packs(wf_planner_of(wf_kernels_of(graph, (wf_fusing){0}), freedom),

@@ -183,6 +183,18 @@ static bool plan_the_rest(wf_tensor_planning *p)
     return true;
 }
 
+/* The planner has said what these do, once for each kernel and not for each copy and wait. */
+static bool finish_loops(const wf_pass_run *run, wf_op_vec functions)
+{
+    wf_reporter *reporter = &run->module->context->reporter;
+    bool remarks = reporter->remarks;
+    reporter->remarks = false;
+    bool is_done = !functions.count || (run_pass(run, &wf_pass_specialize_copies, functions) &&
+                                        run_pass(run, &wf_pass_insert_waits, functions));
+    reporter->remarks = remarks;
+    return is_done;
+}
+
 static bool plan(wf_pass_run *run)
 {
     const char *aim = run->options[OPTIMIZE].text;
@@ -200,7 +212,8 @@ static bool plan(wf_pass_run *run)
     if (!plan_the_rest(&p))
         return false;
     wf_drop_spent_aliases(run->module);
-    return (!p.addressed.count || run_pass(run, &wf_pass_specialize_copies, p.addressed)) &&
+    return finish_loops(run, p.tiled) &&
+           (!p.addressed.count || run_pass(run, &wf_pass_specialize_copies, p.addressed)) &&
            run_pass(run, &wf_pass_insert_waits, those_that(run->arena, functions, has_no_waits)) &&
            run_pass(run, &wf_pass_verify_schedule, functions);
 }

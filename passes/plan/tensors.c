@@ -8,12 +8,13 @@
 #include "plan/tile/search.h"
 #include "schedule/baseline.h"
 
-/* For trying tiles where kernels could stream instead. */
 static const struct {
-    int64_t reread_share; /* if over 1/16 of the traffic is read again, */
-    int64_t most_excess;  /* or the traffic is over 3 times what the graph needs */
-    int64_t least_gain;   /* 1/32 of the cycles, since those of loops are estimates */
-} limits = {.reread_share = 16, .most_excess = 3, .least_gain = 32};
+    /* Where kernels could stream, tiles are tried if over 1/16 of the traffic is read again, or it
+     * is over 3 times what the graph needs. They must save 1/32, since their cycles are estimates.
+     */
+    int64_t reread_share, most_excess, least_gain;
+    int64_t large_concat; /* its result takes over 1/3 of the least L1 */
+} limits = {.reread_share = 16, .most_excess = 3, .least_gain = 32, .large_concat = 3};
 
 typedef struct driver {
     wf_tensor_planning *planning;
@@ -44,10 +45,44 @@ static int64_t spared_bytes(const wf_planner *planner)
     return most;
 }
 
+static wf_planner *planner_for(const wf_tensor_planning *p, wf_graph *graph, wf_fusing fusing,
+                               wf_freedom freedom)
+{
+    fusing.joins_ops = p->fuses;
+    wf_kernels *kernels = wf_kernels_of(graph, fusing);
+    if (p->optimizes)
+        wf_order_kernels(kernels);
+    return wf_planner_of(kernels, freedom);
+}
+
+/* A concat holds its inputs and its result at once, unless they are made within it. That holds the
+ * result for longer, so it is tried only for one that comes near the peak. */
+static wf_plan *smaller_with_nested_concats(const wf_tensor_planning *p, wf_plan *plan)
+{
+    wf_graph *graph = plan->planner->kernels->graph;
+    bool *is_large = WF_NEW_ARRAY(graph->arena, bool, graph->nodes.count), has_any = false;
+    WF_EACH (const wf_node, node, graph->nodes) {
+        is_large[node->index] = wf_can_nest(node) && wf_stored_bytes(node->results[0]->storage) >
+                                                         plan->l1_end / limits.large_concat;
+        has_any |= is_large[node->index];
+    }
+    if (!has_any)
+        return plan;
+    wf_fusing fusing = {.stays_alone = is_large, .nests_concats = true};
+    wf_plan *nested =
+        wf_smallest_plan(planner_for(p, graph, fusing, plan->planner->freedom), p->effort);
+    if (nested->l1_end < plan->l1_end)
+        return nested;
+    wf_return_to_kernels(plan->planner->kernels);
+    return plan;
+}
+
 /* The ops that are cut last are cut if the plan does not fit otherwise, or to save a quarter. */
 static wf_plan *smallest_plan(const wf_tensor_planning *p, wf_planner *planner, int64_t l1_bytes)
 {
     wf_plan *plan = wf_smallest_plan(planner, p->effort);
+    plan = p->optimizes ? smaller_with_nested_concats(p, plan) : plan;
+    planner = plan->planner;
     if (spared_bytes(planner) <= (plan->l1_end > l1_bytes ? 0 : plan->l1_end / 2))
         return plan;
     wf_freedom freedom = planner->freedom;
@@ -80,30 +115,13 @@ static wf_plan *find_plan(const driver *d, wf_planner *planner)
     return faster ? faster : plan;
 }
 
-/* The same for a device whose kernels cannot stream. */
 static wf_plan *find_tiled_plan(const driver *d, wf_graph *graph, wf_freedom freedom)
 {
     const wf_tensor_planning *p = d->planning;
-    int64_t l1_bytes = wf_tensor_budget(NULL, graph);
-    const wf_kernel *too_large;
-    freedom.cuts_all = freedom.holds_all;
     freedom.places = !d->is_frugal;
-    wf_planner *planner = wf_tile_planner_of(graph, freedom, p->fuses, p->optimizes, l1_bytes, &too_large);
-    if (too_large) {
-        wf_report_too_large(planner, too_large, l1_bytes);
-        return NULL;
-    }
-    if (!graph->device->dram_writable && !wf_check_nothing_is_written_outside(planner))
-        return NULL;
-    wf_plan *plan = freedom.holds_all && p->seeks_size ? NULL : wf_fastest_tiled_plan(planner, l1_bytes, p->effort);
-    plan = plan ? plan : wf_smallest_tiled_plan(planner, p->effort);
-    if (plan && plan->l1_end <= l1_bytes)
-        return plan;
-    if (plan)
-        wf_report_no_fit(plan, l1_bytes);
-    else
-        wf_op_error(graph->func, "the smallest plan found for @%.*s needs over 1 TiB of L1", WF_STR_ARG(wf_symbol_of(graph->func)));
-    return NULL;
+    return wf_plan_in_tiles(graph, (wf_tile_aims){freedom, p->fuses, p->optimizes,
+                                                  freedom.holds_all && p->seeks_size,
+                                                  wf_tensor_budget(NULL, graph), p->effort});
 }
 
 /* Tiles can save only traffic, and take longer to find than chains do. */
@@ -112,17 +130,14 @@ static bool may_gain_from_tiles(const wf_plan *plan)
     int64_t reread = 0, needed = wf_needs_of(plan->planner->kernels->graph).dram_bytes;
     WF_EACH (const wf_step, step, plan->steps)
         reread = wf_add_saturating(reread, wf_cost_of_step(plan, step).reread_bytes);
-    return needed != WF_UNKNOWN && (reread > plan->dram_bytes / limits.reread_share || plan->dram_bytes / limits.most_excess > needed);
+    return needed != WF_UNKNOWN && (reread > plan->dram_bytes / limits.reread_share ||
+                                    plan->dram_bytes / limits.most_excess > needed);
 }
 
 /* For a device that streams. The graph is left with the kernels of the plan that it returns. */
 static wf_plan *faster_with_tiles(const driver *d, wf_plan *plan)
 {
-    wf_graph *graph = plan->planner->kernels->graph;
-    int64_t l1_bytes = wf_tensor_budget(NULL, graph);
-    const wf_kernel *too_large;
-    wf_planner *planner = wf_tile_planner_of(graph, plan->planner->freedom, true, true, l1_bytes, &too_large);
-    wf_plan *tiled = wf_fastest_tiled_plan(planner, l1_bytes, d->planning->effort);
+    wf_plan *tiled = find_tiled_plan(d, plan->planner->kernels->graph, plan->planner->freedom);
     if (tiled && tiled->cycles < plan->cycles - plan->cycles / limits.least_gain)
         return tiled;
     wf_return_to_kernels(plan->planner->kernels);
@@ -134,10 +149,7 @@ static wf_plan *find_any_plan(const driver *d, wf_graph *graph, wf_freedom freed
     const wf_tensor_planning *p = d->planning;
     if (!graph->device->streaming)
         return find_tiled_plan(d, graph, freedom);
-    wf_kernels *kernels = wf_kernels_of(graph, (wf_fusing){.joins_ops = p->fuses});
-    if (p->optimizes)
-        wf_order_kernels(kernels);
-    wf_planner *planner = wf_planner_of(kernels, freedom);
+    wf_planner *planner = planner_for(p, graph, (wf_fusing){0}, freedom);
     if (!graph->device->dram_writable && !wf_check_nothing_is_written_outside(planner))
         return NULL;
     wf_plan *plan = find_plan(d, planner);
@@ -151,8 +163,9 @@ static void leave_figures(const driver *d, const wf_plan *plan)
     wf_plan_summary *summary = wf_summarize_plan(plan);
     wf_plan_list points = {0};
     if (wf_wants_sweep(wf_module_of(func)) && !is_set_up(d, func))
-        points = plan->planner->kernels->fusing.is_for_tiles ? wf_sweep_tiled_plans(plan->planner, d->planning->effort)
-                                                             : wf_sweep_plans(plan->planner, d->planning->effort);
+        points = plan->planner->kernels->fusing.is_for_tiles
+                     ? wf_sweep_tiled_plans(plan->planner, d->planning->effort)
+                     : wf_sweep_plans(plan->planner, d->planning->effort);
     WF_EACH (wf_plan *, point, points)
         WF_PUSH(wf_module_of(func)->arena, summary->sweep,
                 (wf_sweep_point){(*point)->l1_end, (*point)->cycles, (*point)->dram_bytes});
@@ -185,21 +198,25 @@ static bool check_set_up_on_flash(const wf_graph *graph)
     return true;
 }
 
-static bool plan_graph(driver *d, wf_graph *graph, bool *has_addresses)
+static bool plan_graph(driver *d, wf_graph *graph, wf_op_vec **list)
 {
     wf_tensor_planning *p = d->planning;
     bool is_flash = !graph->device->dram_writable;
     bool holds_all = is_flash || (p->seeks_size && !is_set_up(d, graph->func));
     if (is_flash && is_set_up(d, graph->func) && !check_set_up_on_flash(graph))
         return false;
-    wf_plan *plan = find_any_plan(d, graph, (wf_freedom){.places = true, .stages = true, .reuses = true,
-                                            .splits = p->fuses || (holds_all && p->optimizes),
-                                            .holds_all = holds_all});
+    wf_plan *plan = find_any_plan(d, graph,
+                                  (wf_freedom){.places = true,
+                                               .stages = true,
+                                               .reuses = true,
+                                               .splits = p->fuses || (holds_all && p->optimizes),
+                                               .holds_all = holds_all});
     if (!plan)
         return false;
     if (shares_l1(graph))
         plan->l1_end = WF_UNKNOWN;
-    *has_addresses = plan->l1_end != WF_UNKNOWN;
+    if (plan->l1_end != WF_UNKNOWN)
+        *list = plan->planner->kernels->fusing.is_for_tiles ? &p->tiled : &p->addressed;
     wf_explain_plan(plan);
     leave_figures(d, plan);
     if (wf_is_async(graph->func))
@@ -210,22 +227,21 @@ static bool plan_graph(driver *d, wf_graph *graph, bool *has_addresses)
 static bool plan_function(void *user, wf_graph *graph)
 {
     driver *d = user;
-    bool has_addresses = false;
     bool is_mixed = graph->has_tensors && shares_l1(graph);
     wf_tensor_planning *p = d->planning;
+    wf_op_vec *list = is_mixed ? &p->mixed : &p->on_buffers;
     if (graph->has_tensors && !wf_check_lowerable(graph))
         return false;
     wf_warn_of_unknown_ops(&p->pass, graph);
-    if (graph->has_tensors && !is_mixed && !plan_graph(d, graph, &has_addresses))
+    if (graph->has_tensors && !is_mixed && !plan_graph(d, graph, &list))
         return false;
-    wf_op_vec *list = is_mixed ? &p->mixed : has_addresses ? &p->addressed : &p->on_buffers;
     WF_PUSH(p->pass.run->arena, *list, graph->func);
     return true;
 }
 
 static bool plan_mixed_function(void *user, wf_graph *graph)
 {
-    return plan_graph(user, graph, &(bool){false});
+    return plan_graph(user, graph, &(wf_op_vec *){NULL});
 }
 
 /* Notes the functions that are set-up, and how the filters of convolutions are stored. */

@@ -12,6 +12,7 @@ typedef struct wf_tensor_planning {
     /* The answer: the functions that lack only their waits, those that have no tensors, and those
      * that are still on tensors, as they share L1 with buffers or calls of their own. */
     wf_op_vec addressed, on_buffers, mixed;
+    wf_op_vec tiled; /* likewise, in loops */
 } wf_tensor_planning;
 
 /* False after reporting an error. */

@@ -21,12 +21,14 @@ static bool have_same_lengths(const wf_box *a, const wf_box *b)
 /* With all of the input, and all of the result. */
 static wf_box_copy whole_copy(const wf_nest *nest, size_t input)
 {
-    return (wf_box_copy){input, wf_whole_box(nest->inputs[input].shape), wf_whole_box(wf_result_shape(nest->op))};
+    return (wf_box_copy){input, wf_whole_box(nest->inputs[input].shape),
+                         wf_whole_box(wf_result_shape(nest->op))};
 }
 
 /* ---- Slices and concats ---- */
 
-static bool read_upstream_slice(const wf_nest *nest, const wf_tensor_slice *slice, wf_box_copy *copy)
+static bool read_upstream_slice(const wf_nest *nest, const wf_tensor_slice *slice,
+                                wf_box_copy *copy)
 {
     wf_box *part = wf_tag_of(nest->op) == WF_TENSOR_INSERT_SLICE ? &copy->to : &copy->from;
     for (size_t dim = 0; dim < slice->rank; dim++) {
@@ -47,8 +49,10 @@ static bool read_shifts(const wf_nest *nest, wf_box_copy *copy)
         if (axis->loop != dim || axis->step != 1)
             return false;
         wf_interval reach = wf_axis_reach(axis, copy->to.dims[dim]);
-        copy->from.dims[dim] = (wf_interval){wf_max(reach.begin, 0), wf_min(reach.end, in->shape.items[dim])};
-        copy->to.dims[dim] = (wf_interval){copy->from.dims[dim].begin - axis->offset, copy->from.dims[dim].end - axis->offset};
+        copy->from.dims[dim] =
+            (wf_interval){wf_max(reach.begin, 0), wf_min(reach.end, in->shape.items[dim])};
+        copy->to.dims[dim] = (wf_interval){copy->from.dims[dim].begin - axis->offset,
+                                           copy->from.dims[dim].end - axis->offset};
     }
     return true;
 }
@@ -65,8 +69,11 @@ static bool is_plain_integer(const wf_term *type)
 static weft_op *yielded_extract(const weft_op *op)
 {
     const weft_op *yield = wf_body(op)->last;
-    weft_op *extract = yield && yield->operand_count == 1 ? wf_value_op(wf_operand(yield, 0)) : NULL;
-    return extract && extract->block == yield->block && wf_tag_of(extract) == WF_TENSOR_EXTRACT ? extract : NULL;
+    weft_op *extract =
+        yield && yield->operand_count == 1 ? wf_value_op(wf_operand(yield, 0)) : NULL;
+    return extract && extract->block == yield->block && wf_tag_of(extract) == WF_TENSOR_EXTRACT
+               ? extract
+               : NULL;
 }
 
 static unsigned loops_of_input(const wf_indexing *in)
@@ -80,7 +87,8 @@ static unsigned loops_of_input(const wf_indexing *in)
 static size_t loop_numbered(const wf_nest *nest, const weft_op *index)
 {
     size_t loop = 0;
-    while (loop + 1 < nest->rank && (int64_t)nest->loops[loop].own != wf_int_or(wf_attr(index, "dim"), -1))
+    while (loop + 1 < nest->rank &&
+           (int64_t)nest->loops[loop].own != wf_int_or(wf_attr(index, "dim"), -1))
         loop++;
     return loop;
 }
@@ -92,6 +100,8 @@ static bool read_lookup_body(const wf_nest *nest, const wf_indexing *table, unsi
     if (!extract || wf_operand(extract, 0) != table->value)
         return false;
     WF_EACH_OP (op, wf_body(nest->op)) {
+        if (wf_region_count(op))
+            return false;
         for (size_t i = 0; op->next && i < op->operand_count; i++) {
             const weft_op *source = wf_value_op(wf_operand(op, i));
             bool follows = op == extract && i && table->axes[i - 1].loop != WF_NO_LOOP;
@@ -108,7 +118,8 @@ static bool read_lookup_body(const wf_nest *nest, const wf_indexing *table, unsi
 static bool is_read_plainly(const wf_indexing *in)
 {
     for (size_t dim = 0; dim < in->shape.count; dim++)
-        if (in->shape.items[dim] > 1 && (in->axes[dim].loop == WF_NO_LOOP || !wf_is_plain_axis(&in->axes[dim], in->axes[dim].loop)))
+        if (in->shape.items[dim] > 1 && (in->axes[dim].loop == WF_NO_LOOP ||
+                                         !wf_is_plain_axis(&in->axes[dim], in->axes[dim].loop)))
             return false;
     return true;
 }
@@ -123,7 +134,8 @@ static bool read_lookup(const wf_nest *nest, wf_box_copy *copy, unsigned *row_lo
     for (const wf_indexing *in = nest->inputs; in < nest->inputs + nest->op->operand_count; in++) {
         if (in == table || in->use == WF_IS_DESTINATION)
             continue;
-        if (in->use != WF_IS_READ || !is_read_plainly(in) || (!has_body && !is_plain_integer(wf_element_type(in->value->type))))
+        if (in->use != WF_IS_READ || !is_read_plainly(in) ||
+            (!has_body && !is_plain_integer(wf_element_type(in->value->type))))
             return false;
         *row_loops |= loops_of_input(in);
     }
@@ -146,7 +158,8 @@ static size_t table_of(const wf_nest *nest)
 {
     const weft_op *extract = wf_body(nest->op) ? yielded_extract(nest->op) : NULL;
     for (size_t i = 0; i < nest->input_count; i++)
-        if (nest->inputs[i].use == WF_IS_LOOKED_UP && (!extract || nest->inputs[i].value == wf_operand(extract, 0)))
+        if (nest->inputs[i].use == WF_IS_LOOKED_UP &&
+            (!extract || nest->inputs[i].value == wf_operand(extract, 0)))
             return i;
     return SIZE_MAX;
 }
@@ -158,7 +171,8 @@ const wf_copy_form *wf_copy_form_of(wf_arena *arena, const wf_op_row *row, const
     wf_copy_form form = {.nest = nest};
     wf_tensor_slice slice;
     bool is_upstream_slice = wf_read_tensor_slice(nest->op, &slice);
-    bool is_shifted = !is_upstream_slice && (row->fold == WF_FOLD_SLICE || row->fold == WF_FOLD_CONCAT);
+    bool is_shifted =
+        !is_upstream_slice && (row->fold == WF_FOLD_SLICE || row->fold == WF_FOLD_CONCAT);
     size_t first = is_upstream_slice || is_shifted ? 0 : table_of(nest);
     if (first == SIZE_MAX)
         return NULL;
@@ -168,7 +182,8 @@ const wf_copy_form *wf_copy_form_of(wf_arena *arena, const wf_op_row *row, const
                        : is_shifted      ? read_shifts(nest, &copy)
                                          : read_lookup(nest, &copy, &form.row_loops);
         if (!is_read || !have_same_lengths(&copy.from, &copy.to) ||
-            !wf_same(wf_element_type(nest->inputs[i].value->type), wf_element_type(wf_result(nest->op, 0)->type)))
+            !wf_same(wf_element_type(nest->inputs[i].value->type),
+                     wf_element_type(wf_result(nest->op, 0)->type)))
             return NULL;
         WF_PUSH(arena, form.copies, copy);
     }
@@ -182,13 +197,13 @@ bool wf_runs_on_buffers(const weft_op *op)
     for (size_t i = wf_tag_of(op) == WF_TENSOR_EXTRACT; i < op->operand_count; i++)
         if (wf_is_tensor(wf_operand(op, i)->type))
             return false;
-    return op->result_count && !wf_is_tensor(wf_result(op, 0)->type) && !wf_as(wf_result(op, 0)->type, WF_DIALECT_TYPE);
+    return op->result_count && !wf_is_tensor(wf_result(op, 0)->type) &&
+           !wf_as(wf_result(op, 0)->type, WF_DIALECT_TYPE);
 }
 
-/* The descriptor tells an extract, since its operand may have become a buffer already. */
 void wf_repeat_on_buffers(wf_builder b, weft_op *op, wf_value_map *map)
 {
-    if (wf_descriptor_of(op)->tag != WF_TENSOR_EXTRACT) {
+    if (wf_tag_of(op) != WF_TENSOR_EXTRACT) {
         wf_clone_at(b.where, op, map);
         return;
     }
@@ -196,7 +211,8 @@ void wf_repeat_on_buffers(wf_builder b, weft_op *op, wf_value_map *map)
     for (size_t i = 1; i < op->operand_count; i++)
         indices[i - 1] = wf_mapped(map, wf_operand(op, i));
     wf_map_value(map, wf_result(op, 0),
-                 wf_emit_load(b, wf_mapped(map, wf_operand(op, 0)), (wf_values){indices, op->operand_count - 1}));
+                 wf_emit_load(b, wf_mapped(map, wf_operand(op, 0)),
+                              (wf_values){indices, op->operand_count - 1}));
 }
 
 static weft_value *trip_of(wf_builder b, weft_value *const *trips, size_t loop)
@@ -204,27 +220,31 @@ static weft_value *trip_of(wf_builder b, weft_value *const *trips, size_t loop)
     return loop != WF_NO_LOOP && trips[loop] ? trips[loop] : wf_emit_index(b, 0);
 }
 
-static weft_value *load_element(wf_builder b, const wf_indexing *in, weft_value *const *trips, wf_value_map *map)
+static weft_value *load_element(wf_builder b, const wf_indexing *in, weft_value *const *trips,
+                                wf_value_map *map)
 {
     weft_value *indices[WF_MOST_DIMS], *buffer = wf_mapped(map, in->value);
     for (size_t dim = 0; dim < in->shape.count; dim++)
         indices[dim] = trip_of(b, trips, in->axes[dim].loop);
-    return wf_is_memref(buffer->type) ? wf_emit_load(b, buffer, (wf_values){indices, in->shape.count}) : buffer;
+    return wf_is_memref(buffer->type)
+               ? wf_emit_load(b, buffer, (wf_values){indices, in->shape.count})
+               : buffer;
 }
 
 /* Repeats all but the lookup itself, and returns that. */
-static const weft_op *repeat_body(wf_builder b, const wf_nest *nest, const wf_indexing *table,
-                                  weft_value *const *trips, wf_value_map *map)
+static const weft_op *repeat_body(wf_builder b, const wf_nest *nest, weft_value *const *trips,
+                                  wf_value_map *map)
 {
     const weft_block *body = wf_body(nest->op);
     for (size_t i = 0; i < body->arguments.count; i++)
         if (body->arguments.items[i]->uses)
-            wf_map_value(map, body->arguments.items[i], load_element(b, &nest->inputs[i], trips, map));
-    const weft_op *extract = wf_value_op(wf_operand(body->last, 0));
+            wf_map_value(map, body->arguments.items[i],
+                         load_element(b, &nest->inputs[i], trips, map));
+    const weft_op *extract = yielded_extract(nest->op);
     for (weft_op *op = body->first; op->next; op = op->next) {
         if (wf_tag_of(op) == WF_LINALG_INDEX)
             wf_map_value(map, wf_result(op, 0), trip_of(b, trips, loop_numbered(nest, op)));
-        else if (op != extract && !(op->operand_count && wf_operand(op, 0) == table->value))
+        else if (op != extract)
             wf_repeat_on_buffers(b, op, map);
     }
     return extract;
@@ -237,33 +257,35 @@ static wf_mixed clamped(wf_builder b, weft_value *index, int64_t last)
     return (wf_mixed){0, wf_emit_binary(b, WF_ARITH_MINSI, low, wf_emit_index(b, last))};
 }
 
-static void build_lookup_offsets(wf_builder b, const wf_nest *nest, size_t input, weft_value *const *trips,
-                                 wf_value_map *map, wf_mixed *from)
+static void build_lookup_offsets(wf_builder b, const wf_nest *nest, size_t input,
+                                 weft_value *const *trips, wf_value_map *map, wf_mixed *from)
 {
     const wf_indexing *table = &nest->inputs[input];
-    const weft_op *extract = wf_body(nest->op) ? repeat_body(b, nest, table, trips, map) : NULL;
+    const weft_op *extract = wf_body(nest->op) ? repeat_body(b, nest, trips, map) : NULL;
     for (size_t dim = 0; dim < table->shape.count; dim++) {
         size_t loop = table->axes[dim].loop;
         if (loop != WF_NO_LOOP || table->shape.items[dim] == 1) {
             from[dim].value = loop == WF_NO_LOOP ? NULL : trips[loop];
             continue;
         }
-        weft_value *index = extract ? wf_mapped(map, wf_operand(extract, dim + 1))
-                                    : wf_emit_scalar_cast(b, load_element(b, &nest->inputs[!input], trips, map),
-                                                          wf_scalar_type(b.where.block->module, WF_STR("index")));
+        weft_value *index =
+            extract ? wf_mapped(map, wf_operand(extract, dim + 1))
+                    : wf_emit_scalar_cast(b, load_element(b, &nest->inputs[!input], trips, map),
+                                          wf_scalar_type(b.where.block->module, WF_STR("index")));
         from[dim] = clamped(b, index, table->shape.items[dim] - 1);
     }
 }
 
 void wf_build_copy_offsets(wf_builder b, const wf_copy_form *form, const wf_box_copy *copy,
-                           weft_value *const *trips, wf_value_map *map, wf_mixed *from, wf_mixed *to)
+                           weft_value *const *trips, wf_value_map *map, wf_mixed *from,
+                           wf_mixed *to)
 {
     const wf_nest *nest = form->nest;
     for (size_t dim = 0; dim < copy->from.rank; dim++)
         from[dim] = (wf_mixed){copy->from.dims[dim].begin, NULL};
     for (size_t dim = 0; dim < copy->to.rank; dim++)
         to[dim] = (wf_mixed){copy->to.dims[dim].begin, trips[dim]};
-    wf_tag tag = (wf_tag)wf_descriptor_of(nest->op)->tag;
+    wf_tag tag = wf_tag_of(nest->op);
     if (tag != WF_TENSOR_EXTRACT_SLICE && tag != WF_TENSOR_INSERT_SLICE) {
         if (nest->inputs[copy->input].use == WF_IS_LOOKED_UP)
             build_lookup_offsets(b, nest, copy->input, trips, map, from);
@@ -273,6 +295,7 @@ void wf_build_copy_offsets(wf_builder b, const wf_copy_form *form, const wf_box_
     wf_ints offsets = wf_op_ints(nest->op, "static_offsets"), shape = nest->inputs[large].shape;
     for (size_t dim = 0; dim < offsets.count; dim++)
         if (offsets.items[dim] == WF_UNKNOWN)
-            (large ? to : from)[dim] = clamped(b, wf_mapped(map, wf_operand(nest->op, next++)),
-                                               shape.items[dim] - wf_length((large ? copy->to : copy->from).dims[dim]));
+            (large ? to : from)[dim] =
+                clamped(b, wf_mapped(map, wf_operand(nest->op, next++)),
+                        shape.items[dim] - wf_length((large ? copy->to : copy->from).dims[dim]));
 }

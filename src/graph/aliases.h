@@ -27,6 +27,10 @@ typedef struct wf_alias_set {
     bool is_given;             /* it exists before the first kernel, and not by one */
     wf_kernel *writer;         /* of the first member, or NULL */
     WF_VEC(wf_reader) readers; /* in the order of the kernels */
+    /* If it is made within the memory of a concat's result: that set, and its first element there.
+     */
+    const struct wf_alias_set *outer;
+    int64_t offset;
 } wf_alias_set;
 typedef WF_VEC(wf_alias_set *) wf_alias_sets;
 

@@ -292,6 +292,7 @@ static wf_partial_sums find_partial_sums(const wf_graph *graph, const wf_cut *cu
     for (size_t i = 0; i < sums.count; i++) {
         wf_tensor *partial = &sums.tensors[i];
         *partial = *node->results[i];
+        partial->set = kernel->outputs.items[i]->set;
         if (wf_builders_of(node->row)->cast) {
             partial->type = wf_tensor_type(wf_shape(partial->type),
                                            wf_scalar_type(partial->type->module, WF_STR("f32")));

@@ -28,7 +28,7 @@ typedef struct wf_cut {
 typedef struct wf_partial_sums {
     size_t place; /* of the op whose results they are */
     size_t count;
-    wf_tensor *tensors;
+    wf_tensor *tensors;  /* in the sets of the results, but never in their memory */
     bool may_be_results; /* the kernel's results may be written over them */
 } wf_partial_sums;
 

@@ -17,6 +17,8 @@ typedef struct wf_fusing {
      * input, and a reshape that would keep a dim whole stays a view. */
     bool is_for_tiles;
     const bool *stays_alone; /* by node, or NULL */
+    /* The inputs of a concat that stays alone are made in their places within its result. */
+    bool nests_concats;
 } wf_fusing;
 
 /* By node: the fusion that has it as its root, or NULL. Sets `is_global`, which is by node too, for

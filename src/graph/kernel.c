@@ -97,13 +97,16 @@ static void find_touched(const builder *b, wf_kernel *kernel)
 static void find_factors(const builder *b, wf_kernel *kernel)
 {
     const wf_node *main = kernel->main;
-    if (!main->nest || !main->work.flops || main->nest->loop_count == main->nest->rank || main->inputs.count < 2)
+    if (!main->nest || !main->work.flops || main->nest->loop_count == main->nest->rank ||
+        main->inputs.count < 2)
         return;
     wf_factor *factors = WF_NEW_ARRAY(b->arena, wf_factor, wf_value_count(kernel));
     for (size_t place = kernel->ops.count; place-- > 0;) {
         const wf_kernel_op *op = &kernel->ops.items[place];
         for (size_t i = 0; i < op->node->inputs.count; i++) {
-            wf_factor own = op->node != main ? factors[kernel->inputs.count + place] : i < 2 ? WF_LEFT_FACTOR + i : WF_NO_FACTOR;
+            wf_factor own = op->node != main ? factors[kernel->inputs.count + place]
+                            : i < 2          ? WF_LEFT_FACTOR + i
+                                             : WF_NO_FACTOR;
             if (op->sources[i] != WF_NO_SOURCE && own)
                 factors[op->sources[i]] = own;
         }
@@ -276,6 +279,37 @@ static void hand_on(const builder *b, wf_kernel *kernel, wf_kernel_input *input,
     input->tensor = successor;
 }
 
+bool wf_can_nest(const wf_node *node)
+{
+    if (node->row->fold != WF_FOLD_CONCAT || !node->nest || !wf_is_plain_node(node) ||
+        node->results[0]->storage.kind != WF_STORED_FLAT)
+        return false;
+    for (size_t dim = 0; dim < node->nest->rank && node->nest->loops[dim].granule; dim++)
+        if (node->nest->loops[dim].extent > 1)
+            return false;
+    return true;
+}
+
+static void nest_inputs(wf_kernel *kernel)
+{
+    if (kernel->ops.count > 1 || kernel->inputs.count != kernel->root->inputs.count)
+        return;
+    WF_EACH (const wf_kernel_input, input, kernel->inputs) {
+        const wf_alias_set *set = input->tensor->set;
+        if (!set->writer || set->writer->is_nested || set->readers.count > 1 || set->settled_by ||
+            set->is_updated)
+            return;
+    }
+    int64_t offset = 0;
+    WF_EACH (const wf_kernel_input, input, kernel->inputs) {
+        input->tensor->set->outer = kernel->outputs.items[0]->set;
+        input->tensor->set->offset = offset;
+        offset += wf_element_count(input->tensor->type);
+    }
+    kernel->is_nested = true;
+    kernel->is_plain = false;
+}
+
 static void add_kernel(const builder *b, wf_kernel *kernel)
 {
     const wf_node *root = kernel->root;
@@ -346,6 +380,10 @@ wf_kernels *wf_kernels_of(wf_graph *graph, wf_fusing fusing)
             start_set(&b, *tensor, NULL)->is_given = true;
     WF_EACH (const wf_node, node, graph->nodes)
         add_sets(&b, node);
+    WF_EACH (wf_kernel *, kernel, b.kernels->all)
+        if (fusing.nests_concats && !(*kernel)->is_copy &&
+            fusing.stays_alone[(*kernel)->root->index] && wf_can_nest((*kernel)->root))
+            nest_inputs(*kernel);
     b.kernels->tensors = WF_NEW_ARRAY(arena, wf_tensor, graph->tensors.count);
     WF_EACH (wf_tensor *, tensor, graph->tensors)
         b.kernels->tensors[(*tensor)->index] = **tensor;

@@ -51,6 +51,7 @@ struct wf_kernel {
     WF_VEC(wf_tensor *) outputs; /* that are no input updated in place */
     bool has_body;
     bool is_copy;      /* it has no ops, and only saves its input from the root's update */
+    bool is_nested;    /* it is a concat that has nothing left to do */
     bool is_plain;     /* it has no effect, so it can be cut or moved */
     bool starts_chain; /* its pieces cannot alternate with those of the kernels before it */
     const char *why;   /* a reshape is no view, or NULL */
@@ -68,6 +69,8 @@ typedef struct wf_kernels {
 /* Sets the `set` of the graph's tensors, and may be called again. */
 wf_kernels *wf_kernels_of(wf_graph *graph, wf_fusing fusing);
 
+/* Whether it is a concat of whole ranges of its result, each of which is made only for it. */
+bool wf_can_nest(const wf_node *node);
 /* Undoes later calls for the same graph. */
 void wf_return_to_kernels(const wf_kernels *kernels);
 

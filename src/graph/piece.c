@@ -13,7 +13,7 @@ static void find_needed(wf_kernel_piece *piece)
     const wf_kernel *kernel = piece->kernel;
     bool *is_needed = piece->is_needed;
     size_t last = piece->is_unfinished ? wf_partial_sums_of(kernel)->place + 1 : kernel->ops.count;
-    for (size_t i = 0; !last && i < input_count(piece); i++)
+    for (size_t i = 0; !piece->loop_count && i < input_count(piece); i++)
         is_needed[i] = true;
     for (size_t place = last; place-- > 0;) {
         const wf_kernel_op *op = &kernel->ops.items[place];

@@ -103,11 +103,10 @@ static weft_value *operand_for(const builder *b, size_t place, const wf_piece *o
         b->piece->goes_on && node == b->kernel->main ? node->nest->inputs[index].use : WF_IS_READ;
     if (use == WF_IS_ACCUMULATOR)
         return partial_sum(b, index + node->op->result_count - node->operand_count);
-    if (use == WF_IS_ADDEND || op->sources[index] == WF_NO_SOURCE) {
-        /* An argument may have become a buffer by now. */
-        const wf_term *type = type_of_part(wf_tensor_type(wf_shape(original->type), wf_element_type(original->type)), reach);
-        return use == WF_IS_ADDEND ? wf_builders_of(node->row)->zeros(at, type) : wf_build_empty(at, type);
-    }
+    if (use == WF_IS_ADDEND)
+        return wf_builders_of(node->row)->zeros(at, type_of_part(original->type, reach));
+    if (op->sources[index] == WF_NO_SOURCE)
+        return wf_build_empty(at, type_of_part(original->type, reach));
     return narrowed(b, op->sources[index], value_of(b, op->sources[index], original), reach, node);
 }
 

@@ -17,7 +17,8 @@ typedef struct packing {
 
 static bool takes_l1(const wf_plan_buffer *buffer)
 {
-    return buffer->in_l1 && buffer->first != WF_NONE;
+    return buffer->in_l1 && buffer->first != WF_NONE &&
+           !(buffer->is_primary && buffer->outer != WF_NONE);
 }
 
 static packing packing_of(wf_plan *plan)

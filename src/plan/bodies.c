@@ -54,22 +54,26 @@ weft_value *wf_add_body_argument(weft_block *entry, const wf_term *type, const w
     return argument;
 }
 
-weft_value **wf_add_piece_arguments(wf_arena *arena, weft_op *func, const wf_kernel_piece *piece, const bool *is_literal)
+weft_value **wf_add_piece_arguments(wf_arena *arena, weft_op *func, const wf_kernel_piece *piece,
+                                    const bool *is_literal)
 {
     const wf_kernel *kernel = piece->kernel;
-    const wf_partial_sums *sums = piece->goes_on ? wf_partial_sums_of(kernel) : &(wf_partial_sums){0};
+    const wf_partial_sums *sums =
+        piece->goes_on ? wf_partial_sums_of(kernel) : &(wf_partial_sums){0};
     size_t inputs = kernel->inputs.count;
     weft_value **arguments = WF_NEW_ARRAY(arena, weft_value *, inputs + sums->count);
     wf_box storage;
     for (size_t i = 0; i < inputs; i++) {
         const wf_kernel_input *input = &kernel->inputs.items[i];
         if (piece->is_needed[i] && !(is_literal && is_literal[i]))
-            arguments[i] = wf_add_body_argument(wf_body(func), input->tensor ? input->tensor->type : input->value->type,
-                                                wf_part_of_value(piece, i, &storage));
+            arguments[i] = wf_add_body_argument(
+                wf_body(func), input->tensor ? input->tensor->type : input->value->type,
+                wf_part_of_value(piece, i, &storage));
     }
     for (size_t i = 0; i < sums->count; i++)
-        arguments[inputs + i] = wf_add_body_argument(wf_body(func), sums->tensors[i].type,
-                                                     wf_part_of_value(piece, inputs + sums->place, &storage));
+        arguments[inputs + i] =
+            wf_add_body_argument(wf_body(func), sums->tensors[i].type,
+                                 wf_part_of_value(piece, inputs + sums->place, &storage));
     return arguments;
 }
 
@@ -110,11 +114,11 @@ static wf_str build_body(wf_bodies *bodies, const wf_plan *plan, const wf_step *
     const wf_kernel *kernel = step->kernel;
     weft_op *func = wf_start_body(bodies, plan->planner->kernels->graph->func, kernel);
     weft_block *entry = wf_body(func);
-    weft_value **inputs = WF_NEW_ARRAY(plan->arena, weft_value *, kernel->inputs.count);
+    weft_value **inputs = WF_NEW_ARRAY(plan->arena, weft_value *, kernel->inputs.count + 1);
     for (size_t i = 0; i < kernel->inputs.count; i++) {
         const wf_operand_part *operand = &step->operands[i];
         const wf_term *type = operand->tensor ? operand->tensor->type : operand->input->value->type;
-        if (!operand->tensor && operand->input->tensor)
+        if (!operand->tensor && (operand->input->tensor || !step->work->piece->is_needed[i]))
             continue;
         inputs[i] = operand->repeats ? inputs[wf_first_alike(step, i)]
                                      : wf_add_body_argument(entry, type, operand->spans[0].part);
@@ -125,6 +129,9 @@ static wf_str build_body(wf_bodies *bodies, const wf_plan *plan, const wf_step *
             wf_build_concat((wf_builder){wf_at_end(entry), kernel->main->op}, kernel->main->row,
                             WF_VALUES(inputs[i], rest), wf_joined_dim(operand));
     }
+    if (step->work->piece->goes_on)
+        inputs[kernel->inputs.count] =
+            wf_add_body_argument(entry, wf_partial_sums_of(kernel)->tensors->type, NULL);
     return wf_finish_body(bodies, plan->arena, func, step->work->piece,
                           (wf_piece_inputs){.values = inputs});
 }

@@ -52,13 +52,47 @@ static wf_member cut_member(wf_chain *chain, wf_kernel *kernel)
                                                                 : WF_NO_DIM;
         member.is_sink = false;
     }
-    member.cut = member.is_sink ? wf_nth_stripe_cut(chain->planner, kernel, chain->spec.cut_rank)
-                                : wf_stripe_cut_of(chain->planner, kernel, dim);
+    size_t rank = chain->spec.cut_rank;
+    if (rank == WF_SUM_RANK && kernel->index == chain->spec.last)
+        member.cut = wf_sum_stripe_cut(chain->planner, kernel);
+    else if (member.is_sink)
+        member.cut = wf_nth_stripe_cut(chain->planner, kernel, rank == WF_SUM_RANK ? 0 : rank);
+    else
+        member.cut = wf_stripe_cut_of(chain->planner, kernel, dim);
     member.rolls &= member.cut && !member.is_sink;
     if (member.cut)
         member.height =
             wf_round_up(wf_ceil_div(member.cut->extent, chain->spec.stripes), member.cut->granule);
     return member;
+}
+
+const wf_alias_set *wf_overwritable_set(const wf_planner *planner, size_t first, size_t last)
+{
+    const wf_tensor *result = planner->kernels->all.items[last]->outputs.items[0];
+    WF_EACH (const wf_kernel_input, input, planner->kernels->all.items[first]->inputs) {
+        const wf_alias_set *set = input->tensor ? input->tensor->set : NULL;
+        if (set && planner->freedom.reuses && wf_is_held(planner, set) &&
+            wf_is_held(planner, result->set) && !result->set->is_result && !result->set->outer &&
+            !set->is_result && planner->ranges[set->index].dies <= last &&
+            wf_same(set->first->type, result->type) && input->tensor == set->first &&
+            !result->layout && !set->first->layout)
+            return set;
+    }
+    return NULL;
+}
+
+static bool suits_overwriting(wf_chain *chain, const wf_member *last)
+{
+    const wf_alias_set *set = chain->spec.overwritten;
+    for (size_t i = 0; set && i < set->readers.count; i++) {
+        wf_reader reader = set->readers.items[i];
+        const wf_kernel_input *input = &reader.kernel->inputs.items[reader.input];
+        if (member_of(chain, reader.kernel) &&
+            (input->tensor != set->first || dim_read(chain, reader) != last->cut->cut->loop ||
+             (reader.kernel == last->kernel && !input->may_overwrite)))
+            return false;
+    }
+    return true;
 }
 
 static bool suits_chunks(wf_chain *chain)
@@ -79,13 +113,13 @@ static int64_t extent_of(const wf_member *member)
     return member->cut ? member->cut->extent : 1;
 }
 
-/* The first index of the set that a reader will still need. All of them are cut members. */
+/* The first index of the set that a reader will still need. Those in the chain are cut. */
 static int64_t first_needed(wf_chain *chain, const wf_alias_set *set)
 {
     int64_t first = INT64_MAX;
     WF_EACH (const wf_reader, reader, set->readers) {
         const wf_member *member = member_of(chain, reader->kernel);
-        if (member->done < member->cut->extent)
+        if (member && member->done < member->cut->extent)
             first = wf_min(
                 first,
                 member->cut->needs[reader->input][member->done / member->cut->granule].begin);
@@ -173,6 +207,12 @@ static void take_step(wf_chain *chain, wf_member *member, wf_interval piece)
     member->first_step = member->first_step == WF_NONE ? chain->steps.count : member->first_step;
     member->last_step = chain->steps.count;
     count_chunks(chain, member, &step, reads_chunks);
+    if (member->cut && member->cut->cut->is_sum) {
+        int64_t bytes = wf_buffer_bytes(chain->planner->device,
+                                        wf_partial_sums_of(member->kernel)->tensors, NULL);
+        step.takes += piece.begin ? 0 : bytes;
+        step.frees += piece.end < member->cut->extent ? 0 : bytes;
+    }
     WF_PUSH(chain->arena, chain->steps, step);
 }
 
@@ -195,6 +235,9 @@ static bool produce(wf_chain *chain, wf_member *member, int64_t end)
                 return false;
         }
         take_step(chain, member, piece);
+        if (chain->spec.overwritten && member->kernel->index == chain->spec.last &&
+            first_needed(chain, chain->spec.overwritten) < piece.end)
+            return false;
     }
     return true;
 }
@@ -209,7 +252,8 @@ bool wf_walk_chain(wf_chain *chain, wf_planner *planner, wf_chain_spec spec)
     for (size_t i = count; i-- > 0;)
         chain->members[i] = cut_member(chain, planner->kernels->all.items[spec.first + i]);
     const wf_member *last = &chain->members[count - 1];
-    if ((spec.stripes > 1 && !(last->cut && chain->members[0].cut)) || !suits_chunks(chain))
+    if ((spec.stripes > 1 && !(last->cut && chain->members[0].cut)) || !suits_chunks(chain) ||
+        !suits_overwriting(chain, last))
         return false;
     /* The sinks keep abreast of the last, since they may share what they read. */
     for (int64_t end = 0; end < extent_of(last);) {
@@ -273,6 +317,7 @@ static size_t first_reader(const wf_chain *chain, const wf_alias_set *set)
 static void count_whole(wf_chain *chain, const wf_member *member, const wf_alias_set *set,
                         wf_chain_measure *measure)
 {
+    set = set->outer ? set->outer : set;
     const wf_live_range *range = range_of(chain, set);
     size_t first = member->first_step, last = member->last_step;
     for (size_t i = first_reader(chain, set); i < set->readers.count; i++) {
@@ -283,7 +328,7 @@ static void count_whole(wf_chain *chain, const wf_member *member, const wf_alias
     }
     if (!set->is_given && range->born >= chain->spec.first)
         chain->steps.items[first].takes += range->bytes;
-    if (range->dies <= chain->spec.last)
+    if (range->dies <= chain->spec.last && set != chain->spec.overwritten)
         chain->steps.items[last].frees += range->bytes;
     measure->touched_bytes += range->bytes;
     measure->largest_touched = wf_max(measure->largest_touched, range->bytes);
@@ -310,7 +355,8 @@ static void count_member(wf_chain *chain, const wf_member *member, wf_chain_meas
     }
     WF_EACH (wf_tensor *const, output, kernel->outputs)
         if (!member->rolls && !is_joined(chain, member) &&
-            (*output)->set != chain->spec.chunked_out)
+            (*output)->set != chain->spec.chunked_out &&
+            !(chain->spec.overwritten && kernel->index == chain->spec.last))
             count_whole(chain, member, (*output)->set, measure);
 }
 

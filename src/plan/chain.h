@@ -7,7 +7,8 @@
 #include "plan/stripes.h"
 
 enum {
-    WF_LONGEST_CHAIN = 48
+    WF_LONGEST_CHAIN = 48,
+    WF_SUM_RANK = 3 /* the last kernel adds up its sum as the rows arrive */
 };
 
 typedef struct wf_chain_spec {
@@ -20,6 +21,8 @@ typedef struct wf_chain_spec {
     /* The last kernel gives each piece a buffer, and these are copied into one after the chain. So
      * a result that is needed whole takes no room until the chain's input has given up its own. */
     bool joins;
+    /* The last kernel writes its rows over those of this set that no member needs any more. */
+    const wf_alias_set *overwritten;
 } wf_chain_spec;
 typedef WF_VEC(wf_chain_spec) wf_chain_specs;
 
@@ -57,6 +60,8 @@ typedef struct wf_chain {
     int64_t freed_chunks;
 } wf_chain;
 
+/* The input of these kernels that their result could be written over, or NULL. */
+const wf_alias_set *wf_overwritable_set(const wf_planner *planner, size_t first, size_t last);
 /* Fills in the steps and rings. False if the kernels make no such chain. */
 bool wf_walk_chain(wf_chain *chain, wf_planner *planner, wf_chain_spec spec);
 

@@ -13,6 +13,8 @@ typedef struct contents {
     bool is_whole;
     wf_box written;
     int64_t elements;
+    const wf_box
+        *spoilt; /* the newest part that a result has been written over, with all before it */
 } contents;
 
 typedef struct checker {
@@ -48,11 +50,25 @@ static void write_region(const checker *c, region r)
     held->elements += wf_part_elements(r.tensor, part);
 }
 
+static void spoil(contents *held, const wf_box *part)
+{
+    held->spoilt = part;
+    held->tensor = part ? held->tensor : NULL;
+}
+
+static bool is_spoilt(const contents *held, const wf_box *part)
+{
+    for (size_t dim = 0; held->spoilt && part && dim < part->rank; dim++)
+        if (part->dims[dim].begin >= held->spoilt->dims[dim].end)
+            return false;
+    return held->spoilt != NULL;
+}
+
 static bool holds(const checker *c, region r)
 {
     const wf_plan_buffer *buffer = &c->plan->buffers.items[r.span.buffer];
     const contents *held = &c->buffers[r.span.buffer];
-    if (!held->tensor || held->tensor->set != r.tensor->set)
+    if (!held->tensor || held->tensor->set != r.tensor->set || is_spoilt(held, r.span.part))
         return false;
     if (held->is_whole)
         return !buffer->part;
@@ -90,9 +106,14 @@ static bool run_copy(const checker *c, const wf_plan_copy *copy)
 
 static bool run_step(const checker *c, const wf_step *step)
 {
-    const wf_tensor *lost = step->loops && step->loops->tiling ? wf_find_tiling_fault(c->plan->arena, step->loops->tiling) : NULL;
+    const wf_tensor *lost = step->loops && step->loops->tiling
+                                ? wf_find_tiling_fault(c->plan->arena, step->loops->tiling)
+                                : NULL;
     if (lost)
         return refuse(c, lost);
+    if (!step->loops && step->work->piece->goes_on &&
+        !read_region(c, whole(wf_partial_sums_of(step->kernel)->tensors, step->partial_sums)))
+        return false;
     for (size_t i = 0; i < step->operand_count; i++) {
         const wf_operand_part *operand = &step->operands[i];
         for (size_t span = 0; span < operand->span_count && !operand->repeats; span++) {
@@ -104,7 +125,7 @@ static bool run_step(const checker *c, const wf_step *step)
             }
             size_t overwritten = c->plan->buffers.items[r.span.buffer].overwrites;
             if (overwritten != WF_NONE)
-                c->buffers[overwritten].tensor = NULL;
+                spoil(&c->buffers[overwritten], r.span.part);
             write_region(c, r);
         }
     }

@@ -18,7 +18,7 @@ static const int64_t stripe_counts[] = {2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 192};
 
 enum {
     HEIGHTS = WF_COUNT_OF(stripe_counts),
-    CUT_RANKS = 3 /* dims to try */
+    CUT_RANKS = WF_SUM_RANK + 1
 };
 
 static const struct {
@@ -46,6 +46,7 @@ enum {
     ENDS_WHOLE,
     ENDS_IN_CHUNKS,
     ENDS_JOINED,
+    ENDS_IN_PLACE,
     ENDINGS
 };
 
@@ -112,6 +113,14 @@ static chooser *chooser_of(wf_planner *planner)
     return c;
 }
 
+static int ending_of(wf_chain_spec spec)
+{
+    return spec.joins         ? ENDS_JOINED
+           : spec.chunked_out ? ENDS_IN_CHUNKS
+           : spec.overwritten ? ENDS_IN_PLACE
+                              : ENDS_WHOLE;
+}
+
 /* NULL if there is no such chain. */
 static const wf_chain_measure *measure(chooser *c, wf_chain_spec spec, size_t height)
 {
@@ -119,9 +128,7 @@ static const wf_chain_measure *measure(chooser *c, wf_chain_spec spec, size_t he
     if (!c->trials[spec.last])
         c->trials[spec.last] = WF_NEW_ARRAY(arena, trials, WF_LONGEST_CHAIN);
     trial **heights = &c->trials[spec.last][spec.last - spec.first][spec.cut_rank]
-                                [spec.chunked_in != NULL][spec.joins         ? ENDS_JOINED
-                                                          : spec.chunked_out ? ENDS_IN_CHUNKS
-                                                                             : ENDS_WHOLE];
+                                [spec.chunked_in != NULL][ending_of(spec)];
     if (!*heights)
         *heights = WF_NEW_ARRAY(arena, trial, HEIGHTS);
     trial *found = &(*heights)[height];
@@ -211,7 +218,7 @@ static bool can_join(const search *s, size_t last)
     const wf_planner *planner = s->chooser->planner;
     const wf_alias_set *set = planner->kernels->all.items[last]->outputs.items[0]->set;
     int64_t bytes = planner->ranges[set->index].bytes;
-    return wf_is_held(planner, set) && set != s->chooser->chunked[last + 1] &&
+    return wf_is_held(planner, set) && !set->outer && set != s->chooser->chunked[last + 1] &&
            bytes > s->budget / limits.chunked_share &&
            planner->held_before[last + 1] + bytes <= s->budget;
 }
@@ -220,22 +227,30 @@ static bool can_join(const search *s, size_t last)
 static bool offer_chains(search *s, size_t first, size_t last)
 {
     bool is_hopeless = false;
-    for (size_t rank = 0; rank < (last - first < limits.short_chain ? CUT_RANKS : 1); rank++) {
-        for (int choice = 0; choice < 2 * ENDINGS; choice++) {
+    wf_planner *planner = s->chooser->planner;
+    bool sums =
+        planner->freedom.holds_all && wf_sum_stripe_cut(planner, planner->kernels->all.items[last]);
+    for (size_t rank = 0; rank < CUT_RANKS; rank++) {
+        bool is_tried = rank == WF_SUM_RANK ? sums : !rank || last - first < limits.short_chain;
+        for (int choice = 0; is_tried && choice < (rank == WF_SUM_RANK ? 2 : 2 * ENDINGS);
+             choice++) {
             bool in = choice % 2;
             int ending = choice / 2;
-            wf_chain_spec spec = {first,
-                                  last,
-                                  rank,
-                                  0,
-                                  in ? chunked_at(s, first) : NULL,
-                                  ending == ENDS_IN_CHUNKS ? chunked_at(s, last + 1) : NULL,
-                                  ending == ENDS_JOINED};
-            bool can_end = ending == ENDS_WHOLE       ? first < last || in
-                           : ending == ENDS_IN_CHUNKS ? spec.chunked_out != NULL
-                                                      : in && can_join(s, last);
+            wf_chain_spec spec = {
+                first,
+                last,
+                rank,
+                0,
+                in ? chunked_at(s, first) : NULL,
+                ending == ENDS_IN_CHUNKS ? chunked_at(s, last + 1) : NULL,
+                ending == ENDS_JOINED,
+                ending == ENDS_IN_PLACE && !in ? wf_overwritable_set(planner, first, last) : NULL};
+            bool can_end = ending == ENDS_WHOLE    ? first < last || in
+                           : ending == ENDS_JOINED ? in && can_join(s, last)
+                                                   : ending == ending_of(spec);
             if (s->routes[first][in].cycles >= 0 && can_end)
-                is_hopeless |= offer_stripes(s, spec) && last - first >= limits.short_chain;
+                is_hopeless |= offer_stripes(s, spec) && last - first >= limits.short_chain &&
+                               sums == (rank == WF_SUM_RANK);
         }
     }
     return !is_hopeless;
@@ -255,15 +270,18 @@ static void reach_past(search *s, size_t last)
     s->routes[last + 1][0].cycles = s->routes[last + 1][1].cycles = -1;
     if (s->routes[last][0].cycles >= 0)
         offer(s, (wf_chain_spec){last, last, .stripes = 1}, &s->chooser->wholes[last]);
+    /* Kernels that would fit whole still need a chain if their input can be had only in chunks. */
+    bool is_stuck = s->routes[last + 1][0].cycles < 0;
     if (!planner->freedom.splits ||
-        !any_over(s, last > limits.margin ? last - limits.margin : 0, last + 2) ||
+        !(is_stuck || any_over(s, last > limits.margin ? last - limits.margin : 0, last + 2)) ||
         (holds_all && planner->held_before[last + 1] > s->budget))
         return;
     for (size_t first = last + 1;
          first-- > 0 && last - first < (holds_all ? WF_LONGEST_CHAIN : limits.longest_spilling);) {
         if (!planner->kernels->all.items[first]->is_plain)
             return;
-        bool is_near = any_over(s, first ? first - 1 : 0, first + limits.margin + 1);
+        bool is_near = s->routes[first][0].cycles < 0 ||
+                       any_over(s, first ? first - 1 : 0, first + limits.margin + 1);
         const route *best = s->routes[last + 1];
         size_t start = best[0].cycles >= 0   ? best[0].last.first
                        : best[1].cycles >= 0 ? best[1].last.first

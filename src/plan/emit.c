@@ -10,6 +10,7 @@
 
 #include "dialect/memref/memref.h"
 #include "dialect/weft/build.h"
+#include "ir/attr.h"
 #include "ir/module.h"
 #include "ir/names.h"
 #include "plan/memrefs.h"
@@ -25,7 +26,6 @@ typedef struct emitter {
     weft_value **memrefs; /* by buffer */
     weft_value **views;   /* by tensor: the last reshape of a buffer to it */
     bool *is_passed_on;   /* by buffer: another has taken over its buffer */
-    wf_str *body_names;   /* by step; `data` is NULL for none */
     buffer_vec *dying;    /* by step */
     weft_op *anchor;      /* new ops go before it */
     const weft_op *origin;
@@ -44,7 +44,8 @@ static weft_value *allocate(const emitter *e, const wf_plan_buffer *buffer)
                                    type, tensor->producer->op);
     }
     bool has_address = buffer->in_l1 && e->plan->l1_end != WF_UNKNOWN;
-    return wf_build_buffer((wf_builder){wf_before(e->anchor), e->origin}, e->graph->device, tensor, buffer->part, space,
+    return wf_build_buffer((wf_builder){wf_before(e->anchor), e->origin}, e->graph->device, tensor,
+                           buffer->part, space,
                            has_address ? &(wf_l1_range){buffer->address, buffer->l1_bytes} : NULL);
 }
 
@@ -68,17 +69,26 @@ static weft_value *storage_of(weft_value *buffer)
 static weft_value *reshaped(const emitter *e, size_t index, const wf_tensor *tensor)
 {
     const wf_plan_buffer *buffer = &e->plan->buffers.items[index];
-    weft_value *memref = memref_of(e, index), **view = &e->views[tensor->index];
+    bool is_nested = buffer->is_primary && buffer->outer != WF_NONE;
+    weft_value *memref = memref_of(e, is_nested ? buffer->outer : index),
+               **view = &e->views[tensor->index];
     wf_ints shape = wf_shape(tensor->type);
-    if (buffer->part || wf_ints_equal(shape, wf_shape(memref->type)))
+    if (buffer->part || (!is_nested && wf_ints_equal(shape, wf_shape(memref->type))))
         return memref;
     if (*view && storage_of(*view) == storage_of(memref))
         return *view;
     int64_t strides[WF_MAX_RANK];
     wf_row_major_strides(shape, strides);
     const wf_term *type = wf_memref_type_for(tensor, shape, wf_space_of(memref->type));
-    *view = wf_result(wf_build_reinterpret_cast(wf_before(e->anchor), storage_of(memref), type, 0,
-                                                strides, e->origin),
+    int64_t offset = is_nested ? tensor->set->offset : 0;
+    if (offset)
+        type = wf_shaped_type(
+            type->module, WF_MEMREF_TYPE, shape,
+            WF_TERMS(wf_element_type(type),
+                     wf_strided_attr(type->module, (wf_ints){strides, shape.count}, offset),
+                     wf_memref_space(type)));
+    *view = wf_result(wf_build_reinterpret_cast(wf_before(e->anchor), storage_of(memref), type,
+                                                offset, strides, e->origin),
                       0);
     wf_name_after(*view, tensor->value, buffer->is_primary ? "" : "_l1");
     return *view;
@@ -120,14 +130,12 @@ static void emit_copy(const emitter *e, const wf_plan_copy *copy)
                             e->origin);
 }
 
-static weft_value *result_view(const emitter *e, const wf_step *step, const wf_operand_part *result)
+static weft_value *result_view(const emitter *e, const wf_operand_part *result)
 {
     size_t buffer = result->spans[0].buffer,
            overwritten = e->plan->buffers.items[buffer].overwrites;
-    if (overwritten != WF_NONE) {
-        e->memrefs[buffer] =
-            reshaped(e, overwritten,
-                     step->operands[wf_in_place_input(e->plan->planner, step->kernel)].tensor);
+    if (overwritten != WF_NONE && !e->memrefs[buffer]) {
+        e->memrefs[buffer] = reshaped(e, overwritten, result->tensor);
         e->is_passed_on[overwritten] = true;
     }
     return view_of(e, result->tensor, result->spans[0]);
@@ -136,25 +144,27 @@ static weft_value *result_view(const emitter *e, const wf_step *step, const wf_o
 static void emit_compute(const emitter *e, const wf_step *step)
 {
     wf_arena *arena = e->plan->arena;
-    wf_str body = e->body_names[step - e->plan->steps.items];
+    wf_str body = wf_needs_body(step) ? wf_body_of_step(e->bodies, e->plan, step) : (wf_str){0};
     size_t inputs = step->kernel->inputs.count;
     wf_value_vec operands = {0};
     for (size_t i = 0; i < inputs; i++) {
         const wf_operand_part *operand =
             &step->operands[step->operands[i].repeats ? wf_first_alike(step, i) : i];
-        if (!operand->input->tensor)
+        if (!operand->input->tensor && step->work->piece->is_needed[i])
             WF_PUSH(arena, operands, operand->input->value);
         for (size_t span = 0;
              span < operand->span_count && !(body.data && step->operands[i].repeats); span++)
             WF_PUSH(arena, operands, view_of(e, operand->tensor, operand->spans[span]));
     }
+    if (step->work->piece->goes_on)
+        WF_PUSH(arena, operands, memref_of(e, step->partial_sums));
     size_t in_count = operands.count;
     for (size_t i = 0; i < step->operand_count; i++) {
         const wf_operand_part *operand = &step->operands[i];
         if (i >= inputs || operand->input->in_place)
             WF_PUSH(arena, operands,
                     i < inputs ? view_of(e, operand->tensor, operand->spans[0])
-                               : result_view(e, step, operand));
+                               : result_view(e, operand));
     }
     wf_step_cost cost = wf_cost_of_step(e->plan, step);
     wf_compute_parts parts = {step->kernel->main->op,
@@ -173,7 +183,8 @@ static void emit_compute(const emitter *e, const wf_step *step)
 static wf_loop_memrefs *memrefs_of_tiling(const emitter *e, const wf_step_loops *loops)
 {
     const wf_tile_cascade *cascade = loops->tiling->cascade;
-    wf_loop_memrefs *memrefs = WF_NEW_ARRAY(e->plan->arena, wf_loop_memrefs, cascade->operands.count);
+    wf_loop_memrefs *memrefs =
+        WF_NEW_ARRAY(e->plan->arena, wf_loop_memrefs, cascade->operands.count);
     for (size_t i = 0; i < cascade->operands.count; i++) {
         const wf_tensor *tensor = cascade->operands.items[i].tensor;
         const wf_tile_buffer *buffer = &loops->tiling->buffers[i];
@@ -189,9 +200,11 @@ static wf_loop_memrefs *memrefs_of_tiling(const emitter *e, const wf_step_loops 
 static wf_loop_memrefs *memrefs_of_copies(const emitter *e, const wf_step *step)
 {
     const wf_kernel *kernel = step->kernel;
-    wf_loop_memrefs *memrefs = WF_NEW_ARRAY(e->plan->arena, wf_loop_memrefs, kernel->inputs.count + 1);
+    wf_loop_memrefs *memrefs =
+        WF_NEW_ARRAY(e->plan->arena, wf_loop_memrefs, kernel->inputs.count + 1);
     for (size_t i = 0; i <= kernel->inputs.count; i++) {
-        const wf_tensor *tensor = i < kernel->inputs.count ? kernel->inputs.items[i].tensor : kernel->root->results[0];
+        const wf_tensor *tensor =
+            i < kernel->inputs.count ? kernel->inputs.items[i].tensor : kernel->root->results[0];
         memrefs[i].storage = tensor ? reshaped(e, step->loops->buffers[i].storage, tensor) : NULL;
     }
     return memrefs;
@@ -203,17 +216,24 @@ static bool waits_for_last_trip(const wf_step *step, const wf_plan_copy *copy)
 }
 
 /* `copies` are those before the step, of which it issues the early ones. */
-static void emit_loops(const emitter *e, const wf_step *step, const wf_plan_copy *copies, size_t count)
+static void emit_loops(const emitter *e, const wf_step *step, const wf_plan_copy *copies,
+                       size_t count)
 {
     weft_value *(*sides)[2] = wf_alloc_zeroed(e->plan->arena, count, sizeof *sides);
     bool has_early = false;
     for (size_t i = 0; i < count; i++) {
         for (size_t side = 0; waits_for_last_trip(step, &copies[i]) && side < 2; side++)
-            sides[i][side] = view_of(e, copies[i].tensor, (wf_span){side ? copies[i].to : copies[i].from, copies[i].part});
+            sides[i][side] =
+                view_of(e, copies[i].tensor,
+                        (wf_span){side ? copies[i].to : copies[i].from, copies[i].part});
         has_early |= sides[i][0] != NULL;
     }
-    wf_loop_site site = {e->plan, step, e->bodies, {wf_before(e->anchor), e->origin},
-                         step->loops->tiling ? memrefs_of_tiling(e, step->loops) : memrefs_of_copies(e, step)};
+    wf_loop_site site = {e->plan,
+                         step,
+                         e->bodies,
+                         {wf_before(e->anchor), e->origin},
+                         step->loops->tiling ? memrefs_of_tiling(e, step->loops)
+                                             : memrefs_of_copies(e, step)};
     if (!step->loops->tiling) {
         wf_emit_copy_form(&site);
         return;
@@ -221,7 +241,8 @@ static void emit_loops(const emitter *e, const wf_step *step, const wf_plan_copy
     wf_cursor last_trip = wf_emit_tiles(&site, has_early);
     for (size_t i = 0; i < count; i++)
         if (sides[i][0])
-            wf_build_estimated_copy(last_trip, sides[i][0], sides[i][1], wf_plan_copy_cycles(e->plan, &copies[i]), e->origin);
+            wf_build_estimated_copy(last_trip, sides[i][0], sides[i][1],
+                                    wf_plan_copy_cycles(e->plan, &copies[i]), e->origin);
 }
 
 static void emit_steps(emitter *e)
@@ -244,16 +265,29 @@ static void emit_steps(emitter *e)
             emit_copy(e, &copy);
         } else if (step && step->loops) {
             emit_loops(e, step, next > first ? copies + first : NULL, next - first);
-        } else if (step) {
+        } else if (step && !step->kernel->is_nested) {
             emit_compute(e, step);
         }
-        for (; next < plan->copies.count && copies[next].before == i + 1 && copies[next].ends_step; next++)
+        for (; next < plan->copies.count && copies[next].before == i + 1 && copies[next].ends_step;
+             next++)
             emit_copy(e, &copies[next]);
         free_after(e, i);
     }
 }
 
 /* ---- The function around them ---- */
+
+/* Bodies are made from the old ops, so the arguments keep their types until the end. */
+static void stand_in_for_arguments(const emitter *e)
+{
+    WF_EACH (weft_value *, argument, wf_body(e->graph->func)->arguments) {
+        const wf_tensor *tensor = wf_tensor_of(e->graph, *argument);
+        if (tensor)
+            e->memrefs[tensor->set->index] =
+                wf_build_buffer((wf_builder){wf_before(e->anchor), NULL}, e->graph->device, tensor,
+                                NULL, tensor->space, NULL);
+    }
+}
 
 static void emit_arguments(const emitter *e)
 {
@@ -262,10 +296,15 @@ static void emit_arguments(const emitter *e)
     WF_EACH (weft_value *, argument, wf_body(func)->arguments) {
         const wf_tensor *tensor = wf_tensor_of(e->graph, *argument);
         WF_PUSH(e->plan->arena, layouts,
-                tensor ? wf_memref_layout_for(e->graph->device, tensor, wf_shape(tensor->type), tensor->space) : NULL);
+                tensor ? wf_memref_layout_for(e->graph->device, tensor, wf_shape(tensor->type),
+                                              tensor->space)
+                       : NULL);
         if (!tensor)
             continue;
-        wf_value_set_type(*argument, wf_memref_type_for(tensor, wf_shape(tensor->type), tensor->space));
+        weft_value *stand_in = e->memrefs[tensor->set->index];
+        wf_value_set_type(*argument, stand_in->type);
+        wf_replace_uses(stand_in, *argument);
+        wf_op_erase(wf_value_op(stand_in));
         e->memrefs[tensor->set->index] = *argument;
     }
     wf_set_argument_layouts(e->plan->arena, func, WF_TERMS_OF(layouts));
@@ -282,7 +321,7 @@ static void emit_set_up(const emitter *e, const wf_node *node)
     for (size_t i = 0; i < node->op->result_count; i++)
         WF_PUSH(arena, types,
                 wf_memref_type_for(node->results[i], wf_shape(node->results[i]->type),
-                            node->results[i]->space));
+                                   node->results[i]->space));
     weft_op *call =
         wf_build_like(wf_before(e->anchor), node->op, WF_VALUES_OF(operands), WF_TERMS_OF(types));
     for (size_t i = 0; i < call->result_count; i++) {
@@ -364,7 +403,6 @@ bool wf_emit_plan(const wf_plan *plan, wf_bodies *bodies)
                  WF_NEW_ARRAY(arena, weft_value *, plan->buffers.count),
                  WF_NEW_ARRAY(arena, weft_value *, graph->tensors.count),
                  WF_NEW_ARRAY(arena, bool, plan->buffers.count),
-                 WF_NEW_ARRAY(arena, wf_str, plan->steps.count),
                  WF_NEW_ARRAY(arena, buffer_vec, plan->steps.count + 1),
                  graph->nodes.items[0].op,
                  graph->func};
@@ -374,15 +412,12 @@ bool wf_emit_plan(const wf_plan *plan, wf_bodies *bodies)
             !(buffer->tensor->set->is_given || buffer->tensor->set->is_result))
             WF_PUSH(arena, e.dying[buffer->last], i);
     }
-    /* Bodies are made from the old ops, so they come before the arguments change their types. */
-    for (size_t i = 0; i < plan->steps.count; i++)
-        if (wf_needs_body(&plan->steps.items[i]))
-            e.body_names[i] = wf_body_of_step(bodies, plan, &plan->steps.items[i]);
-    emit_arguments(&e);
+    stand_in_for_arguments(&e);
     WF_EACH (const wf_node, node, graph->nodes)
         if (node->kind == WF_NODE_SET_UP)
             emit_set_up(&e, node);
     emit_steps(&e);
+    emit_arguments(&e);
     emit_return(&e);
     erase_old_ops(graph);
     return true;

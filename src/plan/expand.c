@@ -10,8 +10,9 @@ typedef struct expander {
      * chunk.
      */
     size_t *buffers;
-    size_t *dims;     /* by set: along which it is in chunks or rings, or WF_NO_DIM */
-    bool *is_chunked; /* by set */
+    size_t *dims;        /* by set: along which it is in chunks or rings, or WF_NO_DIM */
+    bool *is_chunked;    /* by set */
+    size_t partial_sums; /* the buffer of the sum at hand */
 } expander;
 
 size_t wf_add_buffer(wf_plan *plan, const wf_tensor *tensor, const wf_box *part, size_t first)
@@ -60,7 +61,7 @@ static void add_primary(wf_plan *plan, const wf_alias_set *set)
     wf_plan_buffer *buffer = &plan->buffers.items[primary];
     buffer->is_primary = true;
     buffer->in_l1 = is_primary_in_l1(planner, set);
-    if (set->space == WF_SPACE_L1)
+    if (set->space == WF_SPACE_L1 || set->outer)
         buffer->l1_bytes = planner->ranges[set->index].bytes;
 }
 
@@ -148,7 +149,7 @@ bool wf_repeats_operand(const wf_step *step, size_t index)
     return false;
 }
 
-static void add_step(const expander *e, const wf_member *member, wf_interval trips)
+static void add_step(expander *e, const wf_member *member, wf_interval trips)
 {
     wf_plan *plan = e->plan;
     const wf_kernel *kernel = member->kernel;
@@ -159,12 +160,22 @@ static void add_step(const expander *e, const wf_member *member, wf_interval tri
                     WF_NEW_ARRAY(plan->arena, wf_operand_part, count), .operand_count = count};
     for (size_t i = 0; i < inputs; i++) {
         const wf_tensor *tensor = kernel->inputs.items[i].tensor;
-        if (tensor)
+        if (tensor && step.work->piece->is_needed[i])
             step.operands[i] = operand_for(e, tensor, step.work->parts[i]);
         step.operands[i].input = &kernel->inputs.items[i];
         step.operands[i].repeats = wf_repeats_operand(&step, i);
     }
-    for (size_t i = inputs; i < count; i++)
+    const wf_kernel_piece *piece = step.work->piece;
+    if (piece->is_unfinished && !piece->goes_on)
+        e->partial_sums =
+            wf_add_buffer(plan, wf_partial_sums_of(kernel)->tensors, NULL, plan->steps.count);
+    step.partial_sums = e->partial_sums;
+    if (piece->goes_on)
+        wf_extend_life(&plan->buffers.items[e->partial_sums], plan->steps.count);
+    if (piece->is_unfinished)
+        step.operands[inputs] = (wf_operand_part){wf_partial_sums_of(kernel)->tensors, 1,
+                                                  .spans = {{e->partial_sums, NULL}}};
+    for (size_t i = inputs; !piece->is_unfinished && i < count; i++)
         step.operands[i] = operand_for(e, kernel->outputs.items[i - inputs], step.work->parts[i]);
     WF_PUSH(plan->arena, plan->steps, step);
 }
@@ -235,6 +246,9 @@ static void add_chain(expander *e, wf_chain_spec spec)
     wf_kernel *last = plan->planner->kernels->all.items[spec.last];
     size_t whole = spec.joins ? e->buffers[last->outputs.items[0]->set->index] : WF_NONE;
     wf_walk_chain(&e->chain, plan->planner, spec);
+    if (spec.overwritten)
+        plan->buffers.items[e->buffers[last->outputs.items[0]->set->index]].overwrites =
+            e->buffers[spec.overwritten->index];
     if (spec.chunked_out)
         hold(e, spec.chunked_out, true);
     for (size_t i = 0; i < e->chain.steps.count; i++) {
@@ -248,14 +262,17 @@ static void add_chain(expander *e, wf_chain_spec spec)
         join_pieces(e, last, first, whole);
 }
 
-static expander start_expander(wf_arena *arena, wf_planner *planner, int64_t budget, size_t *buffers,
-                               const wf_alias_set *chunked)
+static expander start_expander(wf_arena *arena, wf_planner *planner, int64_t budget,
+                               size_t *buffers, const wf_alias_set *chunked)
 {
     const wf_kernels *kernels = planner->kernels;
     wf_plan *plan = WF_NEW(arena, wf_plan);
     *plan = (wf_plan){.planner = planner, .arena = arena, .budget = budget, .l1_end = WF_UNKNOWN};
-    expander e = {plan, {.arena = arena}, buffers, WF_NEW_ARRAY(arena, size_t, kernels->sets.count),
-                  WF_NEW_ARRAY(arena, bool, kernels->sets.count)};
+    expander e = {plan,
+                  {.arena = arena},
+                  buffers,
+                  WF_NEW_ARRAY(arena, size_t, kernels->sets.count),
+                  .is_chunked = WF_NEW_ARRAY(arena, bool, kernels->sets.count)};
     WF_EACH (wf_alias_set *const, set, kernels->sets) {
         buffers[(*set)->index] = (*set)->index;
         e.dims[(*set)->index] = WF_NO_DIM;
@@ -274,14 +291,20 @@ wf_plan *wf_start_plan(wf_arena *arena, wf_planner *planner, int64_t budget, siz
 
 void wf_finish_plan(wf_plan *plan, const size_t *buffers)
 {
-    WF_EACH (wf_alias_set *const, set, plan->planner->kernels->sets)
+    WF_EACH (wf_alias_set *const, set, plan->planner->kernels->sets) {
         hand_out(plan, *set, buffers[(*set)->index]);
+        wf_plan_buffer *own = &plan->buffers.items[(*set)->index];
+        own->outer = (*set)->outer ? buffers[(*set)->outer->index] : WF_NONE;
+        if ((*set)->outer)
+            wf_extend_life(&plan->buffers.items[own->outer], own->first);
+    }
     plan->taken = WF_NEW_ARRAY(plan->arena, int64_t, plan->steps.count + 1);
 }
 
 wf_plan *wf_expand(wf_arena *arena, wf_planner *planner, wf_chain_specs chains, int64_t budget)
 {
-    expander e = start_expander(arena, planner, budget, WF_NEW_ARRAY(arena, size_t, planner->kernels->sets.count),
+    expander e = start_expander(arena, planner, budget,
+                                WF_NEW_ARRAY(arena, size_t, planner->kernels->sets.count),
                                 chains.count ? chains.items[0].chunked_in : NULL);
     WF_EACH (const wf_chain_spec, spec, chains)
         add_chain(&e, *spec);

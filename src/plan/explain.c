@@ -31,6 +31,9 @@ static void explain_kernel(const wf_plan *plan, const wf_kernel *kernel)
     if (!kernel->is_copy && kernel->main->row->known && !kernel->main->is_explained)
         wf_op_remark(op, "'%s' is neither fused nor cut: %s", op->name->full,
                      wf_why_unexplained(plan->arena, kernel->main->row, op));
+    if (kernel->is_nested)
+        wf_op_remark(op, "'%s' needs no kernel: its inputs are made in their places",
+                     op->name->full);
     if (kernel->why)
         wf_op_remark(op, "'%s' is no view: %s", op->name->full, kernel->why);
     wf_text others = {.arena = plan->arena};
@@ -199,7 +202,8 @@ void wf_explain_plan(const wf_plan *plan)
         explain_kernel(plan, step->kernel);
         int64_t reread = wf_cost_of_step(plan, step).reread_bytes;
         if (reread)
-            wf_op_remark(step->kernel->main->op, "'%s' reads %s B again, since its own buffers and scratch hold too little",
+            wf_op_remark(step->kernel->main->op,
+                         "'%s' reads %s B again, since its own buffers and scratch hold too little",
                          step->kernel->main->op->name->full, wf_grouped(reread).text);
         for (size_t i = 0; !step->kernel->is_copy && i < step->operand_count; i++)
             if (step->operands[i].tensor && !step->operands[i].repeats)
@@ -264,7 +268,8 @@ static void find_cascades(const wf_plan *plan, wf_plan_summary *summary)
     size_t step = 0, computes = 0;
     WF_EACH (const wf_planned_chain, chain, plan->chains) {
         for (; step < chain->first_step; step++)
-            computes += !plan->steps.items[step].kernel->is_copy;
+            computes += !plan->steps.items[step].kernel->is_copy &&
+                        !plan->steps.items[step].kernel->is_nested;
         WF_PUSH(wf_module_of(plan->planner->kernels->graph->func)->arena, summary->cascades,
                 (wf_cascade){computes, computes + chain->last_step - chain->first_step,
                              chain->spec.last - chain->spec.first + 1, most_pieces(plan, chain)});
@@ -292,13 +297,16 @@ wf_plan_summary *wf_summarize_plan(const wf_plan *plan)
     const wf_device *device = graph->device;
     wf_graph_needs needs = needs_outside_l1(plan);
     wf_plan_summary *summary = wf_new_plan_summary(graph->func);
-    summary->scored_cycles = plan->cycles;
+    summary->scored_cycles =
+        plan->planner->kernels->fusing.is_for_tiles ? WF_UNKNOWN : plan->cycles;
     summary->needed_bytes = needs.dram_bytes;
     int64_t least_bytes = 0;
     WF_EACH (wf_kernel *const, kernel, plan->planner->kernels->all)
         least_bytes = wf_add_saturating(least_bytes, wf_least_traffic(device, *kernel));
     summary->roofline_cycles = wf_max(
-        wf_stream_cycles(device, needs.dram_bytes == WF_UNKNOWN ? WF_UNKNOWN : wf_max(needs.dram_bytes, least_bytes)),
+        wf_stream_cycles(device, needs.dram_bytes == WF_UNKNOWN
+                                     ? WF_UNKNOWN
+                                     : wf_max(needs.dram_bytes, least_bytes)),
         wf_ceil_div(wf_ceil_div(needs.flops, wf_device_cores(device)), device->flops_per_cycle));
     find_excess(plan, &needs, summary);
     find_cascades(plan, summary);

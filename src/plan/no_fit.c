@@ -40,7 +40,7 @@ void wf_report_no_fit(const wf_plan *least, int64_t l1_bytes)
     int64_t *bytes = WF_NEW_ARRAY(least->arena, int64_t, kernels->sets.count);
     WF_EACH (const wf_plan_buffer, buffer, least->buffers)
         if (buffer->in_l1 && buffer->first <= peak && peak <= buffer->last &&
-            !(buffer->first == peak && buffer->overwrites != WF_NONE))
+            (buffer->overwrites == WF_NONE || least->buffers.items[buffer->overwrites].last < peak))
             bytes[buffer->tensor->set->index] += buffer->l1_bytes;
     /* Sizes stick at that limit, so any figure would be wrong. */
     if (least->l1_end >= WF_TOO_MANY_BYTES) {

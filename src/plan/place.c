@@ -52,7 +52,9 @@ void wf_reserve(wf_plan *plan, bool grows_scratch)
             plan->buffers.items[result_buffer(step)].overwrites = overwritten;
     }
     WF_EACH (const wf_plan_buffer, buffer, plan->buffers) {
-        size_t first = buffer->first + (buffer->overwrites != WF_NONE);
+        size_t first = buffer->overwrites == WF_NONE
+                           ? buffer->first
+                           : plan->buffers.items[buffer->overwrites].last + 1;
         if (!buffer->in_l1 || !is_used(buffer) || first > buffer->last)
             continue;
         taken[first] += buffer->l1_bytes;

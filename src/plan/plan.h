@@ -17,6 +17,7 @@ typedef struct wf_plan_buffer {
     bool in_l1;
     bool is_primary;    /* it is the whole storage of the tensor's alias set */
     size_t first, last; /* the steps during which it lives */
+    size_t outer;       /* for a primary: the buffer that it lies within, or WF_NONE */
     size_t overwrites;  /* the buffer whose memory it takes over, or WF_NONE */
     int64_t room;       /* for a primary that was offered to L1: what was free during its life */
     int64_t traffic;    /* likewise: the DRAM bytes that L1 saves it */
@@ -30,7 +31,8 @@ typedef struct wf_span {
 
 /* What a step reads or writes of one tensor. */
 typedef struct wf_operand_part {
-    const wf_tensor *tensor; /* NULL for a scalar or a literal in the body, which have no spans */
+    const wf_tensor *tensor; /* NULL for a scalar, a literal in the body or an input that a piece
+                                does not need */
     size_t span_count;
     wf_span spans[2];             /* the second goes on from the first along one dim */
     const wf_kernel_input *input; /* NULL for a result */
@@ -63,6 +65,7 @@ typedef struct wf_step {
     size_t operand_count;
     int64_t scratch;
     const wf_step_loops *loops; /* or NULL */
+    size_t partial_sums;        /* the buffer from which a piece of a sum goes on */
 } wf_step;
 
 /* One copy, which is issued before a step, or after the last if `before` is their number. */
@@ -92,7 +95,8 @@ typedef struct wf_plan {
 
     int64_t cycles, dram_bytes, l1_peak; /* once it is scored */
     int64_t l1_end;                      /* WF_UNKNOWN until it has addresses */
-    struct wf_plan *fallback; /* the same without its early loads, which is easier to pack; or NULL */
+    struct wf_plan
+        *fallback; /* the same without its early loads, which is easier to pack; or NULL */
 } wf_plan;
 
 /* ---- The stages ---- */
@@ -147,8 +151,9 @@ void wf_score_plan(wf_plan *plan);
 /* With no copy beside any compute. */
 int64_t wf_serial_cycles(const wf_plan *plan);
 
-/* Both give addresses and set `l1_end`, and return whether that is within the capacity or the limit. The
- * second finds the same addresses whatever the limit, and only gives up sooner for a low one. */
+/* Both give addresses and set `l1_end`, and return whether that is within the capacity or the
+ * limit. The second finds the same addresses whatever the limit, and only gives up sooner for a low
+ * one. */
 bool wf_pack_plan_within(wf_plan *plan, int64_t capacity, int64_t effort);
 bool wf_pack_plan_low(wf_plan *plan, int64_t effort, int64_t limit);
 

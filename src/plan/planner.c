@@ -60,6 +60,8 @@ wf_piece_work *wf_measure_piece(wf_arena *arena, const wf_planner *planner,
     for (size_t i = 0; piece->loop_count && i < count; i++)
         work->parts[i] = wf_kept_box(arena, i < inputs ? wf_part_of_value(piece, i, &storage)
                                                        : wf_part_of_results(piece, &storage));
+    if (kernel->is_nested)
+        return work;
     for (size_t place = 0; place < kernel->ops.count; place++)
         add_op_work(planner, place, work);
     work->resident_cycles = estimate(planner, work, false);
@@ -86,7 +88,8 @@ size_t wf_in_place_input(const wf_planner *planner, const wf_kernel *kernel)
                            *to = kernel->outputs.items[0]->set;
         const wf_live_range *range = from ? &planner->ranges[from->index] : NULL;
         bool is_free = range && range->bytes && range->dies == kernel->index &&
-                       !(from->is_given && from->space == WF_SPACE_L1) && !to->is_result &&
+                       !(from->is_given && from->space == WF_SPACE_L1) &&
+                       (!to->is_result || wf_is_held(planner, to)) &&
                        range->bytes == planner->ranges[to->index].bytes &&
                        wf_same(from->first->layout, to->first->layout);
         WF_EACH (const wf_kernel_input, other, kernel->inputs)
@@ -100,7 +103,8 @@ size_t wf_in_place_input(const wf_planner *planner, const wf_kernel *kernel)
 
 const wf_cut *wf_allowed_cut(const wf_planner *planner, wf_kernel *kernel, size_t loop)
 {
-    return kernel->main->row->is_cut_last && !planner->freedom.cuts_all && !planner->must_cut[kernel->index]
+    return kernel->main->row->is_cut_last && !planner->freedom.cuts_all &&
+                   !planner->must_cut[kernel->index]
                ? NULL
                : wf_cut_of(planner->kernels, kernel, loop);
 }

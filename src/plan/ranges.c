@@ -23,7 +23,7 @@ static int64_t tallest_read(wf_planner *planner, wf_reader reader, size_t dim)
 /* Chunks are so tall that the smallest stripe of a reader touches two at most. */
 static void find_chunks(wf_planner *planner, const wf_alias_set *set, wf_live_range *range)
 {
-    if (set->is_result || set->is_updated || !set->readers.count ||
+    if (set->is_result || set->is_updated || set->outer || !set->readers.count ||
         (!set->writer && !set->is_given))
         return;
     wf_reader first = set->readers.items[0];
@@ -53,6 +53,10 @@ static wf_live_range range_of(wf_planner *planner, const wf_alias_set *set)
                                    : set->is_given ? 0
                                                    : first_read,
                            .chunk_dim = WF_NO_DIM};
+    if (set->writer && set->writer->is_nested)
+        WF_EACH (const wf_kernel_input, input, set->writer->inputs)
+            range.born =
+                (size_t)wf_min((int64_t)range.born, (int64_t)input->tensor->set->writer->index);
     bool is_held = wf_is_held(planner, set),
          outlives = set->is_given ? set->space == WF_SPACE_L1 : set->is_result;
     range.dies = outlives             ? end
@@ -63,6 +67,7 @@ static wf_live_range range_of(wf_planner *planner, const wf_alias_set *set)
         range.bytes = wf_buffer_bytes(
             planner->device,
             set->settled_by && set->space == WF_SPACE_L1 ? set->settled_by : set->first, NULL);
+    range.bytes = set->outer ? 0 : range.bytes;
     if (is_held && planner->freedom.splits)
         find_chunks(planner, set, &range);
     return range;
@@ -80,7 +85,8 @@ wf_planner *wf_planner_of(wf_kernels *kernels, wf_freedom freedom)
                      freedom,
                      WF_NEW_ARRAY(arena, wf_live_range, kernels->sets.count),
                      WF_NEW_ARRAY(arena, int64_t, count + 2),
-                     .must_cut = WF_NEW_ARRAY(arena, bool, count), .wholes = WF_NEW_ARRAY(arena, wf_piece_work *, count),
+                     .must_cut = WF_NEW_ARRAY(arena, bool, count),
+                     .wholes = WF_NEW_ARRAY(arena, wf_piece_work *, count),
                      .stripes = {.arena = arena},
                      .stripe_cuts = wf_alloc_zeroed(arena, count, sizeof *planner->stripe_cuts)};
     WF_EACH (wf_alias_set *, set, kernels->sets) {

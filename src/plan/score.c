@@ -57,7 +57,7 @@ static wf_step_cost cost_of_loops(const wf_step *step)
 static wf_step_cost cost_of(const wf_plan *plan, const wf_step *step, bool all_in_l1)
 {
     const wf_device *device = plan->planner->device;
-    if (step->kernel->is_copy)
+    if (step->kernel->is_copy || step->kernel->is_nested)
         return (wf_step_cost){0};
     if (step->loops)
         return cost_of_loops(step);

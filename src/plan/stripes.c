@@ -1,7 +1,8 @@
 #include "plan/stripes.h"
 
 enum {
-    MOST_PLACES = 512 /* at which one loop is cut */
+    MOST_PLACES = 512, /* at which one loop is cut */
+    LEAST_SUM_GAIN = 2
 };
 
 static wf_stripe_cut *tabulate(wf_arena *arena, const wf_cut *cut)
@@ -47,6 +48,21 @@ wf_stripe_cut *wf_nth_stripe_cut(wf_planner *planner, wf_kernel *kernel, size_t 
             return wf_stripe_cut_of(planner, kernel, loop);
     }
     return NULL;
+}
+
+wf_stripe_cut *wf_sum_stripe_cut(wf_planner *planner, wf_kernel *kernel)
+{
+    wf_stripe_cut *cut =
+        wf_loop_count(kernel) ? wf_stripe_cut_of(planner, kernel, kernel->root->nest->rank) : NULL;
+    int64_t terms = 0;
+    for (size_t i = 0; cut && i < kernel->inputs.count; i++)
+        terms +=
+            cut->needs[i] ? planner->ranges[kernel->inputs.items[i].tensor->set->index].bytes : 0;
+    return cut && LEAST_SUM_GAIN * wf_buffer_bytes(planner->device,
+                                                   wf_partial_sums_of(kernel)->tensors, NULL) <
+                       terms
+               ? cut
+               : NULL;
 }
 
 const wf_piece_work *wf_work_of_stripe(wf_planner *planner, const wf_stripe_cut *cut,

@@ -17,6 +17,8 @@ typedef struct wf_stripe_cut {
 wf_stripe_cut *wf_stripe_cut_of(wf_planner *planner, wf_kernel *kernel, size_t loop);
 /* The one along the `rank`th dim of its result, from 0, that has one; or NULL. */
 wf_stripe_cut *wf_nth_stripe_cut(wf_planner *planner, wf_kernel *kernel, size_t rank);
+/* The one along its sum, if the partial sums take far less than what they add up; or NULL. */
+wf_stripe_cut *wf_sum_stripe_cut(wf_planner *planner, wf_kernel *kernel);
 
 /* For an input that has a dim. */
 static inline wf_interval wf_stripe_needs(const wf_stripe_cut *cut, size_t input, wf_interval trips)

@@ -37,7 +37,9 @@ typedef struct wf_sweep_point {
 
 typedef struct wf_plan_summary {
     int64_t needed_bytes, roofline_cycles;
-    int64_t scored_cycles; /* by the search, which the timeline of the IR should bear out */
+    /* By the search, which the timeline of the IR should bear out. WF_UNKNOWN for a plan in tiles,
+     * whose cycles the search knows only roughly. */
+    int64_t scored_cycles;
     WF_VEC(wf_excess_traffic) excess; /* the largest first */
     WF_VEC(wf_cascade) cascades;
     WF_VEC(wf_sweep_point) sweep; /* by rising L1 and falling cycles; empty unless asked for */

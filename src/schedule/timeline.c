@@ -138,7 +138,7 @@ static void time_op(timer *t, const weft_op *op, sums *total)
         time_regions(t, op, time, total);
     }
     if (!t->has_waits[op->block->id] && effect == WF_EFFECT_UNKNOWN && wf_code(op) == WF_OP_OTHER &&
-        !wf_successor_count(op) && !wf_is_choice(op))
+        !wf_successor_count(op) && !wf_is_choice(op) && wf_tag_of(op) != WF_MEMREF_LOAD)
         t->function->time.untimed_ops++;
 }
 

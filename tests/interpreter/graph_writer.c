@@ -38,7 +38,7 @@ const char *tensor_type(dims shape, const char *element)
                   element);
 }
 
-static graph_value *new_value(graph_writer *w, dims shape, const char *element)
+graph_value *new_value(graph_writer *w, dims shape, const char *element)
 {
     graph_value *value = WF_NEW(fixture_arena(), graph_value);
     *value = (graph_value){FORMAT("%%v%zu", w->value_count++),

@@ -8,6 +8,7 @@
 /* Each is one function, @main. */
 const char *random_tosa_graph(void);
 const char *random_ttir_graph(void);
+const char *random_linalg_graph(void);
 
 /* ---- What those two are made of ---- */
 
@@ -43,6 +44,8 @@ int64_t between(int64_t low, int64_t high);
 const char *spelled(const int64_t *items, size_t count, const char *suffix);
 const char *tensor_type(dims shape, const char *element);
 
+/* With a name that is new. */
+graph_value *new_value(graph_writer *w, dims shape, const char *element);
 graph_value *write_argument(graph_writer *w, dims shape, const char *element, bool is_constant);
 /* The operands end with NULL. Without an element, the op has no result. */
 graph_value *write_op(graph_writer *w, const char *name, graph_value *const *operands,

@@ -85,6 +85,8 @@ array literal_array(wf_arena *arena, const wf_term *dense)
 
 static bool literal(const call *c)
 {
+    if (!attr(c, "fill_value") && !attr(c, "values") && !attr(c, "value"))
+        return fill(c->out, 0);
     if (attr(c, "fill_value"))
         return fill(c->out, number(attr(c, "fill_value")));
     return array_copy(literal_array(c->arena, attr(c, c->is_tosa ? "values" : "value")), c->out);
@@ -206,7 +208,7 @@ static bool embedding(const call *c)
         return false;
     for (int64_t i = 0; i < array_count(c->in); i++)
         memcpy(c->out.words + i * width,
-               c->in[1].words + c->in[0].words[i] % c->in[1].shape[0] * width,
+               c->in[1].words + wf_min(c->in[0].words[i], c->in[1].shape[0] - 1) * width,
                (size_t)width * sizeof(word32));
     return true;
 }
@@ -398,7 +400,7 @@ static const struct rule {
     bool (*apply)(const call *c);
     bool keeps_places;
 } rules[] = {
-    {"const const_shape constant full", literal, true},
+    {"const const_shape constant full zeros", literal, true},
     {"rescale table maximum exp gelu", hashed, true},
     {"add sub subtract mul multiply", arithmetic, true},
     {"typecast", cast, true},

@@ -1,5 +1,6 @@
 #include "interpreter/tensor_run.h"
 
+#include "interpreter/linalg_ops.h"
 #include "ir/attr.h"
 #include "ir/func.h"
 #include "ir/module.h"
@@ -44,7 +45,7 @@ static array_vec operands_of(const runner *r, const weft_op *op, size_t count)
 
 static weft_op *symbol(runner *r, const weft_op *op, const char *key)
 {
-    return wf_symbols_find(&r->symbols, wf_parent(wf_parent(op)),
+    return wf_symbols_find(&r->symbols, wf_parent(wf_enclosing(op, WF_OP_FUNC)),
                            wf_symbol_name(wf_attr(op, key), 0));
 }
 
@@ -78,8 +79,9 @@ static bool is_in_l1(const weft_value *buffer)
 static bool is_constant(const weft_value *buffer)
 {
     buffer = storage_of(buffer);
-    return wf_value_op(buffer) ? wf_code(wf_value_op(buffer)) != WF_OP_ALLOC
-                               : wf_value_attr(buffer, "weft.constant") != NULL;
+    return !is_in_l1(buffer) &&
+           (wf_value_op(buffer) ? wf_code(wf_value_op(buffer)) != WF_OP_ALLOC
+                                : wf_value_attr(buffer, "weft.constant") != NULL);
 }
 
 static array allocate(runner *r, const weft_op *op)
@@ -96,12 +98,18 @@ static array allocate(runner *r, const weft_op *op)
     return array_at(r->l1 + address * r->cores, wf_shape(type), width);
 }
 
+static int64_t spacing_of(array dense)
+{
+    return dense.rank ? dense.strides[dense.rank - 1] : 1;
+}
+
 static array reinterpret(const weft_op *op, array whole)
 {
     wf_ints shape = wf_shape(wf_result(op, 0)->type);
-    if (wf_product(shape.items, shape.count) != array_count(&whole))
+    int64_t offset = wf_op_ints(op, "static_offsets").items[0], spacing = spacing_of(whole);
+    if (offset + wf_product(shape.items, shape.count) > array_count(&whole))
         return (array){0};
-    return array_at(whole.words, shape, whole.rank ? whole.strides[whole.rank - 1] : 1);
+    return array_at(whole.words + offset * spacing, shape, spacing);
 }
 
 /* ---- Copies and computes ---- */
@@ -116,7 +124,7 @@ static void await_copies(runner *r, int64_t pending)
 static array dma_side(const runner *r, const weft_op *op, size_t side)
 {
     array storage = r->values[storage_of(wf_operand(op, side))->id];
-    int64_t spacing = storage.rank ? storage.strides[storage.rank - 1] : 1;
+    int64_t spacing = spacing_of(storage);
     int64_t offset = wf_int_or(wf_attr(op, side ? "dst_offset" : "src_offset"), 0);
     wf_ints strides = wf_op_ints(op, side ? "dst_strides" : "src_strides");
     array view = array_at(storage.words + offset * spacing, wf_op_ints(op, "sizes"), spacing);
@@ -138,7 +146,9 @@ static bool is_read_in_place(const weft_value *value)
 {
     WF_EACH_USE (use, value)
         if (wf_code(wf_user(use)) != WF_OP_RETURN &&
-            !(keeps_elements_in_place(wf_user(use)) &&
+            !((is_upstream_op(wf_user(use))
+                   ? is_read_in_its_place(wf_user(use), wf_operand_index(use))
+                   : keeps_elements_in_place(wf_user(use))) &&
               is_read_in_place(wf_result(wf_user(use), 0))))
             return false;
     return true;
@@ -172,6 +182,9 @@ static void compute(runner *r, const weft_op *op)
     array_vec ins = operands_of(r, op, op->operand_count - 1);
     array out = r->values[target->id], result = {0};
     require(r, !is_constant(target), op, "writes to a constant");
+    for (size_t i = 0; !r->device->streaming && i < op->operand_count; i++)
+        require(r, !wf_is_memref(wf_operand(op, i)->type) || is_in_l1(wf_operand(op, i)), op,
+                "reaches outside L1");
     r->outcome.pieces += is_part(target);
     clobber(r, op, body, ins, out);
     if (body) {
@@ -196,14 +209,30 @@ static array result_of(runner *r, const weft_op *op, array_vec operands)
         spoil(buffer);
         return buffer;
     }
-    if (wf_code(op) == WF_OP_SUBVIEW)
-        return array_slice(operands.items[0], wf_op_ints(op, "static_offsets"), wf_shape(type),
-                           wf_op_ints(op, "static_strides"));
     if (wf_code(op) == WF_OP_REINTERPRET_CAST)
         return reinterpret(op, operands.items[0]);
     if (strcmp(op->name->full, "memref.get_global") == 0)
         return literal_array(r->arena, wf_attr(symbol(r, op, "name"), "initial_value"));
     return apply_tensor_op(r->arena, op, operands, type);
+}
+
+static array_vec run_block(runner *r, const weft_block *block, array_vec arguments);
+
+static array_vec run_loop(runner *r, const weft_op *op, array_vec operands)
+{
+    array index = array_new(r->arena, WF_NO_INTS);
+    array_vec carried = {operands.items + 3, operands.count - 3, 0};
+    for (int64_t i = scalar_of(operands.items[0]);
+         i < scalar_of(operands.items[1]) && !r->outcome.fault; i += scalar_of(operands.items[2])) {
+        array_vec arguments = {0};
+        *index.words = (word32)i;
+        WF_PUSH(r->arena, arguments, index);
+        WF_EACH (const array, buffer, carried)
+            WF_PUSH(r->arena, arguments, *buffer);
+        carried = run_block(r, wf_body(op), arguments);
+        r->outcome.trips++;
+    }
+    return carried;
 }
 
 static void run_op(runner *r, const weft_op *op)
@@ -222,6 +251,14 @@ static void run_op(runner *r, const weft_op *op)
         spoil(operands.items[0]);
     } else if (code == WF_OP_CALL) {
         results = run_function(r, symbol(r, op, "callee"), operands);
+    } else if (code == WF_OP_FOR) {
+        results = run_loop(r, op, operands);
+    } else if (strcmp(op->name->full, "scf.if") == 0) {
+        run_block(r, wf_region(op, !scalar_of(operands.items[0]))->first, (array_vec){0});
+    } else if (is_upstream_op(op)) {
+        r->outcome.row_loads += strcmp(op->name->full, "memref.load") == 0;
+        require(r, run_upstream_op(r->arena, op, r->values), op,
+                "is unknown, or does not give its type");
     } else {
         WF_PUSH(r->arena, results, result_of(r, op, operands));
         require(r, results.items[0].words, op, "is unknown, or does not give its type");
@@ -230,15 +267,18 @@ static void run_op(runner *r, const weft_op *op)
         r->values[wf_result(op, i)->id] = results.items[i];
 }
 
-static array_vec run_function(runner *r, const weft_op *func, array_vec arguments)
+static array_vec run_block(runner *r, const weft_block *block, array_vec arguments)
 {
-    const weft_block *block = wf_body(func);
+    const weft_op *func = wf_block_owner(block);
     require(r, arguments.count == block->arguments.count, func, "has other arguments");
     for (size_t i = 0; i < arguments.count && !r->outcome.fault; i++) {
         const weft_value *argument = block->arguments.items[i];
         r->values[argument->id] = arguments.items[i];
-        require(r, wf_ints_equal(wf_shape(argument->type), array_shape(&arguments.items[i])), func,
-                "is given another shape");
+        bool is_shaped = wf_is_tensor(argument->type) || wf_is_memref(argument->type);
+        require(r,
+                !is_shaped ||
+                    wf_ints_equal(wf_shape(argument->type), array_shape(&arguments.items[i])),
+                func, "is given another shape");
     }
     for (const weft_op *op = block->first; op != block->last && !r->outcome.fault; op = op->next)
         run_op(r, op);
@@ -246,11 +286,18 @@ static array_vec run_function(runner *r, const weft_op *func, array_vec argument
                             : operands_of(r, block->last, block->last->operand_count);
 }
 
+static array_vec run_function(runner *r, const weft_op *func, array_vec arguments)
+{
+    return run_block(r, wf_body(func), arguments);
+}
+
 static array arbitrary(wf_arena *arena, const weft_value *argument)
 {
     array a = array_new(arena, wf_shape(argument->type));
+    /* Wide integers may be indices, so they are small. */
+    int shift = wf_str_is(wf_spelling(wf_element_type(argument->type)), "i32") ? 27 : 0;
     for (int64_t i = 0, count = array_count(&a); i < count; i++)
-        a.words[i] = hash_words(hash_words(argument->index, (word32)i), 0);
+        a.words[i] = hash_words(hash_words(argument->index, (word32)i), 0) >> shift;
     return rounded_array(a, argument->type);
 }
 

@@ -14,6 +14,8 @@ typedef struct tensor_outcome {
     int64_t wraps;        /* computes that read both ends of a rolling buffer */
     int64_t sliced_loads; /* copies to L1 of a part of a constant */
     int64_t overwritings; /* computes whose out was one of their ins */
+    int64_t trips;        /* of loops */
+    int64_t row_loads;    /* of an index from L1, for a copy */
 } tensor_outcome;
 
 /* Runs @main on arbitrary arguments. L1 is one array, so buffers at one address do clash. Copies

@@ -18,14 +18,16 @@ static const wf_device *device_of(const weft_op *op)
 START_TEST(presets_have_the_documented_figures)
 {
     static const char *const rows[] = {
-        "wormhole 8x8 32x32 1325652 32 288 8 500 0.25 2048 32 1000 0 true "
+        "wormhole 8x8 32x32 1325652 32 288 8 500 0.25 2048 32 1000 0 true true 0 "
         "1400 660 0.573 6.52 34 10 359 2.5 2.5 9.18 48.4 5.42 86.2 20.4 3.97",
-        "blackhole 10x11 32x32 1400832 64 379 8 500 0.25 2048 32 1350 0 true "
+        "blackhole 10x11 32x32 1400832 64 379 8 500 0.25 2048 32 1350 0 true true 0 "
         "1190 890 0.663 9.78 256 3 550 2.5 2.5 8.03 33.1 1.82 88.8 7.43 20.1",
-        "ethos-u55 1x1 none 524288 16 1 1 64 64 256 4 500 0 false "
+        "ethos-u55 1x1 none 524288 16 1 1 64 64 256 4 500 0 false true 24576 "
         "100 0 1 0 0 0 0 6 3 2 2 2 2 2 0",
-        "ethos-u65 1x1 none 393216 16 3.75 2 500 250 512 8 1000 0 true "
-        "100 0 1 0 0 0 0 6 3 2 2 2 2 2 0"};
+        "ethos-u65 1x1 none 393216 16 3.75 2 500 250 512 8 1000 0 true true 49152 "
+        "100 0 1 0 0 0 0 6 3 2 2 2 2 2 0",
+        "scratchpad 1x1 none 131072 16 8 8 20 1 256 32 1000 0 true false 0 "
+        "50 0 1 0 0 0 0 1 1 1 1 1 1 1 0"};
     for (size_t i = 0; i < WF_COUNT_OF(rows); i++) {
         wf_text text = {.arena = fixture_arena()};
         wf_put(&text, wf_device_preset(i)->preset);

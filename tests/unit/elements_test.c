@@ -12,6 +12,7 @@
 enum {
     USUAL_NETWORKS = 32,
     USUAL_MODELS = 100,
+    USUAL_TILED = 60,
     AMPLE_BYTES = 1 << 21
 };
 
@@ -26,6 +27,7 @@ typedef struct subject {
 
 typedef struct figures {
     int64_t cycles, l1_end;
+    bool is_tiled;
 } figures;
 
 static uint64_t setting(const char *name, uint64_t fallback)
@@ -79,6 +81,8 @@ static weft_module *checked(subject *s, const char *pipeline, int64_t l1_bytes)
     s->totals.wraps += found.wraps;
     s->totals.sliced_loads += found.sliced_loads;
     s->totals.overwritings += found.overwritings;
+    s->totals.trips += found.trips;
+    s->totals.row_loads += found.row_loads;
     return module;
 }
 
@@ -90,10 +94,11 @@ static figures planned(subject *s, const char *pipeline, int64_t l1_bytes)
         entry++;
     /* A graph that only hands back its argument has no address in use. */
     figures found = {weft_report_figure(report, entry, "cycles"),
-                     wf_max(weft_report_figure(report, entry, "l1_end"), 0)};
+                     wf_max(weft_report_figure(report, entry, "l1_end"), 0),
+                     s->scored_cycles == WF_UNKNOWN};
     weft_report_destroy(report);
     ck_assert_int_ge(found.cycles, 0);
-    if (found.cycles != s->scored_cycles)
+    if (!found.is_tiled && found.cycles != s->scored_cycles)
         give_up(s, pipeline,
                 FORMAT("scored %" PRId64 " cycles, but takes %" PRId64, s->scored_cycles,
                        found.cycles));
@@ -107,8 +112,10 @@ static const char *plan_for(const char *aim, bool fuses)
 
 static void check_no_slower(subject *s, const char *pipeline, int64_t l1_bytes, figures smaller)
 {
-    int64_t cycles = planned(s, pipeline, l1_bytes).cycles;
-    if (cycles > smaller.cycles)
+    figures larger = planned(s, pipeline, l1_bytes);
+    int64_t cycles = larger.cycles;
+    /* Tiles are tried only where memory is short, and their cycles are estimates. */
+    if (cycles > smaller.cycles && !smaller.is_tiled && !larger.is_tiled)
         give_up(s, pipeline,
                 FORMAT("%" PRId64 " cycles, but %" PRId64 " in %" PRId64 " B", cycles,
                        smaller.cycles, smaller.l1_end));
@@ -155,6 +162,61 @@ static void try_model(subject *s)
     check_split(s, "ttir.concat", l1_bytes);
 }
 
+/* Each error names the bytes that some op needs, until they are enough for all. */
+static int64_t least_tiled_bytes(const subject *s, const char *pipeline)
+{
+    for (int64_t l1_bytes = 1;;) {
+        choose_device(s, l1_bytes);
+        if (fixture_try_run(fixture_parse(s->text), pipeline))
+            return l1_bytes;
+        const char *error = fixture_diagnostics(), *figure = strstr(error, "' needs ");
+        int64_t needed = 0;
+        for (figure = figure ? figure + strlen("' needs ") : " "; *figure != ' '; figure++)
+            needed = *figure == ',' ? needed : 10 * needed + *figure - '0';
+        if (needed <= l1_bytes)
+            give_up(s, pipeline, error);
+        l1_bytes = needed;
+    }
+}
+
+static void try_in_tiles(subject *s, const char *text, const char *device)
+{
+    start(s, text,
+          FORMAT("%s streaming=false dma_depth=%" PRId64 " launch_cycles=%" PRId64, device,
+                 ONE_OF(1, 2, 8), ONE_OF(0, 50)));
+    const char *pipeline = fixture_random(5) ? plan_for("speed", fixture_random(8)) : "plan";
+    int64_t least = least_tiled_bytes(s, pipeline);
+    if (!fixture_random(3))
+        planned(s, pipeline, least);
+    planned(s, pipeline, least + fixture_random(INT64_C(256) << fixture_random(7)));
+    if (!fixture_random(6))
+        planned(s, plan_for("size", true), AMPLE_BYTES);
+}
+
+static void try_network_in_tiles(subject *s)
+{
+    try_in_tiles(s, random_tosa_graph(), "scratchpad");
+}
+
+static void try_model_in_tiles(subject *s)
+{
+    const char *text = random_ttir_graph();
+    try_in_tiles(s, text,
+                 fixture_random(2)
+                     ? "scratchpad"
+                     : "wormhole tile=4x4 grid=1x2 dma_setup_cycles=4 dma_bytes_per_cycle=1");
+}
+
+static void try_linalg(subject *s)
+{
+    const char *text = random_linalg_graph();
+    try_in_tiles(s, text, "scratchpad");
+    s->device = "ethos-u65 kernel_buffer_bytes=64 dma_setup_cycles=2 dma_run_cycles=1";
+    figures least = planned(s, plan_for("size", true), AMPLE_BYTES);
+    planned(s, plan_for("speed", true), between(1, least.l1_end + 1));
+    check_split(s, "tensor.concat", between(least.l1_end, 2 * least.l1_end) + 1);
+}
+
 /* False if there were too few graphs to expect every case among them. */
 static bool try_seeds(subject *s, void (*try_graph)(subject *s), uint64_t usual)
 {
@@ -193,10 +255,24 @@ START_TEST(ttir_models_keep_their_elements)
 }
 END_TEST
 
+START_TEST(tiled_graphs_keep_their_elements)
+{
+    static void (*const tries[])(subject *) = {try_network_in_tiles, try_model_in_tiles,
+                                               try_linalg};
+    subject s = {0};
+    if (!try_seeds(&s, tries[_i], USUAL_TILED))
+        return;
+    ck_assert_int_gt(s.totals.trips, 1000);
+    ck_assert_int_gt(s.totals.overwritings, 0);
+    ck_assert(tries[_i] != try_linalg || (s.totals.row_loads && s.splits));
+}
+END_TEST
+
 Suite *elements_suite(void)
 {
     Suite *suite = suite_create("elements");
     tcase_add_test(fixture_case(suite, "tosa"), tosa_networks_keep_their_elements);
     tcase_add_test(fixture_case(suite, "ttir"), ttir_models_keep_their_elements);
+    tcase_add_loop_test(fixture_case(suite, "tiled"), tiled_graphs_keep_their_elements, 0, 3);
     return suite;
 }

@@ -9,6 +9,7 @@
 #include "target/device_lookup.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 enum {
     ARGUMENTS = 3,
@@ -79,7 +80,7 @@ static uint64_t put_op(graph *g, const char *name, wf_ints inputs, bool has_dest
     }
     if (result)
         wf_putf(&g->body, "%%t%" PRId64 " = ", g->count);
-    wf_putf(&g->body, "\"%s\"(%s) {id = %" PRId64 "} : (%s) -> %s\n", name, wf_text_c(&operands),
+    wf_putf(&g->body, "\"%s\"(%s) {my.id = %" PRId64 "} : (%s) -> %s\n", name, wf_text_c(&operands),
             g->ops, wf_text_c(&types), result ? type_of(*result) : "()");
     return term;
 }
@@ -88,6 +89,8 @@ static uint64_t put_op(graph *g, const char *name, wf_ints inputs, bool has_dest
 static void add_pointwise(graph *g, int64_t like, int64_t other)
 {
     tensor result = g->tensors[like];
+    other = strcmp(type_of(g->tensors[other]), type_of(result)) == 0 || !fixture_random(4) ? other
+                                                                                           : like;
     wf_ints inputs = fixture_random(2) ? WF_INTS(like, other) : WF_INTS(other, like);
     result.term = mix(put_op(g, "ttir.add", inputs, fixture_random(4) == 0, &result), 0);
     g->tensors[g->count++] = result;
@@ -176,7 +179,7 @@ static void compute(cells memory, const weft_op *op)
 {
     size_t ins = op->operand_count - (size_t)wf_int_or(wf_attr(op, "outs"), 0);
     check_overwriting(memory, op, ins);
-    uint64_t term = mix(1, (uint64_t)wf_int_or(wf_lookup(wf_attr(op, "params"), "id"), 0));
+    uint64_t term = mix(1, (uint64_t)wf_int_or(wf_lookup(wf_attr(op, "params"), "my.id"), 0));
     for (size_t i = 0; i < ins; i++)
         term = mix(term, *memory[wf_operand(op, i)->id]);
     bool reshapes = is_kernel(op, "ttir.reshape");
@@ -288,6 +291,9 @@ START_TEST(assigned_layouts_are_right_and_fit)
         wf_function_usage usage =
             *wf_usage_of_function(wf_tensor_usages_of(fixture_arena(), module), func);
         ck_assert_uint_eq(usage.placed_count, usage.lifetimes.graph->tensors.count);
+        if (usage.peak > device->l1_bytes)
+            fprintf(stderr, "// weft-opt --device='%s'\n%s", fixture_context()->device_spec,
+                    fixture_print(module));
         ck_assert_int_le(usage.peak, device->l1_bytes);
         in_l1 += usage.l1_count;
     }

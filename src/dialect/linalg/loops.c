@@ -289,14 +289,17 @@ static bool read_captures(wf_nest *nest)
     return is_understood;
 }
 
-/* A body may only compute scalars, and has no regions of its own. */
+/* A body may only compute scalars, and choose between them. */
 static bool read_body(wf_nest *nest)
 {
-    WF_EACH_OP (op, wf_body(nest->op)) {
+    for (const weft_op *op = wf_walk_next(nest->op, nest->op); op;
+         op = wf_walk_next(op, nest->op)) {
         wf_effect effect = wf_descriptor_of(op)->effect;
-        if (wf_region_count(op) || (op->result_count && wf_is_tensor(wf_result(op, 0)->type)) ||
-            (op->next && effect != WF_EFFECT_SCALAR && effect != WF_EFFECT_PURE &&
-             wf_tag_of(op) != WF_TENSOR_EXTRACT))
+        bool is_harmless = wf_region_count(op)
+                               ? wf_tag_of(op) == WF_SCF_IF
+                               : !op->next || effect == WF_EFFECT_SCALAR ||
+                                     effect == WF_EFFECT_PURE || wf_tag_of(op) == WF_TENSOR_EXTRACT;
+        if (!is_harmless || (op->result_count && wf_is_tensor(wf_result(op, 0)->type)))
             return false;
         size_t loop = op->result_count == 1 ? loop_of_index(nest, wf_result(op, 0)) : WF_NO_LOOP;
         if (loop != WF_NO_LOOP)
@@ -352,27 +355,21 @@ bool wf_linalg_loops(wf_nest *nest)
     return true;
 }
 
-/* A piece counts from 0, so where it computes with an index, its own beginning is added. */
 void wf_linalg_piece(const wf_piece *piece)
 {
     const wf_nest *nest = piece->nest;
-    weft_value *shifted[WF_MOST_DIMS] = {NULL};
-    const weft_op *whole = wf_body(nest->op) ? wf_body(nest->op)->first : NULL;
-    for (weft_op *op = whole ? wf_body(piece->op)->first : NULL; op;
-         op = op->next, whole = whole->next)
+    const weft_op *whole = wf_walk_next(nest->op, nest->op);
+    for (weft_op *op = wf_walk_next(piece->op, piece->op); op;
+         op = wf_walk_next(op, piece->op), whole = wf_walk_next(whole, nest->op))
         for (size_t i = 0; i < op->operand_count; i++) {
             size_t loop = loop_of_index(nest, wf_operand(op, i));
-            if (loop == WF_NO_LOOP || is_followed_subscript(nest, whole, i, loop) ||
-                !wf_is_cut(piece, loop))
+            if (!wf_is_cut(piece, loop) || is_followed_subscript(nest, whole, i, loop))
                 continue;
-            if (!shifted[loop]) {
-                weft_value *origin = piece->origins ? piece->origins[loop] : NULL;
-                origin = origin ? origin
-                                : wf_build_index(wf_before(op), piece->trips.dims[loop].begin, op);
-                shifted[loop] =
-                    wf_build_binary(wf_before(op), WF_ARITH_ADDI, wf_operand(op, i), origin, op);
-            }
-            wf_use_set(wf_use_at(op, i), shifted[loop]);
+            weft_value *origin = piece->origins ? piece->origins[loop] : NULL;
+            origin =
+                origin ? origin : wf_build_index(wf_before(op), piece->trips.dims[loop].begin, op);
+            wf_use_set(wf_use_at(op, i), wf_build_binary(wf_before(op), WF_ARITH_ADDI,
+                                                         wf_operand(op, i), origin, op));
         }
 }
 

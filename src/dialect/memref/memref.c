@@ -102,27 +102,31 @@ static weft_value *build_box_view(wf_cursor where, weft_value *dense, const wf_m
     wf_mixed sizes[WF_MAX_RANK], steps[WF_MAX_RANK];
     int64_t strides[WF_MAX_RANK], kept[WF_MAX_RANK], first = 0;
     size_t rank = 0;
-    wf_row_major_strides(wf_shape(dense->type), strides);
+    wf_memref_strides(dense->type, strides, &first);
     for (size_t dim = 0; dim < shape.count; dim++) {
         sizes[dim] = (wf_mixed){shape.items[dim], NULL};
         steps[dim] = (wf_mixed){1, NULL};
-        first = wf_add(first, offsets[dim].value ? WF_UNKNOWN : wf_mul(offsets[dim].constant, strides[dim]));
+        first = wf_add(first, offsets[dim].value ? WF_UNKNOWN
+                                                 : wf_mul(offsets[dim].constant, strides[dim]));
         kept[rank] = shape.items[dim];
         strides[rank] = strides[dim];
         rank += !squeezes || shape.items[dim] != 1;
     }
     const wf_term *layout = wf_strided_attr(module, (wf_ints){strides, rank}, first);
-    const wf_term *type = wf_shaped_type(module, WF_MEMREF_TYPE, (wf_ints){kept, rank},
-                       WF_TERMS(wf_element_type(dense->type), layout, wf_memref_space(dense->type)));
+    const wf_term *type = wf_shaped_type(
+        module, WF_MEMREF_TYPE, (wf_ints){kept, rank},
+        WF_TERMS(wf_element_type(dense->type), layout, wf_memref_space(dense->type)));
     return wf_build_subview(where, dense, offsets, sizes, steps, type, origin);
 }
 
-weft_value *wf_build_box_view(wf_cursor where, weft_value *dense, const wf_mixed *offsets, wf_ints shape, const weft_op *origin)
+weft_value *wf_build_box_view(wf_cursor where, weft_value *dense, const wf_mixed *offsets,
+                              wf_ints shape, const weft_op *origin)
 {
     return build_box_view(where, dense, offsets, shape, false, origin);
 }
 
-weft_value *wf_build_squeezed_view(wf_cursor where, weft_value *dense, const wf_mixed *offsets, wf_ints shape, const weft_op *origin)
+weft_value *wf_build_squeezed_view(wf_cursor where, weft_value *dense, const wf_mixed *offsets,
+                                   wf_ints shape, const weft_op *origin)
 {
     return build_box_view(where, dense, offsets, shape, true, origin);
 }

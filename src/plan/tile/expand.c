@@ -4,7 +4,7 @@
 
 typedef struct expander {
     wf_plan *plan;
-    size_t *buffers; /* by set: where kernels find it */
+    size_t *buffers;                  /* by set: where kernels find it */
     WF_VEC(wf_operand_part) operands; /* of the step at hand */
     WF_VEC(int64_t) traffic;
 } expander;
@@ -27,7 +27,8 @@ static bool is_in_l1(const expander *e, const wf_tensor *tensor)
 }
 
 /* Returns a new buffer, to which the part is loaded before the step. */
-static size_t load(const expander *e, const wf_tensor *tensor, const wf_box *held, const wf_box *part)
+static size_t load(const expander *e, const wf_tensor *tensor, const wf_box *held,
+                   const wf_box *part)
 {
     size_t buffer = wf_add_buffer(e->plan, tensor, held, now(e));
     wf_add_copy(e->plan, now(e), buffer_of(e, tensor), buffer, tensor, part);
@@ -48,13 +49,15 @@ static void add_whole(const expander *e, const wf_kernel *kernel, bool stages)
 {
     wf_plan *plan = e->plan;
     size_t inputs = kernel->inputs.count, count = inputs + kernel->outputs.count;
-    wf_step step = {kernel, plan->planner->wholes[kernel->index], WF_NEW_ARRAY(plan->arena, wf_operand_part, count),
-                    .operand_count = count};
+    wf_step step = {kernel, plan->planner->wholes[kernel->index],
+                    WF_NEW_ARRAY(plan->arena, wf_operand_part, count), .operand_count = count};
     size_t *stored = WF_NEW_ARRAY(plan->arena, size_t, count);
     for (size_t i = 0; i < count; i++) {
         wf_operand_part *operand = &step.operands[i];
         const wf_kernel_input *input = i < inputs ? &kernel->inputs.items[i] : NULL;
-        const wf_tensor *tensor = !input ? kernel->outputs.items[i - inputs] : input->is_immediate ? NULL : input->tensor;
+        const wf_tensor *tensor = !input                ? kernel->outputs.items[i - inputs]
+                                  : input->is_immediate ? NULL
+                                                        : input->tensor;
         *operand = (wf_operand_part){tensor, tensor != NULL, .input = input};
         stored[i] = WF_NONE;
         if (!tensor)
@@ -63,30 +66,36 @@ static void add_whole(const expander *e, const wf_kernel *kernel, bool stages)
         while (step.operands[twin].tensor != tensor)
             twin++;
         operand->repeats = input && wf_repeats_operand(&step, i);
-        operand->spans[0].buffer = twin < i ? step.operands[twin].spans[0].buffer : buffer_of(e, tensor);
+        operand->spans[0].buffer =
+            twin < i ? step.operands[twin].spans[0].buffer : buffer_of(e, tensor);
         if (!stages || is_in_l1(e, tensor))
             continue;
         if (twin == i)
-            operand->spans[0].buffer = input ? load(e, tensor, NULL, NULL) : wf_add_buffer(plan, tensor, NULL, now(e));
+            operand->spans[0].buffer =
+                input ? load(e, tensor, NULL, NULL) : wf_add_buffer(plan, tensor, NULL, now(e));
         stored[i] = !input || input->in_place ? e->buffers[tensor->set->index] : WF_NONE;
     }
     WF_PUSH(plan->arena, plan->steps, step);
     for (size_t i = 0; i < count; i++)
         if (stored[i] != WF_NONE)
             WF_PUSH(plan->arena, plan->copies,
-                    (wf_plan_copy){now(e), plan->copies.count, step.operands[i].spans[0].buffer, stored[i],
-                                   step.operands[i].tensor, .ends_step = true});
+                    (wf_plan_copy){now(e), plan->copies.count, step.operands[i].spans[0].buffer,
+                                   stored[i], step.operands[i].tensor, .ends_step = true});
 }
 
 /* ---- Steps with loops ---- */
 
 /* Stands for the reads of a step that has no one kernel. */
-static const wf_kernel_input any_input = {.touched = WF_UNKNOWN, .why_streams = "it is copied in tiles"};
+static const wf_kernel_input any_input = {.touched = WF_UNKNOWN,
+                                          .why_streams = "it is copied in tiles"};
 
-static void add_operand(expander *e, const wf_tensor *tensor, wf_span span, bool is_read, double traffic)
+static void add_operand(expander *e, const wf_tensor *tensor, wf_span span, bool is_read,
+                        double traffic)
 {
-    WF_PUSH(e->plan->arena, e->operands, (wf_operand_part){tensor, 1, {span}, .input = is_read ? &any_input : NULL});
-    WF_PUSH(e->plan->arena, e->traffic, e->plan->buffers.items[span.buffer].in_l1 ? 0 : wf_whole_figure(traffic));
+    WF_PUSH(e->plan->arena, e->operands,
+            (wf_operand_part){tensor, 1, {span}, .input = is_read ? &any_input : NULL});
+    WF_PUSH(e->plan->arena, e->traffic,
+            e->plan->buffers.items[span.buffer].in_l1 ? 0 : wf_whole_figure(traffic));
 }
 
 static void add_loop_step(expander *e, const wf_kernel *kernel, wf_step_loops loops)
@@ -94,8 +103,8 @@ static void add_loop_step(expander *e, const wf_kernel *kernel, wf_step_loops lo
     wf_plan *plan = e->plan;
     loops.traffic = e->traffic.items;
     WF_PUSH(plan->arena, plan->steps,
-            (wf_step){kernel, plan->planner->wholes[kernel->index], e->operands.items, e->operands.count,
-                      .loops = wf_duplicate(plan->arena, &loops, sizeof loops)});
+            (wf_step){kernel, plan->planner->wholes[kernel->index], e->operands.items,
+                      e->operands.count, .loops = wf_duplicate(plan->arena, &loops, sizeof loops)});
     *e = (expander){plan, .buffers = e->buffers};
 }
 
@@ -103,8 +112,10 @@ static void add_copies(expander *e, const wf_kernel *kernel)
 {
     wf_plan *plan = e->plan;
     const wf_copy_form *form = wf_copies_of_kernel(plan->arena, kernel);
-    wf_step_loops loops = {.form = form, .buffers = wf_alloc_zeroed(plan->arena, kernel->inputs.count + 1, sizeof *loops.buffers),
-                           .has_copies = true};
+    wf_step_loops loops = {
+        .form = form,
+        .buffers = wf_alloc_zeroed(plan->arena, kernel->inputs.count + 1, sizeof *loops.buffers),
+        .has_copies = true};
     double rows = (double)wf_row_count(form), written = 0, cycles = 0;
     for (size_t i = 0; i < kernel->inputs.count; i++) {
         const wf_tensor *tensor = kernel->inputs.items[i].tensor;
@@ -114,10 +125,18 @@ static void add_copies(expander *e, const wf_kernel *kernel)
         WF_EACH (const wf_box_copy, copy, form->copies) {
             bool is_source = wf_source_of_copy(kernel, copy) == i;
             read += is_source ? rows * (double)wf_box_copy_bytes(kernel, copy) : 0;
-            cycles += is_source ? rows * (double)wf_box_copy_cycles(plan->planner->device, kernel, copy) : 0;
+            cycles += is_source
+                          ? rows * (double)wf_box_copy_cycles(plan->planner->device, kernel, copy)
+                          : 0;
         }
         bool is_staged = wf_gives_offsets(kernel, form, i) && !is_in_l1(e, tensor);
-        loops.buffers[i].storage = is_staged ? load(e, tensor, NULL, NULL) : buffer_of(e, tensor);
+        size_t first = 0;
+        while (kernel->inputs.items[first].tensor != tensor)
+            first++;
+        loops.buffers[i].storage = !is_staged ? buffer_of(e, tensor)
+                                   : first < i && wf_gives_offsets(kernel, form, first)
+                                       ? loops.buffers[first].storage
+                                       : load(e, tensor, NULL, NULL);
         add_operand(e, tensor, (wf_span){loops.buffers[i].storage, NULL}, true, read);
         written += read;
     }
@@ -140,10 +159,12 @@ static const wf_box *first_part(wf_arena *arena, const wf_tiling *t, size_t inde
         if (!wf_follows_loop(t, index, loop))
             continue;
         size_t dim = operand->dims[loop];
-        wf_find_tile_parts(c, loop, wf_trips_of_tile(&c->loops[loop], t->profiles[loop]->size, 0), parts);
+        wf_find_tile_parts(c, loop, wf_trips_of_tile(&c->loops[loop], t->profiles[loop]->size, 0),
+                           parts);
         part = wf_slice_of(operand->tensor, part, dim, parts[index], &storage);
         if (held)
-            held->dims[dim] = (wf_interval){parts[index].begin, parts[index].begin + wf_length(held->dims[dim])};
+            held->dims[dim] =
+                (wf_interval){parts[index].begin, parts[index].begin + wf_length(held->dims[dim])};
     }
     return wf_kept_box(arena, part);
 }
@@ -159,10 +180,13 @@ static void add_tile_buffers(expander *e, const wf_tiling *t, size_t index, wf_l
     own->storage = buffer_of(e, operand->tensor);
     add_operand(e, operand->tensor, (wf_span){own->storage, NULL}, operand->writer == WF_NONE,
                 buffer->copy_bytes * (t->runs[buffer->depth] - is_loaded));
-    wf_box storage, *held = wf_tile_buffer_box(t, index, &storage) ? wf_duplicate(plan->arena, &storage, sizeof storage) : NULL;
+    wf_box storage, *held = wf_tile_buffer_box(t, index, &storage)
+                                ? wf_duplicate(plan->arena, &storage, sizeof storage)
+                                : NULL;
     const wf_box *part = is_loaded ? first_part(plan->arena, t, index, held) : NULL;
     for (size_t i = 0; i < buffer->count; i++)
-        own->tiles[i] = is_loaded && !i ? load(e, operand->tensor, held, part) : wf_add_buffer(plan, operand->tensor, held, now(e));
+        own->tiles[i] = is_loaded && !i ? load(e, operand->tensor, held, part)
+                                        : wf_add_buffer(plan, operand->tensor, held, now(e));
     if (is_loaded)
         add_operand(e, operand->tensor, (wf_span){own->tiles[0], part}, true, 0);
 }
@@ -170,19 +194,25 @@ static void add_tile_buffers(expander *e, const wf_tiling *t, size_t index, wf_l
 static void add_tiles(expander *e, const wf_route_step *step)
 {
     wf_plan *plan = e->plan;
-    const wf_tile_cascade *c = wf_tile_cascade_of(plan->arena, plan->planner, step->first, step->last, step->summer);
+    const wf_tile_cascade *c =
+        wf_tile_cascade_of(plan->arena, plan->planner, step->first, step->last, step->summer);
     bool *is_resident = WF_NEW_ARRAY(plan->arena, bool, c->operands.count);
     for (size_t i = 0; i < c->first_partial; i++) {
         const wf_tile_operand *operand = &c->operands.items[i];
-        is_resident[i] = (operand->writer == WF_NONE || operand->is_needed_after) && is_in_l1(e, operand->tensor);
+        is_resident[i] = (operand->writer == WF_NONE || operand->is_needed_after) &&
+                         is_in_l1(e, operand->tensor);
     }
     const wf_tiling *t = wf_tiling_of(plan->arena, c, is_resident, &step->choice, step->room);
     wf_tile_timer timer = wf_tile_timer_for(plan->arena, c);
     wf_tiling_time time = wf_time_tiling(&timer, t);
-    wf_step_loops loops = {t, .buffers = wf_alloc_zeroed(plan->arena, c->operands.count, sizeof *loops.buffers),
-                           .cycles = wf_whole_figure(time.cycles - time.first_loads),
-                           .queue_cycles = wf_whole_figure(t->queue_cycles - time.first_loads),
-                           .idle_cycles = wf_whole_figure(time.idle), .has_copies = t->copy_depth > 0, .room = step->room};
+    wf_step_loops loops = {
+        t,
+        .buffers = wf_alloc_zeroed(plan->arena, c->operands.count, sizeof *loops.buffers),
+        .cycles = wf_whole_figure(time.cycles - time.first_loads),
+        .queue_cycles = wf_whole_figure(t->queue_cycles - time.first_loads),
+        .idle_cycles = wf_whole_figure(time.idle),
+        .has_copies = t->copy_depth > 0,
+        .room = step->room};
     for (size_t i = 0; i < c->operands.count; i++)
         add_tile_buffers(e, t, i, &loops.buffers[i]);
     if (t->passed_bytes) {
@@ -207,7 +237,9 @@ wf_plan *wf_expand_route(wf_arena *arena, wf_planner *planner, wf_route route, i
         else
             add_whole(&e, kernel, step->way == WF_RUNS_WHOLE && !kernel->is_copy);
         for (size_t i = step->first; i <= step->last; i++)
-            WF_LAST(e.plan->steps).scratch = wf_max(WF_LAST(e.plan->steps).scratch, wf_kernel_scratch(planner, planner->kernels->all.items[i], 0));
+            WF_LAST(e.plan->steps).scratch =
+                wf_max(WF_LAST(e.plan->steps).scratch,
+                       wf_kernel_scratch(planner, planner->kernels->all.items[i], 0));
     }
     wf_finish_plan(e.plan, e.buffers);
     wf_reserve(e.plan, false);

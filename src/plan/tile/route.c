@@ -1,11 +1,11 @@
-/* A shortest path from the first kernel to the last. A node is a place between two kernels, with the
- * tensors that are in L1 there. An edge runs one kernel or a cascade, and may keep some of what it
- * reads or writes. With room for one of the 40 KB tensors in
+/* A shortest path from the first kernel to the last. A node is a place between two kernels, with
+ * the tensors that are in L1 there. An edge runs one kernel or a cascade, and may keep some of what
+ * it reads or writes. With room for one of the 40 KB tensors in
  *
  *     x -A-> 40 KB -B-> 40 KB -C-> y
  *
- * it weighs keeping either against the cascades A B, B C and A B C, in which they never exist whole.
- * Each place keeps a few nodes only: those that gain the most for the L1 that they take. */
+ * it weighs keeping either against the cascades A B, B C and A B C, in which they never exist
+ * whole. Each place keeps a few nodes only: those that gain the most for the L1 that they take. */
 #include "plan/tile/route.h"
 
 #include "plan/tile/ways.h"
@@ -93,7 +93,8 @@ static bool is_among(const wf_alias_set *const *sets, size_t count, const wf_ali
 
 static bool is_resident(const router *r, const edge *e, const wf_alias_set *set)
 {
-    return wf_is_forced(r->planner, set) || is_among(e->from->residents, e->from->resident_count, set) ||
+    return wf_is_forced(r->planner, set) ||
+           is_among(e->from->residents, e->from->resident_count, set) ||
            is_among(e->to.step.kept, e->to.step.kept_count, set);
 }
 
@@ -103,7 +104,8 @@ static node *twin_of(const router *r, const node *n)
 {
     WF_EACH (node, other, r->nodes[n->step.last + 1])
         if (other->resident_count == n->resident_count &&
-            !memcmp((const void *)other->residents, (const void *)n->residents, n->resident_count * sizeof *n->residents))
+            !memcmp((const void *)other->residents, (const void *)n->residents,
+                    n->resident_count * sizeof *n->residents))
             return other;
     return NULL;
 }
@@ -124,7 +126,8 @@ static void arrive(const router *r, const edge *e, wf_way way, wf_tile_answer an
     if (answer.score >= bound_for(r, e))
         return;
     node reached = e->to, *twin = twin_of(r, &e->to);
-    reached.cycles = e->from->cycles + answer.score + wf_worth_of_slack(r->planner->device, answer.slack);
+    reached.cycles =
+        e->from->cycles + answer.score + wf_worth_of_slack(r->planner->device, answer.slack);
     reached.score = e->from->cycles + answer.score;
     reached.slack = answer.slack;
     reached.step.way = way;
@@ -143,7 +146,9 @@ static int by_bytes(const void *left, const void *right)
     if (a->bytes != b->bytes)
         return wf_compare(a->bytes, b->bytes);
     double gap = (a->score - a->prospect) - (b->score - b->prospect);
-    return gap < 0 ? -1 : gap > 0 ? 1 : memcmp(&a->step.first, &b->step.first, sizeof a->step.first);
+    return gap < 0   ? -1
+           : gap > 0 ? 1
+                     : memcmp(&a->step.first, &b->step.first, sizeof a->step.first);
 }
 
 static double gain_of(const node *n)
@@ -177,7 +182,8 @@ typedef struct bill {
     wf_slack slack;
 } bill;
 
-static void add_load(const router *r, const edge *e, bill *b, const wf_alias_set *set, int64_t bytes)
+static void add_load(const router *r, const edge *e, bill *b, const wf_alias_set *set,
+                     int64_t bytes)
 {
     double cycles = copy_cycles(r, set);
     b->loads += cycles;
@@ -205,7 +211,9 @@ static void settle(const router *r, const edge *e, wf_way way, bill b, double cy
     wf_slack slack = {idle, e->room - b.bytes};
     double total = b.loads - b.hidden + cycles + b.stores;
     if (b.bytes <= e->room)
-        arrive(r, e, way, (wf_tile_answer){.score = total - wf_worth_of_slack(r->planner->device, slack), .slack = slack});
+        arrive(r, e, way,
+               (wf_tile_answer){.score = total - wf_worth_of_slack(r->planner->device, slack),
+                                .slack = slack});
 }
 
 static bool is_first_use(const wf_kernel *kernel, size_t input)
@@ -253,30 +261,37 @@ static void offer_streamed(const router *r, const edge *e, const wf_kernel *kern
     wf_kernel_traffic traffic = work->traffic;
     int64_t factors[WF_FACTORS] = {0};
     WF_EACH (const wf_kernel_input, input, kernel->inputs) {
-        int64_t before = traffic.dram_bytes, all = input->tensor ? wf_element_count(input->tensor->type) : 0;
+        int64_t before = traffic.dram_bytes,
+                all = input->tensor ? wf_element_count(input->tensor->type) : 0;
         if (all > 0 && !input->is_immediate)
-            wf_add_traffic(&traffic, wf_traffic_storage(input->tensor, NULL), input->touched == WF_UNKNOWN ? all : input->touched,
-                           all, is_resident(r, e, input->tensor->set));
+            wf_add_traffic(&traffic, wf_traffic_storage(input->tensor, NULL),
+                           input->touched == WF_UNKNOWN ? all : input->touched, all,
+                           is_resident(r, e, input->tensor->set));
         factors[input->factor] += traffic.dram_bytes - before;
     }
     WF_EACH (wf_tensor *const, output, kernel->outputs)
-        wf_add_traffic(&traffic, wf_traffic_storage(*output, NULL), 1, 1, is_resident(r, e, (*output)->set));
-    traffic.dram_bytes = wf_add(traffic.dram_bytes, wf_reread_bytes(r->planner->device, work->piece, factors, e->stretch->scratch));
+        wf_add_traffic(&traffic, wf_traffic_storage(*output, NULL), 1, 1,
+                       is_resident(r, e, (*output)->set));
+    traffic.dram_bytes = wf_add(traffic.dram_bytes, wf_reread_bytes(r->planner->device, work->piece,
+                                                                    factors, e->stretch->scratch));
     int64_t busy = wf_kernel_cycles(work->busy, &traffic, r->planner->device),
             stream = wf_stream_cycles(r->planner->device, traffic.dram_bytes);
     if (busy != WF_UNKNOWN && stream != WF_UNKNOWN)
-        settle(r, e, WF_RUNS_STREAMED, start_bill(r, e), (double)wf_max(busy, stream), (double)wf_max(busy - stream, 0));
+        settle(r, e, WF_RUNS_STREAMED, start_bill(r, e), (double)wf_max(busy, stream),
+               (double)wf_max(busy - stream, 0));
 }
 
-static void offer_copies(const router *r, const edge *e, const wf_kernel *kernel, const wf_copy_form *form)
+static void offer_copies(const router *r, const edge *e, const wf_kernel *kernel,
+                         const wf_copy_form *form)
 {
     bill b = start_bill(r, e);
     for (size_t i = 0; i < kernel->inputs.count; i++)
-        if (wf_gives_offsets(kernel, form, i))
+        if (is_first_use(kernel, i) && wf_gives_offsets(kernel, form, i))
             stage_input(r, e, &b, &kernel->inputs.items[i]);
     double cycles = 0;
     WF_EACH (const wf_box_copy, copy, form->copies)
-        cycles += (double)wf_box_copy_cycles(r->planner->device, kernel, copy) * (double)wf_row_count(form);
+        cycles += (double)wf_box_copy_cycles(r->planner->device, kernel, copy) *
+                  (double)wf_row_count(form);
     settle(r, e, WF_RUNS_AS_COPIES, b, cycles, 0);
 }
 
@@ -284,7 +299,8 @@ static void offer_copies(const router *r, const edge *e, const wf_kernel *kernel
 
 static bool has_sum(const wf_planner *planner, wf_kernel *kernel)
 {
-    const wf_cut *sum = wf_loop_count(kernel) ? wf_allowed_cut(planner, kernel, kernel->root->nest->rank) : NULL;
+    const wf_cut *sum =
+        wf_loop_count(kernel) ? wf_allowed_cut(planner, kernel, kernel->root->nest->rank) : NULL;
     return sum && sum->granule < sum->extent;
 }
 
@@ -293,7 +309,8 @@ static void find_cascades(const wf_planner *planner, stretch *s)
     for (size_t kernel = s->last + 1; kernel-- > s->first && s->cascade_count < SUMMERS;) {
         if (!has_sum(planner, planner->kernels->all.items[kernel]))
             continue;
-        s->cascades[s->cascade_count] = wf_tile_cascade_of(s->arena, planner, s->first, s->last, kernel - s->first);
+        s->cascades[s->cascade_count] =
+            wf_tile_cascade_of(s->arena, planner, s->first, s->last, kernel - s->first);
         if (!s->cascades[s->cascade_count])
             break;
         s->cascade_count++;
@@ -309,7 +326,10 @@ static double least_queue_cycles(const router *r, const edge *e)
 {
     double cycles = 0;
     WF_EACH (const wf_alias_set *, set, e->stretch->sets)
-        cycles += (*set)->writer && (*set)->writer->index >= e->stretch->first && !is_resident(r, e, *set) ? copy_cycles(r, *set) : 0;
+        cycles +=
+            (*set)->writer && (*set)->writer->index >= e->stretch->first && !is_resident(r, e, *set)
+                ? copy_cycles(r, *set)
+                : 0;
     return cycles;
 }
 
@@ -319,7 +339,8 @@ static const bool *residency_of(const router *r, const edge *e, const wf_tile_ca
     bool *residency = WF_NEW_ARRAY(e->stretch->arena, bool, cascade->operands.count);
     for (size_t i = 0; i < cascade->first_partial; i++) {
         const wf_tile_operand *operand = &cascade->operands.items[i];
-        residency[i] = (operand->writer == WF_NONE || operand->is_needed_after) && is_resident(r, e, operand->tensor->set);
+        residency[i] = (operand->writer == WF_NONE || operand->is_needed_after) &&
+                       is_resident(r, e, operand->tensor->set);
     }
     return residency;
 }
@@ -335,7 +356,12 @@ static void offer_tiles(const router *r, edge *e, size_t which)
     }
     if (!s->searches[which])
         s->searches[which] = wf_start_tile_search(s->arena, s->cascades[which]);
-    wf_tile_request request = {residency_of(r, e, s->cascades[which]), e->room, b.slack, e->from->step.first, bound, s->first == s->last};
+    wf_tile_request request = {residency_of(r, e, s->cascades[which]),
+                               e->room,
+                               b.slack,
+                               e->from->step.first,
+                               bound,
+                               s->first == s->last};
     wf_tile_answer answer = wf_find_tiles(s->searches[which], &request);
     s->fits |= answer.fits;
     answer.score += fixed;
@@ -348,9 +374,10 @@ static void offer_tiles(const router *r, edge *e, size_t which)
 
 static void offer_to_keep(const router *r, stretch *s, const wf_alias_set *set, bool is_written)
 {
-    bool can_keep = !wf_is_forced(r->planner, set) && !set->is_updated && last_reader(set) > s->last &&
-                    r->bytes[set->index] <= r->budget && set->space != WF_SPACE_HOST &&
-                    set->first->storage.kind != WF_STORED_SHARDED && !(is_written && set->settled_by);
+    bool can_keep = !wf_is_forced(r->planner, set) && !set->is_updated &&
+                    last_reader(set) > s->last && r->bytes[set->index] <= r->budget &&
+                    set->space != WF_SPACE_HOST && set->first->storage.kind != WF_STORED_SHARDED &&
+                    !(is_written && set->settled_by);
     if (!can_keep || !r->planner->freedom.places)
         return;
     size_t place = s->offer_count < WF_MOST_KEPT ? s->offer_count++ : WF_MOST_KEPT;
@@ -364,18 +391,21 @@ static void offer_to_keep(const router *r, stretch *s, const wf_alias_set *set, 
 static void add_set(const router *r, stretch *s, const wf_alias_set *set)
 {
     bool is_written = set->writer && set->writer->index >= s->first;
-    bool is_inner = is_written && set->readers.count && last_reader(set) <= s->last && !set->is_result;
+    bool is_inner =
+        is_written && set->readers.count && last_reader(set) <= s->last && !set->is_result;
     if (is_inner || is_among(s->sets.items, s->sets.count, set))
         return;
     WF_PUSH(s->arena, s->sets, set);
-    if (wf_is_forced(r->planner, set) && !set->is_given && r->planner->ranges[set->index].born >= s->first)
+    if (wf_is_forced(r->planner, set) && !set->is_given &&
+        r->planner->ranges[set->index].born >= s->first)
         s->forced_bytes += r->bytes[set->index];
     offer_to_keep(r, s, set, is_written);
 }
 
 static stretch stretch_of(const router *r, wf_arena *arena, size_t first, size_t last)
 {
-    stretch s = {.first = first, .last = last, .arena = arena, .forced_bytes = r->forced_before[first]};
+    stretch s = {
+        .first = first, .last = last, .arena = arena, .forced_bytes = r->forced_before[first]};
     for (size_t i = first; i <= last; i++) {
         const wf_kernel *kernel = kernel_at(r, i);
         WF_EACH (const wf_kernel_input, input, kernel->inputs)
@@ -406,7 +436,9 @@ static bool add_resident(const router *r, node *n, const wf_alias_set *set)
 /* `choice` has a bit for each of the stretch's offers. False if there is no such edge. */
 static bool start_edge(const router *r, stretch *s, const node *from, unsigned choice, edge *e)
 {
-    *e = (edge){s, from, {.previous = from, .step = {.first = s->first, .last = s->last}},
+    *e = (edge){s,
+                from,
+                {.previous = from, .step = {.first = s->first, .last = s->last}},
                 r->budget - s->scratch - s->forced_bytes - from->bytes};
     for (size_t i = 0; i < from->resident_count; i++)
         if (last_reader(from->residents[i]) > s->last)
@@ -414,7 +446,8 @@ static bool start_edge(const router *r, stretch *s, const node *from, unsigned c
     for (size_t i = 0; i < s->offer_count; i++) {
         if (!(choice >> i & 1))
             continue;
-        if (is_among(from->residents, from->resident_count, s->offers[i]) || !add_resident(r, &e->to, s->offers[i]))
+        if (is_among(from->residents, from->resident_count, s->offers[i]) ||
+            !add_resident(r, &e->to, s->offers[i]))
             return false;
         e->to.step.kept[e->to.step.kept_count++] = s->offers[i];
         e->room -= r->bytes[s->offers[i]->index];
@@ -447,7 +480,8 @@ static void offer_edges(const router *r, stretch *s)
 static void reach_past(const router *r, size_t last)
 {
     size_t longest = r->planner->freedom.splits ? WF_LONGEST_CASCADE : 1, vain = 0;
-    for (size_t first = last + 1; first-- > 0 && last - first < longest && vain < limits.patience;) {
+    for (size_t first = last + 1;
+         first-- > 0 && last - first < longest && vain < limits.patience;) {
         wf_arena *arena = wf_scratch_open(wf_arena_heap(r->arena));
         stretch s = stretch_of(r, arena, first, last);
         if (r->nodes[first].count)
@@ -464,12 +498,17 @@ bool wf_find_route(wf_arena *arena, const wf_planner *planner, int64_t budget, w
 {
     const wf_kernels *kernels = planner->kernels;
     size_t count = kernels->all.count;
-    router r = {planner, arena, budget, WF_NEW_ARRAY(arena, int64_t, kernels->sets.count),
-                WF_NEW_ARRAY(arena, int64_t, count + 2), WF_NEW_ARRAY(arena, node_vec, count + 1)};
+    router r = {planner,
+                arena,
+                budget,
+                WF_NEW_ARRAY(arena, int64_t, kernels->sets.count),
+                WF_NEW_ARRAY(arena, int64_t, count + 2),
+                WF_NEW_ARRAY(arena, node_vec, count + 1)};
     WF_EACH (wf_alias_set *const, set, kernels->sets) {
         const wf_live_range *range = &planner->ranges[(*set)->index];
         bool is_forced = wf_is_forced(planner, *set);
-        r.bytes[(*set)->index] = is_forced ? range->bytes : wf_buffer_bytes(planner->device, (*set)->first, NULL);
+        r.bytes[(*set)->index] =
+            is_forced ? range->bytes : wf_buffer_bytes(planner->device, (*set)->first, NULL);
         r.forced_before[range->born + !(*set)->is_given] += is_forced ? range->bytes : 0;
         r.forced_before[range->dies + 1] -= is_forced ? range->bytes : 0;
     }
@@ -497,7 +536,9 @@ int64_t wf_least_kernel_bytes(const wf_planner *planner, const wf_kernel *kernel
     const wf_copy_form *form = wf_copies_of_kernel(arena, kernel);
     int64_t whole = 0, copying = 0;
     for (size_t i = 0; !kernel->is_copy && i < kernel->inputs.count; i++) {
-        int64_t bytes = is_first_use(kernel, i) ? wf_buffer_bytes(planner->device, kernel->inputs.items[i].tensor, NULL) : 0;
+        int64_t bytes = is_first_use(kernel, i)
+                            ? wf_buffer_bytes(planner->device, kernel->inputs.items[i].tensor, NULL)
+                            : 0;
         whole += bytes;
         copying += form && wf_gives_offsets(kernel, form, i) ? bytes : 0;
     }
@@ -507,8 +548,9 @@ int64_t wf_least_kernel_bytes(const wf_planner *planner, const wf_kernel *kernel
     stretch s = {.first = kernel->index, .last = kernel->index, .arena = arena};
     find_cascades(planner, &s);
     if (s.cascade_count)
-        least = wf_min(least, wf_least_tile_bytes(wf_start_tile_search(arena, s.cascades[0]),
-                                                  WF_NEW_ARRAY(arena, bool, s.cascades[0]->operands.count)));
+        least = wf_min(
+            least, wf_least_tile_bytes(wf_start_tile_search(arena, s.cascades[0]),
+                                       WF_NEW_ARRAY(arena, bool, s.cascades[0]->operands.count)));
     wf_arena_close(arena);
     return least + wf_kernel_scratch(planner, kernel, 0);
 }

@@ -3,8 +3,8 @@
 #include <assert.h>
 
 static const struct {
-    /* An operand that is loaded only once is still loaded whole if each of its copies moves data for
-     * less than so many set-up times. */
+    /* An operand that is loaded only once is still loaded whole if each of its copies moves data
+     * for less than so many set-up times. */
     double least_useful_copy;
 } limits = {.least_useful_copy = 2};
 
@@ -21,6 +21,12 @@ typedef struct wf_member_work {
     } terms[MOST_TERMS];
     size_t term_count;
 } wf_member_work;
+
+typedef struct wf_known_size {
+    wf_loop_set loops;
+    const wf_tile_profile *profiles[WF_MOST_DIMS];
+    wf_tile_buffer buffer;
+} wf_known_size;
 
 static bool has(unsigned set, size_t bit)
 {
@@ -49,7 +55,9 @@ static wf_member_work work_of(const wf_tile_cascade *c, const wf_cascade_member 
     const wf_kernel *kernel = member->kernel;
     const wf_device *device = c->planner->device;
     const wf_piece_work *whole = c->planner->wholes[kernel->index];
-    wf_member_work work = {.launch = (double)wf_kernel_cycles(0, &(wf_kernel_traffic){.is_given = whole->traffic.is_given}, device)};
+    wf_member_work work = {
+        .launch = (double)wf_kernel_cycles(
+            0, &(wf_kernel_traffic){.is_given = whole->traffic.is_given}, device)};
     /* Time on the NoC grows with the piece as its work does. */
     double rest = (double)whole->resident_cycles - work.launch;
     for (size_t place = 0; whole->busy > 0 && place < kernel->ops.count; place++) {
@@ -59,7 +67,9 @@ static wf_member_work work_of(const wf_tile_cascade *c, const wf_cascade_member 
             const wf_cut *cut = member->cuts[loop];
             moves |= cut && (cut->is_sum || cut->loops[place] != WF_NO_LOOP) ? 1U << loop : 0;
         }
-        int64_t cycles = node->kind == WF_NODE_COMPUTE ? wf_work_cycles(&node->work, 1, 1, node != kernel->main, device) : 0;
+        int64_t cycles = node->kind == WF_NODE_COMPUTE
+                             ? wf_work_cycles(&node->work, 1, 1, node != kernel->main, device)
+                             : 0;
         if (cycles > 0)
             add_term(&work, moves, (double)cycles * rest / (double)whole->busy);
     }
@@ -75,6 +85,7 @@ wf_tiling *wf_start_tiling(wf_arena *arena, const wf_tile_cascade *cascade, cons
     t->own_size = WF_NEW_ARRAY(arena, wf_tile_buffer, count);
     t->buffers = WF_NEW_ARRAY(arena, wf_tile_buffer, count);
     t->actions = WF_NEW_ARRAY(arena, wf_tile_action, count + cascade->member_count + WF_MOST_DIMS);
+    t->known_sizes = WF_NEW_ARRAY(arena, wf_known_size, 2 * count);
     t->work = WF_NEW_ARRAY(arena, wf_member_work, cascade->member_count);
     for (size_t i = 0; i < cascade->member_count; i++)
         t->work[i] = work_of(cascade, &cascade->members[i]);
@@ -84,7 +95,8 @@ wf_tiling *wf_start_tiling(wf_arena *arena, const wf_tile_cascade *cascade, cons
 /* ---- Sizes ---- */
 
 /* For a buffer that follows these loops. */
-static void size_buffer(const wf_tiling *t, size_t index, wf_loop_set loops, wf_tile_buffer *buffer)
+static void measure_buffer(const wf_tiling *t, size_t index, wf_loop_set loops,
+                           wf_tile_buffer *buffer)
 {
     const wf_tile_operand *operand = &t->cascade->operands.items[index];
     const wf_device *device = t->cascade->planner->device;
@@ -102,13 +114,31 @@ static void size_buffer(const wf_tiling *t, size_t index, wf_loop_set loops, wf_
         innermost = dim > innermost && means[dim] < (double)shape.items[dim] ? dim : innermost;
     }
     buffer->bytes = wf_buffer_bytes(device, operand->tensor, loops ? &box : NULL);
-    if (buffer->role == WF_TILE_PASSED)
-        return;
     for (size_t dim = 0; dim < innermost; dim++)
         runs *= means[dim];
     buffer->copy_bytes = share * (double)wf_part_bytes(operand->tensor, loops ? &box : NULL);
-    buffer->copy_cycles = (double)device->dma_setup_cycles + (runs - 1) * (double)device->dma_run_cycles / 1e3 +
+    buffer->copy_cycles = (double)device->dma_setup_cycles +
+                          (runs - 1) * (double)device->dma_run_cycles / 1e3 +
                           buffer->copy_bytes * 1e3 / (double)device->dma_bytes_per_cycle;
+}
+
+/* From one candidate to the next, most operands keep their tiles. */
+static void size_buffer(const wf_tiling *t, size_t index, wf_loop_set loops, bool is_hoisted,
+                        wf_tile_buffer *buffer)
+{
+    wf_known_size *known = &t->known_sizes[2 * index + is_hoisted];
+    bool is_known = known->buffer.bytes && known->loops == loops;
+    for (wf_loop_set left = loops; left; left &= left - 1) {
+        int loop = __builtin_ctz(left);
+        is_known &= known->profiles[loop] == t->profiles[loop];
+        known->profiles[loop] = t->profiles[loop];
+    }
+    known->loops = loops;
+    if (!is_known)
+        measure_buffer(t, index, loops, &known->buffer);
+    buffer->bytes = known->buffer.bytes;
+    buffer->copy_bytes = buffer->role == WF_TILE_PASSED ? 0 : known->buffer.copy_bytes;
+    buffer->copy_cycles = buffer->role == WF_TILE_PASSED ? 0 : known->buffer.copy_cycles;
 }
 
 static wf_tile_role role_of(const wf_tiling *t, size_t index)
@@ -120,7 +150,9 @@ static wf_tile_role role_of(const wf_tiling *t, size_t index)
         return WF_TILE_UNUSED;
     if (t->is_resident[index])
         return WF_TILE_RESIDENT;
-    return operand->writer == WF_NONE ? WF_TILE_LOADED : operand->is_needed_after ? WF_TILE_STORED : WF_TILE_PASSED;
+    return operand->writer == WF_NONE ? WF_TILE_LOADED
+           : operand->is_needed_after ? WF_TILE_STORED
+                                      : WF_TILE_PASSED;
 }
 
 bool wf_size_tiles(wf_tiling *t)
@@ -128,12 +160,15 @@ bool wf_size_tiles(wf_tiling *t)
     const wf_tile_cascade *c = t->cascade;
     t->cut = t->tiled = 0;
     t->variants = 1;
-    t->sums_in_results = c->summer != WF_NONE && wf_partial_sums_of(c->members[c->summer].kernel)->may_be_results;
+    t->sums_in_results =
+        c->summer != WF_NONE && wf_partial_sums_of(c->members[c->summer].kernel)->may_be_results;
     for (size_t loop = 0; loop < c->loop_count; loop++) {
         const wf_tile_profile *profile = t->profiles[loop];
         t->cut |= profile->is_cut ? 1U << loop : 0;
         t->tiled |= profile->trips > 1 ? 1U << loop : 0;
-        t->variants *= wf_is_sum_loop(c, loop) ? (size_t)wf_max((int64_t)profile->kinds, wf_min(profile->trips, 3)) : profile->kinds;
+        t->variants *= wf_is_sum_loop(c, loop)
+                           ? (size_t)wf_max((int64_t)profile->kinds, wf_min(profile->trips, 3))
+                           : profile->kinds;
         t->sums_in_results &= !profile->is_cut || !profile->has_wide_sums;
     }
     if (wf_cuts_sum(t) && t->tiled & ~c->members[c->summer].moves)
@@ -143,7 +178,7 @@ bool wf_size_tiles(wf_tiling *t)
         *buffer = (wf_tile_buffer){.role = role_of(t, i)};
         buffer->count = buffer->role >= WF_TILE_LOADED;
         if (buffer->count)
-            size_buffer(t, i, c->operands.items[i].moves & t->cut, buffer);
+            size_buffer(t, i, c->operands.items[i].moves & t->cut, false, buffer);
     }
     for (size_t i = 0; i < c->member_count; i++) {
         const wf_member_work *work = &t->work[i];
@@ -214,7 +249,8 @@ wf_member_set wf_life_of_passed(const wf_tiling *t, size_t index)
     }
     wf_member_set from_writer = ~0U << operand->writer, to_last = (2U << highest(users)) - 1;
     /* The members at its depth run before the loop there, but for those that follow a cut sum. */
-    wf_member_set late = wf_cuts_sum(t) && depth + 1 == t->loop_count ? level & ~0U << t->cascade->summer : 0;
+    wf_member_set late =
+        wf_cuts_sum(t) && depth + 1 == t->loop_count ? level & ~0U << t->cascade->summer : 0;
     if (!(users & deeper) && (!(users & late) || !(users & ~late)))
         return level & from_writer & to_last;
     return deeper | (level & ~late & from_writer) | (late & to_last);
@@ -264,7 +300,7 @@ static wf_tile_buffer hoisted(const wf_tiling *t, size_t index)
     buffer.depth = buffer.depth == own->depth ? 0 : buffer.depth;
     for (size_t depth = 0; depth < buffer.depth; depth++)
         outer |= 1U << t->order[depth];
-    size_buffer(t, index, outer, &buffer);
+    size_buffer(t, index, outer, true, &buffer);
     return buffer;
 }
 
@@ -294,7 +330,8 @@ static void hoist_loads(wf_tiling *t, int64_t room)
         int64_t growth = offer.buffer.bytes - bytes_of(own);
         if (!offer.buffer.count || t->bytes + growth > room)
             continue;
-        offer.gain = (own->copy_cycles * t->runs[own->depth] - offer.buffer.copy_cycles * t->runs[offer.buffer.depth]) /
+        offer.gain = (own->copy_cycles * t->runs[own->depth] -
+                      offer.buffer.copy_cycles * t->runs[offer.buffer.depth]) /
                      (double)wf_max(growth, 1);
         size_t place = count++;
         for (; place && offers[place - 1].gain < offer.gain; place--)
@@ -315,18 +352,21 @@ static bool is_copied(const wf_tile_buffer *buffer)
     return buffer->role == WF_TILE_LOADED || buffer->role == WF_TILE_STORED;
 }
 
-/* A second buffer further out would gain nothing: the waits of the inner loop end its copies too. */
+/* A second buffer further out would gain nothing: the waits of the inner loop end its copies too.
+ */
 static void count_buffers(wf_tiling *t, const wf_tile_choice *choice)
 {
     wf_tile_buffer *end = t->buffers + t->cascade->operands.count;
     t->copy_depth = 0;
     for (const wf_tile_buffer *buffer = t->buffers; buffer < end; buffer++)
-        t->copy_depth = is_copied(buffer) && buffer->depth > t->copy_depth ? buffer->depth : t->copy_depth;
+        t->copy_depth =
+            is_copied(buffer) && buffer->depth > t->copy_depth ? buffer->depth : t->copy_depth;
     t->bytes = t->passed_bytes;
     for (wf_tile_buffer *buffer = t->buffers; buffer < end; buffer++) {
         if (!is_copied(buffer))
             continue;
-        bool doubles = buffer->role == WF_TILE_LOADED ? choice->doubles_loads : choice->doubles_stores;
+        bool doubles =
+            buffer->role == WF_TILE_LOADED ? choice->doubles_loads : choice->doubles_stores;
         buffer->count = doubles && buffer->depth && buffer->depth == t->copy_depth ? 2 : 1;
         t->bytes += bytes_of(buffer);
     }
@@ -378,11 +418,13 @@ static void finish_members(lister *l, wf_member_set done)
     const wf_tile_operand *operands = t->cascade->operands.items;
     l->waiting &= ~done;
     for (size_t i = 0; l->depth && i < t->cascade->operands.count; i++)
-        if (t->buffers[i].role == WF_TILE_LOADED && t->buffers[i].depth == l->depth && t->buffers[i].count == 1 &&
-            operands[i].readers & done && !(operands[i].readers & l->waiting))
+        if (t->buffers[i].role == WF_TILE_LOADED && t->buffers[i].depth == l->depth &&
+            t->buffers[i].count == 1 && operands[i].readers & done &&
+            !(operands[i].readers & l->waiting))
             add_action(l, (wf_tile_action){WF_LOAD_NEXT, i});
     for (size_t i = 0; i < t->cascade->operands.count; i++)
-        if (t->buffers[i].role == WF_TILE_STORED && t->buffers[i].depth == l->depth && has(done, operands[i].writer))
+        if (t->buffers[i].role == WF_TILE_STORED && t->buffers[i].depth == l->depth &&
+            has(done, operands[i].writer))
             add_action(l, (wf_tile_action){WF_STORE, i});
 }
 
@@ -408,7 +450,8 @@ void wf_list_actions(wf_tiling *t)
             deeper |= t->member_depths[i] > l.depth ? 1U << i : 0;
         l.waiting = ~0U;
         for (size_t i = 0; i < c->operands.count; i++)
-            if (t->buffers[i].role == WF_TILE_LOADED && t->buffers[i].depth == l.depth && t->buffers[i].count == 2)
+            if (t->buffers[i].role == WF_TILE_LOADED && t->buffers[i].depth == l.depth &&
+                t->buffers[i].count == 2)
                 add_action(&l, (wf_tile_action){WF_LOAD_NEXT, i});
         size_t late = wf_cuts_sum(t) && l.depth + 1 == t->loop_count ? c->summer : c->member_count;
         add_computes(&l, 0, late);

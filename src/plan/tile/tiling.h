@@ -25,7 +25,7 @@ typedef struct wf_tile_choice {
 } wf_tile_choice;
 
 typedef enum wf_tile_role {
-    WF_TILE_UNUSED, /* a literal in a body, or partial sums that are not needed */
+    WF_TILE_UNUSED,   /* a literal in a body, or partial sums that are not needed */
     WF_TILE_RESIDENT, /* all of its tensor is in L1 anyway */
     WF_TILE_LOADED,
     WF_TILE_STORED,
@@ -36,19 +36,24 @@ typedef struct wf_tile_buffer {
     wf_tile_role role;
     size_t depth; /* it holds all that the loops below need */
     size_t count;
-    int64_t bytes;  /* of each */
-    int64_t offset; /* if it is passed: within the memory for all those */
+    int64_t bytes;                  /* of each */
+    int64_t offset;                 /* if it is passed: within the memory for all those */
     double copy_cycles, copy_bytes; /* on average */
 } wf_tile_buffer;
 
 typedef struct wf_tile_action {
-    enum { WF_LOAD_NEXT, WF_COMPUTE, WF_STORE, WF_RUN_LOOP } kind;
+    enum {
+        WF_LOAD_NEXT,
+        WF_COMPUTE,
+        WF_STORE,
+        WF_RUN_LOOP
+    } kind;
     size_t index; /* of an operand or a member */
 } wf_tile_action;
 
 typedef struct wf_tiling {
     const wf_tile_cascade *cascade;
-    const bool *is_resident; /* by operand */
+    const bool *is_resident;                       /* by operand */
     const wf_tile_profile *profiles[WF_MOST_DIMS]; /* by loop */
 
     /* From wf_size_tiles. */
@@ -74,11 +79,13 @@ typedef struct wf_tiling {
     /* In the last trip, the next step's first loads go before this action at `copy_depth`. */
     size_t early_action;
 
-    struct wf_member_work *work; /* by member */
+    struct wf_member_work *work;       /* by member */
+    struct wf_known_size *known_sizes; /* by operand: in its own loop, and further out */
 } wf_tiling;
 
 /* With no profiles yet. */
-wf_tiling *wf_start_tiling(wf_arena *arena, const wf_tile_cascade *cascade, const bool *is_resident);
+wf_tiling *wf_start_tiling(wf_arena *arena, const wf_tile_cascade *cascade,
+                           const bool *is_resident);
 /* Once it has its profiles. False if its sum is cut, but would be repeated for each tile. */
 bool wf_size_tiles(wf_tiling *tiling);
 /* Spends what is left of the room on loading operands less often. False if it does not fit. */
@@ -90,7 +97,8 @@ wf_tiling *wf_tiling_of(wf_arena *arena, const wf_tile_cascade *cascade, const b
 
 static inline bool wf_cuts_sum(const wf_tiling *tiling)
 {
-    return tiling->cascade->summer != WF_NONE && tiling->tiled >> (tiling->cascade->loop_count - 1) & 1;
+    return tiling->cascade->summer != WF_NONE &&
+           tiling->tiled >> (tiling->cascade->loop_count - 1) & 1;
 }
 
 /* Whether the operand's buffer holds only what one tile of the loop needs. */
