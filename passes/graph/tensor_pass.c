@@ -73,9 +73,10 @@ void wf_warn_of_unknown_ops(wf_tensor_pass *pass, const wf_graph *graph)
         void **slot = wf_map_slot(&pass->warned, wf_str_of(name));
         if (!*slot)
             wf_op_warning(node->op,
-                          "the op table has no row for '%s', so its tensors stay in DRAM and it is "
+                          "the op table has no row for '%s', so %s and it is "
                           "%s; give it one with --op-table",
                           name,
+                          graph->device->streaming ? "its tensors stay in DRAM" : "it is not tiled",
                           node->op->result_count ? "costed as one pass over the largest"
                                                  : "taken to update them all in place");
         *slot = pass;

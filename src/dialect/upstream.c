@@ -84,6 +84,9 @@ weft_value *wf_emit_scalar_cast(wf_builder b, weft_value *value, const wf_term *
     const wf_term *from = value->type;
     bool from_float = wf_as(from, WF_FLOAT_TYPE), to_float = wf_as(type, WF_FLOAT_TYPE);
     value = convert(b, "builtin.unrealized_conversion_cast", value, wf_signless_type(from));
+    if (wf_as(from, WF_INDEX_TYPE) || wf_as(type, WF_INDEX_TYPE))
+        return convert(b, is_unsigned(from) ? "arith.index_castui" : "arith.index_cast", value,
+                       type);
     if (from_float && to_float && width_of(from) == width_of(type))
         value = convert(b, "arith.extf", value, wf_scalar_type(module_of(b), WF_STR("f32")));
     bool narrows = width_of(value->type) > width_of(type);

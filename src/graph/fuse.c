@@ -275,6 +275,22 @@ static bool find_user_fusions(fuser *f, const wf_node *node, fusion_vec *found)
     return all && found->count;
 }
 
+/* As in x times its own transpose, where one tile needs two parts of x that may lie far apart. */
+static bool is_read_in_two_ways(const wf_node *node)
+{
+    WF_EACH (wf_node *const, user, node->users) {
+        size_t reads = 0, in_place = 0;
+        for (size_t i = 0; (*user)->nest && i < (*user)->inputs.count; i++) {
+            bool is_read = (*user)->inputs.items[i].source == node;
+            reads += is_read;
+            in_place += is_read && wf_is_read_in_place((*user)->nest, i);
+        }
+        if (reads > 1 && in_place < reads)
+            return true;
+    }
+    return false;
+}
+
 static bool can_join_users(fuser *f, const wf_node *node, fusion_vec *users)
 {
     if (!node->inputs.count || !find_user_fusions(f, node, users))
@@ -283,7 +299,7 @@ static bool can_join_users(fuser *f, const wf_node *node, fusion_vec *users)
                    (f->fusing.joins_ops || f->fusing.is_for_tiles);
     bool joins =
         is_fill ||
-        (can_fuse(f, node) &&
+        (can_fuse(f, node) && !(f->fusing.is_for_tiles && is_read_in_two_ways(node)) &&
          (users->count == 1 || (users->count <= MOST_REPEATS && is_worth_repeating(f, node))));
     WF_EACH (wf_fusion *, fusion, *users)
         joins =
@@ -340,10 +356,12 @@ static bool spread(fuser *f, wf_node *literal)
         is_needed |= !f->within[(*user)->index].count;
         WF_EACH (wf_fusion *, fusion, f->within[(*user)->index]) {
             size_t *mark = &f->marks[(*fusion)->root->index];
-            if (!takes_literal(f, *fusion, literal, *user))
+            if (!takes_literal(f, *fusion, literal, *user)) {
                 is_needed = true;
-            else if (*mark != literal->index + 1)
-                join(f, *fusion, literal), *mark = literal->index + 1;
+            } else if (*mark != literal->index + 1) {
+                join(f, *fusion, literal);
+                *mark = literal->index + 1;
+            }
         }
     }
     return is_needed;

@@ -291,23 +291,42 @@ static wf_graph_needs needs_outside_l1(const wf_plan *plan)
     return needs;
 }
 
+/* A copy within DRAM reads and writes its bytes in the time of one of the two. */
+static int64_t bytes_copied_within_dram(const wf_plan *plan)
+{
+    int64_t bytes = 0;
+    WF_EACH (const wf_step, step, plan->steps) {
+        size_t result = step->operand_count - 1;
+        if (step->loops && step->loops->form &&
+            !plan->buffers.items[step->operands[result].spans[0].buffer].in_l1)
+            bytes = wf_add_saturating(bytes, step->loops->traffic[result]);
+    }
+    return bytes;
+}
+
+static int64_t roofline_of(const wf_plan *plan, const wf_graph_needs *needs)
+{
+    const wf_device *device = plan->planner->device;
+    int64_t tiled = 0;
+    WF_EACH (wf_kernel *const, kernel, plan->planner->kernels->all)
+        tiled = wf_add_saturating(tiled, wf_least_traffic(device, *kernel));
+    int64_t bytes = needs->dram_bytes == WF_UNKNOWN
+                        ? WF_UNKNOWN
+                        : wf_max(needs->dram_bytes - bytes_copied_within_dram(plan), tiled);
+    return wf_max(
+        wf_stream_cycles(device, bytes),
+        wf_ceil_div(wf_ceil_div(needs->flops, wf_device_cores(device)), device->flops_per_cycle));
+}
+
 wf_plan_summary *wf_summarize_plan(const wf_plan *plan)
 {
     const wf_graph *graph = plan->planner->kernels->graph;
-    const wf_device *device = graph->device;
     wf_graph_needs needs = needs_outside_l1(plan);
     wf_plan_summary *summary = wf_new_plan_summary(graph->func);
     summary->scored_cycles =
         plan->planner->kernels->fusing.is_for_tiles ? WF_UNKNOWN : plan->cycles;
     summary->needed_bytes = needs.dram_bytes;
-    int64_t least_bytes = 0;
-    WF_EACH (wf_kernel *const, kernel, plan->planner->kernels->all)
-        least_bytes = wf_add_saturating(least_bytes, wf_least_traffic(device, *kernel));
-    summary->roofline_cycles = wf_max(
-        wf_stream_cycles(device, needs.dram_bytes == WF_UNKNOWN
-                                     ? WF_UNKNOWN
-                                     : wf_max(needs.dram_bytes, least_bytes)),
-        wf_ceil_div(wf_ceil_div(needs.flops, wf_device_cores(device)), device->flops_per_cycle));
+    summary->roofline_cycles = roofline_of(plan, &needs);
     find_excess(plan, &needs, summary);
     find_cascades(plan, summary);
     return summary;

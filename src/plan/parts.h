@@ -11,7 +11,7 @@
 /* Rounded, and small enough to add up. */
 static inline int64_t wf_whole_figure(double figure)
 {
-    return figure < 0x1p56 ? (int64_t)(figure + 0.5) : INT64_C(1) << 56;
+    return figure < 0 ? 0 : figure < 0x1p56 ? (int64_t)(figure + 0.5) : INT64_C(1) << 56;
 }
 
 static inline wf_ints wf_part_shape(const wf_tensor *tensor, const wf_box *part,

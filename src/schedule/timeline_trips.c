@@ -6,6 +6,7 @@
 enum {
     BASE_STEPS = 1 << 22,
     STEPS_PER_OP = 64,
+    STEPS_PER_CHOICE = 1 << 16, /* each may split the trips of the loops around it */
     STEPS_PER_EXPR = 64
 };
 
@@ -35,7 +36,7 @@ wf_trips wf_trips_in(wf_arena *arena, const wf_buffers *buffers, const wf_device
     wf_trips trips = {{buffers, device, exprs}, {.arena = arena}, .steps_left = BASE_STEPS};
     wf_expr_vec own = {0};
     for (const weft_op *op = func; op; op = wf_next_in_function(op, func)) {
-        trips.steps_left += STEPS_PER_OP;
+        trips.steps_left += wf_is_choice(op) ? STEPS_PER_CHOICE : STEPS_PER_OP;
         own.count = 0;
         if (op == func || wf_parent(op) == func)
             continue;

@@ -97,7 +97,8 @@ static figures planned(subject *s, const char *pipeline, int64_t l1_bytes)
                      wf_max(weft_report_figure(report, entry, "l1_end"), 0),
                      s->scored_cycles == WF_UNKNOWN};
     weft_report_destroy(report);
-    ck_assert_int_ge(found.cycles, 0);
+    if (found.cycles < 0)
+        give_up(s, pipeline, "the report has no cycles");
     if (!found.is_tiled && found.cycles != s->scored_cycles)
         give_up(s, pipeline,
                 FORMAT("scored %" PRId64 " cycles, but takes %" PRId64, s->scored_cycles,
