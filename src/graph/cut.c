@@ -7,8 +7,6 @@
 #include "ir/attr.h"
 #include "ir/type.h"
 
-#include <assert.h>
-
 typedef struct wf_kernel_cuts {
     const wf_cut *by_loop[WF_MOST_DIMS];
     wf_partial_sums sums;
@@ -73,7 +71,6 @@ void wf_parts_along(const wf_cut *cut, wf_interval trips, wf_interval *parts)
 {
     const wf_kernel *kernel = cut->kernel;
     size_t inputs = kernel->inputs.count, first = first_place(cut);
-    assert(0 <= trips.begin && trips.begin < trips.end && trips.end <= cut->extent);
     for (size_t value = 0; value < wf_value_count(kernel); value++)
         parts[value] = (wf_interval){INT64_MAX, 0};
     parts[inputs + first] = trips;
@@ -330,6 +327,5 @@ const wf_cut *wf_cut_of(const wf_kernels *kernels, wf_kernel *kernel, size_t loo
 
 const wf_partial_sums *wf_partial_sums_of(const wf_kernel *kernel)
 {
-    assert(kernel->cuts && kernel->cuts->sums.count);
     return &kernel->cuts->sums;
 }

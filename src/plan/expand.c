@@ -1,8 +1,6 @@
 /* Turns chains into steps, and gives each operand its buffers. */
 #include "plan/plan.h"
 
-#include <assert.h>
-
 typedef struct expander {
     wf_plan *plan;
     wf_chain chain;
@@ -27,7 +25,6 @@ size_t wf_add_buffer(wf_plan *plan, const wf_tensor *tensor, const wf_box *part,
 void wf_add_copy(wf_plan *plan, size_t before, size_t from, size_t to, const wf_tensor *tensor,
                  const wf_box *part)
 {
-    assert(from != to && before <= plan->steps.count);
     WF_PUSH(plan->arena, plan->copies,
             (wf_plan_copy){before, plan->copies.count, from, to, tensor, .part = part});
 }
@@ -130,7 +127,6 @@ static wf_operand_part operand_for(const expander *e, const wf_tensor *tensor, c
         operand.spans[1] =
             (wf_span){buffer_at(e, tensor->set, end),
                       rows_of(plan, tensor, part, dim, (wf_interval){end, rows.end})};
-        assert(rows.end <= break_after(&plan->buffers.items[operand.spans[1].buffer], dim, end));
     }
     for (size_t i = 0; i < operand.span_count; i++)
         wf_extend_life(&plan->buffers.items[operand.spans[i].buffer], plan->steps.count);

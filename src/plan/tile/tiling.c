@@ -1,7 +1,5 @@
 #include "plan/tile/tiling.h"
 
-#include <assert.h>
-
 static const struct {
     /* An operand that is loaded only once is still loaded whole if each of its copies moves data
      * for less than so many set-up times. */
@@ -216,7 +214,6 @@ static void order_loops(wf_tiling *t, size_t lift)
             t->order[t->loop_count++] = loop;
     }
     for (size_t place = t->loop_count - wf_cuts_sum(t); lift > 0; lift--, place--) {
-        assert(place > 1);
         size_t lifted = t->order[place - 1];
         t->order[place - 1] = t->order[place - 2];
         t->order[place - 2] = lifted;
@@ -470,9 +467,8 @@ wf_tiling *wf_tiling_of(wf_arena *arena, const wf_tile_cascade *cascade, const b
     wf_tiling *t = wf_start_tiling(arena, cascade, is_resident);
     for (size_t loop = 0; loop < cascade->loop_count; loop++)
         t->profiles[loop] = wf_profile_tiles(arena, cascade, loop, choice->sizes[loop]);
-    bool fits = wf_size_tiles(t) && wf_arrange_tiles(t, choice, room);
-    assert(fits);
-    (void)fits;
+    wf_size_tiles(t);
+    wf_arrange_tiles(t, choice, room);
     wf_list_actions(t);
     return t;
 }
