@@ -5,7 +5,7 @@ GNUMAKEFLAGS = --no-print-directory
 
 # parser.h is in the build tree for a checkout, and in the source tree for a tarball.
 PUBLIC_CPPFLAGS = -D_POSIX_C_SOURCE=200809L -I$(srcdir)/src
-AM_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir) -Igrammar -I$(srcdir)/grammar -I$(srcdir)/tests
+AM_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir) -I. -Igrammar -I$(srcdir)/grammar -I$(srcdir)/tests
 LANGUAGE_CFLAGS = -std=c11 -fvisibility=hidden
 AM_CFLAGS = $(LANGUAGE_CFLAGS) $(WARNING_CFLAGS)
 AM_YFLAGS = -d -Wall -Werror
@@ -51,6 +51,8 @@ libcore_la_SOURCES = \
     passes/buffer/elide/remarks.c \
     passes/buffer/elide/sweep.c \
     passes/buffer/elide/views.c \
+    passes/buffer/emit_c.c \
+    passes/buffer/emit_c.h \
     passes/buffer/insert_waits.c \
     passes/buffer/insert_waits.h \
     passes/buffer/insert_waits_merge.c \
@@ -128,6 +130,7 @@ libcore_la_SOURCES = \
     src/api/device.c \
     src/api/diagnostics.c \
     src/api/edit.c \
+    src/api/emit.c \
     src/api/inspect.c \
     src/api/modules.c \
     src/api/moves.c \
@@ -180,12 +183,15 @@ libcore_la_SOURCES = \
     src/dialect/copy_form.h \
     src/dialect/dialects.c \
     src/dialect/dialects.h \
+    src/dialect/element.c \
+    src/dialect/element.h \
     src/dialect/formats.h \
     src/dialect/func.c \
     src/dialect/func_edit.c \
     src/dialect/func_edit.h \
     src/dialect/kinds.c \
     src/dialect/kinds.h \
+    src/dialect/linalg/elements.c \
     src/dialect/linalg/linalg.c \
     src/dialect/linalg/linalg.h \
     src/dialect/linalg/loops.c \
@@ -194,10 +200,29 @@ libcore_la_SOURCES = \
     src/dialect/memref/memref.h \
     src/dialect/memref/ops.c \
     src/dialect/memref/verify.c \
+    src/dialect/moves.c \
     src/dialect/nest.c \
     src/dialect/nest.h \
+    src/dialect/quantization.c \
+    src/dialect/quantization.h \
     src/dialect/row.c \
     src/dialect/row.h \
+    src/dialect/scalar/access.c \
+    src/dialect/scalar/access.h \
+    src/dialect/scalar/arithmetic.c \
+    src/dialect/scalar/arithmetic.h \
+    src/dialect/scalar/formula.c \
+    src/dialect/scalar/formula.h \
+    src/dialect/scalar/helpers.h \
+    src/dialect/scalar/linear.c \
+    src/dialect/scalar/linear.h \
+    src/dialect/scalar/numbers.c \
+    src/dialect/scalar/rewrite.c \
+    src/dialect/scalar/rewrite.h \
+    src/dialect/scalar/scalar.c \
+    src/dialect/scalar/scalar.h \
+    src/dialect/scalar/tabulate.c \
+    src/dialect/scalar/tabulate.h \
     src/dialect/scf.c \
     src/dialect/scf.h \
     src/dialect/slices.c \
@@ -207,7 +232,9 @@ libcore_la_SOURCES = \
     src/dialect/tensor.h \
     src/dialect/tensor_build.c \
     src/dialect/tensor_build.h \
+    src/dialect/tensor_elements.c \
     src/dialect/tosa/build.c \
+    src/dialect/tosa/elements.c \
     src/dialect/tosa/loops.c \
     src/dialect/tosa/ops.c \
     src/dialect/tosa/tosa.h \
@@ -233,6 +260,39 @@ libcore_la_SOURCES = \
     src/dialect/weft/ops.c \
     src/dialect/weft/weft.c \
     src/dialect/weft/weft.h \
+    src/emit/arrange_loops.c \
+    src/emit/block_loops.c \
+    src/emit/computes.c \
+    src/emit/constants.c \
+    src/emit/constants.h \
+    src/emit/copies.c \
+    src/emit/emit.c \
+    src/emit/emit.h \
+    src/emit/emitter.h \
+    src/emit/header.c \
+    src/emit/header.h \
+    src/emit/helpers.c \
+    src/emit/helpers.h \
+    src/emit/kernels.c \
+    src/emit/kernels.h \
+    src/emit/lines.c \
+    src/emit/loops.h \
+    src/emit/memory.c \
+    src/emit/memory.h \
+    src/emit/names.c \
+    src/emit/names.h \
+    src/emit/nests.c \
+    src/emit/operators.c \
+    src/emit/patterns.c \
+    src/emit/patterns.h \
+    src/emit/print.c \
+    src/emit/print.h \
+    src/emit/program.c \
+    src/emit/runtime/queue.h \
+    src/emit/split_loops.c \
+    src/emit/statements.c \
+    src/emit/statements.h \
+    src/emit/views.c \
     src/graph/aliases.c \
     src/graph/aliases.h \
     src/graph/cut.c \
@@ -537,9 +597,17 @@ libcore_la_SOURCES = \
 # What flex and bison write is not held to our warnings.
 libgenerated_la_SOURCES = grammar/lexer.l grammar/parser.y
 libgenerated_la_CFLAGS = $(LANGUAGE_CFLAGS)
-BUILT_SOURCES = grammar/parser.h
+BUILT_SOURCES = grammar/parser.h helper_lines.inc
 # `make weft-opt` skips BUILT_SOURCES.
 $(libcore_la_OBJECTS) $(libgenerated_la_OBJECTS): grammar/parser.h
+
+# The helpers that --emit-c copies into its output, as a list of C strings.
+C_HELPERS = $(srcdir)/src/dialect/scalar/helpers.h $(srcdir)/src/emit/runtime/queue.h
+helper_lines.inc: $(C_HELPERS)
+	$(AM_V_GEN)for file in $(C_HELPERS); do sed 's/[\\"]/\\&/g; s/.*/"&",/' $$file && echo '"",' || exit; done >$@.tmp && mv $@.tmp $@
+# A prerequisite of its own would replace the rule that automake writes for this object.
+HELPERS_OBJECT = src/emit/helpers.lo
+$(HELPERS_OBJECT): helper_lines.inc
 
 lib_LTLIBRARIES = libweft.la
 libweft_la_SOURCES =
@@ -707,7 +775,7 @@ FUZZ_SECONDS = 600
 fuzz: generate$(EXEEXT)
 	+@MAKE='$(MAKE)' $(SHELL) $(srcdir)/tests/fuzz/run -max_total_time=$(FUZZ_SECONDS) $(FUZZ_FLAGS)
 
-CLEANFILES = $(EXTRA_PROGRAMS)
+CLEANFILES = $(EXTRA_PROGRAMS) helper_lines.inc
 distclean-local:
 	rm -rf fuzz
 

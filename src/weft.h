@@ -167,6 +167,14 @@ weft_status weft_op_print(weft_op *op, unsigned flags, weft_write_fn *write, voi
 weft_status weft_module_print_to_buffer(weft_module *module, unsigned flags, char *buffer,
                                         size_t size, size_t *length);
 
+/* ---- C for a planned function ---- */
+
+/* As --emit-c=STEM.c --entry=ENTRY, where `entry` may be NULL. It verifies the schedule, and then
+ * calls `write` with `source` for the text of STEM.c and with `header` for that of STEM.h. After an
+ * error in the module, nothing has been written. */
+weft_status weft_module_emit_c(weft_module *module, const char *stem, const char *entry,
+                               weft_write_fn *write, void *source, void *header);
+
 /* ---- Reports: the timeline and L1 use of each function ---- */
 
 typedef enum weft_report_format {

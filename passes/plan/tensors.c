@@ -217,6 +217,8 @@ static bool plan_graph(driver *d, wf_graph *graph, wf_op_vec **list)
         plan->l1_end = WF_UNKNOWN;
     if (plan->l1_end != WF_UNKNOWN)
         *list = plan->planner->kernels->fusing.is_for_tiles ? &p->tiled : &p->addressed;
+    if (holds_all && !is_flash)
+        wf_mark_holding_activations(graph->func);
     wf_explain_plan(plan);
     leave_figures(d, plan);
     if (wf_is_async(graph->func))

@@ -2,9 +2,61 @@
 
 #include "dialect/dialects.h"
 
-#define MAPPED(tag_)                           \
-    .effect = WF_EFFECT_SCALAR, .tag = (tag_), \
-    .format = " $attr<map>($dims<map>)$[[$indices]$]$attrs$result<index>"
+const wf_scalar *wf_affine_scalar(wf_site *site, wf_affine_expression expression,
+                                  const wf_scalar *const *inputs)
+{
+    wf_pool *pool = site->pool;
+    const wf_scalar **stack = WF_NEW_ARRAY(pool->arena, const wf_scalar *, expression.count),
+                    **top = stack;
+    WF_EACH (const wf_affine_item, item, expression) {
+        if (item->kind <= WF_AFFINE_INPUT) {
+            *top++ =
+                item->kind == WF_AFFINE_INPUT ? inputs[item->value] : wf_index(pool, item->value);
+            continue;
+        }
+        const wf_scalar *b = *--top, *a = top[-1];
+        if (item->kind <= WF_AFFINE_MULTIPLY)
+            top[-1] = wf_apply(pool,
+                               item->kind == WF_AFFINE_ADD        ? WF_S_ADD
+                               : item->kind == WF_AFFINE_SUBTRACT ? WF_S_SUB
+                                                                  : WF_S_MUL,
+                               a, b);
+        else if (!wf_is_constant(b) || b->low < 1 || !wf_is_modest(a) || !wf_is_modest(b))
+            return wf_give_up(site, "divides by what is no constant");
+        else if (item->kind == WF_AFFINE_MOD)
+            top[-1] = wf_modulo(pool, a, b->low);
+        else
+            top[-1] = wf_quotient(
+                pool, wf_affine(pool, a, 1, item->kind == WF_AFFINE_CEILDIV ? b->low - 1 : 0),
+                b->low);
+    }
+    return stack[0];
+}
+
+static const wf_scalar *mapped_element(wf_site *site)
+{
+    wf_affine_map map;
+    if (!wf_applied_map(site->op, &map))
+        return wf_give_up(site, "has a map that does not fit its operands");
+    const wf_scalar **inputs =
+                        WF_NEW_ARRAY(site->pool->arena, const wf_scalar *, site->op->operand_count),
+                    *result = NULL;
+    for (size_t i = 0; i < site->op->operand_count; i++)
+        inputs[i] = wf_operand_element(site, i);
+    for (size_t i = 0; i < map.results; i++) {
+        const wf_scalar *own = wf_affine_scalar(site, wf_affine_result(&map, i), inputs);
+        result = result ? wf_apply(site->pool,
+                                   wf_tag_of(site->op) == WF_AFFINE_MIN ? WF_S_MIN : WF_S_MAX,
+                                   result, own)
+                        : own;
+    }
+    return result;
+}
+
+#define MAPPED(tag_)                                                       \
+    .effect = WF_EFFECT_SCALAR, .tag = (tag_),                             \
+    .format = " $attr<map>($dims<map>)$[[$indices]$]$attrs$result<index>", \
+    WF_ROW(WF_POINTWISE_ROW(WF_VARIES, 1), .element = mapped_element)
 
 static const wf_descriptor ops[] = {
     {"apply", MAPPED(WF_AFFINE_APPLY)},

@@ -86,6 +86,9 @@ typedef struct wf_op_dims {
     int64_t touched; /* the elements read of each partial operand; 0 for as many as of the others */
 } wf_op_dims;
 
+struct wf_site;
+typedef const struct wf_scalar *wf_element_fn(struct wf_site *site);
+
 #define WF_VARIES WF_UNKNOWN
 
 typedef struct wf_op_row {
@@ -129,6 +132,10 @@ typedef struct wf_op_row {
     wf_piece_fn *piece;                    /* NULL if a piece differs only in its types */
     bool has_own_pieces; /* `piece` is the user's, so two pieces that look alike may differ */
     const struct wf_tensor_builders *builders; /* in its dialect; NULL for upstream's tensor ops */
+
+    /* Its arithmetic (see element.h): a function, a formula, or a function that uses one. */
+    wf_element_fn *element;
+    const char *formula;
 
     wf_fold_class fold;
     /* Each changes the op's attributes so that it can read the source of a permute or a pad in

@@ -318,38 +318,41 @@ const wf_tensor_builders wf_upstream_builders = {.slice = slice,
 
 #define ROW(known_keys, ...) WF_ROW(__VA_ARGS__, .keys = (known_keys), .needs_body = true)
 #define MOVE WF_MOVE_ROW(WF_VARIES)
+#define RESHAPE WF_RESHAPE_ROW(1), .element = wf_reshaped_element
+#define ELEMENT(name) .element = wf_tensor_##name##_element
 #define SLICE_KEYS "static_offsets static_sizes static_strides"
 
 static const wf_descriptor ops[] = {
     {"empty", WF_OP_EMPTY, .format = WF_EMPTY_FORMAT, .verify = wf_verify_builtin_op,
-     WF_ROW(WF_EMPTY_ROW, .keys = "", .loops = wf_pointwise_loops)},
-    {"cast", .format = WF_CAST_FORMAT, ROW("", WF_RESHAPE_ROW(1))},
-    {"collapse_shape", .format = WF_COLLAPSE_FORMAT, ROW("reassociation", WF_RESHAPE_ROW(1))},
+     WF_ROW(WF_EMPTY_ROW, .keys = "", .element = wf_undefined_element,
+            .loops = wf_pointwise_loops)},
+    {"cast", .format = WF_CAST_FORMAT, ROW("", RESHAPE)},
+    {"collapse_shape", .format = WF_COLLAPSE_FORMAT, ROW("reassociation", RESHAPE)},
     /* LLVM 18 and before have no output_shape. */
     {"expand_shape", .format = WF_EXPAND_FORMAT "$|" WF_COLLAPSE_FORMAT,
-     ROW("reassociation static_output_shape", WF_RESHAPE_ROW(1), .piece = expand_piece)},
+     ROW("reassociation static_output_shape", RESHAPE, .piece = expand_piece)},
     {"extract_slice", .format = WF_SLICE_FORMAT, .tag = WF_TENSOR_EXTRACT_SLICE,
-     ROW(SLICE_KEYS, MOVE, .partial = WF_OPERAND(0), .loops = extract_loops, .piece = extract_piece,
-         .fold = WF_FOLD_SLICE)},
+     ROW(SLICE_KEYS, MOVE, .partial = WF_OPERAND(0), .loops = extract_loops, ELEMENT(slice),
+         .piece = extract_piece, .fold = WF_FOLD_SLICE)},
     {"insert_slice", .tag = WF_TENSOR_INSERT_SLICE,
      .format = " $value into $value" WF_SLICE_LISTS "$attrs : $type<0> into $type<1,r>",
      ROW(SLICE_KEYS, WF_COPYING_ROW(WF_VARIES), .partial = WF_OPERAND(1), .patched = WF_OPERAND(1),
-         .loops = insert_loops)},
+         .loops = insert_loops, ELEMENT(update))},
     {"concat", .format = " dim($int<dim>) $values$attrs : $signature", .tag = WF_TENSOR_CONCAT,
-     ROW("dim", MOVE, .loops = concat_loops, .fold = WF_FOLD_CONCAT)},
-    {"from_elements", .format = "$[ $values$]$attrs : $type<r,e0>", ROW("", MOVE)},
+     ROW("dim", MOVE, .loops = concat_loops, .element = wf_joined_element, .fold = WF_FOLD_CONCAT)},
+    {"from_elements", .format = "$[ $values$]$attrs : $type<r,e0>", ROW("", MOVE, ELEMENT(list))},
     {"splat", .format = " $value$[[$indices]$]$attrs : $type<r,e0>",
-     ROW("", MOVE, .loops = wf_pointwise_loops)},
+     ROW("", MOVE, .loops = wf_pointwise_loops, .element = wf_moved_element)},
     {"pad", .regions = WF_RUNS_IN_ORDER,
      .format = " $value$[ $flag<nofold,nofold>$] low$mixed<static_low> high$mixed<static_high>"
                "$segments $region$attrs : $type<0> to $type<r>",
-     ROW("static_low static_high nofold", MOVE, .loops = pad_loops, .piece = wf_pad_piece,
-         .builders = &wf_upstream_builders)},
+     ROW("static_low static_high nofold", MOVE, .loops = pad_loops, ELEMENT(pad),
+         .piece = wf_pad_piece, .builders = &wf_upstream_builders)},
     {"generate", .regions = WF_RUNS_IN_ORDER, .format = "$[ $indices$] $region$attrs : $type<r>",
-     ROW("", MOVE)},
+     ROW("", MOVE, ELEMENT(generate))},
     {"dim", .format = WF_DIM_FORMAT, .tag = WF_TENSOR_DIM, ROW("", MOVE, .partial = WF_OPERAND(0))},
     {"extract", .format = WF_LOAD_FORMAT, .tag = WF_TENSOR_EXTRACT,
-     ROW("", MOVE, .partial = WF_OPERAND(0))},
+     ROW("", MOVE, .partial = WF_OPERAND(0), ELEMENT(extract))},
     {"insert", .format = " $value into $value[$indices]$attrs : $type<1,e0,r>", ROW("", MOVE)},
     {"yield", .traits = WF_IS_TERMINATOR, .format = " $value$attrs : $type<0>"},
 };

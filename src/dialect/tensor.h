@@ -2,6 +2,7 @@
 #ifndef WEFT_DIALECT_TENSOR_H
 #define WEFT_DIALECT_TENSOR_H
 
+#include "dialect/element.h"
 #include "dialect/memref/memref.h"
 #include "dialect/tensor_build.h"
 
@@ -22,5 +23,13 @@ weft_value *wf_build_tensor_pad(wf_builder b, weft_value *source, wf_ints paddin
                                 weft_value *scalar);
 /* To any shape of as many elements, in two ops at most. */
 weft_value *wf_build_tensor_reshape(wf_builder b, weft_value *source, wf_ints shape);
+
+/* tensor_elements.c */
+wf_element_fn wf_tensor_slice_element, wf_tensor_update_element, wf_tensor_list_element,
+    wf_tensor_pad_element, wf_tensor_generate_element, wf_tensor_extract_element;
+/* Where an element of a slice lies in its larger tensor, which has this shape. A slice at an offset
+ * that data gives is moved back inside. */
+void wf_index_in_whole(wf_expander *x, const wf_tensor_slice *slice, wf_ints whole, wf_ints part,
+                       const wf_scalar *const *part_index, const wf_scalar **index);
 
 #endif

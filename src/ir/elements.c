@@ -151,6 +151,82 @@ bool wf_read_floats(const wf_term *attr, double *values, size_t count)
     return read;
 }
 
+/* ---- As bytes ---- */
+
+/* The digits of `name: "0x..."` among the resources, less the four bytes of its alignment. */
+static wf_str resource_digits(const weft_module *module, wf_str name)
+{
+    enum {
+        PREFIX = sizeof "0x" - 1 + 8
+    };
+    WF_EACH (const wf_str, resources, module->resources)
+        for (wf_str rest = *resources; rest.length;) {
+            wf_str before = wf_str_trim(wf_str_split(&rest, '"')),
+                   string = wf_str_split(&rest, '"');
+            wf_str key = wf_str_ends(before, ":")
+                             ? wf_str_trim(wf_str_slice(before, 0, before.length - 1))
+                             : WF_STR("");
+            size_t start = key.length - name.length;
+            if (key.length >= name.length &&
+                wf_str_equal(wf_str_slice(key, start, key.length), name) &&
+                !(start && wf_is_word(key.data[start - 1])) && string.length >= PREFIX)
+                return wf_str_slice(string, PREFIX, string.length);
+        }
+    return WF_STR("");
+}
+
+static wf_str bytes_of_numbers(wf_arena *arena, const wf_term *attr, size_t count, size_t size,
+                               bool is_float)
+{
+    void *numbers = wf_alloc_zeroed(arena, count, sizeof(int64_t));
+    if (is_float ? !wf_read_floats(attr, numbers, count) : !wf_read_ints(attr, numbers, count))
+        return (wf_str){NULL, 0};
+    char *bytes = wf_alloc(arena, count * size);
+    for (size_t i = 0; i < count; i++) {
+        float real = is_float ? (float)((const double *)numbers)[i] : 0;
+        uint32_t real_bits;
+        memcpy(&real_bits, &real, sizeof real);
+        uint64_t bits = is_float ? real_bits : ((const uint64_t *)numbers)[i];
+        for (size_t k = 0; k < size; k++)
+            bytes[i * size + k] = (char)(bits >> 8 * k);
+    }
+    wf_release(arena, numbers, count * sizeof(int64_t));
+    return (wf_str){bytes, count * size};
+}
+
+wf_str wf_read_raw_elements(wf_arena *arena, const wf_term *attr)
+{
+    const wf_term *type = wf_child(attr, 0), *element = wf_storage_type(wf_element_type(type));
+    bool is_float = wf_as(element, WF_FLOAT_TYPE);
+    int64_t count = wf_is_splat(attr) ? 1 : wf_element_count(type), size = wf_scalar_bytes(element);
+    if (count < 1 || size < 1 || size > (int64_t)sizeof(int64_t) ||
+        (is_float && !wf_str_is(wf_text_of(wf_resolve(element)), "f32")))
+        return (wf_str){NULL, 0};
+    wf_str rest = wf_text_of(attr), kind = wf_str_trim(wf_str_split(&rest, '<')),
+           body = wf_str_trim(wf_str_split(&rest, '>'));
+    wf_str digits = wf_str_is(kind, "dense_resource") ? resource_digits(attr->module, body)
+                    : wf_str_starts(body, "\"0x")
+                        ? wf_str_slice(body, strlen("\"0x"), body.length - 1)
+                        : WF_STR("");
+    bool is_single =
+        (int64_t)digits.length == 2 * size && !wf_str_is(wf_text_of(wf_resolve(element)), "i1");
+    if (!is_single && (int64_t)digits.length != wf_mul(2 * size, count))
+        return bytes_of_numbers(arena, attr, (size_t)count, (size_t)size, is_float);
+    char *bytes = wf_alloc(arena, digits.length / 2);
+    for (size_t i = 0; i < digits.length / 2; i++)
+        bytes[i] = (char)byte_at(digits, i);
+    return (wf_str){bytes, digits.length / 2};
+}
+
+const wf_term *wf_raw_elements(wf_arena *arena, const wf_term *type, wf_str bytes)
+{
+    wf_text text = {.arena = arena};
+    wf_put(&text, "dense<\"0x");
+    wf_put_hex(&text, bytes);
+    wf_put(&text, "\">");
+    return wf_typed_term(WF_ELEMENTS, wf_text_str(&text), WF_NO_INTS, type);
+}
+
 const wf_term *wf_int_elements(const wf_term *type, wf_ints values)
 {
     wf_text *text = wf_template(type->module);

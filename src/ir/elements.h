@@ -14,6 +14,12 @@ bool wf_is_splat(const wf_term *elements);
 bool wf_read_ints(const wf_term *attr, int64_t *values, size_t count);
 bool wf_read_floats(const wf_term *attr, double *values, size_t count);
 
+/* The elements of a dense or dense_resource attribute as they lie in little-endian memory, with a
+ * byte for an i1. A splat gives one element. `data` is NULL unless they are integers or f32. */
+wf_str wf_read_raw_elements(wf_arena *arena, const wf_term *attr);
+/* The reverse, for all the elements. */
+const wf_term *wf_raw_elements(wf_arena *arena, const wf_term *type, wf_str bytes);
+
 /* Of a tensor of rank 1, or else a splat of the one value. */
 const wf_term *wf_int_elements(const wf_term *type, wf_ints values);
 

@@ -2,6 +2,7 @@
  * argument. A pass is a flag too, whose options can only follow '='. */
 #include "opt/flags.h"
 
+#include "emit/emit.h"
 #include "opt/output.h"
 #include "opt/split.h"
 #include "passes/manager/options.h"
@@ -31,6 +32,10 @@ static const wf_flag flags[] = {
      "Draw the timeline and the use of L1 as SVG"},
     {"sweep", WF_FLAG_TEXT, FIELD(sweep), "FILE",
      "With --plan, write cycles against the size of L1, as FILE.json or FILE.svg"},
+    {"emit-c", WF_FLAG_TEXT, FIELD(c_source), "FILE.c",
+     "Write the planned function as C, and FILE.h beside it"},
+    {"entry", WF_FLAG_TEXT, FIELD(entry), "NAME",
+     "The function for --emit-c, if not @main or the only public one"},
     {"split-input-file", WF_FLAG_MARKER, FIELD(split_marker), NULL,
      "Treat the text between '// -----' lines as separate files; with =MARKER, between such lines"},
     {"verify-diagnostics", WF_FLAG_CHECKING, FIELD(checking), NULL,
@@ -243,6 +248,27 @@ static bool choose_sweep_format(const reader *in)
     return true;
 }
 
+static bool name_c_files(const reader *in)
+{
+    wf_command *command = in->command;
+    wf_reporter *reporter = &in->context->reporter;
+    if (!command->c_source)
+        return !command->entry || wf_complain(reporter, "'--entry' needs '--emit-c'");
+    wf_str path = wf_str_of(command->c_source), stem = wf_str_of(wf_base_name(command->c_source));
+    if (!wf_str_ends(stem, ".c"))
+        return wf_complain(reporter, "'--emit-c' takes a file that ends in .c, not '%s'",
+                           path.data);
+    stem.length -= strlen(".c");
+    if (wf_why_no_c_stem(stem))
+        return wf_complain(reporter, "the name of '%s' %s", path.data, wf_why_no_c_stem(stem));
+    if (command->split_marker && command->checking == WF_CHECK_NOTHING)
+        return wf_complain(
+            reporter, "'--emit-c' writes one program, so it cannot go with '--split-input-file'");
+    command->c_stem = wf_str_c(in->arena, stem);
+    command->c_header = wf_format(in->arena, "%.*sh", (int)path.length - 1, path.data);
+    return true;
+}
+
 /* Only the IR may take the place of its input; any other overlap would lose a file. */
 static bool check_paths(const reader *in)
 {
@@ -256,7 +282,9 @@ static bool check_paths(const reader *in)
                  {"--report-json", command->report_paths[WEFT_REPORT_JSON], false},
                  {"--trace", command->report_paths[WEFT_REPORT_TRACE], false},
                  {"--plot", command->report_paths[WEFT_REPORT_PLOT], false},
-                 {"--sweep", command->sweep, false}};
+                 {"--sweep", command->sweep, false},
+                 {"--emit-c", command->c_source, false},
+                 {"the header of --emit-c", command->c_header, false}};
     for (size_t later = 2; later < WF_COUNT_OF(files); later++) {
         for (size_t i = 0; i < later; i++) {
             const char *a = files[i].path, *b = files[later].path;
@@ -309,5 +337,6 @@ bool wf_parse_command(weft_context *context, wf_arena *arena, int argc, char *co
         else
             valid = read_flag(&in, argument);
     }
-    return valid && choose_sweep_format(&in) && check_paths(&in) && check_standard_input(&in);
+    return valid && choose_sweep_format(&in) && name_c_files(&in) && check_paths(&in) &&
+           check_standard_input(&in);
 }

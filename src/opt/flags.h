@@ -26,6 +26,7 @@ enum {
 /* What was asked for. Text that was not given is NULL. */
 typedef struct wf_command {
     const char *input, *output, *device, *op_table;
+    const char *c_source, *c_header, *c_stem, *entry; /* --emit-c gives the first three */
     const char *sweep;        /* also among the report_paths, by its suffix */
     const char *split_marker; /* the line between chunks, if the input is to be split */
     const char *report_paths[WF_REPORT_FORMATS]; /* the text has none: see `report` */

@@ -8,6 +8,7 @@
 #include "opt/output.h"
 #include "opt/split.h"
 #include "opt/timing.h"
+#include "passes/buffer/emit_c.h"
 #include "passes/manager/manager.h"
 #include "report/report.h"
 #include "schedule/baseline.h"
@@ -29,7 +30,8 @@ typedef struct tool {
     wf_command command;
     wf_timing timing;
     wf_outputs outputs;
-    wf_output *output; /* for the IR */
+    wf_output *output;              /* for the IR */
+    wf_output *c_source, *c_header; /* NULL unless they are wanted */
     wf_output *report_files[WF_REPORT_FORMATS];
     wf_report_data *report;   /* NULL unless one is wanted */
     WF_VEC(uint64_t) digests; /* of the IR as each running pass found it */
@@ -138,6 +140,23 @@ static bool add_to_report(tool *t, weft_module *module)
     return added;
 }
 
+static bool emit_c(tool *t, weft_module *module)
+{
+    if (!t->command.c_source)
+        return true;
+    wf_timing_enter(&t->timing, "emit-c");
+    wf_arena *arena = wf_scratch_open(wf_module_heap(module));
+    wf_c_files files;
+    bool emitted = wf_verify_and_emit_c(arena, module, t->command.c_stem, t->command.entry, &files);
+    if (emitted && t->c_source) {
+        wf_output_write(t->c_source, files.source.data, files.source.length);
+        wf_output_write(t->c_header, files.header.data, files.header.length);
+    }
+    wf_arena_close(arena);
+    wf_timing_leave(&t->timing);
+    return emitted;
+}
+
 static bool print_result(tool *t, weft_module *module)
 {
     wf_timing_enter(&t->timing, "print");
@@ -155,7 +174,7 @@ static bool process(tool *t, weft_module *module)
     bool succeeded = timed(t, "parse", wf_parse_module, module) &&
                      timed(t, "verify", wf_verify, module) &&
                      wf_run_pipeline(module, &t->command.pipeline, &observer) &&
-                     add_to_report(t, module) && print_result(t, module);
+                     add_to_report(t, module) && emit_c(t, module) && print_result(t, module);
     wf_module_destroy(module);
     return succeeded;
 }
@@ -229,6 +248,12 @@ static bool open_outputs(tool *t)
             continue;
         t->report_files[i] = wf_output_open(&t->outputs, command->report_paths[i]);
         opened = wants_report = t->report_files[i] != NULL;
+    }
+    /* With several chunks, only the diagnostics are wanted. */
+    if (opened && command->c_source && !command->split_marker) {
+        t->c_source = wf_output_open(&t->outputs, command->c_source);
+        t->c_header = t->c_source ? wf_output_open(&t->outputs, command->c_header) : NULL;
+        opened = t->c_header != NULL;
     }
     t->report = wants_report ? wf_report_new(t->arena) : NULL;
     return opened;

@@ -260,6 +260,18 @@ void wf_put_thousandths(wf_text *text, int64_t value)
     }
 }
 
+void wf_put_hex(wf_text *text, wf_str bytes)
+{
+    static const char digits[] = "0123456789ABCDEF";
+    wf_text_reserve(text, 2 * bytes.length);
+    char *next = text->data + text->length;
+    for (size_t i = 0; i < bytes.length; i++) {
+        *next++ = digits[(unsigned char)bytes.data[i] >> 4];
+        *next++ = digits[bytes.data[i] & 15];
+    }
+    text->length += 2 * bytes.length;
+}
+
 void wf_put_repeated(wf_text *text, char c, size_t count)
 {
     wf_text_reserve(text, count);

@@ -138,6 +138,8 @@ static inline wf_str wf_text_str(const wf_text *text)
 void wf_put_int(wf_text *text, int64_t value);
 /* 3750 as 3.75, and 2000 as 2. */
 void wf_put_thousandths(wf_text *text, int64_t value);
+/* Two capital digits for each byte. */
+void wf_put_hex(wf_text *text, wf_str bytes);
 void wf_put_repeated(wf_text *text, char c, size_t count);
 void wf_putf(wf_text *text, const char *format, ...) WF_PRINTF(2, 3);
 void wf_vputf(wf_text *text, const char *format, va_list arguments) WF_PRINTF(2, 0);

@@ -12,11 +12,11 @@
 #define TENSTORRENT                                                                       \
     .tile = {{32, 32}, 2}, .dma_depth = 8, .dma_setup_cycles = 500, .dma_run_cycles = 250, \
     .flops_per_cycle = 2048, .elements_per_cycle = 32, .dram_writable = 1,                \
-    .streaming = 1, .add_cost = 2500, .multiply_cost = 2500
+    .streaming = 1, .vectors = 1, .add_cost = 2500, .multiply_cost = 2500
 #define ETHOS_U                                                                           \
     .grid = {{1, 1}, 2}, .l1_align = 16, .launch_cycles = 100, .dram_efficiency = 1000,   \
     .add_cost = 6000, .multiply_cost = 3000, .vector_cost = 2000, .function_cost = 2000,  \
-    .move_cost = 2000, .shuffle_cost = 2000, .tilize_cost = 2000, .streaming = 1
+    .move_cost = 2000, .shuffle_cost = 2000, .tilize_cost = 2000, .streaming = 1, .vectors = 1
 
 static const wf_device presets[] = {
     {.preset = "wormhole", TENSTORRENT,
@@ -41,7 +41,7 @@ static const wf_device presets[] = {
      .l1_bytes = 393216, .dma_bytes_per_cycle = 3750, .dma_depth = 2, .dma_setup_cycles = 500,
      .dma_run_cycles = 250000, .flops_per_cycle = 512, .elements_per_cycle = 8, .clock_mhz = 1000,
      .dram_writable = 1, .kernel_buffer_bytes = 49152},
-    {.preset = "scratchpad", .grid = {{1, 1}, 2}, .l1_bytes = 131072, .l1_align = 16, .dram_writable = 1,
+    {.preset = "scratchpad", .grid = {{1, 1}, 2}, .l1_bytes = 131072, .l1_align = 16, .dram_writable = 1, .vectors = 1,
      .dma_bytes_per_cycle = 8000, .dma_depth = 8, .dma_setup_cycles = 20, .dma_run_cycles = 1000,
      .flops_per_cycle = 256, .elements_per_cycle = 32, .clock_mhz = 1000, .launch_cycles = 50,
      .dram_efficiency = 1000, .add_cost = 1000, .multiply_cost = 1000, .vector_cost = 1000,
@@ -69,6 +69,7 @@ static const wf_device_key keys[] = {
     KEY(dram_writable, WF_KEY_FLAG, 0, 1),
     KEY(streaming, WF_KEY_FLAG, 0, 1),
     KEY(kernel_buffer_bytes, WF_KEY_COUNT, 0, LARGEST_FIGURE),
+    KEY(vectors, WF_KEY_FLAG, 0, 1),
     KEY(launch_cycles, WF_KEY_COUNT, 0, LARGEST_FIGURE),
     KEY(gap_cycles, WF_KEY_COUNT, 0, LARGEST_FIGURE),
     KEY(dram_efficiency, WF_KEY_THOUSANDTHS, 1, 1000),

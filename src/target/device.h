@@ -31,7 +31,9 @@ typedef struct wf_device {
     int64_t l1_space;      /* an integer memory space that is L1, or 0 for none */
     int64_t dram_writable; /* 0 where the slow memory is flash, and else 1 */
     int64_t streaming;     /* 0 where kernels can touch only L1, and else 1 */
-    int64_t kernel_buffer_bytes; /* in which a kernel that streams holds blocks, beside its scratch */
+    int64_t
+        kernel_buffer_bytes; /* in which a kernel that streams holds blocks, beside its scratch */
+    int64_t vectors; /* 1 where the core that runs emitted C has vector instructions, and else 0 */
 
     /* What a kernel costs; see docs/reference/costs.md. */
     int64_t launch_cycles;

@@ -42,6 +42,8 @@ wf_terms wf_linalg_maps(const weft_op *op);
  * without a reduction is pointwise. */
 wf_loops_fn wf_linalg_loops, wf_linalg_pack_loops, wf_linalg_unpack_loops;
 wf_piece_fn wf_linalg_piece;
+wf_element_fn wf_linalg_element, wf_linalg_softmax_element, wf_linalg_pack_element,
+    wf_linalg_unpack_element;
 
 weft_value *wf_build_linalg_transpose(wf_builder b, weft_value *source, wf_ints order,
                                       const wf_term *type);

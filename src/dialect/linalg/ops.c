@@ -25,13 +25,28 @@
            .piece = wf_linalg_piece,                                                               \
            .keys = "indexing_maps iterator_types doc library_call strides dilations permutation "  \
                    "dimensions dimension cast kind fun")
-#define COMPUTES ROW(WF_VECTOR_ROW(ELEMENTWISE, WF_VARIES, 1))
-#define MOVES ROW(WF_COPYING_ROW(WF_VARIES))
+#define COMPUTES(formula_)                                                      \
+    ROW(WF_VECTOR_ROW(ELEMENTWISE, WF_VARIES, 1), .element = wf_linalg_element, \
+        .formula = (formula_))
+#define MOVE_ROW WF_COPYING_ROW(WF_VARIES), .element = wf_linalg_element, .formula = "a"
+#define MOVES ROW(MOVE_ROW)
+#define POINTWISE(formula) OP(NAMED_FORMAT, .ops = 1), COMPUTES(formula)
+#define FUNCTION(formula) OP(NAMED_FORMAT, .ops = WF_POLYNOMIAL), COMPUTES(formula)
 
 #define PRODUCT(loops_)                                                                          \
     OP(NAMED_FORMAT, .loops = (loops_), .ops = 2, .accumulates = true, .is_multiply_add = true), \
-        ROW(WF_MATRIX_ROW(ELEMENTWISE, WF_VARIES))
-#define POOL(loops_) OP(NAMED_FORMAT, .loops = (loops_), .ops = 1, .accumulates = true), COMPUTES
+        ROW(WF_MATRIX_ROW(ELEMENTWISE, WF_VARIES), .element = wf_linalg_element,                 \
+            .formula = "add(o, mul(a, b))")
+#define POOL(loops_, formula) \
+    OP(NAMED_FORMAT, .loops = (loops_), .ops = 1, .accumulates = true), COMPUTES(formula)
+#define POOLS(layout, loops)                                                 \
+    {"pooling_" layout "_sum", POOL(loops, "add(o, a)")},                    \
+        {"pooling_" layout "_max", POOL(loops, "max(o, a)")},                \
+        {"pooling_" layout "_min", POOL(loops, "min(o, a)")},                \
+        {"pooling_" layout "_max_unsigned", POOL(loops, "max(u(o), u(a))")}, \
+    {                                                                        \
+        "pooling_" layout "_min_unsigned", POOL(loops, "min(u(o), u(a))")    \
+    }
 
 /* The destination is the last operand here, and the second in the generic form. */
 #define PACK_FORMAT                                                                         \
@@ -39,16 +54,18 @@
     "$ints<outer_dims_perm>$]"                                                              \
     " inner_dims_pos = $ints<inner_dims_pos> inner_tiles = $ints<static_inner_tiles> into " \
     "$value$attrs : $type<0> -> $type<2,r>"
-#define PACKING(loops_)                                                                          \
-    .format = PACK_FORMAT, WF_ROW(WF_MOVE_ROW(WF_VARIES), .needs_body = true, .loops = (loops_), \
-                                  .keys = "outer_dims_perm inner_dims_pos static_inner_tiles")
+#define PACKING(name)                                                                     \
+    .format = PACK_FORMAT,                                                                \
+    WF_ROW(WF_MOVE_ROW(WF_VARIES), .needs_body = true, .loops = wf_linalg_##name##_loops, \
+           .element = wf_linalg_##name##_element,                                         \
+           .keys = "outer_dims_perm inner_dims_pos static_inner_tiles")
 
 static const wf_descriptor ops[] = {
-    {"generic", .tag = WF_LINALG_GENERIC, OP(GENERIC_FORMAT, .has_own_body = true), COMPUTES},
-    {"map", OP(MAP_FORMAT, .ops = 1, .has_own_body = true), COMPUTES},
+    {"generic", .tag = WF_LINALG_GENERIC, OP(GENERIC_FORMAT, .has_own_body = true), COMPUTES(NULL)},
+    {"map", OP(MAP_FORMAT, .ops = 1, .has_own_body = true), COMPUTES(NULL)},
     {"reduce",
      OP(REDUCE_FORMAT, .ops = 1, .has_own_body = true, .accumulates = true, .pairs_operands = true),
-     COMPUTES},
+     COMPUTES(NULL)},
     {"yield", .traits = WF_IS_TERMINATOR, .tag = WF_LINALG_YIELD,
      .format = "$attrs$| $values$attrs : $types<0>"},
     {"index", .effect = WF_EFFECT_SCALAR, .tag = WF_LINALG_INDEX,
@@ -57,24 +74,30 @@ static const wf_descriptor ops[] = {
     {"copy", .tag = WF_LINALG_COPY, OP(NAMED_FORMAT, .ops = 0), MOVES},
     {"fill", .tag = WF_LINALG_FILL, OP(NAMED_FORMAT, .ops = 0), MOVES},
     {"transpose", OP("$custom_only" IN_AND_OUT " permutation = $ints<permutation>$attrs", .ops = 0),
-     ROW(WF_COPYING_ROW(WF_VARIES), .fold = WF_FOLD_PERMUTE)},
+     ROW(MOVE_ROW, .fold = WF_FOLD_PERMUTE)},
     {"broadcast", OP("$custom_only" IN_AND_OUT " dimensions = $ints<dimensions>$attrs", .ops = 0),
      MOVES},
-    {"pack", PACKING(wf_linalg_pack_loops)},
-    {"unpack", PACKING(wf_linalg_unpack_loops)},
+    {"pack", PACKING(pack)},
+    {"unpack", PACKING(unpack)},
 
-    {"abs add ceil div div_unsigned elementwise elemwise_unary elemwise_binary floor max min mul "
-     "negf round select square sub",
-     OP(NAMED_FORMAT, .ops = 1), COMPUTES},
+    {"abs ceil floor round", POINTWISE("$(a)")},
+    {"add sub mul div max min", POINTWISE("$(a, b)")},
+    {"div_unsigned", POINTWISE("div(u(a), u(b))")},
+    {"negf", POINTWISE("neg(a)")},
+    {"square", POINTWISE("mul(a, a)")},
+    {"select", POINTWISE("select(a, b, c)")},
+    {"elementwise elemwise_unary elemwise_binary", POINTWISE(NULL)},
     {"fill_rng_2d", OP(NAMED_FORMAT, .ops = WF_POLYNOMIAL),
      WF_ROW(WF_VECTOR_ROW(ELEMENTWISE, WF_VARIES, 1), .needs_body = true, .keys = "")},
-    {"erf exp log powf reciprocal rsqrt sqrt tanh", OP(NAMED_FORMAT, .ops = WF_POLYNOMIAL),
-     COMPUTES},
+    {"erf exp log sqrt tanh", FUNCTION("$(a)")},
+    {"powf", FUNCTION("pow(a, b)")},
+    {"reciprocal", FUNCTION("div(1, a)")},
+    {"rsqrt", FUNCTION("div(1, sqrt(a))")},
     /* A maximum, a subtraction, an exponential, a sum and a division. */
     {"softmax",
      OP("$attrs dimension($int<dimension>) ins($value : $type<0>)" OUT "$[ -> $results$]",
         .ops = 4 + WF_POLYNOMIAL),
-     COMPUTES},
+     ROW(WF_VECTOR_ROW(ELEMENTWISE, WF_VARIES, 1), .element = wf_linalg_softmax_element)},
 
     {"dot", PRODUCT("k k -")},
     {"matvec", PRODUCT("mk k m")},
@@ -115,15 +138,11 @@ static const wf_descriptor ops[] = {
     {"depthwise_conv_3d_ncdhw_cdhw", PRODUCT("nc*** cdhw nczyx")},
     {"depthwise_conv_3d_ndhwc_dhwcm", PRODUCT("n***c dhwcm nzyxcm")},
 
-    {"pooling_nwc_sum pooling_nwc_max pooling_nwc_min pooling_nwc_max_unsigned "
-     "pooling_nwc_min_unsigned",
-     POOL("n*c w nxc")},
-    {"pooling_ncw_sum pooling_ncw_max", POOL("nc* w ncx")},
-    {"pooling_nhwc_sum pooling_nhwc_max pooling_nhwc_min pooling_nhwc_max_unsigned "
-     "pooling_nhwc_min_unsigned",
-     POOL("n**c hw nyxc")},
-    {"pooling_nchw_sum pooling_nchw_max", POOL("nc** hw ncyx")},
-    {"pooling_ndhwc_sum pooling_ndhwc_max pooling_ndhwc_min", POOL("n***c dhw nzyxc")},
+    POOLS("nwc", "n*c w nxc"),
+    POOLS("ncw", "nc* w ncx"),
+    POOLS("nhwc", "n**c hw nyxc"),
+    POOLS("nchw", "nc** hw ncyx"),
+    POOLS("ndhwc", "n***c dhw nzyxc"),
 };
 
 static const wf_descriptor other = {.regions = WF_RUNS_IN_ORDER};

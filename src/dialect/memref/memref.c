@@ -63,6 +63,11 @@ bool wf_is_constant_global(const weft_op *global)
     return wf_tag_of(global) == WF_MEMREF_GLOBAL && wf_is_set(wf_attr(global, "constant"));
 }
 
+const wf_term *wf_global_elements(const weft_op *global)
+{
+    return wf_as(wf_attr(global, "initial_value"), WF_ELEMENTS);
+}
+
 weft_value *wf_build_subview(wf_cursor where, weft_value *source, const wf_mixed *offsets,
                              const wf_mixed *sizes, const wf_mixed *strides, const wf_term *type,
                              const weft_op *origin)

@@ -45,6 +45,8 @@ bool wf_read_memref_dma(const weft_op *op, wf_memref_dma *dma);
 /* The name in a memref.get_global or func.constant; `data` is NULL if it cannot be told. */
 wf_str wf_referenced_symbol(const weft_op *op);
 bool wf_is_constant_global(const weft_op *global);
+/* Its initial value, or NULL. */
+const wf_term *wf_global_elements(const weft_op *global);
 
 /* Each list has an item for each dim of the source. */
 weft_value *wf_build_subview(wf_cursor where, weft_value *source, const wf_mixed *offsets,
@@ -54,7 +56,8 @@ weft_value *wf_build_subview(wf_cursor where, weft_value *source, const wf_mixed
 weft_value *wf_build_box_view(wf_cursor where, weft_value *dense, const wf_mixed *offsets,
                               wf_ints shape, const weft_op *origin);
 /* The same without its dims of one element. */
-weft_value *wf_build_squeezed_view(wf_cursor where, weft_value *dense, const wf_mixed *offsets, wf_ints shape, const weft_op *origin);
+weft_value *wf_build_squeezed_view(wf_cursor where, weft_value *dense, const wf_mixed *offsets,
+                                   wf_ints shape, const weft_op *origin);
 /* Of an array of bytes, to a type of static shape. */
 weft_value *wf_build_view(wf_cursor where, weft_value *bytes, weft_value *shift,
                           const wf_term *type, const weft_op *origin);

@@ -5,6 +5,7 @@
 #ifndef WEFT_DIALECT_TOSA_TOSA_H
 #define WEFT_DIALECT_TOSA_TOSA_H
 
+#include "dialect/element.h"
 #include "dialect/tensor_build.h"
 
 /* A list of an op: a shape, a padding or a permutation. */
@@ -27,6 +28,21 @@ wf_loops_fn wf_tosa_rescale_loops, wf_tosa_table_loops, wf_tosa_transpose_loops,
     wf_tosa_transposed_conv_loops, wf_tosa_matmul_loops, wf_tosa_fully_connected_loops;
 wf_piece_fn wf_tosa_reshape_piece, wf_tosa_slice_piece, wf_tosa_resize_piece, wf_tosa_window_piece,
     wf_tosa_transposed_conv_piece;
+
+/* elements.c */
+wf_element_fn wf_tosa_cast_element, wf_tosa_clamp_element, wf_tosa_rescale_element,
+    wf_tosa_apply_scale_element, wf_tosa_table_element, wf_tosa_mul_element, wf_tosa_shift_element,
+    wf_tosa_negate_element, wf_tosa_pad_element, wf_tosa_reverse_element, wf_tosa_tile_element,
+    wf_tosa_gather_element, wf_tosa_resize_element, wf_tosa_reduce_element, wf_tosa_argmax_element,
+    wf_tosa_average_element, wf_tosa_product_element;
+
+/* The settings of a tosa.rescale, for the channel of a site. */
+typedef struct wf_tosa_rescale {
+    const wf_scalar *multiplier, *shift, *input_zero, *output_zero;
+    wf_number_type type; /* to which it saturates */
+    bool rounds_twice, reads_unsigned;
+} wf_tosa_rescale;
+wf_tosa_rescale wf_tosa_rescale_at(wf_site *site);
 
 /* build.c */
 bool wf_tosa_absorb_pad(weft_op *op, const weft_op *pad, wf_ints padding);

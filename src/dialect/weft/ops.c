@@ -328,6 +328,7 @@ static const struct attribute {
     {"pinned", FLAG, ON_ARGUMENT | ON_ALLOC, "an alloc or an argument"},
     {"layout", LAYOUT, ON_ARGUMENT | ON_ALLOC, "an alloc or an argument"},
     {"async", FLAG, ON_FUNCTION, "a function"},
+    {"holds_activations", FLAG, ON_FUNCTION, "a function"},
     {"constant", FLAG, ON_ARGUMENT, "an argument"},
     {"kernel", FLAG, ON_FUNCTION, "a function"},
     {"cached", FLAG, ON_CALL, "a 'func.call'"},

@@ -31,6 +31,18 @@ static inline void wf_mark_async(weft_op *func)
     wf_set_attr(func, "weft.async", wf_unit_attr(wf_module_of(func)));
 }
 
+/* Whether the function's activations never leave L1, so that its inputs and results can lie there.
+ */
+static inline bool wf_holds_activations(const weft_op *func)
+{
+    return wf_is_set(wf_attr(func, "weft.holds_activations"));
+}
+
+static inline void wf_mark_holding_activations(weft_op *func)
+{
+    wf_set_attr(func, "weft.holds_activations", wf_unit_attr(wf_module_of(func)));
+}
+
 /* Whether an scf.if has copies on its first side, and takes the other only as its loops end. */
 static inline bool wf_is_prefetch(const weft_op *choice)
 {
@@ -151,6 +163,12 @@ static inline bool wf_is_estimated(const weft_op *op)
 static inline const wf_term *wf_compute_kernel(const weft_op *compute)
 {
     return wf_attr(compute, "kernel");
+}
+
+/* A dictionary, or NULL. */
+static inline const wf_term *wf_compute_params(const weft_op *compute)
+{
+    return wf_attr(compute, "params");
 }
 
 static inline int64_t wf_compute_scratch(const weft_op *compute)

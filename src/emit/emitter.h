@@ -1,0 +1,104 @@
+/* What the files that turn a planned function into C statements share.
+ *
+ * The function is walked twice. The first walk only finds how long each buffer outside L1 lives, so
+ * that those can be packed. Calls are inlined, and those of set-up go to a C function of their own.
+ */
+#ifndef WEFT_EMIT_EMITTER_H
+#define WEFT_EMIT_EMITTER_H
+
+#include "buffer/buffers.h"
+#include "emit/constants.h"
+#include "emit/kernels.h"
+#include "emit/memory.h"
+#include "emit/statements.h"
+#include "ir/func.h"
+
+/* Some elements of a buffer. Figures are indices. */
+typedef struct wf_c_view {
+    const weft_value *value;
+    const char *base; /* a char pointer; NULL for a literal */
+    const wf_array *literal;
+    wf_dram_slot *slot;      /* NULL in L1, and where only the running program knows the base */
+    const wf_scalar *origin; /* in bytes from the base: where offsets count from */
+    const wf_scalar *offset; /* this and the strides count elements */
+    const wf_scalar **sizes, **strides;
+    size_t rank;
+    int64_t element_bytes;
+    bool has_lost_origin; /* its base is its first element, wherever that lies in its storage */
+} wf_c_view;
+typedef WF_VEC(const wf_c_view *) wf_c_views;
+
+typedef struct wf_c_emitter {
+    wf_arena *arena;
+    const char *prefix;
+    const wf_device *device;
+    const wf_buffers *buffers;
+    wf_symbols symbols;
+    wf_pool pool;
+    wf_literals literals;
+    wf_map names;
+    wf_c_constants constants;
+    wf_c_kernels kernels;
+    wf_dram_plan dram;
+    int64_t l1_end, alignment;
+    wf_map user_functions; /* by what they must do */
+    wf_text declarations;  /* of those, for the header */
+
+    /* Of one walk: */
+    bool is_dry;
+    unsigned build; /* its bit, for the constants */
+    wf_c_statements setup, run, *into;
+    size_t depth, loop_depth, computes;
+    wf_expander scalars;
+    wf_map views, variables;
+    wf_c_printer printer;
+    wf_op_vec callers;
+    wf_c_views inputs, outputs;
+} wf_c_emitter;
+
+/* ---- lines.c ---- */
+
+/* Each adds a statement, whose text ends with its ; or {. */
+wf_c_statement *wf_add_line(wf_c_emitter *e, const char *format, ...) WF_PRINTF(2, 3);
+/* May first add statements that it needs. */
+const char *wf_c_text(wf_c_emitter *e, const wf_scalar *node);
+/* The same, fit to stand beside an operator. */
+const char *wf_c_operand(wf_c_emitter *e, const wf_scalar *node);
+/* A name for the value that nothing in the function has. */
+const char *wf_variable_name(wf_c_emitter *e, const weft_value *value);
+/* NULL after reporting that C cannot compute it. */
+const wf_scalar *wf_c_scalar_of(wf_c_emitter *e, const weft_value *value);
+/* Binds the value to a new variable, which the caller declares. */
+const char *wf_bind_variable(wf_c_emitter *e, const weft_value *value, int64_t low, int64_t high);
+
+/* ---- views.c ---- */
+
+/* All of a buffer at the start of a base, by its type. NULL after reporting that it is dynamic. */
+wf_c_view *wf_whole_view(wf_c_emitter *e, const weft_value *value, const weft_op *place);
+void wf_bind_view(wf_c_emitter *e, const weft_value *value, const wf_c_view *view);
+/* For a buffer that the walk has passed. */
+const wf_c_view *wf_c_view_of(const wf_c_emitter *e, const weft_value *value);
+/* False after reporting an error. */
+bool wf_emit_c_view(wf_c_emitter *e, const weft_op *op);
+/* In bytes from the base. */
+const wf_scalar *wf_first_byte(wf_c_emitter *e, const wf_c_view *view);
+bool wf_same_address(wf_c_emitter *e, const wf_c_view *a, const wf_c_view *b);
+/* A char pointer to so many bytes from the base. */
+const char *wf_c_address(wf_c_emitter *e, const wf_c_view *view, const wf_scalar *bytes);
+/* A pointer to its first element, of that element's type if C has it. */
+const char *wf_c_pointer(wf_c_emitter *e, const wf_c_view *view);
+const char *wf_c_element_type(const wf_term *type);
+/* Says that something other than a copy uses its memory. */
+void wf_pin_view(const wf_c_view *view);
+
+/* ---- copies.c, computes.c and program.c. Each is false after reporting an error. ---- */
+
+bool wf_emit_c_copy(wf_c_emitter *e, const weft_op *op);
+void wf_emit_c_wait(wf_c_emitter *e, int64_t pending);
+bool wf_emit_c_compute(wf_c_emitter *e, const weft_op *op);
+/* A copy that casts. */
+bool wf_emit_c_cast(wf_c_emitter *e, const weft_op *op, const wf_c_view *source,
+                    const wf_c_view *target);
+bool wf_walk_entry(wf_c_emitter *e, const weft_op *func);
+
+#endif

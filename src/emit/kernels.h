@@ -1,0 +1,49 @@
+/* A compute's body as a C function. */
+#ifndef WEFT_EMIT_KERNELS_H
+#define WEFT_EMIT_KERNELS_H
+
+#include "dialect/element.h"
+#include "emit/patterns.h"
+
+/* What a kernel knows of an operand. Its address comes with each call. */
+typedef struct wf_kernel_operand {
+    const wf_term *type; /* a memref of static shape, or a scalar */
+    wf_ints strides;
+    const wf_array *literal; /* that it is a view of, from `offset` on; or NULL */
+    int64_t offset;
+    size_t twin; /* the last operand that has its address, which may be itself */
+} wf_kernel_operand;
+
+typedef struct wf_kernel_call {
+    const weft_op *body; /* NULL for a copy that casts */
+    const wf_kernel_operand *operands;
+    size_t count, outs;
+} wf_kernel_call;
+
+typedef struct wf_kernel_argument {
+    const wf_array *literal; /* or NULL for the operand */
+    size_t operand;
+} wf_kernel_argument;
+
+/* The function for some calls. Its pattern may serve others too. */
+typedef struct wf_c_kernel {
+    wf_pattern *pattern; /* its parameters, a newline, and its statements; NULL if it has no C */
+    size_t member;
+    WF_VEC(wf_kernel_argument) arguments;
+    const weft_op *stuck; /* else why, as wf_expander says it */
+    const char *why;
+} wf_c_kernel;
+
+typedef struct wf_c_kernels {
+    weft_module *module;
+    wf_literals *literals;
+    bool has_vectors;
+    wf_map by_call, patterns;
+} wf_c_kernels;
+
+const wf_c_kernel *wf_kernel_for(wf_c_kernels *kernels, const wf_kernel_call *call);
+/* An expander in which the body's arguments are the call's operands. Gives their addresses. */
+wf_expander wf_bind_call(wf_literals *literals, const wf_kernel_call *call,
+                         const wf_scalar **addresses);
+
+#endif

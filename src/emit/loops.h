@@ -1,0 +1,44 @@
+/* The loops of a kernel, and their arrangement for speed. No arrangement changes the order in which
+ * the terms of one sum are added, so a float keeps its bits. */
+#ifndef WEFT_EMIT_LOOPS_H
+#define WEFT_EMIT_LOOPS_H
+
+#include "dialect/box.h"
+#include "dialect/scalar/rewrite.h"
+
+/* Parallel loops around some stores. Reductions are within the stores' values. */
+typedef struct wf_store_nest {
+    const wf_scalar *loops[WF_MOST_DIMS]; /* from the outermost */
+    size_t depth;
+    /* A short loop, or NULL. It runs innermost, even within reductions, as a vector's lanes do. */
+    const wf_scalar *lane;
+    const wf_scalar *const *stores;
+    size_t count;
+    bool is_edge; /* it is the border of an image, and so is kept small and not fast */
+} wf_store_nest;
+typedef WF_VEC(wf_store_nest) wf_store_nests;
+
+typedef struct wf_loop_aims {
+    bool has_vectors;
+    bool is_in_place; /* an out lies where an in does */
+} wf_loop_aims;
+
+/* Appends nests that do the same. */
+void wf_arrange_loops(wf_pool *pool, wf_store_nest nest, wf_loop_aims aims, wf_store_nests *nests);
+
+/* ---- For the files that arrange them ---- */
+
+/* The nest with the rewriter's versions of its stores. */
+wf_store_nest wf_rewritten_nest(wf_rewriter *rewriter, wf_store_nest nest);
+/* The nest for some trips of one loop, which then has a trip for each `block` of them. Those are
+ * lanes, or else copies of the stores. */
+wf_store_nest wf_part_of_nest(wf_pool *pool, wf_store_nest nest, size_t level, wf_interval trips,
+                              int64_t block, bool as_lanes);
+/* Cuts the loops where a test would change its answer, so that the parts need none. */
+void wf_split_at_tests(wf_pool *pool, wf_store_nest nest, wf_store_nests *parts);
+void wf_block_nest(wf_pool *pool, wf_store_nest nest, bool has_vectors, wf_store_nests *blocks);
+/* Whether a reduction within these nodes depends on one of the loops. */
+bool wf_has_reduction_in(wf_arena *arena, const wf_scalar *const *roots, size_t count,
+                         uint64_t loops);
+
+#endif

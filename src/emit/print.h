@@ -1,0 +1,58 @@
+/* Scalar expressions and their loops as C. A node that is used twice, or that an inner loop does
+ * not change, gets a variable in the outermost loop that can compute it. */
+#ifndef WEFT_EMIT_PRINT_H
+#define WEFT_EMIT_PRINT_H
+
+#include "emit/loops.h"
+#include "ir/term.h"
+
+/* The body of a loop, or the code around all loops. */
+typedef struct wf_c_scope {
+    struct wf_c_scope *outer;
+    const wf_scalar *loop; /* NULL for the outermost */
+    const char *index;
+    wf_text text;
+    size_t depth; /* of its lines */
+    bool is_hot;  /* its numbers matter to a compiler, so they are no holes (see patterns.h) */
+} wf_c_scope;
+
+/* How tightly an expression binds. */
+typedef enum wf_binding {
+    WF_BINDS_LOOSELY,
+    WF_BINDS_AS_SUM,
+    WF_BINDS_AS_PRODUCT,
+    WF_BINDS_AS_CAST,
+    WF_BINDS_AS_NAME
+} wf_binding;
+
+typedef struct wf_c_expression {
+    const char *text;
+    wf_binding binding;
+} wf_c_expression;
+
+typedef struct wf_c_printer {
+    wf_pool *pool;
+    weft_module *module;
+    const char *(*name_array)(void *user, const wf_array *array);
+    void *user;
+    wf_map *used_symbols; /* gets their names; may be NULL */
+    size_t variable_count;
+
+    wf_map uses, variables, bases;
+    const wf_scalar *lane;
+} wf_c_printer;
+
+/* Forgets all variables, and counts the uses of these nodes. */
+void wf_start_printing(wf_c_printer *p, const wf_scalar *const *roots, size_t count);
+/* Any statements that it needs go to the scope, or to those around it. */
+const char *wf_print_scalar(wf_c_printer *p, wf_c_scope *scope, const wf_scalar *node);
+void wf_print_nest(wf_c_printer *p, wf_c_scope *scope, const wf_store_nest *nest,
+                   wf_loop_aims aims);
+const char *wf_print_number(wf_c_printer *p, wf_number_type type, wf_number value);
+
+/* operators.c: the node's operation on operands that are printed. */
+wf_c_expression wf_print_operation(wf_arena *arena, const wf_scalar *node,
+                                   const wf_c_expression *operands);
+const char *wf_bound_as(wf_arena *arena, wf_c_expression expression, wf_binding binding);
+
+#endif

@@ -1,0 +1,35 @@
+/* The statements of a C function, before they are text. A kernel's name and its last arguments are
+ * known only once all kernels are written. */
+#ifndef WEFT_EMIT_STATEMENTS_H
+#define WEFT_EMIT_STATEMENTS_H
+
+#include "emit/kernels.h"
+
+typedef struct wf_c_statement {
+    size_t depth;
+    const char *text;          /* with holes; for a kernel, only its arguments */
+    const wf_c_kernel *kernel; /* or NULL */
+    const char *comment;       /* or NULL */
+    const char *declares;      /* a variable that nothing may come to use, or NULL */
+    bool is_step;              /* one call, which a table can drive */
+    bool is_for_queue;         /* it is not needed in a function without copies */
+} wf_c_statement;
+
+typedef struct wf_c_statements {
+    WF_VEC(wf_c_statement) all;
+    wf_map used; /* the names of variables */
+    bool has_copies;
+} wf_c_statements;
+
+/* What a kernel's pattern has as its `user`. */
+typedef struct wf_kernel_label {
+    const char *name, *comment;
+    unsigned builds; /* a bit for each that has defined it */
+} wf_kernel_label;
+
+/* Defines the kernels that the statements call, but for those that this build has already. */
+void wf_put_kernels(wf_text *out, const wf_c_statements *statements, unsigned build);
+/* The body of a function. Long runs of like steps become loops over tables. */
+void wf_put_statements(wf_text *out, const wf_c_statements *statements);
+
+#endif
