@@ -299,6 +299,8 @@ libcore_la_SOURCES = \
     src/graph/cut.h \
     src/graph/filters.c \
     src/graph/filters.h \
+    src/graph/fold_literals.c \
+    src/graph/fold_literals.h \
     src/graph/fuse.c \
     src/graph/fuse.h \
     src/graph/graph.c \

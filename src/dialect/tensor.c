@@ -308,7 +308,14 @@ static weft_value *concat(wf_builder b, wf_values parts, size_t dim, const wf_te
                           WF_TERMS(wf_entry(type->module, "dim", along)));
 }
 
-const wf_tensor_builders wf_upstream_builders = {.slice = slice,
+static weft_value *constant(wf_builder b, const wf_term *elements, const wf_term *type)
+{
+    (void)type;
+    return wf_build_constant(b.where, elements, b.origin);
+}
+
+const wf_tensor_builders wf_upstream_builders = {.literal = constant,
+                                                 .slice = slice,
                                                  .concat = concat,
                                                  .reshape = reshape,
                                                  .can_reshape = can_reshape,

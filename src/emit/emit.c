@@ -130,7 +130,7 @@ bool wf_emit_c(wf_arena *arena, const weft_op *entry, const char *stem, wf_c_fil
                       .buffers = wf_kept_buffers(wf_module_of(entry)), .is_dry = true};
     if (!e.device || !e.buffers)
         return false;
-    if (wf_device_cores(e.device) > 1 || wf_device_has_tiles(e.device))
+    if (!wf_has_flat_l1(e.device))
         return wf_op_error(entry,
                            "cannot emit C for a device with tiles or several cores, as %s has; "
                            "plan with --device=scratchpad",

@@ -3,6 +3,7 @@
 #include "graph/simplify.h"
 
 #include "dialect/upstream.h"
+#include "graph/fold_literals.h"
 #include "graph/simplify_rules.h"
 #include "ir/module.h"
 #include "ir/names.h"
@@ -104,7 +105,10 @@ static bool rewrite(simplifier *s, weft_op *op)
 {
     weft_op *previous = op->previous;
     suspect_operands(s, op);
-    wf_rewritten done = wf_apply_simplify_rules(&s->updates, op);
+    wf_rewritten done = {wf_fold_literals(wf_op_row_of(s->updates.table, op), op),
+                         "is worked out now, since it reads only literals"};
+    if (!done.value)
+        done = wf_apply_simplify_rules(&s->updates, op);
     if (!done.value)
         return false;
     wf_op_remark(op, "%s %s", name_of(s, op), done.remark);

@@ -12,13 +12,42 @@ static const struct {
 typedef struct packing {
     wf_plan *plan;
     WF_VEC(wf_pack_item) items;
-    size_t *item_of; /* by buffer */
+    size_t *item_of;            /* by buffer */
+    size_t first_chunk, chunks; /* the items of an input that is freed bit by bit */
 } packing;
 
 static bool takes_l1(const wf_plan_buffer *buffer)
 {
     return buffer->in_l1 && buffer->first != WF_NONE &&
            !(buffer->is_primary && buffer->outer != WF_NONE);
+}
+
+static bool is_input_chunk(const wf_plan *plan, const wf_plan_buffer *buffer)
+{
+    const wf_alias_set *set = buffer->tensor->set;
+    return buffer->part && set && set->is_given && wf_is_held(plan->planner, set) &&
+           wf_has_flat_l1(plan->planner->device);
+}
+
+/* They lie end to end at the top, so that what they free joins the rest of the room. */
+static bool pin_chunks(const packing *p, int64_t capacity)
+{
+    int64_t address = capacity;
+    for (size_t i = p->chunks; i-- > 0;) {
+        wf_pack_item *item = &p->items.items[p->first_chunk + i];
+        address -= item->size;
+        address -= address % item->alignment;
+        item->address = address;
+        item->pinned = true;
+    }
+    for (size_t i = 0; p->chunks && i < p->items.count; i++) {
+        const wf_pack_item *other = &p->items.items[i];
+        bool is_scratch = other->pinned && (i < p->first_chunk || i >= p->first_chunk + p->chunks);
+        for (size_t k = p->first_chunk; is_scratch && k < p->first_chunk + p->chunks; k++)
+            if (other->start < p->items.items[k].end && other->size > p->items.items[k].address)
+                return false;
+    }
+    return address >= 0;
 }
 
 static packing packing_of(wf_plan *plan)
@@ -31,6 +60,8 @@ static packing packing_of(wf_plan *plan)
     for (size_t i = 0; i < plan->buffers.count; i++) {
         const wf_plan_buffer *buffer = &plan->buffers.items[i];
         p.item_of[i] = p.items.count;
+        if (is_input_chunk(plan, buffer) && !p.chunks++)
+            p.first_chunk = p.items.count;
         if (takes_l1(buffer) && buffer->overwrites == WF_NONE)
             WF_PUSH(
                 plan->arena, p.items,
@@ -63,7 +94,8 @@ static bool pack(const packing *p, int64_t capacity, int64_t effort)
 {
     wf_plan *plan = p->plan;
     size_t stuck;
-    if (wf_pack(wf_arena_heap(plan->arena), p->items.items, p->items.count, capacity, effort,
+    if (!pin_chunks(p, capacity) ||
+        wf_pack(wf_arena_heap(plan->arena), p->items.items, p->items.count, capacity, effort,
                 &stuck) != WF_PACK_FITS)
         return false;
     plan->l1_end = 0;
@@ -78,7 +110,8 @@ static bool pack(const packing *p, int64_t capacity, int64_t effort)
 bool wf_pack_plan_within(wf_plan *plan, int64_t capacity, int64_t effort)
 {
     packing p = packing_of(plan);
-    return pack(&p, capacity, effort);
+    /* With an input at the top, the plan would take all the room that there is. */
+    return !p.chunks && pack(&p, capacity, effort);
 }
 
 bool wf_pack_plan_low(wf_plan *plan, int64_t effort, int64_t limit)

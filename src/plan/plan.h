@@ -152,8 +152,8 @@ void wf_score_plan(wf_plan *plan);
 int64_t wf_serial_cycles(const wf_plan *plan);
 
 /* Both give addresses and set `l1_end`, and return whether that is within the capacity or the
- * limit. The second finds the same addresses whatever the limit, and only gives up sooner for a low
- * one. */
+ * limit. The first refuses a plan with an input in chunks. The second finds the same addresses
+ * whatever the limit, and only gives up sooner for a low one. */
 bool wf_pack_plan_within(wf_plan *plan, int64_t capacity, int64_t effort);
 bool wf_pack_plan_low(wf_plan *plan, int64_t effort, int64_t limit);
 

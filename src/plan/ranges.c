@@ -20,6 +20,19 @@ static int64_t tallest_read(wf_planner *planner, wf_reader reader, size_t dim)
     return most;
 }
 
+/* The caller writes an input as one range, so its chunks must lie end to end at aligned addresses.
+ */
+static int64_t input_granule(const wf_device *device, const wf_tensor *tensor, size_t dim)
+{
+    wf_ints shape = wf_shape(tensor->type);
+    if (!wf_has_flat_l1(device))
+        return wf_storage_granule(tensor, dim);
+    if (wf_product(shape.items, dim) > 1)
+        return shape.items[dim];
+    return device->l1_align /
+           wf_gcd(wf_stored_bytes(tensor->storage) / shape.items[dim], device->l1_align);
+}
+
 /* Chunks are so tall that the smallest stripe of a reader touches two at most. */
 static void find_chunks(wf_planner *planner, const wf_alias_set *set, wf_live_range *range)
 {
@@ -41,7 +54,7 @@ static void find_chunks(wf_planner *planner, const wf_alias_set *set, wf_live_ra
         rows = read ? wf_max(rows, read - 1) : extent;
     }
     range->chunk_rows =
-        wf_round_up(rows, set->writer ? cut->granule : wf_storage_granule(tensor, dim));
+        wf_round_up(rows, set->writer ? cut->granule : input_granule(planner->device, tensor, dim));
     range->chunk_dim = range->chunk_rows < extent ? dim : WF_NO_DIM;
 }
 

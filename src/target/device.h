@@ -58,6 +58,12 @@ static inline bool wf_device_has_tiles(const wf_device *device)
     return device->tile.count != 0;
 }
 
+/* Whether a tensor in L1 is one range of plain elements. */
+static inline bool wf_has_flat_l1(const wf_device *device)
+{
+    return wf_device_cores(device) == 1 && !wf_device_has_tiles(device);
+}
+
 /* The presets, of which the first is the default; NULL past the last. */
 const wf_device *wf_device_preset(size_t index);
 bool wf_device_equal(const wf_device *a, const wf_device *b);

@@ -234,7 +234,13 @@ static weft_value *zeros(wf_builder b, const wf_term *type)
     return literal(b, "tosa.const", type, data);
 }
 
-const wf_tensor_builders wf_tosa_builders = {.slice = slice,
+static weft_value *constant(wf_builder b, const wf_term *elements, const wf_term *type)
+{
+    return literal(b, "tosa.const", type, elements);
+}
+
+const wf_tensor_builders wf_tosa_builders = {.literal = constant,
+                                             .slice = slice,
                                              .concat = concat,
                                              .can_slice = can_slice,
                                              .reshape = reshape,
