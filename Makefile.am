@@ -333,6 +333,23 @@ libcore_la_SOURCES = \
     src/graph/updates.h \
     src/graph/usage.c \
     src/graph/usage.h \
+    src/import/tflite/fixed_point.c \
+    src/import/tflite/fixed_point.h \
+    src/import/tflite/flatbuffer.c \
+    src/import/tflite/flatbuffer.h \
+    src/import/tflite/generic.c \
+    src/import/tflite/layers.c \
+    src/import/tflite/model.c \
+    src/import/tflite/model.h \
+    src/import/tflite/moves.c \
+    src/import/tflite/ops.h \
+    src/import/tflite/pointwise.c \
+    src/import/tflite/resize.c \
+    src/import/tflite/softmax.c \
+    src/import/tflite/tflite.c \
+    src/import/tflite/tflite.h \
+    src/import/tflite/writer.c \
+    src/import/tflite/writer.h \
     src/ir/affine_map.c \
     src/ir/affine_map.h \
     src/ir/analyses.c \

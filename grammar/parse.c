@@ -2,6 +2,7 @@
 #include "grammar/parse.h"
 
 #include "grammar/reader.h"
+#include "import/tflite/tflite.h"
 #include "parser.h"
 
 enum {
@@ -52,6 +53,8 @@ static bool parse(weft_module *module, wf_source *source, wf_cue start, const wf
 bool wf_parse_module(weft_module *module)
 {
     const wf_term *unused;
+    if (module->source->is_tflite && !wf_import_tflite(module))
+        return false;
     return parse(module, module->source, WF_CUE_START_FILE, &unused);
 }
 

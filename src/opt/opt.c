@@ -202,7 +202,8 @@ static bool process_chunks(tool *t, const wf_source *file)
 
 static bool process_file(tool *t, wf_source *file)
 {
-    return t->command.split_marker ? process_chunks(t, file) : process_whole(t, file);
+    return t->command.split_marker && !file->is_tflite ? process_chunks(t, file)
+                                                       : process_whole(t, file);
 }
 
 /* The diagnostics go to the expectations, and only mismatches reach the console. */

@@ -25,14 +25,16 @@ static size_t unify_line_ends(char *text, size_t length, size_t kept)
 
 wf_source *wf_source_adopt(wf_arena *arena, const char *name, char *text, size_t length)
 {
-    if (wf_str_starts((wf_str){text, length}, "\xef\xbb\xbf")) {
+    /* The offset before the mark is small, so it has a NUL, which no text has. */
+    bool is_tflite = length >= 8 && memcmp(text + 4, "TFL3", 4) == 0 && memchr(text, '\0', 4);
+    if (!is_tflite && wf_str_starts((wf_str){text, length}, "\xef\xbb\xbf")) {
         text += 3;
         length -= 3;
     }
     text[length] = '\0';
     size_t plain = strcspn(text, "\r");
     bool is_plain = plain == length;
-    length = unify_line_ends(text, length, plain);
+    length = is_tflite ? length : unify_line_ends(text, length, plain);
     text[length] = text[length + 1] = '\0';
     wf_source *source = WF_NEW(arena, wf_source);
     *source = (wf_source){.name = wf_str_c(arena, wf_str_of(name)),
@@ -40,6 +42,7 @@ wf_source *wf_source_adopt(wf_arena *arena, const char *name, char *text, size_t
                           .length = length,
                           .first_line = 1,
                           .is_plain = is_plain,
+                          .is_tflite = is_tflite,
                           .arena = arena};
     return source;
 }

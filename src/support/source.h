@@ -19,6 +19,7 @@ typedef struct wf_source {
     wf_arena *arena;
     WF_VEC(uint32_t) line_starts; /* filled when first needed */
     bool is_plain;                /* it was found to have no CR, and no NUL */
+    bool is_tflite;    /* it is such a model and no text, so its bytes are as they came */
     bool mirrors_file; /* the text is a view of a file, so its memory can be given back */
     size_t released;   /* how much of it has been */
 } wf_source;

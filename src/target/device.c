@@ -17,6 +17,11 @@
     .grid = {{1, 1}, 2}, .l1_align = 16, .launch_cycles = 100, .dram_efficiency = 1000,   \
     .add_cost = 6000, .multiply_cost = 3000, .vector_cost = 2000, .function_cost = 2000,  \
     .move_cost = 2000, .shuffle_cost = 2000, .tilize_cost = 2000, .streaming = 1, .vectors = 1
+/* A core reads flash as it reads SRAM, so nothing is gained by copying a weight. */
+#define CORTEX_M                                                                          \
+    .grid = {{1, 1}, 2}, .l1_align = 16, .streaming = 1, .kernel_buffer_bytes = LARGEST_FIGURE, \
+    .dma_bytes_per_cycle = 64000, .dma_depth = 1, .dma_setup_cycles = 20, .dma_run_cycles = 20000, \
+    .dram_efficiency = 1000
 
 static const wf_device presets[] = {
     {.preset = "wormhole", TENSTORRENT,
@@ -46,6 +51,14 @@ static const wf_device presets[] = {
      .flops_per_cycle = 256, .elements_per_cycle = 32, .clock_mhz = 1000, .launch_cycles = 50,
      .dram_efficiency = 1000, .add_cost = 1000, .multiply_cost = 1000, .vector_cost = 1000,
      .function_cost = 1000, .move_cost = 1000, .shuffle_cost = 1000, .tilize_cost = 1000},
+    {.preset = "cortex-m4", CORTEX_M, .l1_bytes = 262144, .clock_mhz = 100,
+     .flops_per_cycle = 1, .elements_per_cycle = 1, .launch_cycles = 200, .output_cost = 30000,
+     .add_cost = 20000, .multiply_cost = 20000, .vector_cost = 8000, .function_cost = 30000,
+     .move_cost = 4000, .shuffle_cost = 4000, .tilize_cost = 4000},
+    {.preset = "cortex-m55", CORTEX_M, .l1_bytes = 524288, .clock_mhz = 200, .vectors = 1,
+     .flops_per_cycle = 8, .elements_per_cycle = 1, .launch_cycles = 200, .output_cost = 10000,
+     .add_cost = 10000, .multiply_cost = 10000, .vector_cost = 4000, .function_cost = 30000,
+     .move_cost = 2000, .shuffle_cost = 2000, .tilize_cost = 2000},
 };
 // clang-format on
 

@@ -1,0 +1,78 @@
+/* The first subgraph of a .tflite file, as lists of tensors and ops. */
+#ifndef WEFT_IMPORT_TFLITE_MODEL_H
+#define WEFT_IMPORT_TFLITE_MODEL_H
+
+#include "import/tflite/flatbuffer.h"
+#include "support/checked.h"
+#include "support/ints.h"
+
+enum {
+    WF_TFL_MOST_DIMS = 8
+};
+
+/* By their numbers in the schema. There are others. */
+typedef enum wf_tfl_type {
+    WF_TFL_F32 = 0,
+    WF_TFL_F16 = 1,
+    WF_TFL_I32 = 2,
+    WF_TFL_U8 = 3,
+    WF_TFL_I64 = 4,
+    WF_TFL_I8 = 9
+} wf_tfl_type;
+
+typedef struct wf_tfl_shape {
+    int64_t items[WF_TFL_MOST_DIMS];
+    size_t count;
+} wf_tfl_shape;
+
+/* A tensor of the file, or one that is made on the way to it. */
+typedef struct wf_tfl_tensor {
+    wf_tfl_type type;
+    wf_tfl_shape shape;
+    float scale; /* the first; 0 if it has none */
+    int64_t zero;
+
+    wf_str name;
+    wf_flat_vector scales, zeros;
+    unsigned open_dims; /* a bit for each whose size the file does not vouch for */
+    bool is_special;    /* a variable, or sparse */
+
+    /* Its elements are one of these three, or else not yet known. */
+    wf_str data;
+    const char *value;                     /* its name in the IR, with the % */
+    const struct wf_tfl_tensor *looked_up; /* its table has each element's at the index 128 above */
+    const int8_t *table;
+} wf_tfl_tensor;
+
+typedef struct wf_tfl_op {
+    int64_t code;
+    wf_str custom_name;
+    size_t options;                    /* a table, or 0 */
+    wf_tfl_tensor **inputs, **outputs; /* an input that is left out is NULL */
+    size_t input_count, output_count;
+} wf_tfl_op;
+
+typedef struct wf_tfl_model {
+    wf_flatbuffer file;
+    wf_tfl_op whole; /* has the model's inputs and outputs */
+    WF_VEC(wf_tfl_op) ops;
+} wf_tfl_model;
+
+/* Returns NULL, or what is wrong with the file. */
+const char *wf_read_tfl_model(wf_arena *arena, wf_str bytes, wf_tfl_model *model);
+
+/* As the schema has them, such as CONV_2D and int16. */
+const char *wf_tfl_op_name(wf_arena *arena, const wf_tfl_op *op);
+const char *wf_tfl_type_name(wf_tfl_type type);
+/* 0 for a type that is not listed above. */
+size_t wf_tfl_type_bytes(wf_tfl_type type);
+
+static inline int64_t wf_tfl_count(const wf_tfl_tensor *tensor)
+{
+    return wf_product(tensor->shape.items, tensor->shape.count);
+}
+
+/* Of a constant of integers. */
+int64_t wf_tfl_item(const wf_tfl_tensor *tensor, int64_t index);
+
+#endif
