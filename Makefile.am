@@ -266,6 +266,7 @@ libcore_la_SOURCES = \
     src/emit/constants.c \
     src/emit/constants.h \
     src/emit/copies.c \
+    src/emit/dots.c \
     src/emit/emit.c \
     src/emit/emit.h \
     src/emit/emitter.h \
@@ -289,10 +290,14 @@ libcore_la_SOURCES = \
     src/emit/print.h \
     src/emit/program.c \
     src/emit/runtime/queue.h \
+    src/emit/runtime/simd.h \
+    src/emit/simd.h \
     src/emit/split_loops.c \
     src/emit/statements.c \
     src/emit/statements.h \
+    src/emit/vectors.c \
     src/emit/views.c \
+    src/emit/windows.c \
     src/graph/aliases.c \
     src/graph/aliases.h \
     src/graph/cut.c \
@@ -621,7 +626,8 @@ BUILT_SOURCES = grammar/parser.h helper_lines.inc
 $(libcore_la_OBJECTS) $(libgenerated_la_OBJECTS): grammar/parser.h
 
 # The helpers that --emit-c copies into its output, as a list of C strings.
-C_HELPERS = $(srcdir)/src/dialect/scalar/helpers.h $(srcdir)/src/emit/runtime/queue.h
+C_HELPERS = $(srcdir)/src/dialect/scalar/helpers.h $(srcdir)/src/emit/runtime/queue.h \
+	$(srcdir)/src/emit/runtime/simd.h
 helper_lines.inc: $(C_HELPERS)
 	$(AM_V_GEN)for file in $(C_HELPERS); do sed 's/[\\"]/\\&/g; s/.*/"&",/' $$file && echo '"",' || exit; done >$@.tmp && mv $@.tmp $@
 # A prerequisite of its own would replace the rule that automake writes for this object.

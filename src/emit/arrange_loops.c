@@ -1,8 +1,12 @@
 /* In order: what reads only literals becomes a table, the loops are sorted, cut at their tests,
  * merged where memory is contiguous, and blocked. */
-#include "emit/loops.h"
+#include "emit/simd.h"
 
 #include "dialect/scalar/tabulate.h"
+
+enum {
+    CHEAP_TEST = 16 /* steps of a loop, among which the choice of an address costs little */
+};
 
 static const wf_scalar *table_for(wf_rewriter *r, const wf_scalar *node)
 {
@@ -114,7 +118,9 @@ void wf_arrange_loops(wf_pool *pool, wf_store_nest nest, wf_loop_aims aims, wf_s
         return;
     }
     wf_store_nests parts = {0};
-    wf_split_at_tests(pool, nest, &parts);
+    bool has_windows = aims.simd_bytes && wf_gather_windows(pool, &nest);
+    wf_split_at_tests(pool, nest,
+                      CHEAP_TEST * (has_windows || !aims.simd_bytes ? 1 : aims.simd_bytes), &parts);
     WF_EACH (const wf_store_nest, part, parts)
-        wf_block_nest(pool, merge_loops(pool, *part), aims.has_vectors, nests);
+        wf_block_nest(pool, merge_loops(pool, *part), aims, nests);
 }

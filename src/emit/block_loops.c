@@ -7,7 +7,7 @@
  *     s2 += a1 * b0                 s1[lane] += a1 * b[lane]
  *     s3 += a1 * b1                 ...
  */
-#include "emit/loops.h"
+#include "emit/simd.h"
 
 static const struct {
     int64_t lanes, least_lanes;
@@ -24,6 +24,7 @@ typedef struct movement {
 
 typedef struct blocker {
     wf_pool *pool;
+    wf_loop_aims aims;
     wf_scalar_vec loads;
     const wf_scalar *reduction; /* the deepest */
     struct {
@@ -40,12 +41,11 @@ static movement movement_of(const blocker *b, const wf_scalar *loop)
 {
     movement m = {0, true};
     for (size_t i = 0; i < b->loads.count; i++) {
-        const wf_scalar *load = b->loads.items[i], *index = load->operands[1];
+        const wf_scalar *load = b->loads.items[i];
         if (!(load->loops & loop->loops))
             continue;
         m.loads |= UINT64_C(1) << i % 64;
-        m.is_dense &= !(load->operands[0]->loops & loop->loops) &&
-                      !(wf_add_multiple(b->pool, index, loop, -1)->loops & loop->loops);
+        m.is_dense &= wf_is_dense_along(b->pool, load, loop);
     }
     return m;
 }
@@ -69,7 +69,8 @@ static void add_block(blocker *b, const wf_store_nest *nest, size_t level, int64
 {
     int64_t trips = wf_trips_of(nest->loops[level]);
     size = wf_min(size, trips);
-    if (size > 2 && trips % size && trips % (size * 3 / 4) == 0)
+    if (size > 2 && !(as_lanes && b->aims.simd_bytes) && trips % size &&
+        trips % (size * 3 / 4) == 0)
         size = size * 3 / 4;
     b->blocks[b->block_count].level = level;
     b->blocks[b->block_count].size = size;
@@ -86,8 +87,9 @@ static size_t level_that_shares(const blocker *b, const wf_store_nest *nest, uin
     return SIZE_MAX;
 }
 
-static void choose_blocks(blocker *b, const wf_store_nest *nest, bool has_vectors)
+static void choose_blocks(blocker *b, const wf_store_nest *nest)
 {
+    bool has_vectors = b->aims.has_vectors;
     wf_reduction sum = wf_reduced(b->reduction);
     bool is_dot = sum.carried[0]->type != WF_F32 && wf_trips_of(sum.loop) >= limits.long_dot &&
                   movement_of(b, sum.loop).is_dense;
@@ -113,13 +115,37 @@ static void choose_blocks(blocker *b, const wf_store_nest *nest, bool has_vector
         add_block(b, nest, second, as_lanes ? 4 : 2, false);
 }
 
+/* Helium's lanes lie along the result. A sum that is no dot product takes several vectors of them,
+ * which share the work on its addresses. */
+static void choose_vector_blocks(blocker *b, const wf_store_nest *nest)
+{
+    size_t level = nest->depth - 1;
+    int64_t vectors = wf_trips_of(nest->loops[level]) / WF_VECTOR_LANES;
+    add_block(b, nest, level, WF_VECTOR_LANES, true);
+    if (b->reduction && vectors > 1 && !wf_is_byte_dot(b->pool, wf_reduced(b->reduction)))
+        add_block(b, nest, level,
+                  vectors % 4 && vectors % 3 == 0 ? 3
+                  : vectors % 4 == 2              ? 2
+                                                  : 4,
+                  false);
+}
+
 static void unroll(wf_rewriter *r, wf_reduction whole, const wf_scalar **results)
 {
+    const blocker *b = r->user;
     wf_pool *pool = r->pool;
     int64_t trips = wf_trips_of(whole.loop),
             block = trips <= limits.unrolled + 1 ? trips : limits.unrolled,
             done = trips - trips % block;
-    if (wf_has_reduction_in(pool->arena, whole.nexts, whole.count, whole.loop->loops) ||
+    if (b->aims.simd_bytes && trips >= (b->aims.simd_bytes == WF_WORD_BYTES ? 4 : 3) &&
+        wf_is_byte_dot(pool, whole)) {
+        wf_call_dots(pool, whole, b->aims.simd_bytes, results);
+        return;
+    }
+    if (b->aims.simd_bytes)
+        wf_multiply_words(pool, &whole);
+    if (!b->unrolls ||
+        wf_has_reduction_in(pool->arena, whole.nexts, whole.count, whole.loop->loops) ||
         wf_nodes_of(pool->arena, whole.nexts, whole.count).count * (size_t)block >
             limits.largest_body) {
         wf_reduce(pool, whole, results);
@@ -138,34 +164,53 @@ static void unroll(wf_rewriter *r, wf_reduction whole, const wf_scalar **results
         wf_run_trip(pool, whole, wf_index(pool, trip), results);
 }
 
-static void apply_blocks(const blocker *b, wf_store_nest nest, size_t next)
+/* Where lanes are no use to Helium, a sum has copies instead. */
+static wf_store_nest blocked_part(const blocker *b, wf_store_nest nest, size_t which,
+                                  wf_interval trips, int64_t size)
+{
+    size_t level = b->blocks[which].level;
+    bool as_lanes = b->blocks[which].as_lanes;
+    if (!as_lanes || !b->aims.simd_bytes)
+        return wf_part_of_nest(b->pool, nest, level, trips, size, as_lanes);
+    wf_store_nest part = wf_part_of_nest(b->pool, nest, level, trips, size, true);
+    if (size == WF_VECTOR_LANES && wf_use_vectors(b->pool, &part))
+        return part;
+    bool shares =
+        wf_has_reduction_in(b->pool->arena, nest.stores, nest.count, nest.loops[level]->loops);
+    return wf_part_of_nest(b->pool, nest, level, trips, shares ? size : 1, false);
+}
+
+static void apply_blocks(blocker *b, wf_store_nest nest, size_t next)
 {
     if (next == b->block_count) {
         wf_rewriter r = wf_rewriter_of(b->pool, 1);
         r.reduce = unroll;
-        WF_PUSH(b->pool->arena, *b->nests, b->unrolls ? wf_rewritten_nest(&r, nest) : nest);
+        r.replace = b->aims.simd_bytes ? wf_dsp_form : NULL;
+        r.user = b;
+        WF_PUSH(b->pool->arena, *b->nests,
+                b->aims.has_vectors ? nest : wf_rewritten_nest(&r, nest));
         return;
     }
-    size_t level = b->blocks[next].level;
-    int64_t size = b->blocks[next].size, trips = wf_trips_of(nest.loops[level]),
-            rest = trips % size;
-    apply_blocks(b,
-                 wf_part_of_nest(b->pool, nest, level, (wf_interval){0, trips - rest}, size,
-                                 b->blocks[next].as_lanes),
-                 next + 1);
+    int64_t trips = wf_trips_of(nest.loops[b->blocks[next].level]),
+            size = wf_min(b->blocks[next].size, trips), rest = trips % size;
+    if (trips == 1) {
+        apply_blocks(b, nest, next + 1);
+        return;
+    }
+    apply_blocks(b, blocked_part(b, nest, next, (wf_interval){0, trips - rest}, size), next + 1);
     if (rest)
-        apply_blocks(b,
-                     wf_part_of_nest(b->pool, nest, level, (wf_interval){trips - rest, trips}, rest,
-                                     b->blocks[next].as_lanes),
+        apply_blocks(b, blocked_part(b, nest, next, (wf_interval){trips - rest, trips}, rest),
                      next + 1);
 }
 
-void wf_block_nest(wf_pool *pool, wf_store_nest nest, bool has_vectors, wf_store_nests *blocks)
+void wf_block_nest(wf_pool *pool, wf_store_nest nest, wf_loop_aims aims, wf_store_nests *blocks)
 {
-    blocker b = {pool, .unrolls = !has_vectors && !nest.is_edge, .nests = blocks};
+    blocker b = {pool, aims, .unrolls = !nest.is_edge, .nests = blocks};
     find_loads(&b, &nest);
-    if (nest.depth && wf_has_reduction_in(pool->arena, nest.stores, nest.count,
-                                          nest.loops[nest.depth - 1]->loops))
-        choose_blocks(&b, &nest, has_vectors);
+    if (nest.depth && aims.simd_bytes == WF_VECTOR_BYTES)
+        choose_vector_blocks(&b, &nest);
+    else if (nest.depth && wf_has_reduction_in(pool->arena, nest.stores, nest.count,
+                                               nest.loops[nest.depth - 1]->loops))
+        choose_blocks(&b, &nest);
     apply_blocks(&b, nest, 0);
 }

@@ -5,6 +5,7 @@
 #include "emit/header.h"
 #include "emit/helpers.h"
 #include "emit/names.h"
+#include "emit/simd.h"
 #include "ir/module.h"
 #include "target/device_lookup.h"
 
@@ -111,8 +112,13 @@ static void start(wf_c_emitter *e, const weft_op *entry, const char *stem)
     e->literals = (wf_literals){&e->pool, {.arena = arena}};
     e->names = e->user_functions = (wf_map){.arena = arena};
     e->declarations.arena = arena;
-    e->kernels = (wf_c_kernels){
-        module, &e->literals, e->device->vectors != 0, {.arena = arena}, {.arena = arena}};
+    int64_t simd = e->device->simd_bytes;
+    wf_loop_aims aims = {e->device->vectors && !simd,
+                         simd >= WF_VECTOR_BYTES ? WF_VECTOR_BYTES
+                         : simd                  ? WF_WORD_BYTES
+                                                 : 0,
+                         false};
+    e->kernels = (wf_c_kernels){module, &e->literals, aims, {.arena = arena}, {.arena = arena}};
     e->printer = (wf_c_printer){&e->pool, .module = module};
     e->alignment = e->device->l1_align / wf_gcd(e->device->l1_align, sizeof(int64_t)) *
                    (int64_t)sizeof(int64_t);

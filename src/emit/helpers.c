@@ -1,4 +1,5 @@
-/* A helper is a paragraph. It defines the first weft_ name in it, and uses only earlier ones. */
+/* A helper is a paragraph. It defines the first name in it that starts with weft_ or WEFT_ and that
+ * no earlier one defines, and it uses only earlier ones. */
 #include "emit/helpers.h"
 
 #include "support/map.h"
@@ -7,41 +8,59 @@ static const char *const lines[] = {
 #include "helper_lines.inc"
 };
 
-/* Cuts the text up to the end of its next weft_ name. Empty if there is none. */
-static wf_str next_name(wf_str *rest)
+typedef struct helper {
+    wf_str text;
+    bool is_used;
+} helper;
+
+static bool is_in_name(char c)
 {
-    size_t start = wf_str_find(*rest, "weft_"), end = start;
-    while (end < rest->length && (wf_is_letter(rest->data[end]) || wf_is_digit(rest->data[end]) ||
-                                  rest->data[end] == '_'))
-        end++;
-    wf_str name = wf_str_slice(*rest, start, end);
-    *rest = wf_str_slice(*rest, end, rest->length);
-    return name;
+    return wf_is_letter(c) || wf_is_digit(c) || c == '_';
 }
 
-static void note_names(wf_map *used, wf_str code)
+/* Cuts the text up to the end of its next such name. Empty if there is none. */
+static wf_str next_name(wf_str *rest)
 {
-    for (wf_str name = next_name(&code); name.length; name = next_name(&code))
-        *wf_map_slot(used, name) = used;
+    while (rest->length) {
+        size_t end = 0;
+        while (end < rest->length && is_in_name(rest->data[end]))
+            end++;
+        wf_str word = wf_str_slice(*rest, 0, end);
+        *rest = wf_str_slice(*rest, end ? end : 1, rest->length);
+        if (wf_str_starts(word, "weft_") || wf_str_starts(word, "WEFT_"))
+            return word;
+    }
+    return *rest;
+}
+
+static void use_helpers(const wf_map *helpers, wf_str code)
+{
+    for (wf_str name = next_name(&code); name.length; name = next_name(&code)) {
+        helper *h = wf_map_get(helpers, name);
+        if (h && !h->is_used) {
+            h->is_used = true;
+            use_helpers(helpers, h->text);
+        }
+    }
 }
 
 void wf_put_helpers(wf_text *out, wf_str code)
 {
-    wf_map used = {.arena = out->arena};
-    WF_VEC(wf_str) chosen = {0};
-    note_names(&used, code);
-    for (size_t end = WF_COUNT_OF(lines), first = end; end > 0; end = first -= first > 0) {
-        while (first && *lines[first - 1])
-            first--;
-        wf_text paragraph = {.arena = out->arena};
-        for (size_t line = first; line < end; line++)
-            wf_putf(&paragraph, "%s\n", lines[line]);
-        wf_str rest = wf_text_str(&paragraph), name = next_name(&rest);
-        if (!name.length || !wf_map_get(&used, name))
-            continue;
-        note_names(&used, rest);
-        WF_PUSH(out->arena, chosen, wf_text_str(&paragraph));
+    wf_map by_name = {.arena = out->arena};
+    WF_VEC(helper *) all = {0};
+    for (size_t line = 0; line < WF_COUNT_OF(lines); line++) {
+        wf_text text = {.arena = out->arena};
+        for (; *lines[line]; line++)
+            wf_putf(&text, "%s\n", lines[line]);
+        wf_str rest = wf_text_str(&text), name = next_name(&rest);
+        while (name.length && wf_map_get(&by_name, name))
+            name = next_name(&rest);
+        WF_PUSH(out->arena, all,
+                wf_duplicate(out->arena, &(helper){wf_text_str(&text), false}, sizeof(helper)));
+        *wf_map_slot(&by_name, name) = WF_LAST(all);
     }
-    while (chosen.count--)
-        wf_putf(out, "%.*s\n", WF_STR_ARG(chosen.items[chosen.count]));
+    use_helpers(&by_name, code);
+    WF_EACH (helper *, h, all)
+        if ((*h)->is_used)
+            wf_putf(out, "%.*s\n", WF_STR_ARG((*h)->text));
 }

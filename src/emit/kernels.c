@@ -99,6 +99,38 @@ static void add_nest(writer *w, wf_store_nest nest)
         WF_PUSH(w->pool->arena, w->nests, nest);
 }
 
+/* The shape that a value had before it was reshaped, looking through pointwise ops. */
+static wf_ints computed_shape(const weft_value *value)
+{
+    wf_ints shape = wf_shape(value->type);
+    for (const weft_op *op = wf_value_op(value); op && op->operand_count; op = wf_value_op(value)) {
+        const wf_op_row *row = wf_descriptor_of(op)->row;
+        const wf_term *type = wf_operand_type(op, 0);
+        if (!row || !wf_is_tensor(type) || wf_shape(type).count > WF_MOST_DIMS ||
+            wf_element_count(type) != wf_element_count(value->type))
+            break;
+        if (row->element != wf_reshaped_element && row->kind != WF_KIND_ELEMENTWISE)
+            break;
+        value = wf_operand(op, 0);
+        shape = wf_shape(type);
+    }
+    return shape;
+}
+
+/* Loops over the shape in which a value is computed need no division to find its operands. Gives
+ * the index in the value. */
+static wf_store_nest nest_for(writer *w, const weft_value *value, const wf_scalar **index)
+{
+    wf_ints own = wf_shape(value->type), shape = computed_shape(value);
+    wf_store_nest nest = nest_over(w, shape);
+    const wf_scalar *place = wf_index(w->pool, 0);
+    for (size_t dim = 0; dim < shape.count; dim++)
+        place = wf_add_multiple(w->pool, nest.loops[dim], place, shape.items[dim]);
+    for (size_t dim = own.count; dim-- > 0; place = wf_quotient(w->pool, place, own.items[dim]))
+        index[dim] = wf_modulo(w->pool, place, own.items[dim]);
+    return nest;
+}
+
 /* An update of a part stores just that part, after the rest unless that is in place. */
 static void add_result(writer *w, const weft_value *value, size_t operand)
 {
@@ -109,13 +141,12 @@ static void add_result(writer *w, const weft_value *value, size_t operand)
     if (is_update)
         add_result(w, wf_operand(op, 1), operand);
     const weft_value *stored = is_update ? wf_operand(op, 0) : value;
-    wf_store_nest nest = nest_over(w, wf_shape(stored->type));
-    const wf_scalar *index[WF_MOST_DIMS];
+    const wf_scalar *own[WF_MOST_DIMS], *index[WF_MOST_DIMS];
+    wf_store_nest nest = nest_for(w, stored, own);
     if (is_update)
-        wf_index_in_whole(&w->expander, &slice, wf_shape(value->type), wf_shape(stored->type),
-                          nest.loops, index);
-    add_store(w, &nest, operand, is_update ? index : nest.loops,
-              wf_element_at(&w->expander, stored, nest.loops));
+        wf_index_in_whole(&w->expander, &slice, wf_shape(value->type), wf_shape(stored->type), own,
+                          index);
+    add_store(w, &nest, operand, is_update ? index : own, wf_element_at(&w->expander, stored, own));
     add_nest(w, nest);
 }
 
@@ -224,7 +255,7 @@ static void put_parameters(writer *w, wf_text *text)
 static void write_text(wf_c_kernels *kernels, writer *w)
 {
     wf_arena *arena = w->pool->arena;
-    wf_loop_aims aims = {.has_vectors = kernels->has_vectors};
+    wf_loop_aims aims = kernels->aims;
     for (size_t i = 0; i < w->call->count; i++)
         aims.is_in_place |= w->call->operands[i].twin != i;
     wf_store_nests arranged = {0};

@@ -3,6 +3,7 @@
 #define WEFT_EMIT_KERNELS_H
 
 #include "dialect/element.h"
+#include "emit/loops.h"
 #include "emit/patterns.h"
 
 /* What a kernel knows of an operand. Its address comes with each call. */
@@ -37,7 +38,7 @@ typedef struct wf_c_kernel {
 typedef struct wf_c_kernels {
     weft_module *module;
     wf_literals *literals;
-    bool has_vectors;
+    wf_loop_aims aims;
     wf_map by_call, patterns;
 } wf_c_kernels;
 

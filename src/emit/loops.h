@@ -19,8 +19,9 @@ typedef struct wf_store_nest {
 typedef WF_VEC(wf_store_nest) wf_store_nests;
 
 typedef struct wf_loop_aims {
-    bool has_vectors;
-    bool is_in_place; /* an out lies where an in does */
+    bool has_vectors;   /* the compiler makes vectors of short loops */
+    int64_t simd_bytes; /* else 0, or the width of the instructions that simd.h may use */
+    bool is_in_place;   /* an out lies where an in does */
 } wf_loop_aims;
 
 /* Appends nests that do the same. */
@@ -34,9 +35,11 @@ wf_store_nest wf_rewritten_nest(wf_rewriter *rewriter, wf_store_nest nest);
  * lanes, or else copies of the stores. */
 wf_store_nest wf_part_of_nest(wf_pool *pool, wf_store_nest nest, size_t level, wf_interval trips,
                               int64_t block, bool as_lanes);
-/* Cuts the loops where a test would change its answer, so that the parts need none. */
-void wf_split_at_tests(wf_pool *pool, wf_store_nest nest, wf_store_nests *parts);
-void wf_block_nest(wf_pool *pool, wf_store_nest nest, bool has_vectors, wf_store_nests *blocks);
+/* Cuts the loops where a test would change its answer, so that the parts need none. It
+ * leaves a choice of an address that serves at least `cheap_test` loads. */
+void wf_split_at_tests(wf_pool *pool, wf_store_nest nest, int64_t cheap_test,
+                       wf_store_nests *parts);
+void wf_block_nest(wf_pool *pool, wf_store_nest nest, wf_loop_aims aims, wf_store_nests *blocks);
 /* Whether a reduction within these nodes depends on one of the loops. */
 bool wf_has_reduction_in(wf_arena *arena, const wf_scalar *const *roots, size_t count,
                          uint64_t loops);

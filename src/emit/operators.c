@@ -119,7 +119,7 @@ wf_c_expression wf_print_operation(wf_arena *arena, const wf_scalar *node,
     case WF_S_SCALE: {
         bool is_down = node->operands[2]->low > 32 && node->operands[2]->high < 63;
         return call(arena, is_down ? "weft_scale_down" : "weft_scale", in, 3,
-                    node->value.integer ? ", 1" : ", 0");
+                    wf_format(arena, ", %d", (int)node->value.integer));
     }
     case WF_S_FUNCTION:
         return call(arena,

@@ -7,7 +7,8 @@
 #include <math.h>
 
 enum {
-    LONGEST_INLINE = 100 /* in characters */
+    LONGEST_INLINE = 100 /* in characters */,
+    NEAR = 128 /* elements that a vector instruction can add to its pointer */
 };
 
 typedef struct variable {
@@ -175,6 +176,44 @@ static wf_c_expression print_sum(wf_c_printer *p, wf_c_scope *scope, const wf_sc
 
 /* ---- Memory ---- */
 
+static const char *print_address(wf_c_printer *p, wf_c_scope *scope, const wf_scalar *address,
+                                 bool is_written);
+
+/* The inner loops, as far as they go along memory, are one memcpy. */
+static wf_c_expression print_gather(wf_c_printer *p, wf_c_scope *scope, const wf_scalar *node)
+{
+    wf_pool *pool = p->pool;
+    const wf_scalar *value = node->operands[0], *place = wf_index(pool, 0),
+                    *from = value->kind == WF_S_LOAD ? value->operands[1] : NULL;
+    size_t depth = node->count - 1;
+    int64_t run = 1;
+    for (; from && depth; run *= wf_trips_of(node->operands[depth--])) {
+        const wf_scalar *loop = node->operands[depth],
+                        *rest = wf_add_multiple(pool, from, loop, -run);
+        if ((rest->loops | value->operands[0]->loops) & loop->loops)
+            break;
+        from = rest;
+    }
+    wf_c_scope *scopes = WF_NEW_ARRAY(pool->arena, wf_c_scope, depth), *inner = scope;
+    for (size_t i = 0; i < depth; inner = &scopes[i++]) {
+        scopes[i] = open_scope(p, inner, node->operands[1 + i], 'k', false);
+        place = wf_add_multiple(pool, scopes[i].loop, place, wf_trips_of(scopes[i].loop));
+    }
+    const char *name = new_name(p, 'w'), *type = wf_facts_of(node->type).c_name;
+    put_line(scope, "_Alignas(4) %s %s[%lld];", type, name, (long long)((place->high + 1) * run));
+    const char *index = print(p, inner, wf_affine(pool, place, run, 0)).text;
+    if (run > 1)
+        put_line(inner, "memcpy(&%s[%s], %s, %lld * sizeof(%s));", name, index,
+                 print_address(p, inner, wf_offset(pool, value->operands[0], from), false),
+                 (long long)run, type);
+    else
+        put_line(inner, "%s[%s] = %s;", name, index, print(p, inner, value).text);
+    while (depth--)
+        close_scope(p, &scopes[depth], true);
+    add_variable(p, scope, node, name);
+    return (wf_c_expression){name, WF_BINDS_AS_NAME};
+}
+
 /* Moves what the scope's loop does not change from the index to a pointer outside it. The accesses
  * of a block differ by constants, and so come to share that pointer. */
 static wf_c_expression print_base(wf_c_printer *p, wf_c_scope *scope, const wf_scalar *address,
@@ -200,6 +239,8 @@ static wf_c_expression print_base(wf_c_printer *p, wf_c_scope *scope, const wf_s
     if (known && !is_written)
         return (wf_c_expression){known->name, WF_BINDS_AS_NAME};
     wf_c_scope *home = scope_of(scope, base->loops);
+    if (base->kind == WF_S_GATHER)
+        return print_gather(p, home, base);
     if (base->kind != WF_S_OFFSET)
         return base->kind == WF_S_ARRAY ? print(p, home, base)
                                         : declare(p, home, base, print(p, home, base).text, false);
@@ -223,6 +264,53 @@ static const char *print_access(wf_c_printer *p, wf_c_scope *scope, const wf_sca
     const char *base =
         print_base(p, scope, node->operands[0], &index, node->kind == WF_S_STORE).text;
     return wf_format(p->pool->arena, "%s[%s]", base, print(p, scope, index).text);
+}
+
+static const char *print_address(wf_c_printer *p, wf_c_scope *scope, const wf_scalar *address,
+                                 bool is_written)
+{
+    bool has_index = address->kind == WF_S_OFFSET;
+    const wf_scalar *index = has_index ? address->operands[1] : wf_index(p->pool, 0);
+    const char *base =
+        print_base(p, scope, has_index ? address->operands[0] : address, &index, is_written).text;
+    if (wf_is_integer(index, 0))
+        return base;
+    return wf_format(p->pool->arena, "%s + %s", base,
+                     wf_bound_as(p->pool->arena, print(p, scope, index), WF_BINDS_AS_PRODUCT));
+}
+
+/* An address for a vector instruction: a pointer that its neighbours share, and a small offset. */
+static const char *print_near_address(wf_c_printer *p, wf_c_scope *scope, const wf_scalar *address,
+                                      bool is_written)
+{
+    wf_pool *pool = p->pool;
+    int64_t constant =
+        address->kind == WF_S_OFFSET ? wf_sum_of(pool, address->operands[1]).constant : 0;
+    const wf_scalar *rest = wf_offset(pool, address, wf_index(pool, -constant));
+    void **slot = wf_map_slot(&p->bases, WF_KEY(rest->id));
+    *slot = *slot ? *slot : wf_duplicate(pool->arena, &constant, sizeof constant);
+    int64_t offset = ((constant - *(const int64_t *)*slot) % NEAR + NEAR) % NEAR;
+    return wf_format(
+        pool->arena, "%s, %lld",
+        print_address(p, scope, wf_offset(pool, address, wf_index(pool, -offset)), is_written),
+        (long long)offset);
+}
+
+/* A helper that is a statement writes to its first operand. */
+static const char *print_helper(wf_c_printer *p, wf_c_scope *scope, const wf_scalar *node,
+                                bool is_statement)
+{
+    wf_text text = {.arena = p->pool->arena};
+    wf_put(&text, node->name);
+    for (size_t i = 0; i < node->count; i++) {
+        const wf_scalar *operand = node->operands[i];
+        wf_putf(&text, "%s%s", i ? ", " : "(",
+                operand->is_address ? (node->type == WF_LANES ? print_near_address : print_address)(
+                                          p, scope, operand, is_statement && !i)
+                                    : print(p, scope, operand).text);
+    }
+    wf_put_char(&text, ')');
+    return wf_text_c(&text);
 }
 
 /* ---- Reductions ---- */
@@ -353,6 +441,8 @@ static wf_c_expression print_here(wf_c_printer *p, wf_c_scope *scope, const wf_s
         return print_sum(p, scope, node);
     if (node->kind == WF_S_LOAD)
         return (wf_c_expression){print_access(p, scope, node), WF_BINDS_AS_NAME};
+    if (node->kind == WF_S_HELPER)
+        return (wf_c_expression){print_helper(p, scope, node, false), WF_BINDS_AS_NAME};
     if (is_clamp(node)) {
         const wf_scalar *parts[] = {node->operands[0]->operands[0], node->operands[0]->operands[1],
                                     node->operands[1]};
@@ -395,6 +485,12 @@ static wf_c_expression print_leaf(wf_c_printer *p, wf_c_scope *scope, const wf_s
     return (wf_c_expression){text, text[0] == '-' ? WF_BINDS_AS_CAST : WF_BINDS_AS_NAME};
 }
 
+/* As an argument it might be computed after the loads of the next term. */
+static bool is_vector_sum(const wf_scalar *node)
+{
+    return node->type == WF_LANES && node->carries && node->count;
+}
+
 static wf_c_expression print(wf_c_printer *p, wf_c_scope *scope, const wf_scalar *node)
 {
     if (!node->count || node->kind == WF_S_RESULT)
@@ -408,7 +504,8 @@ static wf_c_expression print(wf_c_printer *p, wf_c_scope *scope, const wf_scalar
     wf_c_scope *home = scope_of(scope, node->loops);
     wf_c_expression value = print_here(p, home, node);
     bool is_word = wf_str_is_identifier(wf_str_of(value.text));
-    if (!is_word && (home != scope || uses_of(p, node) > 1 || strlen(value.text) > LONGEST_INLINE))
+    if (!is_word && (home != scope || uses_of(p, node) > 1 || is_vector_sum(node) ||
+                     strlen(value.text) > LONGEST_INLINE))
         return declare(p, home, node, value.text, false);
     return value;
 }
@@ -423,13 +520,18 @@ const char *wf_print_scalar(wf_c_printer *p, wf_c_scope *scope, const wf_scalar 
 static void print_stores(wf_c_printer *p, wf_c_scope *scope, const wf_store_nest *nest,
                          bool is_in_place)
 {
-    const char **values = WF_NEW_ARRAY(p->pool->arena, const char *, nest->count);
-    for (size_t i = 0; i < nest->count; i++)
-        values[i] = (is_in_place && nest->count > 1 ? print_named
-                                                    : print)(p, scope, nest->stores[i]->operands[2])
-                        .text;
-    for (size_t i = 0; i < nest->count; i++)
-        put_line(scope, "%s = %s;", print_access(p, scope, nest->stores[i]), values[i]);
+    for (size_t i = 0; is_in_place && nest->count > 1 && i < nest->count; i++)
+        print_named(p, scope,
+                    nest->stores[i]->operands[nest->stores[i]->kind == WF_S_STORE ? 2 : 1]);
+    for (size_t i = 0; i < nest->count; i++) {
+        const wf_scalar *store = nest->stores[i];
+        if (store->kind == WF_S_HELPER) {
+            put_line(scope, "%s;", print_helper(p, scope, store, true));
+            continue;
+        }
+        const char *value = print(p, scope, store->operands[2]).text;
+        put_line(scope, "%s = %s;", print_access(p, scope, store), value);
+    }
 }
 
 void wf_print_nest(wf_c_printer *p, wf_c_scope *scope, const wf_store_nest *nest, wf_loop_aims aims)

@@ -6,10 +6,9 @@
 #include "emit/loops.h"
 
 static const struct {
-    int64_t cheap_test;  /* the trips among which the choice of an address costs little */
     int64_t widest_edge; /* in trips */
     size_t most_parts;
-} limits = {.cheap_test = 16, .widest_edge = 3, .most_parts = 64};
+} limits = {.widest_edge = 3, .most_parts = 64};
 
 enum {
     MOST_CUTS = 8
@@ -111,13 +110,13 @@ static void split_reduction(wf_rewriter *r, wf_reduction whole, const wf_scalar 
 }
 
 static void split_from(wf_pool *pool, wf_store_nest nest, size_t level, size_t most,
-                       wf_store_nests *parts)
+                       int64_t cheap_test, wf_store_nests *parts)
 {
     wf_scalar_vec nodes = wf_nodes_of(pool->arena, nest.stores, nest.count);
     for (; level < nest.depth && parts->count < most; level++) {
         if (wf_is_constant(nest.loops[level]))
             continue;
-        cuts c = cuts_of(nodes, nest.loops[level], limits.cheap_test);
+        cuts c = cuts_of(nodes, nest.loops[level], cheap_test);
         bool is_all_edge = wf_trips_of(c.loop) <= limits.widest_edge + (int64_t)c.count;
         if (!c.count || (c.has_window && (nest.is_edge || is_all_edge)))
             continue;
@@ -125,7 +124,7 @@ static void split_from(wf_pool *pool, wf_store_nest nest, size_t level, size_t m
             wf_interval trips = {i ? c.places[i - 1] : 0, c.places[i]};
             wf_store_nest part = wf_part_of_nest(pool, nest, level, trips, 1, false);
             part.is_edge |= c.has_window && wf_length(trips) <= limits.widest_edge;
-            split_from(pool, part, level + (c.count < MOST_CUTS), most, parts);
+            split_from(pool, part, level + (c.count < MOST_CUTS), most, cheap_test, parts);
         }
         return;
     }
@@ -134,7 +133,7 @@ static void split_from(wf_pool *pool, wf_store_nest nest, size_t level, size_t m
     WF_PUSH(pool->arena, *parts, nest.is_edge ? nest : wf_rewritten_nest(&r, nest));
 }
 
-void wf_split_at_tests(wf_pool *pool, wf_store_nest nest, wf_store_nests *parts)
+void wf_split_at_tests(wf_pool *pool, wf_store_nest nest, int64_t cheap_test, wf_store_nests *parts)
 {
-    split_from(pool, nest, 0, parts->count + limits.most_parts, parts);
+    split_from(pool, nest, 0, parts->count + limits.most_parts, cheap_test, parts);
 }

@@ -244,7 +244,7 @@ void wf_place(wf_plan *plan)
     wf_reserve(plan, true);
     visit_vec *visits = visits_of_primaries(plan);
     place_lifetimes(plan);
-    if (!plan->planner->freedom.stages)
+    if (!plan->planner->freedom.stages || plan->planner->device->direct_reads)
         return;
     item_vec items = {0};
     for (size_t i = 0; i < sets; i++)

@@ -43,8 +43,9 @@ static int64_t estimate(const wf_planner *planner, const wf_piece_work *work, bo
     WF_EACH (wf_tensor *const, output, kernel->outputs)
         wf_add_traffic(&traffic, wf_traffic_storage(*output, *part++), 1, 1, true);
     int64_t cycles = wf_kernel_cycles(work->busy, &traffic, planner->device);
-    return cycles == WF_UNKNOWN
-               ? INT64_MAX
+    return cycles == WF_UNKNOWN ? INT64_MAX
+           : planner->device->direct_reads
+               ? cycles
                : wf_max(cycles, wf_stream_cycles(planner->device, traffic.dram_bytes));
 }
 

@@ -74,6 +74,8 @@ static wf_step_cost cost_of(const wf_plan *plan, const wf_step *step, bool all_i
                 factors[operand->input->factor] += traffic.dram_bytes - before;
         }
     }
+    if (device->direct_reads)
+        return (wf_step_cost){.cycles = wf_kernel_cycles(step->work->busy, &traffic, device)};
     int64_t reread = wf_reread_bytes(device, step->work->piece, factors, step->scratch);
     traffic.dram_bytes = wf_add(traffic.dram_bytes, reread);
     return (wf_step_cost){wf_kernel_cycles(step->work->busy, &traffic, device), traffic.dram_bytes,

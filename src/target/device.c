@@ -19,8 +19,8 @@
     .move_cost = 2000, .shuffle_cost = 2000, .tilize_cost = 2000, .streaming = 1, .vectors = 1
 /* A core reads flash as it reads SRAM, so nothing is gained by copying a weight. */
 #define CORTEX_M                                                                          \
-    .grid = {{1, 1}, 2}, .l1_align = 16, .streaming = 1, .kernel_buffer_bytes = LARGEST_FIGURE, \
-    .dma_bytes_per_cycle = 64000, .dma_depth = 1, .dma_setup_cycles = 20, .dma_run_cycles = 20000, \
+    .grid = {{1, 1}, 2}, .l1_align = 16, .streaming = 1, .direct_reads = 1, \
+    .dma_bytes_per_cycle = 2000, .dma_depth = 1, .dma_setup_cycles = 20, .dma_run_cycles = 20000, \
     .dram_efficiency = 1000
 
 static const wf_device presets[] = {
@@ -51,11 +51,11 @@ static const wf_device presets[] = {
      .flops_per_cycle = 256, .elements_per_cycle = 32, .clock_mhz = 1000, .launch_cycles = 50,
      .dram_efficiency = 1000, .add_cost = 1000, .multiply_cost = 1000, .vector_cost = 1000,
      .function_cost = 1000, .move_cost = 1000, .shuffle_cost = 1000, .tilize_cost = 1000},
-    {.preset = "cortex-m4", CORTEX_M, .l1_bytes = 262144, .clock_mhz = 100,
+    {.preset = "cortex-m4", CORTEX_M, .l1_bytes = 262144, .clock_mhz = 100, .simd_bytes = 4,
      .flops_per_cycle = 1, .elements_per_cycle = 1, .launch_cycles = 200, .output_cost = 30000,
      .add_cost = 20000, .multiply_cost = 20000, .vector_cost = 8000, .function_cost = 30000,
      .move_cost = 4000, .shuffle_cost = 4000, .tilize_cost = 4000},
-    {.preset = "cortex-m55", CORTEX_M, .l1_bytes = 524288, .clock_mhz = 200, .vectors = 1,
+    {.preset = "cortex-m55", CORTEX_M, .l1_bytes = 524288, .clock_mhz = 200, .simd_bytes = 16,
      .flops_per_cycle = 8, .elements_per_cycle = 1, .launch_cycles = 200, .output_cost = 10000,
      .add_cost = 10000, .multiply_cost = 10000, .vector_cost = 4000, .function_cost = 30000,
      .move_cost = 2000, .shuffle_cost = 2000, .tilize_cost = 2000},
@@ -81,8 +81,10 @@ static const wf_device_key keys[] = {
     KEY(l1_space, WF_KEY_COUNT, 0, LARGEST_FIGURE),
     KEY(dram_writable, WF_KEY_FLAG, 0, 1),
     KEY(streaming, WF_KEY_FLAG, 0, 1),
+    KEY(direct_reads, WF_KEY_FLAG, 0, 1),
     KEY(kernel_buffer_bytes, WF_KEY_COUNT, 0, LARGEST_FIGURE),
     KEY(vectors, WF_KEY_FLAG, 0, 1),
+    KEY(simd_bytes, WF_KEY_COUNT, 0, 16),
     KEY(launch_cycles, WF_KEY_COUNT, 0, LARGEST_FIGURE),
     KEY(gap_cycles, WF_KEY_COUNT, 0, LARGEST_FIGURE),
     KEY(dram_efficiency, WF_KEY_THOUSANDTHS, 1, 1000),

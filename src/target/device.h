@@ -31,9 +31,11 @@ typedef struct wf_device {
     int64_t l1_space;      /* an integer memory space that is L1, or 0 for none */
     int64_t dram_writable; /* 0 where the slow memory is flash, and else 1 */
     int64_t streaming;     /* 0 where kernels can touch only L1, and else 1 */
+    int64_t direct_reads;  /* 1 where they read the slow memory as they read L1, with no queue */
     int64_t
         kernel_buffer_bytes; /* in which a kernel that streams holds blocks, beside its scratch */
     int64_t vectors; /* 1 where the core that runs emitted C has vector instructions, and else 0 */
+    int64_t simd_bytes; /* 4 where it has Arm's DSP instructions, 16 with Helium, and else 0 */
 
     /* What a kernel costs; see docs/reference/costs.md. */
     int64_t launch_cycles;

@@ -105,10 +105,49 @@ const wf_scalar *wf_select_place(wf_pool *pool, const wf_scalar *condition, cons
     return wf_load(pool, wf_select(pool, condition, places[0], places[1]), shared);
 }
 
+bool wf_is_dense_along(wf_pool *pool, const wf_scalar *access, const wf_scalar *loop)
+{
+    return !(access->operands[0]->loops & loop->loops) && wf_is_modest(access->operands[1]) &&
+           !(wf_add_multiple(pool, access->operands[1], loop, -1)->loops & loop->loops);
+}
+
+const wf_scalar *wf_place_on_trip(wf_pool *pool, const wf_scalar *access, const wf_scalar *loop,
+                                  const wf_scalar *trip)
+{
+    const wf_scalar *start = wf_add_multiple(pool, access->operands[1], loop, -1);
+    return wf_offset(pool, access->operands[0], wf_add_multiple(pool, start, trip, 1));
+}
+
+const wf_scalar *wf_gather(wf_pool *pool, const wf_scalar *const *operands, size_t count)
+{
+    wf_number_facts facts = wf_facts_of(operands[0]->type);
+    return wf_intern(pool, (wf_scalar){WF_S_GATHER, operands[0]->type, count, operands,
+                                       .low = facts.low, .high = facts.high});
+}
+
+const wf_scalar *wf_helper_like(wf_pool *pool, const wf_scalar *like, const char *name,
+                                const wf_scalar *const *operands, size_t count)
+{
+    return wf_intern(pool, (wf_scalar){WF_S_HELPER, like->type, count, operands, .name = name,
+                                       .low = like->low, .high = like->high});
+}
+
+const wf_scalar *wf_helper(wf_pool *pool, wf_number_type type, const char *name,
+                           const wf_scalar *const *operands, size_t count)
+{
+    wf_number_facts facts = wf_facts_of(type);
+    return wf_helper_like(pool, &(wf_scalar){.type = type, .low = facts.low, .high = facts.high},
+                          name, operands, count);
+}
+
 const wf_scalar *wf_remake(wf_pool *pool, const wf_scalar *node, const wf_scalar *const *operands)
 {
     if (node->kind < WF_S_ARRAY)
         return wf_reapply(pool, node, operands);
+    if (node->kind == WF_S_GATHER)
+        return wf_gather(pool, operands, node->count);
+    if (node->kind == WF_S_HELPER)
+        return wf_helper_like(pool, node, node->name, operands, node->count);
     return at(pool, node->kind, operands[0], operands[1],
               node->kind == WF_S_STORE ? operands[2] : NULL);
 }

@@ -20,6 +20,19 @@ bool wf_is_plain_read(const wf_scalar *node);
 const wf_scalar *wf_select_place(wf_pool *pool, const wf_scalar *condition, const wf_scalar *a,
                                  const wf_scalar *b);
 
+/* For a load or a store: whether each trip of the loop goes to the next element. */
+bool wf_is_dense_along(wf_pool *pool, const wf_scalar *access, const wf_scalar *loop);
+/* If so: its address on one trip. */
+const wf_scalar *wf_place_on_trip(wf_pool *pool, const wf_scalar *access, const wf_scalar *loop,
+                                  const wf_scalar *trip);
+
+const wf_scalar *wf_gather(wf_pool *pool, const wf_scalar *const *operands, size_t count);
+const wf_scalar *wf_helper(wf_pool *pool, wf_number_type type, const char *name,
+                           const wf_scalar *const *operands, size_t count);
+/* One that has the type and the range of `like`. */
+const wf_scalar *wf_helper_like(wf_pool *pool, const wf_scalar *like, const char *name,
+                                const wf_scalar *const *operands, size_t count);
+
 /* Any node but a reduction, on other operands. */
 const wf_scalar *wf_remake(wf_pool *pool, const wf_scalar *node, const wf_scalar *const *operands);
 

@@ -127,6 +127,21 @@ static const wf_scalar *decided(wf_pool *pool, wf_scalar_kind kind, const wf_sca
     }
 }
 
+/* Where all that a scaling makes of a negative value is raised to `floor`, it may round as it
+ * likes. */
+static const wf_scalar *rounded_up(wf_pool *pool, const wf_scalar *a, const wf_scalar *floor)
+{
+    bool is_moved = a->kind == WF_S_ADD && !a->wraps && wf_is_constant(a->operands[1]);
+    wf_scalar scale = *(is_moved ? a->operands[0] : a);
+    int64_t zero = is_moved ? a->operands[1]->low : 0;
+    if (scale.kind != WF_S_SCALE || scale.value.integer != WF_ROUND_TWICE || scale.wraps ||
+        scale.operands[1]->low < 0 || floor->low < zero)
+        return NULL;
+    scale.value.integer = WF_ROUND_TWICE_UP;
+    return wf_apply(pool, WF_S_MAX, wf_apply_int(pool, WF_S_ADD, wf_intern(pool, scale), zero),
+                    floor);
+}
+
 static const wf_scalar *simpler_for_integers(wf_pool *pool, const wf_scalar *node)
 {
     const wf_scalar *a = node->operands[0], *b = node->operands[1];
@@ -163,8 +178,10 @@ static const wf_scalar *simpler_for_integers(wf_pool *pool, const wf_scalar *nod
     case WF_S_SHL:
     case WF_S_SHR:
         return wf_is_integer(b, 0) ? a : NULL;
-    default:
-        return decided(pool, node->kind, a, b);
+    default: {
+        const wf_scalar *known = decided(pool, node->kind, a, b);
+        return known || node->kind != WF_S_MAX ? known : rounded_up(pool, a, b);
+    }
     }
 }
 

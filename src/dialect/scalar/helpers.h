@@ -62,25 +62,26 @@ static inline int32_t weft_leading_zeros(uint64_t value, int32_t bits)
     return bits;
 }
 
-/* value * multiplier / 2^shift, rounded as TOSA and TFLite do, for a shift of 33 to 62. */
+/* value * multiplier / 2^shift, for a shift of 33 to 62. It rounds once (0) or twice (1), as TOSA
+ * and TFLite do; or twice as if the value were above 0 (2). */
 static inline int32_t weft_scale_down(int32_t value, int32_t multiplier, int32_t shift,
-                                      int rounds_twice)
+                                      int rounding)
 {
-    uint32_t low = rounds_twice ? ((uint32_t)value & 0x80000000U) | 0x40000000U : 0;
-    int32_t high = (1 << (shift - 33)) + (rounds_twice ? value >> 31 : 0);
+    int32_t sign = rounding == 1 ? value >> 31 : 0, high = (1 << (shift - 33)) + sign;
+    uint32_t low = rounding ? (uint32_t)sign << 31 | 0x40000000U : 0;
     int64_t sum = (int64_t)value * multiplier + (int64_t)((uint64_t)high << 32 | low);
     return (int32_t)(sum >> 32) >> (shift - 32);
 }
 
-/* value * multiplier / 2^shift, rounded as TOSA and TFLite do. */
-static inline int32_t weft_scale(int32_t value, int32_t multiplier, int32_t shift, int rounds_twice)
+/* Likewise for any shift. */
+static inline int32_t weft_scale(int32_t value, int32_t multiplier, int32_t shift, int rounding)
 {
     if (shift > 32 && shift < 63)
-        return weft_scale_down(value, multiplier, shift, rounds_twice);
+        return weft_scale_down(value, multiplier, shift, rounding);
     shift = shift & 63;
     int64_t half = (int64_t)(UINT64_C(1) << shift >> 1);
-    if (rounds_twice && shift > 31)
-        half += value < 0 ? -0x40000000 : 0x40000000;
+    if (rounding && shift > 31)
+        half += rounding == 1 && value < 0 ? -0x40000000 : 0x40000000;
     return (int32_t)((int64_t)((uint64_t)((int64_t)value * multiplier) + (uint64_t)half) >> shift);
 }
 

@@ -141,7 +141,7 @@ wf_number wf_operate(const wf_scalar *node, const wf_number *operands)
         return (wf_number){weft_leading_zeros(x, (int32_t)node->value.integer)};
     case WF_S_SCALE:
         return (wf_number){weft_scale((int32_t)a, (int32_t)b, (int32_t)operands[2].integer,
-                                      node->value.integer != 0)};
+                                      (int)node->value.integer)};
     default:
         return type == WF_F32 ? (wf_number){.real = is_u64 ? (float)x : (float)a}
                               : wrapped(type, x);

@@ -38,7 +38,7 @@ const wf_scalar *wf_intern(wf_pool *pool, wf_scalar model)
         model.loops = model.carries = 0;
         model.varies = false;
         model.loads = model.kind == WF_S_LOAD;
-        model.is_address = model.kind == WF_S_OFFSET ||
+        model.is_address = model.kind == WF_S_OFFSET || model.kind == WF_S_GATHER ||
                            (model.kind == WF_S_SELECT && model.operands[1]->is_address);
         model.operands = wf_duplicate(pool->arena, (const void *)model.operands,
                                       model.count * sizeof *model.operands);
@@ -50,7 +50,8 @@ const wf_scalar *wf_intern(wf_pool *pool, wf_scalar model)
         const wf_scalar *operand = model.operands[i];
         bool is_first = model.kind == WF_S_REDUCTION && i > 0 && i <= model.count / 3;
         uint64_t bound = model.kind == WF_S_REDUCTION && !is_first ? model.operands[0]->loops : 0;
-        model.loops |= operand->loops & ~bound;
+        model.loops = model.kind == WF_S_GATHER && i ? model.loops & ~operand->loops
+                                                     : model.loops | (operand->loops & ~bound);
         model.carries |= operand->carries & ~bound;
         model.varies |= operand->varies;
         model.loads |= operand->loads;

@@ -14,18 +14,21 @@
 #include "support/map.h"
 
 /* X(code, C type, bits, is unsigned). Arithmetic is done in 32 bits or more. */
-#define WF_NUMBER_TYPES(X)           \
-    X(BOOLEAN, "int", 1, true)       \
-    X(I8, "int8_t", 8, false)        \
-    X(U8, "uint8_t", 8, true)        \
-    X(I16, "int16_t", 16, false)     \
-    X(U16, "uint16_t", 16, true)     \
-    X(I32, "int32_t", 32, false)     \
-    X(U32, "uint32_t", 32, true)     \
-    X(INDEX, "ptrdiff_t", 64, false) \
-    X(I64, "int64_t", 64, false)     \
-    X(U64, "uint64_t", 64, true)     \
-    X(F32, "float", 32, false)
+#define WF_NUMBER_TYPES(X)                 \
+    X(BOOLEAN, "int", 1, true)             \
+    X(I8, "int8_t", 8, false)              \
+    X(U8, "uint8_t", 8, true)              \
+    X(I16, "int16_t", 16, false)           \
+    X(U16, "uint16_t", 16, true)           \
+    X(I32, "int32_t", 32, false)           \
+    X(U32, "uint32_t", 32, true)           \
+    X(INDEX, "ptrdiff_t", 64, false)       \
+    X(I64, "int64_t", 64, false)           \
+    X(U64, "uint64_t", 64, true)           \
+    X(F32, "float", 32, false)             \
+    /* Only helpers make and use these. */ \
+    X(SUMS, "weft_sums", 128, false)       \
+    X(LANES, "weft_lanes", 128, false)
 
 typedef enum wf_number_type {
 #define X(code, name, bits, is_unsigned) WF_##code,
@@ -85,7 +88,7 @@ typedef enum wf_scalar_kind {
     WF_S_CONVERT, /* integers wrap; a float is cut toward zero, and saturates */
     WF_S_BITCAST,
     WF_S_CLZ,
-    WF_S_SCALE,    /* (value * multiplier) >> shift, rounded; twice if its value is 1 */
+    WF_S_SCALE,    /* (value * multiplier) >> shift, and its value is a wf_rounding */
     WF_S_FUNCTION, /* its value is for wf_function_at */
     WF_S_SELECT,   /* of numbers, or of addresses */
 
@@ -93,11 +96,21 @@ typedef enum wf_scalar_kind {
     WF_S_OFFSET, /* an address and an index */
     WF_S_LOAD,   /* likewise */
     WF_S_STORE,  /* likewise, and a number */
+    WF_S_GATHER, /* the address of a local array of a number's values over some loops, which follow
+                    it */
+    WF_S_HELPER, /* a call of the C function of its name */
 
     WF_S_REDUCTION, /* its loop, and then three lists: see wf_reduced */
     WF_S_CARRIED,   /* within a reduction: what the trip before has left */
     WF_S_RESULT     /* of a reduction; its value says which */
 } wf_scalar_kind;
+
+/* A half goes up, but in the second of two roundings it goes away from 0. */
+typedef enum wf_rounding {
+    WF_ROUND_ONCE,
+    WF_ROUND_TWICE,
+    WF_ROUND_TWICE_UP /* both go up, which is cheaper, and the same before a ReLU */
+} wf_rounding;
 
 typedef struct wf_scalar wf_scalar;
 typedef WF_VEC(const wf_scalar *) wf_scalar_vec;
@@ -110,7 +123,7 @@ struct wf_scalar {
     const int64_t *factors;
     wf_number value;
     const wf_array *array;
-    const char *name; /* of a symbol */
+    const char *name; /* of a symbol or a helper */
     int64_t low, high;
     uint64_t loops;   /* a bit for the slot of each loop that it depends on */
     uint64_t carries; /* likewise, for the reductions whose carried values it depends on */

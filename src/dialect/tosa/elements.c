@@ -3,6 +3,7 @@
 #include "dialect/tosa/tosa.h"
 
 #include "dialect/element.h"
+#include "dialect/scalar/tabulate.h"
 #include "ir/attr.h"
 #include "ir/floats.h"
 #include "ir/type.h"
@@ -437,6 +438,24 @@ static const wf_scalar *transposed_sum(wf_site *site, const product *p, const wf
 }
 
 /* With weights that are literals, the input's zero point becomes a part of the bias. */
+static const wf_scalar *folded_bias(wf_site *site, const product *p, const wf_scalar *bias,
+                                    int64_t bound)
+{
+    wf_pool *pool = site->pool;
+    const wf_scalar *zero = wf_constant(pool, site->type, 0);
+    if (site->type == WF_F32 || p->zeros[0]->varies || wf_is_integer(p->zeros[0], 0))
+        return NULL;
+    wf_folding weights = wf_open_reductions(site, &zero, 1, bound);
+    const wf_scalar *weight = weight_at(site, p);
+    if (weight->varies)
+        return NULL;
+    weights.values[0] = wf_apply(pool, WF_S_ADD, weights.values[0], weight);
+    bias = wf_apply(pool, WF_S_SUB, bias ? bias : zero,
+                    wf_apply(pool, WF_S_MUL, wf_close_loops(pool, &weights)[0], p->zeros[0]));
+    const wf_scalar *table = bias->varies || !bias->count ? NULL : wf_tabulate(pool, bias);
+    return table ? table : bias;
+}
+
 const wf_scalar *wf_tosa_product_element(wf_site *site)
 {
     wf_pool *pool = site->pool;
@@ -449,20 +468,22 @@ const wf_scalar *wf_tosa_product_element(wf_site *site)
     int64_t bound = reach_of_sum(site, span_of(site, 0) * span_of(site, 1));
     if (p.is_transposed)
         return wf_apply(pool, WF_S_ADD, transposed_sum(site, &p, zero, bound), bias);
-    wf_folding f = wf_open_reductions(site, &zero, 1, bound);
-    wf_follow_axes(site, 0, index);
-    const wf_scalar *value = wf_operand_or(site, 0, index, p.zeros[0]),
-                    *weight = weight_at(site, &p);
-    if (site->type != WF_F32 && !weight->varies && !p.zeros[0]->varies &&
-        !wf_is_integer(p.zeros[0], 0)) {
-        wf_folding weights = wf_open_reductions(site, &zero, 1, bound);
-        weights.values[0] = wf_apply(pool, WF_S_ADD, weights.values[0], weight_at(site, &p));
-        bias = wf_apply(pool, WF_S_SUB, bias ? bias : zero,
-                        wf_apply(pool, WF_S_MUL, wf_close_loops(pool, &weights)[0], p.zeros[0]));
-    } else {
-        value = less_zero_point(pool, value, p.zeros[0]);
+    const wf_scalar *folded = folded_bias(site, &p, bias, bound), *first = zero;
+    bias = folded ? folded : bias;
+    /* A sum of integers starts from a bias that is known not to make it overflow. */
+    if (bias && site->type == WF_I32 && bias->type <= WF_I32 && bound &&
+        bound + wf_max(-bias->low, bias->high) <= INT32_MAX / 2) {
+        bound += wf_max(-bias->low, bias->high);
+        first = wf_convert(pool, bias, WF_I32);
+        bias = NULL;
     }
-    f.values[0] = wf_apply(pool, WF_S_ADD, f.values[0], wf_apply(pool, WF_S_MUL, value, weight));
+    wf_folding f = wf_open_reductions(site, &first, 1, bound);
+    wf_follow_axes(site, 0, index);
+    const wf_scalar *value = wf_operand_or(site, 0, index, p.zeros[0]);
+    f.values[0] =
+        wf_apply(pool, WF_S_ADD, f.values[0],
+                 wf_apply(pool, WF_S_MUL, folded ? value : less_zero_point(pool, value, p.zeros[0]),
+                          weight_at(site, &p)));
     const wf_scalar *sum = wf_close_loops(pool, &f)[0];
     return bias ? wf_apply(pool, WF_S_ADD, sum, bias) : sum;
 }

@@ -1,0 +1,39 @@
+/* Compilers make little use of Arm's DSP and Helium instructions by themselves. So for a device
+ * that has them, parts of an expression become calls of the helpers in runtime/simd.h. */
+#ifndef WEFT_EMIT_SIMD_H
+#define WEFT_EMIT_SIMD_H
+
+#include "emit/loops.h"
+
+enum {
+    WF_WORD_BYTES = 4,    /* of the DSP instructions */
+    WF_VECTOR_BYTES = 16, /* of Helium's */
+    WF_VECTOR_LANES = 4
+};
+
+/* ---- dots.c ---- */
+
+/* Whether each of its values is a sum of products of two runs of int8. */
+bool wf_is_byte_dot(wf_pool *pool, wf_reduction reduction);
+/* For such a reduction: the address of one of the two runs of a sum. */
+const wf_scalar *wf_dot_run(wf_pool *pool, wf_reduction reduction, size_t sum, size_t side);
+/* Stands in for its wf_reduce. */
+void wf_call_dots(wf_pool *pool, wf_reduction reduction, int64_t simd_bytes,
+                  const wf_scalar **results);
+
+/* Where its four sums add the products of two runs of four int8, one helper does that. */
+void wf_multiply_words(wf_pool *pool, wf_reduction *reduction);
+/* For a rewriter: the end of a quantised op, in fewer instructions than a compiler finds. */
+const wf_scalar *wf_dsp_form(wf_rewriter *rewriter, const wf_scalar *node);
+
+/* ---- windows.c ---- */
+
+/* Returns whether it has found any. */
+bool wf_gather_windows(wf_pool *pool, wf_store_nest *nest);
+
+/* ---- vectors.c ---- */
+
+/* Makes the nest's lanes those of a vector. False, with no change, if that would gain nothing. */
+bool wf_use_vectors(wf_pool *pool, wf_store_nest *nest);
+
+#endif
