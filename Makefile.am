@@ -262,6 +262,8 @@ libcore_la_SOURCES = \
     src/dialect/weft/weft.h \
     src/emit/arrange_loops.c \
     src/emit/block_loops.c \
+    src/emit/cmsis.c \
+    src/emit/cmsis.h \
     src/emit/computes.c \
     src/emit/constants.c \
     src/emit/constants.h \
@@ -289,7 +291,8 @@ libcore_la_SOURCES = \
     src/emit/print.c \
     src/emit/print.h \
     src/emit/program.c \
-    src/emit/runtime/queue.h \
+    src/emit/runtime/cmsis.h \
+    src/emit/runtime/program.h \
     src/emit/runtime/simd.h \
     src/emit/simd.h \
     src/emit/split_loops.c \
@@ -589,6 +592,8 @@ libcore_la_SOURCES = \
     src/support/text.c \
     src/support/text.h \
     src/support/writer.h \
+    src/target/cmsis.c \
+    src/target/cmsis.h \
     src/target/cost.c \
     src/target/cost.h \
     src/target/device.c \
@@ -626,8 +631,8 @@ BUILT_SOURCES = grammar/parser.h helper_lines.inc
 $(libcore_la_OBJECTS) $(libgenerated_la_OBJECTS): grammar/parser.h
 
 # The helpers that --emit-c copies into its output, as a list of C strings.
-C_HELPERS = $(srcdir)/src/dialect/scalar/helpers.h $(srcdir)/src/emit/runtime/queue.h \
-	$(srcdir)/src/emit/runtime/simd.h
+C_HELPERS = $(srcdir)/src/dialect/scalar/helpers.h $(srcdir)/src/emit/runtime/program.h \
+	$(srcdir)/src/emit/runtime/simd.h $(srcdir)/src/emit/runtime/cmsis.h
 helper_lines.inc: $(C_HELPERS)
 	$(AM_V_GEN)for file in $(C_HELPERS); do sed 's/[\\"]/\\&/g; s/.*/"&",/' $$file && echo '"",' || exit; done >$@.tmp && mv $@.tmp $@
 # A prerequisite of its own would replace the rule that automake writes for this object.

@@ -58,8 +58,8 @@ have() {
     command -v "$1" >/dev/null
 }
 
-# Puts weft-opt and the programs beside it, FileCheck, MLIR's tools (if there are any) and `not` on
-# the PATH under their plain names.
+# Puts weft-opt and the programs beside it, FileCheck, MLIR's tools (if there are any), `not` and
+# run-c on the PATH under their plain names.
 set_up_path() {
     opt=$(absolute "${WEFT_OPT:-$root/build/weft-opt}")
     if [ ! -x "$opt" ]; then
@@ -69,6 +69,7 @@ set_up_path() {
     mkdir "$scratch/bin"
     ln -s "$opt" "$scratch/bin/weft-opt"
     ln -s "$root/tests/not" "$scratch/bin/not"
+    ln -s "$root/tests/run-c" "$scratch/bin/run-c"
     link_tool FileCheck "${FILECHECK-$("$root/tests/find-llvm-tool" FileCheck)}"
     link_tool mlir-opt "${MLIR_OPT-$("$root/tests/find-llvm-tool" mlir-opt)}"
     link_tool mlir-runner "${MLIR_RUNNER-$("$root/tests/find-llvm-tool" mlir-runner)}"

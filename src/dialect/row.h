@@ -84,6 +84,7 @@ typedef struct wf_op_dims {
      * A pool's window. The keys that a query meets. For other ops, a factor on their passes. */
     int64_t taps;
     int64_t touched; /* the elements read of each partial operand; 0 for as many as of the others */
+    bool is_depthwise;
 } wf_op_dims;
 
 struct wf_site;

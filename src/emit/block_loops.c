@@ -121,7 +121,7 @@ static void choose_vector_blocks(blocker *b, const wf_store_nest *nest)
 {
     size_t level = nest->depth - 1;
     int64_t vectors = wf_trips_of(nest->loops[level]) / WF_VECTOR_LANES;
-    add_block(b, nest, level, WF_VECTOR_LANES, true);
+    add_block(b, nest, level - (level && !vectors && b->reduction), WF_VECTOR_LANES, vectors > 0);
     if (b->reduction && vectors > 1 && !wf_is_byte_dot(b->pool, wf_reduced(b->reduction)))
         add_block(b, nest, level,
                   vectors % 4 && vectors % 3 == 0 ? 3

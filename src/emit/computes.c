@@ -51,7 +51,8 @@ static const char *flow_of(const wf_c_emitter *e, const compute *c)
 static bool describe_call(wf_c_emitter *e, const compute *c, wf_kernel_call *call)
 {
     wf_kernel_operand *operands = WF_NEW_ARRAY(e->arena, wf_kernel_operand, c->count);
-    *call = (wf_kernel_call){call->body, operands, c->count, c->outs};
+    *call = (wf_kernel_call){call->body, operands, c->count, c->outs,
+                             call->body ? wf_compute_scratch(c->op) : 0};
     for (size_t i = 0; i < c->count; i++) {
         const wf_c_view *view = c->operands[i].view;
         operands[i] = (wf_kernel_operand){c->operands[i].value->type, .twin = i};
@@ -104,7 +105,7 @@ static wf_kernel_label *label_for(wf_c_emitter *e, const compute *c, const weft_
     const char *hint =
         wf_format(e->arena, "%.*s %s", WF_STR_ARG(short_name(c->op)), storage_name(e, result));
     wf_kernel_label label = {wf_c_name(&e->names, "k_", wf_str_of(hint)),
-                             wf_comment_text(e->arena, wf_text_c(&comment)), 0};
+                             wf_comment_text(e->arena, wf_text_c(&comment)), false};
     return wf_duplicate(e->arena, &label, sizeof label);
 }
 
@@ -118,9 +119,14 @@ static void call_kernel(wf_c_emitter *e, const compute *c, const weft_op *body,
     wf_text arguments = {.arena = e->arena};
     WF_EACH (const wf_kernel_argument, argument, kernel->arguments) {
         wf_put(&arguments, arguments.length ? ", " : "");
-        wf_put(&arguments, argument->literal
-                               ? wf_name_constant(&e->constants, argument->literal, e->build)
-                               : argument_text(e, &c->operands[argument->operand]));
+        if (argument->literal) {
+            wf_put(&arguments, wf_name_constant(&e->constants, argument->literal, true));
+        } else if (argument->operand < c->count) {
+            wf_put(&arguments, argument_text(e, &c->operands[argument->operand]));
+        } else {
+            wf_put(&arguments, "(int8_t *)l1");
+            *wf_map_slot(&e->into->used, WF_STR("l1")) = e;
+        }
     }
     wf_c_statement *call = wf_add_line(e, "%s", wf_text_c(&arguments));
     call->kernel = kernel;

@@ -12,7 +12,7 @@ enum {
 typedef struct wf_c_constant {
     const wf_array *literal;
     const char *name, *address;
-    unsigned builds;
+    bool is_used;
 } constant;
 
 void wf_start_constants(wf_c_constants *constants, wf_map *names)
@@ -66,11 +66,11 @@ static constant *equal_constant(wf_c_constants *constants, const wf_array *liter
     return c;
 }
 
-const char *wf_name_constant(wf_c_constants *constants, const wf_array *literal, unsigned builds)
+const char *wf_name_constant(wf_c_constants *constants, const wf_array *literal, bool is_used)
 {
     void **slot = wf_map_slot(&constants->by_array, WF_KEY(literal));
     constant *c = *slot = *slot ? *slot : equal_constant(constants, literal);
-    c->builds |= builds;
+    c->is_used |= is_used;
     return c->address;
 }
 
@@ -124,14 +124,13 @@ static void put_string(wf_text *out, const constant *c)
     wf_put(out, "\"};\n");
 }
 
-void wf_put_constants(wf_text *out, wf_c_printer *printer, const wf_c_constants *constants,
-                      unsigned builds)
+void wf_put_constants(wf_text *out, wf_c_printer *printer, const wf_c_constants *constants)
 {
     size_t before = out->length;
     WF_EACH (constant *const, c, constants->all) {
-        if ((*c)->builds == builds && is_packed((*c)->literal))
+        if ((*c)->is_used && is_packed((*c)->literal))
             put_string(out, *c);
-        else if ((*c)->builds == builds)
+        else if ((*c)->is_used)
             put_list(out, printer, *c);
     }
     wf_put(out, out->length > before ? "\n" : "");

@@ -11,11 +11,9 @@ typedef struct wf_c_constants {
 } wf_c_constants;
 
 void wf_start_constants(wf_c_constants *constants, wf_map *names);
-/* The C for its first element's address. `builds` has a bit for each build that uses it. */
-const char *wf_name_constant(wf_c_constants *constants, const wf_array *literal, unsigned builds);
-/* Defines those that just these builds use. */
-void wf_put_constants(wf_text *out, wf_c_printer *printer, const wf_c_constants *constants,
-                      unsigned builds);
+/* The C for its first element's address. Only one that `is_used` gets defined. */
+const char *wf_name_constant(wf_c_constants *constants, const wf_array *literal, bool is_used);
+void wf_put_constants(wf_text *out, wf_c_printer *printer, const wf_c_constants *constants);
 /* Whether any is a string whose elements have several bytes, in little-endian order. */
 bool wf_has_packed_constant(const wf_c_constants *constants, bool of_several_bytes);
 

@@ -20,74 +20,102 @@ bool wf_is_byte_dot(wf_pool *pool, wf_reduction reduction)
 {
     for (size_t i = 0; i < 2 * reduction.count; i++) {
         const wf_scalar *load = factor_of(reduction, i / 2, i % 2);
-        if (!load || !wf_is_dense_along(pool, load, reduction.loop))
+        if (!load || reduction.carried[i / 2]->high != reduction.carried[0]->high ||
+            !wf_is_dense_along(pool, load, reduction.loop))
             return false;
     }
     return true;
 }
 
-const wf_scalar *wf_dot_run(wf_pool *pool, wf_reduction reduction, size_t sum, size_t side)
+static const wf_scalar *run_of(wf_pool *pool, wf_reduction reduction, size_t sum, size_t side)
 {
     return wf_place_on_trip(pool, factor_of(reduction, sum, side), reduction.loop,
                             wf_index(pool, 0));
 }
 
-static void take_sums(wf_pool *pool, const wf_scalar *sums, const wf_scalar *const *like,
-                      size_t count, const wf_scalar **results)
+/* From one address to another; WF_UNKNOWN unless that is a constant. */
+static int64_t distance(wf_pool *pool, const wf_scalar *from, const wf_scalar *to)
+{
+    int64_t places[2];
+    for (size_t i = 0; i < 2; i++) {
+        const wf_scalar *address = i ? to : from;
+        places[i] =
+            address->kind == WF_S_OFFSET ? wf_sum_of(pool, address->operands[1]).constant : 0;
+    }
+    int64_t step = places[1] - places[0];
+    return wf_offset(pool, from, wf_index(pool, step)) == to ? step : WF_UNKNOWN;
+}
+
+/* The sums of a block are versions of one, and so have the range of `like`. */
+static void take_sums(wf_pool *pool, const wf_scalar *sums, const wf_scalar *like, size_t count,
+                      const wf_scalar **results)
 {
     for (size_t i = 0; i < count; i++)
         results[i] =
-            wf_helper_like(pool, like[i], "weft_sum",
+            wf_helper_like(pool, like, "weft_sum",
                            (const wf_scalar *[]){sums, wf_constant(pool, WF_I32, (int64_t)i)}, 2);
 }
 
-/* Some sums of a reduction, and the distinct runs on each side of their products. */
-typedef struct group {
-    const wf_scalar *runs[2][MOST_SUMS];
-    size_t counts[2], places[2][MOST_SUMS];
-} group;
+/* The runs of some sums, by sum and by side. */
+typedef const wf_scalar *runs[MOST_SUMS][2];
 
-static group group_of(wf_pool *pool, wf_reduction reduction, size_t first, size_t count)
+/* How many of the first sums share their run on one side, and step evenly on the other. */
+static size_t length_of_row(wf_pool *pool, runs r, size_t count, size_t shared)
 {
-    group g = {.counts = {0, 0}};
-    for (size_t i = 0; i < 2 * count; i++) {
-        size_t side = i % 2, place = 0;
-        const wf_scalar *run = wf_dot_run(pool, reduction, first + i / 2, side);
-        while (place < g.counts[side] && g.runs[side][place] != run)
-            place++;
-        g.runs[side][place] = run;
-        g.counts[side] += place == g.counts[side];
-        g.places[side][i / 2] = place;
-    }
-    return g;
+    int64_t step = count > 1 ? distance(pool, r[0][!shared], r[1][!shared]) : WF_UNKNOWN;
+    size_t length = 1;
+    while (step != WF_UNKNOWN && length < count && r[length][shared] == r[0][shared] &&
+           distance(pool, r[length - 1][!shared], r[length][!shared]) == step)
+        length++;
+    return length;
 }
 
-/* Returns how many sums it has done: as many as form a square, or share one of their runs. */
+/* Whether the sums are two such rows of two, with the same runs on the side that steps. A sum's
+ * neighbour in its row comes `gap` after it. */
+static bool is_square(wf_pool *pool, runs r, size_t shared, size_t gap)
+{
+    size_t below = 3 - gap;
+    return r[0][shared] == r[gap][shared] && r[below][shared] == r[3][shared] &&
+           r[0][!shared] == r[below][!shared] && r[gap][!shared] == r[3][!shared] &&
+           distance(pool, r[0][!shared], r[gap][!shared]) != WF_UNKNOWN;
+}
+
+/* Returns how many sums it has done. A filter is on side 1, and its runs step evenly. */
 static size_t call_helper(wf_pool *pool, wf_reduction reduction, size_t first, bool has_squares,
                           const wf_scalar **results)
 {
-    size_t count = reduction.count - first < MOST_SUMS ? reduction.count - first : MOST_SUMS;
-    group g = group_of(pool, reduction, first, count);
-    bool is_square = has_squares && count == MOST_SUMS && g.counts[0] == 2 && g.counts[1] == 2;
-    for (size_t i = 0; is_square && i < count; i++)
-        is_square = g.places[0][i] + g.places[1][i] == (i + 1) / 2 &&
-                    (i != 2 || g.places[0][1] != g.places[0][2]);
-    while (!is_square && g.counts[0] > 1 && g.counts[1] > 1)
-        g = group_of(pool, reduction, first, --count);
-    size_t shared = is_square ? g.places[0][1] : g.counts[0] > 1, given = 0;
-    const wf_scalar *operands[2 * MOST_SUMS + 3];
+    size_t count = reduction.count - first < MOST_SUMS ? reduction.count - first : MOST_SUMS,
+           order[] = {0, 1, 2, 3}, gap = 0, shared = 0, given = 0;
+    runs r;
+    for (size_t i = 0; i < 2 * count; i++)
+        r[i / 2][i % 2] = run_of(pool, reduction, first + i / 2, i % 2);
+    if (has_squares && count == MOST_SUMS)
+        gap = is_square(pool, r, shared, 1) ? 1 : is_square(pool, r, shared, 2) ? 2 : 0;
+    if (gap) {
+        order[1] = gap;
+        order[2] = 3 - gap;
+    } else {
+        shared = length_of_row(pool, r, count, 1) > 1;
+        count = length_of_row(pool, r, count, shared);
+    }
+    const wf_scalar *operands[MOST_SUMS + 5], *sums[MOST_SUMS];
     for (size_t i = 0; i < MOST_SUMS; i++)
-        operands[given++] = i < count ? reduction.firsts[first + i] : wf_constant(pool, WF_I32, 0);
-    for (size_t i = 0; i <= is_square; i++)
-        operands[given++] = g.runs[shared][i];
-    for (size_t i = 0; i < (is_square ? 2 : MOST_SUMS); i++)
-        operands[given++] = g.runs[!shared][i < count ? g.places[!shared][i] : 0];
-    if (!is_square)
+        operands[given++] =
+            i < count ? reduction.firsts[first + order[i]] : wf_constant(pool, WF_I32, 0);
+    operands[given++] = r[0][shared];
+    if (gap)
+        operands[given++] = r[3][shared];
+    operands[given++] = r[0][!shared];
+    operands[given++] = wf_constant(
+        pool, WF_I32, count > 1 ? distance(pool, r[0][!shared], r[order[1]][!shared]) : 0);
+    if (!gap)
         operands[given++] = wf_constant(pool, WF_I32, (int64_t)count);
     operands[given++] = wf_constant(pool, WF_I32, wf_trips_of(reduction.loop));
-    const wf_scalar *sums =
-        wf_helper(pool, WF_SUMS, is_square ? "weft_square_of_dots" : "weft_dots", operands, given);
-    take_sums(pool, sums, reduction.carried + first, count, results + first);
+    take_sums(pool,
+              wf_helper(pool, WF_SUMS, gap ? "weft_square_of_dots" : "weft_dots", operands, given),
+              reduction.carried[first], count, sums);
+    for (size_t i = 0; i < count; i++)
+        results[first + order[i]] = sums[i];
     return count;
 }
 
@@ -118,7 +146,7 @@ void wf_multiply_words(wf_pool *pool, wf_reduction *reduction)
     }
     const wf_scalar **nexts = WF_NEW_ARRAY(pool->arena, const wf_scalar *, MOST_SUMS);
     take_sums(pool, wf_helper(pool, WF_SUMS, "weft_products", operands, WF_COUNT_OF(operands)),
-              reduction->carried, MOST_SUMS, nexts);
+              reduction->carried[0], MOST_SUMS, nexts);
     reduction->nexts = nexts;
 }
 

@@ -5,15 +5,8 @@
 #include "emit/header.h"
 #include "emit/helpers.h"
 #include "emit/names.h"
-#include "emit/simd.h"
 #include "ir/module.h"
 #include "target/device_lookup.h"
-
-/* A file has one program for each. */
-enum {
-    PLAIN_BUILD = 1,
-    LIBRARY_BUILD = 2
-};
 
 const char *wf_why_no_c_stem(wf_str stem)
 {
@@ -65,30 +58,22 @@ static void put_function(wf_text *out, const wf_c_emitter *e, const char *name,
     wf_put(out, "}\n\n");
 }
 
-typedef struct build {
-    unsigned bit;
-    wf_c_statements setup, run;
-} build;
-
-static void put_build(wf_text *out, wf_c_emitter *e, const build *b, bool is_alone)
+static void put_program(wf_text *out, wf_c_emitter *e)
 {
     wf_text code = {.arena = e->arena};
-    wf_put_kernels(&code, &b->setup, b->bit);
-    wf_put_kernels(&code, &b->run, b->bit);
-    put_function(&code, e, "setup", &b->setup);
-    put_function(&code, e, "run", &b->run);
-    if (b->setup.has_copies || b->run.has_copies)
+    wf_put_kernels(&code, &e->setup);
+    wf_put_kernels(&code, &e->run);
+    put_function(&code, e, "setup", &e->setup);
+    put_function(&code, e, "run", &e->run);
+    if (e->setup.has_copies || e->run.has_copies)
         wf_putf(out, "#define WEFT_DMA_DEPTH %lld\n\n", (long long)e->device->dma_depth);
     wf_put_helpers(out, wf_text_str(&code));
-    if (!is_alone)
-        wf_put_constants(out, &e->printer, &e->constants, b->bit);
     wf_put_str(out, wf_text_str(&code));
 }
 
-static void put_source(wf_text *out, wf_c_emitter *e, const char *stem, const build *plain)
+static void put_source(wf_text *out, wf_c_emitter *e, const char *stem)
 {
     wf_text accessors = {.arena = e->arena};
-    e->build = PLAIN_BUILD;
     wf_put_c_accessors(&accessors, e);
     wf_putf(out, "#include \"%s.h\"\n\n#include <math.h>\n#include <string.h>\n\n", stem);
     if (wf_has_packed_constant(&e->constants, false))
@@ -99,8 +84,8 @@ static void put_source(wf_text *out, wf_c_emitter *e, const char *stem, const bu
         wf_put(out,
                "#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__\n#error "
                "\"the constants below are little-endian\"\n#endif\n\n");
-    wf_put_constants(out, &e->printer, &e->constants, e->build);
-    put_build(out, e, plain, true);
+    wf_put_constants(out, &e->printer, &e->constants);
+    put_program(out, e);
     wf_put_str(out, wf_str_slice(wf_text_str(&accessors), 0, accessors.length - 1));
 }
 
@@ -112,13 +97,8 @@ static void start(wf_c_emitter *e, const weft_op *entry, const char *stem)
     e->literals = (wf_literals){&e->pool, {.arena = arena}};
     e->names = e->user_functions = (wf_map){.arena = arena};
     e->declarations.arena = arena;
-    int64_t simd = e->device->simd_bytes;
-    wf_loop_aims aims = {e->device->vectors && !simd,
-                         simd >= WF_VECTOR_BYTES ? WF_VECTOR_BYTES
-                         : simd                  ? WF_WORD_BYTES
-                                                 : 0,
-                         false};
-    e->kernels = (wf_c_kernels){module, &e->literals, aims, {.arena = arena}, {.arena = arena}};
+    e->kernels =
+        (wf_c_kernels){module, &e->literals, e->device, {.arena = arena}, {.arena = arena}};
     e->printer = (wf_c_printer){&e->pool, .module = module};
     e->alignment = e->device->l1_align / wf_gcd(e->device->l1_align, sizeof(int64_t)) *
                    (int64_t)sizeof(int64_t);
@@ -148,10 +128,8 @@ bool wf_emit_c(wf_arena *arena, const weft_op *entry, const char *stem, wf_c_fil
                         wf_holds_activations(entry) || !e.device->dram_writable, e.computes))
         return wf_op_error(entry, "cannot emit C: the buffers outside L1 are too large");
     e.is_dry = false;
-    e.build = PLAIN_BUILD;
     if (!wf_walk_entry(&e, entry))
         return false;
-    build plain = {PLAIN_BUILD, e.setup, e.run};
     wf_text source = {.arena = arena}, header = {.arena = arena}, device = {.arena = arena};
     wf_put_device(&device, e.device);
     const char *about =
@@ -159,7 +137,7 @@ bool wf_emit_c(wf_arena *arena, const weft_op *entry, const char *stem, wf_c_fil
                   WF_STR_ARG(wf_symbol_of(entry)), wf_text_c(&device), WEFT_VERSION);
     wf_putf(&source, "/* %s */\n", wf_comment_text(arena, about));
     wf_put_str(&header, wf_text_str(&source));
-    put_source(&source, &e, stem, &plain);
+    put_source(&source, &e, stem);
     wf_put_c_header(&header, &e, entry);
     *files = (wf_c_files){wf_text_str(&source), wf_text_str(&header)};
     return true;

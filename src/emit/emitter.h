@@ -46,7 +46,6 @@ typedef struct wf_c_emitter {
 
     /* Of one walk: */
     bool is_dry;
-    unsigned build; /* its bit, for the constants */
     wf_c_statements setup, run, *into;
     size_t depth, loop_depth, computes;
     wf_expander scalars;

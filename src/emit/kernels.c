@@ -1,7 +1,9 @@
 #include "emit/kernels.h"
 
 #include "dialect/tensor.h"
+#include "emit/cmsis.h"
 #include "emit/print.h"
+#include "emit/simd.h"
 #include "ir/type.h"
 
 typedef struct writer {
@@ -208,6 +210,23 @@ static bool reads_what_it_overwrites(const writer *w, const wf_store_nest *nest,
     return false;
 }
 
+/* A plan leaves scratch for CMSIS-NN where that is faster. NULL if it has not. */
+static const wf_scalar *library_call(writer *w, const wf_device *device)
+{
+    static const wf_array scratch = {WF_I8, "scratch", .low = INT8_MIN, .high = INT8_MAX};
+    if (!w->call->scratch || w->nests.count != 1 || w->nests.items[0].count != 1)
+        return NULL;
+    WF_EACH_OP (op, wf_body(w->call->body)) {
+        const wf_op_row *row = wf_descriptor_of(op)->row;
+        const wf_nest *nest = row ? wf_nest_of(w->pool->arena, row, op) : NULL;
+        wf_cmsis_layer layer;
+        if (wf_cmsis_layer_of(nest, device, &layer) && layer.scratch <= w->call->scratch)
+            return wf_cmsis_call(&w->expander, nest, &layer, w->nests.items,
+                                 wf_address_of(w->pool, &scratch));
+    }
+    return NULL;
+}
+
 /* ---- The text ---- */
 
 static const char *name_array(void *user, const wf_array *array)
@@ -245,6 +264,10 @@ static void put_parameters(writer *w, wf_text *text)
                 is_buffer ? "*" : "", is_buffer && are_apart ? "restrict " : "", name);
         WF_PUSH(arena, w->kernel->arguments, (wf_kernel_argument){.operand = i});
     }
+    if (wf_map_get(&w->used, WF_STR("scratch"))) {
+        wf_put(text, ", int8_t *scratch");
+        WF_PUSH(arena, w->kernel->arguments, (wf_kernel_argument){.operand = call->count});
+    }
     for (size_t i = 0; i < w->literals.count; i++) {
         wf_putf(text, ", const %s *restrict c%zu", wf_facts_of(w->literals.items[i]->type).c_name,
                 i);
@@ -255,7 +278,12 @@ static void put_parameters(writer *w, wf_text *text)
 static void write_text(wf_c_kernels *kernels, writer *w)
 {
     wf_arena *arena = w->pool->arena;
-    wf_loop_aims aims = kernels->aims;
+    int64_t simd = kernels->device->simd_bytes;
+    wf_loop_aims aims = {kernels->device->vectors && !simd,
+                         simd >= WF_VECTOR_BYTES ? WF_VECTOR_BYTES
+                         : simd                  ? WF_WORD_BYTES
+                                                 : 0,
+                         false};
     for (size_t i = 0; i < w->call->count; i++)
         aims.is_in_place |= w->call->operands[i].twin != i;
     wf_store_nests arranged = {0};
@@ -270,6 +298,9 @@ static void write_text(wf_c_kernels *kernels, writer *w)
     }
     wf_c_printer printer = {w->pool, kernels->module, name_array, w, .used_symbols = &w->used};
     wf_c_scope scope = {.text = {.arena = arena}, .depth = 1};
+    const wf_scalar *call = aims.is_in_place ? NULL : library_call(w, kernels->device);
+    if (call)
+        wf_print_early_return(&printer, &scope, call);
     WF_EACH (const wf_store_nest, nest, arranged)
         wf_print_nest(&printer, &scope, nest, aims);
     wf_text text = {.arena = arena};
@@ -314,6 +345,7 @@ const wf_c_kernel *wf_kernel_for(wf_c_kernels *kernels, const wf_kernel_call *ca
 {
     wf_text key = {.arena = kernels->by_call.arena};
     wf_put_str(&key, WF_KEY(call->body));
+    wf_put_str(&key, WF_KEY(call->scratch));
     for (const wf_kernel_operand *operand = call->operands; operand < call->operands + call->count;
          operand++) {
         const int64_t facts[] = {call->body ? 0 : operand->type->id,

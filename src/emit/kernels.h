@@ -3,8 +3,8 @@
 #define WEFT_EMIT_KERNELS_H
 
 #include "dialect/element.h"
-#include "emit/loops.h"
 #include "emit/patterns.h"
+#include "target/device.h"
 
 /* What a kernel knows of an operand. Its address comes with each call. */
 typedef struct wf_kernel_operand {
@@ -19,11 +19,12 @@ typedef struct wf_kernel_call {
     const weft_op *body; /* NULL for a copy that casts */
     const wf_kernel_operand *operands;
     size_t count, outs;
+    int64_t scratch; /* bytes at the start of L1 */
 } wf_kernel_call;
 
 typedef struct wf_kernel_argument {
     const wf_array *literal; /* or NULL for the operand */
-    size_t operand;
+    size_t operand;          /* one past the last is the scratch */
 } wf_kernel_argument;
 
 /* The function for some calls. Its pattern may serve others too. */
@@ -38,7 +39,7 @@ typedef struct wf_c_kernel {
 typedef struct wf_c_kernels {
     weft_module *module;
     wf_literals *literals;
-    wf_loop_aims aims;
+    const wf_device *device;
     wf_map by_call, patterns;
 } wf_c_kernels;
 

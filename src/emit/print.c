@@ -515,6 +515,13 @@ const char *wf_print_scalar(wf_c_printer *p, wf_c_scope *scope, const wf_scalar 
     return print(p, scope, node).text;
 }
 
+void wf_print_early_return(wf_c_printer *p, wf_c_scope *scope, const wf_scalar *call)
+{
+    wf_start_printing(p, &call, 1);
+    put_line(scope, "if (%s)", print_helper(p, scope, call, true));
+    put_line(scope, "    return;");
+}
+
 /* ---- Nests ---- */
 
 static void print_stores(wf_c_printer *p, wf_c_scope *scope, const wf_store_nest *nest,

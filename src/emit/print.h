@@ -48,6 +48,8 @@ void wf_start_printing(wf_c_printer *p, const wf_scalar *const *roots, size_t co
 const char *wf_print_scalar(wf_c_printer *p, wf_c_scope *scope, const wf_scalar *node);
 void wf_print_nest(wf_c_printer *p, wf_c_scope *scope, const wf_store_nest *nest,
                    wf_loop_aims aims);
+/* For a helper that may do all of a function's work, and says whether it has. */
+void wf_print_early_return(wf_c_printer *p, wf_c_scope *scope, const wf_scalar *call);
 const char *wf_print_number(wf_c_printer *p, wf_number_type type, wf_number value);
 
 /* operators.c: the node's operation on operands that are printed. */

@@ -15,9 +15,7 @@ enum {
 
 /* Whether each of its values is a sum of products of two runs of int8. */
 bool wf_is_byte_dot(wf_pool *pool, wf_reduction reduction);
-/* For such a reduction: the address of one of the two runs of a sum. */
-const wf_scalar *wf_dot_run(wf_pool *pool, wf_reduction reduction, size_t sum, size_t side);
-/* Stands in for its wf_reduce. */
+/* For such a reduction, this stands in for wf_reduce. */
 void wf_call_dots(wf_pool *pool, wf_reduction reduction, int64_t simd_bytes,
                   const wf_scalar **results);
 

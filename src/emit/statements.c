@@ -22,7 +22,7 @@ static void put_kernel(wf_text *out, wf_pattern *pattern)
         names[i] = wf_format(out->arena, "n%zu", i);
     wf_put_pattern(&text, pattern, names);
     wf_str body = wf_text_str(&text), parameters = wf_str_split(&body, '\n');
-    wf_putf(out, "/* %s%s */\nstatic void %s(%.*s", label->comment,
+    wf_putf(out, "/* %s%s */\nWEFT_KERNEL void %s(%.*s", label->comment,
             pattern->variables.count ? ", and other sizes" : "", label->name,
             WF_STR_ARG(parameters));
     for (size_t i = 0; i < pattern->variables.count; i++)
@@ -32,16 +32,15 @@ static void put_kernel(wf_text *out, wf_pattern *pattern)
     wf_put(out, "}\n\n");
 }
 
-void wf_put_kernels(wf_text *out, const wf_c_statements *statements, unsigned build)
+void wf_put_kernels(wf_text *out, const wf_c_statements *statements)
 {
     WF_EACH (const wf_c_statement, statement, statements->all) {
         wf_pattern *pattern = statement->kernel ? statement->kernel->pattern : NULL;
         wf_kernel_label *label = pattern ? pattern->user : NULL;
-        if (!label || label->builds & build)
+        if (!label || label->is_defined)
             continue;
-        if (!label->builds)
-            wf_settle_pattern(out->arena, pattern);
-        label->builds |= build;
+        wf_settle_pattern(out->arena, pattern);
+        label->is_defined = true;
         put_kernel(out, pattern);
     }
 }

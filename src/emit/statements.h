@@ -24,11 +24,11 @@ typedef struct wf_c_statements {
 /* What a kernel's pattern has as its `user`. */
 typedef struct wf_kernel_label {
     const char *name, *comment;
-    unsigned builds; /* a bit for each that has defined it */
+    bool is_defined;
 } wf_kernel_label;
 
-/* Defines the kernels that the statements call, but for those that this build has already. */
-void wf_put_kernels(wf_text *out, const wf_c_statements *statements, unsigned build);
+/* Defines the kernels that the statements call, but for those that are defined already. */
+void wf_put_kernels(wf_text *out, const wf_c_statements *statements);
 /* The body of a function. Long runs of like steps become loops over tables. */
 void wf_put_statements(wf_text *out, const wf_c_statements *statements);
 

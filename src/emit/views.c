@@ -191,7 +191,7 @@ const char *wf_c_address(wf_c_emitter *e, const wf_c_view *view, const wf_scalar
         *wf_map_slot(&e->into->used, wf_str_of(base)) = (void *)view;
     else
         base = wf_format(e->arena, "(const char *)%s",
-                         wf_name_constant(&e->constants, view->literal, e->is_dry ? 0 : e->build));
+                         wf_name_constant(&e->constants, view->literal, !e->is_dry));
     if (wf_is_integer(bytes, 0) && (!view->base || wf_str_starts(wf_str_of(base), "v_")))
         return base;
     return wf_format(e->arena, "%s + %s", base, wf_c_operand(e, bytes));

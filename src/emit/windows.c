@@ -2,10 +2,12 @@
  * first copied to a small array, and all channels of the result then read that as one run. */
 #include "emit/simd.h"
 
+#include "dialect/scalar/tabulate.h"
+
 static const struct {
     int64_t largest_window; /* in bytes, which lie on the stack */
     int64_t least_readers;
-} limits = {.largest_window = 160, .least_readers = 4};
+} limits = {.largest_window = 256, .least_readers = 4};
 
 static bool is_byte_load(const wf_scalar *factor)
 {
@@ -41,12 +43,21 @@ static const wf_scalar *sum_over_window(wf_rewriter *r, const wf_scalar *node)
         weight->operands[0]->loops || !wf_is_modest(weight->operands[1]))
         return NULL;
     const wf_scalar *filter = wf_add_multiple(pool, weight->operands[1], place, -1);
-    if (filter->loops & place->loops)
-        return NULL;
+    const wf_scalar *filters = weight->operands[0];
+    /* Literal weights are put in the order of the window. */
+    if (filter->loops & place->loops) {
+        if (weight->varies || weight->loops & ~(reader->loops | place->loops))
+            return NULL;
+        const wf_scalar *value = parts[0];
+        parts[0] = reader;
+        filters = wf_address_of(pool, wf_work_out(pool, weight, parts, 1 + depth));
+        filter = wf_affine(pool, reader, place->high + 1, 0);
+        parts[0] = value;
+    }
     const wf_scalar *loop = wf_resized_loop(pool, inner.loop, place->high + 1), *result;
     const wf_scalar *product =
         wf_apply(pool, WF_S_MUL, wf_load(pool, wf_gather(pool, parts, 1 + depth), loop),
-                 wf_load(pool, weight->operands[0], wf_add_multiple(pool, filter, loop, 1)));
+                 wf_load(pool, filters, wf_add_multiple(pool, filter, loop, 1)));
     next = wf_apply(pool, WF_S_ADD, inner.carried[0], product);
     wf_reduce(pool, (wf_reduction){loop, 1, outer.firsts, inner.carried, &next}, &result);
     return result;

@@ -4,6 +4,7 @@
 #include "dialect/weft/build.h"
 #include "ir/calls.h"
 #include "ir/type.h"
+#include "target/cmsis.h"
 #include "target/layout.h"
 
 typedef struct builder {
@@ -269,6 +270,7 @@ static void read_row(wf_graph *graph, wf_node *node)
     const wf_op_row *row = node->row;
     size_t updated = 0;
     node->work = wf_op_work(row, node->op, graph->device);
+    node->work.useful_scratch = wf_cmsis_scratch(node->nest, graph->device);
     for (size_t i = 0; i < node->operand_count; i++) {
         wf_input *input = &node->inputs.items[i];
         if (!input->tensor)

@@ -9,19 +9,21 @@
 
 /* The manual's pages on devices and costs say where each figure comes from. */
 // clang-format off
+#define FULL_RATE .dot_cost = 1000, .depthwise_cost = 1000
 #define TENSTORRENT                                                                       \
     .tile = {{32, 32}, 2}, .dma_depth = 8, .dma_setup_cycles = 500, .dma_run_cycles = 250, \
     .flops_per_cycle = 2048, .elements_per_cycle = 32, .dram_writable = 1,                \
-    .streaming = 1, .vectors = 1, .add_cost = 2500, .multiply_cost = 2500
+    .streaming = 1, .vectors = 1, .add_cost = 2500, .multiply_cost = 2500, FULL_RATE
 #define ETHOS_U                                                                           \
     .grid = {{1, 1}, 2}, .l1_align = 16, .launch_cycles = 100, .dram_efficiency = 1000,   \
     .add_cost = 6000, .multiply_cost = 3000, .vector_cost = 2000, .function_cost = 2000,  \
-    .move_cost = 2000, .shuffle_cost = 2000, .tilize_cost = 2000, .streaming = 1, .vectors = 1
+    .move_cost = 2000, .shuffle_cost = 2000, .tilize_cost = 2000, .streaming = 1, .vectors = 1, \
+    FULL_RATE
 /* A core reads flash as it reads SRAM, so nothing is gained by copying a weight. */
 #define CORTEX_M                                                                          \
     .grid = {{1, 1}, 2}, .l1_align = 16, .streaming = 1, .direct_reads = 1, \
     .dma_bytes_per_cycle = 2000, .dma_depth = 1, .dma_setup_cycles = 20, .dma_run_cycles = 20000, \
-    .dram_efficiency = 1000
+    .dram_efficiency = 1000, .flops_per_cycle = 2, .elements_per_cycle = 1, .launch_cycles = 120
 
 static const wf_device presets[] = {
     {.preset = "wormhole", TENSTORRENT,
@@ -50,14 +52,15 @@ static const wf_device presets[] = {
      .dma_bytes_per_cycle = 8000, .dma_depth = 8, .dma_setup_cycles = 20, .dma_run_cycles = 1000,
      .flops_per_cycle = 256, .elements_per_cycle = 32, .clock_mhz = 1000, .launch_cycles = 50,
      .dram_efficiency = 1000, .add_cost = 1000, .multiply_cost = 1000, .vector_cost = 1000,
-     .function_cost = 1000, .move_cost = 1000, .shuffle_cost = 1000, .tilize_cost = 1000},
+     .function_cost = 1000, .move_cost = 1000, .shuffle_cost = 1000, .tilize_cost = 1000,
+     FULL_RATE},
     {.preset = "cortex-m4", CORTEX_M, .l1_bytes = 262144, .clock_mhz = 100, .simd_bytes = 4,
-     .flops_per_cycle = 1, .elements_per_cycle = 1, .launch_cycles = 200, .output_cost = 30000,
-     .add_cost = 20000, .multiply_cost = 20000, .vector_cost = 8000, .function_cost = 30000,
+     .dot_cost = 1420, .depthwise_cost = 2000, .output_cost = 19000,
+     .add_cost = 22000, .multiply_cost = 18000, .vector_cost = 6000, .function_cost = 30000,
      .move_cost = 4000, .shuffle_cost = 4000, .tilize_cost = 4000},
     {.preset = "cortex-m55", CORTEX_M, .l1_bytes = 524288, .clock_mhz = 200, .simd_bytes = 16,
-     .flops_per_cycle = 8, .elements_per_cycle = 1, .launch_cycles = 200, .output_cost = 10000,
-     .add_cost = 10000, .multiply_cost = 10000, .vector_cost = 4000, .function_cost = 30000,
+     .dot_cost = 155, .depthwise_cost = 750, .output_cost = 8400,
+     .add_cost = 12000, .multiply_cost = 8000, .vector_cost = 4000, .function_cost = 30000,
      .move_cost = 2000, .shuffle_cost = 2000, .tilize_cost = 2000},
 };
 // clang-format on
@@ -92,6 +95,8 @@ static const wf_device_key keys[] = {
     KEY(row_cycles, WF_KEY_COUNT, 0, LARGEST_FIGURE),
     KEY(product_cycles, WF_KEY_COUNT, 0, LARGEST_FIGURE),
     KEY(step_cycles, WF_KEY_COUNT, 0, LARGEST_FIGURE),
+    KEY(dot_cost, WF_KEY_THOUSANDTHS, 1, LARGEST_FIGURE),
+    KEY(depthwise_cost, WF_KEY_THOUSANDTHS, 1, LARGEST_FIGURE),
     KEY(add_cost, WF_KEY_THOUSANDTHS, 0, LARGEST_FIGURE),
     KEY(multiply_cost, WF_KEY_THOUSANDTHS, 0, LARGEST_FIGURE),
     KEY(vector_cost, WF_KEY_THOUSANDTHS, 0, LARGEST_FIGURE),

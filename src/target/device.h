@@ -45,6 +45,9 @@ typedef struct wf_device {
     int64_t row_cycles;          /* to read or write one row of a row-major tensor */
     int64_t product_cycles;      /* to unpack the two tiles of a product */
     int64_t step_cycles;         /* to pass one tile of a matmul's depth among the cores */
+    /* In thousandths: how much longer than flops_per_cycle says a product takes, and one of a
+     * depthwise convolution. */
+    int64_t dot_cost, depthwise_cost;
     /* In thousandths: the cycles that a core takes for elements_per_cycle elements. */
     int64_t add_cost, multiply_cost, vector_cost, function_cost;
     int64_t move_cost, shuffle_cost, tilize_cost, output_cost;

@@ -57,7 +57,9 @@ int64_t wf_work_scratch(const wf_work *work, int64_t limit, const wf_device *dev
         longest = blocks.depth >= *longest ? &blocks.depth : longest;
         *longest /= 2;
     }
-    return work->least_scratch;
+    return work->useful_scratch <= limit && work->least_scratch != WF_UNKNOWN
+               ? wf_max(work->useful_scratch, work->least_scratch)
+               : work->least_scratch;
 }
 
 void wf_add_work(wf_kernel_traffic *traffic, const wf_work *work, int64_t part, int64_t whole)

@@ -237,7 +237,9 @@ static void set_matrix_work(wf_work *work, const sizes *s, int64_t products, int
     }
     double depth = (double)work->flops / 2 / (double)wf_max(results, 1);
     double steps = wf_device_has_tiles(device) ? depth / (double)s->tile_width : 0;
-    double product = 2 * (double)phases / USUAL_PHASES / (double)device->flops_per_cycle;
+    double product = 2 * (double)phases / USUAL_PHASES / (double)device->flops_per_cycle *
+                     (double)(s->dims.is_depthwise ? device->depthwise_cost : device->dot_cost) /
+                     1e3;
     set_units(work, results, tile, depth * product + element_cycles(device, device->output_cost));
     work->unit_cycles += steps * (double)device->product_cycles;
     work->serial_cycles = steps * (double)device->step_cycles;

@@ -43,6 +43,7 @@ typedef struct wf_work {
     int64_t touched;      /* the elements it touches of an operand that it uses in part */
     int64_t loaded_bytes; /* of data in the op itself, which comes from DRAM */
     int64_t least_scratch;
+    int64_t useful_scratch; /* with which it runs faster; a graph's nodes get it from their nests */
     wf_matmul_blocks blocks;
 } wf_work;
 

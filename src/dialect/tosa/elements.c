@@ -23,6 +23,11 @@ static bool says(const weft_op *op, const char *key, const char *word)
     return wf_str_find(text, word) < text.length;
 }
 
+static bool rounds_twice(const weft_op *op)
+{
+    return says(op, "rounding_mode", "DOUBLE_ROUND") || wf_is_set(wf_attr(op, "double_round"));
+}
+
 /* A zero point or a shift: an operand, or in older TOSA an attribute or a field of one. */
 static const wf_scalar *setting(wf_site *site, size_t operand, const char *key)
 {
@@ -113,47 +118,34 @@ static const wf_scalar *rescale_factor(wf_site *site, size_t operand, const char
     return wf_load(site->pool, wf_address_of(site->pool, array), site->trips[last]);
 }
 
-wf_tosa_rescale wf_tosa_rescale_at(wf_site *site)
-{
-    wf_pool *pool = site->pool;
-    const weft_op *op = site->op;
-    bool has_operands = op->operand_count > 1;
-    wf_tosa_rescale r = {rescale_factor(site, 1, "multiplier"), .type = site->type,
-                         .rounds_twice = says(op, "rounding_mode", "DOUBLE_ROUND") ||
-                                         wf_is_set(wf_attr(op, "double_round"))};
-    r.shift = rescale_factor(site, 2, "shift");
-    r.input_zero = setting(site, 3, "input_zp");
-    r.output_zero = setting(site, 4, "output_zp");
-    r.reads_unsigned = wf_is_set(wf_attr(op, "input_unsigned"));
-    if (wf_is_set(wf_attr(op, "output_unsigned")))
-        r.type = wf_with_sign(pool, wf_constant(pool, site->type, 0), false)->type;
-    if (has_operands && r.reads_unsigned)
-        r.input_zero = wf_with_sign(pool, r.input_zero, false);
-    if (has_operands)
-        r.output_zero = wf_convert(pool, r.output_zero, r.type);
-    return r;
-}
-
 const wf_scalar *wf_tosa_rescale_element(wf_site *site)
 {
     wf_pool *pool = site->pool;
-    const wf_scalar *value = wf_operand_element(site, 0);
-    wf_tosa_rescale r = wf_tosa_rescale_at(site);
-    value = wf_apply(pool, WF_S_SUB, r.reads_unsigned ? wf_with_sign(pool, value, false) : value,
-                     r.input_zero);
-    return saturated(pool,
-                     wf_apply(pool, WF_S_ADD,
-                              wf_scale(pool, value, r.multiplier, r.shift, r.rounds_twice),
-                              r.output_zero),
-                     r.type);
+    const weft_op *op = site->op;
+    const wf_scalar *value = wf_operand_element(site, 0),
+                    *multiplier = rescale_factor(site, 1, "multiplier"),
+                    *shift = rescale_factor(site, 2, "shift"),
+                    *input_zero = setting(site, 3, "input_zp"),
+                    *output_zero = setting(site, 4, "output_zp");
+    bool has_operands = op->operand_count > 1;
+    wf_number_type type = site->type;
+    if (wf_is_set(wf_attr(op, "output_unsigned")))
+        type = wf_with_sign(pool, wf_constant(pool, type, 0), false)->type;
+    if (wf_is_set(wf_attr(op, "input_unsigned"))) {
+        value = wf_with_sign(pool, value, false);
+        input_zero = has_operands ? wf_with_sign(pool, input_zero, false) : input_zero;
+    }
+    value = wf_scale(pool, wf_apply(pool, WF_S_SUB, value, input_zero), multiplier, shift,
+                     rounds_twice(op));
+    output_zero = has_operands ? wf_convert(pool, output_zero, type) : output_zero;
+    return saturated(pool, wf_apply(pool, WF_S_ADD, value, output_zero), type);
 }
 
 const wf_scalar *wf_tosa_apply_scale_element(wf_site *site)
 {
     const wf_scalar *value = wf_operand_element(site, 0), *multiplier = wf_operand_element(site, 1);
     return wf_scale(site->pool, value, multiplier, wf_operand_element(site, 2),
-                    says(site->op, "rounding_mode", "DOUBLE_ROUND") ||
-                        wf_is_set(wf_attr(site->op, "double_round")));
+                    rounds_twice(site->op));
 }
 
 /* One of int16 has 513 entries, between which it interpolates. */

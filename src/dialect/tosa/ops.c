@@ -19,7 +19,9 @@ static wf_op_dims conv_dims(const weft_op *op)
 
 static wf_op_dims depthwise_dims(const weft_op *op)
 {
-    return filter_dims(op, 0, 2);
+    wf_op_dims dims = filter_dims(op, 0, 2);
+    dims.is_depthwise = true;
+    return dims;
 }
 
 static wf_op_dims transposed_conv_dims(const weft_op *op)

@@ -36,14 +36,6 @@ wf_element_fn wf_tosa_cast_element, wf_tosa_clamp_element, wf_tosa_rescale_eleme
     wf_tosa_gather_element, wf_tosa_resize_element, wf_tosa_reduce_element, wf_tosa_argmax_element,
     wf_tosa_average_element, wf_tosa_product_element;
 
-/* The settings of a tosa.rescale, for the channel of a site. */
-typedef struct wf_tosa_rescale {
-    const wf_scalar *multiplier, *shift, *input_zero, *output_zero;
-    wf_number_type type; /* to which it saturates */
-    bool rounds_twice, reads_unsigned;
-} wf_tosa_rescale;
-wf_tosa_rescale wf_tosa_rescale_at(wf_site *site);
-
 /* build.c */
 bool wf_tosa_absorb_pad(weft_op *op, const weft_op *pad, wf_ints padding);
 

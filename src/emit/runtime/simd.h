@@ -265,61 +265,73 @@ WEFT_INLINE int32_t weft_add_words(int32_t sum, weft_word a, weft_word b)
 }
 #endif
 
-/* Runs a statement for each whole word of `count` bytes, with `at` as its place. */
-#define WEFT_EACH_WORD(at, count, step) \
-    for (; at < (count) / 16 * 16;) {   \
-        step;                           \
-        at += 4;                        \
-        step;                           \
-        at += 4;                        \
-        step;                           \
-        at += 4;                        \
-        step;                           \
-        at += 4;                        \
-    }                                   \
-    _Pragma("GCC unroll 3") for (; at < (count) / 4 * 4; at += 4) step
-
-/* Adds to the sums the dot products of a and c, a and d, b and c, and b and d. */
-WEFT_INLINE weft_sums weft_square_of_dots(int32_t ac, int32_t ad, int32_t bc, int32_t bd,
-                                          const int8_t *a, const int8_t *b, const int8_t *c,
-                                          const int8_t *d, int32_t count)
-{
-    int32_t k = 0;
+/* Adds to the sums the products of a word at a and of one at b with those at c and at c + step. */
 #ifdef WEFT_DSP
-    WEFT_EACH_WORD(k, count, {
-        weft_word first = weft_word_at(a + k);
-        weft_word second = weft_word_at(b + k);
-        weft_word other = weft_word_at(c + k);
-        ac = weft_add_words(ac, first, other);
-        bc = weft_add_words(bc, second, other);
-        other = weft_word_at(d + k);
-        ad = weft_add_words(ad, first, other);
-        bd = weft_add_words(bd, second, other);
-    })
+WEFT_INLINE weft_sums weft_square_of_words(weft_sums s, const int8_t *a, const int8_t *b,
+                                           const int8_t *c, int32_t step)
+{
+    weft_word first = weft_word_at(a);
+    weft_word second = weft_word_at(b);
+    weft_word other = weft_word_at(c);
+    s.at[0] = weft_add_words(s.at[0], first, other);
+    s.at[2] = weft_add_words(s.at[2], second, other);
+    other = weft_word_at(c + step);
+    s.at[1] = weft_add_words(s.at[1], first, other);
+    s.at[3] = weft_add_words(s.at[3], second, other);
+    return s;
+}
 #endif
-    uint32_t s[] = {(uint32_t)ac, (uint32_t)ad, (uint32_t)bc, (uint32_t)bd};
-    for (; k < count; k++) {
-        s[0] += (uint32_t)(a[k] * c[k]);
-        s[1] += (uint32_t)(a[k] * d[k]);
-        s[2] += (uint32_t)(b[k] * c[k]);
-        s[3] += (uint32_t)(b[k] * d[k]);
-    }
-    return (weft_sums){{(int32_t)s[0], (int32_t)s[1], (int32_t)s[2], (int32_t)s[3]}};
+
+WEFT_INLINE int32_t weft_add_product(int32_t sum, int8_t a, int8_t b)
+{
+    return (int32_t)((uint32_t)sum + (uint32_t)(a * b));
 }
 
-/* Adds to the first `sums` sums the dot products of x and a, b, c and d. */
-WEFT_INLINE weft_sums weft_dots(int32_t xa, int32_t xb, int32_t xc, int32_t xd, const int8_t *x,
-                                const int8_t *a, const int8_t *b, const int8_t *c, const int8_t *d,
-                                int sums, int32_t count)
+/* Adds to the sums the dot products of a and c, a and d, b and c, and b and d, where d is c + step.
+ * Hiding where a pointer comes from keeps a compiler from making more of them. */
+WEFT_INLINE weft_sums weft_square_of_dots(int32_t ac, int32_t ad, int32_t bc, int32_t bd,
+                                          const int8_t *a, const int8_t *b, const int8_t *c,
+                                          int32_t step, int32_t count)
 {
+    weft_sums s = {{ac, ad, bc, bd}};
     int32_t k = 0;
-#if defined(WEFT_HELIUM)
-    if (count == 16 || count == 8) {
+#ifdef WEFT_DSP
+    for (const int8_t *end = c + count / 16 * 16; count >= 16;) {
+        __asm__("" : "+r"(c));
+        s = weft_square_of_words(s, a, b, c, step);
+        s = weft_square_of_words(s, a + 4, b + 4, c + 4, step);
+        s = weft_square_of_words(s, a + 8, b + 8, c + 8, step);
+        s = weft_square_of_words(s, a + 12, b + 12, c + 12, step);
+        a += 16, b += 16, c += 16;
+        if (count < 32 || c == end)
+            break;
+        __asm__("" : "+r"(a), "+r"(b));
+    }
+    count %= 16;
+#pragma GCC unroll 3
+    for (; k < count / 4 * 4; k += 4)
+        s = weft_square_of_words(s, a + k, b + k, c + k, step);
+#endif
+    for (; k < count; k++)
+        s = (weft_sums){
+            {weft_add_product(s.at[0], a[k], c[k]), weft_add_product(s.at[1], a[k], c[k + step]),
+             weft_add_product(s.at[2], b[k], c[k]), weft_add_product(s.at[3], b[k], c[k + step])}};
+    return s;
+}
+
+/* Adds to the first `rows` sums the dot products of x and so many runs, `step` apart from a on. */
+WEFT_INLINE weft_sums weft_dots(int32_t xa, int32_t xb, int32_t xc, int32_t xd, const int8_t *x,
+                                const int8_t *a, int32_t step, int rows, int32_t count)
+{
+    const int32_t b = rows > 1 ? step : 0, c = rows > 2 ? 2 * step : 0, d = rows > 3 ? 3 * step : 0;
+#ifdef WEFT_HELIUM
 #define WEFT_DOT(sum, run)                                         \
     (count == 16 ? vmladavaq_s8(sum, vldrbq_s8(x), vldrbq_s8(run)) \
                  : vmladavaq_s16(sum, vldrbq_s16(x), vldrbq_s16(run)))
-        return (weft_sums){{WEFT_DOT(xa, a), WEFT_DOT(xb, b), WEFT_DOT(xc, c), WEFT_DOT(xd, d)}};
-    }
+    if (count == 16 || count == 8)
+        return (weft_sums){
+            {WEFT_DOT(xa, a), WEFT_DOT(xb, a + b), WEFT_DOT(xc, a + c), WEFT_DOT(xd, a + d)}};
+    const int8_t *second = a + b, *third = a + c, *fourth = a + d;
     /* The sums need even registers, which a compiler may not find by itself. */
     register int32_t r4 __asm__("r4") = xa, r6 __asm__("r6") = xb, r8 __asm__("r8") = xc,
                         r10 __asm__("r10") = xd, lr __asm__("lr") = count;
@@ -330,29 +342,31 @@ WEFT_INLINE weft_sums weft_dots(int32_t xa, int32_t xb, int32_t xc, int32_t xd, 
             "\tvldrb.8 q1, [%8], #16\n\tvmladava.s8 r8, q0, q1\n"
             "\tvldrb.8 q1, [%9], #16\n\tvmladava.s8 r10, q0, q1\n"
             "\tletp lr, 1b"
-            : "+r"(r4), "+r"(r6), "+r"(r8), "+r"(r10), "+r"(lr), "+r"(x), "+r"(a), "+r"(b), "+r"(c),
-              "+r"(d)
+            : "+r"(r4), "+r"(r6), "+r"(r8), "+r"(r10), "+r"(lr), "+r"(x), "+r"(a), "+r"(second),
+              "+r"(third), "+r"(fourth)
             :
             : "q0", "q1", "memory");
     return (weft_sums){{r4, r6, r8, r10}};
-#elif defined(WEFT_DSP)
-    WEFT_EACH_WORD(k, count, {
-        weft_word shared = weft_word_at(x + k);
-        xa = weft_add_words(xa, shared, weft_word_at(a + k));
-        xb = sums > 1 ? weft_add_words(xb, shared, weft_word_at(b + k)) : 0;
-        xc = sums > 2 ? weft_add_words(xc, shared, weft_word_at(c + k)) : 0;
-        xd = sums > 3 ? weft_add_words(xd, shared, weft_word_at(d + k)) : 0;
-    })
-#endif
-    uint32_t s[] = {(uint32_t)xa, (uint32_t)xb, (uint32_t)xc, (uint32_t)xd};
-    for (; k < count; k++) {
-        s[0] += (uint32_t)(x[k] * a[k]);
-        s[1] += (uint32_t)(x[k] * b[k]);
-        s[2] += (uint32_t)(x[k] * c[k]);
-        s[3] += (uint32_t)(x[k] * d[k]);
+#else
+#ifdef WEFT_DSP
+#pragma GCC unroll 2
+    for (const int8_t *end = x + count / 4 * 4; x != end; x += 4, a += 4) {
+        weft_word shared = weft_word_at(x);
+        xa = weft_add_words(xa, shared, weft_word_at(a));
+        xb = rows > 1 ? weft_add_words(xb, shared, weft_word_at(a + b)) : 0;
+        xc = rows > 2 ? weft_add_words(xc, shared, weft_word_at(a + c)) : 0;
+        xd = rows > 3 ? weft_add_words(xd, shared, weft_word_at(a + d)) : 0;
     }
-    (void)sums;
-    return (weft_sums){{(int32_t)s[0], (int32_t)s[1], (int32_t)s[2], (int32_t)s[3]}};
+    count %= 4;
+#endif
+    for (int32_t k = 0; k < count; k++) {
+        xa = weft_add_product(xa, x[k], a[k]);
+        xb = weft_add_product(xb, x[k], a[b + k]);
+        xc = weft_add_product(xc, x[k], a[c + k]);
+        xd = weft_add_product(xd, x[k], a[d + k]);
+    }
+    return (weft_sums){{xa, xb, xc, xd}};
+#endif
 }
 
 /* Adds to each sum the product of one of the four bytes at x and of that at y. */
@@ -370,7 +384,7 @@ WEFT_INLINE weft_sums weft_products(int32_t a, int32_t b, int32_t c, int32_t d, 
 #else
     weft_sums sums = {{a, b, c, d}};
     for (int i = 0; i < 4; i++)
-        sums.at[i] = (int32_t)((uint32_t)sums.at[i] + (uint32_t)(x[i] * y[i]));
+        sums.at[i] = weft_add_product(sums.at[i], x[i], y[i]);
     return sums;
 #endif
 }

@@ -27,7 +27,9 @@ static const op_row rows[] = {
     {"TRANSPOSE_CONV", wf_tfl_transpose_conv, NUMBERS, 3, 2, true},
     {"FULLY_CONNECTED", wf_tfl_fully_connected, NUMBERS, 2, .has_twin = true},
     {"AVERAGE_POOL_2D MAX_POOL_2D", wf_tfl_pool, NUMBERS, .inputs = 1},
-    {"MEAN SUM REDUCE_MAX", wf_tfl_reduce, NUMBERS, .inputs = 2},
+    {"MEAN REDUCE_MAX", wf_tfl_reduce, NUMBERS, .inputs = 2},
+    /* TFLite and TFLite Micro differ in their sums of int8. */
+    {"SUM", wf_tfl_reduce, FLOAT, .inputs = 2},
     {"ARG_MAX", wf_tfl_arg_max, NUMBERS | BYTES, .inputs = 2},
     {"SOFTMAX", wf_tfl_softmax, NUMBERS, .inputs = 1},
     {"ADD SUB MUL MAXIMUM MINIMUM", wf_tfl_binary, NUMBERS | 1 << WF_TFL_I32, 2, .has_twin = true},

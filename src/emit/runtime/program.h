@@ -1,5 +1,12 @@
-/* Copies, for an emitted file, which gets each paragraph that it needs. It defines WEFT_DMA_DEPTH
- * as the number of copies that the plan has in flight at most. */
+/* Kernels and copies, for an emitted file, which gets each paragraph that it needs. It defines
+ * WEFT_DMA_DEPTH as the number of copies that the plan has in flight at most. */
+
+/* A kernel that is inlined has fewer registers for its loops. */
+#ifdef __GNUC__
+#define WEFT_KERNEL static __attribute__((noinline))
+#else
+#define WEFT_KERNEL static
+#endif
 
 /* For each number of the newest copies, the starts that they took. */
 typedef struct weft_queue {
