@@ -247,6 +247,8 @@ libcore_la_SOURCES = \
     src/dialect/tt/layouts.h \
     src/dialect/tt/loops.c \
     src/dialect/tt/loops.h \
+    src/dialect/tt/matmul_config.c \
+    src/dialect/tt/matmul_config.h \
     src/dialect/tt/ops.c \
     src/dialect/tt/ttcore.c \
     src/dialect/tt/ttcore.h \
@@ -621,7 +623,9 @@ libcore_la_SOURCES = \
     src/target/op_cost.h \
     src/target/op_table.c \
     src/target/op_table.h \
-    src/target/op_table_read.c
+    src/target/op_table_read.c \
+    src/target/placed_cost.c \
+    src/target/placed_cost.h
 
 # What flex and bison write is not held to our warnings.
 libgenerated_la_SOURCES = grammar/lexer.l grammar/parser.y

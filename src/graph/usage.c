@@ -6,7 +6,6 @@
 #include "ir/type.h"
 #include "target/device_lookup.h"
 #include "target/layout.h"
-#include "target/op_cost.h"
 
 typedef enum progress {
     NOT_STARTED,
@@ -54,15 +53,10 @@ static int64_t less(int64_t a, int64_t b)
 
 wf_tensor_cost wf_node_cost(const wf_node *node, const wf_device *device, int64_t *scratch)
 {
-    wf_work work = wf_op_work(node->row, node->op, device);
-    *scratch = 0;
-    if (!work.units && work.given_cycles == WF_UNKNOWN)
-        return (wf_tensor_cost){0};
-    *scratch = wf_work_scratch(&work, device->l1_bytes, device);
-    wf_kernel_traffic traffic = wf_placed_traffic(node->row, node->op, &work, device);
-    int64_t cycles = wf_kernel_cycles(wf_work_cycles(&work, 1, 1, false, device), &traffic, device);
-    return (wf_tensor_cost){traffic.is_given ? cycles : less(cycles, device->gap_cycles),
-                            traffic.dram_bytes};
+    wf_placed_op op = wf_placed_op_of(NULL, node->row, node->op, device);
+    bool runs = op.work.units || op.work.given_cycles != WF_UNKNOWN;
+    *scratch = runs ? wf_work_scratch(&op.work, device->l1_bytes, device) : 0;
+    return wf_placed_cost(&op);
 }
 
 static wf_tensor_cost call_cost(wf_function_usage *usage, const weft_op *op,

@@ -5,12 +5,9 @@
 #define WEFT_GRAPH_USAGE_H
 
 #include "graph/lifetimes.h"
+#include "target/placed_cost.h"
 
 /* Every figure here may be WF_UNKNOWN. Bytes of L1 are those reserved on each core. */
-typedef struct wf_tensor_cost {
-    int64_t cycles, dram_bytes;
-} wf_tensor_cost;
-
 typedef struct wf_node_usage {
     int64_t start;        /* in cycles */
     wf_tensor_cost cost;  /* on each run after the first, less the gap before it */

@@ -2,6 +2,7 @@
 
 #include "dialect/linalg/linalg.h"
 #include "dialect/tt/config.h"
+#include "dialect/tt/matmul_config.h"
 #include "dialect/weft/weft.h"
 #include "ir/elements.h"
 #include "ir/type.h"
@@ -209,20 +210,21 @@ static int64_t block_side(int64_t tiles)
 /* With no program config, a block is as much of a core's share of the result as TTNN takes. */
 static wf_matmul_blocks blocks_of(const sizes *s, const wf_work *work, int64_t depth)
 {
-    wf_tt_block block;
-    if (!wf_tt_matmul_block(s->op, &block)) {
+    wf_matmul_config config = wf_matmul_config_of(s->op);
+    wf_matmul_blocks block = {config.out_block_h,
+                              config.out_block_w,
+                              config.in0_block_w,
+                              tile_bytes(s, operand_type(s, 0)),
+                              tile_bytes(s, operand_type(s, 1)),
+                              tile_bytes(s, result_type(s))};
+    if (block.rows < 1 || block.columns < 1 || block.depth < 1) {
         int64_t share = wf_ceil_div(work->units, work->cores);
         int64_t width = wf_ceil_div(dim_of(result_type(s), -1), s->tile_width);
         block.columns = block_side(wf_min(share, width));
         block.rows = block_side(wf_ceil_div(share, block.columns));
         block.depth = block_side(wf_ceil_div(depth, s->tile_width));
     }
-    return (wf_matmul_blocks){block.rows,
-                              block.columns,
-                              block.depth,
-                              tile_bytes(s, operand_type(s, 0)),
-                              tile_bytes(s, operand_type(s, 1)),
-                              tile_bytes(s, result_type(s))};
+    return block;
 }
 
 /* Each tile of the result sums `depth` products, a tile's width at a time. */

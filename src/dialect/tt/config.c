@@ -67,19 +67,3 @@ wf_op_dims wf_tt_paged_attention_dims(const weft_op *op)
     return (wf_op_dims){.taps = wf_mul(wf_ceil_div(blocks, pages.items[0]), cache.items[2]),
                         .touched = wf_mul(blocks, wf_product(cache.items + 1, 3))};
 }
-
-static bool read_extent(wf_str config, const char *key, int64_t *extent)
-{
-    return wf_parse_int(wf_tt_field(config, key), extent) && *extent > 0;
-}
-
-bool wf_tt_matmul_block(const weft_op *op, wf_tt_block *block)
-{
-    const wf_term *attr = wf_attr(op, "matmul_program_config");
-    wf_str config = wf_dialect_body(attr ? attr : wf_attr(op, "program_config"));
-    return read_extent(config, "in0_block_w", &block->depth) &&
-           (read_extent(config, "out_block_h", &block->rows) ||
-            read_extent(config, "per_core_m", &block->rows)) &&
-           (read_extent(config, "out_block_w", &block->columns) ||
-            read_extent(config, "per_core_n", &block->columns));
-}

@@ -17,12 +17,4 @@ int64_t wf_tt_fidelity_phases(const weft_op *op);
 wf_op_dims wf_tt_scan_dims(const weft_op *op);
 wf_op_dims wf_tt_paged_attention_dims(const weft_op *op);
 
-/* The block of a matmul that one core holds, in tiles. */
-typedef struct wf_tt_block {
-    int64_t rows, columns, depth;
-} wf_tt_block;
-
-/* False unless the op has a program config that gives all three. */
-bool wf_tt_matmul_block(const weft_op *op, wf_tt_block *block);
-
 #endif
