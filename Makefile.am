@@ -794,7 +794,7 @@ fuzzer_LDFLAGS = -fsanitize=fuzzer
 fuzzer_SOURCES = tests/fuzz/target.c
 
 TOOLS = WEFT_OPT='$(abs_builddir)/weft-opt$(EXEEXT)' FILECHECK='$(FILECHECK)' \
-    MLIR_OPT='$(MLIR_OPT)' MLIR_RUNNER='$(MLIR_RUNNER)'
+    MLIR_OPT='$(MLIR_OPT)' MLIR_RUNNER='$(MLIR_RUNNER)' CMSIS_NN='$(CMSIS_NN)'
 
 .PHONY: bench fuzz test-programs
 test-programs: $(check_PROGRAMS)
@@ -814,13 +814,23 @@ distclean-local:
 	rm -rf fuzz
 
 TEST_FILES = \
+    tests/bench/cmsis_layer.c \
+    tests/bench/emitted \
+    tests/bench/layers \
     tests/bench/run \
     tests/check-docs \
+    tests/check-emitted \
     tests/check-fuzz \
     tests/check-library \
     tests/check-native \
     tests/check-round-trip \
     tests/check-units \
+    tests/emitted/board.c \
+    tests/emitted/emitted.h \
+    tests/emitted/host.c \
+    tests/emitted/main.c \
+    tests/emitted/on-board \
+    tests/emitted/tflite_oracle.py \
     tests/find-llvm-tool \
     tests/fuzz/mlir.dict \
     tests/fuzz/run \
@@ -830,6 +840,7 @@ TEST_FILES = \
     tests/native/run \
     tests/not \
     tests/run-all \
+    tests/run-c \
     tests/run-golden
 
 EXTRA_DIST = README.md bootstrap docs testdata $(TEST_FILES)

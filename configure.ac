@@ -50,6 +50,16 @@ WEFT_LLVM_TOOL([FILECHECK], [FileCheck])
 WEFT_LLVM_TOOL([MLIR_OPT], [mlir-opt])
 WEFT_LLVM_TOOL([MLIR_RUNNER], [mlir-runner])
 
+AC_ARG_WITH([cmsis-nn],
+    [AS_HELP_STRING([--with-cmsis-nn=DIR], [test and benchmark emitted C with Arm's CMSIS-NN: DIR
+        holds include/, m4/libcmsis-nn.a and m55/libcmsis-nn.a])])
+AS_IF([test "${with_cmsis_nn:-no}" != no], [
+    AS_IF([test -f "$with_cmsis_nn/include/arm_nnfunctions.h"], [],
+        [AC_MSG_ERROR([there is no $with_cmsis_nn/include/arm_nnfunctions.h])])
+    CMSIS_NN=`cd "$with_cmsis_nn" && pwd`
+])
+AC_SUBST([CMSIS_NN])
+
 # Automake makes this directory only for objects and their dependencies, and bison needs it first.
 AC_CONFIG_COMMANDS([grammar-directory], [AS_MKDIR_P([grammar])])
 AC_CONFIG_FILES([Makefile weft.pc:src/weft.pc.in])

@@ -18,28 +18,6 @@ static void set_list(weft_op *op, const char *key, wf_ints values)
 
 /* ---- Slices ---- */
 
-bool wf_read_tensor_slice(const weft_op *op, wf_tensor_slice *slice)
-{
-    wf_tag tag = wf_tag_of(op);
-    if (tag != WF_TENSOR_EXTRACT_SLICE && tag != WF_TENSOR_INSERT_SLICE)
-        return false;
-    size_t next = tag == WF_TENSOR_INSERT_SLICE ? 2 : 1;
-    wf_ints offsets = wf_op_ints(op, "static_offsets"), sizes = wf_op_ints(op, "static_sizes"),
-            strides = wf_op_ints(op, "static_strides");
-    slice->rank = wf_operand_shape(op, next - 1).count;
-    if (slice->rank > WF_MOST_DIMS || offsets.count != slice->rank || sizes.count != slice->rank ||
-        strides.count != slice->rank || wf_count_dynamic(sizes) || wf_count_dynamic(strides))
-        return false;
-    for (size_t dim = 0; dim < slice->rank; dim++) {
-        bool is_dynamic = offsets.items[dim] == WF_UNKNOWN;
-        slice->offsets[dim] =
-            (wf_mixed){offsets.items[dim], is_dynamic ? wf_operand(op, next++) : NULL};
-        slice->sizes[dim] = sizes.items[dim];
-        slice->strides[dim] = strides.items[dim];
-    }
-    return true;
-}
-
 /* `tensors` are the op's first operands. */
 static weft_value *build_slice_op(wf_builder b, const char *name, wf_values tensors,
                                   const wf_tensor_slice *slice, const wf_term *type)

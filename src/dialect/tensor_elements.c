@@ -1,7 +1,31 @@
-/* The elements of the tensor dialect's ops. */
+/* Where the tensor dialect's ops take their elements from. */
 #include "dialect/tensor.h"
 
+#include "dialect/verify.h"
+#include "ir/attr.h"
 #include "ir/type.h"
+
+bool wf_read_tensor_slice(const weft_op *op, wf_tensor_slice *slice)
+{
+    wf_tag tag = wf_tag_of(op);
+    if (tag != WF_TENSOR_EXTRACT_SLICE && tag != WF_TENSOR_INSERT_SLICE)
+        return false;
+    size_t next = tag == WF_TENSOR_INSERT_SLICE ? 2 : 1;
+    wf_ints offsets = wf_op_ints(op, "static_offsets"), sizes = wf_op_ints(op, "static_sizes"),
+            strides = wf_op_ints(op, "static_strides");
+    slice->rank = wf_operand_shape(op, next - 1).count;
+    if (slice->rank > WF_MOST_DIMS || offsets.count != slice->rank || sizes.count != slice->rank ||
+        strides.count != slice->rank || wf_count_dynamic(sizes) || wf_count_dynamic(strides))
+        return false;
+    for (size_t dim = 0; dim < slice->rank; dim++) {
+        bool is_dynamic = offsets.items[dim] == WF_UNKNOWN;
+        slice->offsets[dim] =
+            (wf_mixed){offsets.items[dim], is_dynamic ? wf_operand(op, next++) : NULL};
+        slice->sizes[dim] = sizes.items[dim];
+        slice->strides[dim] = strides.items[dim];
+    }
+    return true;
+}
 
 static const wf_scalar *slice_start(wf_expander *x, const wf_tensor_slice *slice, wf_ints whole,
                                     size_t dim)

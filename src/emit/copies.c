@@ -1,5 +1,5 @@
-/* Copies and waits. The hooks move rows, so a copy of more dims is a loop of starts. A plan counts
- * copies and may count on a full queue, so the helpers in runtime/queue.h keep both counts. */
+/* Copies. The hooks move rows, so a copy of more dims is a loop of starts. A plan counts
+ * copies and may count on a full queue, so the helpers in runtime/program.h keep both counts. */
 #include "emit/emitter.h"
 
 #include "buffer/effects.h"
@@ -22,13 +22,6 @@ typedef struct transfer {
     } dims[WF_MAX_RANK];
     size_t rank;
 } transfer;
-
-void wf_emit_c_wait(wf_c_emitter *e, int64_t pending)
-{
-    wf_c_statement *wait = wf_add_line(e, "weft_wait(&queue, %s);",
-                                       wf_hole(e->arena, wf_min(pending, e->device->dma_depth)));
-    wait->is_step = wait->is_for_queue = true;
-}
 
 /* The elements of one part of a weft.dma or a weft.copy_region, as a view. */
 static const wf_c_view *side_of(wf_c_emitter *e, const weft_op *op, size_t part, size_t side)

@@ -59,6 +59,7 @@ typedef struct wf_c_emitter {
 
 /* Each adds a statement, whose text ends with its ; or {. */
 wf_c_statement *wf_add_line(wf_c_emitter *e, const char *format, ...) WF_PRINTF(2, 3);
+void wf_emit_c_wait(wf_c_emitter *e, int64_t pending);
 /* May first add statements that it needs. */
 const char *wf_c_text(wf_c_emitter *e, const wf_scalar *node);
 /* The same, fit to stand beside an operator. */
@@ -93,7 +94,6 @@ void wf_pin_view(const wf_c_view *view);
 /* ---- copies.c, computes.c and program.c. Each is false after reporting an error. ---- */
 
 bool wf_emit_c_copy(wf_c_emitter *e, const weft_op *op);
-void wf_emit_c_wait(wf_c_emitter *e, int64_t pending);
 bool wf_emit_c_compute(wf_c_emitter *e, const weft_op *op);
 /* A copy that casts. */
 bool wf_emit_c_cast(wf_c_emitter *e, const weft_op *op, const wf_c_view *source,

@@ -16,6 +16,13 @@ wf_c_statement *wf_add_line(wf_c_emitter *e, const char *format, ...)
     return &WF_LAST(e->into->all);
 }
 
+void wf_emit_c_wait(wf_c_emitter *e, int64_t pending)
+{
+    wf_c_statement *wait = wf_add_line(e, "weft_wait(&queue, %s);",
+                                       wf_hole(e->arena, wf_min(pending, e->device->dma_depth)));
+    wait->is_step = wait->is_for_queue = true;
+}
+
 const char *wf_c_text(wf_c_emitter *e, const wf_scalar *node)
 {
     if (wf_is_constant(node) && node->type == WF_INDEX && node->low >= 0)

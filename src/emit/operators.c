@@ -1,7 +1,7 @@
 /* The C for each operation on numbers. Operators that are easily misread get parentheses. */
 #include "emit/print.h"
 
-const char *wf_bound_as(wf_arena *arena, wf_c_expression expression, wf_binding binding)
+const char *wf_bound_as(wf_arena *arena, wf_c_expression expression, wf_precedence binding)
 {
     return expression.binding >= binding ? expression.text
                                          : wf_format(arena, "(%s)", expression.text);
@@ -22,13 +22,13 @@ static wf_c_expression infix(wf_arena *arena, const wf_scalar *node, wf_c_expres
     _Static_assert(WF_COUNT_OF(signs) == WF_S_LE - WF_S_ADD + 1, "a sign for each kind");
     wf_scalar_kind kind = node->kind;
     const char *sign = signs[kind - WF_S_ADD];
-    wf_binding own = kind <= WF_S_SUB   ? WF_BINDS_AS_SUM
-                     : kind <= WF_S_REM ? WF_BINDS_AS_PRODUCT
-                                        : WF_BINDS_LOOSELY;
-    wf_binding left = own               ? own
-                      : kind >= WF_S_EQ ? WF_BINDS_AS_SUM
-                                        : WF_BINDS_AS_CAST,
-               right = own ? own + 1 : left;
+    wf_precedence own = kind <= WF_S_SUB   ? WF_BINDS_AS_SUM
+                        : kind <= WF_S_REM ? WF_BINDS_AS_PRODUCT
+                                           : WF_BINDS_LOOSELY;
+    wf_precedence left = own               ? own
+                         : kind >= WF_S_EQ ? WF_BINDS_AS_SUM
+                                           : WF_BINDS_AS_CAST,
+                  right = own ? own + 1 : left;
     if (node->type == WF_BOOLEAN && (kind == WF_S_AND || kind == WF_S_OR)) {
         sign = kind == WF_S_AND ? "&&" : "||";
         bool is_test[2];

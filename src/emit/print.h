@@ -17,17 +17,17 @@ typedef struct wf_c_scope {
 } wf_c_scope;
 
 /* How tightly an expression binds. */
-typedef enum wf_binding {
+typedef enum wf_precedence {
     WF_BINDS_LOOSELY,
     WF_BINDS_AS_SUM,
     WF_BINDS_AS_PRODUCT,
     WF_BINDS_AS_CAST,
     WF_BINDS_AS_NAME
-} wf_binding;
+} wf_precedence;
 
 typedef struct wf_c_expression {
     const char *text;
-    wf_binding binding;
+    wf_precedence binding;
 } wf_c_expression;
 
 typedef struct wf_c_printer {
@@ -55,6 +55,6 @@ const char *wf_print_number(wf_c_printer *p, wf_number_type type, wf_number valu
 /* operators.c: the node's operation on operands that are printed. */
 wf_c_expression wf_print_operation(wf_arena *arena, const wf_scalar *node,
                                    const wf_c_expression *operands);
-const char *wf_bound_as(wf_arena *arena, wf_c_expression expression, wf_binding binding);
+const char *wf_bound_as(wf_arena *arena, wf_c_expression expression, wf_precedence binding);
 
 #endif
