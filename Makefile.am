@@ -735,6 +735,7 @@ unit_tests_SOURCES = \
     tests/unit/api_analysis_test.c \
     tests/unit/api_arithmetic_test.c \
     tests/unit/api_edit_test.c \
+    tests/unit/api_emit_test.c \
     tests/unit/api_numbers_test.c \
     tests/unit/api_pass_test.c \
     tests/unit/api_random_test.c \

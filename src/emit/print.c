@@ -380,8 +380,10 @@ static void print_updates(wf_c_printer *p, wf_c_scope *body, wf_reduction r,
     for (size_t i = 0; i < r.count; i++)
         if (values[i])
             put_line(inner, "%s", values[i]);
-    if (inner != body && inner->text.length)
+    if (inner != body && inner->text.length) {
+        put_line(body, "WEFT_AS_VECTOR");
         close_scope(p, inner, true);
+    }
 }
 
 static const variable *reduction_variable(wf_c_printer *p, wf_c_scope *scope, const wf_scalar *node)

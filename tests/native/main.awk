@@ -1,5 +1,6 @@
 # Adds @run to a module as mlir-opt prints it. @run calls @main, on tensors or on buffers, with fixed
-# pseudo-random data, and prints a checksum of each result and then of each argument.
+# pseudo-random data, and prints a checksum of each result and then of each argument. With `timed`
+# it first prints the seconds that the call took.
 
 # Finds the tensor or memref types in the text, and returns how many there are.
 function find_types(text, shapes,    n) {
@@ -54,7 +55,7 @@ function print_helpers(type,    bits, to_element, from_element) {
     print "scf.yield %mixed : i32\n}\nvector.print %last : i32\nreturn\n}"
 }
 
-function print_run(    i, name, shape, operands, inputs, outputs) {
+function print_run(    i, name, shape, operands, inputs, outputs, call) {
     print "func.func @run() {"
     for (i = 1; i <= argument_count; i++) {
         name = "%a" i
@@ -70,7 +71,12 @@ function print_run(    i, name, shape, operands, inputs, outputs) {
     }
     for (i = 1; i <= result_count; i++)
         outputs = outputs (i > 1 ? ", " : "") kind "<" result_shapes[i] ">"
-    print (result_count ? "%r:" result_count " = " : "") "func.call @main(" operands ") : (" inputs ") -> (" outputs ")"
+    call = "func.call @main(" operands ") : (" inputs ") -> (" outputs ")"
+    if (timed)
+        print "%start = func.call @rtclock() : () -> f64"
+    print (result_count ? "%r:" result_count " = " : "") call
+    if (timed)
+        print "%end = func.call @rtclock() : () -> f64\n%time = arith.subf %end, %start : f64\nvector.print %time : f64"
     for (i = 1; i <= result_count; i++) {
         name = "%r" i
         shape = "<" result_shapes[i] ">"
@@ -87,7 +93,7 @@ function print_run(    i, name, shape, operands, inputs, outputs) {
         element = argument_elements[i]
         print_checksum("%a" i)
     }
-    print "return\n}"
+    print "return\n}" (timed ? "\nfunc.func private @rtclock() -> f64" : "")
     for (element in elements)
         print_helpers(element)
 }

@@ -11,6 +11,7 @@
     X(api_analysis)     \
     X(api_arithmetic)   \
     X(api_edit)         \
+    X(api_emit)         \
     X(api_numbers)      \
     X(api_pass)         \
     X(api_random)       \

@@ -8,6 +8,13 @@
 #define WEFT_KERNEL static
 #endif
 
+/* GCC would unroll the next loop, and then vectorise the sum around it, which is far slower. */
+#if defined __GNUC__ && __GNUC__ >= 8
+#define WEFT_AS_VECTOR _Pragma("GCC unroll 1")
+#else
+#define WEFT_AS_VECTOR
+#endif
+
 /* For each number of the newest copies, the starts that they took. */
 typedef struct weft_queue {
     size_t starts[WEFT_DMA_DEPTH + 1];
