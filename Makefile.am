@@ -37,6 +37,8 @@ libcore_la_SOURCES = \
     grammar/runs.c \
     grammar/scan.c \
     grammar/scope.c \
+    passes/buffer/affine_loops.c \
+    passes/buffer/affine_loops.h \
     passes/buffer/allocate/allocate_l1.c \
     passes/buffer/allocate/allocate_l1.h \
     passes/buffer/allocate/failure.c \
@@ -172,6 +174,8 @@ libcore_la_SOURCES = \
     src/buffer/views.h \
     src/dialect/affine.c \
     src/dialect/affine.h \
+    src/dialect/affine_loop.c \
+    src/dialect/affine_loop.h \
     src/dialect/arith.c \
     src/dialect/arith.h \
     src/dialect/box.h \

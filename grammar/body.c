@@ -81,6 +81,13 @@ static void scan_word(wf_parser *p, uint32_t *offset, wf_brackets *brackets)
             return;
         }
         brackets->plain_from = brackets->depth + 1;
+    } else if (!brackets->depth && p->text[next] == '<' && wf_str_is(word, "affine_map")) {
+        /* Such as a bound of an affine.for. */
+        const wf_term *map = wf_parse_piece(p, WF_CUE_START_ATTRIBUTE, offset, true);
+        if (map) {
+            wf_put_hole(p, map);
+            return;
+        }
     }
     put_span(p, offset, end);
 }

@@ -8,6 +8,7 @@
 #include "graph/inline.h"
 #include "graph/simplify.h"
 #include "ir/clone.h"
+#include "passes/buffer/affine_loops.h"
 #include "passes/buffer/stack.h"
 #include "passes/manager/manager.h"
 #include "passes/plan/tensors.h"
@@ -204,7 +205,7 @@ static bool plan(wf_pass_run *run)
     p.fuses = p.optimizes && run->options[FUSE].number;
     wf_op_vec functions = those_that(run->arena, run->functions, wf_is_plannable);
     if (!wf_tensor_pass_start(&p.pass, run) || !wf_check_all_tensors_seen(&p.pass) ||
-        !wf_replace_l1_allocas(run, functions) ||
+        !wf_lower_affine_loops(run, functions, true) || !wf_replace_l1_allocas(run, functions) ||
         !run_pass(run, &wf_pass_compute_layouts, (wf_op_vec){0}) ||
         !rewrite_graphs(&p, &functions) || !wf_plan_tensors(&p, functions))
         return false;

@@ -62,12 +62,15 @@ static const wf_descriptor ops[] = {
     {"apply", MAPPED(WF_AFFINE_APPLY)},
     {"min", MAPPED(WF_AFFINE_MIN)},
     {"max", MAPPED(WF_AFFINE_MAX)},
-    {"for", .traits = WF_IS_STACK_SCOPE, .regions = WF_RUNS_IN_ORDER},
-    {"parallel", .traits = WF_IS_PARALLEL | WF_IS_STACK_SCOPE, .regions = WF_RUNS_IN_ORDER},
-    {"if", .regions = WF_RUNS_AT_MOST_ONCE},
+    {"for", .traits = WF_IS_STACK_SCOPE, .regions = WF_RUNS_IN_ORDER, .tag = WF_AFFINE_FOR},
+    {"linearize_index delinearize_index", .effect = WF_EFFECT_SCALAR},
+    {"yield", .tag = WF_AFFINE_YIELD},
+    {"parallel", .traits = WF_IS_PARALLEL | WF_IS_STACK_SCOPE, .regions = WF_RUNS_IN_ORDER,
+     .tag = WF_AFFINE_OTHER},
+    {"if", .regions = WF_RUNS_AT_MOST_ONCE, .tag = WF_AFFINE_OTHER},
 };
 
-static const wf_descriptor other = {.regions = WF_RUNS_IN_ORDER};
+static const wf_descriptor other = {.regions = WF_RUNS_IN_ORDER, .tag = WF_AFFINE_OTHER};
 
 const wf_dialect wf_dialect_affine = {"affine", WF_OPS(ops), .other = &other};
 

@@ -83,7 +83,7 @@ static const wf_descriptor ops[] = {
     {"negf", SCALAR(WF_TAG_NONE, UNARY(FASTMATH), "neg(a)")},
     {"index_cast", SCALAR(WF_ARITH_INDEX_CAST, CAST(""), "s(a)")},
     {"extsi sitofp", SCALAR(WF_ARITH_CAST, CAST(""), "s(a)")},
-    {"index_castui extui uitofp", SCALAR(WF_ARITH_CAST, CAST(""), "u(a)")},
+    {"index_castui extui uitofp", SCALAR(WF_ARITH_UNSIGNED_CAST, CAST(""), "u(a)")},
     {"fptosi", SCALAR(WF_ARITH_CAST, CAST(""), "a")},
     {"fptoui", SCALAR(WF_ARITH_CAST, CAST(""), "wide(a)")},
     {"bitcast", SCALAR(WF_ARITH_CAST, CAST(""), "bits(a)")},
@@ -156,6 +156,17 @@ weft_value *wf_build_binary(wf_cursor where, wf_tag tag, weft_value *left, weft_
     return wf_result(wf_op_create(where, &(wf_op_parts){.tag = tag,
                                                         .operands = WF_VALUES(left, right),
                                                         .result_types = WF_TERMS(left->type),
+                                                        .origin = origin}),
+                     0);
+}
+
+weft_value *wf_build_index_cast(wf_cursor where, weft_value *value, const wf_term *type,
+                                bool is_unsigned, const weft_op *origin)
+{
+    wf_tag tag = is_unsigned ? WF_ARITH_UNSIGNED_CAST : WF_ARITH_INDEX_CAST;
+    return wf_result(wf_op_create(where, &(wf_op_parts){.tag = tag,
+                                                        .operands = WF_VALUES(value),
+                                                        .result_types = WF_TERMS(type),
                                                         .origin = origin}),
                      0);
 }

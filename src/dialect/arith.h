@@ -37,6 +37,9 @@ weft_value *wf_build_integer(wf_cursor where, int64_t value, const wf_term *type
                              const weft_op *origin);
 weft_value *wf_build_binary(wf_cursor where, wf_tag tag, weft_value *left, weft_value *right,
                             const weft_op *origin);
+/* Between index and an integer type. */
+weft_value *wf_build_index_cast(wf_cursor where, weft_value *value, const wf_term *type,
+                                bool is_unsigned, const weft_op *origin);
 weft_value *wf_build_cmpi(wf_cursor where, wf_predicate predicate, weft_value *left,
                           weft_value *right, const weft_op *origin);
 weft_value *wf_build_select(wf_cursor where, weft_value *condition, weft_value *if_true,

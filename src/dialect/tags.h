@@ -35,12 +35,16 @@ typedef enum wf_tag {
     WF_ARITH_ADDF,
     WF_ARITH_MULF,
     WF_ARITH_INDEX_CAST,
-    WF_ARITH_CAST,    /* any other conversion of one operand */
-    WF_MATH_FUNCTION, /* one that has no instruction, such as exp */
+    WF_ARITH_UNSIGNED_CAST, /* of an integer that it takes for unsigned */
+    WF_ARITH_CAST,          /* any other conversion of one operand */
+    WF_MATH_FUNCTION,       /* one that has no instruction, such as exp */
 
     WF_AFFINE_APPLY,
     WF_AFFINE_MIN,
     WF_AFFINE_MAX,
+    WF_AFFINE_FOR,
+    WF_AFFINE_YIELD,
+    WF_AFFINE_OTHER, /* it is valid only on the indices of affine loops */
 
     WF_SCF_IF,
     WF_FUNC_CONSTANT,
@@ -70,6 +74,11 @@ typedef enum wf_tag {
     WF_LINALG_YIELD,
     WF_LINALG_INDEX
 } wf_tag;
+
+static inline bool wf_is_conversion(wf_tag tag)
+{
+    return tag >= WF_ARITH_INDEX_CAST && tag <= WF_ARITH_CAST;
+}
 
 /* WF_TAG_NONE unless the op, in the custom or the generic form, has the operands, results and
  * properties that its format says. */

@@ -69,8 +69,7 @@ int64_t wf_constant_value(const weft_value *value)
     return wf_as(attr, WF_BOOL) ? wf_is_set(attr) : wf_int_or(attr, WF_UNKNOWN);
 }
 
-/* A loop's bound as the loop compares it: 255 : i8 is -1, unless the loop is unsigned. */
-static int64_t loop_bound(const weft_op *loop, size_t operand)
+int64_t wf_loop_bound(const weft_op *loop, size_t operand)
 {
     int64_t value = wf_constant_value(wf_operand(loop, operand));
     const wf_term *type = wf_as(wf_operand_type(loop, operand), WF_INTEGER_TYPE);
@@ -85,8 +84,10 @@ static int64_t loop_bound(const weft_op *loop, size_t operand)
 
 int64_t wf_trip_count(const weft_op *loop)
 {
-    int64_t span = wf_add(loop_bound(loop, 1), wf_mul(loop_bound(loop, 0), -1));
-    int64_t step = loop_bound(loop, 2);
+    if (wf_code(loop) != WF_OP_FOR)
+        return WF_UNKNOWN;
+    int64_t span = wf_add(wf_loop_bound(loop, 1), wf_mul(wf_loop_bound(loop, 0), -1));
+    int64_t step = wf_loop_bound(loop, 2);
     return span == WF_UNKNOWN ? WF_UNKNOWN : wf_ceil_div(wf_max(span, 0), step);
 }
 

@@ -39,7 +39,10 @@ enum {
 };
 /* Whether an scf.for compares its bounds as unsigned numbers. */
 bool wf_is_unsigned_loop(const weft_op *loop);
-/* WF_UNKNOWN unless the bounds and the step are constants. */
+/* A bound or the step as the loop compares it: 255 : i8 is -1, unless the loop is unsigned.
+ * WF_UNKNOWN unless it is a constant. */
+int64_t wf_loop_bound(const weft_op *loop, size_t operand);
+/* WF_UNKNOWN unless it is an scf.for whose bounds and step are constants. */
 int64_t wf_trip_count(const weft_op *loop);
 
 /* Every symbol of a module, by the op that holds it. */

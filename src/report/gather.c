@@ -4,6 +4,7 @@
 
 #include "buffer/check.h"
 #include "buffer/op_effect.h"
+#include "dialect/affine_loop.h"
 #include "dialect/weft/weft.h"
 #include "ir/names.h"
 #include "schedule/baseline.h"
@@ -43,7 +44,7 @@ static void gather_time(wf_gatherer *g, const weft_op *func, wf_function_report 
     int64_t *figures = f->figures;
     f->timed = true;
     for (const weft_op *op = func; op; op = wf_next_in_function(op, func))
-        f->has_loop |= wf_code(op) == WF_OP_FOR;
+        f->has_loop |= wf_is_counted_loop(op);
     f->gap = time->gap;
     f->gap_op = wf_label_of_op(g, time->gap_op);
     f->counted = time->counted;

@@ -2,6 +2,7 @@
 
 #include "buffer/op_effect.h"
 #include "dialect/affine.h"
+#include "dialect/affine_loop.h"
 #include "dialect/arith.h"
 #include "dialect/memref/memref.h"
 #include "ir/func.h"
@@ -10,6 +11,7 @@
 enum {
     DEEPEST_EXPR = 48, /* ops between a value and what it is computed from; past it, opaque */
     DEEPEST_LOOP = 63,
+    WIDEST_NARROW = 62, /* bits of an integer whose period is an int64_t */
     LONGEST_CYCLE = 8,
     MOST_TRIED_VALUES = 1 << 16,
     LONGEST_AFFINE_RESULT = 256
@@ -37,7 +39,7 @@ uint64_t wf_depth_bit(const weft_op *loop)
 {
     int depth = 0;
     while ((loop = wf_parent(loop)))
-        depth += wf_code(loop) == WF_OP_FOR;
+        depth += wf_is_counted_loop(loop);
     return UINT64_C(1) << wf_min(depth, DEEPEST_LOOP);
 }
 
@@ -47,10 +49,22 @@ static wf_expr *within_loop(wf_exprs *exprs, wf_expr_kind kind, const weft_op *l
                                  .has_opaque = kind == WF_EXPR_OPAQUE});
 }
 
+/* 0 for a type whose values are not followed. */
+static int64_t width_of(const wf_term *type)
+{
+    const wf_term *integer = wf_as(type, WF_INTEGER_TYPE);
+    int64_t width = integer ? wf_int_at(integer, 0) : wf_as(type, WF_INDEX_TYPE) ? 64 : 0;
+    return width <= WIDEST_NARROW || width == 64 ? width : 0;
+}
+
 static wf_expr *opaque(wf_exprs *exprs, const weft_value *value)
 {
-    return within_loop(exprs, WF_EXPR_OPAQUE,
-                       wf_enclosing(wf_block_owner(wf_value_block(value)), WF_OP_FOR));
+    const weft_op *loop = value->bound ? wf_value_op(value) : wf_block_owner(wf_value_block(value));
+    while (loop && !wf_is_counted_loop(loop))
+        loop = wf_parent(loop);
+    wf_expr *expr = within_loop(exprs, WF_EXPR_OPAQUE, loop);
+    expr->width = width_of(value->type);
+    return expr;
 }
 
 const wf_expr *wf_constant_expr(wf_exprs *exprs, int64_t number)
@@ -86,10 +100,23 @@ static const wf_expr *operand_expr(wf_exprs *exprs, const weft_op *op, size_t in
     return wf_expr_of(exprs, wf_operand(op, index));
 }
 
-static int64_t width_of(const wf_term *type)
+/* Arithmetic on integers narrower than an index wraps. NULL stays NULL. */
+static const wf_expr *wrapped(wf_exprs *exprs, const wf_expr *expr, const wf_term *type)
 {
-    const wf_term *integer = wf_as(type, WF_INTEGER_TYPE);
-    return integer ? wf_int_at(integer, 0) : wf_as(type, WF_INDEX_TYPE) ? 64 : 0;
+    int64_t width = width_of(type);
+    if (!expr || width == 1 || width == 64)
+        return expr;
+    return make(exprs, (wf_expr){WF_EXPR_WRAP, {expr}, .width = width});
+}
+
+/* For 64 bits, it is followed only where it is not negative. */
+static const wf_expr *as_unsigned(wf_exprs *exprs, const wf_expr *expr, int64_t width)
+{
+    if (width == 64)
+        return unsigned_expr(exprs, WF_EXPR_ADD, expr, wf_constant_expr(exprs, 0));
+    if (expr->kind == WF_EXPR_WRAP && expr->width >= width)
+        expr = expr->operands[0];
+    return wf_binary_expr(exprs, WF_EXPR_MOD, expr, wf_constant_expr(exprs, INT64_C(1) << width));
 }
 
 /* ---- Ops; each of these gives NULL for what it cannot follow ---- */
@@ -130,14 +157,14 @@ static const wf_expr *from_binary(wf_exprs *exprs, const weft_op *op, wf_tag tag
                               : tag == WF_ARITH_ORI ? WF_EXPR_MAX
                                                     : WF_EXPR_XOR,
                               a, b);
-    if (width != 64) /* narrower numbers wrap */
+    if (width == 1)
         return NULL;
     for (size_t i = 0; i < WF_COUNT_OF(kinds); i++)
         if (kinds[i].tag == tag)
             return make(exprs,
                         (wf_expr){kinds[i].kind, {a, b}, .is_unsigned = kinds[i].is_unsigned});
     if (tag == WF_ARITH_CEILDIVUI)
-        a = unsigned_expr(exprs, WF_EXPR_ADD, a, wf_constant_expr(exprs, 0));
+        a = as_unsigned(exprs, a, width);
     return tag == WF_ARITH_CEILDIVSI || tag == WF_ARITH_CEILDIVUI ? ceil_div(exprs, a, b)
                                                                   : from_bitwise(exprs, tag, a, b);
 }
@@ -145,7 +172,7 @@ static const wf_expr *from_binary(wf_exprs *exprs, const weft_op *op, wf_tag tag
 static const wf_expr *from_comparison(wf_exprs *exprs, const weft_op *op)
 {
     wf_predicate predicate = wf_cmpi_predicate(op);
-    if (width_of(wf_operand(op, 0)->type) != 64)
+    if (width_of(wf_operand(op, 0)->type) < 2)
         return NULL;
     bool is_unsigned = predicate >= WF_CMP_ULT;
     if (is_unsigned)
@@ -159,7 +186,23 @@ static const wf_expr *from_comparison(wf_exprs *exprs, const weft_op *op)
     return negates ? subtract_from(exprs, 1, test) : test;
 }
 
-static const wf_expr *from_affine_result(wf_exprs *exprs, const weft_op *op,
+static const wf_expr *from_conversion(wf_exprs *exprs, const weft_op *op, wf_tag tag)
+{
+    int64_t from = width_of(wf_operand(op, 0)->type), to = width_of(wf_result(op, 0)->type);
+    if (!from)
+        return NULL;
+    const wf_expr *source = operand_expr(exprs, op, 0);
+    if (to == 1)
+        return as_unsigned(exprs, source, 1);
+    if (tag == WF_ARITH_UNSIGNED_CAST && from < to)
+        return as_unsigned(exprs, source, from);
+    if (from == 1)
+        return subtract_from(exprs, 0, source);
+    return from > to ? wrapped(exprs, source, wf_result(op, 0)->type) : source;
+}
+
+/* The map's inputs are the op's operands from `first` on. */
+static const wf_expr *from_affine_result(wf_exprs *exprs, const weft_op *op, size_t first,
                                          wf_affine_expression result)
 {
     static const wf_expr_kind kinds[] = {[WF_AFFINE_ADD] = WF_EXPR_ADD,
@@ -174,7 +217,7 @@ static const wf_expr *from_affine_result(wf_exprs *exprs, const weft_op *op,
     WF_EACH (const wf_affine_item, item, result) {
         if (item->kind == WF_AFFINE_CONSTANT || item->kind == WF_AFFINE_INPUT) {
             stack[count++] = item->kind == WF_AFFINE_INPUT
-                                 ? operand_expr(exprs, op, (size_t)item->value)
+                                 ? operand_expr(exprs, op, first + (size_t)item->value)
                                  : wf_constant_expr(exprs, item->value);
             continue;
         }
@@ -186,12 +229,12 @@ static const wf_expr *from_affine_result(wf_exprs *exprs, const weft_op *op,
     return stack[0];
 }
 
-static const wf_expr *from_affine(wf_exprs *exprs, const weft_op *op, wf_expr_kind joiner)
+static const wf_expr *from_map(wf_exprs *exprs, const weft_op *op, size_t first, wf_affine_map map,
+                               wf_expr_kind joiner)
 {
-    wf_affine_map map;
     const wf_expr *all = NULL;
-    for (size_t i = 0; wf_applied_map(op, &map) && i < map.results; i++) {
-        const wf_expr *own = from_affine_result(exprs, op, wf_affine_result(&map, i));
+    for (size_t i = 0; i < map.results; i++) {
+        const wf_expr *own = from_affine_result(exprs, op, first, wf_affine_result(&map, i));
         if (!own)
             return NULL;
         all = all ? wf_binary_expr(exprs, joiner, all, own) : own;
@@ -202,8 +245,13 @@ static const wf_expr *from_affine(wf_exprs *exprs, const weft_op *op, wf_expr_ki
 static const wf_expr *from_op(wf_exprs *exprs, const weft_op *op)
 {
     wf_tag tag = wf_tag_of(op);
+    wf_affine_map map;
     if (wf_is_integer_binary(tag))
-        return from_binary(exprs, op, tag);
+        return wrapped(exprs, from_binary(exprs, op, tag), wf_result(op, 0)->type);
+    if (wf_is_conversion(tag))
+        return from_conversion(exprs, op, tag);
+    if (wf_applied_map(op, &map))
+        return from_map(exprs, op, 0, map, tag == WF_AFFINE_MIN ? WF_EXPR_MIN : WF_EXPR_MAX);
     switch (tag) {
     case WF_ARITH_CMPI:
         return from_comparison(exprs, op);
@@ -211,10 +259,6 @@ static const wf_expr *from_op(wf_exprs *exprs, const weft_op *op)
         return make(exprs, (wf_expr){WF_EXPR_SELECT, .operands = {operand_expr(exprs, op, 0),
                                                                   operand_expr(exprs, op, 1),
                                                                   operand_expr(exprs, op, 2)}});
-    case WF_AFFINE_APPLY:
-    case WF_AFFINE_MIN:
-    case WF_AFFINE_MAX:
-        return from_affine(exprs, op, tag == WF_AFFINE_MIN ? WF_EXPR_MIN : WF_EXPR_MAX);
     case WF_MEMREF_DIM: {
         const wf_term *type = wf_as(wf_operand(op, 0)->type, WF_MEMREF_TYPE);
         int64_t dim = wf_constant_value(wf_operand(op, 1));
@@ -229,21 +273,44 @@ static const wf_expr *from_op(wf_exprs *exprs, const weft_op *op)
 
 /* ---- Loops ---- */
 
-bool wf_counts_signed_indices(const weft_op *loop)
+static const wf_expr *from_affine_bound(wf_exprs *exprs, const weft_op *loop, wf_affine_bound bound,
+                                        wf_expr_kind joiner)
 {
-    return wf_as(wf_operand(loop, 0)->type, WF_INDEX_TYPE) && !wf_is_unsigned_loop(loop);
+    if (bound.map)
+        return from_map(exprs, loop, bound.operands.first, wf_affine_map_of(bound.map), joiner);
+    return bound.operands.count ? operand_expr(exprs, loop, bound.operands.first)
+                                : wf_constant_expr(exprs, bound.constant);
+}
+
+/* The lower bound, the upper bound and the step, as the loop compares them. */
+static bool find_bounds(wf_exprs *exprs, const weft_op *loop, const wf_expr **bounds)
+{
+    wf_affine_loop affine;
+    if (wf_read_affine_loop(loop, &affine)) {
+        bounds[0] = from_affine_bound(exprs, loop, affine.lower, WF_EXPR_MAX);
+        bounds[1] = from_affine_bound(exprs, loop, affine.upper, WF_EXPR_MIN);
+        bounds[2] = wf_constant_expr(exprs, affine.step);
+        return bounds[0] && bounds[1];
+    }
+    int64_t width = wf_code(loop) == WF_OP_FOR ? width_of(wf_operand(loop, 0)->type) : 0;
+    for (size_t i = 0; width > 1 && i < WF_FOR_CONTROL_OPERANDS; i++) {
+        bounds[i] = operand_expr(exprs, loop, i);
+        if (wf_is_unsigned_loop(loop))
+            bounds[i] = as_unsigned(exprs, bounds[i], width);
+    }
+    return width > 1;
 }
 
 static const wf_expr *from_index(wf_exprs *exprs, const weft_op *loop)
 {
-    if (!wf_counts_signed_indices(loop))
-        return NULL;
     wf_expr *index = within_loop(exprs, WF_EXPR_INDEX, loop);
-    for (size_t i = 0; i < WF_FOR_CONTROL_OPERANDS; i++)
-        index->operands[i] = operand_expr(exprs, loop, i);
+    if (!find_bounds(exprs, loop, index->operands))
+        return NULL;
     depend_on(index, index->operands[0]);
     depend_on(index, index->operands[2]);
-    return index;
+    return wf_is_unsigned_loop(loop) && wf_code(loop) == WF_OP_FOR
+               ? wrapped(exprs, index, wf_operand(loop, 0)->type)
+               : index;
 }
 
 /* The values that `self` takes from `first` on, until they repeat. 0 if they do not soon. */
@@ -278,11 +345,17 @@ static const wf_expr *from_carried(wf_exprs *exprs, const weft_op *loop, size_t 
     wf_map_add(&trial.of_value, WF_KEY(wf_body(loop)->arguments.items[index + 1]->id), self);
     const wf_expr *next = operand_expr(&trial, wf_body(loop)->last, index);
     exprs->tried_values = trial.tried_values + trial.of_value.count;
-    int64_t step = wf_expr_value(no_facts, wf_binary_expr(exprs, WF_EXPR_SUB, next, self), WF_NOW);
-    if (step != WF_UNKNOWN)
-        return wf_binary_expr(
-            exprs, WF_EXPR_ADD, first,
-            wf_binary_expr(exprs, WF_EXPR_MUL, trip, wf_constant_expr(exprs, step)));
+    /* A narrow count may wrap once, at the end, as well as on each trip. */
+    const wf_term *type = wf_result(loop, index)->type;
+    bool wraps = next->kind == WF_EXPR_WRAP && next->width == width_of(type);
+    int64_t step = wf_expr_value(
+        no_facts, wf_binary_expr(exprs, WF_EXPR_SUB, wraps ? next->operands[0] : next, self),
+        WF_NOW);
+    if (step != WF_UNKNOWN) {
+        const wf_expr *added =
+            wf_binary_expr(exprs, WF_EXPR_MUL, trip, wf_constant_expr(exprs, step));
+        return wrapped(exprs, wf_binary_expr(exprs, WF_EXPR_ADD, first, added), type);
+    }
     int64_t *table = WF_NEW_ARRAY(exprs->arena, int64_t, LONGEST_CYCLE);
     size_t count = find_cycle(self, next, wf_expr_value(no_facts, first, WF_NOW), table);
     if (!count)
@@ -296,10 +369,13 @@ static const wf_expr *follow(wf_exprs *exprs, const weft_value *value)
 {
     const weft_op *op = wf_defining_op(value);
     int64_t number = wf_constant_value(value), width = width_of(value->type);
-    if (width != 1 && width != 64)
+    if (wf_is_affine_index(value))
+        return from_index(exprs, op);
+    if (!width)
         return NULL;
     if (number != WF_UNKNOWN)
-        return wf_constant_expr(exprs, width == 1 ? number & 1 : number);
+        return wrapped(exprs, wf_constant_expr(exprs, width == 1 ? number & 1 : number),
+                       value->type);
     if (wf_code(op) != WF_OP_FOR)
         return wf_value_op(value) ? from_op(exprs, op) : NULL;
     if (wf_value_op(value))
@@ -328,15 +404,14 @@ const wf_expr *wf_expr_of(wf_exprs *exprs, const weft_value *value)
 
 const wf_expr *wf_trips_expr(wf_exprs *exprs, const weft_op *loop)
 {
-    if (!wf_counts_signed_indices(loop))
-        return wf_constant_expr(exprs, wf_trip_count(loop));
     void **known = wf_map_slot(table_of(exprs), WF_KEY(loop));
+    const wf_expr *bounds[WF_FOR_CONTROL_OPERANDS];
     if (*known)
         return *known;
-    const wf_expr *span = wf_binary_expr(exprs, WF_EXPR_SUB, operand_expr(exprs, loop, 1),
-                                         operand_expr(exprs, loop, 0));
-    return *known = (void *)wf_binary_expr(exprs, WF_EXPR_MAX,
-                                           ceil_div(exprs, span, operand_expr(exprs, loop, 2)),
+    if (!find_bounds(exprs, loop, bounds))
+        return wf_constant_expr(exprs, wf_trip_count(loop));
+    const wf_expr *span = wf_binary_expr(exprs, WF_EXPR_SUB, bounds[1], bounds[0]);
+    return *known = (void *)wf_binary_expr(exprs, WF_EXPR_MAX, ceil_div(exprs, span, bounds[2]),
                                            wf_constant_expr(exprs, 0));
 }
 

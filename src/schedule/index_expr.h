@@ -5,9 +5,6 @@
 #include "schedule/linear.h"
 #include "support/map.h"
 
-/* Whether an scf.for counts in values of type index, compared as signed. */
-bool wf_counts_signed_indices(const weft_op *loop);
-
 /* Start one as {.arena = arena}. It remembers each value, so it is valid until one changes. */
 typedef struct wf_exprs {
     wf_arena *arena;
@@ -16,14 +13,15 @@ typedef struct wf_exprs {
     size_t tried_values; /* in following carried values, which has a limit */
 } wf_exprs;
 
-/* Never NULL: what weft cannot follow is opaque. A condition is 0 or 1. */
+/* Never NULL: what weft cannot follow is opaque. A condition is 0 or 1, and any other
+ * integer is its value as a signed number. */
 const wf_expr *wf_expr_of(wf_exprs *exprs, const weft_value *value);
 const wf_expr *wf_constant_expr(wf_exprs *exprs, int64_t number);
 const wf_expr *wf_binary_expr(wf_exprs *exprs, wf_expr_kind kind, const wf_expr *left,
                               const wf_expr *right);
 /* Tells a loop from those around it and within it. */
 uint64_t wf_depth_bit(const weft_op *loop);
-/* How many trips an scf.for makes. */
+/* How many trips an scf.for or an affine.for makes. */
 const wf_expr *wf_trips_expr(wf_exprs *exprs, const weft_op *loop);
 
 /* One dim of a memref.subview. */

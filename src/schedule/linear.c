@@ -274,6 +274,38 @@ static wf_linear compare(wf_evaluator *e, const wf_expr *expr, wf_moment moment,
     return some_value(e, expr, moment, (wf_range){0, 1});
 }
 
+static wf_range range_of_width(int64_t width)
+{
+    if (width < 2 || width > 63)
+        return any_number;
+    int64_t half = INT64_C(1) << (width - 1);
+    return (wf_range){-half, half - 1};
+}
+
+/* An index lies between its bounds, though its linear form may not show that. */
+static wf_range range_within_bounds(wf_evaluator *e, const wf_expr *expr, wf_moment moment,
+                                    wf_linear form)
+{
+    wf_range range = wf_linear_range(e, form);
+    if (expr->kind == WF_EXPR_INDEX && range.last == WF_UNKNOWN) {
+        range.first = wf_linear_range(e, wf_evaluate(e, expr->operands[0], moment)).first;
+        range.last = wf_add(wf_linear_range(e, wf_evaluate(e, expr->operands[1], moment)).last, -1);
+    }
+    return range;
+}
+
+static wf_linear wrap(wf_evaluator *e, const wf_expr *expr, wf_moment moment)
+{
+    wf_linear form = wf_evaluate(e, expr->operands[0], moment);
+    wf_range range = range_within_bounds(e, expr->operands[0], moment, form);
+    wf_range limits = range_of_width(expr->width);
+    int64_t period = wf_mul(limits.first, -2);
+    int64_t wraps = floor_div(wf_add(range.first, -limits.first), period);
+    if (wraps == WF_UNKNOWN || wraps != floor_div(wf_add(range.last, -limits.first), period))
+        return some_value(e, expr, moment, limits);
+    return wf_linear_sum(form, -wraps, constant(period));
+}
+
 static wf_linear combine(wf_evaluator *e, const wf_expr *expr, wf_moment moment)
 {
     wf_linear a = wf_evaluate(e, expr->operands[0], moment);
@@ -315,7 +347,9 @@ wf_linear wf_evaluate(wf_evaluator *e, const wf_expr *expr, wf_moment moment)
     case WF_EXPR_CONSTANT:
         return constant(expr->number);
     case WF_EXPR_OPAQUE:
-        return some_value(e, expr, moment, any_number);
+        return some_value(e, expr, moment, range_of_width(expr->width));
+    case WF_EXPR_WRAP:
+        return wrap(e, expr, moment);
     case WF_EXPR_INDEX:
         return loop_index(e, expr, moment);
     case WF_EXPR_TRIP:

@@ -15,6 +15,7 @@ typedef enum wf_expr_kind {
     WF_EXPR_INDEX, /* of `loop`; the operands are its lower bound, upper bound and step */
     WF_EXPR_TRIP,  /* the number of the trip of `loop`, from 0 */
     WF_EXPR_CYCLE, /* `table[operand 0]` */
+    WF_EXPR_WRAP,  /* the low `width` bits of operand 0, as a signed number */
     WF_EXPR_ADD,
     WF_EXPR_SUB,
     WF_EXPR_MUL,
@@ -32,8 +33,9 @@ typedef struct wf_expr {
     wf_expr_kind kind;
     const struct wf_expr *operands[3];
     int64_t number; /* of a constant */
+    int64_t width;  /* also of what is opaque; 0 where it is that of an index */
     const int64_t *table;
-    const weft_op *loop;  /* the innermost scf.for whose trips may change it, or NULL */
+    const weft_op *loop;  /* the innermost loop whose trips may change it, or NULL */
     uint64_t loop_depths; /* a wf_depth_bit for each loop whose trips may */
     bool has_opaque;
     bool is_unsigned; /* the kind holds only for operands that are not negative */

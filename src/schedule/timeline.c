@@ -1,6 +1,7 @@
 /* Gives each op its cost and its wait, and adds up what does not depend on their order. */
 #include "schedule/timeline_tables.h"
 
+#include "dialect/affine_loop.h"
 #include "dialect/weft/weft.h"
 #include "ir/control.h"
 #include "schedule/in_flight.h"
@@ -138,7 +139,8 @@ static void time_op(timer *t, const weft_op *op, sums *total)
         time_regions(t, op, time, total);
     }
     if (!t->has_waits[op->block->id] && effect == WF_EFFECT_UNKNOWN && wf_code(op) == WF_OP_OTHER &&
-        !wf_successor_count(op) && !wf_is_choice(op) && wf_tag_of(op) != WF_MEMREF_LOAD)
+        !wf_successor_count(op) && !wf_is_choice(op) && !wf_is_affine_loop(op) &&
+        wf_descriptor_of(op)->tag != WF_AFFINE_YIELD && wf_tag_of(op) != WF_MEMREF_LOAD)
         t->function->time.untimed_ops++;
 }
 

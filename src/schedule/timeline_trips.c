@@ -1,6 +1,7 @@
 #include "schedule/timeline_trips.h"
 
 #include "buffer/op_effect.h"
+#include "dialect/affine_loop.h"
 #include "ir/control.h"
 
 enum {
@@ -20,7 +21,7 @@ static void note_input(wf_trips *trips, const weft_op *user, const wf_expr *expr
     wf_arena *arena = trips->inputs.arena;
     for (const weft_op *op = wf_parent(user); op && expr->loop && !expr->has_opaque;
          op = wf_parent(op)) {
-        if (wf_code(op) != WF_OP_FOR || !(expr->loop_depths & wf_depth_bit(op)))
+        if (!wf_is_counted_loop(op) || !(expr->loop_depths & wf_depth_bit(op)))
             continue;
         void **slot = wf_map_slot(&trips->inputs, WF_KEY(op->id));
         wf_expr_vec *inputs = *slot = *slot ? *slot : WF_NEW(arena, wf_expr_vec);
@@ -44,7 +45,7 @@ wf_trips wf_trips_in(wf_arena *arena, const wf_buffers *buffers, const wf_device
             wf_append_dynamic_sizes(&trips.costs, op, &own);
         else if (wf_is_choice(op))
             WF_PUSH(arena, own, wf_expr_of(exprs, wf_operand(op, 0)));
-        else if (wf_code(op) == WF_OP_FOR && wf_trip_count(op) == WF_UNKNOWN)
+        else if (wf_is_counted_loop(op) && wf_trip_count(op) == WF_UNKNOWN)
             WF_PUSH(arena, own, wf_trips_expr(exprs, op));
         WF_EACH (const wf_expr *, expr, own)
             note_input(&trips, op, *expr);
@@ -61,7 +62,7 @@ static int64_t value_now(wf_trips *trips, const wf_expr *expr)
 int64_t wf_block_runs(wf_trips *trips, const weft_block *block)
 {
     const weft_op *op = wf_block_owner(block);
-    if (wf_code(op) == WF_OP_FOR)
+    if (wf_is_counted_loop(op))
         return wf_trip_count(op) != WF_UNKNOWN
                    ? wf_trip_count(op)
                    : value_now(trips, wf_trips_expr(trips->costs.exprs, op));

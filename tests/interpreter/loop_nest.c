@@ -1,6 +1,7 @@
 /* Random nests of loops over tiles of rows. Most trips load, compute and store, as tiled code does;
  * the rest is what makes that hard: rows that another trip wrote, buffers that outlive a trip,
- * slots chosen by the index, conditions, short tiles, and bounds that are arguments. */
+ * slots chosen by the index, conditions, short tiles, bounds that are arguments or of type i8, and
+ * two loops within one. */
 #include "interpreter/program.h"
 
 #include "support/fixture.h"
@@ -204,35 +205,40 @@ static void free_tiles(nest *n, int level)
 }
 
 /* A constant, or now and then an argument that has its value. */
-static void write_bound(nest *n, const char *stem, int level, int64_t value, bool is_hidden)
+static const char *write_bound(nest *n, const char *type, int64_t value, bool is_hidden)
 {
+    const char *name = fresh_name(n);
     if (is_hidden)
-        wf_putf(&n->arguments, ", %%%s%d: index {test.values = [%" PRId64 "]}", stem, level, value);
+        wf_putf(&n->arguments, ", %s: %s {test.values = [%" PRId64 "]}", name, type, value);
     else
-        wf_putf(&n->body, "%%%s%d = arith.constant %" PRId64 " : index\n", stem, level, value);
+        wf_putf(&n->body, "%s = arith.constant %" PRId64 " : %s\n", name, value, type);
+    return name;
 }
 
-/* Each loop also carries a number that goes round, or counts. */
-static void write_level(nest *n, int level)
+/* Each loop also carries a number that goes round, or counts. Returns the name of its result. */
+static const char *write_level(nest *n, int level)
 {
     static const statement usual[] = {LOAD, LOAD, COMPUTE, COMPUTE, STORE};
-    int64_t lower = one_in(3) ? fixture_random(3) : 0, step = 1 + fixture_random(3);
+    int64_t first = one_in(3) ? fixture_random(3) : 0, stride = 1 + fixture_random(3);
     int64_t trips = one_in(6) ? fixture_random(2) : 2 + fixture_random(n->levels > 1 ? 3 : 10);
-    write_bound(n, "lb", level, lower, one_in(12));
-    write_bound(n, "ub", level, lower + trips * step - fixture_random(step), one_in(5));
-    write_bound(n, "step", level, step, one_in(12));
+    bool is_narrow = !n->has_short_tiles && one_in(4);
+    const char *type = is_narrow ? "i8" : "index", *result = fresh_name(n);
+    const char *lower = write_bound(n, type, first, one_in(12));
+    const char *upper =
+        write_bound(n, type, first + trips * stride - fixture_random(stride), one_in(5));
+    const char *step = write_bound(n, type, stride, one_in(12));
     wf_putf(&n->body,
-            "%%last%d = scf.for %%i%d = %%lb%d to %%ub%d step %%step%d iter_args(%%p%d = %%c0) -> "
-            "(index) {\n",
-            level, level, level, level, level, level);
+            "%s = scf.for %%%c%d = %s to %s step %s iter_args(%%p%d = %%c0) -> (index) : %s {\n",
+            result, is_narrow ? 'n' : 'i', level, lower, upper, step, level, type);
+    if (is_narrow)
+        wf_putf(&n->body, "%%i%d = arith.index_cast %%n%d : i8 to index\n", level, level);
     bool is_innermost = level == n->levels - 1;
     if (is_innermost && n->has_short_tiles)
-        wf_putf(&n->body,
-                "%%rows = affine.min affine_map<(d0, d1) -> (2, d1 - d0)>(%%i%d, %%ub%d)\n", level,
-                level);
+        wf_putf(&n->body, "%%rows = affine.min affine_map<(d0, d1) -> (2, d1 - d0)>(%%i%d, %s)\n",
+                level, upper);
     allocate_tiles(n, level, fixture_random(is_innermost ? 4 : 3));
     for (size_t i = 0; i < WF_COUNT_OF(usual); i++) {
-        if (i == 3 && !is_innermost)
+        if (!is_innermost && (i == 3 || (i == 4 && one_in(3))))
             write_level(n, level + 1);
         if (one_in(n->is_wild ? 4 : 12))
             write_statement(n, level, (statement)fixture_random(STATEMENT_COUNT));
@@ -242,6 +248,7 @@ static void write_level(nest *n, int level)
     free_tiles(n, level);
     wf_putf(&n->body, "%%q%d = arith.%s %%p%d, %%c1 : index\nscf.yield %%q%d : index\n}\n", level,
             one_in(2) ? "xori" : "addi", level, level);
+    return result;
 }
 
 program random_loop_nest(wf_arena *arena, uint64_t seed)
@@ -258,11 +265,13 @@ program random_loop_nest(wf_arena *arena, uint64_t seed)
     for (int i = 0; i < 4; i++)
         wf_putf(&n.body, "%%c%d = arith.constant %d : index\n", i, i);
     allocate_tiles(&n, BEFORE_NEST, 1 + fixture_random(3));
-    write_level(&n, 0);
+    if (one_in(8))
+        write_level(&n, 0);
+    const char *last = write_level(&n, 0);
     for (int array = 0; array < 2; array++)
         if (one_in(3))
             write_statement(&n, BEFORE_NEST, STORE);
-    wf_put(&n.body, "%end = memref.subview %a2[%last0, 0] [2, 2] [1, 1] : !array to !rows\n");
+    wf_putf(&n.body, "%%end = memref.subview %%a2[%s, 0] [2, 2] [1, 1] : !array to !rows\n", last);
     write_compute(&n, &(operand){"%end", "!rows"}, 1);
     free_tiles(&n, BEFORE_NEST);
 

@@ -98,6 +98,13 @@ static bool carries_buffers(const wf_loop_body *body, const weft_op *op)
     return false;
 }
 
+static bool fits_index(const weft_op *loop)
+{
+    const wf_term *integer = wf_as(wf_operand(loop, 0)->type, WF_INTEGER_TYPE);
+    int64_t width = integer ? wf_int_at(integer, 0) : 64;
+    return width + wf_is_unsigned_loop(loop) <= 64 || wf_trip_count(loop) != WF_UNKNOWN;
+}
+
 static void read_op(wf_loop_body *body, weft_op *op)
 {
     wf_effect effect = wf_effect_of(op);
@@ -106,8 +113,8 @@ static void read_op(wf_loop_body *body, weft_op *op)
         refuse(body, op, "it starts and awaits its own DMA");
     else if (effect == WF_EFFECT_UNKNOWN && !wf_lets_copies_pass(op))
         refuse(body, op, wf_format(body->arena, "'%s' may touch any buffer", op->name->full));
-    else if (wf_code(op) == WF_OP_FOR && !wf_counts_signed_indices(op))
-        refuse(body, op, "a loop does not count in signed values of type index");
+    else if (wf_code(op) == WF_OP_FOR && !fits_index(op))
+        refuse(body, op, "a loop may count past 2^63");
     else if (carries_buffers(body, op))
         refuse(body, op,
                "it already passes buffers on, from one trip to the next or out of an scf.if");

@@ -18,7 +18,7 @@ typedef enum treatment {
 
 typedef struct search {
     const wf_for_nest *nest;
-    int64_t distance; /* of the innermost loop */
+    int64_t distance; /* of the innermost loops */
     size_t count, buffers[MOST_CANDIDATES];
     treatment treatments[MOST_CANDIDATES], most[MOST_CANDIDATES];
 } search;
@@ -30,7 +30,7 @@ int64_t wf_least_gain(const wf_for_nest *nest)
     for (size_t i = 0; i < nest->body->ops.count; i++) {
         const wf_nest_op *op = &nest->ops[i];
         int64_t runs = 1;
-        for (int level = 0; level <= op->level; level++)
+        for (int level = op->level; level != WF_NO_LEVEL; level = nest->levels[level].outer)
             runs *= wf_sampled_trips(nest, level);
         busy[op->is_copy] += op->cycles * runs;
     }
@@ -39,7 +39,8 @@ int64_t wf_least_gain(const wf_for_nest *nest)
 
 static int64_t distance_at(const search *s, int level)
 {
-    return level == s->nest->count - 1 ? s->distance : 1;
+    return s->nest->levels[level].height ? 1
+                                         : wf_min(s->distance, wf_sampled_trips(s->nest, level));
 }
 
 static int64_t copies_for(const search *s, size_t candidate, treatment how)
@@ -57,7 +58,9 @@ static wf_choice evaluate(const search *s)
         if (s->treatments[i] != PREFETCHED)
             continue;
         choice.pipeline.prefetched |= UINT64_C(1) << s->buffers[i];
-        for (int level = 0; level <= s->nest->buffers[s->buffers[i]].level; level++)
+        const wf_nest_level *levels = s->nest->levels;
+        for (int level = s->nest->buffers[s->buffers[i]].level; level != WF_NO_LEVEL;
+             level = levels[level].restarts ? WF_NO_LEVEL : levels[level].outer)
             choice.pipeline.distances[level] = distance_at(s, level);
     }
     choice.cycles = wf_estimate_pipeline(s->nest, &choice.pipeline);
@@ -122,7 +125,7 @@ static wf_choice choose_at_distance(const wf_for_nest *nest, int64_t distance, b
     search s = {nest, .distance = distance};
     for (size_t i = 0; i < nest->body->roots.count && s.count < MOST_CANDIDATES; i++) {
         const wf_nest_buffer *buffer = &nest->buffers[i];
-        if (buffer->level == WF_NOT_PRIVATE || !buffer->is_copied)
+        if (buffer->level == WF_NO_LEVEL || !buffer->is_copied)
             continue;
         s.buffers[s.count] = i;
         s.most[s.count] = buffer->reach >= distance_at(&s, buffer->level) ? PREFETCHED : DOUBLED;
@@ -141,13 +144,26 @@ static wf_choice choose_at_distance(const wf_for_nest *nest, int64_t distance, b
     return choice;
 }
 
+/* The most times that the output repeats one body. */
 static int64_t count_bodies(const wf_for_nest *nest, const wf_loop_pipeline *pipeline)
 {
-    int64_t bodies = 1;
+    int64_t bodies[WF_MOST_LEVELS], most = 0;
+    for (int level = 0; level < nest->count; level++) {
+        const wf_nest_level *own = &nest->levels[level];
+        int64_t distance = pipeline->distances[level];
+        bodies[level] = (level ? bodies[own->outer] : 1) * (distance + (own->trips != distance));
+        most = wf_max(most, bodies[level]);
+    }
+    return most + wf_needs_fallback(nest, pipeline);
+}
+
+static int64_t most_innermost_trips(const wf_for_nest *nest)
+{
+    int64_t most = 0;
     for (int level = 0; level < nest->count; level++)
-        bodies *=
-            pipeline->distances[level] + (nest->levels[level].trips != pipeline->distances[level]);
-    return bodies + wf_needs_fallback(nest, pipeline);
+        if (!nest->levels[level].height)
+            most = wf_max(most, wf_sampled_trips(nest, level));
+    return most;
 }
 
 wf_choice wf_choose_pipeline(const wf_for_nest *nest, int64_t stages, int64_t budget)
@@ -156,7 +172,7 @@ wf_choice wf_choose_pipeline(const wf_for_nest *nest, int64_t stages, int64_t bu
     int64_t before = best.cycles;
     /* Where all trips are alike, one ahead is enough. More can hide the copies of a loop around. */
     int64_t usual = nest->count > 1 ? USUAL_DISTANCE : 1;
-    int64_t furthest = wf_min(stages ? stages - 1 : usual, wf_sampled_trips(nest, nest->count - 1));
+    int64_t furthest = wf_min(stages ? stages - 1 : usual, most_innermost_trips(nest));
     for (int64_t distance = 1; distance <= furthest; distance++) {
         wf_choice tried = choose_at_distance(nest, distance, !stages, budget);
         /* Asked for more stages than some load allows, it gets the most that all do. */

@@ -8,6 +8,7 @@
 #include "dialect/scf.h"
 #include "ir/func.h"
 #include "ir/names.h"
+#include "ir/type.h"
 #include "passes/buffer/pipeline/cloner.h"
 
 typedef struct bounds {
@@ -23,12 +24,13 @@ typedef struct emitter {
     const wf_loop_body *body;
     wf_cursor constants_at;
     wf_map constants; /* by value */
+    wf_op_vec casts;  /* of indices, to the type that a loop counted in */
     bounds bounds[WF_MOST_LEVELS];
     /* By buffer, what its copies are called now: first this trip's, then the next's. */
     weft_value *names[WF_MOST_LOOP_BUFFERS][WF_MOST_STAGES];
 } emitter;
 
-/* One trip of each level, from the outermost on. */
+/* One trip of a level, and of each around it. */
 typedef struct indices {
     weft_value *of[WF_MOST_LEVELS];
 } indices;
@@ -132,12 +134,28 @@ static weft_value *index_of(const emitter *e, int level)
     return wf_body(e->nest->levels[level].loop)->arguments.items[0];
 }
 
+/* The new loops count in indices, whose sums cannot wrap as those of a narrow type might. */
+static void set_index(emitter *e, wf_cloner *cloner, int level, weft_value *index)
+{
+    weft_value *old = index_of(e, level);
+    if (!wf_same(old->type, index->type) && old->uses) {
+        index = wf_build_index_cast(cloner->where, index, old->type, false, wf_defining_op(old));
+        wf_name_after(index, old, "");
+        WF_PUSH(e->body->arena, e->casts, wf_value_op(index));
+    }
+    wf_substitute(cloner, old, index);
+}
+
 /* The loads of one trip of the level, into each buffer's copy number `slot`. */
 static void prefetch(emitter *e, wf_cursor where, int level, const indices *trip, int64_t slot)
 {
     wf_cloner cloner = wf_cloner_at(e->body, where, NULL);
-    for (int outer = 0; outer <= level; outer++)
-        wf_substitute(&cloner, index_of(e, outer), trip->of[outer]);
+    for (int outer = level; outer != WF_NO_LEVEL; outer = e->nest->levels[outer].outer)
+        set_index(e, &cloner, outer, trip->of[outer]);
+    /* Only a level that restarts can load from what this trip of a loop around it has written. */
+    for (size_t i = 0; i < e->body->roots.count && e->nest->levels[level].restarts; i++)
+        if (e->pipeline->copies[i])
+            wf_substitute(&cloner, e->body->roots.items[i].root->value, e->names[i][0]);
     for (size_t i = 0; i < e->body->ops.count; i++) {
         const wf_nest_op *op = &e->nest->ops[i];
         if (op->level != level || !wf_is_prefetched(e->pipeline, op))
@@ -145,6 +163,15 @@ static void prefetch(emitter *e, wf_cursor where, int level, const indices *trip
         wf_substitute(&cloner, e->body->roots.items[op->target].root->value,
                       e->names[op->target][slot]);
         wf_clone_with_inputs(&cloner, e->body->ops.items[i].op);
+    }
+}
+
+/* `around` has the trips of the levels around it. */
+static void prefetch_first_trips(emitter *e, wf_cursor where, int level, indices around)
+{
+    for (int64_t trip = 0; trip < e->pipeline->distances[level]; trip++) {
+        around.of[level] = e->bounds[level].first[trip];
+        prefetch(e, where, level, &around, trip);
     }
 }
 
@@ -179,7 +206,7 @@ static wf_value_vec emit_trip(emitter *e, wf_cloner cloner, int level, indices n
                               const indices *ahead, wf_value_vec carried)
 {
     const weft_block *block = wf_body(e->nest->levels[level].loop);
-    wf_substitute(&cloner, index_of(e, level), now.of[level]);
+    set_index(e, &cloner, level, now.of[level]);
     WF_EACH (weft_value *, value, carried)
         wf_substitute(&cloner, block->arguments.items[value - carried.items + 1], *value);
     for (size_t i = 0; i < e->body->roots.count; i++)
@@ -188,8 +215,9 @@ static wf_value_vec emit_trip(emitter *e, wf_cloner cloner, int level, indices n
     WF_EACH_OP (op, block) {
         if (ahead && op == e->nest->levels[level].prefetch_before)
             prefetch(e, cloner.where, level, ahead, e->pipeline->distances[level]);
-        if (level + 1 < e->nest->count && op == e->nest->levels[level + 1].loop)
-            emit_level(e, &cloner, level + 1, now, ahead);
+        int inner = wf_level_of_loop(e->nest, op);
+        if (inner != WF_NO_LEVEL)
+            emit_level(e, &cloner, inner, now, ahead);
         else if (op->next && !is_moved(e, op))
             wf_clone_with_inputs(&cloner, op);
     }
@@ -209,7 +237,8 @@ static wf_value_vec emit_trip(emitter *e, wf_cloner cloner, int level, indices n
 static int64_t rotating_copies(const emitter *e, size_t buffer, int level)
 {
     int64_t copies = e->pipeline->copies[buffer];
-    return copies > 1 && e->nest->buffers[buffer].level >= level ? copies : 0;
+    return copies > 1 && wf_is_level_within(e->nest, e->nest->buffers[buffer].level, level) ? copies
+                                                                                            : 0;
 }
 
 static wf_values with_buffers(const emitter *e, int level, wf_value_vec values)
@@ -270,6 +299,10 @@ static void emit_level(emitter *e, wf_cloner *cloner, int level, indices now,
     const weft_op *original = e->nest->levels[level].loop;
     int64_t distance = e->pipeline->distances[level];
     wf_value_vec carried = clone_operands(cloner, original, WF_FOR_CONTROL_OPERANDS);
+    if (e->nest->levels[level].restarts) {
+        prefetch_first_trips(e, cloner->where, level, now);
+        next_run = NULL;
+    }
     if (e->nest->levels[level].trips != distance)
         carried = emit_loop(e, cloner, level, now, carried);
     for (int64_t trip = 0; trip < distance; trip++) {
@@ -308,12 +341,13 @@ static wf_value_vec emit_nest(emitter *e, wf_cursor where)
     weft_op *loop = e->body->loop;
     wf_value_vec allocs = allocate_copies(e, where), results = {0};
     indices first = {0};
-    for (int level = 0; level < e->nest->count && e->pipeline->distances[level]; level++) {
+    for (int level = 0; level < e->nest->count; level++) {
+        if (!e->pipeline->distances[level])
+            continue;
         find_indices(e, where, level);
-        for (int64_t trip = 0; trip < e->pipeline->distances[level]; trip++) {
-            first.of[level] = e->bounds[level].first[trip];
-            prefetch(e, where, level, &first, trip);
-        }
+        first.of[level] = e->bounds[level].first[0];
+        if (!e->nest->levels[level].restarts)
+            prefetch_first_trips(e, where, level, first);
     }
     wf_cloner cloner = wf_cloner_at(e->body, where, NULL);
     emit_level(e, &cloner, 0, first, NULL);
@@ -321,6 +355,9 @@ static wf_value_vec emit_nest(emitter *e, wf_cursor where)
         wf_build_dealloc(where, *buffer, wf_value_op(*buffer));
     for (size_t i = 0; i < loop->result_count; i++)
         WF_PUSH(e->body->arena, results, wf_clone_value(&cloner, wf_result(loop, i)));
+    WF_EACH (weft_op *, cast, e->casts)
+        if (!wf_result(*cast, 0)->uses)
+            wf_op_erase(*cast);
     return results;
 }
 
@@ -350,6 +387,18 @@ static void emit_guarded(emitter *e, weft_value *guard)
         wf_build_yield(otherwise, WF_VALUES_OF(results), choice);
 }
 
+static weft_value *bound_as_index(emitter *e, wf_cloner *cloner, const weft_op *loop, size_t which)
+{
+    const wf_term *index = wf_scalar_type(wf_module_of(loop), WF_STR("index"));
+    bool is_index = wf_same(wf_operand(loop, which)->type, index);
+    if (!is_index && wf_loop_bound(loop, which) != WF_UNKNOWN)
+        return value_of(e, number(wf_loop_bound(loop, which)));
+    weft_value *bound = wf_clone_value(cloner, wf_operand(loop, which));
+    return is_index
+               ? bound
+               : wf_build_index_cast(cloner->where, bound, index, wf_is_unsigned_loop(loop), loop);
+}
+
 void wf_emit_pipeline(const wf_for_nest *nest, const wf_loop_pipeline *pipeline)
 {
     weft_op *loop = nest->body->loop;
@@ -359,9 +408,9 @@ void wf_emit_pipeline(const wf_for_nest *nest, const wf_loop_pipeline *pipeline)
     wf_cloner cloner = wf_cloner_at(e->body, wf_before(loop), NULL);
     for (int level = 0; level < nest->count; level++) {
         const weft_op *own = nest->levels[level].loop;
-        e->bounds[level].lower = wf_clone_value(&cloner, wf_operand(own, 0));
-        e->bounds[level].upper = wf_clone_value(&cloner, wf_operand(own, 1));
-        e->bounds[level].step = wf_clone_value(&cloner, wf_operand(own, 2));
+        e->bounds[level].lower = bound_as_index(e, &cloner, own, 0);
+        e->bounds[level].upper = bound_as_index(e, &cloner, own, 1);
+        e->bounds[level].step = bound_as_index(e, &cloner, own, 2);
     }
     weft_value *guard = build_guard(e, wf_before(loop));
     if (guard) {

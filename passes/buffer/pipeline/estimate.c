@@ -22,8 +22,8 @@ typedef struct machine {
 
 int64_t wf_sampled_trips(const wf_for_nest *nest, int level)
 {
-    static const int64_t from_innermost[WF_MOST_LEVELS] = {16, 6, 3};
-    int64_t most = from_innermost[nest->count - 1 - level], trips = nest->levels[level].trips;
+    static const int64_t from_innermost[WF_DEEPEST_NEST] = {16, 6, 3};
+    int64_t most = from_innermost[nest->levels[level].height], trips = nest->levels[level].trips;
     return trips == WF_UNKNOWN ? most : wf_min(trips, most);
 }
 
@@ -72,6 +72,12 @@ static void prefetch(machine *m, int level, int64_t trips_ahead)
             run_copy(m, i, trips_ahead);
 }
 
+static void prefetch_first_trips(machine *m, int level)
+{
+    for (int64_t trip = 0; trip < m->pipeline->distances[level]; trip++)
+        prefetch(m, level, trip);
+}
+
 static void run_level(machine *m, int level, bool runs_again);
 
 static void run_trip(machine *m, int level, bool has_next, bool shares_waits)
@@ -88,7 +94,7 @@ static void run_trip(machine *m, int level, bool has_next, bool shares_waits)
             must_prefetch = false;
         }
         if (wf_code(op->op) == WF_OP_FOR) {
-            run_level(m, level + 1, has_next);
+            run_level(m, wf_level_of_loop(nest, op->op), has_next);
         } else if (own->is_copy) {
             run_copy(m, i, 0);
         } else if (wf_code(op->op) != WF_OP_DEALLOC ||
@@ -105,10 +111,15 @@ static void run_trip(machine *m, int level, bool has_next, bool shares_waits)
 static void run_level(machine *m, int level, bool runs_again)
 {
     int64_t trips = wf_sampled_trips(m->nest, level);
+    const wf_nest_level *own = &m->nest->levels[level];
+    if (own->restarts) {
+        prefetch_first_trips(m, level);
+        runs_again = false;
+    }
     m->issued_before_loop = m->clock.issued;
     for (int64_t trip = 0; trip < trips; trip++) {
         bool is_in_loop = trip < trips - m->pipeline->distances[level];
-        run_trip(m, level, is_in_loop || runs_again, is_in_loop && level == m->nest->count - 1);
+        run_trip(m, level, is_in_loop || runs_again, is_in_loop && !own->height);
     }
 }
 
@@ -118,8 +129,8 @@ int64_t wf_estimate_pipeline(const wf_for_nest *nest, const wf_loop_pipeline *pi
                  .pipeline = pipeline,
                  .clock = wf_start_clock(nest->body->arena, nest->body->device->dma_depth, 0)};
     for (int level = 0; level < nest->count; level++)
-        for (int64_t trip = 0; trip < pipeline->distances[level]; trip++)
-            prefetch(&m, level, trip);
+        if (!nest->levels[level].restarts)
+            prefetch_first_trips(&m, level);
     run_level(&m, 0, false);
     return wf_clock_end(&m.clock);
 }

@@ -199,9 +199,10 @@ bool wf_lift_copies(wf_loop_body *body)
             wf_op_move(body->roots.items[i].alloc, before);
             wf_unsettle_names(body->roots.items[i].alloc);
         }
+    wf_predicate is_below = wf_is_unsigned_loop(loop) ? WF_CMP_ULT : WF_CMP_SLT;
     weft_value *has_trips =
         trips == WF_UNKNOWN
-            ? wf_build_cmpi(before, WF_CMP_SLT, wf_operand(loop, 0), wf_operand(loop, 1), loop)
+            ? wf_build_cmpi(before, is_below, wf_operand(loop, 0), wf_operand(loop, 1), loop)
             : NULL;
     move_copies(&l, l.loads, before, has_trips);
     move_copies(&l, l.stores, after, has_trips);

@@ -6,7 +6,7 @@
 
 enum {
     NOMINAL_CYCLES = 1000, /* for choosing buffers where a cost is not known */
-    MOST_VIEWS = 256       /* of one buffer */
+    MOST_STEPS = 1024      /* over the ops outside a nest that use one of its buffers */
 };
 
 /* Of one op in an estimate, so that no sum of them overflows. */
@@ -19,20 +19,6 @@ static bool is_within(const weft_op *op, const wf_nest_level *level)
 
 /* ---- Buffers ---- */
 
-/* Whether all that uses the value outside the nest is views and deallocs. */
-static bool is_unused_outside(const wf_for_nest *nest, const weft_value *value, int *views)
-{
-    WF_EACH_USE (use, value) {
-        const weft_op *op = wf_user(use);
-        if (wf_code(op) == WF_OP_DEALLOC || is_within(op, &nest->levels[0]))
-            continue;
-        if (!wf_is_view(op) || ++*views > MOST_VIEWS ||
-            !is_unused_outside(nest, wf_result(op, 0), views))
-            return false;
-    }
-    return true;
-}
-
 static bool is_view_of(const weft_value *value, const weft_value *whole)
 {
     while (value != whole && wf_value_op(value) && wf_is_view(wf_value_op(value)) &&
@@ -43,10 +29,67 @@ static bool is_view_of(const weft_value *value, const weft_value *whole)
 }
 
 /* Whether the write replaces all of its operand, however large that is at run time. */
-static bool fills_operand(const wf_loop_op *op, size_t buffer)
+static bool fills_operand(const weft_op *op, wf_access_vec accesses, const wf_access *write)
 {
-    return (wf_is_copy(op->op) && wf_copies_whole_operands(op->op)) ||
-           (wf_code(op->op) == WF_OP_COMPUTE && !(op->reads >> buffer & 1));
+    bool is_read = false;
+    WF_EACH (const wf_access, access, accesses)
+        is_read |= access->kind == WF_READ && access->view.root == write->view.root;
+    return write->kind == WF_WRITE && ((wf_is_copy(op) && wf_copies_whole_operands(op)) ||
+                                       (wf_code(op) == WF_OP_COMPUTE && !is_read));
+}
+
+static bool needs_old_value(const weft_op *op, wf_access_vec accesses, const wf_access *access)
+{
+    return access->kind == WF_READ || !(access->overwrites || fills_operand(op, accesses, access));
+}
+
+static wf_access_vec accesses_of_work(const wf_loop_body *body, const weft_op *op)
+{
+    wf_access_vec accesses = {0};
+    if (wf_is_copy(op) || wf_is_compute(op))
+        wf_append_own_accesses(body->buffers, op, body->arena, &accesses);
+    return accesses;
+}
+
+/* Whether an op that runs between the nest and the reader, however control goes, replaces all that
+ * the reader sees. */
+static bool is_replaced_before(const wf_loop_body *body, const weft_op *reader, const wf_view *view,
+                               int *steps)
+{
+    const weft_op *op = reader;
+    while (++*steps <= MOST_STEPS) {
+        bool is_earlier = op->previous;
+        op = is_earlier ? op->previous : wf_parent(op);
+        if (wf_ancestor_in(body->loop, op->block) == op ||
+            (!is_earlier && !wf_lets_copies_pass(op)))
+            return false;
+        wf_access_vec accesses = accesses_of_work(body, op);
+        WF_EACH (const wf_access, access, accesses)
+            if (!needs_old_value(op, accesses, access) &&
+                is_view_of(view->value, access->view.value))
+                return true;
+    }
+    return false;
+}
+
+/* Whether no op outside the nest can see what the nest leaves in a buffer or a view of it. */
+static bool is_dead_outside(const wf_for_nest *nest, const weft_value *value, int *steps)
+{
+    WF_EACH_USE (use, value) {
+        const weft_op *op = wf_user(use);
+        if (wf_code(op) == WF_OP_DEALLOC || is_within(op, &nest->levels[0]))
+            continue;
+        wf_access_vec accesses = accesses_of_work(nest->body, op);
+        if (++*steps > MOST_STEPS ||
+            (wf_is_view(op) ? !is_dead_outside(nest, wf_result(op, 0), steps) : !accesses.count))
+            return false;
+        WF_EACH (const wf_access, access, accesses)
+            if (access->view.root == wf_root_of(nest->body->buffers, value) &&
+                needs_old_value(op, accesses, access) &&
+                !is_replaced_before(nest->body, op, &access->view, steps))
+                return false;
+    }
+    return true;
 }
 
 static bool is_written_before(const wf_for_nest *nest, int level, const wf_loop_op *reader,
@@ -60,7 +103,8 @@ static bool is_written_before(const wf_for_nest *nest, int level, const wf_loop_
         WF_EACH (const wf_access, access, op->accesses) {
             if (access->kind != WF_WRITE || access->view.root != view->root)
                 continue;
-            if (fills_operand(op, buffer) && is_view_of(view->value, access->view.value))
+            if (fills_operand(op->op, op->accesses, access) &&
+                is_view_of(view->value, access->view.value))
                 return true;
             WF_PUSH(body->arena, writes, *access);
         }
@@ -82,8 +126,7 @@ static bool is_private_to(const wf_for_nest *nest, int level, size_t index)
         WF_EACH (const wf_access, access, op->accesses) {
             if (access->view.root != buffer->root)
                 continue;
-            bool reads =
-                access->kind == WF_READ || !(access->overwrites || fills_operand(op, index));
+            bool reads = needs_old_value(op->op, op->accesses, access);
             if (access->kind == WF_FREE || !is_within(op->op, &nest->levels[level]) ||
                 (reads && !is_written_before(nest, level, op, &access->view, index)))
                 return false;
@@ -97,10 +140,10 @@ static int private_level(const wf_for_nest *nest, size_t index)
     const wf_loop_buffer *buffer = &nest->body->roots.items[index];
     if (!buffer->alloc ||
         (buffer->dealloc ? wf_code(wf_parent(buffer->alloc)) != WF_OP_FOR
-                         : !is_unused_outside(nest, buffer->root->value, &(int){0})))
-        return WF_NOT_PRIVATE;
+                         : !is_dead_outside(nest, buffer->root->value, &(int){0})))
+        return WF_NO_LEVEL;
     int level = nest->count - 1;
-    while (level != WF_NOT_PRIVATE && !is_private_to(nest, level, index))
+    while (level != WF_NO_LEVEL && !is_private_to(nest, level, index))
         level--;
     return level;
 }
@@ -108,7 +151,7 @@ static int private_level(const wf_for_nest *nest, size_t index)
 /* ---- Loads ---- */
 
 /* An op that may write what the load reads, so many trips of a level before it; or NULL. With a gap
- * of 0, that is any op that comes before the load in the same trips. */
+ * of 0, that is any op that comes before the load in the same trip of the level. */
 static const weft_op *earlier_writer(const wf_for_nest *nest, const wf_loop_op *load, int level,
                                      int64_t gap)
 {
@@ -117,7 +160,7 @@ static const weft_op *earlier_writer(const wf_for_nest *nest, const wf_loop_op *
     wf_trip_facts facts = {&fact, gap > 0};
     wf_op_access read = {load->op, load->accesses.items};
     WF_EACH (const wf_loop_op, op, body->ops) {
-        if (gap ? !is_within(op->op, &nest->levels[level]) : op >= load)
+        if (!is_within(op->op, &nest->levels[level]) || (!gap && op >= load))
             continue;
         WF_EACH (const wf_access, access, op->accesses)
             if (wf_conflict_across_trips(access, read.access) &&
@@ -128,16 +171,26 @@ static const weft_op *earlier_writer(const wf_for_nest *nest, const wf_loop_op *
     return NULL;
 }
 
+/* An op that keeps the load from being issued during the level's previous run, or NULL. */
+static const weft_op *writer_across_runs(const wf_for_nest *nest, const wf_loop_op *load, int level)
+{
+    const weft_op *writer = earlier_writer(nest, load, 0, 0);
+    while (!writer && (level = nest->levels[level].outer) != WF_NO_LEVEL)
+        writer = earlier_writer(nest, load, level, 1);
+    return writer;
+}
+
 /* How many trips ahead the load may be issued. Sets the holder if an op limits that. */
-static int64_t reach_of(const wf_for_nest *nest, const wf_loop_op *load, int level,
+static int64_t reach_of(wf_for_nest *nest, const wf_loop_op *load, int level,
                         const weft_op **holder)
 {
-    *holder = earlier_writer(nest, load, level, 0);
-    for (int outer = 0; outer < level && !*holder; outer++)
-        *holder = earlier_writer(nest, load, outer, 1);
-    int64_t reach = 0, most = level == nest->count - 1 ? WF_MOST_STAGES - 1 : 1;
+    bool is_innermost = !nest->levels[level].height;
+    const weft_op *outside = level ? writer_across_runs(nest, load, level) : NULL;
+    *holder = outside && !is_innermost ? outside : earlier_writer(nest, load, level, 0);
+    int64_t reach = 0, most = is_innermost ? WF_MOST_STAGES - 1 : 1;
     while (!*holder && reach < most && !(*holder = earlier_writer(nest, load, level, reach + 1)))
         reach++;
+    nest->levels[level].restarts |= reach && outside;
     return reach;
 }
 
@@ -146,9 +199,9 @@ static const char *find_obstacle(const wf_for_nest *nest, const wf_loop_op *load
                                  const weft_op *earlier_user)
 {
     const wf_loop_body *body = nest->body;
-    if (level == WF_NOT_PRIVATE)
+    if (level == WF_NO_LEVEL)
         return "its buffer cannot have a second copy: that takes an alloc that is not pinned, and "
-               "that no other trip or op after the loop needs";
+               "whose contents no other trip or op after the loop needs";
     if (load->op->block != wf_body(nest->levels[level].loop))
         return "it is not made exactly once for each use of its buffer";
     if (earlier_user)
@@ -170,7 +223,7 @@ static void find_leading_loads(wf_for_nest *nest, size_t index)
             continue;
         buffer->is_copied |= wf_is_copy(op->op);
         if (wf_is_simple_copy(op) && !(op->reads >> index & 1) && !buffer->held_load) {
-            const weft_op *holder = buffer->level == WF_NOT_PRIVATE ? NULL : earlier_user;
+            const weft_op *holder = buffer->level == WF_NO_LEVEL ? NULL : earlier_user;
             const char *why = find_obstacle(nest, op, buffer->level, earlier_user);
             int64_t reach = why ? 0 : reach_of(nest, op, buffer->level, &holder);
             if (reach) {
@@ -191,27 +244,41 @@ static void find_leading_loads(wf_for_nest *nest, size_t index)
 
 /* ---- Levels ---- */
 
-static bool find_levels(wf_for_nest *nest, weft_op *innermost)
+int wf_level_of_loop(const wf_for_nest *nest, const weft_op *op)
 {
-    const wf_loop_body *body = nest->body;
-    nest->count = 1;
-    for (const weft_op *op = innermost; op != body->loop; op = wf_parent(op))
-        nest->count++;
-    int loops = 1;
-    WF_EACH (const wf_loop_op, op, body->ops)
-        loops += wf_code(op->op) == WF_OP_FOR;
-    if (loops != nest->count || loops > WF_MOST_LEVELS)
-        return false;
-    weft_op *loop = innermost;
-    for (int level = nest->count; level-- > 0; loop = wf_parent(loop)) {
-        if (wf_code(loop) != WF_OP_FOR || wf_trip_count(loop) == 0)
-            return false;
-        for (size_t i = 0; i < WF_FOR_CONTROL_OPERANDS; i++)
-            if (wf_inputs_of(body, wf_operand(loop, i)))
-                return false;
-        nest->levels[level] = (wf_nest_level){loop, wf_trip_count(loop), wf_body(loop)->last};
-    }
-    return true;
+    int level = nest->count - 1;
+    while (level != WF_NO_LEVEL && nest->levels[level].loop != op)
+        level--;
+    return level;
+}
+
+/* Returns why the loop cannot be a level, or NULL. */
+static const char *add_level(wf_for_nest *nest, weft_op *loop)
+{
+    int outer = wf_level_of_loop(nest, wf_parent(loop));
+    if (nest->count == WF_MOST_LEVELS)
+        return "it holds too many loops with copies";
+    if (nest->count && outer == WF_NO_LEVEL)
+        return "a loop with copies within it runs only under a condition";
+    if (wf_trip_count(loop) == 0)
+        return nest->count ? "a loop within it has no trips" : "it has no trips";
+    for (size_t i = 0; i < WF_FOR_CONTROL_OPERANDS; i++)
+        if (wf_inputs_of(nest->body, wf_operand(loop, i)))
+            return "the bounds of a loop within it change from trip to trip";
+    nest->levels[nest->count++] = (wf_nest_level){loop, outer, .trips = wf_trip_count(loop),
+                                                  .prefetch_before = wf_body(loop)->last};
+    for (int height = 1; outer != WF_NO_LEVEL; outer = nest->levels[outer].outer)
+        nest->levels[outer].height = (int)wf_max(nest->levels[outer].height, height++);
+    return NULL;
+}
+
+static const char *find_levels(wf_for_nest *nest)
+{
+    const char *why_not = add_level(nest, nest->body->loop);
+    WF_EACH (const wf_loop_op, op, nest->body->ops)
+        if (!why_not && wf_code(op->op) == WF_OP_FOR)
+            why_not = add_level(nest, op->op);
+    return why_not;
 }
 
 static int64_t bounded(int64_t cycles)
@@ -241,11 +308,12 @@ static void place_op(wf_for_nest *nest, wf_costs *costs, size_t index)
         level->prefetch_before = wf_ancestor_in(op, wf_body(level->loop));
 }
 
-wf_for_nest *wf_read_nest(wf_loop_body *body, weft_op *innermost)
+wf_for_nest *wf_read_nest(wf_loop_body *body, const char **why_not)
 {
     wf_for_nest *nest = WF_NEW(body->arena, wf_for_nest);
     nest->body = body;
-    if (!find_levels(nest, innermost))
+    *why_not = body->obstacle ? body->obstacle : find_levels(nest);
+    if (*why_not)
         return NULL;
     nest->ops = WF_NEW_ARRAY(body->arena, wf_nest_op, body->ops.count);
     wf_costs costs = {body->buffers, body->device, &body->exprs};

@@ -1,25 +1,31 @@
-/* A nest of loops, each but the last with one loop in its body, and a way to pipeline it. Loops
- * that hold no copy do not count: they stay as they are. */
+/* A loop with the loops that stand directly in it, and in those, and a way to pipeline them. Each
+ * loop is a level. Loops that hold no copy do not count: they stay as they are. */
 #ifndef WEFT_PASSES_BUFFER_PIPELINE_NEST_H
 #define WEFT_PASSES_BUFFER_PIPELINE_NEST_H
 
 #include "passes/buffer/pipeline/body.h"
 
 enum {
-    WF_MOST_LEVELS = 3,
+    WF_DEEPEST_NEST = 3,
+    WF_MOST_LEVELS = 8,
     WF_MOST_STAGES = 8, /* also the most times that a body is repeated in the output */
-    WF_NOT_PRIVATE = -1
+    WF_NO_LEVEL = -1
 };
 
 typedef struct wf_nest_level {
     weft_op *loop;
+    int outer;                /* the level around it, or WF_NO_LEVEL */
+    int height;               /* how deep the levels within it go: 0 for an innermost loop */
     int64_t trips;            /* or WF_UNKNOWN */
     weft_op *prefetch_before; /* its first op that does more than copy, or else its yield */
+    /* It is an innermost loop whose loads must follow an op outside it. So each run starts with its
+     * own first loads, which the run before would otherwise issue. */
+    bool restarts;
 } wf_nest_level;
 
 typedef struct wf_nest_buffer {
     /* The level whose trips pass nothing on in it, so that each may get another copy; or
-     * WF_NOT_PRIVATE. */
+     * WF_NO_LEVEL. */
     int level;
     bool is_copied;
     /* How many trips of that level ahead its first loads may be issued; 0 if it has none. */
@@ -39,15 +45,25 @@ typedef struct wf_nest_op {
 
 typedef struct wf_for_nest {
     wf_loop_body *body; /* of the outermost loop; `ops` and `buffers` go with its lists */
-    wf_nest_level levels[WF_MOST_LEVELS];
+    wf_nest_level levels[WF_MOST_LEVELS]; /* in source order */
     int count;
     wf_nest_op *ops;
     wf_nest_buffer buffers[WF_MOST_LOOP_BUFFERS];
 } wf_for_nest;
 
-/* NULL if the loops from the body's down to `innermost` are no such nest, or the bounds of one
- * depend on another. */
-wf_for_nest *wf_read_nest(wf_loop_body *body, weft_op *innermost);
+/* NULL if the body's loop is no such nest; then `why_not` says why. */
+wf_for_nest *wf_read_nest(wf_loop_body *body, const char **why_not);
+
+/* WF_NO_LEVEL if the op is none of the nest's loops. */
+int wf_level_of_loop(const wf_for_nest *nest, const weft_op *op);
+
+/* Whether a level is `outer`, or lies within it. */
+static inline bool wf_is_level_within(const wf_for_nest *nest, int level, int outer)
+{
+    while (level > outer)
+        level = nest->levels[level].outer;
+    return level == outer;
+}
 
 typedef struct wf_loop_pipeline {
     /* By buffer. 0 leaves it as it is, and any other count allocates so many around the nest. */

@@ -180,7 +180,7 @@ bool wf_linalg_writes_whole_out(const weft_op *op, size_t operand)
 
 static bool is_product(const weft_value *value)
 {
-    while (wf_value_op(value) && wf_tag_of(wf_value_op(value)) == WF_ARITH_CAST &&
+    while (wf_value_op(value) && wf_is_conversion(wf_tag_of(wf_value_op(value))) &&
            wf_value_op(wf_operand(wf_value_op(value), 0)) &&
            wf_value_op(wf_operand(wf_value_op(value), 0))->id < wf_value_op(value)->id)
         value = wf_operand(wf_value_op(value), 0);
