@@ -623,13 +623,17 @@ libcore_la_SOURCES = \
     src/target/layout_shard.h \
     src/target/layout_uses.c \
     src/target/layout_uses.h \
+    src/target/matmul_cost.c \
+    src/target/matmul_cost.h \
     src/target/op_cost.c \
     src/target/op_cost.h \
     src/target/op_table.c \
     src/target/op_table.h \
     src/target/op_table_read.c \
     src/target/placed_cost.c \
-    src/target/placed_cost.h
+    src/target/placed_cost.h \
+    src/target/placed_tensor.c \
+    src/target/placed_tensor.h
 
 # What flex and bison write is not held to our warnings.
 libgenerated_la_SOURCES = grammar/lexer.l grammar/parser.y

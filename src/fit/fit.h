@@ -4,7 +4,7 @@
 #define WEFT_FIT_FIT_H
 
 #include "support/source.h"
-#include "target/op_cost.h"
+#include "target/placed_cost.h"
 
 /* One measured op. */
 typedef struct fit_sample {
@@ -14,7 +14,7 @@ typedef struct fit_sample {
     bool is_held_back; /* from the fit, to judge it by */
     const weft_op *op;
     const wf_op_row *row;
-    wf_kernel_traffic traffic; /* which no parameter changes */
+    wf_placed_op placed;
 } fit_sample;
 
 typedef struct fit_samples {

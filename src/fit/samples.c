@@ -131,8 +131,8 @@ static bool put_type(const reader *r, wf_text *text, wf_str shape, wf_str dtype,
 
     int64_t cores = wf_product(grid->items, grid->count), width = WF_LAST(*grid);
     if (wf_str_is(buffer, "dram"))
-        cores = width = 1;
-    else if (wf_str_in_list(layout, "height_sharded width_sharded"))
+        cores = width = wf_str_is(layout, "interleaved") ? 1 : wf_max(r->device->dram_banks, 1);
+    if (wf_str_in_list(layout, "height_sharded width_sharded"))
         width = wf_str_starts(layout, "height") ? 1 : cores;
     wf_str scalar = wf_str_starts(dtype, "bfp") ? WF_STR("bf16") : dtype;
     wf_putf(text, "tensor<%.*sx%.*s, #ttnn.ttnn_layout<", WF_STR_ARG(shape), WF_STR_ARG(scalar));
@@ -233,9 +233,8 @@ static bool attach_ops(const reader *r, fit_samples *samples)
             return fail(r, sample->line,
                         "the op table has no row for '%s'; add one with --op-table",
                         sample->op->name->full);
-        wf_work work = wf_op_work(sample->row, sample->op, &device);
-        sample->traffic = wf_placed_traffic(sample->row, sample->op, &work, &device);
-        if (work.units == WF_UNKNOWN)
+        sample->placed = wf_placed_op_of(r->arena, sample->row, sample->op, &device);
+        if (wf_placed_cost(&sample->placed).cycles == WF_UNKNOWN)
             return fail(r, sample->line, "the sizes in this row are too large");
         func = func->next;
     }

@@ -18,16 +18,17 @@ enum {
 const char fit_parameters[] =
     "launch_cycles dram_efficiency noc_bytes_per_cycle row_cycles product_cycles step_cycles "
     "add_cost vector_cost function_cost move_cost shuffle_cost tilize_cost "
-    "output_cost";
+    "output_cost link_bytes_per_cycle block_cycles page_cycles read_efficiency bank_efficiency";
 
 /* A profiler times a kernel from its launch, and so leaves out the gap before it. */
 static double estimate_ns(const fit_sample *sample, wf_device device)
 {
     device.grid = sample->grid;
     device.gap_cycles = 0;
-    wf_work work = wf_op_work(sample->row, sample->op, &device);
-    int64_t busy = wf_work_cycles(&work, 1, 1, false, &device);
-    int64_t cycles = wf_kernel_cycles(busy, &sample->traffic, &device);
+    wf_placed_op op = sample->placed;
+    op.device = &device;
+    op.work = wf_op_work(op.row, op.op, &device);
+    int64_t cycles = wf_placed_cost(&op).cycles;
     cycles = cycles == WF_UNKNOWN ? INT64_MAX : wf_max(cycles, 1);
     return (double)cycles * 1e3 / (double)device.clock_mhz;
 }

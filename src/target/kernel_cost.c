@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-static int64_t whole_cycles(double cycles)
+int64_t wf_whole_cycles(double cycles)
 {
     return cycles < 0x1p63 ? (int64_t)ceil(cycles) : WF_UNKNOWN;
 }
@@ -20,7 +20,7 @@ static int64_t share_of(int64_t amount, int64_t part, int64_t whole)
         return amount;
     int64_t product = wf_mul(amount, part);
     return product != WF_UNKNOWN ? wf_ceil_div(product, whole)
-                                 : whole_cycles((double)amount / (double)whole * (double)part);
+                                 : wf_whole_cycles((double)amount / (double)whole * (double)part);
 }
 
 int64_t wf_work_cycles(const wf_work *work, int64_t part, int64_t whole, bool is_fused,
@@ -34,7 +34,7 @@ int64_t wf_work_cycles(const wf_work *work, int64_t part, int64_t whole, bool is
     if (!units || (is_fused && work->is_free_if_fused))
         return 0;
     int64_t each = wf_ceil_div(units, wf_min(work->cores, wf_device_cores(device)));
-    return whole_cycles((double)each * work->unit_cycles + work->serial_cycles);
+    return wf_whole_cycles((double)each * work->unit_cycles + work->serial_cycles);
 }
 
 /* Both inputs are double-buffered, and the result has a block of partial sums beside it. */
@@ -69,7 +69,7 @@ void wf_add_work(wf_kernel_traffic *traffic, const wf_work *work, int64_t part, 
     traffic->is_given |= work->given_cycles != WF_UNKNOWN;
 }
 
-static void add_cells(wf_kernel_traffic *traffic, wf_storage storage, int64_t cells, bool in_l1)
+void wf_add_cells(wf_kernel_traffic *traffic, wf_storage storage, int64_t cells, bool in_l1)
 {
     if (in_l1 && storage.kind != WF_STORED_INTERLEAVED)
         return;
@@ -83,19 +83,23 @@ void wf_add_traffic(wf_kernel_traffic *traffic, wf_storage storage, int64_t part
                     bool in_l1)
 {
     int64_t cells = share_of(wf_mul(storage.rows, storage.columns), part, whole);
-    add_cells(traffic, storage, cells, in_l1);
+    wf_add_cells(traffic, storage, cells, in_l1);
+}
+
+int64_t wf_moved_cells(const wf_op_row *row, const wf_work *work, size_t index, wf_cell cell,
+                       int64_t cells)
+{
+    int64_t touched = wf_ceil_div(work->touched, wf_cell_elements(cell));
+    if (wf_has_operand(row->partial, index))
+        return touched == WF_UNKNOWN ? cells : wf_min(cells, touched);
+    return wf_has_operand(row->in_place | row->written, index) ? wf_mul(cells, 2) : cells;
 }
 
 void wf_add_input_traffic(wf_kernel_traffic *traffic, const wf_op_row *row, const wf_work *work,
                           size_t index, wf_storage storage, bool in_l1)
 {
     int64_t cells = wf_mul(storage.rows, storage.columns);
-    int64_t touched = wf_ceil_div(work->touched, wf_cell_elements(storage.cell));
-    if (wf_has_operand(row->partial, index))
-        cells = touched == WF_UNKNOWN ? cells : wf_min(cells, touched);
-    else if (wf_has_operand(row->in_place | row->written, index))
-        cells = wf_mul(cells, 2);
-    add_cells(traffic, storage, cells, in_l1);
+    wf_add_cells(traffic, storage, wf_moved_cells(row, work, index, storage.cell, cells), in_l1);
 }
 
 int64_t wf_kernel_cycles(int64_t work_cycles, const wf_kernel_traffic *traffic,
@@ -111,9 +115,9 @@ int64_t wf_kernel_cycles(int64_t work_cycles, const wf_kernel_traffic *traffic,
     if (bytes == WF_UNKNOWN || work_cycles == WF_UNKNOWN || traffic->rows == WF_UNKNOWN)
         return WF_UNKNOWN;
     double cores = (double)(traffic->cores ? traffic->cores : wf_device_cores(device));
-    double noc = (double)bytes * 1e3 / (double)device->noc_bytes_per_cycle +
-                 (double)traffic->rows * (double)device->row_cycles;
+    double rate = fmax(traffic->core_bytes_per_cycle * 1e3, (double)device->noc_bytes_per_cycle);
+    double noc = (double)bytes * 1e3 / rate + (double)traffic->rows * (double)device->row_cycles;
     double dram = (double)traffic->dram_bytes * 1e6 /
                   ((double)device->dma_bytes_per_cycle * (double)device->dram_efficiency);
-    return wf_add(fixed, whole_cycles(fmax((double)work_cycles + noc / cores, dram)));
+    return wf_add(fixed, wf_whole_cycles(fmax((double)work_cycles + noc / cores, dram)));
 }

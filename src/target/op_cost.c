@@ -150,11 +150,6 @@ static void set_units(wf_work *work, int64_t elements, int64_t each, double cycl
     work->unit_cycles = cycles * (double)wf_max(each, 1);
 }
 
-static double element_cycles(const wf_device *device, int64_t cost)
-{
-    return (double)cost / (1e3 * (double)device->elements_per_cycle);
-}
-
 /* ---- Work on the matrix engine ---- */
 
 static int64_t multiply_adds(sizes *s)
@@ -227,6 +222,42 @@ static wf_matmul_blocks blocks_of(const sizes *s, const wf_work *work, int64_t d
     return block;
 }
 
+static int64_t batches_of(const wf_term *matrices)
+{
+    wf_ints shape = wf_shape(matrices);
+    return shape.count > 2 ? wf_max(wf_product(shape.items, shape.count - 2), 1) : 1;
+}
+
+/* `depth` is in elements, and `product` the cycles of one multiply-add. */
+static wf_tile_products tile_products_of(const sizes *s, double depth, double product)
+{
+    const wf_term *left = operand_type(s, 0), *right = operand_type(s, 1), *result = result_type(s);
+    if (!left || !right || !result || !wf_has_static_shape(left) || !wf_has_static_shape(right) ||
+        s->written < 1)
+        return (wf_tile_products){0};
+    double tile = (double)s->tile_height * (double)s->tile_width;
+    int64_t width = stored_dim(s, result, -1);
+    wf_tile_products products = {
+        .rows = wf_ceil_div(s->written / width, s->tile_height),
+        .columns = wf_ceil_div(width, s->tile_width),
+        .depth = wf_max(wf_whole_cycles(depth / (double)s->tile_width), 0),
+        .batches = 1,
+        .right_batches = 1,
+        .product_cycles = tile * (double)s->tile_width * product + (double)s->device->product_cycles};
+    if (wf_tt_applies_function(s->op))
+        products.finish_cycles = tile * wf_element_cycles(s->device, s->device->function_cost);
+    if (operand_type(s, 2) && wf_input_count(s->row, s->op) > 2)
+        products.finish_cycles += tile * wf_element_cycles(s->device, s->device->add_cost);
+    if (s->row->kind == WF_KIND_MATMUL) {
+        products.batches = batches_of(result);
+        products.right_batches = batches_of(right);
+    } else {
+        products.has_windows =
+            !wf_is_tile(cell_of(s, left)) || s->dims.taps > stored_dim(s, left, -1);
+    }
+    return products;
+}
+
 /* Each tile of the result sums `depth` products, a tile's width at a time. */
 static void set_matrix_work(wf_work *work, const sizes *s, int64_t products, int64_t phases)
 {
@@ -242,9 +273,11 @@ static void set_matrix_work(wf_work *work, const sizes *s, int64_t products, int
     double product = 2 * (double)phases / USUAL_PHASES / (double)device->flops_per_cycle *
                      (double)(s->dims.is_depthwise ? device->depthwise_cost : device->dot_cost) /
                      1e3;
-    set_units(work, results, tile, depth * product + element_cycles(device, device->output_cost));
+    set_units(work, results, tile, depth * product + wf_element_cycles(device, device->output_cost));
     work->unit_cycles += steps * (double)device->product_cycles;
     work->serial_cycles = steps * (double)device->step_cycles;
+    if ((s->row->kind == WF_KIND_MATMUL || s->row->kind == WF_KIND_CONVOLUTION) && steps > 0)
+        work->products = tile_products_of(s, depth, product);
     if (s->row->kind == WF_KIND_MATMUL && steps > 0 && !s->row->is_scratch_fixed)
         work->blocks = blocks_of(s, work, products / wf_max(results, 1));
 }
@@ -322,7 +355,7 @@ static void set_element_work(wf_work *work, const sizes *s)
             each = wf_ceil_div(elements, wf_ceil_div(s->written, each));
     }
     set_units(work, repeats == WF_UNKNOWN ? WF_UNKNOWN : elements, each,
-              (double)repeats * element_cycles(s->device, cost_at(s->device, rate)));
+              (double)repeats * wf_element_cycles(s->device, cost_at(s->device, rate)));
     work->is_free_if_fused = is_free_if_fused(s, rate);
 }
 
@@ -357,7 +390,7 @@ static void set_linalg_work(wf_work *work, sizes *s, const wf_ints *shapes)
     int64_t repeats = wf_mul(wf_mul(depth, wf_max(nest.ops, 1)), s->row->passes);
     int64_t cost = cost_at(s->device, nest.ops ? rate_of(s) : WF_RATE_MOVE);
     set_units(work, repeats == WF_UNKNOWN ? WF_UNKNOWN : s->written, s->tile_height * s->tile_width,
-              (double)repeats * element_cycles(s->device, cost));
+              (double)repeats * wf_element_cycles(s->device, cost));
     work->is_free_if_fused = !nest.ops && !wf_device_has_tiles(s->device);
 }
 
@@ -381,6 +414,7 @@ static wf_work work_of(const wf_op_row *row, const weft_op *op, const wf_ints *s
     wf_work work = {.given_cycles = given < 0 ? WF_UNKNOWN : given,
                     .cores = s.shard_cores ? wf_min(s.shard_cores, cores) : cores,
                     .touched = s.dims.touched ? s.dims.touched : larger(s.read, s.written),
+                    .tile_bytes = s.tile_bytes,
                     .loaded_bytes = loaded_bytes(row, op, device),
                     .least_scratch = wf_round_up(wf_add(row->scratch, tiles), device->l1_align)};
     if (!row->passes)
@@ -405,26 +439,4 @@ int64_t wf_linalg_cycles(const weft_op *op, const wf_ints *shapes, const wf_devi
     wf_kernel_traffic traffic = {0};
     wf_add_work(&traffic, &work, 1, 1);
     return wf_kernel_cycles(wf_work_cycles(&work, 1, 1, false, device), &traffic, device);
-}
-
-wf_kernel_traffic wf_placed_traffic(const wf_op_row *row, const weft_op *op, const wf_work *work,
-                                    const wf_device *device)
-{
-    wf_kernel_traffic traffic = {.dram_bytes = work->loaded_bytes};
-    wf_add_work(&traffic, work, 1, 1);
-    size_t inputs = wf_input_count(row, op), updated = 0;
-    for (size_t i = 0; i < inputs; i++) {
-        const wf_term *type = wf_operand(op, i)->type;
-        updated += wf_has_operand(row->in_place | row->patched, i);
-        if (wf_is_tensor(type) && !is_placed_in(type, WF_SPACE_HOST))
-            wf_add_input_traffic(&traffic, row, work, i, wf_tensor_storage(type, device),
-                                 is_placed_in(type, WF_SPACE_L1));
-    }
-    for (size_t i = updated; i < op->result_count; i++) {
-        const wf_term *type = wf_result(op, i)->type;
-        if (wf_is_tensor(type) && !is_placed_in(type, WF_SPACE_HOST))
-            wf_add_traffic(&traffic, wf_tensor_storage(type, device), 1, 1,
-                           is_placed_in(type, WF_SPACE_L1));
-    }
-    return traffic;
 }

@@ -2,7 +2,7 @@
  * users' tables. */
 #include "dialect/kinds.h"
 #include "support/fixture.h"
-#include "target/op_cost.h"
+#include "target/placed_cost.h"
 
 static wf_op_table table;
 
@@ -153,10 +153,10 @@ START_TEST(work_without_tiles)
 }
 END_TEST
 
-static wf_kernel_traffic traffic_of(const weft_op *op)
+static wf_tensor_cost placed_cost_of(const weft_op *op)
 {
-    wf_work work = work_of(op, round_device());
-    return wf_placed_traffic(wf_op_row_of(&table, op), op, &work, round_device());
+    wf_placed_op placed = wf_placed_op_of(NULL, wf_op_row_of(&table, op), op, round_device());
+    return wf_placed_cost(&placed);
 }
 
 /* A 256x256 relu has 128 cycles of work, and 128 KiB on each side. */
@@ -174,9 +174,8 @@ static const example kernels[] = {
 START_TEST(a_kernel_adds_launch_and_traffic)
 {
     const weft_op *op = op_of(&kernels[_i]);
-    wf_kernel_traffic traffic = traffic_of(op);
-    int64_t busy = busy_cycles(op, false, round_device());
-    ck_assert_int_eq(wf_kernel_cycles(busy, &traffic, round_device()), kernels[_i].cycles);
+    int64_t gap = wf_attr(op, "cycles") ? 0 : round_device()->gap_cycles;
+    ck_assert_int_eq(placed_cost_of(op).cycles + gap, kernels[_i].cycles);
 }
 END_TEST
 
@@ -260,7 +259,7 @@ END_TEST
 static int64_t dram_bytes(const char *name, const char *properties, const char *inputs,
                           const char *result)
 {
-    return traffic_of(parse_op(name, properties, inputs, result)).dram_bytes;
+    return placed_cost_of(parse_op(name, properties, inputs, result)).dram_bytes;
 }
 
 START_TEST(an_operand_used_in_part_moves_only_that_part)

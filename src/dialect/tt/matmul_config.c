@@ -81,3 +81,26 @@ wf_matmul_config wf_matmul_config_of(const weft_op *op)
         config.out_block_w = config.per_core_n;
     return config;
 }
+
+/* The op_type of an activation, or of one among an attribute's fields; or empty. */
+static wf_str activation_in(const wf_term *attr)
+{
+    wf_field rest = wf_fields_of(attr), field;
+    while (wf_next_field(&rest, &field)) {
+        if (wf_take_key(&field, "op_type"))
+            return field.text;
+        if (wf_take_key(&field, "fused_activation") || wf_take_key(&field, "activation"))
+            rest = wf_field_inside(field);
+    }
+    return WF_STR("");
+}
+
+bool wf_tt_applies_function(const weft_op *op)
+{
+    wf_str name = wf_string_value(wf_attr(op, "activation"));
+    const wf_term *holders[] = {wf_attr(op, "activation"), wf_matmul_config_attr(op),
+                                wf_attr(op, "conv2d_config")};
+    for (size_t i = 0; i < WF_COUNT_OF(holders) && !name.length; i++)
+        name = activation_in(holders[i]);
+    return name.length && !wf_str_starts(name, "relu");
+}

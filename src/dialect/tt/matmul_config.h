@@ -29,5 +29,8 @@ typedef struct wf_matmul_config {
 const wf_term *wf_matmul_config_attr(const weft_op *op);
 /* All zeros if the op has none. */
 wf_matmul_config wf_matmul_config_of(const weft_op *op);
+/* Whether a matmul or a convolution ends in an activation that takes time. A ReLU takes none, since
+ * it is applied as the result is packed. */
+bool wf_tt_applies_function(const weft_op *op);
 
 #endif
