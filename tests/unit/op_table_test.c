@@ -12,7 +12,7 @@ static const wf_device *round_device(void)
     return fixture_device(
         "wormhole launch_cycles=1000 gap_cycles=500 dma_bytes_per_cycle=256 "
         "dram_efficiency=0.5 noc_bytes_per_cycle=8 row_cycles=50 "
-        "product_cycles=8 step_cycles=100 add_cost=2 vector_cost=4 "
+        "link_bytes_per_cycle=8 product_cycles=8 step_cycles=100 add_cost=2 vector_cost=4 "
         "function_cost=32 move_cost=1 shuffle_cost=64 tilize_cost=8 output_cost=1");
 }
 

@@ -31,6 +31,7 @@
     X(overlap)          \
     X(packing)          \
     X(parser)           \
+    X(placed_cost)      \
     X(plan)             \
     X(plan_check)       \
     X(printer)          \
