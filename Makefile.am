@@ -765,6 +765,7 @@ unit_tests_SOURCES = \
     tests/unit/overlap_test.c \
     tests/unit/packing_test.c \
     tests/unit/parser_test.c \
+    tests/unit/placed_cost_test.c \
     tests/unit/plan_check_test.c \
     tests/unit/plan_test.c \
     tests/unit/printer_test.c \

@@ -46,10 +46,10 @@ typedef struct wf_device {
     int64_t product_cycles;      /* to unpack the two tiles of a product */
     int64_t step_cycles;         /* to pass one tile of a matmul's depth among the cores */
     /* For TTNN's own kernels, on tensors with layouts. */
-    int64_t link_bytes_per_cycle; /* in thousandths, of a core that has the NoC to itself */
+    int64_t link_bytes_per_cycle;      /* in thousandths, of a core that has the NoC to itself */
     int64_t multicast_bytes_per_cycle; /* in thousandths */
-    int64_t block_cycles;         /* that a core waits for a block, however small */
-    int64_t page_cycles;          /* in thousandths: the least that DRAM takes for a tile */
+    int64_t block_cycles;              /* that a core waits for a block, however small */
+    int64_t page_cycles;               /* in thousandths: the least that DRAM takes for a tile */
     int64_t dram_banks;
     /* As dram_efficiency: for a matmul's interleaved inputs, and for weights sharded by bank. */
     int64_t read_efficiency, bank_efficiency;

@@ -88,7 +88,8 @@ static double dram_cycles(double bytes, int64_t efficiency, const wf_device *dev
 static double read_cycles(const wf_placed_tensor *tensor, double bytes, const wf_device *device)
 {
     double pages = bytes / fmax(tile_bytes(tensor, device), 1);
-    return fmax(dram_cycles(bytes, device->read_efficiency, device), pages * (double)device->page_cycles / 1e3);
+    return fmax(dram_cycles(bytes, device->read_efficiency, device),
+                pages * (double)device->page_cycles / 1e3);
 }
 
 static wf_tensor_cost cost_of(const wf_placed_product *p, blocking b, const wf_device *device)
@@ -146,9 +147,14 @@ static blocking configured(const wf_placed_product *p, const wf_matmul_config *c
 {
     const wf_tile_products *t = p->tiles;
     if (config->kernel == WF_MATMUL_DRAM_SHARDED) {
-        int64_t banks = wf_max(device->dram_banks, 1);
-        return (blocking){1, t->rows, wf_ceil_div(t->columns, banks), .depth = config->in0_block_w,
-                          .multicasts = true, .reads_banks = true};
+        int64_t banks = p->right.placement.shard_rows ? wf_shards_across(&p->right)
+                                                      : wf_max(device->dram_banks, 1);
+        return (blocking){1,
+                          t->rows,
+                          wf_ceil_div(t->columns, banks),
+                          .depth = config->in0_block_w,
+                          .multicasts = true,
+                          .reads_banks = true};
     }
     bool multicasts = config->kernel != WF_MATMUL_REUSE;
     bool is_serial = multicasts && (t->right_batches > 1 || !config->fuse_batch);

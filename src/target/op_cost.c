@@ -237,13 +237,13 @@ static wf_tile_products tile_products_of(const sizes *s, double depth, double pr
         return (wf_tile_products){0};
     double tile = (double)s->tile_height * (double)s->tile_width;
     int64_t width = stored_dim(s, result, -1);
-    wf_tile_products products = {
-        .rows = wf_ceil_div(s->written / width, s->tile_height),
-        .columns = wf_ceil_div(width, s->tile_width),
-        .depth = wf_max(wf_whole_cycles(depth / (double)s->tile_width), 0),
-        .batches = 1,
-        .right_batches = 1,
-        .product_cycles = tile * (double)s->tile_width * product + (double)s->device->product_cycles};
+    wf_tile_products products = {.rows = wf_ceil_div(s->written / width, s->tile_height),
+                                 .columns = wf_ceil_div(width, s->tile_width),
+                                 .depth = wf_max(wf_whole_cycles(depth / (double)s->tile_width), 0),
+                                 .batches = 1,
+                                 .right_batches = 1,
+                                 .product_cycles = tile * (double)s->tile_width * product +
+                                                   (double)s->device->product_cycles};
     if (wf_tt_applies_function(s->op))
         products.finish_cycles = tile * wf_element_cycles(s->device, s->device->function_cost);
     if (operand_type(s, 2) && wf_input_count(s->row, s->op) > 2)
@@ -273,7 +273,8 @@ static void set_matrix_work(wf_work *work, const sizes *s, int64_t products, int
     double product = 2 * (double)phases / USUAL_PHASES / (double)device->flops_per_cycle *
                      (double)(s->dims.is_depthwise ? device->depthwise_cost : device->dot_cost) /
                      1e3;
-    set_units(work, results, tile, depth * product + wf_element_cycles(device, device->output_cost));
+    set_units(work, results, tile,
+              depth * product + wf_element_cycles(device, device->output_cost));
     work->unit_cycles += steps * (double)device->product_cycles;
     work->serial_cycles = steps * (double)device->step_cycles;
     if ((s->row->kind == WF_KIND_MATMUL || s->row->kind == WF_KIND_CONVOLUTION) && steps > 0)

@@ -46,7 +46,7 @@ typedef struct wf_tile_products {
     int64_t batches, right_batches; /* of the result, and of the right input */
     double product_cycles;          /* of one core, for two tiles */
     double finish_cycles; /* likewise, for the bias and activation of a tile of the result */
-    bool has_windows;               /* the left matrix is gathered from a convolution's input */
+    bool has_windows;     /* the left matrix is gathered from a convolution's input */
 } wf_tile_products;
 
 /* What an op does, on the device that it was measured for. */
@@ -62,7 +62,7 @@ typedef struct wf_work {
     int64_t loaded_bytes; /* of data in the op itself, which comes from DRAM */
     int64_t least_scratch;
     int64_t useful_scratch; /* with which it runs faster; a graph's nodes get it from their nests */
-    int64_t tile_bytes; /* of the widest tile among its tensors */
+    int64_t tile_bytes;     /* of the widest tile among its tensors */
     wf_matmul_blocks blocks;
     wf_tile_products products;
 } wf_work;
@@ -84,7 +84,7 @@ typedef struct wf_kernel_traffic {
     int64_t rows;     /* of row-major operands, each of which is a transfer of its own */
     int64_t cores;    /* 0 stands for all of the device's */
     double core_bytes_per_cycle; /* on the NoC; 0 stands for noc_bytes_per_cycle */
-    bool is_given;    /* the user gave cycles, so the kernel takes its work's and no more */
+    bool is_given; /* the user gave cycles, so the kernel takes its work's and no more */
 } wf_kernel_traffic;
 
 /* Notes the cores that a share of one of the kernel's ops uses, and whether its cycles are given.

@@ -155,8 +155,9 @@ static wf_tensor_cost kernel_cost(const wf_placed_op *p)
     if (traffic.is_given || busy == WF_UNKNOWN)
         return (wf_tensor_cost){busy, traffic.dram_bytes};
     if (!has_layouts)
-        return (wf_tensor_cost){wf_add(wf_kernel_cycles(busy, &traffic, device), -device->gap_cycles),
-                                traffic.dram_bytes};
+        return (wf_tensor_cost){
+            wf_add(wf_kernel_cycles(busy, &traffic, device), -device->gap_cycles),
+            traffic.dram_bytes};
     double cycles = has_home ? work_on_shards(p, &home, &traffic.cores) : (double)busy;
     wf_tensor_cost cost = wf_placed_kernel_cost(cycles, traffic, device);
     return (wf_tensor_cost){wf_add(cost.cycles, reshards), cost.dram_bytes};
@@ -174,7 +175,8 @@ wf_tensor_cost wf_placed_cost(const wf_placed_op *p)
                                               : wf_convolution_cost(&product, p->device);
     if (p->row->kind == WF_KIND_MOVEMENT && wf_ttnn_only_moves(p->op)) {
         wf_placed_tensor from = operand_of(p, 0), to = result_of(p, 0);
-        if (from.has_layout && to.has_layout && has_same_extent(&from, &to) && from.cell.bytes == to.cell.bytes)
+        if (from.has_layout && to.has_layout && has_same_extent(&from, &to) &&
+            from.cell.bytes == to.cell.bytes)
             return wf_reshard_cost(from, to.placement, p->device);
     }
     return kernel_cost(p);

@@ -18,16 +18,22 @@ static const wf_device *device_of(const weft_op *op)
 START_TEST(presets_have_the_documented_figures)
 {
     static const char *const rows[] = {
-        "wormhole 8x8 32x32 1325652 32 288 8 500 0.25 2048 32 1000 0 true true 0 "
-        "1400 660 0.573 6.52 34 10 359 2.5 2.5 9.18 48.4 5.42 86.2 20.4 3.97",
-        "blackhole 10x11 32x32 1400832 64 379 8 500 0.25 2048 32 1350 0 true true 0 "
-        "1190 890 0.663 9.78 256 3 550 2.5 2.5 8.03 33.1 1.82 88.8 7.43 20.1",
-        "ethos-u55 1x1 none 524288 16 1 1 64 64 256 4 500 0 false true 24576 "
-        "100 0 1 0 0 0 0 6 3 2 2 2 2 2 0",
-        "ethos-u65 1x1 none 393216 16 3.75 2 500 250 512 8 1000 0 true true 49152 "
-        "100 0 1 0 0 0 0 6 3 2 2 2 2 2 0",
-        "scratchpad 1x1 none 131072 16 8 8 20 1 256 32 1000 0 true false 0 "
-        "50 0 1 0 0 0 0 1 1 1 1 1 1 1 0"};
+        "wormhole 8x8 32x32 1325652 32 288 8 500 0.25 2048 32 1000 0 true true false 0 true 0 "
+        "1400 660 0.573 6.52 34 10 359 16.9 32 471 2.73 12 0.665 0.793 "
+        "1 1 2.5 2.5 9.18 48.4 5.42 86.2 20.4 3.97",
+        "blackhole 10x11 32x32 1400832 64 379 8 500 0.25 2048 32 1350 0 true true false 0 true 0 "
+        "1190 890 0.663 9.78 256 3 550 25.3 64 471 2.73 8 0.77 0.918 "
+        "1 1 2.5 2.5 8.03 33.1 1.82 88.8 7.43 20.1",
+        "ethos-u55 1x1 none 524288 16 1 1 64 64 256 4 500 0 false true false 24576 true 0 "
+        "100 0 1 0 0 0 0 0 0 0 0 0 0 0 1 1 6 3 2 2 2 2 2 0",
+        "ethos-u65 1x1 none 393216 16 3.75 2 500 250 512 8 1000 0 true true false 49152 true 0 "
+        "100 0 1 0 0 0 0 0 0 0 0 0 0 0 1 1 6 3 2 2 2 2 2 0",
+        "scratchpad 1x1 none 131072 16 8 8 20 1 256 32 1000 0 true false false 0 true 0 "
+        "50 0 1 0 0 0 0 0 0 0 0 0 0 0 1 1 1 1 1 1 1 1 1 0",
+        "cortex-m4 1x1 none 262144 16 2 1 20 20 2 1 100 0 false true true 0 false 4 "
+        "120 0 1 0 0 0 0 0 0 0 0 0 0 0 1.42 2 22 18 6 30 4 4 4 19",
+        "cortex-m55 1x1 none 524288 16 2 1 20 20 2 1 200 0 false true true 0 false 16 "
+        "120 0 1 0 0 0 0 0 0 0 0 0 0 0 0.155 0.75 12 8 4 30 2 2 2 8.4"};
     for (size_t i = 0; i < WF_COUNT_OF(rows); i++) {
         wf_text text = {.arena = fixture_arena()};
         wf_put(&text, wf_device_preset(i)->preset);

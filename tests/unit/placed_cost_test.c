@@ -12,7 +12,7 @@ static const wf_device *round_device(void)
         "product_cycles=0 add_cost=2 vector_cost=4 function_cost=32 move_cost=1");
 }
 
-#define STORED(shape, element)                                                         \
+#define STORED(shape, element)                                                           \
     "tensor<" shape "xbf16,#ttnn.ttnn_layout<(d0,d1)->(d0,d1),<1x1>,memref<1x1x" element \
     ",#ttnn.buffer_type<dram>>,<interleaved>>>"
 #define TILED(shape) STORED(shape, "!ttcore.tile<32x32,bf16>")
@@ -31,8 +31,9 @@ static wf_placed_op op_of(const char *name, const char *attributes, const char *
 {
     wf_arena *arena = fixture_arena();
     weft_module *module = fixture_parse(wf_format(
-        arena, "func.func @f(%%a: %s, %%b: %s) {\n\"%s\"(%%a, %%b) {%s} : (%s, %s) -> %s\nreturn\n}",
-        left, right, name, attributes, left, right, result));
+        arena,
+        "func.func @f(%%a: %s, %%b: %s) {\n\"%s\"(%%a, %%b) {%s} : (%s, %s) -> %s\nreturn\n}", left,
+        right, name, attributes, left, right, result));
     const weft_op *op = fixture_op(module, name, 0);
     wf_op_table *table = WF_NEW(arena, wf_op_table);
     table->arena = arena;
@@ -48,33 +49,33 @@ static int64_t cycles_with(wf_placed_op op, wf_placement left, wf_placement righ
     return wf_placed_cost(&op).cycles;
 }
 
-#define CONFIG(kernel, fields)                                                     \
+#define CONFIG(kernel, fields) \
     "matmul_program_config = #ttnn.matmul_multi_core_reuse" kernel "_program_config<" fields ">"
 
 START_TEST(a_config_is_read_in_each_form)
 {
-    wf_placed_op op = op_of(
-        "ttnn.matmul",
-        CONFIG("_multi_cast_1d",
-               "compute_with_storage_grid_size = #ttnn.core_coord<8, 7>, in0_block_w = 2, "
-               "out_subblock_h = 1, out_subblock_w = 3, out_block_w = 6, per_core_m = 4, "
-               "per_core_n = 12, fuse_batch = true, mcast_in0 = false"),
-        TILED("32x32"), TILED("32x32"), TILED("32x32"));
+    wf_placed_op op =
+        op_of("ttnn.matmul",
+              CONFIG("_multi_cast_1d",
+                     "compute_with_storage_grid_size = #ttnn.core_coord<8, 7>, in0_block_w = 2, "
+                     "out_subblock_h = 1, out_subblock_w = 3, out_block_w = 6, per_core_m = 4, "
+                     "per_core_n = 12, fuse_batch = true, mcast_in0 = false"),
+              TILED("32x32"), TILED("32x32"), TILED("32x32"));
     wf_matmul_config c = op.config;
     ck_assert_int_eq(c.kernel, WF_MATMUL_1D);
     ck_assert(c.grid_x == 8 && c.grid_y == 7 && c.in0_block_w == 2 && c.out_subblock_w == 3);
     ck_assert(c.out_block_h == 4 && c.out_block_w == 6 && c.per_core_n == 12);
     ck_assert(c.fuse_batch && !c.mcast_in0 && !c.has_activation);
-    const char *const others[] = {
-        [WF_MATMUL_UNCONFIGURED] = "",
-        [WF_MATMUL_REUSE] = CONFIG("", "per_core_m = 1"),
-        [WF_MATMUL_1D] = CONFIG("_multi_cast_1d", "per_core_m = 1"),
-        [WF_MATMUL_2D] = CONFIG("_multi_cast", "per_core_m = 1"),
-        [WF_MATMUL_DRAM_SHARDED] = CONFIG("_multi_cast_dram_sharded", "per_core_m = 1"),
-        [WF_MATMUL_OTHER] = CONFIG("_new", "per_core_m = 1")};
+    const char *const others[] = {[WF_MATMUL_UNCONFIGURED] = "",
+                                  [WF_MATMUL_REUSE] = CONFIG("", "per_core_m = 1"),
+                                  [WF_MATMUL_1D] = CONFIG("_multi_cast_1d", "per_core_m = 1"),
+                                  [WF_MATMUL_2D] = CONFIG("_multi_cast", "per_core_m = 1"),
+                                  [WF_MATMUL_DRAM_SHARDED] =
+                                      CONFIG("_multi_cast_dram_sharded", "per_core_m = 1"),
+                                  [WF_MATMUL_OTHER] = CONFIG("_new", "per_core_m = 1")};
     for (size_t i = 0; i < WF_COUNT_OF(others); i++) {
         op = op_of("ttnn.matmul", others[i], TILED("32x32"), TILED("32x32"), TILED("32x32"));
-        ck_assert_int_eq(op.config.kernel, i);
+        ck_assert_uint_eq(op.config.kernel, i);
         ck_assert_int_gt(wf_placed_cost(&op).cycles, 1000);
     }
 }
@@ -82,14 +83,19 @@ END_TEST
 
 static wf_matmul_config row_config(wf_matmul_kernel kernel, int64_t depth, int64_t share)
 {
-    return (wf_matmul_config){kernel, .in0_block_w = depth, .per_core_m = 1, .per_core_n = share,
-                              .fuse_batch = true, .mcast_in0 = true};
+    return (wf_matmul_config){kernel,
+                              .in0_block_w = depth,
+                              .per_core_m = 1,
+                              .per_core_n = share,
+                              .fuse_batch = true,
+                              .mcast_in0 = true};
 }
 
 /* One row of 64 tiles, times 64 x 64. */
 START_TEST(a_matmul_waits_for_its_slowest_part)
 {
-    wf_placed_op op = op_of("ttnn.matmul", "", TILED("32x2048"), TILED("2048x2048"), TILED("32x2048"));
+    wf_placed_op op =
+        op_of("ttnn.matmul", "", TILED("32x2048"), TILED("2048x2048"), TILED("32x2048"));
     /* Two cores each read 8 x 32 tiles in each of 8 steps. */
     op.config = row_config(WF_MATMUL_1D, 8, 32);
     ck_assert_int_eq(cycles_with(op, shards(1, 32), dram, shards(1, 32)),
@@ -120,7 +126,8 @@ END_TEST
 START_TEST(smaller_blocks_read_an_input_again)
 {
     wf_placed_op op = op_of("ttnn.matmul", "", TILED("512x64"), TILED("64x512"), TILED("512x512"));
-    op.config = (wf_matmul_config){WF_MATMUL_2D, .in0_block_w = 2, .per_core_m = 2, .per_core_n = 2};
+    op.config =
+        (wf_matmul_config){WF_MATMUL_2D, .in0_block_w = 2, .per_core_m = 2, .per_core_n = 2};
     ck_assert_int_eq(wf_placed_cost(&op).dram_bytes, (32 + 32 + 256) * 2048);
     op.config.out_block_h = 1;
     ck_assert_int_eq(wf_placed_cost(&op).dram_bytes, (32 + 2 * 32 + 256) * 2048);
@@ -135,7 +142,8 @@ START_TEST(an_activation_costs_the_same_wherever_it_is_named)
         CONFIG("_multi_cast", "fused_activation = #ttnn.unary_with_param<op_type = silu>"),
         CONFIG("_multi_cast", "fused_activation = <op_type = gelu>"),
         CONFIG("_multi_cast", "per_core_m = 1") ", activation = \"silu\""};
-    wf_placed_op op = op_of("ttnn.matmul", forms[_i], TILED("32x32"), TILED("32x32"), TILED("32x32"));
+    wf_placed_op op =
+        op_of("ttnn.matmul", forms[_i], TILED("32x32"), TILED("32x32"), TILED("32x32"));
     ck_assert_int_eq(cycles_with(op, shards(1, 1), interleaved, shards(1, 1)),
                      1000 + 32 + (100 + 64) + (_i > 1) * 1024);
 }
@@ -144,7 +152,8 @@ END_TEST
 /* A row of 64 tiles, each of 4 passes at 128 cycles. */
 START_TEST(cores_share_the_row_of_a_norm_whose_input_is_sharded)
 {
-    wf_placed_op op = op_of("ttnn.rms_norm", "", TILED("32x2048"), TILED("1x2048"), TILED("32x2048"));
+    wf_placed_op op =
+        op_of("ttnn.rms_norm", "", TILED("32x2048"), TILED("1x2048"), TILED("32x2048"));
     ck_assert_int_eq(cycles_with(op, shards(1, 4), interleaved, shards(1, 4)),
                      1000 + 4 * 512 + (200 + 16 * 64) + 4 * 64);
     int64_t alone = 1000 + 64 * 512 + 3 * 64 * 64;
