@@ -247,6 +247,8 @@ libcore_la_SOURCES = \
     src/dialect/tt/build.c \
     src/dialect/tt/config.c \
     src/dialect/tt/config.h \
+    src/dialect/tt/core_set.c \
+    src/dialect/tt/core_set.h \
     src/dialect/tt/layouts.c \
     src/dialect/tt/layouts.h \
     src/dialect/tt/loops.c \
@@ -254,6 +256,8 @@ libcore_la_SOURCES = \
     src/dialect/tt/matmul_config.c \
     src/dialect/tt/matmul_config.h \
     src/dialect/tt/ops.c \
+    src/dialect/tt/shard_attrs.c \
+    src/dialect/tt/shard_attrs.h \
     src/dialect/tt/ttcore.c \
     src/dialect/tt/ttcore.h \
     src/dialect/tt/ttnn_config.c \
@@ -547,6 +551,20 @@ libcore_la_SOURCES = \
     src/schedule/timeline_tables.h \
     src/schedule/timeline_trips.c \
     src/schedule/timeline_trips.h \
+    src/shard/check.c \
+    src/shard/check.h \
+    src/shard/chip.c \
+    src/shard/chip.h \
+    src/shard/matmul.c \
+    src/shard/matmul.h \
+    src/shard/movable.c \
+    src/shard/movable.h \
+    src/shard/preparers.c \
+    src/shard/preparers.h \
+    src/shard/rules.c \
+    src/shard/rules.h \
+    src/shard/verdict.c \
+    src/shard/verdict.h \
     src/solve/order/bound.c \
     src/solve/order/bound.h \
     src/solve/order/clock.h \
@@ -633,7 +651,11 @@ libcore_la_SOURCES = \
     src/target/placed_cost.c \
     src/target/placed_cost.h \
     src/target/placed_tensor.c \
-    src/target/placed_tensor.h
+    src/target/placed_tensor.h \
+    src/target/tensor_spec.c \
+    src/target/tensor_spec.h
+    src/target/tensor_spec.c \
+    src/target/tensor_spec.h
 
 # What flex and bison write is not held to our warnings.
 libgenerated_la_SOURCES = grammar/lexer.l grammar/parser.y

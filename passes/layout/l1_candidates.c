@@ -1,13 +1,13 @@
 #include "passes/layout/l1_candidates.h"
 
 #include "dialect/tt/ttnn_config.h"
-#include "dialect/weft/weft.h"
 #include "ir/type.h"
-#include "target/layout_config.h"
+#include "shard/movable.h"
+#include "target/layout.h"
 
 typedef struct finder {
     wf_arena *arena;
-    const wf_function_usage *usage;
+    const wf_preparers *preparers;
     const wf_tensor_lifetimes *lifetimes;
     wf_l1_candidates *found;
     size_t *parents;      /* by tensor: a forest, with one tree for each group */
@@ -44,48 +44,17 @@ static wf_tensor *result_of(const finder *f, const weft_op *op, size_t index)
 
 static const char *own_reason(const finder *f, const weft_value *value)
 {
-    const weft_block *body = wf_body(f->lifetimes->graph->func);
     wf_layout layout;
-    if (!wf_as(value->type, WF_TENSOR_TYPE) ||
-        !wf_layout_read(wf_tensor_encoding(value->type), &layout))
-        return "it has no #ttnn.ttnn_layout";
-    if (wf_is_func_argument(value))
-        return "it is an argument";
-    if (layout.space != WF_SPACE_DRAM)
-        return "it is not in DRAM, and keeps its layout";
-    if (!layout.interleaved)
-        return "its layout is not interleaved";
-    if (layout.grid.count != 2 || !wf_has_usual_collapse(value->type))
-        return "its map or its grid is not the usual one";
-    if (!wf_value_op(value) || wf_value_op(value)->block != body || body->next)
-        return "it is within control flow";
-    if (wf_l1_bytes(value->type, NULL, f->lifetimes->graph->device) == WF_UNKNOWN)
-        return "its size is not known";
-    const wf_term *config = wf_ttnn_memory_config(wf_value_op(value), WF_CONFIG_OF_RESULTS);
-    if (config && !wf_config_for_layout(f->arena, config, &layout))
-        return "weft cannot read its op's memory_config";
-    return NULL;
-}
-
-/* Why none of the op's tensors can move, or NULL. */
-static const char *reason_for_all(const finder *f, const wf_node *node)
-{
-    const weft_op *op = node->op;
-    if (wf_code(op) == WF_OP_RETURN)
-        return "it is a result of the function";
-    if (wf_is_cached_call(op))
-        return "it belongs to the cache of ttcore.load_cached";
-    if (wf_is_call_node(node))
-        return "its type is part of a callee's interface";
-    if (node->kind == WF_NODE_CONTROL || op->block != wf_body(f->lifetimes->graph->func))
-        return "control flow uses it";
-    if (op->form == WF_FORM_OPAQUE)
-        return wf_format(f->arena, "'%s' is not in the generic form", op->name->full);
-    if (!wf_is_ttnn_op(op))
-        return wf_format(f->arena, "'%s' is no TTNN op", op->name->full);
-    if (wf_ttnn_slices_in_dram(op))
-        return "the convolution's slice config works in DRAM";
-    return NULL;
+    if (wf_as(value->type, WF_TENSOR_TYPE) &&
+        wf_layout_read(wf_tensor_encoding(value->type), &layout)) {
+        if (wf_is_func_argument(value))
+            return "it is an argument";
+        if (layout.space != WF_SPACE_DRAM)
+            return "it is not in DRAM, and keeps its layout";
+        if (!layout.interleaved)
+            return "its layout is not interleaved";
+    }
+    return wf_why_layout_stays(f->arena, f->lifetimes->graph, value);
 }
 
 static const char *row_reason(const finder *f, const wf_node *node, const char *why)
@@ -120,71 +89,19 @@ static void apply_to_operands(const finder *f, const wf_node *node, const char *
     }
 }
 
-/* Whether one operand, apart from any deallocation, is all that uses the value. */
-static bool has_one_reader(const weft_value *value)
-{
-    size_t readers = 0;
-    for (const wf_use *use = value->uses; use && readers < 2; use = use->next)
-        readers += !wf_ttnn_is_deallocate(wf_user(use));
-    return readers == 1;
-}
-
-/* The op that prepares these weights for one convolution alone, here or in a cached call; else
- * NULL. */
-static weft_op *preparer_of(const finder *f, const wf_tensor *weights)
-{
-    const weft_value *value = weights->value;
-    if (!wf_value_op(value) || !has_one_reader(value))
-        return NULL;
-    const wf_function_usage *callee = f->usage->at[weights->producer->index].callee;
-    if (callee) {
-        const weft_op *end = wf_body(callee->lifetimes.graph->func)->last;
-        if (!wf_is_cached_call(wf_value_op(value)) || callee->call_count != 1 ||
-            wf_code(end) != WF_OP_RETURN || value->index >= end->operand_count)
-            return NULL;
-        value = wf_operand(end, value->index);
-    }
-    bool prepares = wf_value_op(value) && has_one_reader(value) &&
-                    wf_ttnn_memory_config(wf_value_op(value), WF_CONFIG_OF_CONVOLUTION_INPUT);
-    return prepares ? wf_value_op(value) : NULL;
-}
-
-/* Weights on the device were laid out for one placement of the convolution's input, so the input
- * moves only if the ops that prepare them can be told. */
-static void find_preparers(const finder *f, const weft_op *convolution)
-{
-    const wf_tensor *input = wf_operand_tensor(f->lifetimes->graph, convolution, 0);
-    wf_layout layout;
-    if (!input || f->found->reasons[input->index] ||
-        !wf_layout_read(wf_tensor_encoding(input->value->type), &layout))
-        return;
-    for (size_t i = 1; i < convolution->operand_count; i++) {
-        const wf_tensor *weights = wf_operand_tensor(f->lifetimes->graph, convolution, i);
-        if (!weights || weights->set->space == WF_SPACE_HOST)
-            continue;
-        weft_op *op = preparer_of(f, weights);
-        const wf_term *config =
-            op ? wf_ttnn_memory_config(op, WF_CONFIG_OF_CONVOLUTION_INPUT) : NULL;
-        if (config && wf_config_for_layout(f->arena, config, &layout))
-            WF_PUSH(f->arena, f->found->preparers, (wf_preparer){op, input});
-        else
-            keep(f, input,
-                 "the convolution's weights are prepared for an input in DRAM, and weft cannot "
-                 "change that");
-    }
-}
-
 static void apply_rules(const finder *f, const wf_node *node)
 {
     const weft_op *op = node->op;
     const wf_op_row *row = node->row;
-    const char *reason = reason_for_all(f, node);
+    const char *reason = wf_why_tensors_stay(f->arena, f->lifetimes->graph, node);
     apply_to_operands(f, node, reason);
     if (wf_ttnn_frees_input(op))
         keep(f, wf_operand_tensor(f->lifetimes->graph, op, 0),
              "in L1 the convolution would free it (deallocate_activation)");
-    if (row->kind == WF_KIND_CONVOLUTION || row->kind == WF_KIND_TRANSPOSED_CONVOLUTION)
-        find_preparers(f, op);
+    if (wf_is_convolution(row) && !wf_can_prepare_anew(f->arena, f->preparers, op))
+        keep(f, wf_operand_tensor(f->lifetimes->graph, op, 0),
+             "the convolution's weights are prepared for an input in DRAM, and weft cannot "
+             "change that");
     if (!reason && (row->dram_results || row->no_l1_result))
         reason = row_reason(f, node, row->dram_results ? row->why : row->no_l1_result);
     for (size_t i = 0; i < op->result_count; i++) {
@@ -210,13 +127,14 @@ static void keep_copy_apart(const finder *f, const wf_node *node)
     keep(f, to, reason);
 }
 
-wf_l1_candidates wf_l1_candidates_of(wf_arena *arena, const wf_function_usage *usage)
+wf_l1_candidates wf_l1_candidates_of(wf_arena *arena, const wf_function_usage *usage,
+                                     const wf_preparers *preparers)
 {
     const wf_tensor_lifetimes *lifetimes = &usage->lifetimes;
     size_t count = lifetimes->graph->tensors.count;
     wf_l1_candidates candidates = {.reasons = WF_NEW_ARRAY(arena, const char *, count)};
     finder f = {.arena = arena,
-                .usage = usage,
+                .preparers = preparers,
                 .lifetimes = lifetimes,
                 .found = &candidates,
                 .parents = WF_NEW_ARRAY(arena, size_t, count),

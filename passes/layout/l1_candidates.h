@@ -2,7 +2,7 @@
 #ifndef WEFT_PASSES_LAYOUT_L1_CANDIDATES_H
 #define WEFT_PASSES_LAYOUT_L1_CANDIDATES_H
 
-#include "graph/usage.h"
+#include "shard/preparers.h"
 
 /* Tensors that move together or not at all: those that share memory, those whose types must agree,
  * and the results of one op. */
@@ -11,18 +11,12 @@ typedef struct wf_tensor_group {
     const wf_tensor *obstacle; /* the first member that cannot move, or NULL */
 } wf_tensor_group;
 
-/* An op that prepares a convolution's weights or bias, and names the memory of its input. */
-typedef struct wf_preparer {
-    weft_op *op;
-    const wf_tensor *input;
-} wf_preparer;
-
 typedef struct wf_l1_candidates {
     WF_VEC(wf_tensor_group) groups;
-    WF_VEC(wf_preparer) preparers;
     const char **reasons; /* by tensor: why it cannot move, whatever its group does; or NULL */
 } wf_l1_candidates;
 
-wf_l1_candidates wf_l1_candidates_of(wf_arena *arena, const wf_function_usage *usage);
+wf_l1_candidates wf_l1_candidates_of(wf_arena *arena, const wf_function_usage *usage,
+                                     const wf_preparers *preparers);
 
 #endif

@@ -16,6 +16,7 @@
 #include "passes/manager/pass.h"
 #include "plan/knapsack.h"
 #include "schedule/baseline.h"
+#include "shard/chip.h"
 #include "target/layout_alias.h"
 #include "target/layout_config.h"
 
@@ -27,7 +28,8 @@ typedef struct optimizer {
     weft_module *module;
     wf_arena *arena;
     wf_layout_aliases aliases;
-    wf_map grids;             /* by extents: how the file spells a grid in L1 */
+    wf_chips chips;
+    wf_preparers preparers;
     int64_t *held_by_callers; /* by the index of a function's usage: L1 on each core */
     size_t *node_of;          /* by the id of an op of the current function */
 } optimizer;
@@ -35,6 +37,7 @@ typedef struct optimizer {
 /* The state for one function. */
 typedef struct placement {
     optimizer *o;
+    const wf_chip *chip;
     const wf_function_usage *usage;
     const wf_tensor_lifetimes *lifetimes;
     wf_l1_candidates candidates;
@@ -43,32 +46,10 @@ typedef struct placement {
     size_t *costed_for;       /* by node: one more than the last group that it was costed for */
 } placement;
 
-static void **grid_slot(optimizer *o, wf_ints extents)
-{
-    return wf_map_slot(&o->grids,
-                       (wf_str){(const char *)extents.items, extents.count * sizeof(int64_t)});
-}
-
-/* Some versions of tt-mlir write a grid with its map to the cores, which is the same for all
- * layouts but those sharded along one axis. */
-static void learn_grids(optimizer *o)
-{
-    WF_EACH (const wf_alias_definition, definition, o->module->aliases) {
-        wf_layout layout;
-        if (!wf_layout_read(definition->alias, &layout) || layout.space != WF_SPACE_L1 ||
-            layout.axis != WF_SHARD_BLOCKS)
-            continue;
-        void **slot = grid_slot(o, layout.grid);
-        *slot = *slot ? *slot : (void *)wf_resolve(wf_child(layout.term, 1));
-    }
-}
-
 static const wf_term *type_in_l1(const placement *p, const wf_term *type, const wf_term *l1)
 {
-    wf_ints extents = WF_INTS_OF(p->lifetimes->graph->device->grid);
-    void **grid = grid_slot(p->o, extents);
-    *grid = *grid ? *grid : (void *)wf_layout_grid(p->o->module, extents);
-    return wf_term_with_child(wf_resolve(type), 1, wf_layout_moved_to_l1(type, *grid, l1));
+    return wf_type_with_spec(p->o->arena, type, &(wf_tensor_spec){.space = WF_SPACE_L1}, l1,
+                             p->chip->spelling, p->chip->device);
 }
 
 static void swap_types(const placement *p, const wf_tensor_group *group)
@@ -209,14 +190,11 @@ static void move_group(const placement *p, const wf_tensor_group *group)
 
 static void update_preparers(const placement *p)
 {
-    WF_EACH (const wf_preparer, preparer, p->candidates.preparers) {
-        wf_layout layout;
-        if (!p->has_moved[preparer->input->index] ||
-            !wf_layout_read(wf_tensor_encoding(preparer->input->value->type), &layout))
-            continue;
-        const wf_term *config = wf_ttnn_memory_config(preparer->op, WF_CONFIG_OF_CONVOLUTION_INPUT);
-        wf_ttnn_set_memory_config(preparer->op, WF_CONFIG_OF_CONVOLUTION_INPUT,
-                                  wf_config_for_layout(p->o->arena, config, &layout));
+    const wf_graph *graph = p->lifetimes->graph;
+    WF_EACH (const wf_node, node, graph->nodes) {
+        const wf_tensor *input = wf_operand_tensor(graph, node->op, 0);
+        if (wf_is_convolution(node->row) && input && p->has_moved[input->index])
+            wf_prepare_anew(p->o->arena, &p->o->preparers, node->op);
     }
 }
 
@@ -297,7 +275,7 @@ static bool place(placement *p, int64_t *taken)
 {
     wf_arena *arena = p->o->arena;
     const wf_tensor_lifetimes *l = p->lifetimes;
-    p->candidates = wf_l1_candidates_of(arena, p->usage);
+    p->candidates = wf_l1_candidates_of(arena, p->usage, &p->o->preparers);
     p->l1_types = WF_NEW_ARRAY(arena, const wf_term *, l->graph->tensors.count);
     p->has_moved = WF_NEW_ARRAY(arena, bool, l->graph->tensors.count);
     p->costed_for = WF_NEW_ARRAY(arena, size_t, l->graph->nodes.count);
@@ -326,7 +304,8 @@ static bool place(placement *p, int64_t *taken)
 static void optimize_function(optimizer *o, const wf_function_usage *usage, bool is_wanted)
 {
     const wf_tensor_lifetimes *l = &usage->lifetimes;
-    placement p = {.o = o, .usage = usage, .lifetimes = l};
+    placement p = {
+        .o = o, .chip = wf_chip_of(&o->chips, l->graph->func), .usage = usage, .lifetimes = l};
     const int64_t *before = l1_taken(&p);
     int64_t *taken = wf_duplicate(o->arena, before, l->graph->nodes.count * sizeof *before);
     if (is_wanted && !wf_baseline_of(l->graph->func))
@@ -365,10 +344,10 @@ static bool optimize_layouts(wf_pass_run *run)
     optimizer o = {.module = run->module,
                    .arena = arena,
                    .aliases = wf_layout_aliases_of(arena, run->module),
-                   .grids = {.arena = arena},
+                   .chips = wf_chips_of(arena, run->module),
+                   .preparers = wf_preparers_of(arena, usages),
                    .held_by_callers = WF_NEW_ARRAY(arena, int64_t, count),
                    .node_of = WF_NEW_ARRAY(arena, size_t, run->module->op_count)};
-    learn_grids(&o);
     bool *is_wanted = WF_NEW_ARRAY(arena, bool, count), has_ttnn = false;
     wf_map warned = {.arena = arena};
     WF_EACH (weft_op *, func, run->functions) {

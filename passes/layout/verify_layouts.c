@@ -1,10 +1,11 @@
-/* verify-layouts: compare each layout with what its tensor calls for. What would make a program
- * read or reserve the wrong memory is an error; what is only odd or wasteful is a warning. */
-#include "dialect/tt/layouts.h"
+/* verify-layouts: compare each layout with what its tensor calls for, and each TTNN op with the
+ * rules for shards. What would make a program read or reserve the wrong memory is an error, as is
+ * what tt-metal or tt-mlir would refuse; what is only odd or wasteful is a warning. */
+#include "dialect/tt/ttnn_config.h"
 #include "ir/type.h"
 #include "passes/manager/pass.h"
-#include "target/device_lookup.h"
-#include "target/layout_config.h"
+#include "shard/check.h"
+#include "shard/rules.h"
 #include "target/layout_uses.h"
 
 static const wf_option options[] = {
@@ -100,83 +101,58 @@ static bool check_space(const wf_layout_uses *uses, const wf_layout_use *use,
     return true;
 }
 
-/* Only blocks lie on the cores as they do in the grid, which may be turned on its side. Any other
- * grid just counts cores. `set` is all zeros if the layout names no cores. */
-static bool fits_device(const wf_layout *layout, wf_core_set set, const wf_device *device)
-{
-    wf_ints grid = layout->grid;
-    if (wf_product(grid.items, grid.count) > wf_device_cores(device))
-        return false;
-    if (device->grid.count != 2)
-        return true;
-    int64_t height = device->grid.items[0], width = device->grid.items[1];
-    if (set.cores)
-        return set.height <= height && set.width <= width;
-    return !wf_str_is(layout->memory, "block_sharded") || grid.count != 2 ||
-           (grid.items[0] <= height && grid.items[1] <= width) ||
-           (grid.items[0] <= width && grid.items[1] <= height);
-}
+typedef WF_VEC(const wf_chip *) chip_vec;
 
-typedef WF_VEC(const wf_device *) device_vec;
-
-/* A type can stand anywhere in the file, so its layout need only fit one of the file's devices. */
+/* A type can stand anywhere in the file, so its layout need only fit one of the file's chips. */
 static bool check_grid(const wf_layout_uses *uses, const wf_layout_use *use,
-                       const wf_layout *layout, device_vec devices)
+                       const wf_layout *layout, chip_vec chips)
 {
-    int64_t cores = wf_product(layout->grid.items, layout->grid.count);
-    wf_core_set set;
-    if (!wf_core_set_read(wf_layout_cores(uses->arena, layout->term), &set))
-        set = (wf_core_set){0};
-    if (set.cores && set.cores < cores) {
-        wf_layout_use_report(uses, use, WEFT_SEVERITY_ERROR,
-                             "the %s grid has %s cores, but core_ranges names only %s",
-                             wf_spell_shape(uses->arena, layout->grid), wf_grouped(cores).text,
-                             wf_grouped(set.cores).text);
-        return false;
+    wf_verdict best = {0};
+    for (size_t i = 0; i < chips.count && (!i || best.breach); i++) {
+        wf_verdict verdict = {.arena = uses->arena};
+        wf_judge_cores(uses->arena, &verdict, layout, chips.items[i]);
+        best = !i || verdict.breach < best.breach ? verdict : best;
     }
-    bool fits = layout->space != WF_SPACE_L1;
-    for (size_t i = 0; !fits && i < devices.count; i++)
-        fits = fits_device(layout, set, devices.items[i]);
-    if (!fits)
-        wf_layout_use_report(uses, use, WEFT_SEVERITY_WARNING,
-                             "the %s grid%s does not fit the device's %s cores; is --device right?",
-                             wf_spell_shape(uses->arena, layout->grid),
-                             set.cores ? ", on its core_ranges," : "",
-                             wf_spell_shape(uses->arena, WF_INTS_OF(devices.items[0]->grid)));
-    return true;
+    if (best.breach)
+        wf_layout_use_report(
+            uses, use, best.breach == WF_REFUSED ? WEFT_SEVERITY_ERROR : WEFT_SEVERITY_WARNING,
+            "%s", best.message);
+    return best.breach != WF_REFUSED;
 }
 
 /* One for each grid that a function has, or else that of the last op. False after an error. */
-static bool find_devices(wf_pass_run *run, device_vec *found)
+static bool find_chips(wf_pass_run *run, wf_chips *chips, chip_vec *found)
 {
-    wf_devices devices = {.arena = run->arena};
     wf_map seen = {.arena = run->arena};
     weft_op *root = run->module->root;
     WF_WALK (op, root) {
         bool is_last_chance = !found->count && !wf_walk_next(op, root);
         if (wf_code(op) != WF_OP_FUNC && !is_last_chance)
             continue;
-        const wf_device *device = wf_device_of(&devices, op);
-        if (!device)
+        /* The host's own module runs on no chip. */
+        if (!is_last_chance && wf_enclosing(op, WF_OP_CPU_MODULE))
+            continue;
+        const wf_chip *chip = wf_chip_of(chips, op);
+        if (!chip)
             return false;
-        void **slot =
-            wf_map_slot(&seen, wf_str_of(wf_spell_shape(run->arena, WF_INTS_OF(device->grid))));
+        const char *grid = wf_spell_shape(run->arena, WF_INTS_OF(chip->device->grid));
+        void **slot = wf_map_slot(&seen, wf_str_of(grid));
         if (!*slot)
-            WF_PUSH(run->arena, *found, device);
+            WF_PUSH(run->arena, *found, chip);
         *slot = found;
     }
     return true;
 }
 
 static bool check(const wf_layout_uses *uses, const wf_layout_use *use, bool tile_padding,
-                  device_vec devices)
+                  chip_vec chips)
 {
     wf_layout_fit fit;
     if (!wf_layout_use_fit(uses, use, tile_padding, &fit))
         return false;
     check_memory(uses, use, &fit.found);
     bool right = check_space(uses, use, &fit.found);
-    right &= check_grid(uses, use, &fit.found, devices);
+    right &= check_grid(uses, use, &fit.found, chips);
     right &= check_map(uses, use, &fit);
     right &= check_shard(uses, use, &fit);
     if (right)
@@ -186,26 +162,32 @@ static bool check(const wf_layout_uses *uses, const wf_layout_use *use, bool til
 
 static bool verify_layouts(wf_pass_run *run)
 {
-    device_vec devices = {0};
-    if (!find_devices(run, &devices))
+    wf_chips chips = wf_chips_of(run->arena, run->module);
+    chip_vec distinct = {0};
+    if (!find_chips(run, &chips, &distinct))
         return false;
     wf_layout_uses uses = wf_find_layout_uses(run->arena, run->module);
-    bool right = uses.readable;
+    bool right = uses.readable, has_ttnn = false;
     WF_EACH (const wf_layout_use, use, uses.all)
         if (!use->repeated)
-            right &= check(&uses, use, run->options[0].number, devices);
+            right &= check(&uses, use, run->options[0].number, distinct);
+    /* A wrong layout would be reported again by each op that has it. */
+    if (!right)
+        return false;
     WF_WALK (op, run->module->root) {
-        const wf_term *corrected;
-        if (right && wf_has_stale_config(run->arena, op, &corrected))
-            wf_op_warning(op, "the memory_config does not agree with the result's layout%s",
-                          corrected ? "; --compute-layouts corrects it" : "");
+        right &= wf_check_memory_config(run->arena, op);
+        has_ttnn |= wf_is_ttnn_op(op);
     }
-    return right;
+    if (!has_ttnn)
+        return right;
+    const wf_tensor_usages *usages = wf_tensor_usages_of(run->arena, run->module);
+    return usages && wf_check_shard_rules(run->arena, &chips, usages, run->functions) && right;
 }
 
 const wf_pass wf_pass_verify_layouts = {
     .name = "verify-layouts",
-    .summary = "Check each layout's map, shard and element type against its tensor",
+    .summary =
+        "Check each layout against its tensor, and each TTNN op against the rules for shards",
     .options = options,
     .option_count = WF_COUNT_OF(options),
     .run = verify_layouts,

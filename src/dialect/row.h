@@ -48,6 +48,37 @@ typedef enum wf_op_rate {
 #undef X
 } wf_op_rate;
 
+/* X(code, name): the rule that says which shards an op takes and gives. shard/rules.c has them. */
+#define WF_SHARD_RULES(X)                   \
+    X(NONE, "none")                         \
+    X(INTERLEAVED, "interleaved")           \
+    X(SLICE, "slice")                       \
+    X(UNARY, "unary")                       \
+    X(TYPECAST, "typecast")                 \
+    X(BINARY, "binary")                     \
+    X(MATMUL, "matmul")                     \
+    X(CONVOLUTION, "convolution")           \
+    X(POOL, "pool")                         \
+    X(SOFTMAX, "softmax")                   \
+    X(NORM, "norm")                         \
+    X(REDUCTION, "reduction")               \
+    X(CONCAT, "concat")                     \
+    X(RESHAPE, "reshape")                   \
+    X(ROTARY, "rotary")                     \
+    X(ATTENTION, "attention")               \
+    X(DECODE_ATTENTION, "decode_attention") \
+    X(CACHE_WRITE, "cache_write")           \
+    X(PAGED_UPDATE, "paged_update")         \
+    X(CREATE_HEADS, "create_heads")         \
+    X(CONCAT_HEADS, "concat_heads")         \
+    X(RESHARD, "reshard")
+
+typedef enum wf_shard_rule {
+#define X(code, name) WF_SHARDS_##code,
+    WF_SHARD_RULES(X)
+#undef X
+} wf_shard_rule;
+
 /* What the rewrites of a graph may take an op for. */
 typedef enum wf_fold_class {
     WF_FOLD_OTHER,
@@ -114,6 +145,7 @@ typedef struct wf_op_row {
     /* The types that must agree, layout included: these operands with the first result, and the
      * twins with each other. */
     wf_operand_set like_result, twins;
+    wf_shard_rule shards;
     int64_t scratch, scratch_tiles; /* on each core; the two add up */
     bool is_scratch_fixed;          /* else they are the least, and a matmul may take more */
     bool constant;                  /* it has no effect, and gives the same whenever it runs */

@@ -80,6 +80,14 @@ typedef struct reader {
     wf_str text;
 } reader;
 
+wf_str wf_descriptor_text(wf_arena *arena, wf_device_source descriptor)
+{
+    wf_text text = {.arena = arena};
+    if (descriptor.attr && descriptor.attr->expanded_bytes <= LONGEST_DESCRIPTOR)
+        wf_put_expanded(&text, descriptor.attr);
+    return wf_text_str(&text);
+}
+
 static bool open_descriptor(reader *r, wf_device_source descriptor, const char *noun)
 {
     r->op = descriptor.op;
@@ -87,9 +95,7 @@ static bool open_descriptor(reader *r, wf_device_source descriptor, const char *
     if (descriptor.attr->expanded_bytes > LONGEST_DESCRIPTOR)
         return wf_op_error(r->op, "the %s expands to more than %s bytes", noun,
                            wf_grouped(LONGEST_DESCRIPTOR).text);
-    wf_text text = {.arena = r->arena};
-    wf_put_expanded(&text, descriptor.attr);
-    r->text = wf_text_str(&text);
+    r->text = wf_descriptor_text(r->arena, descriptor);
     return true;
 }
 

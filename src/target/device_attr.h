@@ -10,6 +10,8 @@ bool wf_device_attr_read(wf_arena *arena, const weft_op *op, wf_device_spec *spe
 /* The preset, and the keys that differ from it. */
 const wf_term *wf_device_attr(weft_module *module, const wf_device *device);
 
+/* With its aliases expanded. Empty if there is none, or it is too long. */
+wf_str wf_descriptor_text(wf_arena *arena, wf_device_source descriptor);
 /* Reads tt-mlir's descriptors. Reports what is wrong with them. */
 bool wf_device_sources_read(wf_arena *arena, const wf_device_sources *descriptors,
                             wf_device_spec *spec);

@@ -137,6 +137,24 @@ const wf_device *wf_device_of(wf_devices *devices, const weft_op *op)
     return &where->device;
 }
 
+const wf_device_sources *wf_device_sources_of(wf_devices *devices, const weft_op *op)
+{
+    return &scope_of(devices, op)->described->descriptors;
+}
+
+bool wf_is_files_own_device(wf_devices *devices, const weft_op *op)
+{
+    const scope *where = scope_of(devices, op);
+    const wf_device_sources *sources = &where->described->descriptors;
+    wf_device_spec spec;
+    if (!(where->has_attribute || sources->system.attr || sources->workers.attr) ||
+        devices->flag->preset || !file_spec(devices, where, &spec))
+        return false;
+    wf_device written = wf_device_from_spec(&spec);
+    return written.l1_bytes == where->device.l1_bytes &&
+           wf_ints_equal(WF_INTS_OF(written.grid), WF_INTS_OF(where->device.grid));
+}
+
 /* Descriptors that the flag overrides are not read even here, since they may be unreadable. */
 static bool is_recorded(wf_devices *devices, const scope *where)
 {

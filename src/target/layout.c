@@ -23,6 +23,16 @@ static wf_str memory_layout(const wf_term *layout)
     return wf_str_trim(wf_str_split(&rest, '>'));
 }
 
+static void set_memory(wf_layout *layout, wf_str memory)
+{
+    layout->axis = wf_str_is(memory, "height_sharded")  ? WF_SHARD_ROWS
+                   : wf_str_is(memory, "width_sharded") ? WF_SHARD_COLUMNS
+                                                        : WF_SHARD_BLOCKS;
+    layout->memory = memory;
+    layout->sharded = wf_str_ends(memory, "_sharded");
+    layout->interleaved = wf_str_is(memory, "interleaved");
+}
+
 bool wf_layout_read(const wf_term *attr, wf_layout *layout)
 {
     const wf_term *term = wf_as(attr, WF_LAYOUT);
@@ -32,20 +42,14 @@ bool wf_layout_read(const wf_term *attr, wf_layout *layout)
     const wf_term *shard = wf_as(wf_child(term, shard_index(term)), WF_MEMREF_TYPE);
     if (!map || !shard)
         return false;
-    wf_str memory = memory_layout(term);
     *layout = (wf_layout){.term = term,
                           .map = map,
                           .shard = shard,
                           .element = wf_element_type(shard),
                           .grid = wf_ints_of(wf_resolve(wf_child(term, 1))),
                           .cell = wf_cell_of(wf_element_type(shard)),
-                          .space = wf_space_of(shard),
-                          .axis = wf_str_is(memory, "height_sharded")  ? WF_SHARD_ROWS
-                                  : wf_str_is(memory, "width_sharded") ? WF_SHARD_COLUMNS
-                                                                       : WF_SHARD_BLOCKS,
-                          .memory = memory,
-                          .sharded = wf_str_ends(memory, "_sharded"),
-                          .interleaved = wf_str_is(memory, "interleaved")};
+                          .space = wf_space_of(shard)};
+    set_memory(layout, memory_layout(term));
     return true;
 }
 
@@ -218,15 +222,6 @@ const wf_term *wf_layout_buffer_type(weft_module *module, wf_space space)
     return wf_term_leaf(module, WF_DIALECT_ATTR, wf_text_str(text));
 }
 
-const wf_term *wf_layout_grid(weft_module *module, wf_ints extents)
-{
-    wf_text *text = wf_template(module);
-    wf_put_char(text, '<');
-    wf_put_shape(text, extents);
-    wf_put_char(text, '>');
-    return wf_term_get(module, WF_GRID, wf_text_str(text), extents, WF_NO_TERMS);
-}
-
 const wf_term *wf_interleaved_layout(const wf_term *type, const wf_device *device,
                                      const wf_term *buffer_type, bool tiled)
 {
@@ -247,7 +242,7 @@ const wf_term *wf_interleaved_layout(const wf_term *type, const wf_device *devic
     wf_collapse collapse = wf_default_collapse(wf_shape(type).count);
     const wf_term *fields[4];
     fields[0] = collapse_map(module, wf_shape(type).count, &collapse, shard.strides);
-    fields[1] = wf_layout_grid(module, sharding.grid);
+    fields[1] = wf_spelled_grid(module, sharding.grid, WF_GRID_WITH_RANGES, -1, 0);
     fields[2] =
         wf_shaped_type(module, WF_MEMREF_TYPE, WF_INTS_OF(shard), WF_TERMS(element, buffer_type));
     fields[3] = wf_term_leaf(module, WF_TEXT, WF_STR("<interleaved>"));
@@ -255,19 +250,72 @@ const wf_term *wf_interleaved_layout(const wf_term *type, const wf_device *devic
                        (wf_terms){fields, WF_COUNT_OF(fields)});
 }
 
-const wf_term *wf_layout_moved_to_l1(const wf_term *type, const wf_term *grid,
-                                     const wf_term *buffer_type)
+/* Height and width shards fill the chip's rows one after another. */
+static const wf_term *grid_for(const wf_layout *layout, wf_grid_spelling spelling, int64_t width)
 {
+    int wrapped = layout->axis == WF_SHARD_ROWS ? 0 : layout->axis == WF_SHARD_COLUMNS ? 1 : -1;
+    bool has_map = layout->space == WF_SPACE_L1 && layout->grid.count == 2;
+    return wf_spelled_grid(layout->term->module, layout->grid,
+                           has_map ? spelling : WF_GRID_WITH_RANGES, wrapped, width);
+}
+
+wf_core_set wf_layout_core_set(wf_arena *arena, const wf_layout *layout)
+{
+    wf_core_set named = wf_core_set_read(arena, wf_layout_cores(arena, layout->term));
+    const wf_term *grid = wf_resolve(wf_child(layout->term, 1));
+    wf_str text = wf_text_of(grid);
+    wf_grid_spelling spelling = wf_grid_spelling_of(text);
+    if (named.count || !layout->sharded || spelling == WF_GRID_WITH_RANGES)
+        return named;
+    int64_t width = WF_LAST(layout->grid);
+    size_t mod = wf_str_find(text, " mod ");
+    if (mod < text.length) {
+        text = wf_str_slice(text, mod + strlen(" mod "), text.length);
+        if (!wf_parse_int(wf_str_split(&text, ')'), &width))
+            return named;
+    }
+    if (!wf_same(grid, grid_for(layout, spelling, width)))
+        return named;
+    return wf_first_cores(arena, wf_product(layout->grid.items, layout->grid.count), width);
+}
+
+const wf_term *wf_layout_moved(wf_arena *scratch, const wf_term *type, const wf_layout_place *place)
+{
+    weft_module *module = type->module;
     wf_layout layout;
     wf_shard shard;
-    if (!wf_layout_read(wf_tensor_encoding(type), &layout))
+    if (!wf_layout_read(wf_tensor_encoding(type), &layout) || !layout.memory.length)
         return NULL;
-    layout.space = WF_SPACE_L1;
-    layout.grid = wf_ints_of(grid);
+    bool keeps_memory = wf_str_is(layout.memory, place->memory);
+    set_memory(&layout, wf_str_of(place->memory));
+    layout.space =
+        wf_str_is(wf_dialect_body(place->buffer_type), "l1") ? WF_SPACE_L1 : WF_SPACE_DRAM;
+    layout.grid = place->grid;
     if (wf_layout_shard(&layout, wf_shape(type), true, &shard))
         return NULL;
-    const wf_term *memref = wf_shaped_type(type->module, WF_MEMREF_TYPE, WF_INTS_OF(shard),
-                                           WF_TERMS(layout.element, buffer_type));
-    return wf_term_with_child(wf_term_with_child(layout.term, 1, grid), shard_index(layout.term),
-                              memref);
+    size_t at = shard_index(layout.term);
+    wf_term_vec fields = {0};
+    for (size_t i = 0; i < layout.term->child_count; i++) {
+        const wf_term *field = wf_child(layout.term, i);
+        if (i == 1)
+            field = grid_for(&layout, place->spelling, place->chip_width);
+        else if (i == at)
+            field = wf_shaped_type(module, WF_MEMREF_TYPE, WF_INTS_OF(shard),
+                                   WF_TERMS(layout.element, place->buffer_type));
+        else if (i == at + 1 && !keeps_memory)
+            field =
+                wf_term_leaf(module, WF_TEXT, wf_str_of(wf_format(scratch, "<%s>", place->memory)));
+        if (!wf_is_core_ranges(field))
+            WF_PUSH(scratch, fields, field);
+        if (i == at + 1 && layout.sharded && place->spelling == WF_GRID_WITH_RANGES)
+            WF_PUSH(
+                scratch, fields,
+                wf_core_ranges(scratch, module, wf_core_set_field(scratch, module, &place->cores)));
+    }
+    wf_text *text = wf_template(module);
+    wf_put(text, "#ttnn.ttnn_layout<");
+    wf_put_holes(text, fields.count);
+    wf_put_char(text, '>');
+    return wf_term_get(module, WF_LAYOUT, wf_text_str(text), wf_ints_of(layout.term),
+                       WF_TERMS_OF(fields));
 }

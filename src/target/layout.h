@@ -3,6 +3,7 @@
 #define WEFT_TARGET_LAYOUT_H
 
 #include "dialect/buffer_ops.h"
+#include "dialect/tt/core_set.h"
 #include "dialect/tt/layouts.h"
 #include "target/device.h"
 #include "target/layout_shard.h"
@@ -75,11 +76,23 @@ const wf_term *wf_layout_buffer_type(weft_module *module, wf_space space);
  * shape is dynamic or too large, or the element's size unknown. */
 const wf_term *wf_interleaved_layout(const wf_term *type, const wf_device *device,
                                      const wf_term *buffer_type, bool tiled);
-/* The interleaved layout of a tensor type, moved to L1 and spread over `grid`, a WF_GRID. All its
- * other fields are kept. NULL if no shard fits. */
-const wf_term *wf_layout_moved_to_l1(const wf_term *type, const wf_term *grid,
-                                     const wf_term *buffer_type);
-/* <8x8>. */
-const wf_term *wf_layout_grid(weft_module *module, wf_ints extents);
+
+/* The cores of a sharded layout: its core_ranges, or those of its grid's map if that is one which
+ * tt-mlir writes. Else empty. */
+wf_core_set wf_layout_core_set(wf_arena *arena, const wf_layout *layout);
+
+typedef struct wf_layout_place {
+    const wf_term *buffer_type;
+    const char *memory; /* such as "interleaved" */
+    wf_ints grid;
+    wf_core_set cores;  /* if it is sharded */
+    int64_t chip_width; /* in cores */
+    wf_grid_spelling spelling;
+} wf_layout_place;
+
+/* The layout of a tensor type on the device, moved to another place and given the shard for that.
+ * All its other fields are kept. NULL if no shard fits. */
+const wf_term *wf_layout_moved(wf_arena *scratch, const wf_term *type,
+                               const wf_layout_place *place);
 
 #endif

@@ -15,6 +15,11 @@ const wf_term *wf_config_for_layout(wf_arena *scratch, const wf_term *config,
                              .sharded = layout->sharded,
                              .shard = shard,
                              .cores = wf_layout_cores(scratch, layout->term)};
+    if (!facts.cores.text.length) {
+        wf_core_set mapped = wf_layout_core_set(scratch, layout);
+        if (mapped.count)
+            facts.cores = wf_core_set_field(scratch, config->module, &mapped);
+    }
     if (!shard.count || !wf_is_ttnn_buffer_type(facts.buffer_type))
         return NULL;
     facts.shard_height =
@@ -25,22 +30,27 @@ const wf_term *wf_config_for_layout(wf_arena *scratch, const wf_term *config,
     return wf_memory_config_with(scratch, config, &facts);
 }
 
-static bool read_result(const weft_op *op, size_t index, wf_layout *layout)
+static bool read_type(const wf_term *type, wf_layout *layout)
 {
-    const wf_term *type = wf_as(wf_result(op, index)->type, WF_TENSOR_TYPE);
-    return type && wf_layout_read(wf_tensor_encoding(type), layout);
+    return wf_as(type, WF_TENSOR_TYPE) && wf_layout_read(wf_tensor_encoding(type), layout);
+}
+
+const wf_term *wf_config_for_type(wf_arena *scratch, const wf_term *config, const wf_term *type)
+{
+    wf_layout layout;
+    return read_type(type, &layout) ? wf_config_for_layout(scratch, config, &layout) : NULL;
 }
 
 bool wf_has_stale_config(wf_arena *scratch, const weft_op *op, const wf_term **corrected)
 {
     const wf_term *config = wf_ttnn_memory_config(op, WF_CONFIG_OF_RESULTS);
     wf_layout first, other;
-    if (!config || !op->result_count || !read_result(op, 0, &first))
+    if (!config || !op->result_count || !read_type(wf_result(op, 0)->type, &first))
         return false;
     /* One config cannot describe results that lie in different ways. */
     for (size_t i = 1; i < op->result_count; i++)
-        if (!read_result(op, i, &other) || other.sharded || other.space != first.space ||
-            !wf_str_equal(other.memory, first.memory))
+        if (!read_type(wf_result(op, i)->type, &other) || other.sharded ||
+            other.space != first.space || !wf_str_equal(other.memory, first.memory))
             return false;
     *corrected = wf_config_for_layout(scratch, config, &first);
     return *corrected != config;

@@ -8,6 +8,8 @@
  * cannot write one. */
 const wf_term *wf_config_for_layout(wf_arena *scratch, const wf_term *config,
                                     const wf_layout *layout);
+/* The same for a tensor's type. NULL too if that has no layout. */
+const wf_term *wf_config_for_type(wf_arena *scratch, const wf_term *config, const wf_term *type);
 /* Whether the op has a memory_config that its results' layout contradicts. *corrected is then as
  * wf_config_for_layout gives it. */
 bool wf_has_stale_config(wf_arena *scratch, const weft_op *op, const wf_term **corrected);

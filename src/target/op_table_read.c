@@ -11,6 +11,7 @@
 typedef enum key_type {
     KIND,
     RATE,
+    SHARDS,
     COUNT,
     OPERANDS,
     FLAG,
@@ -33,12 +34,13 @@ static const struct key {
     KEY(scratch_tiles, COUNT), KEY(row_major, OPERANDS),  KEY(reusable, OPERANDS),
     KEY(constant, FLAG),       KEY(rate, RATE),           KEY(like_result, OPERANDS),
     KEY(twins, OPERANDS),      KEY(no_l1_result, REASON), KEY(written, OPERANDS),
-    KEY(has_effects, FLAG),
+    KEY(has_effects, FLAG),    KEY(shards, SHARDS),
 };
 
 #define X(code, name) name,
 static const char *const kind_names[] = {WF_OP_KINDS(X) NULL};
 static const char *const rate_names[] = {WF_OP_RATES(X) NULL};
+static const char *const shard_rule_names[] = {WF_SHARD_RULES(X) NULL};
 #undef X
 
 typedef struct reader {
@@ -132,7 +134,9 @@ static bool read_operands(const wf_term *value, wf_operand_set *set)
 /* Returns NULL, or what the value should have been. */
 static const char *read_value(wf_arena *arena, key_type type, const wf_term *value, void *field)
 {
-    const char *const *names = type == KIND ? kind_names : rate_names;
+    const char *const *names = type == KIND   ? kind_names
+                               : type == RATE ? rate_names
+                                              : shard_rule_names;
     int index = find_name(names, value);
     switch (type) {
     case KIND:
@@ -140,6 +144,9 @@ static const char *read_value(wf_arena *arena, key_type type, const wf_term *val
         return index >= 0 ? NULL : choices(arena, names);
     case RATE:
         *(wf_op_rate *)field = (wf_op_rate)index;
+        return index >= 0 ? NULL : choices(arena, names);
+    case SHARDS:
+        *(wf_shard_rule *)field = (wf_shard_rule)index;
         return index >= 0 ? NULL : choices(arena, names);
     case COUNT:
         *(int64_t *)field = wf_int_or(value, -1);

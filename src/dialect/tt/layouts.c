@@ -1,6 +1,7 @@
 #include "dialect/tt/layouts.h"
 
 #include "ir/attr.h"
+#include "ir/type.h"
 
 static const char layout_key[] = "weft.layout";
 
@@ -73,41 +74,19 @@ bool wf_core_layout_read(const wf_term *attr, wf_core_layout *layout)
            (wf_parse_int(field.text, &layout->buffers) && layout->buffers > 0);
 }
 
-/* Reads (X,Y) off the front of *rest. */
-static bool read_core(wf_field *rest, int64_t *x, int64_t *y)
+bool wf_is_core_ranges(const wf_term *field)
 {
-    wf_field field;
-    if (!wf_next_field(rest, &field) || !wf_str_starts(field.text, "(") ||
-        !wf_str_ends(field.text, ")"))
-        return false;
-    wf_str text = wf_str_slice(field.text, 1, field.text.length - 1);
-    return wf_parse_int(wf_str_trim(wf_str_split(&text, ',')), x) &&
-           wf_parse_int(wf_str_trim(text), y) && *x >= 0 && *y >= 0;
-}
-
-bool wf_core_set_read(wf_field ranges, wf_core_set *set)
-{
-    *set = (wf_core_set){0};
-    wf_terms list = wf_field_inside(ranges).children;
-    WF_EACH (const wf_term *const, range, list) {
-        wf_field rest = wf_fields_of(*range);
-        int64_t left, top, right, bottom;
-        if (!read_core(&rest, &left, &top) || !read_core(&rest, &right, &bottom) || right < left ||
-            bottom < top)
-            return false;
-        set->cores = wf_add(set->cores, wf_mul(wf_add(right - left, 1), wf_add(bottom - top, 1)));
-        set->width = wf_max(set->width, wf_add_saturating(right, 1));
-        set->height = wf_max(set->height, wf_add_saturating(bottom, 1));
-    }
-    return set->cores > 0;
+    return field->kind == WF_TEXT &&
+           wf_take_key(&(wf_field){wf_text_of(field), wf_children(field)}, "core_ranges");
 }
 
 wf_field wf_layout_cores(wf_arena *scratch, const wf_term *layout)
 {
     WF_EACH (const wf_term *const, child, wf_children(layout)) {
         wf_field field = {wf_text_of(*child), wf_children(*child)};
-        if ((*child)->kind != WF_TEXT || !wf_take_key(&field, "core_ranges"))
+        if (!wf_is_core_ranges(*child))
             continue;
+        wf_take_key(&field, "core_ranges");
         field = wf_field_inside(field);
         wf_text text = {.arena = scratch};
         wf_put_char(&text, '<');
@@ -116,4 +95,47 @@ wf_field wf_layout_cores(wf_arena *scratch, const wf_term *layout)
         return (wf_field){wf_text_str(&text), field.children};
     }
     return (wf_field){WF_STR(""), WF_NO_TERMS};
+}
+
+const wf_term *wf_core_ranges(wf_arena *scratch, weft_module *module, wf_field ranges)
+{
+    wf_text text = {.arena = scratch};
+    wf_put(&text, "core_ranges = ");
+    wf_put_str(&text, ranges.text);
+    return wf_term_get(module, WF_TEXT, wf_text_str(&text), WF_NO_INTS, ranges.children);
+}
+
+wf_grid_spelling wf_grid_spelling_of(wf_str grid)
+{
+    if (wf_str_find(grid, "virt_to_physical_map") < grid.length)
+        return WF_GRID_WITH_TWO_MAPS;
+    return wf_str_find(grid, "->") < grid.length ? WF_GRID_WITH_MAP : WF_GRID_WITH_RANGES;
+}
+
+const wf_term *wf_spelled_grid(weft_module *module, wf_ints extents, wf_grid_spelling spelling,
+                               int wrapped, int64_t width)
+{
+    bool wraps = wrapped == 0 || wrapped == 1;
+    long long across = width;
+    wf_text *text = wf_template(module);
+    wf_put_char(text, '<');
+    wf_put_shape(text, extents);
+    if (spelling != WF_GRID_WITH_RANGES) {
+        wf_put(text, spelling == WF_GRID_WITH_MAP ? ", " : ", virt_to_physical_map = ");
+        if (wraps)
+            wf_putf(text, "(d0, d1) -> (0, d%d floordiv %lld, d%d mod %lld)", wrapped, across,
+                    wrapped, across);
+        else
+            wf_put(text, "(d0, d1) -> (0, d0, d1)");
+    }
+    if (spelling == WF_GRID_WITH_TWO_MAPS) {
+        wf_put(text, ", physical_to_virt_map = (d0, d1, d2) -> ");
+        if (wraps)
+            wf_putf(text, "(%sd1 * %lld + d2%s)", wrapped ? "0, " : "", across,
+                    wrapped ? "" : ", 0");
+        else
+            wf_put(text, "(d1, d2)");
+    }
+    wf_put_char(text, '>');
+    return wf_term_get(module, WF_GRID, wf_text_str(text), extents, WF_NO_TERMS);
 }

@@ -42,14 +42,25 @@ typedef struct wf_core_layout {
 
 bool wf_core_layout_read(const wf_term *attr, wf_core_layout *layout);
 
-/* <[#ttnn.core_range<(X,Y), (X,Y)>, ...]>: how many cores it names, and the least grid that holds
- * them. */
-typedef struct wf_core_set {
-    int64_t cores, height, width;
-} wf_core_set;
-
-bool wf_core_set_read(wf_field ranges, wf_core_set *set);
+/* Whether a field of a WF_LAYOUT is its core_ranges. */
+bool wf_is_core_ranges(const wf_term *field);
 /* The core_ranges of a WF_LAYOUT as <[RANGES]>; empty if it has none. */
 wf_field wf_layout_cores(wf_arena *scratch, const wf_term *layout);
+/* The field that names such <[RANGES]>. */
+const wf_term *wf_core_ranges(wf_arena *scratch, weft_module *module, wf_field ranges);
+
+/* How tt-mlir's versions say which cores a layout's grid stands for. */
+typedef enum wf_grid_spelling {
+    WF_GRID_WITH_RANGES,  /* <32x1>, and core_ranges if it is sharded */
+    WF_GRID_WITH_MAP,     /* <32x1, (d0, d1) -> (0, d0 floordiv 8, d0 mod 8)> */
+    WF_GRID_WITH_TWO_MAPS /* <32x1, virt_to_physical_map = ..., physical_to_virt_map = ...> */
+} wf_grid_spelling;
+
+/* Of the text of a grid. */
+wf_grid_spelling wf_grid_spelling_of(wf_str grid);
+/* A WF_GRID. In a map, its dim `wrapped` runs along rows of `width` cores; if that is neither 0 nor
+ * 1, the grid lies on the cores as it is. */
+const wf_term *wf_spelled_grid(weft_module *module, wf_ints extents, wf_grid_spelling spelling,
+                               int wrapped, int64_t width);
 
 #endif

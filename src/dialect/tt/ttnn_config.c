@@ -1,5 +1,6 @@
 #include "dialect/tt/ttnn_config.h"
 
+#include "dialect/tt/core_set.h"
 #include "dialect/tt/layouts.h"
 #include "ir/attr.h"
 #include "ir/module.h"
@@ -159,38 +160,15 @@ static bool edit_shape(field_editor *e, wf_field field, wf_ints shape)
     return rank > 0;
 }
 
-/* Ranges are compared without their blanks, which tt-mlir has printed in two ways. */
-static bool same_range(const wf_term *a, const wf_term *b)
-{
-    wf_str x = wf_dialect_body(a), y = wf_dialect_body(b);
-    for (size_t i = 0, j = 0;; i++, j++) {
-        while (i < x.length && wf_is_space(x.data[i]))
-            i++;
-        while (j < y.length && wf_is_space(y.data[j]))
-            j++;
-        if (i == x.length || j == y.length || x.data[i] != y.data[j])
-            return i == x.length && j == y.length;
-    }
-}
-
-static bool same_cores(wf_field a, wf_field b)
-{
-    wf_terms x = wf_field_inside(a).children, y = wf_field_inside(b).children;
-    bool same = x.count == y.count;
-    for (size_t i = 0; same && i < x.count; i++)
-        same = same_range(x.items[i], y.items[i]);
-    return same;
-}
-
 static const wf_term *shard_spec_with(wf_arena *arena, const wf_term *spec,
                                       const wf_memory_facts *facts)
 {
     field_editor e = {.arena = arena};
     wf_field rest = wf_fields_of(spec), field;
-    wf_core_set cores;
+    wf_core_set right = wf_core_set_read(arena, facts->cores);
     while (wf_next_field(&rest, &field)) {
-        if (facts->cores.text.length && wf_core_set_read(field, &cores) &&
-            !same_cores(field, facts->cores))
+        wf_core_set cores = wf_core_set_read(arena, field);
+        if (right.count && cores.count && !wf_same_cores(&cores, &right))
             put_new(&e, facts->cores);
         else if (!edit_shape(&e, field, WF_INTS(facts->shard_height, facts->shard_width)))
             keep(&e, field);
