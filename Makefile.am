@@ -110,9 +110,13 @@ libcore_la_SOURCES = \
     passes/manager/pipeline.h \
     passes/manager/registry.c \
     passes/manager/registry.h \
+    passes/plan/host_calls.c \
+    passes/plan/host_calls.h \
     passes/plan/plan.c \
     passes/plan/tensors.c \
     passes/plan/tensors.h \
+    passes/plan/variables.c \
+    passes/plan/variables.h \
     passes/text/strip_debuginfo.c \
     passes/upstream/computes.c \
     passes/upstream/copies.c \
@@ -242,6 +246,8 @@ libcore_la_SOURCES = \
     src/dialect/tosa/loops.c \
     src/dialect/tosa/ops.c \
     src/dialect/tosa/tosa.h \
+    src/dialect/tosa/variables.c \
+    src/dialect/tosa/variables.h \
     src/dialect/tt/attr_fields.c \
     src/dialect/tt/attr_fields.h \
     src/dialect/tt/build.c \
@@ -249,6 +255,8 @@ libcore_la_SOURCES = \
     src/dialect/tt/config.h \
     src/dialect/tt/core_set.c \
     src/dialect/tt/core_set.h \
+    src/dialect/tt/host_calls.c \
+    src/dialect/tt/host_calls.h \
     src/dialect/tt/layouts.c \
     src/dialect/tt/layouts.h \
     src/dialect/tt/loops.c \
@@ -308,6 +316,7 @@ libcore_la_SOURCES = \
     src/emit/split_loops.c \
     src/emit/statements.c \
     src/emit/statements.h \
+    src/emit/variables.c \
     src/emit/vectors.c \
     src/emit/views.c \
     src/emit/windows.c \

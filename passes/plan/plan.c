@@ -11,7 +11,9 @@
 #include "passes/buffer/affine_loops.h"
 #include "passes/buffer/stack.h"
 #include "passes/manager/manager.h"
+#include "passes/plan/host_calls.h"
 #include "passes/plan/tensors.h"
+#include "passes/plan/variables.h"
 #include "schedule/baseline.h"
 #include "support/held.h"
 #include "target/layout_alias.h"
@@ -205,12 +207,15 @@ static bool plan(wf_pass_run *run)
     p.fuses = p.optimizes && run->options[FUSE].number;
     wf_op_vec functions = those_that(run->arena, run->functions, wf_is_plannable);
     if (!wf_tensor_pass_start(&p.pass, run) || !wf_check_all_tensors_seen(&p.pass) ||
-        !wf_lower_affine_loops(run, functions, true) || !wf_replace_l1_allocas(run, functions) ||
-        !run_pass(run, &wf_pass_compute_layouts, (wf_op_vec){0}) ||
-        !rewrite_graphs(&p, &functions) || !wf_plan_tensors(&p, functions))
+        !wf_pass_variables_as_arguments(run) || !wf_lower_affine_loops(run, functions, true) ||
+        !wf_replace_l1_allocas(run, functions) ||
+        !run_pass(run, &wf_pass_compute_layouts, (wf_op_vec){0}))
+        return false;
+    bool has_host_calls = wf_hide_host_calls(&p.pass, functions);
+    if (!rewrite_graphs(&p, &functions) || !wf_plan_tensors(&p, functions))
         return false;
     run->module->verified = false;
-    if (!plan_the_rest(&p))
+    if (!plan_the_rest(&p) || (has_host_calls && !wf_restore_host_calls(run, functions)))
         return false;
     wf_drop_spent_aliases(run->module);
     return finish_loops(run, p.tiled) &&

@@ -2,6 +2,7 @@
 
 #include "dialect/quantization.h"
 #include "dialect/row.h"
+#include "dialect/tosa/variables.h"
 #include "emit/names.h"
 #include "ir/names.h"
 #include "ir/type.h"
@@ -52,13 +53,17 @@ static void put_tensors(wf_text *out, wf_c_emitter *e, const weft_op *entry, con
         size_t index = is_input ? i : i - e->inputs.count;
         const wf_c_view *view = (is_input ? e->inputs : e->outputs).items[index];
         const wf_term *type = view->value->type;
+        const wf_term *attributes =
+            wf_func_attrs(entry, is_input ? "arg_attrs" : "res_attrs", index);
         const char *about =
             wf_format(e->arena, "%s: %s%s", wf_spell_value(e->arena, view->value),
                       wf_spell(e->arena, wf_is_memref(type) ? wf_element_type(type) : type),
-                      is_input && wf_is_marked_constant(view->value) ? ", constant" : "");
+                      is_input && wf_is_marked_constant(view->value) ? ", constant"
+                      : wf_state_name(attributes).data ? ", a variable that setup and run keep"
+                                                       : "");
         put_tensor(out, e,
                    wf_format(e->arena, "%s_%s_%zu", prefix, is_input ? "INPUT" : "OUTPUT", index),
-                   view, wf_func_attrs(entry, is_input ? "arg_attrs" : "res_attrs", index), about);
+                   view, attributes, about);
     }
 }
 

@@ -4,6 +4,7 @@
 #include "schedule/l1_tables.h"
 
 #include "buffer/op_effect.h"
+#include "dialect/tt/host_calls.h"
 #include "dialect/weft/weft.h"
 #include "ir/attr.h"
 #include "ir/control.h"
@@ -198,7 +199,9 @@ static int64_t count_call(counter *c, const weft_op *call)
     }
     const weft_op *func = wf_earlier_callee(&c->usage->calls, call);
     const wf_l1_function *callee = func ? c->usage->functions[func->id] : NULL;
-    const weft_op *unknown_call = callee ? callee->unknown_call : call;
+    const weft_op *unknown_call = callee                  ? callee->unknown_call
+                                  : wf_is_host_call(call) ? NULL
+                                                          : call;
     if (!c->function->unknown_call)
         c->function->unknown_call = unknown_call;
     if ((unknown_call && c->live != 0) || (callee && callee->figures.peak == WF_UNKNOWN)) {

@@ -4,6 +4,7 @@
 
 #include "dialect/dialects.h"
 #include "dialect/formats.h"
+#include "dialect/tags.h"
 
 static wf_op_dims filter_dims(const weft_op *op, size_t first, size_t end)
 {
@@ -150,6 +151,14 @@ static const wf_descriptor ops[] = {
     {"scatter", OP("", WF_COPYING_ROW(WF_VARIES))},
     {"apply_scale", .effect = WF_EFFECT_SCALAR,
      OP("rounding_mode double_round", POINTWISE, ELEMENT(apply_scale))},
+
+    {"variable", .tag = WF_TOSA_VARIABLE,
+     .format = "$custom_only $name<sym_name> = $attr<initial_value>$|"
+               "$custom_only $name<sym_name> : $attr<type>"},
+    {"variable_read variable.read", .tag = WF_TOSA_VARIABLE_READ,
+     .format = " $name<name>$attrs : $type<r>"},
+    {"variable_write variable.write", .tag = WF_TOSA_VARIABLE_WRITE,
+     .format = " $name<name>$attrs, $value : $type<0>"},
 };
 
 const wf_dialect wf_dialect_tosa = {"tosa", WF_OPS(ops)};

@@ -330,6 +330,8 @@ static const struct attribute {
     {"async", FLAG, ON_FUNCTION, "a function"},
     {"holds_activations", FLAG, ON_FUNCTION, "a function"},
     {"constant", FLAG, ON_ARGUMENT, "an argument"},
+    {"variable", ANYTHING, ON_ARGUMENT, "an argument or a result"},
+    {"initial_value", ANYTHING, ON_ARGUMENT, "an argument"},
     {"kernel", FLAG, ON_FUNCTION, "a function"},
     {"cached", FLAG, ON_CALL, "a 'func.call'"},
     {"device", ANYTHING, ON_FUNCTION | ON_OTHER_OP, "a module or a function"},

@@ -1,0 +1,11 @@
+/* The planner takes functions whose results follow from their arguments, and that have no state. */
+#ifndef WEFT_PASSES_PLAN_VARIABLES_H
+#define WEFT_PASSES_PLAN_VARIABLES_H
+
+#include "passes/manager/pass.h"
+
+/* Each TOSA variable that a function uses becomes one more argument and, if it is written, one more
+ * result, both marked weft.variable. False after reporting an error. */
+bool wf_pass_variables_as_arguments(wf_pass_run *run);
+
+#endif
