@@ -663,8 +663,6 @@ libcore_la_SOURCES = \
     src/target/placed_tensor.h \
     src/target/tensor_spec.c \
     src/target/tensor_spec.h
-    src/target/tensor_spec.c \
-    src/target/tensor_spec.h
 
 # What flex and bison write is not held to our warnings.
 libgenerated_la_SOURCES = grammar/lexer.l grammar/parser.y
