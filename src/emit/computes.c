@@ -218,6 +218,17 @@ static bool call_user(wf_c_emitter *e, const compute *c, const weft_op *body)
     return is_new;
 }
 
+/* The tiles of one op may differ in shape, and so have several bodies. */
+static bool is_first_at_its_place(wf_c_emitter *e, const weft_op *op)
+{
+    const char *key =
+        wf_format(e->arena, "%u %s", wf_op_line(op), wf_spell(e->arena, wf_compute_kernel(op)));
+    void **seen = wf_map_slot(&e->warned, wf_str_of(key));
+    bool is_first = !*seen;
+    *seen = (void *)op;
+    return is_first;
+}
+
 /* ---- Ops ---- */
 
 bool wf_emit_c_cast(wf_c_emitter *e, const weft_op *op, const wf_c_view *source,
@@ -261,7 +272,7 @@ bool wf_emit_c_compute(wf_c_emitter *e, const weft_op *op)
         call.body && describe_call(e, &c, &call) ? wf_kernel_for(&e->kernels, &call) : NULL;
     if (kernel && kernel->pattern)
         call_kernel(e, &c, call.body, kernel);
-    else if (call_user(e, &c, call.body) && call.body)
+    else if (call_user(e, &c, call.body) && call.body && is_first_at_its_place(e, op))
         wf_op_warning(op,
                       "weft cannot write this kernel, since %s; the header declares a function for "
                       "you to provide",

@@ -95,7 +95,7 @@ static void start(wf_c_emitter *e, const weft_op *entry, const char *stem)
     weft_module *module = wf_module_of(entry);
     e->pool = wf_pool_in(arena);
     e->literals = (wf_literals){&e->pool, {.arena = arena}};
-    e->names = e->user_functions = (wf_map){.arena = arena};
+    e->names = e->user_functions = e->warned = (wf_map){.arena = arena};
     e->declarations.arena = arena;
     e->kernels =
         (wf_c_kernels){module, &e->literals, e->device, {.arena = arena}, {.arena = arena}};

@@ -42,6 +42,7 @@ typedef struct wf_c_emitter {
     wf_dram_plan dram;
     int64_t l1_end, alignment;
     wf_map user_functions; /* by what they must do */
+    wf_map warned;         /* of those, by line and kernel */
     wf_text declarations;  /* of those, for the header */
 
     /* Of one walk: */

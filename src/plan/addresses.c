@@ -7,7 +7,7 @@ static const struct {
     int64_t first_try;            /* times the effort, for the least slack */
     size_t most_searched;         /* items, beyond which a tight packing is out of reach */
     int64_t slack, slack_if_many; /* as a share of the peak, at first */
-} limits = {.first_try = 16, .most_searched = 2000, .slack = 256, .slack_if_many = 32};
+} limits = {.first_try = 4, .most_searched = 2000, .slack = 256, .slack_if_many = 32};
 
 typedef struct packing {
     wf_plan *plan;

@@ -19,7 +19,8 @@ wf_bodies wf_bodies_in(wf_arena *arena, wf_symbols *symbols);
 weft_op *wf_start_body(wf_bodies *bodies, weft_op *owner, const wf_kernel *kernel);
 weft_value *wf_add_body_argument(weft_block *entry, const wf_term *type, const wf_box *part);
 /* For wf_piece_inputs. `is_literal` is by input, and may be NULL. */
-weft_value **wf_add_piece_arguments(wf_arena *arena, weft_op *func, const wf_kernel_piece *piece, const bool *is_literal);
+weft_value **wf_add_piece_arguments(wf_arena *arena, weft_op *func, const wf_kernel_piece *piece,
+                                    const bool *is_literal);
 wf_str wf_finish_body(wf_bodies *bodies, wf_arena *arena, weft_op *func,
                       const wf_kernel_piece *piece, wf_piece_inputs inputs);
 

@@ -79,5 +79,7 @@ wf_chain_measure wf_measure_chain(wf_chain *chain);
 /* The fastest way to run all kernels within the budget, as chains in order. False if there is none,
  * which happens only if all must be held. */
 bool wf_choose_chains(wf_arena *arena, wf_planner *planner, int64_t budget, wf_chain_specs *chains);
+/* The kernels that do not fit the budget whole. */
+size_t wf_count_too_large(wf_planner *planner, int64_t budget);
 
 #endif

@@ -316,14 +316,27 @@ static bool find_route(search *s, wf_arena *arena, wf_chain_specs *chains)
     return true;
 }
 
+static int64_t budget_for_tensors(const wf_planner *planner, int64_t budget)
+{
+    return budget - (planner->freedom.holds_all
+                         ? planner->least_scratch
+                         : wf_min(planner->most_scratch, budget / WF_SCRATCH_SHARE));
+}
+
+size_t wf_count_too_large(wf_planner *planner, int64_t budget)
+{
+    const chooser *c = chooser_of(planner);
+    size_t count = 0;
+    for (size_t i = 0; i < planner->kernels->all.count; i++)
+        count += c->wholes[i].peak > budget_for_tensors(planner, budget);
+    return count;
+}
+
 bool wf_choose_chains(wf_arena *arena, wf_planner *planner, int64_t budget, wf_chain_specs *chains)
 {
     size_t count = planner->kernels->all.count;
     *chains = (wf_chain_specs){0};
-    int64_t scratch = planner->freedom.holds_all
-                          ? planner->least_scratch
-                          : wf_min(planner->most_scratch, budget / WF_SCRATCH_SHARE);
-    search s = {chooser_of(planner), budget - scratch,
+    search s = {chooser_of(planner), budget_for_tensors(planner, budget),
                 wf_alloc_zeroed(arena, count + 1, sizeof *s.routes),
                 WF_NEW_ARRAY(arena, size_t, count + 1)};
     return find_route(&s, arena, chains);

@@ -234,7 +234,8 @@ static int64_t *traffic_of(const wf_plan *plan)
              operand < step->operands + step->operand_count; operand++)
             for (const wf_span *span = operand->spans; span < operand->spans + operand->span_count;
                  span++)
-                if (!plan->buffers.items[span->buffer].in_l1)
+                if (!plan->buffers.items[span->buffer].in_l1 &&
+                    (step->loops || !plan->planner->device->direct_reads))
                     bytes[span->buffer] =
                         wf_add(bytes[span->buffer], wf_span_traffic(step, operand, span->part));
     return bytes;
@@ -276,7 +277,7 @@ static void find_cascades(const wf_plan *plan, wf_plan_summary *summary)
     }
 }
 
-/* An argument or a result that the caller has in L1 needs no DRAM traffic. */
+/* What the caller has in L1 needs no DRAM traffic, nor does a constant that is read directly. */
 static wf_graph_needs needs_outside_l1(const wf_plan *plan)
 {
     const wf_graph *graph = plan->planner->kernels->graph;
@@ -284,7 +285,8 @@ static wf_graph_needs needs_outside_l1(const wf_plan *plan)
     needs.dram_bytes = 0;
     WF_EACH (wf_tensor *const, tensor, graph->tensors) {
         int64_t *bytes = &needs.bytes_of[(*tensor)->index];
-        if ((*tensor)->set && plan->buffers.items[(*tensor)->set->index].in_l1)
+        if ((*tensor)->set && (plan->buffers.items[(*tensor)->set->index].in_l1 ||
+                               (graph->device->direct_reads && (*tensor)->is_constant)))
             *bytes = 0;
         needs.dram_bytes = wf_add(needs.dram_bytes, *bytes);
     }

@@ -24,13 +24,15 @@ const wf_term *wf_memref_layout_for(const wf_device *device, const wf_tensor *te
         wf_layout_buffer_type(tensor->type->module, space), false);
 }
 
-weft_value *wf_build_buffer(wf_builder b, const wf_device *device, const wf_tensor *tensor, const wf_box *part,
-                            wf_space space, const wf_l1_range *range)
+weft_value *wf_build_buffer(wf_builder b, const wf_device *device, const wf_tensor *tensor,
+                            const wf_box *part, wf_space space, const wf_l1_range *range)
 {
     int64_t sizes[WF_MOST_DIMS];
     wf_ints shape = wf_part_shape(tensor, part, sizes);
-    const wf_term *attributes = wf_layout_attributes(tensor->type->module, wf_memref_layout_for(device, tensor, shape, space));
-    weft_op *alloc = wf_build_alloc(b.where, wf_memref_type_for(tensor, shape, space), attributes, b.origin);
+    const wf_term *attributes = wf_layout_attributes(
+        tensor->type->module, wf_memref_layout_for(device, tensor, shape, space));
+    weft_op *alloc =
+        wf_build_alloc(b.where, wf_memref_type_for(tensor, shape, space), attributes, b.origin);
     if (range)
         wf_set_alloc_range(alloc, *range);
     return wf_result(alloc, 0);

@@ -143,8 +143,11 @@ wf_step_cost wf_cost_of_step(const wf_plan *plan, const wf_step *step);
 /* The bytes that a span of the step's operand moves if it is in DRAM. */
 int64_t wf_span_traffic(const wf_step *step, const wf_operand_part *operand, const wf_box *part);
 int64_t wf_plan_copy_cycles(const wf_plan *plan, const wf_plan_copy *copy);
-/* No prefetch can make a placed plan faster than this. */
-int64_t wf_least_cycles(const wf_plan *plan);
+/* No prefetch can make a placed plan faster than its computes, or than its copies and streams. */
+typedef struct wf_least_time {
+    int64_t busy, queue;
+} wf_least_time;
+wf_least_time wf_least_time_of(const wf_plan *plan);
 void wf_sort_copies(wf_plan *plan);
 /* Sorts the copies, runs the clock, and fills in the plan's figures. */
 void wf_score_plan(wf_plan *plan);

@@ -50,7 +50,7 @@ typedef struct wf_planner {
     wf_live_range *ranges; /* by set */
     int64_t *held_before;  /* by kernel, and at the end: the bytes that live on from earlier */
     int64_t least_scratch, most_scratch; /* that serves every kernel, and that any would like */
-    bool *must_cut; /* by kernel: even if it is cut last */
+    bool *must_cut;                      /* by kernel: even if it is cut last */
     wf_piece_work **wholes;              /* by kernel */
     wf_map stripes;                      /* the work of each, by its cut and its trips */
     struct wf_stripe_cut *(*stripe_cuts)[WF_MOST_DIMS]; /* by kernel and loop */

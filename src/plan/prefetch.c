@@ -315,11 +315,13 @@ static void close_step(prefetcher *p, size_t index)
     const wf_step *step = &p->plan->steps.items[index];
     int64_t owed = p->owed;
     p->owed = 0;
-    for (wf_operand_part *result = step->operands; result < step->operands + step->operand_count; result++) {
+    for (wf_operand_part *result = step->operands; result < step->operands + step->operand_count;
+         result++) {
         if (result->input && !result->input->in_place)
             continue;
         p->ready[result->tensor->set->index] = index + 1;
-        if (p->how >= WF_PREFETCH_EAGER && !result->input && wf_can_stage(p->plan, result) && waits_for_dram(p, step))
+        if (p->how >= WF_PREFETCH_EAGER && !result->input && wf_can_stage(p->plan, result) &&
+            waits_for_dram(p, step))
             stage_result(p, index, result);
     }
     wf_step_cost cost = wf_cost_of_step(p->plan, step);

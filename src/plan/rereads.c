@@ -1,6 +1,6 @@
 /* A product has rows, which only its left factor follows, and columns, which only its right one
- * does. Whatever block of those it works on, it reads the left factor again for each block of columns,
- * and the right one for each block of rows. */
+ * does. Whatever block of those it works on, it reads the left factor again for each block of
+ * columns, and the right one for each block of rows. */
 #include "plan/rereads.h"
 
 #include "plan/parts.h"
@@ -35,14 +35,20 @@ static double trips_of(const wf_kernel_piece *piece, size_t place, size_t loop)
 
 static double element_bytes(const wf_tensor *tensor)
 {
-    return tensor ? (double)wf_stored_bytes(tensor->storage) / (double)wf_element_count(tensor->type) : 1;
+    return tensor
+               ? (double)wf_stored_bytes(tensor->storage) / (double)wf_element_count(tensor->type)
+               : 1;
 }
 
 static product product_of(const wf_kernel_piece *piece)
 {
     const wf_node *main = piece->kernel->main;
     const wf_nest *nest = main->nest;
-    product p = {1, 1, {element_bytes(main->inputs.items[0].tensor), element_bytes(main->inputs.items[1].tensor)}, 1};
+    product p = {
+        1,
+        1,
+        {element_bytes(main->inputs.items[0].tensor), element_bytes(main->inputs.items[1].tensor)},
+        1};
     size_t place = 0;
     while (piece->kernel->ops.items[place].node != main)
         place++;
@@ -70,7 +76,8 @@ static double again(double bytes, double all, double block)
 int64_t wf_reread_bytes(const wf_device *device, const wf_kernel_piece *piece,
                         const int64_t streamed[WF_FACTORS], int64_t scratch)
 {
-    double room = (double)device->kernel_buffer_bytes + (double)scratch * (double)wf_device_cores(device);
+    double room =
+        (double)device->kernel_buffer_bytes + (double)scratch * (double)wf_device_cores(device);
     double left = (double)streamed[WF_LEFT_FACTOR], right = (double)streamed[WF_RIGHT_FACTOR];
     if (left + right <= room)
         return 0;
@@ -96,9 +103,11 @@ int64_t wf_least_traffic(const wf_device *device, const wf_kernel *kernel)
     if (!is_product)
         return 0;
     const wf_node *main = kernel->main;
-    double bytes = fmin(fmin(element_bytes(main->inputs.items[0].tensor), element_bytes(main->inputs.items[1].tensor)),
+    double bytes = fmin(fmin(element_bytes(main->inputs.items[0].tensor),
+                             element_bytes(main->inputs.items[1].tensor)),
                         element_bytes(main->results[0]));
-    double room = (double)device->l1_bytes * (double)wf_device_cores(device) + (double)(device->streaming ? device->kernel_buffer_bytes : 0);
+    double room = (double)device->l1_bytes * (double)wf_device_cores(device) +
+                  (double)(device->streaming ? device->kernel_buffer_bytes : 0);
     double elements = fmax(room / bytes, 1), trips = 1;
     for (size_t loop = 0; loop < main->nest->loop_count; loop++)
         trips *= (double)main->nest->loops[loop].extent;

@@ -93,7 +93,7 @@ int64_t wf_plan_copy_cycles(const wf_plan *plan, const wf_plan_copy *copy)
                           plan->buffers.items[copy->from].part, plan->buffers.items[copy->to].part);
 }
 
-int64_t wf_least_cycles(const wf_plan *plan)
+wf_least_time wf_least_time_of(const wf_plan *plan)
 {
     int64_t busy = 0, queue = 0;
     WF_EACH (const wf_step, step, plan->steps) {
@@ -104,7 +104,7 @@ int64_t wf_least_cycles(const wf_plan *plan)
     }
     WF_EACH (const wf_plan_copy, copy, plan->copies)
         queue = wf_add_saturating(queue, or_most(wf_plan_copy_cycles(plan, copy)));
-    return wf_max(busy, queue);
+    return (wf_least_time){busy, queue};
 }
 
 typedef struct timer {

@@ -15,6 +15,8 @@ typedef struct search {
     int64_t ample;       /* the highest peak so far */
     int64_t last_bytes;  /* the DRAM traffic of the last placement */
     int64_t least_bytes; /* the same with no limit on L1 */
+    wf_least_time least; /* of the last placement */
+    int64_t losses;      /* budgets in a row whose placements alone were slower than the best */
 } search;
 
 static const struct {
@@ -22,7 +24,12 @@ static const struct {
     int64_t budgets, budgets_if_held;
     int64_t least_size_gain;    /* 1/128: a slower plan that could save less is not worth packing */
     int64_t least_traffic_gain; /* 1/64: chains can save only traffic, and are not tried for less */
-} limits = {.budgets = 8, .budgets_if_held = 16, .least_size_gain = 128, .least_traffic_gain = 64};
+    int64_t most_losses;        /* less L1 means more cuts and spills, so the rest would lose too */
+} limits = {.budgets = 8,
+            .budgets_if_held = 16,
+            .least_size_gain = 128,
+            .least_traffic_gain = 64,
+            .most_losses = 6};
 
 /* ---- The budgets ---- */
 
@@ -77,7 +84,8 @@ static bool beats_best(const search *s, wf_plan *plan)
     if (plan->l1_peak > s->l1_bytes || plan->cycles > best_cycles(s) ||
         (best && plan->cycles == best->cycles && plan->dram_bytes >= best->dram_bytes))
         return false;
-    return wf_pack_plan_within(plan, s->l1_bytes, 0) || wf_pack_plan_low(plan, s->effort, s->l1_bytes);
+    return wf_pack_plan_within(plan, s->l1_bytes, 0) ||
+           wf_pack_plan_low(plan, s->effort, s->l1_bytes);
 }
 
 static void try_chains(search *s, wf_arena *arena, wf_chain_specs chains, int64_t budget)
@@ -86,7 +94,8 @@ static void try_chains(search *s, wf_arena *arena, wf_chain_specs chains, int64_
     wf_place(placed);
     wf_score_plan(placed);
     s->last_bytes = placed->dram_bytes;
-    int64_t least = wf_least_cycles(placed);
+    s->least = wf_least_time_of(placed);
+    int64_t least = wf_max(s->least.busy, s->least.queue), fewest = INT64_MAX;
     /* A tie goes to the first, which has the fewest copies. In a search for size each faster plan
      * costs a packing, so there the likely winner goes first. */
     static const wf_prefetch orders[][3] = {
@@ -95,10 +104,16 @@ static void try_chains(search *s, wf_arena *arena, wf_chain_specs chains, int64_
     for (size_t i = 0; i < WF_COUNT_OF(orders[0]); i++) {
         if (s->aim == AIM_SPEED && s->best && least >= best_cycles(s))
             break;
+        s->losses = 0;
+        wf_prefetch order = orders[s->aim == AIM_SIZE][i];
         wf_plan *plan = wf_fork_plan(arena, placed);
-        wf_prefetch_plan(plan, orders[s->aim == AIM_SIZE][i]);
+        wf_prefetch_plan(plan, order);
         wf_score_plan(plan);
         s->ample = wf_max(s->ample, plan->l1_peak);
+        /* It holds its buffers longest, so it would pack no lower. */
+        if (s->aim == AIM_SIZE && order == WF_PREFETCH_EAGER && plan->cycles >= fewest)
+            break;
+        fewest = wf_min(fewest, plan->cycles);
         if (s->aim == AIM_SWEEP)
             add_point(s, plan);
         else if (beats_best(s, plan))
@@ -114,18 +129,32 @@ static wf_chain_specs whole_kernels(wf_arena *arena, const wf_planner *planner)
     return chains;
 }
 
+/* After the whole kernels have been placed. Each that does not fit spills, or is cut and launched
+ * once more. Spills are free only while the queue has time to spare. */
+static bool may_chains_win(const search *s, int64_t budget)
+{
+    if (s->aim != AIM_SPEED || !s->best || s->least.queue <= s->best->cycles)
+        return true;
+    double cut_share = 1 - (double)s->best->cycles / (double)s->least.queue,
+           launches = cut_share * (double)wf_count_too_large(s->planner, budget);
+    return launches * (double)s->planner->device->launch_cycles <=
+           (double)(s->best->cycles - s->least.busy);
+}
+
 /* False if all that must be held does not fit. */
 static bool try_budget(search *s, int64_t budget)
 {
     wf_planner *planner = s->planner;
     wf_arena *arena = wf_scratch_open(wf_arena_heap(planner->arena));
     bool holds_all = planner->freedom.holds_all;
+    s->losses++;
     if (!holds_all)
         try_chains(s, arena, whole_kernels(arena, planner), budget);
     bool may_pay = planner->freedom.splits && budget &&
                    s->last_bytes - s->last_bytes / limits.least_traffic_gain > s->least_bytes;
     wf_chain_specs chains;
-    bool has_chains = (holds_all || may_pay) && wf_choose_chains(arena, planner, budget, &chains);
+    bool has_chains = (holds_all || (may_pay && may_chains_win(s, budget))) &&
+                      wf_choose_chains(arena, planner, budget, &chains);
     if (has_chains && (holds_all || chains.count != planner->kernels->all.count))
         try_chains(s, arena, chains, budget);
     wf_arena_close(arena);
@@ -165,13 +194,16 @@ static search start_search(wf_planner *planner, aim goal, int64_t l1_bytes, int6
     return (search){planner, goal, l1_bytes, effort, .least_bytes = roomy.last_bytes};
 }
 
-/* Tries every budget from this one down, since a lower one may have better chains. */
+/* Tries the budgets from this one down, since a lower one may have better chains. */
 static void descend(search *s, int64_t budget)
 {
     wf_planner *planner = s->planner;
     int64_t last = WF_UNKNOWN, floor = wf_max(planner->least_scratch, 1);
-    for (; budget >= floor && try_budget(s, budget); budget = budget_below(planner, budget))
+    for (; budget >= floor && try_budget(s, budget); budget = budget_below(planner, budget)) {
+        if (s->losses == limits.most_losses)
+            return;
         last = budget;
+    }
     if (planner->freedom.holds_all && last != WF_UNKNOWN)
         try_budget(s, least_budget(planner, last));
     else

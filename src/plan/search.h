@@ -1,5 +1,5 @@
 /* The search for the best plan. Each candidate is made for a budget from one fixed series, so the
- * candidates for more L1 include all those for less, and more L1 never gives a worse plan. */
+ * candidates for more L1 include those for less, down to where they have fallen clearly behind. */
 #ifndef WEFT_PLAN_SEARCH_H
 #define WEFT_PLAN_SEARCH_H
 

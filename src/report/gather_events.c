@@ -18,12 +18,15 @@ static wf_activity activity_of(wf_gatherer *g, const wf_event *event, wf_activit
                          .trips = event->trips};
 }
 
-/* A wait stalls on behalf of the op after it. */
+/* A wait stalls on behalf of the op after it, or of the first compute within that. */
 static const weft_op *stalled_op(const wf_event *stall)
 {
     const weft_op *op = stall->op;
     while (wf_effect_of(op) == WF_EFFECT_WAIT && op->next)
         op = op->next;
+    WF_WALK (inner, (weft_op *)op)
+        if (wf_effect_of(inner) == WF_EFFECT_COMPUTE)
+            return inner;
     return op;
 }
 

@@ -76,9 +76,8 @@ static void put_bound(const page *p)
     }
     int64_t tenths = wf_max(wf_share(now - bound, now, 1000), 1);
     wf_putf(p->text, "; %s at most %" PRId64 ".%d%%\n",
-            p->function->has_loop ? "--pipeline-loops or reordering gains"
-                                  : "reordering alone gains",
-            tenths / 10, (int)(tenths % 10));
+            p->function->has_loop ? "more overlap gains" : "reordering alone gains", tenths / 10,
+            (int)(tenths % 10));
 }
 
 static void put_roofline(const page *p)

@@ -9,9 +9,8 @@ static int64_t cores_across(const wf_layout *layout)
 {
     WF_EACH (const wf_term *const, child, wf_children(layout->term)) {
         wf_field field = {wf_text_of(*child), wf_children(*child)};
-        wf_core_set set;
-        if (wf_take_key(&field, "core_ranges") && wf_core_set_read(field, &set))
-            return set.width;
+        if (wf_take_key(&field, "core_ranges"))
+            return wf_core_set_width(field);
     }
     return 0;
 }

@@ -38,20 +38,36 @@ static bool read_core(wf_field *rest, int64_t *x, int64_t *y)
     return read_coordinate(wf_str_split(&text, ','), x) && read_coordinate(text, y);
 }
 
+static bool read_range(const wf_term *term, wf_core_range *range)
+{
+    wf_field rest = wf_fields_of(term);
+    return read_core(&rest, &range->left, &range->top) &&
+           read_core(&rest, &range->right, &range->bottom) && area_of(*range);
+}
+
 wf_core_set wf_core_set_read(wf_arena *arena, wf_field ranges)
 {
     wf_terms list = wf_field_inside(ranges).children;
     if (!list.count || list.count > MOST_RANGES)
         return (wf_core_set){0};
     wf_core_range *items = WF_NEW_ARRAY(arena, wf_core_range, list.count);
-    for (size_t i = 0; i < list.count; i++) {
-        wf_field rest = wf_fields_of(list.items[i]);
-        wf_core_range *range = &items[i];
-        if (!read_core(&rest, &range->left, &range->top) ||
-            !read_core(&rest, &range->right, &range->bottom) || !area_of(*range))
+    for (size_t i = 0; i < list.count; i++)
+        if (!read_range(list.items[i], &items[i]))
             return (wf_core_set){0};
-    }
     return set_of(items, list.count);
+}
+
+int64_t wf_core_set_width(wf_field ranges)
+{
+    int64_t left = INT64_MAX, right = -1;
+    WF_EACH (const wf_term *const, term, wf_field_inside(ranges).children) {
+        wf_core_range range;
+        if (!read_range(*term, &range))
+            return 0;
+        left = wf_min(left, range.left);
+        right = wf_max(right, range.right);
+    }
+    return right < 0 ? 0 : right - left + 1;
 }
 
 wf_core_set wf_first_cores(wf_arena *arena, int64_t cores, int64_t width)

@@ -29,6 +29,8 @@ static inline int64_t wf_range_height(wf_core_range range)
 
 /* Empty if the text is anything but a list of ranges. */
 wf_core_set wf_core_set_read(wf_arena *arena, wf_field ranges);
+/* Of its box, or 0, without keeping the ranges. */
+int64_t wf_core_set_width(wf_field ranges);
 /* So many cores from (0,0) on: whole rows of `width`, and then part of one. */
 wf_core_set wf_first_cores(wf_arena *arena, int64_t cores, int64_t width);
 /* As <[RANGES]>. */

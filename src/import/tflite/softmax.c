@@ -19,25 +19,24 @@
                                      " : i32\n"
 
 /* Of the sum, once that is shifted into [1, 2). */
-#define RECIPROCAL                                                                                 \
-    CONSTANT("1", "1", "i32")                                                                      \
-    CONSTANT("2", "2", "i32") CONSTANT("31", "31", "i8") CONSTANT("one", "536870912", "i32")       \
-        CONSTANT("start", "1515870810", "i32") CONSTANT("slope", "-1010580540", "i32")             \
-            CONSTANT("most", "1073741823", "i32") CONSTANT(                                        \
-                "full", "2147483647",                                                              \
-                "i32") "%%x.zeros = math.ctlz %%a : i32\n"                                         \
-                       "%%x.top = arith.shli %%a, %%x.zeros : i32\n"                               \
-                       "%%x.half = arith.shrui %%x.top, %%x.1 : i32\n" PRODUCT(                    \
-                           "fall", "slope",                                                        \
-                           "half") "%%x.guess0 = arith.addi %%x.start, %%x.fall : "                \
-                                   "i32\n" NEWTON_STEP("0", "1") NEWTON_STEP("1", "2")             \
-                                       NEWTON_STEP(                                                \
-                                           "2",                                                    \
-                                           "3") "%%x.twice = arith.shli %%x.guess3, %%x.1 : i32\n" \
-                                                "%%x.fits = arith.cmpi sle, %%x.guess3, %%x.most " \
-                                                ": i32\n"                                          \
-                                                "%%x.result = arith.select %%x.fits, %%x.twice, "  \
-                                                "%%x.full : i32"
+#define RECIPROCAL                                                                              \
+    CONSTANT("1", "1", "i32")                                                                   \
+    CONSTANT("2", "2", "i32")                                                                   \
+    CONSTANT("31", "31", "i8")                                                                  \
+    CONSTANT("one", "536870912", "i32") CONSTANT("start", "1515870810", "i32")                  \
+        CONSTANT("slope", "-1010580540", "i32") CONSTANT("most", "1073741823", "i32") CONSTANT( \
+            "full", "2147483647",                                                               \
+            "i32") "%%x.zeros = math.ctlz %%a : i32\n"                                          \
+                   "%%x.top = arith.shli %%a, %%x.zeros : i32\n"                                \
+                   "%%x.half = arith.shrui %%x.top, %%x.1 : i32\n" PRODUCT(                     \
+                       "fall", "slope",                                                         \
+                       "half") "%%x.guess0 = arith.addi %%x.start, %%x.fall : "                 \
+                               "i32\n" NEWTON_STEP("0", "1") NEWTON_STEP("1", "2") NEWTON_STEP( \
+                                   "2", "3") "%%x.twice = arith.shli %%x.guess3, %%x.1 : i32\n" \
+                                             "%%x.fits = arith.cmpi sle, %%x.guess3, %%x.most " \
+                                             ": i32\n"                                          \
+                                             "%%x.result = arith.select %%x.fits, %%x.twice, "  \
+                                             "%%x.full : i32"
 
 #define EXPONENTIAL                                           \
     "%%x.own = arith.extsi %%a : i8 to i32\n"                 \

@@ -54,10 +54,13 @@ static size_t agreed_dim(const wf_tile_cascade *c, const wf_kernel *kernel, size
 static void add_loop(wf_tile_cascade *c, size_t start, const wf_cut *cut)
 {
     size_t loop = c->loop_count++;
-    c->loops[loop] = (wf_tile_loop){cut->extent, cut->period && cut->period < cut->extent ? cut->period : cut->granule};
+    c->loops[loop] = (wf_tile_loop){
+        cut->extent, cut->period && cut->period < cut->extent ? cut->period : cut->granule};
     for (size_t i = start + 1; i-- > 0;) {
         wf_cascade_member *member = &c->members[i];
-        member->cuts[loop] = i == start ? cut : wf_allowed_cut(c->planner, kernel_at(c, i), agreed_dim(c, member->kernel, loop));
+        member->cuts[loop] = i == start ? cut
+                                        : wf_allowed_cut(c->planner, kernel_at(c, i),
+                                                         agreed_dim(c, member->kernel, loop));
         member->moves |= member->cuts[loop] ? 1U << loop : 0;
     }
 }
@@ -81,7 +84,8 @@ static bool add_loops(wf_tile_cascade *c)
 /* ---- Operands ---- */
 
 /* With the dims along which the member has one of its kernel's values. */
-static wf_tile_operand operand_of(const wf_tile_cascade *c, size_t member, size_t value, const wf_tensor *tensor)
+static wf_tile_operand operand_of(const wf_tile_cascade *c, size_t member, size_t value,
+                                  const wf_tensor *tensor)
 {
     wf_tile_operand operand = {.tensor = tensor, .writer = WF_NONE};
     for (size_t loop = 0; loop < c->loop_count; loop++) {
@@ -108,7 +112,8 @@ static size_t add_read(wf_arena *arena, wf_tile_cascade *c, size_t member, size_
     read.readers = 1U << member;
     read.is_immediate = input->is_immediate;
     WF_EACH (wf_tile_operand, operand, c->operands) {
-        if (operand->tensor != read.tensor || (operand->writer == WF_NONE && !can_share(c, operand, &read)))
+        if (operand->tensor != read.tensor ||
+            (operand->writer == WF_NONE && !can_share(c, operand, &read)))
             continue;
         operand->readers |= read.readers;
         operand->moves &= read.moves;
@@ -132,8 +137,9 @@ static void add_operands(wf_arena *arena, wf_tile_cascade *c, size_t index)
         const wf_alias_set *set = (*output)->set;
         wf_tile_operand written = operand_of(c, index, wf_value_count(kernel) - 1, *output);
         written.writer = index;
-        written.is_needed_after = set->is_result || set->is_updated ||
-                                  (set->readers.count && member_of(c, WF_LAST(set->readers).kernel) == WF_NONE);
+        written.is_needed_after =
+            set->is_result || set->is_updated ||
+            (set->readers.count && member_of(c, WF_LAST(set->readers).kernel) == WF_NONE);
         WF_PUSH(arena, c->operands, written);
     }
 }
@@ -143,7 +149,8 @@ static void add_partial_sums(wf_arena *arena, wf_tile_cascade *c)
     const wf_kernel *kernel = c->members[c->summer].kernel;
     const wf_partial_sums *sums = wf_partial_sums_of(kernel);
     for (size_t i = 0; i < sums->count; i++) {
-        wf_tile_operand partial = operand_of(c, c->summer, kernel->inputs.count + sums->place, &sums->tensors[i]);
+        wf_tile_operand partial =
+            operand_of(c, c->summer, kernel->inputs.count + sums->place, &sums->tensors[i]);
         partial.writer = c->summer;
         partial.is_partial_sum = true;
         WF_PUSH(arena, c->operands, partial);
@@ -182,11 +189,14 @@ wf_tile_cascade *wf_tile_cascade_of(wf_arena *arena, const wf_planner *planner, 
 
 static wf_interval united(wf_interval a, wf_interval b)
 {
-    return a.begin == a.end ? b : b.begin == b.end ? a : (wf_interval){wf_min(a.begin, b.begin), wf_max(a.end, b.end)};
+    return a.begin == a.end   ? b
+           : b.begin == b.end ? a
+                              : (wf_interval){wf_min(a.begin, b.begin), wf_max(a.end, b.end)};
 }
 
 /* What its readers have asked of its results, in whole granules. */
-static wf_interval trips_for_readers(const wf_cascade_member *member, const wf_cut *cut, wf_tile_parts parts)
+static wf_interval trips_for_readers(const wf_cascade_member *member, const wf_cut *cut,
+                                     wf_tile_parts parts)
 {
     wf_interval trips = {0, 0};
     for (size_t i = 0; i < member->kernel->outputs.count; i++)
@@ -217,7 +227,8 @@ void wf_find_tile_parts(const wf_tile_cascade *cascade, size_t loop, wf_interval
             if (operand != WF_NONE && cascade->operands.items[operand].moves >> loop & 1)
                 parts[operand] = united(parts[operand], values[input]);
         }
-        for (size_t partial = cascade->first_partial; i == cascade->summer && partial < cascade->operands.count; partial++)
+        for (size_t partial = cascade->first_partial;
+             i == cascade->summer && partial < cascade->operands.count; partial++)
             if (cascade->operands.items[partial].moves >> loop & 1)
                 parts[partial] = values[kernel->inputs.count + wf_partial_sums_of(kernel)->place];
     }

@@ -1,6 +1,6 @@
-/* Consecutive kernels that share one nest of tile loops. The loops are the dims of the last kernel's
- * result, and perhaps the sum of one member. Each earlier member makes just what its readers need of
- * a tile. In an inverted bottleneck:
+/* Consecutive kernels that share one nest of tile loops. The loops are the dims of the last
+ * kernel's result, and perhaps the sum of one member. Each earlier member makes just what its
+ * readers need of a tile. In an inverted bottleneck:
  *
  *     for rows, for columns              a tile of the block's result
  *         for channels                   the projection's sum
@@ -75,7 +75,8 @@ void wf_find_tile_parts(const wf_tile_cascade *cascade, size_t loop, wf_interval
 static inline wf_cut_trips wf_member_trips(const wf_cascade_member *member, size_t loop,
                                            wf_tile_parts parts)
 {
-    return (wf_cut_trips){member->cuts[loop], parts[member->first_part], parts + member->first_part + 1};
+    return (wf_cut_trips){member->cuts[loop], parts[member->first_part],
+                          parts + member->first_part + 1};
 }
 
 #endif

@@ -2,6 +2,8 @@
 
 #include "plan/tile/ways.h"
 
+#include <math.h>
+
 typedef struct expander {
     wf_plan *plan;
     size_t *buffers;                  /* by set: where kernels find it */
@@ -178,12 +180,13 @@ static void add_tile_buffers(expander *e, const wf_tiling *t, size_t index, wf_l
         return;
     bool is_loaded = buffer->role == WF_TILE_LOADED;
     own->storage = buffer_of(e, operand->tensor);
-    add_operand(e, operand->tensor, (wf_span){own->storage, NULL}, operand->writer == WF_NONE,
-                buffer->copy_bytes * (t->runs[buffer->depth] - is_loaded));
     wf_box storage, *held = wf_tile_buffer_box(t, index, &storage)
                                 ? wf_duplicate(plan->arena, &storage, sizeof storage)
                                 : NULL;
     const wf_box *part = is_loaded ? first_part(plan->arena, t, index, held) : NULL;
+    add_operand(e, operand->tensor, (wf_span){own->storage, NULL}, operand->writer == WF_NONE,
+                round(buffer->copy_bytes * t->runs[buffer->depth]) -
+                    (is_loaded ? (double)wf_part_bytes(operand->tensor, part) : 0));
     for (size_t i = 0; i < buffer->count; i++)
         own->tiles[i] = is_loaded && !i ? load(e, operand->tensor, held, part)
                                         : wf_add_buffer(plan, operand->tensor, held, now(e));

@@ -19,8 +19,8 @@ typedef struct wf_tile_profile {
 } wf_tile_profile;
 
 /* NULL if too many tiles differ, or they would leave out some of a result that is needed later. */
-const wf_tile_profile *wf_profile_tiles(wf_arena *arena, const wf_tile_cascade *cascade, size_t loop,
-                                        int64_t size);
+const wf_tile_profile *wf_profile_tiles(wf_arena *arena, const wf_tile_cascade *cascade,
+                                        size_t loop, int64_t size);
 
 static inline wf_interval wf_trips_of_tile(const wf_tile_loop *loop, int64_t size, int64_t tile)
 {

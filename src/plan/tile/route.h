@@ -17,7 +17,7 @@ typedef enum wf_way {
 
 typedef struct wf_route_step {
     wf_way way;
-    size_t first, last; /* kernels */
+    size_t first, last;                     /* kernels */
     const wf_alias_set *kept[WF_MOST_KEPT]; /* in L1 from here to their last readers */
     size_t kept_count;
     /* If it is tiled. */
@@ -27,7 +27,8 @@ typedef struct wf_route_step {
 } wf_route_step;
 typedef WF_VEC(wf_route_step) wf_route;
 
-/* False if no steps fit, which happens only if all must be held or a kernel is too large. `route` may be NULL. */
+/* False if no steps fit, which happens only if all must be held or a kernel is too large. `route`
+ * may be NULL. */
 bool wf_find_route(wf_arena *arena, const wf_planner *planner, int64_t budget, wf_route *route);
 
 /* The L1 that a kernel needs at the least, with nothing kept. */

@@ -15,7 +15,9 @@ wf_tile_parts wf_parts_of_tile(wf_tile_runs *runs, size_t loop, int64_t tile)
     void **known = wf_map_slot(&runs->parts, WF_KEY(key));
     if (!*known) {
         *known = WF_NEW_ARRAY(runs->arena, wf_interval, c->part_count);
-        wf_find_tile_parts(c, loop, wf_trips_of_tile(&c->loops[loop], runs->tiling->profiles[loop]->size, tile), *known);
+        wf_find_tile_parts(
+            c, loop, wf_trips_of_tile(&c->loops[loop], runs->tiling->profiles[loop]->size, tile),
+            *known);
     }
     return *known;
 }
@@ -23,7 +25,8 @@ wf_tile_parts wf_parts_of_tile(wf_tile_runs *runs, size_t loop, int64_t tile)
 static bool has_own_pieces(const wf_cascade_member *member, size_t loop)
 {
     for (size_t place = 0; place < member->kernel->ops.count; place++)
-        if (member->kernel->ops.items[place].node->row->has_own_pieces && member->cuts[loop]->loops[place] != WF_NO_LOOP)
+        if (member->kernel->ops.items[place].node->row->has_own_pieces &&
+            member->cuts[loop]->loops[place] != WF_NO_LOOP)
             return true;
     return false;
 }
@@ -33,14 +36,17 @@ static void put_built_piece(const wf_tile_runs *runs, wf_text *form, const wf_cu
 {
     const wf_kernel *kernel = trips->cut->kernel;
     const wf_kernel_piece *piece = wf_piece_of(runs->arena, kernel, trips, 1);
-    weft_op *body = wf_start_body(runs->bodies, runs->tiling->cascade->planner->kernels->graph->func, kernel);
-    wf_build_piece(runs->arena, wf_at_end(wf_body(body)), piece,
-                   (wf_piece_inputs){.values = wf_add_piece_arguments(runs->arena, body, piece, NULL)});
+    weft_op *body =
+        wf_start_body(runs->bodies, runs->tiling->cascade->planner->kernels->graph->func, kernel);
+    wf_build_piece(
+        runs->arena, wf_at_end(wf_body(body)), piece,
+        (wf_piece_inputs){.values = wf_add_piece_arguments(runs->arena, body, piece, NULL)});
     wf_put_structure(form, body);
     wf_op_erase(body);
 }
 
-static void describe_compute(const wf_tile_runs *runs, size_t index, size_t loop, wf_tile_parts parts, wf_text *form, likeness *like)
+static void describe_compute(const wf_tile_runs *runs, size_t index, size_t loop,
+                             wf_tile_parts parts, wf_text *form, likeness *like)
 {
     const wf_tiling *t = runs->tiling;
     const wf_cascade_member *member = &t->cascade->members[index];
@@ -52,7 +58,8 @@ static void describe_compute(const wf_tile_runs *runs, size_t index, size_t loop
         wf_put_piece_form(form, &trips, true);
     for (size_t i = 0; i < kernel->inputs.count; i++)
         if (trips.cut->dims[i] != WF_NO_DIM)
-            WF_PUSH(runs->arena, like->offsets, wf_offset_in_buffer(t, member->inputs[i], loop, parts, trips.parts[i]));
+            WF_PUSH(runs->arena, like->offsets,
+                    wf_offset_in_buffer(t, member->inputs[i], loop, parts, trips.parts[i]));
     /* These give the places of results in a whole tensor, and where ops that count begin. */
     WF_PUSH(runs->arena, like->offsets, trips.trips.begin);
     for (size_t place = 0; place < kernel->ops.count; place++) {
@@ -79,14 +86,17 @@ static likeness likeness_of(wf_tile_runs *runs, wf_tile_action action, size_t lo
 }
 
 /* Whether the tile goes on from the first two of a run that begins at `first`. */
-static bool goes_on(wf_tile_runs *runs, wf_tile_action action, size_t loop, int64_t first, int64_t tile)
+static bool goes_on(wf_tile_runs *runs, wf_tile_action action, size_t loop, int64_t first,
+                    int64_t tile)
 {
-    likeness start = likeness_of(runs, action, loop, first), second = likeness_of(runs, action, loop, first + 1),
+    likeness start = likeness_of(runs, action, loop, first),
+             second = likeness_of(runs, action, loop, first + 1),
              own = likeness_of(runs, action, loop, tile);
     if (!wf_str_equal(start.form, own.form) || !wf_str_equal(start.form, second.form))
         return false;
     for (size_t i = 0; i < own.offsets.count; i++)
-        if (own.offsets.items[i] - start.offsets.items[i] != (tile - first) * (second.offsets.items[i] - start.offsets.items[i]))
+        if (own.offsets.items[i] - start.offsets.items[i] !=
+            (tile - first) * (second.offsets.items[i] - start.offsets.items[i]))
             return false;
     return true;
 }
@@ -95,20 +105,22 @@ wf_interval_vec wf_runs_of_action(wf_tile_runs *runs, wf_tile_action action, siz
 {
     const wf_tiling *t = runs->tiling;
     const wf_tile_profile *profile = t->profiles[loop];
-    const wf_cascade_member *member = action.kind == WF_COMPUTE ? &t->cascade->members[action.index] : NULL;
+    const wf_cascade_member *member =
+        action.kind == WF_COMPUTE ? &t->cascade->members[action.index] : NULL;
     wf_interval_vec found = {0};
     if (member ? !member->cuts[loop] : !wf_follows_loop(t, action.index, loop)) {
         WF_PUSH(runs->arena, found, (wf_interval){0, profile->trips});
         return found;
     }
-    /* Between two tiles of the interior that are alike, all are. Its ends may differ in their padding
-     * or as parts of a sum, which their parts do not show. */
+    /* Between two tiles of the interior that are alike, all are. Its ends may differ in their
+     * padding or as parts of a sum, which their parts do not show. */
     int64_t inner = profile->interior.end - 2;
     bool skips = !(member && has_own_pieces(member, loop));
     for (int64_t tile = 0; tile < profile->trips; tile++) {
         if (!tile || !goes_on(runs, action, loop, WF_LAST(found).begin, tile))
             WF_PUSH(runs->arena, found, (wf_interval){tile, tile});
-        else if (skips && tile > profile->interior.begin && tile < inner && goes_on(runs, action, loop, WF_LAST(found).begin, inner))
+        else if (skips && tile > profile->interior.begin && tile < inner &&
+                 goes_on(runs, action, loop, WF_LAST(found).begin, inner))
             tile = inner;
         WF_LAST(found).end = tile + 1;
     }

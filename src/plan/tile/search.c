@@ -8,7 +8,8 @@ static const struct {
     int64_t first_retreat; /* 1/128 of the budget is left unused if a plan has no addresses */
     int64_t size_steps;    /* the least budget is found to within 1/64 */
     double sweep_step;     /* between two budgets */
-} limits = {.first_retreat = 128, .size_steps = 64, .sweep_step = 1.4};
+    int64_t slowest_swept; /* times the fastest plan; tiles can shrink until they are of no use */
+} limits = {.first_retreat = 128, .size_steps = 64, .sweep_step = 1.4, .slowest_swept = 10};
 
 /* ---- Kernels that fit ---- */
 
@@ -181,6 +182,8 @@ wf_plan_list wf_sweep_tiled_plans(wf_planner *planner, int64_t effort)
     for (int64_t budget = least_budget(planner); roomy;
          budget = (int64_t)((double)budget * limits.sweep_step) + 1) {
         wf_plan *plan = fastest_plan(planner, wf_min(budget, 2 * roomy->l1_peak), effort);
+        if (plan && plan->cycles / limits.slowest_swept > roomy->cycles && budget < roomy->l1_peak)
+            continue;
         while (plan && points.count && WF_LAST(points)->l1_end >= plan->l1_end &&
                WF_LAST(points)->cycles >= plan->cycles)
             points.count--;

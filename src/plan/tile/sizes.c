@@ -1,7 +1,7 @@
 /* Good sizes are few: ceil(extent / n), in whole granules. First each loop's sizes are tried by
- * halves, from the largest down, until smaller ones stop paying. The best is then improved on a finer
- * scale, two loops at a time, since one can grow only if another shrinks. A candidate runs on the
- * clock only if the busier of its engines leaves it a chance. */
+ * halves, from the largest down, until smaller ones stop paying. The best is then improved on a
+ * finer scale, two loops at a time, since one can grow only if another shrinks. A candidate runs on
+ * the clock only if the busier of its engines leaves it a chance. */
 #include "plan/tile/sizes.h"
 
 #include <math.h>
@@ -15,8 +15,15 @@ static const struct {
     size_t most_variants;          /* more are a last resort */
     double variant_cost;           /* as a share of the cycles, to break ties */
     double slack_worth;            /* the share of it that the next step is likely to use */
-} limits = {.fine_step = 1.1, .coarse_step = 1.9, .free_loops = 4, .patience = 2, .least_gain = 0.003,
-            .promising = 1.15, .most_variants = 48, .variant_cost = 0.0003, .slack_worth = 0.5};
+} limits = {.fine_step = 1.1,
+            .coarse_step = 1.9,
+            .free_loops = 4,
+            .patience = 2,
+            .least_gain = 0.003,
+            .promising = 1.15,
+            .most_variants = 48,
+            .variant_cost = 0.0003,
+            .slack_worth = 0.5};
 
 #define LAST_RESORT 1e3
 
@@ -65,13 +72,15 @@ static void list_sizes(wf_tile_search *s, size_t loop)
     wf_tile_loop own = s->cascade->loops[loop];
     int64_t granules = wf_ceil_div(own.extent, own.granule), coarse = INT64_MAX;
     double step = is_free(s->cascade, loop) ? limits.fine_step : (double)granules;
-    for (int64_t count = 1, size = 0; size != 1; count = wf_max(count + 1, (int64_t)((double)count * step))) {
+    for (int64_t count = 1, size = 0; size != 1;
+         count = wf_max(count + 1, (int64_t)((double)count * step))) {
         if (size == wf_ceil_div(granules, count))
             continue;
         size = wf_ceil_div(granules, count);
         bool is_coarse = (double)size * limits.coarse_step <= (double)coarse + 1;
         coarse = is_coarse ? size : coarse;
-        WF_PUSH(s->arena, s->sizes[loop], (size_entry){.size = size * own.granule, .is_coarse = is_coarse});
+        WF_PUSH(s->arena, s->sizes[loop],
+                (size_entry){.size = size * own.granule, .is_coarse = is_coarse});
     }
     s->smallest[loop] = s->sizes[loop].count - 1;
     while (!profile_at(s, loop, s->smallest[loop]))
@@ -106,9 +115,11 @@ static int64_t least_bytes(wf_tile_search *s, size_t first)
 {
     const wf_tile_cascade *c = s->cascade;
     int64_t least = WF_TOO_MANY_BYTES;
-    for (int cuts_sum = 0; cuts_sum <= (c->summer != WF_NONE && first < c->loop_count); cuts_sum++) {
+    for (int cuts_sum = 0; cuts_sum <= (c->summer != WF_NONE && first < c->loop_count);
+         cuts_sum++) {
         for (size_t loop = first; loop < c->loop_count; loop++) {
-            bool is_whole = cuts_sum ? !(c->members[c->summer].moves >> loop & 1) : wf_is_sum_loop(c, loop);
+            bool is_whole =
+                cuts_sum ? !(c->members[c->summer].moves >> loop & 1) : wf_is_sum_loop(c, loop);
             s->places[loop] = is_whole ? 0 : s->smallest[loop];
         }
         if (!size_tiles(s))
@@ -132,7 +143,8 @@ int64_t wf_least_tile_bytes(wf_tile_search *s, const bool *is_resident)
 
 double wf_worth_of_slack(const wf_device *device, wf_slack slack)
 {
-    return limits.slack_worth * fmin(slack.idle, (double)slack.room * 1e3 / (double)device->dma_bytes_per_cycle);
+    return limits.slack_worth *
+           fmin(slack.idle, (double)slack.room * 1e3 / (double)device->dma_bytes_per_cycle);
 }
 
 /* The cycles of its first loads that the step before it hides. */
@@ -141,8 +153,11 @@ static double hidden_cycles(const wf_tile_search *s)
     wf_slack left = s->request->slack;
     for (size_t i = 0; left.idle > 0 && i < s->cascade->operands.count; i++) {
         const wf_tile_buffer *buffer = &s->tiling->buffers[i];
-        const wf_kernel *writer = buffer->role == WF_TILE_LOADED ? s->cascade->operands.items[i].tensor->set->writer : NULL;
-        if (buffer->role != WF_TILE_LOADED || buffer->bytes > left.room || (writer && writer->index >= s->request->ready_before))
+        const wf_kernel *writer = buffer->role == WF_TILE_LOADED
+                                      ? s->cascade->operands.items[i].tensor->set->writer
+                                      : NULL;
+        if (buffer->role != WF_TILE_LOADED || buffer->bytes > left.room ||
+            (writer && writer->index >= s->request->ready_before))
             continue;
         left.room -= buffer->bytes;
         left.idle = fmax(left.idle - buffer->copy_cycles, 0);
@@ -156,8 +171,11 @@ static double try_choice(wf_tile_search *s, wf_tile_choice choice)
     wf_tiling *t = s->tiling;
     if (!wf_arrange_tiles(t, &choice, s->request->room))
         return INFINITY;
-    double weight = t->variants > limits.most_variants ? LAST_RESORT : 1 + limits.variant_cost * (double)t->variants;
-    double hidden = hidden_cycles(s), score = fmax(t->queue_cycles - hidden, t->compute_cycles) * weight;
+    double weight = t->variants > limits.most_variants
+                        ? LAST_RESORT
+                        : 1 + limits.variant_cost * (double)t->variants;
+    double hidden = hidden_cycles(s),
+           score = fmax(t->queue_cycles - hidden, t->compute_cycles) * weight;
     if (score < (1 - limits.least_gain) * s->best.score) {
         wf_list_actions(t);
         wf_tiling_time time = wf_time_tiling(&s->timer, t);
@@ -193,7 +211,8 @@ static double try_sizes(wf_tile_search *s)
             double score = try_choice(s, choice);
             best = fmin(best, score);
             /* More buffers leave neither engine less to do. */
-            if (isinf(score) || !t->copy_depth || fmax(t->queue_cycles - s->request->slack.idle, t->compute_cycles) >= s->best.score)
+            if (isinf(score) || !t->copy_depth ||
+                fmax(t->queue_cycles - s->request->slack.idle, t->compute_cycles) >= s->best.score)
                 break;
         }
     }
@@ -208,7 +227,8 @@ static double try_by_halves(wf_tile_search *s, size_t loop)
         return try_sizes(s);
     double best = INFINITY;
     bool has_fit = loop + 1 == s->cascade->loop_count;
-    for (size_t place = 0, vain = 0; place <= s->smallest[loop] && vain < limits.patience; place++) {
+    for (size_t place = 0, vain = 0; place <= s->smallest[loop] && vain < limits.patience;
+         place++) {
         if (!s->sizes[loop].items[place].is_coarse || !profile_at(s, loop, place))
             continue;
         s->places[loop] = place;
@@ -220,10 +240,12 @@ static double try_by_halves(wf_tile_search *s, size_t loop)
     return best;
 }
 
-static void try_moves(wf_tile_search *s, const size_t *start, size_t first, size_t second, int64_t reach)
+static void try_moves(wf_tile_search *s, const size_t *start, size_t first, size_t second,
+                      int64_t reach)
 {
     for (int64_t up = -reach; up <= reach; up++) {
-        for (int64_t down = first == second ? 0 : 1; up && down <= (first == second ? 0 : reach); down++) {
+        for (int64_t down = first == second ? 0 : 1; up && down <= (first == second ? 0 : reach);
+             down++) {
             memcpy(s->places, start, sizeof s->places);
             s->places[first] += (size_t)up;
             s->places[second] += (size_t)(up > 0 ? -down : down);

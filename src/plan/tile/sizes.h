@@ -20,7 +20,7 @@ typedef struct wf_tile_request {
 } wf_tile_request;
 
 typedef struct wf_tile_answer {
-    bool fits;  /* some tiling does, if only above the bound */
+    bool fits; /* some tiling does, if only above the bound */
     bool is_found;
     wf_tile_choice choice;
     double cycles;

@@ -1,5 +1,7 @@
 #include "plan/tile/tiling.h"
 
+#include <math.h>
+
 static const struct {
     /* An operand that is loaded only once is still loaded whole if each of its copies moves data
      * for less than so many set-up times. */
@@ -18,6 +20,10 @@ typedef struct wf_member_work {
         double cycles;
     } terms[MOST_TERMS];
     size_t term_count;
+    /* On several cores a small tile leaves some idle, so its main op takes more than its share. */
+    const wf_work *shared_out;
+    wf_loop_set main_moves;
+    double main_cycles;
 } wf_member_work;
 
 typedef struct wf_known_size {
@@ -70,6 +76,11 @@ static wf_member_work work_of(const wf_tile_cascade *c, const wf_cascade_member 
                              : 0;
         if (cycles > 0)
             add_term(&work, moves, (double)cycles * rest / (double)whole->busy);
+        if (node == kernel->main && cycles > 0 && wf_device_cores(device) > 1) {
+            work.shared_out = &node->work;
+            work.main_moves = moves;
+            work.main_cycles = (double)cycles;
+        }
     }
     return work;
 }
@@ -153,6 +164,28 @@ static wf_tile_role role_of(const wf_tiling *t, size_t index)
                                       : WF_TILE_PASSED;
 }
 
+static double share_of_tile(const wf_tiling *t, size_t member, wf_loop_set moves)
+{
+    double share = 1;
+    for (wf_loop_set left = moves & t->cut; left; left &= left - 1)
+        share *= t->profiles[__builtin_ctz(left)]->shares[member];
+    return share;
+}
+
+static double cycles_of_tile(const wf_tiling *t, size_t member)
+{
+    const wf_member_work *work = &t->work[member];
+    double cycles = work->launch;
+    for (size_t i = 0; i < work->term_count; i++)
+        cycles += work->terms[i].cycles * share_of_tile(t, member, work->terms[i].moves);
+    if (!work->shared_out)
+        return cycles;
+    double share = share_of_tile(t, member, work->main_moves);
+    int64_t own = wf_work_cycles(work->shared_out, 1, wf_max(wf_whole_figure(1 / share), 1), false,
+                                 t->cascade->planner->device);
+    return cycles + fmax((double)own - work->main_cycles * share, 0);
+}
+
 bool wf_size_tiles(wf_tiling *t)
 {
     const wf_tile_cascade *c = t->cascade;
@@ -178,16 +211,8 @@ bool wf_size_tiles(wf_tiling *t)
         if (buffer->count)
             size_buffer(t, i, c->operands.items[i].moves & t->cut, false, buffer);
     }
-    for (size_t i = 0; i < c->member_count; i++) {
-        const wf_member_work *work = &t->work[i];
-        t->member_cycles[i] = work->launch;
-        for (size_t term = 0; term < work->term_count; term++) {
-            double cycles = work->terms[term].cycles;
-            for (wf_loop_set left = work->terms[term].moves & t->cut; left; left &= left - 1)
-                cycles *= t->profiles[__builtin_ctz(left)]->shares[i];
-            t->member_cycles[i] += cycles;
-        }
-    }
+    for (size_t i = 0; i < c->member_count; i++)
+        t->member_cycles[i] = cycles_of_tile(t, i);
     return true;
 }
 

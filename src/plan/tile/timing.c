@@ -12,19 +12,22 @@ typedef struct runner {
 
 static int64_t *last_copy(const runner *r, size_t operand, size_t trips_ahead)
 {
-    return &r->last_copies[operand][r->tiling->buffers[operand].count > 1 && (r->parity + trips_ahead) % 2];
+    return &r->last_copies[operand]
+                          [r->tiling->buffers[operand].count > 1 && (r->parity + trips_ahead) % 2];
 }
 
 static void copy(runner *r, size_t operand, size_t trips_ahead)
 {
-    *last_copy(r, operand, trips_ahead) = wf_clock_copy(&r->clock, wf_whole_figure(r->tiling->buffers[operand].copy_cycles));
+    *last_copy(r, operand, trips_ahead) =
+        wf_clock_copy(&r->clock, wf_whole_figure(r->tiling->buffers[operand].copy_cycles));
 }
 
 static void compute(runner *r, size_t index, double repeats)
 {
     const wf_cascade_member *member = &r->tiling->cascade->members[index];
     for (size_t i = 0; i < member->kernel->inputs.count; i++)
-        if (member->inputs[i] != WF_NONE && r->tiling->buffers[member->inputs[i]].role == WF_TILE_LOADED)
+        if (member->inputs[i] != WF_NONE &&
+            r->tiling->buffers[member->inputs[i]].role == WF_TILE_LOADED)
             wf_clock_await(&r->clock, *last_copy(r, member->inputs[i], 0));
     for (size_t i = 0; i < member->kernel->outputs.count; i++)
         wf_clock_await(&r->clock, *last_copy(r, member->first_output + i, 0));

@@ -43,7 +43,8 @@ int64_t wf_box_copy_bytes(const wf_kernel *kernel, const wf_box_copy *copy)
     return wf_part_bytes(kernel->root->results[0], &copy->to);
 }
 
-int64_t wf_box_copy_cycles(const wf_device *device, const wf_kernel *kernel, const wf_box_copy *copy)
+int64_t wf_box_copy_cycles(const wf_device *device, const wf_kernel *kernel,
+                           const wf_box_copy *copy)
 {
     const wf_tensor *source = kernel->inputs.items[wf_source_of_copy(kernel, copy)].tensor;
     return wf_max(wf_part_cycles(device, source, &copy->from, NULL, NULL),

@@ -19,7 +19,8 @@ bool wf_gives_offsets(const wf_kernel *kernel, const wf_copy_form *form, size_t 
 size_t wf_source_of_copy(const wf_kernel *kernel, const wf_box_copy *copy);
 /* Of one copy of its form. */
 int64_t wf_box_copy_bytes(const wf_kernel *kernel, const wf_box_copy *copy);
-int64_t wf_box_copy_cycles(const wf_device *device, const wf_kernel *kernel, const wf_box_copy *copy);
+int64_t wf_box_copy_cycles(const wf_device *device, const wf_kernel *kernel,
+                           const wf_box_copy *copy);
 /* How often each of those runs. */
 int64_t wf_row_count(const wf_copy_form *form);
 
