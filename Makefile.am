@@ -143,6 +143,7 @@ libcore_la_SOURCES = \
     src/api/numbers.c \
     src/api/printing.c \
     src/api/reports.c \
+    src/api/stepper.c \
     src/api/terms.c \
     src/api/terms.h \
     src/api/types.c \
@@ -172,6 +173,8 @@ libcore_la_SOURCES = \
     src/buffer/operands.c \
     src/buffer/operands.h \
     src/buffer/roots.h \
+    src/buffer/stepper.c \
+    src/buffer/stepper.h \
     src/buffer/transfer.c \
     src/buffer/transfer.h \
     src/buffer/views.c \
@@ -685,10 +688,12 @@ libweft_la_SOURCES =
 libweft_la_LIBADD = libcore.la
 libweft_la_LIBTOOLFLAGS =
 # current:revision:age, by "Updating version info" in libtool's manual.
-libweft_la_LDFLAGS = -version-info 1:0:1 -no-undefined
+libweft_la_LDFLAGS = -version-info 2:0:2 -no-undefined
 include_HEADERS = src/weft.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = weft.pc
+cmakedir = $(libdir)/cmake/weft
+cmake_DATA = weft-config.cmake weft-config-version.cmake
 
 ## The tools
 
@@ -696,7 +701,9 @@ bin_PROGRAMS = weft-opt weft-fit
 weft_opt_SOURCES = \
     src/opt/main.c
 weft_opt_CPPFLAGS = $(PUBLIC_CPPFLAGS)
-weft_opt_LDADD = libcore.la
+# A plugin may call any public function, so the tool takes every object, and exports those.
+weft_opt_LDADD = $(libcore_la_OBJECTS) $(libcore_la_LIBADD) $(LIBDL)
+weft_opt_DEPENDENCIES = libcore.la
 weft_fit_SOURCES = \
     src/fit/errors.c \
     src/fit/fit.h \
@@ -717,7 +724,7 @@ endif
 # The examples link the shared library, so they can use only what it exports.
 LDADD = libweft.la
 AM_LDFLAGS = -no-install
-weft_opt_LDFLAGS =
+weft_opt_LDFLAGS = -export-dynamic
 weft_fit_LDFLAGS =
 example_build_SOURCES = tests/examples/build.c
 example_commands_SOURCES = tests/examples/commands.c
@@ -777,6 +784,7 @@ unit_tests_SOURCES = \
     tests/unit/api_pass_test.c \
     tests/unit/api_random_test.c \
     tests/unit/api_report_test.c \
+    tests/unit/api_stepper_test.c \
     tests/unit/api_test.c \
     tests/unit/cost_test.c \
     tests/unit/device_test.c \
@@ -882,4 +890,4 @@ TEST_FILES = \
     tests/run-c \
     tests/run-golden
 
-EXTRA_DIST = README.md bootstrap docs testdata $(TEST_FILES)
+EXTRA_DIST = tests/examples/CMakeLists.txt README.md bootstrap docs testdata $(TEST_FILES)

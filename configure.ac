@@ -13,6 +13,13 @@ AM_PROG_AR
 LT_INIT
 LT_LIB_M
 
+# weft-opt loads plugins. The library does not, and so does not link this.
+weft_user_libs=$LIBS
+AC_SEARCH_LIBS([dlopen], [dl], [], [AC_MSG_ERROR([weft-opt needs dlopen])])
+AS_IF([test "$ac_cv_search_dlopen" != "none required"], [LIBDL=$ac_cv_search_dlopen])
+LIBS=$weft_user_libs
+AC_SUBST([LIBDL])
+
 # A release tarball holds the generated scanner and parser, so only a checkout needs these.
 # The default, "bison -y", would refuse the grammar's directives.
 AC_PROG_LEX([noyywrap])
@@ -62,5 +69,6 @@ AC_SUBST([CMSIS_NN])
 
 # Automake makes this directory only for objects and their dependencies, and bison needs it first.
 AC_CONFIG_COMMANDS([grammar-directory], [AS_MKDIR_P([grammar])])
-AC_CONFIG_FILES([Makefile weft.pc:src/weft.pc.in])
+AC_CONFIG_FILES([Makefile weft.pc:src/weft.pc.in weft-config.cmake:src/weft-config.cmake.in
+    weft-config-version.cmake:src/weft-config-version.cmake.in])
 AC_OUTPUT

@@ -1,9 +1,9 @@
 /* libweft: an MLIR-style layout and DMA compiler. This is its one public header.
  *
- * Ownership. The caller owns contexts, modules, reports and analyses, and destroys them, in any
- * order. A module owns its ops, blocks, values, types and attributes, and every string that they
- * give out: all of these stay valid until it is destroyed. Strings and arrays that are passed in
- * are copied.
+ * Ownership. The caller owns contexts, modules, reports, analyses and steppers, and destroys them,
+ * in any order. A module owns its ops, blocks, values, types and attributes, and every string that
+ * they give out: all of these stay valid until it is destroyed. Strings and arrays that are passed
+ * in are copied.
  *
  * Failure. A function that fails reports why to the context's handler, and returns a status other
  * than WEFT_OK, or NULL. Passing that NULL on is one more failure and no crash, so a run of calls
@@ -53,6 +53,7 @@ typedef struct weft_type weft_type;
 typedef struct weft_attr weft_attr;
 typedef struct weft_report weft_report;
 typedef struct weft_analysis weft_analysis;
+typedef struct weft_stepper weft_stepper;
 typedef struct weft_descriptor weft_descriptor;
 typedef struct weft_axis weft_axis;
 typedef struct weft_pass weft_pass;
@@ -136,7 +137,8 @@ weft_status weft_module_diagnose(weft_module *module, weft_severity severity, co
 
 /* An empty one. */
 weft_module *weft_module_create(weft_context *context);
-/* Parses and verifies text[0..length). `name` is for diagnostics, and may be NULL. */
+/* Parses and verifies text[0..length), which is MLIR or the bytes of a .tflite file. `name` is for
+ * diagnostics, and may be NULL. */
 weft_module *weft_module_parse(weft_context *context, const char *name, const char *text,
                                size_t length);
 /* The path "-" is standard input. */
@@ -240,7 +242,8 @@ int64_t weft_analysis_op_start(const weft_analysis *analysis, const weft_op *op)
 int64_t weft_analysis_op_end(const weft_analysis *analysis, const weft_op *op);
 
 /* The alloc, argument or other value that a memref is a view of, which may be itself. The next four
- * are about that whole buffer: its range of L1 on each core, and the cycles that it is held for. */
+ * are about that whole buffer: its range of L1 on each core, and the cycles that it is held for.
+ * What a loop carries is another buffer on each trip: ask a stepper for that. */
 weft_value *weft_analysis_buffer(const weft_analysis *analysis, const weft_value *value);
 int64_t weft_analysis_buffer_address(const weft_analysis *analysis, const weft_value *value);
 int64_t weft_analysis_buffer_bytes(const weft_analysis *analysis, const weft_value *value);
@@ -265,6 +268,38 @@ weft_value *weft_analysis_access_value(const weft_analysis *analysis, const weft
  * accesses. Uses of values do not count, and nor do waits. True where that is not known, as for ops
  * of two functions, and on failure. */
 bool weft_analysis_conflict(const weft_analysis *analysis, const weft_op *a, const weft_op *b);
+
+/* ---- Steppers: following a plan through its loops ----
+ *
+ * A stepper gives the ops of a function on buffers in the order in which they run. It goes through
+ * each scf.for and scf.if, and works out views and integers, by itself. The rest is the caller's to
+ * do: allocs, copies, waits, computes, calls, loads, and at last the return. For a call, make a
+ * stepper for the callee. */
+
+/* Verifies the module, which must then not change. Once the module is destroyed, a stepper can only
+ * be destroyed. */
+weft_stepper *weft_stepper_create(weft_op *function);
+void weft_stepper_destroy(weft_stepper *stepper);
+/* NULL after the return, and on failure, as where a loop or a view needs an unknown integer. */
+weft_op *weft_stepper_next(weft_stepper *stepper);
+
+/* What an integer or an index is now, or WEFT_UNKNOWN. */
+int64_t weft_stepper_integer(const weft_stepper *stepper, const weft_value *value);
+/* For an argument, or the result of an op that the caller has just done, such as a memref.load. */
+weft_status weft_stepper_set_integer(weft_stepper *stepper, const weft_value *value,
+                                     int64_t integer);
+
+/* The alloc, argument or other result that a memref is now a view of; NULL before it is reached. */
+weft_value *weft_stepper_buffer(const weft_stepper *stepper, const weft_value *value);
+/* Offsets, also those of a weft.dma, count from so many bytes into that buffer. It is 0 unless a
+ * memref.view lies between. */
+int64_t weft_stepper_shift(const weft_stepper *stepper, const weft_value *value);
+/* The L1 address that offsets count from, or WEFT_UNKNOWN for a buffer that has none. */
+int64_t weft_stepper_address(const weft_stepper *stepper, const weft_value *value);
+/* Fills sizes[0..rank), strides[0..rank) and *offset of a ranked memref, in elements. Those that
+ * follow from an argument's dynamic shape are WEFT_UNKNOWN. */
+bool weft_stepper_view(const weft_stepper *stepper, const weft_value *value, int64_t *sizes,
+                       int64_t *strides, int64_t *offset);
 
 /* ---- Reading ops ---- */
 
@@ -549,6 +584,16 @@ const char *weft_pass_run_string_option(const weft_pass_run *run, const char *op
  * This is the body of a `main`: unlike the rest of the library it uses the standard streams, and
  * it changes how signals are handled while it runs. */
 int weft_opt_main(weft_context *context, int argc, char *const *argv);
+
+/* A plugin is a shared object that defines this function, which registers its passes and
+ * descriptors. It need not link the library: `weft-opt --load-pass-plugin=FILE` provides that. */
+typedef weft_status weft_plugin_fn(weft_context *context);
+weft_plugin_fn weft_plugin_register;
+
+/* Gives that function of the plugin at `path`; or NULL, and then sets *why. */
+typedef weft_plugin_fn *weft_plugin_loader_fn(void *user, const char *path, const char **why);
+/* Lets weft_opt_main take --load-pass-plugin. The library itself loads no code. */
+void weft_context_set_plugin_loader(weft_context *context, weft_plugin_loader_fn *load, void *user);
 
 /* ---- Ops of one's own ----
  *

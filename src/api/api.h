@@ -18,10 +18,12 @@ typedef struct wf_host {
     weft_context context;
     weft_status first_failure;
     size_t memory_failures;
-    size_t owners; /* the caller, until it destroys the context, and each module, report and
-                      analysis */
+    size_t owners; /* the caller, until it destroys the context, and each module, report,
+                      analysis and stepper */
     wf_arena *device_arena, *op_table_arena;
     const wf_callback *running;
+    weft_plugin_loader_fn *load_plugin;
+    void *loader_user;
 } wf_host;
 
 static inline wf_host *wf_host_of(weft_context *context)

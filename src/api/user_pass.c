@@ -178,3 +178,11 @@ const char *weft_pass_run_string_option(const weft_pass_run *run, const char *op
 {
     return read_option(__func__, run_of(run), option, WF_OPTION_STRING).text;
 }
+
+void weft_context_set_plugin_loader(weft_context *context, weft_plugin_loader_fn *load, void *user)
+{
+    if (!context)
+        return;
+    wf_host_of(context)->load_plugin = load;
+    wf_host_of(context)->loader_user = user;
+}

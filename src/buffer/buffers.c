@@ -150,7 +150,7 @@ static const wf_view *make_root(builder *b, weft_value *value)
     wf_root *root =
         add_root(b, (wf_root){.kind = kind,
                               .value = value,
-                              .elements = wf_declared_elements(b->arena, value),
+                              .elements = wf_declared_elements(b->arena, value, NULL),
                               .layout = kind == WF_ROOT_OTHER ? NULL : wf_given_layout(value),
                               .space = space});
     if (kind == WF_ROOT_OTHER && wf_code(op) != WF_OP_FOR)
@@ -177,11 +177,11 @@ static const wf_view *make_view(builder *b, weft_value *value, const wf_view *so
     wf_view view = {.root = source->root, .value = value, .base = source->base};
     if (wf_is_memref_view(wf_value_op(value))) {
         view.base = base_of(b, wf_value_op(value), source);
-        view.elements = wf_declared_elements(b->arena, value);
+        view.elements = wf_declared_elements(b->arena, value, NULL);
         return set_view(b, view);
     }
     const char *fault =
-        wf_view_elements(b->arena, wf_value_op(value), source->elements, &view.elements);
+        wf_view_elements(b->arena, wf_value_op(value), source->elements, NULL, &view.elements);
     if (fault)
         WF_PUSH(b->arena, b->buffers->faults, (wf_view_fault){wf_value_op(value), fault});
     return set_view(b, view);

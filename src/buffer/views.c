@@ -68,21 +68,28 @@ static bool read_type(const wf_term *type, figures *f)
     return strided;
 }
 
+static int64_t known_value(const weft_value *value, const int64_t *integers)
+{
+    return integers ? integers[value->id] : wf_constant_value(value);
+}
+
 /* Replaces each dynamic figure by the next operand's value, which may be as unknown. */
-static void fill_from_operands(const weft_op *op, size_t operand, int64_t *values, size_t count)
+static void fill_from_operands(const weft_op *op, size_t operand, const int64_t *integers,
+                               int64_t *values, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         if (values[i] == WF_UNKNOWN)
-            values[i] = wf_constant_value(wf_operand(op, operand++));
+            values[i] = known_value(wf_operand(op, operand++), integers);
 }
 
 /* Returns its length. */
-static size_t read_list(const weft_op *op, wf_view_list list, int64_t *values)
+static size_t read_list(const weft_op *op, wf_view_list list, const int64_t *integers,
+                        int64_t *values)
 {
     wf_mixed items[WF_MAX_RANK];
     size_t count = wf_read_view_list(op, list, items);
     for (size_t i = 0; i < count; i++)
-        values[i] = items[i].value ? wf_constant_value(items[i].value) : items[i].constant;
+        values[i] = items[i].value ? known_value(items[i].value, integers) : items[i].constant;
     return count;
 }
 
@@ -94,7 +101,7 @@ static void forget_negative_sizes(figures *f)
             f->sizes[i] = WF_UNKNOWN;
 }
 
-wf_elements wf_declared_elements(wf_arena *arena, const weft_value *value)
+wf_elements wf_declared_elements(wf_arena *arena, const weft_value *value, const int64_t *integers)
 {
     if (!wf_as(value->type, WF_MEMREF_TYPE))
         return wf_unknown_elements();
@@ -105,7 +112,7 @@ wf_elements wf_declared_elements(wf_arena *arena, const weft_value *value)
     size_t dynamic = wf_count_dynamic(wf_shape(value->type));
     if (op && (first_size || wf_code(op) == WF_OP_ALLOC) && dynamic &&
         first_size + dynamic <= op->operand_count) {
-        fill_from_operands(op, first_size, f.sizes, f.rank);
+        fill_from_operands(op, first_size, integers, f.sizes, f.rank);
         forget_negative_sizes(&f);
         if (wf_is_plain_memref(value->type) && !wf_space_may_be_layout(value->type))
             wf_row_major_strides((wf_ints){f.sizes, f.rank}, f.strides);
@@ -134,14 +141,15 @@ static const char *slice_fault(wf_arena *arena, size_t dim, int64_t extent, int6
                      lowest < 0 ? lowest : highest, dim, wf_grouped(extent).text);
 }
 
-static const char *subview(wf_arena *arena, const weft_op *op, wf_elements source, figures *f)
+static const char *subview(wf_arena *arena, const weft_op *op, wf_elements source,
+                           const int64_t *integers, figures *f)
 {
     int64_t firsts[WF_MAX_RANK] = {0}, sizes[WF_MAX_RANK] = {0}, steps[WF_MAX_RANK] = {0};
     wf_mixed written[WF_MAX_RANK];
     size_t rank = wf_read_view_list(op, WF_VIEW_SIZES, written);
-    read_list(op, WF_VIEW_OFFSETS, firsts);
-    read_list(op, WF_VIEW_SIZES, sizes);
-    read_list(op, WF_VIEW_STRIDES, steps);
+    read_list(op, WF_VIEW_OFFSETS, integers, firsts);
+    read_list(op, WF_VIEW_SIZES, integers, sizes);
+    read_list(op, WF_VIEW_STRIDES, integers, steps);
 
     wf_ints shape = wf_shape(wf_result(op, 0)->type);
     f->offset = source.offset;
@@ -160,11 +168,11 @@ static const char *subview(wf_arena *arena, const weft_op *op, wf_elements sourc
     return NULL;
 }
 
-static void reinterpret(const weft_op *op, figures *f)
+static void reinterpret(const weft_op *op, const int64_t *integers, figures *f)
 {
-    read_list(op, WF_VIEW_OFFSETS, &f->offset);
-    f->rank = read_list(op, WF_VIEW_SIZES, f->sizes);
-    read_list(op, WF_VIEW_STRIDES, f->strides);
+    read_list(op, WF_VIEW_OFFSETS, integers, &f->offset);
+    f->rank = read_list(op, WF_VIEW_SIZES, integers, f->sizes);
+    read_list(op, WF_VIEW_STRIDES, integers, f->strides);
 }
 
 static void cast(wf_elements source, figures *f)
@@ -217,9 +225,10 @@ static const char *collapse(wf_arena *arena, const weft_op *op, wf_elements sour
     return NULL;
 }
 
-static const char *expand(wf_arena *arena, const weft_op *op, wf_elements source, figures *f)
+static const char *expand(wf_arena *arena, const weft_op *op, wf_elements source,
+                          const int64_t *integers, figures *f)
 {
-    read_list(op, WF_VIEW_SIZES, f->sizes);
+    read_list(op, WF_VIEW_SIZES, integers, f->sizes);
     forget_negative_sizes(f);
     f->offset = source.offset;
     for (size_t dim = 0, first = 0; dim < source.rank; dim++) {
@@ -267,17 +276,18 @@ static const char *wrong_type(wf_arena *arena, const weft_op *op, const figures 
                      wf_spell(arena, wf_result(op, 0)->type));
 }
 
-static const char *work_out(wf_arena *arena, const weft_op *op, wf_elements source, figures *f)
+static const char *work_out(wf_arena *arena, const weft_op *op, wf_elements source,
+                            const int64_t *integers, figures *f)
 {
     switch (wf_code(op)) {
     case WF_OP_SUBVIEW:
-        return subview(arena, op, source, f);
+        return subview(arena, op, source, integers, f);
     case WF_OP_COLLAPSE_SHAPE:
         return collapse(arena, op, source, f);
     case WF_OP_EXPAND_SHAPE:
-        return expand(arena, op, source, f);
+        return expand(arena, op, source, integers, f);
     case WF_OP_REINTERPRET_CAST:
-        reinterpret(op, f);
+        reinterpret(op, integers, f);
         return NULL;
     default:
         cast(source, f);
@@ -286,7 +296,7 @@ static const char *work_out(wf_arena *arena, const weft_op *op, wf_elements sour
 }
 
 const char *wf_view_elements(wf_arena *arena, const weft_op *view, wf_elements source,
-                             wf_elements *result)
+                             const int64_t *integers, wf_elements *result)
 {
     *result = source;
     if (!wf_as(wf_result(view, 0)->type, WF_MEMREF_TYPE))
@@ -306,7 +316,7 @@ const char *wf_view_elements(wf_arena *arena, const weft_op *view, wf_elements s
     strided &= read_type(wf_result(view, 0)->type, &declared);
 
     figures f = declared;
-    const char *fault = work_out(arena, view, source, &f);
+    const char *fault = work_out(arena, view, source, integers, &f);
     forget_negative_sizes(&f);
     /* A cast asserts its type, and so does a reshape of what is dynamic. The others spell out
      * every figure, so a type that knows more is wrong. */

@@ -69,10 +69,9 @@ int64_t wf_constant_value(const weft_value *value)
     return wf_as(attr, WF_BOOL) ? wf_is_set(attr) : wf_int_or(attr, WF_UNKNOWN);
 }
 
-int64_t wf_loop_bound(const weft_op *loop, size_t operand)
+int64_t wf_as_loop_compares(const weft_op *loop, int64_t value)
 {
-    int64_t value = wf_constant_value(wf_operand(loop, operand));
-    const wf_term *type = wf_as(wf_operand_type(loop, operand), WF_INTEGER_TYPE);
+    const wf_term *type = wf_as(wf_operand_type(loop, 0), WF_INTEGER_TYPE);
     bool is_unsigned = wf_is_unsigned_loop(loop);
     int64_t width = type ? wf_int_at(type, 0) : 64;
     if (value == WF_UNKNOWN || width >= 63 || width < 1)
@@ -80,6 +79,11 @@ int64_t wf_loop_bound(const weft_op *loop, size_t operand)
     int64_t range = INT64_C(1) << width;
     value = (value % range + range) % range;
     return !is_unsigned && value >= range / 2 ? value - range : value;
+}
+
+int64_t wf_loop_bound(const weft_op *loop, size_t operand)
+{
+    return wf_as_loop_compares(loop, wf_constant_value(wf_operand(loop, operand)));
 }
 
 int64_t wf_trip_count(const weft_op *loop)

@@ -39,8 +39,9 @@ enum {
 };
 /* Whether an scf.for compares its bounds as unsigned numbers. */
 bool wf_is_unsigned_loop(const weft_op *loop);
-/* A bound or the step as the loop compares it: 255 : i8 is -1, unless the loop is unsigned.
- * WF_UNKNOWN unless it is a constant. */
+/* A bound or a step as an scf.for compares it: 255 : i8 is -1, unless the loop is unsigned. */
+int64_t wf_as_loop_compares(const weft_op *loop, int64_t value);
+/* That of an operand which is a constant; else WF_UNKNOWN. */
 int64_t wf_loop_bound(const weft_op *loop, size_t operand);
 /* WF_UNKNOWN unless it is an scf.for whose bounds and step are constants. */
 int64_t wf_trip_count(const weft_op *loop);

@@ -2,6 +2,7 @@
  * argument. A pass is a flag too, whose options can only follow '='. */
 #include "opt/flags.h"
 
+#include "api/api.h"
 #include "emit/emit.h"
 #include "opt/output.h"
 #include "opt/split.h"
@@ -21,6 +22,8 @@ static const wf_flag flags[] = {
     {"pass-pipeline", WF_FLAG_PIPELINE, FIELD(pipeline), "TEXT",
      "Run passes, as in 'builtin.module(func.func(a{k=v}),b)'"},
     {"p", WF_FLAG_PIPELINE, FIELD(pipeline), "TEXT", "The same as --pass-pipeline"},
+    {"load-pass-plugin", WF_FLAG_PLUGIN, FIELD(ignored), "FILE",
+     "Load passes and descriptors from a shared object; may be repeated"},
     {"remarks", WF_FLAG_SWITCH, FIELD(remarks), NULL, "Explain each decision at its op"},
     {"report", WF_FLAG_SWITCH, FIELD(report), NULL,
      "Print each function's cycles, L1 peak and stalls on standard error"},
@@ -94,6 +97,7 @@ typedef struct reader {
     wf_command *command;
     char *const *next, *const *end;
     const wf_pass *last_pass; /* the latest named by a flag */
+    bool loads_plugins;       /* and passes over all else */
 } reader;
 
 static bool add_pass_names(reader *in, wf_dump_points *points, const char *names)
@@ -133,6 +137,20 @@ static bool is_flag(const char *argument)
     return argument[0] == '-' && argument[1];
 }
 
+static bool load_plugin(weft_context *context, const char *path)
+{
+    const wf_host *host = wf_host_of(context);
+    wf_reporter *reporter = &context->reporter;
+    const char *why = "this tool loads none";
+    weft_plugin_fn *start =
+        host->load_plugin ? host->load_plugin(host->loader_user, path, &why) : NULL;
+    if (!start)
+        return wf_complain(reporter, "cannot load the plugin '%s': %s", path, why ? why : "");
+    size_t errors = reporter->error_count;
+    return (start(context) == WEFT_OK && reporter->error_count == errors) ||
+           wf_complain(reporter, "the plugin '%s' could not register", path);
+}
+
 /* `typed` is the flag with its dashes, and `value` is NULL if no '=' follows. */
 static bool apply_flag(reader *in, const wf_flag *flag, wf_str typed, const char *value)
 {
@@ -158,6 +176,8 @@ static bool apply_flag(reader *in, const wf_flag *flag, wf_str typed, const char
     if (!value || !*value)
         return wf_complain(reporter, "'%.*s' needs a value, as in '%.*s=%s'", WF_STR_ARG(typed),
                            WF_STR_ARG(typed), flag->value);
+    if (flag->kind == WF_FLAG_PLUGIN)
+        return !in->loads_plugins || load_plugin(in->context, value);
     if (flag->kind == WF_FLAG_PASS_NAMES)
         return add_pass_names(in, field, value);
     const char **text = field;
@@ -203,6 +223,8 @@ static bool read_flag(reader *in, const char *argument)
     wf_str name = wf_str_slice(typed, wf_str_starts(typed, "--") ? 2 : 1, typed.length);
     const char *value = argument[typed.length] ? argument + typed.length + 1 : NULL;
     const wf_flag *flag = wf_find_flag(name);
+    if (in->loads_plugins && !(flag && flag->kind == WF_FLAG_PLUGIN))
+        return true;
     if (flag)
         return apply_flag(in, flag, typed, value);
     const wf_pass *pass = wf_find_pass(in->context, name);
@@ -322,21 +344,30 @@ static bool check_standard_input(const reader *in)
     return true;
 }
 
+static bool read_arguments(reader *in, char *const *first)
+{
+    bool flags_ended = false, valid = true;
+    for (in->next = first; valid && in->next < in->end;) {
+        const char *argument = *in->next++;
+        if (flags_ended || !is_flag(argument))
+            valid = in->loads_plugins || read_input(in, argument);
+        else if (strcmp(argument, "--") == 0)
+            flags_ended = true;
+        else
+            valid = read_flag(in, argument);
+    }
+    return valid;
+}
+
 bool wf_parse_command(weft_context *context, wf_arena *arena, int argc, char *const *argv,
                       wf_command *command)
 {
     *command = (wf_command){.pipeline = {.context = context, .arena = arena}};
-    reader in = {context, arena, command, argv + 1, argv + argc, NULL};
-    bool flags_ended = false, valid = true;
-    while (valid && in.next < in.end) {
-        const char *argument = *in.next++;
-        if (flags_ended || !is_flag(argument))
-            valid = read_input(&in, argument);
-        else if (strcmp(argument, "--") == 0)
-            flags_ended = true;
-        else
-            valid = read_flag(&in, argument);
-    }
-    return valid && choose_sweep_format(&in) && name_c_files(&in) && check_paths(&in) &&
-           check_standard_input(&in);
+    /* A plugin's passes are flags too, wherever they stand. */
+    reader in = {context, arena, command, .end = argv + argc, .loads_plugins = true};
+    if (!read_arguments(&in, argv + 1))
+        return false;
+    in.loads_plugins = false;
+    return read_arguments(&in, argv + 1) && choose_sweep_format(&in) && name_c_files(&in) &&
+           check_paths(&in) && check_standard_input(&in);
 }

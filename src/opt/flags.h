@@ -43,6 +43,7 @@ typedef enum wf_flag_kind {
     WF_FLAG_CHECKING,  /* sets a wf_checking */
     WF_FLAG_MARKER,    /* sets a const char *, which has a default */
     WF_FLAG_TEXT,      /* sets a const char *, once */
+    WF_FLAG_PLUGIN,    /* sets nothing: plugins are loaded before the other flags are read */
     WF_FLAG_PIPELINE,  /* adds to a wf_pipeline */
     WF_FLAG_PASS_NAMES /* adds to a wf_dump_points */
 } wf_flag_kind;

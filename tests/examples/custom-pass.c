@@ -1,4 +1,7 @@
-/* An opt tool with all of weft-opt's passes and flags, and one pass more.
+/* One pass more for weft-opt, as a plugin or in an opt tool with all of its passes and flags.
+ *
+ *     cc -shared -fPIC $(pkg-config --cflags weft) custom-pass.c -o custom-pass.so
+ *     weft-opt --load-pass-plugin=custom-pass.so --set-cycles=cycles=90
  *
  * --set-cycles="kernel=relu cycles=90" gives a kernel the time that was measured for it:
  *
@@ -46,18 +49,23 @@ static weft_status set_cycles(void *user, weft_pass_run *run)
     return WEFT_OK; /* a call that failed has failed the pass already */
 }
 
-int main(int argc, char **argv)
+weft_status weft_plugin_register(weft_context *context)
 {
-    weft_context *context = weft_context_create();
-    weft_context_set_handler(context, weft_log_to_stream, stderr);
     weft_pass *pass = weft_pass_register(context, "set-cycles", "Give computes a measured time",
                                          set_cycles, NULL);
     weft_pass_add_string_option(pass, "kernel", NULL, NULL, "the kernel; without it, every kernel");
     weft_pass_add_count_option(pass, "cycles", -1, "the time that it takes");
     weft_pass_add_bool_option(pass, "overwrite", false,
                               "also replace times that are not estimates");
+    return weft_context_take_status(context);
+}
 
-    bool ready = weft_context_take_status(context) == WEFT_OK;
+/* A plugin needs no more than that. With this too, it is a tool of its own. */
+int main(int argc, char **argv)
+{
+    weft_context *context = weft_context_create();
+    weft_context_set_handler(context, weft_log_to_stream, stderr);
+    bool ready = weft_plugin_register(context) == WEFT_OK;
     int status = ready ? weft_opt_main(context, argc, argv) : EXIT_FAILURE;
     weft_context_destroy(context);
     return status;

@@ -1,4 +1,4 @@
-/* An opt tool that also knows two ops of a dialect of its own, and so costs, fuses and splits them:
+/* A plugin, or an opt tool, with two ops of its own, which weft then costs, fuses and splits:
  *
  *     "acme.swish"(%x)                                      pointwise
  *     "acme.blur"(%x) {taps = 5, before = 2, after = 2}     a moving average along dim 0, of an
@@ -57,11 +57,8 @@ static weft_status blur_piece(void *user, weft_op *piece, const weft_op *whole, 
     return set_padding(piece, "after", number(whole, "after") - (rows - end));
 }
 
-int main(int argc, char **argv)
+weft_status weft_plugin_register(weft_context *context)
 {
-    weft_context *context = weft_context_create();
-    weft_context_set_handler(context, weft_log_to_stream, stderr);
-
     weft_descriptor *swish =
         weft_descriptor_register(context, "acme.swish", WEFT_OP_POINTWISE, NULL);
     weft_descriptor_set_work(swish, SWISH_PASSES, NULL);
@@ -69,8 +66,15 @@ int main(int argc, char **argv)
     weft_descriptor *blur = weft_descriptor_register(context, "acme.blur", WEFT_OP_POOLING, NULL);
     weft_descriptor_set_work(blur, 1, blur_taps);
     weft_descriptor_set_splitting(blur, blur_axis, blur_piece);
+    return weft_context_take_status(context);
+}
 
-    bool ready = weft_context_take_status(context) == WEFT_OK;
+/* A plugin needs no more than that. With this too, it is a tool of its own. */
+int main(int argc, char **argv)
+{
+    weft_context *context = weft_context_create();
+    weft_context_set_handler(context, weft_log_to_stream, stderr);
+    bool ready = weft_plugin_register(context) == WEFT_OK;
     int status = ready ? weft_opt_main(context, argc, argv) : EXIT_FAILURE;
     weft_context_destroy(context);
     return status;

@@ -16,6 +16,7 @@
     X(api_pass)         \
     X(api_random)       \
     X(api_report)       \
+    X(api_stepper)      \
     X(cost)             \
     X(device)           \
     X(dialect)          \
