@@ -30,11 +30,22 @@ START_TEST(writes_nothing_after_an_error)
 }
 END_TEST
 
+/* Text cannot have NULs, so this reaches the reader of .tflite files. */
+START_TEST(takes_a_tflite_file_from_memory)
+{
+    static const char cut_short[] = "\x1c\0\0\0TFL3";
+    ck_assert_ptr_null(
+        weft_module_parse(fixture_context(), "net.tflite", cut_short, sizeof cut_short - 1));
+    ASSERT_FAILURE(WEFT_ERROR_INPUT, "cut short");
+}
+END_TEST
+
 Suite *api_emit_suite(void)
 {
     Suite *suite = suite_create("api_emit");
     TCase *tests = fixture_case(suite, "api_emit");
     tcase_add_test(tests, writes_a_source_and_its_header);
     tcase_add_test(tests, writes_nothing_after_an_error);
+    tcase_add_test(tests, takes_a_tflite_file_from_memory);
     return suite;
 }
