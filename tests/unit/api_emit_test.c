@@ -36,7 +36,7 @@ START_TEST(takes_a_tflite_file_from_memory)
     static const char cut_short[] = "\x1c\0\0\0TFL3";
     ck_assert_ptr_null(
         weft_module_parse(fixture_context(), "net.tflite", cut_short, sizeof cut_short - 1));
-    ASSERT_FAILURE(WEFT_ERROR_INPUT, "cut short");
+    ASSERT_FAILURE(WEFT_ERROR_INPUT, "damaged");
 }
 END_TEST
 
