@@ -260,6 +260,8 @@ libcore_la_SOURCES = \
     src/dialect/tt/core_set.h \
     src/dialect/tt/host_calls.c \
     src/dialect/tt/host_calls.h \
+    src/dialect/tt/kernel_names.c \
+    src/dialect/tt/kernel_names.h \
     src/dialect/tt/layouts.c \
     src/dialect/tt/layouts.h \
     src/dialect/tt/loops.c \
@@ -705,9 +707,14 @@ weft_opt_CPPFLAGS = $(PUBLIC_CPPFLAGS)
 weft_opt_LDADD = $(libcore_la_OBJECTS) $(libcore_la_LIBADD) $(LIBDL)
 weft_opt_DEPENDENCIES = libcore.la
 weft_fit_SOURCES = \
+    src/fit/csv.c \
+    src/fit/csv.h \
     src/fit/errors.c \
     src/fit/fit.h \
     src/fit/main.c \
+    src/fit/profile.c \
+    src/fit/rows.c \
+    src/fit/rows.h \
     src/fit/samples.c \
     src/fit/search.c
 weft_fit_LDADD = libcore.la

@@ -32,11 +32,6 @@ static group group_of(const wf_op_row *row)
     }
 }
 
-static int compare_factors(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* Of `count` sorted factors, by the nearest rank. */
 static double percentile(const double *factors, size_t count, size_t percent)
 {
@@ -52,11 +47,11 @@ void fit_put_errors(wf_text *text, const fit_samples *samples, bool held_back)
         size_t count = 0;
         WF_EACH (const fit_sample, sample, *samples)
             if (sample->is_held_back == held_back &&
-                (which == GROUP_COUNT || which == group_of(sample->row)))
+                (which == GROUP_COUNT || which == group_of(sample->placed.row)))
                 factors[count++] = exp(fabs(log(sample->estimated_ns / sample->measured_ns)));
         if (!count)
             continue;
-        wf_sort(factors, count, sizeof *factors, compare_factors);
+        fit_sort_numbers(factors, count);
         wf_putf(text, "| %-19s | %3zu | %6.2f | %15.2f |\n", groups[which].name, count,
                 percentile(factors, count, 50), percentile(factors, count, 90));
     }
@@ -145,7 +140,7 @@ void fit_put_plot(wf_text *text, const fit_samples *samples, const wf_device *de
     WF_EACH (const fit_sample, sample, *samples) {
         put_dot(text, LEFT + distance_of(range, sample->measured_ns),
                 BOTTOM - distance_of(range, sample->estimated_ns),
-                groups[group_of(sample->row)].color, sample->is_held_back);
+                groups[group_of(sample->placed.row)].color, sample->is_held_back);
         any_held_back |= sample->is_held_back;
     }
     for (int which = 0; which < GROUP_COUNT; which++)

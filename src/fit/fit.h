@@ -3,30 +3,29 @@
 #ifndef WEFT_FIT_FIT_H
 #define WEFT_FIT_FIT_H
 
-#include "support/source.h"
+#include "fit/rows.h"
 #include "target/placed_cost.h"
 
 /* One measured op. */
 typedef struct fit_sample {
-    wf_str line, ns_field; /* in the CSV */
+    const fit_row *row;
     wf_device_shape grid;
     double measured_ns, estimated_ns;
-    bool is_held_back; /* from the fit, to judge it by */
-    const weft_op *op;
-    const wf_op_row *row;
-    wf_placed_op placed;
+    bool is_held_back;   /* from the fit, to judge it by */
+    wf_placed_op placed; /* its device and its work are set for each estimate */
 } fit_sample;
 
 typedef struct fit_samples {
     fit_sample *items;
     size_t count, capacity;
-    wf_str header;
+    fit_rows rows;       /* of all chips */
     weft_module *module; /* holds the ops; the caller destroys it, also after an error */
 } fit_samples;
 
-/* Reads the rows that are for the device's preset. Reports what is wrong with the file. */
-bool fit_read_samples(weft_context *context, wf_arena *arena, wf_source *csv,
-                      const wf_device *device, fit_samples *samples);
+/* Reads the rows that are for the device's preset. If the spec names none, it gets the chip that
+ * all the rows name. Reports what is wrong with the file. */
+bool fit_read_samples(weft_context *context, wf_arena *arena, wf_source *source,
+                      wf_device_spec *spec, fit_samples *samples);
 
 /* The parameters that can be fitted, as device keys with spaces between. */
 extern const char fit_parameters[];

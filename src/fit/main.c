@@ -9,8 +9,10 @@
 static const char usage[] =
     "usage: weft-fit [OPTION]... TIMINGS.csv\n"
     "Fits a device's cost parameters to measured times of single TTNN ops. Prints the device as\n"
-    "weft-opt's --device takes it, and on standard error the factors by which it is off.\n\n"
-    "  --device=SPEC     Start from this device, and read its chip's rows (default: wormhole)\n"
+    "weft-opt's --device takes it, and on standard error the factors by which it is off.\n"
+    "TIMINGS.csv is tt-metal's ops_perf_results file, or has the columns that the manual lists.\n\n"
+    "  --device=SPEC     Start from this device, and read its chip's rows (default: the chip\n"
+    "                    that all rows name, or else wormhole)\n"
     "  --fit=KEY,...     Change only these parameters; with --fit=none, only judge the device\n"
     "  --hold-back=N     Keep every Nth row out of the fit, and give its error apart\n"
     "  --op-table=FILE   Add or override rows of the op table\n"
@@ -20,7 +22,7 @@ static const char usage[] =
 typedef struct command {
     const char *input, *device, *keys, *hold_back, *op_table, *estimates, *plot;
     int64_t period; /* of the rows that are held back, or 0 */
-    wf_device start;
+    wf_device_spec start;
 } command;
 
 static bool read_argument(wf_reporter *reporter, const char *argument, command *c)
@@ -78,24 +80,19 @@ static bool read_command(wf_reporter *reporter, wf_arena *arena, char **argument
     if (c->hold_back && (!wf_parse_int(wf_str_of(c->hold_back), &c->period) || c->period < 2))
         return wf_complain(reporter, "--hold-back takes a whole number of at least 2, not '%s'",
                            c->hold_back);
-    wf_device_spec spec;
-    const char *fault = wf_device_spec_parse(arena, wf_str_of(c->device ? c->device : ""), &spec);
+    const char *fault =
+        wf_device_spec_parse(arena, wf_str_of(c->device ? c->device : ""), &c->start);
     if (fault)
         return wf_complain(reporter, "%s", fault);
-    c->start = wf_device_from_spec(&spec);
     return (!c->keys || check_keys(reporter, c->keys)) && check_files(reporter, arena, c);
 }
 
 static void put_estimates(wf_text *text, const fit_samples *samples)
 {
-    wf_putf(text, "%.*s\n", WF_STR_ARG(samples->header));
-    WF_EACH (const fit_sample, sample, *samples) {
-        size_t begin = (size_t)(sample->ns_field.data - sample->line.data);
-        wf_str rest =
-            wf_str_slice(sample->line, begin + sample->ns_field.length, sample->line.length);
-        wf_putf(text, "%.*s%.0f%.*s\n", (int)begin, sample->line.data, sample->estimated_ns,
-                WF_STR_ARG(rest));
-    }
+    wf_putf(text, "%.*s\n", WF_STR_ARG(samples->rows.header));
+    WF_EACH (const fit_sample, sample, *samples)
+        wf_putf(text, "%.*s%.0f%.*s\n", WF_STR_ARG(sample->row->before_ns), sample->estimated_ns,
+                WF_STR_ARG(sample->row->after_ns));
 }
 
 static bool write_file(wf_outputs *outputs, const char *path, wf_text *text)
@@ -121,6 +118,8 @@ static bool write_results(wf_outputs *outputs, const command *c, const fit_sampl
         if (!write_file(outputs, c->plot, &text))
             return false;
     }
+    if (samples->rows.remark)
+        wf_putf(&text, "%s\n\n", samples->rows.remark);
     fit_put_errors(&text, samples, false);
     if (c->period) {
         wf_put_char(&text, '\n');
@@ -147,7 +146,7 @@ static int run(weft_context *context, char **arguments, wf_outputs *outputs, fit
         return 1;
     for (size_t i = 0; c.period && i < samples->count; i++)
         samples->items[i].is_held_back = (i + 1) % (size_t)c.period == 0;
-    wf_device device = c.start;
+    wf_device device = wf_device_from_spec(&c.start);
     fit_device(samples, c.keys, &device);
     fit_estimate(samples, &device);
     return write_results(outputs, &c, samples, &device) ? 0 : 1;

@@ -6,88 +6,27 @@
 #include "ir/module.h"
 #include "ir/type.h"
 
-typedef enum column {
-    OP,
-    IN_SHAPES,
-    IN_DTYPES,
-    IN_MEMORY,
-    OUT_SHAPE,
-    OUT_DTYPE,
-    OUT_MEMORY,
-    NS,
-    CHIP, /* the columns from here on may be left out */
-    GRID,
-    ATTRIBUTES,
-    FIDELITY,
-    COLUMN_COUNT
-} column;
-
-static const char *const column_names[] = {"op",        "in_shapes", "in_dtypes",  "in_memory",
-                                           "out_shape", "out_dtype", "out_memory", "ns",
-                                           "chip",      "grid",      "attributes", "fidelity"};
-
 typedef struct reader {
     weft_context *context;
     wf_arena *arena;
-    wf_source *csv;
-    const wf_device *device;
-    WF_VEC(wf_str) fields;       /* of the current line */
-    size_t places[COLUMN_COUNT]; /* of each column among them; `width` if it is left out */
-    size_t width;
+    fit_csv csv;
+    wf_device device;
+    const fit_row *row; /* the current one */
     wf_text module;
 } reader;
 
-WF_PRINTF(3, 4) static bool fail(const reader *r, wf_str where, const char *format, ...)
+static wf_str field_of(const reader *r, fit_column column)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    wf_vreport(&r->context->reporter, WEFT_SEVERITY_ERROR, r->csv,
-               (uint32_t)(where.data - r->csv->text), format, arguments);
-    va_end(arguments);
-    return false;
+    return r->row->fields[column];
 }
 
-/* A field loses its outer quotes, and keeps any doubled ones within. */
-static bool split_fields(reader *r, wf_str line)
+/* Reports at a part of one of the row's fields. */
+static bool fail(reader *r, fit_column column, wf_str part, const char *message)
 {
-    bool is_quoted = false;
-    size_t start = 0;
-    r->fields.count = 0;
-    for (size_t i = 0; i <= line.length; i++) {
-        if (i < line.length && (is_quoted || line.data[i] != ',')) {
-            is_quoted ^= line.data[i] == '"';
-            continue;
-        }
-        wf_str field = wf_str_trim(wf_str_slice(line, start, i));
-        if (is_quoted)
-            return fail(r, field, "this field's quote is not closed on its line");
-        if (wf_str_starts(field, "\"") && wf_str_ends(field, "\""))
-            field = wf_str_slice(field, 1, field.length - 1);
-        WF_PUSH(r->arena, r->fields, field);
-        start = i + 1;
-    }
-    return true;
-}
-
-static wf_str field_of(const reader *r, column which)
-{
-    return r->places[which] < r->width ? r->fields.items[r->places[which]] : WF_STR("");
-}
-
-static bool read_header(reader *r, wf_str line)
-{
-    if (!split_fields(r, line))
-        return false;
-    r->width = r->fields.count;
-    for (column which = 0; which < COLUMN_COUNT; which++) {
-        size_t place = 0;
-        while (place < r->width && !wf_str_is(r->fields.items[place], column_names[which]))
-            place++;
-        if (place == r->width && which < CHIP)
-            return fail(r, line, "the first line names no column '%s'", column_names[which]);
-        r->places[which] = place;
-    }
-    return true;
+    wf_str source = r->row->sources[column];
+    size_t offset = (size_t)(part.data - field_of(r, column).data);
+    offset = offset < source.length ? offset : source.length;
+    return fit_csv_fail(&r->csv, wf_str_slice(source, offset, offset), "%s", message);
 }
 
 /* The rank of a shape such as 1x32x64, or 0 if it is none. */
@@ -113,25 +52,29 @@ static void put_map(wf_text *text, size_t rank)
     wf_putf(text, ", d%zu)", rank - 1);
 }
 
-/* Shards are spread over the whole grid. --compute-layouts fills in their shapes and the strides.
- */
-static bool put_type(const reader *r, wf_text *text, wf_str shape, wf_str dtype, wf_str memory,
+/* Cuts one tensor off `lists`, which are the rest of three columns from `first` on: its shape, its
+ * data type and its memory. --compute-layouts fills in the strides and the shape of a shard. */
+static bool put_type(reader *r, wf_text *text, fit_column first, wf_str *lists,
                      const wf_device_shape *grid)
 {
+    wf_str shape = wf_str_trim(wf_str_split(&lists[0], ';'));
+    wf_str dtype = wf_str_trim(wf_str_split(&lists[1], ';'));
+    wf_str memory = wf_str_trim(wf_str_split(&lists[2], ';'));
     bool is_row_major = wf_str_ends(memory, "_rm");
     wf_str layout = wf_str_slice(memory, 0, memory.length - (is_row_major ? strlen("_rm") : 0));
     wf_str buffer = wf_str_split(&layout, '_');
     if (!rank_of(shape))
-        return fail(r, shape, "expected a shape such as 1x32x64");
+        return fail(r, first, shape, "expected a shape such as 1x32x64");
     if (!wf_str_in_list(dtype, "f32 f16 bf16 bfp_bf8 bfp_bf4 bfp_bf2 si32 ui32 ui16 ui8"))
-        return fail(r, dtype, "expected a data type such as bf16, bfp_bf8 or ui32");
+        return fail(r, first + 1, dtype, "expected a data type such as bf16, bfp_bf8 or ui32");
     if (!wf_str_in_list(buffer, "dram l1") ||
         !wf_str_in_list(layout, "interleaved height_sharded width_sharded block_sharded"))
-        return fail(r, memory, "expected a memory such as dram_interleaved or l1_block_sharded_rm");
+        return fail(r, first + 2, memory,
+                    "expected a memory such as dram_interleaved or l1_block_sharded_rm");
 
     int64_t cores = wf_product(grid->items, grid->count), width = WF_LAST(*grid);
     if (wf_str_is(buffer, "dram"))
-        cores = width = wf_str_is(layout, "interleaved") ? 1 : wf_max(r->device->dram_banks, 1);
+        cores = width = wf_str_is(layout, "interleaved") ? 1 : wf_max(r->device.dram_banks, 1);
     if (wf_str_in_list(layout, "height_sharded width_sharded"))
         width = wf_str_starts(layout, "height") ? 1 : cores;
     wf_str scalar = wf_str_starts(dtype, "bfp") ? WF_STR("bf16") : dtype;
@@ -150,115 +93,147 @@ static bool put_type(const reader *r, wf_text *text, wf_str shape, wf_str dtype,
 
 static bool put_attributes(reader *r)
 {
-    static const char *const fidelities[] = {"lofi", "hifi2", "hifi3", "hifi4"};
-    wf_str attributes = field_of(r, ATTRIBUTES), fidelity = field_of(r, FIDELITY);
-    for (size_t i = 0; i < attributes.length; i += attributes.data[i] == '"' ? 2 : 1)
-        wf_put_char(&r->module, attributes.data[i]);
-    for (size_t i = 0; i < WF_COUNT_OF(fidelities); i++) {
-        if (wf_str_is_any_case(fidelity, fidelities[i])) {
-            wf_putf(&r->module,
-                    "%scompute_config = #ttnn.device_compute_kernel_config<math_fidelity = %s>",
-                    attributes.length ? ", " : "", fidelities[i]);
-            return true;
-        }
-    }
-    return !fidelity.length || fail(r, fidelity, "expected LoFi, HiFi2, HiFi3, HiFi4 or nothing");
+    wf_str attributes = field_of(r, FIT_ATTRIBUTES), fidelity = field_of(r, FIT_FIDELITY);
+    wf_put_str(&r->module, attributes);
+    if (!fidelity.length)
+        return true;
+    if (!wf_str_in_list(fidelity, "lofi hifi2 hifi3 hifi4"))
+        return fail(r, FIT_FIDELITY, fidelity, "expected LoFi, HiFi2, HiFi3, HiFi4 or nothing");
+    wf_putf(&r->module,
+            "%scompute_config = #ttnn.device_compute_kernel_config<math_fidelity = %.*s>",
+            attributes.length ? ", " : "", WF_STR_ARG(fidelity));
+    return true;
 }
 
 static bool put_function(reader *r, size_t number, const wf_device_shape *grid)
 {
     wf_text *text = &r->module, operands = {.arena = r->arena}, types = {.arena = r->arena};
-    wf_str shapes = field_of(r, IN_SHAPES), dtypes = field_of(r, IN_DTYPES),
-           memories = field_of(r, IN_MEMORY);
-    if (!wf_str_is_identifier(field_of(r, OP)))
-        return fail(r, field_of(r, OP), "expected the name of an op, such as ttnn.add");
+    wf_str op = field_of(r, FIT_OP), inputs[3], result[3];
+    memcpy(inputs, &r->row->fields[FIT_IN_SHAPES], sizeof inputs);
+    memcpy(result, &r->row->fields[FIT_OUT_SHAPE], sizeof result);
+    if (!wf_str_is_identifier(op))
+        return fail(r, FIT_OP, op, "expected the name of an op, such as ttnn.add");
     wf_putf(text, "func.func @row%zu(", number);
-    for (size_t i = 0; shapes.length || dtypes.length || memories.length; i++) {
+    for (size_t i = 0; inputs[0].length || inputs[1].length || inputs[2].length; i++) {
         const char *comma = i ? ", " : "";
         wf_put(&types, comma);
         size_t start = types.length;
-        if (!put_type(r, &types, wf_str_split(&shapes, ';'), wf_str_split(&dtypes, ';'),
-                      wf_str_split(&memories, ';'), grid))
+        if (!put_type(r, &types, FIT_IN_SHAPES, inputs, grid))
             return false;
         wf_putf(&operands, "%s%%in%zu", comma, i);
         wf_putf(text, "%s%%in%zu: %s", comma, i, wf_text_c(&types) + start);
     }
-    wf_putf(text, ") { %%out = \"%.*s\"(%s) {", WF_STR_ARG(field_of(r, OP)), wf_text_c(&operands));
+    wf_putf(text, ") { %%out = \"%.*s\"(%s) {", WF_STR_ARG(op), wf_text_c(&operands));
     if (!put_attributes(r))
         return false;
     wf_putf(text, "} : (%s) -> ", wf_text_c(&types));
-    if (!put_type(r, text, field_of(r, OUT_SHAPE), field_of(r, OUT_DTYPE), field_of(r, OUT_MEMORY),
-                  grid))
+    if (!put_type(r, text, FIT_OUT_SHAPE, result, grid))
         return false;
     wf_put(text, " func.return }");
     return true;
 }
 
-static bool read_row(reader *r, wf_str line, fit_samples *samples)
+/* Leaves the grid as it is if the field is empty. */
+static bool read_grid(reader *r, fit_column column, wf_device_shape *grid)
 {
-    if (!split_fields(r, line))
-        return false;
-    if (r->fields.count != r->width)
-        return fail(r, line, "this row has %zu field%s, and the first line has %zu",
-                    r->fields.count, wf_plural((int64_t)r->fields.count), r->width);
-    wf_str chip = field_of(r, CHIP), grid = field_of(r, GRID), ns = field_of(r, NS);
-    if (chip.length && !wf_str_is(chip, r->device->preset))
-        return true;
-    wf_device_spec spec = {.values = *r->device};
-    const char *fault = grid.length ? wf_device_spec_set(r->arena, &spec, WF_STR("grid"), grid) : 0;
-    if (fault)
-        return fail(r, grid, "%s", fault);
-    int64_t picoseconds;
-    if (!wf_parse_thousandths(ns, &picoseconds) || picoseconds <= 0)
-        return fail(r, ns, "expected a time in nanoseconds, above 0");
-    WF_PUSH(r->arena, *samples,
-            (fit_sample){line, ns, spec.values.grid, .measured_ns = (double)picoseconds / 1e3});
-    return put_function(r, samples->count, &spec.values.grid);
+    wf_str text = field_of(r, column);
+    wf_device_spec spec = {.values.grid = *grid};
+    const char *fault = text.length ? wf_device_spec_set(r->arena, &spec, WF_STR("grid"), text) : 0;
+    *grid = spec.values.grid;
+    return !fault || fail(r, column, text, fault);
 }
 
-static bool attach_ops(const reader *r, fit_samples *samples)
+static bool add_sample(reader *r, fit_samples *samples)
+{
+    fit_sample sample = {r->row, r->device.grid, .measured_ns = r->row->ns};
+    if (!read_grid(r, FIT_GRID, &sample.grid))
+        return false;
+    wf_device_shape shard_grid = sample.grid;
+    WF_PUSH(r->arena, *samples, sample);
+    return read_grid(r, FIT_SHARD_GRID, &shard_grid) &&
+           put_function(r, samples->count, &shard_grid);
+}
+
+static bool attach_ops(reader *r, fit_samples *samples)
 {
     wf_op_table table = {.arena = r->arena};
     if (!wf_op_table_load(&table, samples->module))
         return false;
     const weft_op *func = weft_module_body(samples->module)->first;
     WF_EACH (fit_sample, sample, *samples) {
+        wf_str line = sample->row->line;
         if (!func || wf_code(func) != WF_OP_FUNC)
-            return fail(r, sample->line, "the attributes of an earlier row are not balanced");
-        wf_device device = *r->device;
+            return fit_csv_fail(&r->csv, line, "the attributes of an earlier row are not balanced");
+        wf_device device = r->device;
         device.grid = sample->grid;
-        sample->op = wf_walk_next(func, func);
-        sample->row = wf_op_row_of(&table, sample->op);
-        if (!sample->row->known)
-            return fail(r, sample->line,
-                        "the op table has no row for '%s'; add one with --op-table",
-                        sample->op->name->full);
-        sample->placed = wf_placed_op_of(r->arena, sample->row, sample->op, &device);
+        const weft_op *op = wf_walk_next(func, func);
+        const wf_op_row *row = wf_op_row_of(&table, op);
+        if (!row->known)
+            return fit_csv_fail(&r->csv, line,
+                                "the op table has no row for '%s'; add one with --op-table",
+                                op->name->full);
+        sample->placed = wf_placed_op_of(r->arena, row, op, &device);
         if (wf_placed_cost(&sample->placed).cycles == WF_UNKNOWN)
-            return fail(r, sample->line, "the sizes in this row are too large");
+            return fit_csv_fail(&r->csv, line, "the sizes in this row are too large");
+        sample->placed.device = NULL;
         func = func->next;
     }
     return true;
 }
 
-bool fit_read_samples(weft_context *context, wf_arena *arena, wf_source *csv,
-                      const wf_device *device, fit_samples *samples)
+static bool read_rows(reader *r, fit_rows *rows)
 {
-    reader r = {context, arena, csv, device, .module.arena = arena};
-    wf_str rest = {csv->text, csv->length};
-    samples->header = wf_str_split(&rest, '\n');
-    if (!read_header(&r, samples->header))
+    const char *const names[] = {"op code", fit_column_name(FIT_OP),
+                                 fit_column_name(FIT_IN_SHAPES)};
+    if (!fit_csv_open(&r->csv, names, WF_COUNT_OF(names)))
         return false;
-    while (rest.length) {
-        wf_str line = wf_str_split(&rest, '\n');
-        wf_put_char(&r.module, '\n');
-        if (wf_str_trim(line).length && !read_row(&r, line, samples))
+    bool is_profile = fit_csv_column(&r->csv, names[0]) != SIZE_MAX &&
+                      fit_csv_column(&r->csv, names[2]) == SIZE_MAX;
+    if (!(is_profile ? fit_read_profile(&r->csv, r->context, rows) : fit_read_rows(&r->csv, rows)))
+        return false;
+    return rows->count || fit_csv_fail(&r->csv, r->csv.header_line, "there is no timed op%s%s",
+                                       is_profile ? " to fit. " : " below this header",
+                                       is_profile ? rows->remark : "");
+}
+
+static bool choose_chip(reader *r, const fit_rows *rows, wf_device_spec *spec)
+{
+    wf_str chip = rows->items[0].fields[FIT_CHIP];
+    WF_EACH (const fit_row, row, *rows)
+        if (!wf_str_equal(row->fields[FIT_CHIP], chip))
+            return true;
+    /* One that has no preset is reported as a chip for which there are no rows. */
+    if (chip.length)
+        wf_device_spec_set(r->arena, spec, WF_STR("preset"), chip);
+    return chip.length || !rows->is_profile ||
+           fit_csv_fail(&r->csv, r->csv.header_line,
+                        "this profile does not say which chip it is of; name it, as in "
+                        "--device=blackhole");
+}
+
+bool fit_read_samples(weft_context *context, wf_arena *arena, wf_source *source,
+                      wf_device_spec *spec, fit_samples *samples)
+{
+    reader r = {context,
+                arena,
+                {&context->reporter, arena, source, .separator = ','},
+                .module.arena = arena};
+    if (!read_rows(&r, &samples->rows) || (!spec->preset && !choose_chip(&r, &samples->rows, spec)))
+        return false;
+    r.device = wf_device_from_spec(spec);
+    const char *passed = source->text;
+    WF_EACH (const fit_row, row, samples->rows) {
+        wf_str chip = row->fields[FIT_CHIP];
+        for (; passed < row->line.data; passed++)
+            wf_put(&r.module, *passed == '\n' ? "\n" : "");
+        r.row = row;
+        if ((!chip.length || wf_str_is(chip, r.device.preset)) && !add_sample(&r, samples))
             return false;
     }
     if (!samples->count)
-        return fail(&r, samples->header, "no row is for %s; name the chip with --device",
-                    device->preset);
-    samples->module = weft_module_parse(context, csv->name, r.module.data, r.module.length);
+        return fit_csv_fail(&r.csv, r.csv.header_line, "no row is for %s; the first is for '%.*s'",
+                            r.device.preset, WF_STR_ARG(samples->rows.items[0].fields[FIT_CHIP]));
+    samples->module = weft_module_parse(context, source->name, r.module.data, r.module.length);
     return samples->module && weft_module_run(samples->module, "compute-layouts") == WEFT_OK &&
            attach_ops(&r, samples);
 }
