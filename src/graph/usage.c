@@ -1,5 +1,6 @@
 #include "graph/usage.h"
 
+#include "dialect/tt/config.h"
 #include "dialect/tt/ttnn_config.h"
 #include "dialect/weft/weft.h"
 #include "ir/calls.h"
@@ -76,6 +77,15 @@ static wf_tensor_cost call_cost(wf_function_usage *usage, const weft_op *op,
     return is_trace ? callee->recorded : callee->total;
 }
 
+static size_t full_cache_ops(const wf_node *node, const wf_function_usage *callee)
+{
+    if (!callee)
+        return wf_runs_kernel(node) && wf_tt_reads_whole_cache(node->op);
+    if (wf_is_cached_call(node->op))
+        return 0;
+    return wf_is_call(node->op) ? callee->full_cache_ops : callee->recorded_full_cache_ops;
+}
+
 /* Runs a node after all that the total has, and returns when it starts. */
 static int64_t append(wf_tensor_cost *total, wf_tensor_cost cost, int64_t gap)
 {
@@ -98,6 +108,7 @@ static void time_nodes(analysis *a, wf_function_usage *usage)
         bool recurs = callee && callee->progress != DONE;
         if (callee) {
             callee->usage.call_count++;
+            callee->usage.capture_count += !wf_is_call(node->op);
             callee->usage.is_called_each_run |= !wf_is_cached_call(node->op);
             at->callee = recurs ? NULL : &callee->usage;
         }
@@ -119,6 +130,9 @@ static void time_nodes(analysis *a, wf_function_usage *usage)
         is_recording = role == WF_TRACE_BEGIN || (is_recording && role != WF_TRACE_END);
         if (is_recording)
             append(&usage->recorded, at->cost, gap);
+        size_t full = is_given ? 0 : full_cache_ops(node, at->callee);
+        usage->full_cache_ops += full;
+        usage->recorded_full_cache_ops += is_recording ? full : 0;
     }
 }
 

@@ -26,10 +26,13 @@ typedef struct wf_function_usage {
 
     wf_tensor_cost total, recorded; /* of a run, and of its part that a trace records */
     int64_t setup_cycles;
-    size_t untimed_ops;           /* calls of functions that are not there to be timed */
+    size_t untimed_ops; /* calls of functions that are not there to be timed */
+    /* The ops that are timed as if their caches were full: all, and those that a trace records. */
+    size_t full_cache_ops, recorded_full_cache_ops;
     const weft_op *unknown_since; /* the first op that leaves the time unknown, or NULL */
     size_t call_count;            /* of the ops that call it */
     bool is_called_each_run;      /* by one that is not cached */
+    size_t capture_count;         /* of those ops, the ones that record a trace through it */
 
     int64_t peak, needed_peak; /* of l1_bytes and of needed_bytes */
     size_t peak_node;          /* the first at the peak, if that is above 0 */
@@ -51,6 +54,12 @@ const wf_function_usage *wf_usage_of_function(const wf_tensor_usages *usages, co
 static inline bool wf_only_sets_up(const wf_function_usage *usage)
 {
     return usage->call_count && !usage->is_called_each_run;
+}
+
+/* Whether it runs only to record a trace, which is then replayed without it. */
+static inline bool wf_only_captures(const wf_function_usage *usage)
+{
+    return usage->call_count && usage->capture_count == usage->call_count;
 }
 
 /* What a node that runs a kernel costs with the types that its op has now, and the scratch that it

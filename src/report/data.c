@@ -54,14 +54,9 @@ static void add_change(wf_arena *arena, wf_levels *changes, int64_t start, int64
     WF_PUSH(arena, *changes, (wf_level){end, -bytes});
 }
 
-wf_levels wf_l1_levels(wf_arena *arena, const wf_function_report *function)
+static wf_levels levels_from(wf_arena *arena, wf_levels changes)
 {
-    wf_levels changes = {0}, levels = {0};
-    WF_EACH (const wf_holder, holder, function->holders)
-        add_change(arena, &changes, holder->start, holder->end, holder->bytes);
-    WF_EACH (const wf_op_need, need, function->needs)
-        if (!function->holders.count)
-            add_change(arena, &changes, need->start, need->end, need->bytes);
+    wf_levels levels = {0};
     wf_sort(changes.items, changes.count, sizeof(wf_level), compare_changes);
     uint64_t sum = 0; /* wraps, so that it comes back from sizes too large to add */
     for (size_t i = 0; i < changes.count; i++) {
@@ -73,4 +68,24 @@ wf_levels wf_l1_levels(wf_arena *arena, const wf_function_report *function)
             WF_PUSH(arena, levels, (wf_level){time, bytes});
     }
     return levels;
+}
+
+wf_levels wf_l1_levels(wf_arena *arena, const wf_function_report *function)
+{
+    wf_levels changes = {0};
+    WF_EACH (const wf_holder, holder, function->holders)
+        add_change(arena, &changes, holder->start, holder->end, holder->bytes);
+    WF_EACH (const wf_op_need, need, function->needs)
+        if (!function->holders.count)
+            add_change(arena, &changes, need->start, need->end, need->bytes);
+    return levels_from(arena, changes);
+}
+
+wf_levels wf_l1_levels_of(wf_arena *arena, const wf_function_report *function, wf_holder_kind kind)
+{
+    wf_levels changes = {0};
+    WF_EACH (const wf_holder, holder, function->holders)
+        if (holder->kind == kind)
+            add_change(arena, &changes, holder->start, holder->end, holder->bytes);
+    return levels_from(arena, changes);
 }

@@ -8,25 +8,26 @@
 #include "schedule/timeline.h"
 
 /* X(index, JSON key) */
-#define WF_FIGURES(X)                   \
-    X(CYCLES, "cycles")                 \
-    X(CYCLES_BEFORE, "cycles_before")   \
-    X(TIME_NS, "time_ns")               \
-    X(TIME_NS_BEFORE, "time_ns_before") \
-    X(LOWER_BOUND, "lower_bound")       \
-    X(COMPUTE_CYCLES, "compute_cycles") \
-    X(DMA_CYCLES, "dma_cycles")         \
-    X(STALL_CYCLES, "stall_cycles")     \
-    X(DRAM_BYTES, "dram_bytes")         \
-    X(UNTIMED_OPS, "untimed_ops")       \
-    X(L1_BUDGET, "l1_budget")           \
-    X(L1_PEAK, "l1_peak")               \
-    X(L1_PEAK_BEFORE, "l1_peak_before") \
-    X(L1_ADDRESS_END, "l1_address_end") \
-    X(L1_END, "l1_end")                 \
-    X(SETUP_CYCLES, "setup_cycles")     \
-    X(NEEDED_BYTES, "needed_bytes")     \
-    X(ROOFLINE_CYCLES, "roofline_cycles")
+#define WF_FIGURES(X)                     \
+    X(CYCLES, "cycles")                   \
+    X(CYCLES_BEFORE, "cycles_before")     \
+    X(TIME_NS, "time_ns")                 \
+    X(TIME_NS_BEFORE, "time_ns_before")   \
+    X(LOWER_BOUND, "lower_bound")         \
+    X(COMPUTE_CYCLES, "compute_cycles")   \
+    X(DMA_CYCLES, "dma_cycles")           \
+    X(STALL_CYCLES, "stall_cycles")       \
+    X(DRAM_BYTES, "dram_bytes")           \
+    X(UNTIMED_OPS, "untimed_ops")         \
+    X(L1_BUDGET, "l1_budget")             \
+    X(L1_PEAK, "l1_peak")                 \
+    X(L1_PEAK_BEFORE, "l1_peak_before")   \
+    X(L1_ADDRESS_END, "l1_address_end")   \
+    X(L1_END, "l1_end")                   \
+    X(SETUP_CYCLES, "setup_cycles")       \
+    X(NEEDED_BYTES, "needed_bytes")       \
+    X(ROOFLINE_CYCLES, "roofline_cycles") \
+    X(FULL_CACHE_OPS, "full_cache_ops")
 
 typedef enum wf_figure_index {
 #define X(index, key) WF_FIGURE_##index,
@@ -80,6 +81,11 @@ typedef enum wf_holder_kind {
     WF_HOLDS_LOADED,
     WF_HOLDS_ARGUMENT,
     WF_HOLDS_SCRATCH,
+    WF_HOLDS_INTERLEAVED, /* from here on, tensors by how their layouts cut them */
+    WF_HOLDS_HEIGHT_SHARDS,
+    WF_HOLDS_WIDTH_SHARDS,
+    WF_HOLDS_BLOCK_SHARDS,
+    WF_HOLDS_CALLEE, /* all that a called function adds */
     WF_HOLDER_KIND_COUNT
 } wf_holder_kind;
 
@@ -89,6 +95,7 @@ typedef struct wf_holder {
     wf_report_label label;
     int64_t start, end;
     int64_t address, bytes;
+    int64_t cores; /* that hold its shards, or 0 */
 } wf_holder;
 typedef WF_VEC(wf_holder) wf_holders;
 
@@ -132,7 +139,8 @@ typedef struct wf_function_report {
 
     /* Only a function on tensors has these. */
     bool on_tensors;
-    bool only_sets_up; /* it runs once, and its time is in its callers' setup_cycles */
+    bool only_sets_up;  /* it runs once, and its time is in its callers' setup_cycles */
+    bool only_captures; /* so, to record a trace */
     size_t tensor_count, placed_count, l1_count;
     WF_VEC(wf_op_need) needs;
     WF_VEC(wf_kind_total) kinds; /* the most cycles first */
@@ -168,6 +176,8 @@ typedef WF_VEC(wf_level) wf_levels;
 
 /* One for each time at which it changes, in order. */
 wf_levels wf_l1_levels(wf_arena *arena, const wf_function_report *function);
+/* Likewise, of the holders of one kind. */
+wf_levels wf_l1_levels_of(wf_arena *arena, const wf_function_report *function, wf_holder_kind kind);
 
 /* Rounded to nearest. */
 int64_t wf_nanoseconds(int64_t cycles, const wf_device *device);

@@ -142,7 +142,7 @@ static void add_holders(wf_gatherer *g, wf_events events, wf_function_report *f)
         if (bytes > 0)
             WF_PUSH(g->lasting, f->holders,
                     (wf_holder){WF_HOLDS_SCRATCH, wf_label_of_op(g, event->op), event->start,
-                                scratch_free_at(event, events), 0, bytes});
+                                scratch_free_at(event, events), 0, bytes, 0});
     }
 }
 

@@ -3,8 +3,10 @@
 
 #include "graph/usage.h"
 #include "ir/calls.h"
+#include "ir/type.h"
 #include "schedule/baseline.h"
 #include "target/cost.h"
+#include "target/layout.h"
 
 struct wf_tensor_gatherer {
     const wf_tensor_usages *usages; /* NULL after an error */
@@ -76,6 +78,7 @@ static void gather_time(wf_gatherer *g, const wf_function_usage *usage, wf_funct
     f->figures[WF_FIGURE_DMA_CYCLES] = streaming;
     f->figures[WF_FIGURE_DRAM_BYTES] = total.dram_bytes;
     f->figures[WF_FIGURE_SETUP_CYCLES] = usage->setup_cycles;
+    f->figures[WF_FIGURE_FULL_CACHE_OPS] = (int64_t)usage->full_cache_ops;
     f->figures[WF_FIGURE_UNTIMED_OPS] = (int64_t)usage->untimed_ops;
 }
 
@@ -103,25 +106,41 @@ static void add_holder(const wf_gatherer *g, wf_function_report *f, wf_holder ho
         WF_PUSH(g->lasting, f->holders, holder);
 }
 
+/* Of a tensor in L1. One with an ND layout is in blocks. */
+static wf_holder_kind kind_of(const wf_term *type)
+{
+    wf_layout layout;
+    if (!wf_as(type, WF_TENSOR_TYPE) || !wf_layout_read(wf_tensor_encoding(type), &layout))
+        return WF_HOLDS_BLOCK_SHARDS;
+    if (layout.interleaved)
+        return WF_HOLDS_INTERLEAVED;
+    return layout.axis == WF_SHARD_ROWS      ? WF_HOLDS_HEIGHT_SHARDS
+           : layout.axis == WF_SHARD_COLUMNS ? WF_HOLDS_WIDTH_SHARDS
+                                             : WF_HOLDS_BLOCK_SHARDS;
+}
+
 static void gather_holders(wf_gatherer *g, const wf_function_usage *usage, axis a,
                            wf_function_report *f)
 {
     const wf_tensor_lifetimes *l = &usage->lifetimes;
     WF_EACH (wf_alias_set *const, each, l->sets) {
         const wf_alias_set *held = *each;
-        if (l->l1_bytes[held->index] > 0 && held->begin < held->end)
-            add_holder(g, f,
-                       (wf_holder){.kind = wf_value_op(held->first->value) ? WF_HOLDS_COMPUTED
-                                                                           : WF_HOLDS_ARGUMENT,
-                                   .label = wf_label_of_value(g, held->first->value),
-                                   .start = a.starts[held->begin],
-                                   .end = a.ends[held->end - 1],
-                                   .bytes = l->l1_bytes[held->index]});
+        if (l->l1_bytes[held->index] <= 0 || held->begin >= held->end)
+            continue;
+        const weft_value *value = held->first->value;
+        wf_placed_tensor placed = wf_placed_tensor_of(value->type, &f->device);
+        add_holder(g, f,
+                   (wf_holder){.kind = kind_of(value->type),
+                               .label = wf_label_of_value(g, value),
+                               .start = a.starts[held->begin],
+                               .end = a.ends[held->end - 1],
+                               .bytes = l->l1_bytes[held->index],
+                               .cores = wf_is_in_l1_shards(&placed) ? wf_shard_count(&placed) : 0});
     }
     for (size_t i = 0; i < l->graph->nodes.count; i++)
         if (usage->at[i].l1_bytes > usage->at[i].live_bytes)
             add_holder(g, f,
-                       (wf_holder){.kind = WF_HOLDS_COMPUTED,
+                       (wf_holder){.kind = WF_HOLDS_CALLEE,
                                    .label = wf_label_of_op(g, l->graph->nodes.items[i].op),
                                    .start = a.starts[i],
                                    .end = a.ends[i],
@@ -168,7 +187,8 @@ bool wf_gather_tensors(wf_gatherer *g, weft_op *func, wf_function_report *f)
         return false;
     wf_warn_of_uncounted_tensors(usage, true, &g->tensors->warned);
     f->on_tensors = true;
-    f->only_sets_up = wf_only_sets_up(usage);
+    f->only_captures = wf_only_captures(usage);
+    f->only_sets_up = wf_only_sets_up(usage) || f->only_captures;
     f->tensor_count = usage->lifetimes.graph->tensors.count;
     f->placed_count = usage->placed_count;
     f->l1_count = usage->l1_count;

@@ -164,6 +164,8 @@ static void put_function(wf_writer *writer, const wf_function_report *f)
         put_key(text, wf_figure_key(i));
         wf_put_json_int(text, f->figures[i]);
     }
+    put_key(text, "only_sets_up");
+    wf_put(text, f->only_sets_up ? "true" : "false");
     put_key(text, "unknown_time");
     put_gap(text, f);
     put_key(text, "l1_peak_op");

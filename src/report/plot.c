@@ -57,6 +57,10 @@ static const char *summary_of(const wf_panel *panel)
     if (figures[WF_FIGURE_SETUP_CYCLES] > 0)
         wf_putf(&text, "; set-up %s",
                 wf_spell_time(wf_nanoseconds(figures[WF_FIGURE_SETUP_CYCLES], &f->device)).text);
+    if (figures[WF_FIGURE_FULL_CACHE_OPS] > 0)
+        wf_put(&text, "; caches taken as full");
+    if (f->only_captures)
+        wf_put(&text, "; runs once, to capture a trace");
     return wf_text_c(&text);
 }
 
@@ -116,7 +120,8 @@ static choices choose_functions(wf_arena *arena, const wf_report_data *report, s
     choices chosen = {0};
     WF_EACH (const wf_function_report, f, report->functions) {
         size_t size = f->compute_lane.count + f->dma_lane.count + f->holders.count + f->l1_count;
-        if (size && !f->only_sets_up)
+        /* A trace's own tensors show nowhere but in the function that captures it. */
+        if (size && (!f->only_sets_up || (f->only_captures && f->l1_count)))
             WF_PUSH(arena, chosen, (choice){f, size});
     }
     *left_out = chosen.count > MOST_PANELS ? chosen.count - MOST_PANELS : 0;

@@ -44,6 +44,11 @@ typedef enum wf_style {
     WF_STYLE_LOADED,
     WF_STYLE_ARGUMENT,
     WF_STYLE_SCRATCH,
+    WF_STYLE_INTERLEAVED,
+    WF_STYLE_HEIGHT_SHARDS,
+    WF_STYLE_WIDTH_SHARDS,
+    WF_STYLE_BLOCK_SHARDS,
+    WF_STYLE_CALLEE,
     WF_STYLE_IN_USE,
     WF_STYLE_REACHED,
     WF_STYLE_COUNT
@@ -86,6 +91,7 @@ void wf_svg_gap(wf_panel *panel, double y);
 void wf_svg_open_outline(wf_panel *panel, wf_style style, wf_pixel_box size, double x, double y);
 void wf_svg_step(wf_panel *panel, double x, double y);
 void wf_svg_close_outline(wf_panel *panel, const char *title);
+const char *wf_style_name(wf_style style);
 /* Of the styles that have been drawn. */
 void wf_svg_legend(wf_panel *panel, double y);
 

@@ -15,10 +15,16 @@ enum {
 #define THINNEST_BAND 0.5
 #define SMALLEST_IN_A_CROWD 3.0
 
-static const wf_style style_of[WF_HOLDER_KIND_COUNT] = {[WF_HOLDS_COMPUTED] = WF_STYLE_COMPUTED,
-                                                        [WF_HOLDS_LOADED] = WF_STYLE_LOADED,
-                                                        [WF_HOLDS_ARGUMENT] = WF_STYLE_ARGUMENT,
-                                                        [WF_HOLDS_SCRATCH] = WF_STYLE_SCRATCH};
+static const wf_style style_of[WF_HOLDER_KIND_COUNT] = {
+    [WF_HOLDS_COMPUTED] = WF_STYLE_COMPUTED,
+    [WF_HOLDS_LOADED] = WF_STYLE_LOADED,
+    [WF_HOLDS_ARGUMENT] = WF_STYLE_ARGUMENT,
+    [WF_HOLDS_SCRATCH] = WF_STYLE_SCRATCH,
+    [WF_HOLDS_INTERLEAVED] = WF_STYLE_INTERLEAVED,
+    [WF_HOLDS_HEIGHT_SHARDS] = WF_STYLE_HEIGHT_SHARDS,
+    [WF_HOLDS_WIDTH_SHARDS] = WF_STYLE_WIDTH_SHARDS,
+    [WF_HOLDS_BLOCK_SHARDS] = WF_STYLE_BLOCK_SHARDS,
+    [WF_HOLDS_CALLEE] = WF_STYLE_CALLEE};
 
 typedef struct chart {
     wf_panel *panel;
@@ -90,6 +96,10 @@ static const char *title_of(const chart *c, const wf_holder *holder)
     wf_text text = {.arena = c->panel->arena};
     wf_putf(&text, "%s%s\n%s B", holder->kind == WF_HOLDS_SCRATCH ? "scratch of " : "",
             wf_spell_label(text.arena, holder->label), wf_grouped(holder->bytes).text);
+    if (c->function->on_tensors)
+        wf_putf(&text, ", %s", wf_style_name(style_of[holder->kind]));
+    if (holder->cores)
+        wf_putf(&text, " on %" PRId64 " core%s", holder->cores, wf_plural(holder->cores));
     if (holder->address != WF_UNKNOWN)
         wf_putf(&text, " at address %" PRId64, holder->address);
     wf_putf(&text, "\ncycles %s to %s", wf_grouped(holder->start).text,
@@ -111,13 +121,26 @@ static wf_pixel_box box_of(const chart *c, int64_t start, int64_t end, int64_t b
 
 /* ---- The outline of a crowd ---- */
 
+static size_t column_of(const chart *c, int64_t time)
+{
+    return (size_t)(wf_plot_x(c->panel, time) - WF_PLOT_LEFT);
+}
+
 static void raise_columns(const chart *c, int64_t *columns, int64_t start, int64_t end,
                           int64_t bytes)
 {
-    size_t first = (size_t)(wf_plot_x(c->panel, start) - WF_PLOT_LEFT);
-    size_t last = (size_t)(wf_plot_x(c->panel, end) - WF_PLOT_LEFT);
-    for (size_t i = first; i <= last && i < WF_PLOT_COLUMNS; i++)
+    size_t last = column_of(c, end);
+    for (size_t i = column_of(c, start); i <= last && i < WF_PLOT_COLUMNS; i++)
         columns[i] = wf_max(columns[i], bytes);
+}
+
+static void draw_columns(const chart *c, wf_style style, const int64_t *columns, const char *title)
+{
+    wf_svg_open_outline(c->panel, style, (wf_pixel_box){0}, WF_PLOT_LEFT, c->bottom);
+    for (size_t i = 0; i <= WF_PLOT_COLUMNS; i++)
+        if (i == 0 || columns[i] != columns[i - 1])
+            wf_svg_step(c->panel, WF_PLOT_LEFT + (double)i, y_of(c, columns[i]));
+    wf_svg_close_outline(c->panel, title);
 }
 
 /* The most in use, or the highest address, in each column of pixels. */
@@ -132,14 +155,59 @@ static void draw_outline(const chart *c)
         for (const wf_level *level = c->levels.items; level && level < &WF_LAST(c->levels); level++)
             raise_columns(c, columns, level->time, level[1].time, level->bytes);
     }
-    wf_svg_open_outline(c->panel, c->function->addressed ? WF_STYLE_REACHED : WF_STYLE_IN_USE,
-                        (wf_pixel_box){0}, WF_PLOT_LEFT, c->bottom);
-    for (size_t i = 0; i <= WF_PLOT_COLUMNS; i++)
-        if (i == 0 || columns[i] != columns[i - 1])
-            wf_svg_step(c->panel, WF_PLOT_LEFT + (double)i, y_of(c, columns[i]));
-    wf_svg_close_outline(c->panel, c->function->addressed
-                                       ? "the highest address in use; too many buffers to draw each"
-                                       : "the most L1 in use; too many parts to draw each");
+    if (c->function->addressed)
+        draw_columns(c, WF_STYLE_REACHED, columns,
+                     "the highest address in use; too many buffers to draw each");
+    else
+        draw_columns(c, WF_STYLE_IN_USE, columns,
+                     "the most L1 in use; too many parts to draw each");
+}
+
+/* For each column of pixels, the time in it at which the most is in use; -1 if nothing is. */
+static int64_t *fullest_times(const chart *c)
+{
+    int64_t *times = WF_NEW_ARRAY(c->panel->arena, int64_t, WF_PLOT_COLUMNS);
+    int64_t *most = WF_NEW_ARRAY(c->panel->arena, int64_t, WF_PLOT_COLUMNS);
+    for (size_t i = 0; i < WF_PLOT_COLUMNS; i++)
+        times[i] = -1;
+    for (const wf_level *level = c->levels.items; level && level < &WF_LAST(c->levels); level++) {
+        size_t last = column_of(c, level[1].time);
+        for (size_t i = column_of(c, level->time); i <= last && i < WF_PLOT_COLUMNS; i++) {
+            if (level->bytes > most[i]) {
+                most[i] = level->bytes;
+                times[i] = level->time;
+            }
+        }
+    }
+    return times;
+}
+
+/* A crowd of tensors: each column shows its fullest moment, with a layer for each kind. The top
+ * layer is drawn first, down to the floor, and the others over it. */
+static void draw_layers(const chart *c)
+{
+    wf_arena *arena = c->panel->arena;
+    const int64_t *times = fullest_times(c);
+    int64_t *tops[WF_HOLDER_KIND_COUNT] = {0};
+    const int64_t *beneath = WF_NEW_ARRAY(arena, int64_t, WF_PLOT_COLUMNS);
+    for (size_t kind = 0; kind < WF_HOLDER_KIND_COUNT; kind++) {
+        wf_levels levels = wf_l1_levels_of(arena, c->function, (wf_holder_kind)kind);
+        if (!levels.count)
+            continue;
+        tops[kind] = WF_NEW_ARRAY(arena, int64_t, WF_PLOT_COLUMNS + 1);
+        for (size_t i = 0, next = 0; i < WF_PLOT_COLUMNS; i++) {
+            while (next < levels.count && levels.items[next].time <= times[i])
+                next++;
+            int64_t bytes = next && times[i] >= 0 ? levels.items[next - 1].bytes : 0;
+            tops[kind][i] = wf_add_saturating(beneath[i], bytes);
+        }
+        beneath = tops[kind];
+    }
+    for (size_t kind = WF_HOLDER_KIND_COUNT; kind-- > 0;)
+        if (tops[kind])
+            draw_columns(c, style_of[kind], tops[kind],
+                         wf_format(arena, "%s; too many tensors to draw each",
+                                   wf_style_name(style_of[kind])));
 }
 
 /* ---- With addresses ---- */
@@ -257,12 +325,14 @@ static void draw_band(const chart *c, const band *b)
 static void draw_stacked(const chart *c)
 {
     bands stacked = {0};
-    if (!stack_bands(c, &stacked)) {
+    if (stack_bands(c, &stacked)) {
+        WF_EACH (const band, b, stacked)
+            draw_band(c, b);
+    } else if (c->function->on_tensors) {
+        draw_layers(c);
+    } else {
         draw_outline(c);
-        return;
     }
-    WF_EACH (const band, b, stacked)
-        draw_band(c, b);
 }
 
 /* ---- On tensors ---- */

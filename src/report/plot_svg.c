@@ -31,6 +31,11 @@ static const struct {
     [WF_STYLE_LOADED] = {"loaded", "#f8d488", "loaded buffer"},
     [WF_STYLE_ARGUMENT] = {"argument", "#d0bdf0", "argument"},
     [WF_STYLE_SCRATCH] = {"scratch", "#b4bcc6", "scratch"},
+    [WF_STYLE_INTERLEAVED] = {"interleaved", "#b4bcc6", "interleaved"},
+    [WF_STYLE_HEIGHT_SHARDS] = {"height", "#4cc3a1", "height-sharded"},
+    [WF_STYLE_WIDTH_SHARDS] = {"width", "#f5b82e", "width-sharded"},
+    [WF_STYLE_BLOCK_SHARDS] = {"block", "#e07fb7", "block-sharded"},
+    [WF_STYLE_CALLEE] = {"callee", "#d0bdf0", "in a call"},
     [WF_STYLE_IN_USE] = {"used", "#8fb0cf", "L1 in use"},
     [WF_STYLE_REACHED] = {"reached", "#8fb0cf", "highest address"},
 };
@@ -243,6 +248,11 @@ void wf_svg_close_outline(wf_panel *panel, const char *title)
 {
     wf_put(panel->text, "Z\"");
     close_element(panel, "path", title);
+}
+
+const char *wf_style_name(wf_style style)
+{
+    return styles[style].legend;
 }
 
 void wf_svg_legend(wf_panel *panel, double y)

@@ -103,7 +103,8 @@ static void put_time(const page *p)
 {
     const wf_function_report *f = p->function;
     int64_t untimed = p->figures[WF_FIGURE_UNTIMED_OPS];
-    put_topic(p, "time");
+    int64_t full = p->figures[WF_FIGURE_FULL_CACHE_OPS];
+    put_topic(p, f->only_sets_up ? "once" : "time");
     if (f->gap == WF_GAP_NONE)
         put_duration(p, f->counted.cycles);
     else
@@ -111,7 +112,15 @@ static void put_time(const page *p)
     if (untimed)
         wf_putf(p->text, "; leaves out %s op%s that weft cannot time", wf_grouped(untimed).text,
                 wf_plural(untimed));
+    if (f->only_sets_up)
+        wf_putf(p->text, "; it %s, which counts as its callers' set-up",
+                f->only_captures ? "captures a trace" : "prepares constants");
     wf_put_char(p->text, '\n');
+    if (full > 0) {
+        put_topic(p, "assumes");
+        wf_putf(p->text, "that every page of the cache is full, in %s attention op%s\n",
+                wf_grouped(full).text, wf_plural(full));
+    }
     if (f->gap != WF_GAP_NONE && f->gap != WF_GAP_RANGE) {
         put_topic(p, "counted");
         put_duration(p, f->counted.cycles);

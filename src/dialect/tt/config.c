@@ -67,3 +67,8 @@ wf_op_dims wf_tt_paged_attention_dims(const weft_op *op)
     return (wf_op_dims){.taps = wf_mul(wf_ceil_div(blocks, pages.items[0]), cache.items[2]),
                         .touched = wf_mul(blocks, wf_product(cache.items + 1, 3))};
 }
+
+bool wf_tt_reads_whole_cache(const weft_op *op)
+{
+    return wf_str_ends(wf_str_of(op->name->full), "_attention_decode");
+}

@@ -13,6 +13,10 @@ wf_str wf_tt_field(wf_str text, const char *key);
  * does not say. */
 int64_t wf_tt_fidelity_phases(const weft_op *op);
 
+/* Whether it is attention that is timed on all of its cache, since only a run shows how much of
+ * that is filled. */
+bool wf_tt_reads_whole_cache(const weft_op *op);
+
 /* For the rows of ops.c. */
 wf_op_dims wf_tt_scan_dims(const weft_op *op);
 wf_op_dims wf_tt_paged_attention_dims(const weft_op *op);
