@@ -168,7 +168,7 @@ static bool is_group_space(wf_str text, size_t at)
 bool fit_csv_time(fit_csv *csv, wf_str field, double *ns)
 {
     /* Between commas, numbers are English. Elsewhere 2.803 is 2803 to half of the world. */
-    char mark = has_groups(field, ',') ? ',' : has_groups(field, '.') ? '.' : '\0';
+    char mark = (char)(has_groups(field, ',') ? ',' : has_groups(field, '.') ? '.' : '\0');
     bool has_one_mark = mark && field.length <= 2 * GROUP_DIGITS + 1 &&
                         !memchr(field.data, mark == ',' ? '.' : ',', field.length);
     if (has_one_mark && csv->separator != ',')
