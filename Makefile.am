@@ -95,10 +95,14 @@ libcore_la_SOURCES = \
     passes/graph/tensor_pass.c \
     passes/graph/tensor_pass.h \
     passes/layout/assign_layouts.c \
+    passes/layout/choose_shards.c \
+    passes/layout/choose_shards.h \
     passes/layout/compute_layouts.c \
     passes/layout/l1_candidates.c \
     passes/layout/l1_candidates.h \
     passes/layout/optimize_layouts.c \
+    passes/layout/shard_remarks.c \
+    passes/layout/shard_remarks.h \
     passes/layout/verify_layouts.c \
     passes/manager/builtin.c \
     passes/manager/manager.c \
@@ -569,14 +573,26 @@ libcore_la_SOURCES = \
     src/shard/check.h \
     src/shard/chip.c \
     src/shard/chip.h \
+    src/shard/choices.c \
+    src/shard/choices.h \
+    src/shard/deallocations.c \
+    src/shard/deallocations.h \
+    src/shard/flow.c \
+    src/shard/flow.h \
     src/shard/matmul.c \
     src/shard/matmul.h \
     src/shard/movable.c \
     src/shard/movable.h \
+    src/shard/places.c \
+    src/shard/places.h \
     src/shard/preparers.c \
     src/shard/preparers.h \
+    src/shard/rewrite.c \
+    src/shard/rewrite.h \
     src/shard/rules.c \
     src/shard/rules.h \
+    src/shard/search.c \
+    src/shard/search.h \
     src/shard/verdict.c \
     src/shard/verdict.h \
     src/solve/order/bound.c \

@@ -6,23 +6,37 @@
  *
  * No op costs more when one of its tensors moves to L1, and a view moves with its source, so any
  * choice that fits is no slower. Callers choose before their callees, which get the L1 that is left
- * during the call. */
+ * during the call. With shard=true, choose_shards.c goes on from there. */
 #include "dialect/tt/ttnn_config.h"
 #include "dialect/weft/weft.h"
 #include "graph/usage.h"
 #include "ir/names.h"
 #include "ir/type.h"
+#include "passes/layout/choose_shards.h"
 #include "passes/layout/l1_candidates.h"
 #include "passes/manager/pass.h"
 #include "plan/knapsack.h"
 #include "schedule/baseline.h"
 #include "shard/chip.h"
+#include "shard/deallocations.h"
+#include "shard/movable.h"
 #include "target/layout_alias.h"
 #include "target/layout_config.h"
 
 enum {
     MOST_OPERANDS_TO_COST = 64 /* an op is costed again for each of its tensors */
 };
+
+static const wf_option options[] = {
+    {"shard", WF_OPTION_BOOL, "false", "also choose shards, their grids and the configs for them",
+     NULL},
+};
+
+/* A remark that holds only if the search for shards leaves its function alone. */
+typedef struct pending_remark {
+    const weft_op *func, *op;
+    const char *text;
+} pending_remark;
 
 typedef struct optimizer {
     weft_module *module;
@@ -32,6 +46,8 @@ typedef struct optimizer {
     wf_preparers preparers;
     int64_t *held_by_callers; /* by the index of a function's usage: L1 on each core */
     size_t *node_of;          /* by the id of an op of the current function */
+    bool shards;
+    WF_VEC(pending_remark) remarks;
 } optimizer;
 
 /* The state for one function. */
@@ -45,6 +61,20 @@ typedef struct placement {
     bool *has_moved;          /* by tensor */
     size_t *costed_for;       /* by node: one more than the last group that it was costed for */
 } placement;
+
+WF_PRINTF(3, 4) static void remark(const placement *p, const weft_op *op, const char *format, ...)
+{
+    wf_text text = {.arena = p->o->arena};
+    va_list arguments;
+    va_start(arguments, format);
+    wf_vputf(&text, format, arguments);
+    va_end(arguments);
+    if (p->o->shards)
+        WF_PUSH(p->o->arena, p->o->remarks,
+                (pending_remark){p->lifetimes->graph->func, op, wf_text_c(&text)});
+    else
+        wf_op_remark(op, "%s", wf_text_c(&text));
+}
 
 static const wf_term *type_in_l1(const placement *p, const wf_term *type, const wf_term *l1)
 {
@@ -102,17 +132,6 @@ static wf_knapsack_item item_for(const placement *p, size_t index)
     return item;
 }
 
-static bool works_on_host(const weft_op *call)
-{
-    for (size_t i = 0; i < call->operand_count; i++)
-        if (wf_tensor_space(wf_operand(call, i)->type) != WF_SPACE_HOST)
-            return false;
-    for (size_t i = 0; i < call->result_count; i++)
-        if (wf_tensor_space(wf_result(call, i)->type) != WF_SPACE_HOST)
-            return false;
-    return call->operand_count + call->result_count > 0;
-}
-
 /* What each node needs as the function stands. An unknown need leaves no room at all. */
 static int64_t *l1_taken(const placement *p)
 {
@@ -135,8 +154,7 @@ static int64_t *l1_taken(const placement *p)
         const wf_node_usage *at = &p->usage->at[i];
         waiting += early[i];
         int64_t bytes = wf_add(wf_add(at->needed_bytes, outside), waiting);
-        bool is_blind = wf_is_call_node(node) && !at->callee && !works_on_host(node->op);
-        taken[i] = is_blind || bytes == WF_UNKNOWN ? full : wf_min(bytes, full);
+        taken[i] = wf_hides_its_l1(node, at) || bytes == WF_UNKNOWN ? full : wf_min(bytes, full);
     }
     return taken;
 }
@@ -154,24 +172,22 @@ static void explain(const placement *p, const wf_tensor_group *group, const wf_k
         const char *together =
             group->members.count > 1 ? ", together with the tensors that must lie like it" : "";
         if (reason)
-            wf_op_remark(wf_value_op(value), "%s stays in DRAM: %s", name, reason);
+            remark(p, wf_value_op(value), "%s stays in DRAM: %s", name, reason);
         else if (other)
-            wf_op_remark(
-                wf_value_op(value), "%s stays in DRAM: it %s %s, which cannot move: %s", name,
-                other->set == (*member)->set ? "shares its memory with" : "must be placed like",
-                wf_spell_value(arena, other->value), p->candidates.reasons[other->index]);
+            remark(p, wf_value_op(value), "%s stays in DRAM: it %s %s, which cannot move: %s", name,
+                   other->set == (*member)->set ? "shares its memory with" : "must be placed like",
+                   wf_spell_value(arena, other->value), p->candidates.reasons[other->index]);
         else if (item->chosen)
-            wf_op_remark(
-                wf_value_op(value),
+            remark(
+                p, wf_value_op(value),
                 "%s moves to L1: on its own, that saves %s cycle%s and takes %s B on each core%s",
                 name, wf_grouped(item->gain).text, wf_plural(item->gain),
                 wf_grouped(item->bytes).text, together);
         else
-            wf_op_remark(
-                wf_value_op(value),
-                "%s stays in DRAM: only %s B on each core are free for as long as it lives, "
-                "and it needs %s B%s",
-                name, wf_grouped(item->room).text, wf_grouped(item->bytes).text, together);
+            remark(p, wf_value_op(value),
+                   "%s stays in DRAM: only %s B on each core are free for as long as it lives, "
+                   "and it needs %s B%s",
+                   name, wf_grouped(item->room).text, wf_grouped(item->bytes).text, together);
     }
 }
 
@@ -195,42 +211,6 @@ static void update_preparers(const placement *p)
         const wf_tensor *input = wf_operand_tensor(graph, node->op, 0);
         if (wf_is_convolution(node->row) && input && p->has_moved[input->index])
             wf_prepare_anew(p->o->arena, &p->o->preparers, node->op);
-    }
-}
-
-static bool is_returned(const weft_value *value)
-{
-    WF_EACH_USE (use, value)
-        if (wf_code(wf_user(use)) == WF_OP_RETURN)
-            return true;
-    return false;
-}
-
-/* A function with no deallocations frees each tensor after its last use, but that ends with the
- * first one added. So there, the tensors that were in L1 already get one too. */
-static void add_deallocations(const placement *p)
-{
-    const wf_tensor_lifetimes *l = p->lifetimes;
-    const weft_block *body = wf_body(l->graph->func);
-    size_t *needed_until = WF_NEW_ARRAY(p->o->arena, size_t, l->sets.count);
-    WF_EACH (wf_tensor *, tensor, l->graph->tensors) {
-        size_t *until = &needed_until[(*tensor)->set->index],
-               own = l->lives[(*tensor)->index].used_until;
-        *until = own > *until ? own : *until;
-    }
-    for (size_t i = l->graph->tensors.count; i-- > 0;) {
-        const wf_tensor *tensor = l->graph->tensors.items[i];
-        wf_tensor_life *life = &l->lives[i];
-        const weft_op *maker = wf_value_op(tensor->value);
-        bool was_implicit = !l->deallocates && tensor->space == WF_SPACE_L1 && maker &&
-                            maker->block == body && !wf_is_cached_call(maker);
-        if (life->deallocate || !(p->has_moved[i] || was_implicit) || is_returned(tensor->value))
-            continue;
-        /* A destination and its result are one tensor to the runtime, so they end together. */
-        size_t until = life->is_updated_form ? needed_until[tensor->set->index] : life->used_until;
-        weft_op *last = wf_ancestor_in(l->graph->nodes.items[until - 1].op, body);
-        if (last->next)
-            life->deallocate = wf_ttnn_build_deallocate(wf_after(last), tensor->value, last);
     }
 }
 
@@ -263,8 +243,8 @@ static void remove_idle_copies(const placement *p)
         if (!from || !to || !(p->has_moved[from->index] || p->has_moved[to->index]) ||
             !wf_same(from->value->type, to->value->type))
             continue;
-        wf_op_remark(op, "removed: %s is in interleaved L1 already",
-                     wf_spell_value(p->o->arena, from->value));
+        remark(p, op, "removed: %s is in interleaved L1 already",
+               wf_spell_value(p->o->arena, from->value));
         remove_copy(p, op, from, to);
         p->has_moved[from->index] = true; /* for the copies that read the result until now */
     }
@@ -312,18 +292,13 @@ static void optimize_function(optimizer *o, const wf_function_usage *usage, bool
         wf_set_baseline(l->graph->func, (wf_baseline){usage->total.cycles, usage->peak});
     if (is_wanted && place(&p, taken)) {
         update_preparers(&p);
-        add_deallocations(&p);
+        wf_add_deallocations(o->arena, l, p.has_moved);
         remove_idle_copies(&p);
     }
-    for (size_t i = 0; i < l->graph->nodes.count; i++) {
-        const wf_node_usage *at = &usage->at[i];
-        if (!at->callee)
-            continue;
-        int64_t held =
-            wf_add(wf_add(o->held_by_callers[usage->index], at->live_bytes), taken[i] - before[i]);
-        int64_t *most = &o->held_by_callers[at->callee->index];
-        *most = held == WF_UNKNOWN ? INT64_MAX : wf_max(*most, held);
-    }
+    int64_t *live = WF_NEW_ARRAY(o->arena, int64_t, l->graph->nodes.count);
+    for (size_t i = 0; i < l->graph->nodes.count; i++)
+        live[i] = wf_add(usage->at[i].live_bytes, taken[i] - before[i]);
+    wf_hold_for_callees(usage, live, o->held_by_callers);
 }
 
 static bool runs_ttnn(const wf_function_usage *usage)
@@ -347,19 +322,23 @@ static bool optimize_layouts(wf_pass_run *run)
                    .chips = wf_chips_of(arena, run->module),
                    .preparers = wf_preparers_of(arena, usages),
                    .held_by_callers = WF_NEW_ARRAY(arena, int64_t, count),
+                   .shards = run->options[0].number,
                    .node_of = WF_NEW_ARRAY(arena, size_t, run->module->op_count)};
     bool *is_wanted = WF_NEW_ARRAY(arena, bool, count), has_ttnn = false;
-    wf_map warned = {.arena = arena};
+    wf_map warned = {.arena = arena}, sharded = {.arena = arena};
+    wf_op_vec wanted = {0};
     WF_EACH (weft_op *, func, run->functions) {
         const wf_function_usage *usage = wf_usage_of_function(usages, *func);
         if (!runs_ttnn(usage))
             continue;
         has_ttnn = true;
         is_wanted[usage->index] = !wf_only_sets_up(usage);
-        if (is_wanted[usage->index])
+        if (is_wanted[usage->index]) {
             wf_warn_of_uncounted_tensors(usage, false, &warned);
-        else
+            WF_PUSH(arena, wanted, *func);
+        } else {
             wf_op_remark(*func, "this function only sets up, so its tensors stay where they are");
+        }
     }
     if (!has_ttnn && run->functions.count)
         wf_op_warning(run->functions.items[0],
@@ -370,11 +349,18 @@ static bool optimize_layouts(wf_pass_run *run)
     WF_EACH (weft_op *, func, run->functions)
         for (weft_op *op = *func; op; op = wf_next_in_function(op, *func))
             wf_update_config(arena, op);
+    if (o.shards && !wf_choose_shards(run, wanted, &sharded))
+        return false;
+    WF_EACH (const pending_remark, pending, o.remarks)
+        if (!wf_map_get(&sharded, WF_KEY(pending->func->id)))
+            wf_op_remark(pending->op, "%s", pending->text);
     return true;
 }
 
 const wf_pass wf_pass_optimize_layouts = {
     .name = "optimize-layouts",
-    .summary = "Move the results of TTNN ops from DRAM to interleaved L1 where they fit",
+    .summary = "Move the results of TTNN ops from DRAM to L1 where they fit",
+    .options = options,
+    .option_count = WF_COUNT_OF(options),
     .run = optimize_layouts,
 };

@@ -107,9 +107,9 @@ typedef WF_VEC(const wf_chip *) chip_vec;
 static bool check_grid(const wf_layout_uses *uses, const wf_layout_use *use,
                        const wf_layout *layout, chip_vec chips)
 {
-    wf_verdict best = {0};
+    wf_shard_verdict best = {0};
     for (size_t i = 0; i < chips.count && (!i || best.breach); i++) {
-        wf_verdict verdict = {.arena = uses->arena};
+        wf_shard_verdict verdict = {.arena = uses->arena};
         wf_judge_cores(uses->arena, &verdict, layout, chips.items[i]);
         best = !i || verdict.breach < best.breach ? verdict : best;
     }

@@ -1,6 +1,5 @@
 #include "graph/tensor_check.h"
 
-#include "graph/usage.h"
 #include "ir/module.h"
 #include "ir/names.h"
 
@@ -108,6 +107,19 @@ static bool check_budget(wf_arena *arena, const wf_function_usage *usage)
     return false;
 }
 
+static bool check_function(wf_arena *arena, const wf_function_usage *usage)
+{
+    return check_uses(arena, &usage->lifetimes) && check_budget(arena, usage);
+}
+
+bool wf_check_tensor_usages(wf_arena *arena, const wf_tensor_usages *usages, wf_op_vec functions)
+{
+    bool sound = true;
+    WF_EACH (weft_op *, func, functions)
+        sound &= check_function(arena, wf_usage_of_function(usages, *func));
+    return sound;
+}
+
 bool wf_check_placed_tensors(wf_arena *arena, weft_module *module, wf_op_vec functions)
 {
     const wf_tensor_usages *usages = wf_tensor_usages_of(arena, module);
@@ -118,7 +130,7 @@ bool wf_check_placed_tensors(wf_arena *arena, weft_module *module, wf_op_vec fun
     WF_EACH (weft_op *, func, functions) {
         const wf_function_usage *usage = wf_usage_of_function(usages, *func);
         wf_warn_of_uncounted_tensors(usage, false, &warned);
-        sound &= check_uses(arena, &usage->lifetimes) && check_budget(arena, usage);
+        sound &= check_function(arena, usage);
     }
     return sound;
 }

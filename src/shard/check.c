@@ -69,7 +69,7 @@ static bool check_node(wf_arena *arena, const wf_preparers *preparers, const wf_
                        const wf_chip *chip, int64_t live_bytes)
 {
     wf_op_specs specs = wf_op_specs_of(arena, node, chip);
-    wf_verdict verdict = {.arena = arena, .breach = WF_AVOIDED};
+    wf_shard_verdict verdict = {.arena = arena, .breach = WF_AVOIDED};
     wf_judge_op(&verdict, &specs);
     if (verdict.breach == WF_REFUSED)
         return wf_op_error(node->op, "%s: %s", node->op->name->full, verdict.message);

@@ -33,7 +33,7 @@ static int64_t f32_tile_bytes(const wf_op_specs *op)
 
 #define N(number) wf_grouped(number).text
 
-static void judge_shares(wf_verdict *v, const wf_op_specs *op)
+static void judge_shares(wf_shard_verdict *v, const wf_op_specs *op)
 {
     const wf_matmul_config *c = &op->config;
     const wf_tensor_spec *a = op->operands[0], *out = op->results[0];
@@ -55,7 +55,7 @@ static void judge_shares(wf_verdict *v, const wf_op_specs *op)
         wf_by(v, c->per_core_m, c->per_core_n), wf_by(v, out->shard_rows, out->shard_columns));
 }
 
-static void judge_dram_sharded(wf_verdict *v, const wf_op_specs *op)
+static void judge_dram_sharded(wf_shard_verdict *v, const wf_op_specs *op)
 {
     const wf_tensor_spec *tensors[] = {op->operands[0], op->operands[1], op->results[0]};
     static const char *const names[] = {"input", "weights", "result"};
@@ -70,7 +70,7 @@ static void judge_dram_sharded(wf_verdict *v, const wf_op_specs *op)
                N(op->results[0]->rows), N(op->config.per_core_m));
 }
 
-static void judge_divisor(wf_verdict *v, const char *part, int64_t size, const char *whole,
+static void judge_divisor(wf_shard_verdict *v, const char *part, int64_t size, const char *whole,
                           int64_t whole_size)
 {
     WF_REQUIRE(v, size > 0 && whole_size % size == 0,
@@ -78,7 +78,7 @@ static void judge_divisor(wf_verdict *v, const char *part, int64_t size, const c
                N(whole_size), N(wf_divisor_up_to(whole_size, size)));
 }
 
-static void judge_blocks(wf_verdict *v, const wf_op_specs *op)
+static void judge_blocks(wf_shard_verdict *v, const wf_op_specs *op)
 {
     const wf_matmul_config *c = &op->config;
     judge_divisor(v, "out_block_h", c->out_block_h, "per_core_m", c->per_core_m);
@@ -99,7 +99,7 @@ static void judge_blocks(wf_verdict *v, const wf_op_specs *op)
                N(c->per_core_n));
 }
 
-static void judge_grid(wf_verdict *v, const wf_op_specs *op)
+static void judge_grid(wf_shard_verdict *v, const wf_op_specs *op)
 {
     const wf_matmul_config *c = &op->config;
     const wf_chip *chip = op->chip;
@@ -117,7 +117,7 @@ static void judge_grid(wf_verdict *v, const wf_op_specs *op)
             N(c->grid_y), N(wf_range_width(out->cores.box)), N(wf_range_height(out->cores.box)));
 }
 
-static void judge_1d(wf_verdict *v, const wf_op_specs *op, int64_t down, int64_t across)
+static void judge_1d(wf_shard_verdict *v, const wf_op_specs *op, int64_t down, int64_t across)
 {
     const wf_matmul_config *c = &op->config;
     const wf_tensor_spec *a = op->operands[0], *out = op->results[0];
@@ -145,7 +145,7 @@ static void judge_1d(wf_verdict *v, const wf_op_specs *op, int64_t down, int64_t
                N(wf_mul(c->grid_x, c->grid_y)));
 }
 
-static void judge_2d(wf_verdict *v, const wf_op_specs *op, int64_t down, int64_t across)
+static void judge_2d(wf_shard_verdict *v, const wf_op_specs *op, int64_t down, int64_t across)
 {
     const wf_matmul_config *c = &op->config;
     const wf_tensor_spec *a = op->operands[0], *out = op->results[0];
@@ -162,7 +162,7 @@ static void judge_2d(wf_verdict *v, const wf_op_specs *op, int64_t down, int64_t
               "tt-mlir takes the 2D kernel only on several rows and columns of cores");
 }
 
-static void judge_multicast(wf_verdict *v, const wf_op_specs *op)
+static void judge_multicast(wf_shard_verdict *v, const wf_op_specs *op)
 {
     const wf_matmul_config *c = &op->config;
     const wf_tensor_spec *out = op->results[0];
@@ -179,7 +179,7 @@ static void judge_multicast(wf_verdict *v, const wf_op_specs *op)
         judge_2d(v, op, down, across);
 }
 
-static void judge_choice(wf_verdict *v, const wf_op_specs *op)
+static void judge_choice(wf_shard_verdict *v, const wf_op_specs *op)
 {
     const wf_tensor_spec *a = op->operands[0], *b = op->operands[1], *out = op->results[0];
     WF_PREFER(v, !b->layout || op->config.kernel == WF_MATMUL_DRAM_SHARDED,
@@ -198,7 +198,7 @@ static void judge_choice(wf_verdict *v, const wf_op_specs *op)
               "a matmul's input is sharded only evenly, and not to be transposed");
 }
 
-void wf_judge_matmul(wf_verdict *v, const wf_op_specs *op)
+void wf_judge_matmul(wf_shard_verdict *v, const wf_op_specs *op)
 {
     const wf_matmul_config *c = &op->config;
     if (!is_matmul(op)) {

@@ -5,7 +5,7 @@
 
 #include "shard/verdict.h"
 
-void wf_judge_matmul(wf_verdict *verdict, const wf_op_specs *op);
+void wf_judge_matmul(wf_shard_verdict *verdict, const wf_op_specs *op);
 
 /* The least that the circular buffers of a 1D or 2D config take on each core; 0 for any other. */
 int64_t wf_matmul_buffer_bytes(const wf_op_specs *op);

@@ -48,3 +48,31 @@ const char *wf_why_tensors_stay(wf_arena *arena, const wf_graph *graph, const wf
         return "the convolution's slice config works in DRAM";
     return NULL;
 }
+
+static bool works_on_host(const weft_op *call)
+{
+    for (size_t i = 0; i < call->operand_count; i++)
+        if (wf_tensor_space(wf_operand(call, i)->type) != WF_SPACE_HOST)
+            return false;
+    for (size_t i = 0; i < call->result_count; i++)
+        if (wf_tensor_space(wf_result(call, i)->type) != WF_SPACE_HOST)
+            return false;
+    return call->operand_count + call->result_count > 0;
+}
+
+bool wf_hides_its_l1(const wf_node *node, const wf_node_usage *at)
+{
+    return wf_is_call_node(node) && !at->callee && !works_on_host(node->op);
+}
+
+void wf_hold_for_callees(const wf_function_usage *usage, const int64_t *live_bytes,
+                         int64_t *held_by_callers)
+{
+    for (size_t i = 0; i < usage->lifetimes.graph->nodes.count; i++) {
+        if (!usage->at[i].callee)
+            continue;
+        int64_t held = wf_add(held_by_callers[usage->index], live_bytes[i]);
+        int64_t *most = &held_by_callers[usage->at[i].callee->index];
+        *most = held == WF_UNKNOWN ? INT64_MAX : wf_max(*most, held);
+    }
+}

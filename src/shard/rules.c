@@ -22,7 +22,7 @@ static const wf_tensor_spec *result_of(const wf_op_specs *op)
 
 /* ---- What is special to each rule ---- */
 
-static void judge_slice(wf_verdict *v, const wf_op_specs *op)
+static void judge_slice(wf_shard_verdict *v, const wf_op_specs *op)
 {
     WF_REQUIRE(v, !op->operands[0]->layout,
                "a slice of shards gives wrong results, so the input must be interleaved, not %s",
@@ -31,7 +31,7 @@ static void judge_slice(wf_verdict *v, const wf_op_specs *op)
                wf_where(v, result_of(op)));
 }
 
-static void judge_typecast(wf_verdict *v, const wf_op_specs *op)
+static void judge_typecast(wf_shard_verdict *v, const wf_op_specs *op)
 {
     const wf_tensor_spec *in = op->operands[0];
     WF_REQUIRE(v, in->layout == result_of(op)->layout,
@@ -40,7 +40,7 @@ static void judge_typecast(wf_verdict *v, const wf_op_specs *op)
 }
 
 /* tt-metal takes any mix, and moves what does not match as the op runs. No timing says how fast. */
-static void judge_binary(wf_verdict *v, const wf_op_specs *op)
+static void judge_binary(wf_shard_verdict *v, const wf_op_specs *op)
 {
     const wf_tensor_spec *out = result_of(op), *sharded = out->layout ? out : NULL;
     bool is_tiled = true;
@@ -68,14 +68,14 @@ static bool is_on_fullest_grid(const wf_tensor_spec *t, const wf_chip *chip)
            wf_fullest_count(t->layout == WF_HEIGHT_SHARDED ? t->rows : t->columns, cores);
 }
 
-static void judge_channels(wf_verdict *v, const wf_tensor_spec *t)
+static void judge_channels(wf_shard_verdict *v, const wf_tensor_spec *t)
 {
     WF_PREFER(v, !t->layout || wf_spec_size(t, 0) % CHANNEL_ALIGNMENT == 0,
               "an image is sharded only if its channels, here %s, are a multiple of %d",
               N(wf_spec_size(t, 0)), CHANNEL_ALIGNMENT);
 }
 
-static void judge_convolution(wf_verdict *v, const wf_op_specs *op)
+static void judge_convolution(wf_shard_verdict *v, const wf_op_specs *op)
 {
     const wf_tensor_spec *in = op->operands[0], *out = result_of(op);
     wf_str asked = op->attrs.shard_layout;
@@ -95,7 +95,7 @@ static void judge_convolution(wf_verdict *v, const wf_op_specs *op)
               "a convolution's input is on as many cores as it can be, or as its result is");
 }
 
-static void judge_pool(wf_verdict *v, const wf_op_specs *op)
+static void judge_pool(wf_shard_verdict *v, const wf_op_specs *op)
 {
     const wf_tensor_spec *out = result_of(op);
     judge_channels(v, op->operands[0]);
@@ -109,13 +109,13 @@ static void judge_pool(wf_verdict *v, const wf_op_specs *op)
         "a pool keeps each channel on its core");
 }
 
-static void judge_softmax(wf_verdict *v, const wf_op_specs *op)
+static void judge_softmax(wf_shard_verdict *v, const wf_op_specs *op)
 {
     WF_PREFER(v, !op->operands[0]->layout || op->attrs.dim == -1,
               "only a softmax over the last dim is sharded");
 }
 
-static void judge_norm(wf_verdict *v, const wf_op_specs *op)
+static void judge_norm(wf_shard_verdict *v, const wf_op_specs *op)
 {
     const wf_tensor_spec *in = op->operands[0];
     if (!in->layout)
@@ -131,7 +131,7 @@ static void judge_norm(wf_verdict *v, const wf_op_specs *op)
                wf_where(v, in), wf_where(v, result_of(op)));
 }
 
-static void judge_concat(wf_verdict *v, const wf_op_specs *op)
+static void judge_concat(wf_shard_verdict *v, const wf_op_specs *op)
 {
     const wf_tensor_spec *first = op->operands[0], *out = result_of(op);
     for (size_t i = 1; i < op->operand_count; i++) {
@@ -159,13 +159,13 @@ static void judge_concat(wf_verdict *v, const wf_op_specs *op)
     }
 }
 
-static void judge_reshape(wf_verdict *v, const wf_op_specs *op)
+static void judge_reshape(wf_shard_verdict *v, const wf_op_specs *op)
 {
     WF_PREFER(v, !result_of(op)->layout || op->is_view,
               "only a reshape that is a view has a sharded result");
 }
 
-static void judge_decode_attention(wf_verdict *v, const wf_op_specs *op)
+static void judge_decode_attention(wf_shard_verdict *v, const wf_op_specs *op)
 {
     const wf_tensor_spec *query = op->operands[0];
     WF_REQUIRE(v, query->space != WF_SPACE_L1 || query->layout == WF_HEIGHT_SHARDED,
@@ -173,7 +173,7 @@ static void judge_decode_attention(wf_verdict *v, const wf_op_specs *op)
 }
 
 /* The tensor is 1 x users x heads x width. */
-static void judge_core_a_user(wf_verdict *v, const wf_tensor_spec *t, const char *name)
+static void judge_core_a_user(wf_shard_verdict *v, const wf_tensor_spec *t, const char *name)
 {
     int64_t users = t->shape.count > 1 ? t->shape.items[1] : 1;
     WF_REQUIRE(v,
@@ -184,7 +184,7 @@ static void judge_core_a_user(wf_verdict *v, const wf_tensor_spec *t, const char
                wf_where(v, t));
 }
 
-static void judge_paged_update(wf_verdict *v, const wf_op_specs *op)
+static void judge_paged_update(wf_shard_verdict *v, const wf_op_specs *op)
 {
     if (op->operand_count > 1)
         judge_core_a_user(v, op->operands[1], "the new value");
@@ -192,7 +192,7 @@ static void judge_paged_update(wf_verdict *v, const wf_op_specs *op)
         WF_PREFER(v, !op->operands[i]->layout, "only the new value is sharded");
 }
 
-static void judge_create_heads(wf_verdict *v, const wf_op_specs *op)
+static void judge_create_heads(wf_shard_verdict *v, const wf_op_specs *op)
 {
     WF_PREFER(v, !op->operands[0]->layout || wf_is_even(op->operands[0]),
               "its input is sharded only evenly");
@@ -200,7 +200,7 @@ static void judge_create_heads(wf_verdict *v, const wf_op_specs *op)
         judge_core_a_user(v, op->results[i], "each result");
 }
 
-static void judge_concat_heads(wf_verdict *v, const wf_op_specs *op)
+static void judge_concat_heads(wf_shard_verdict *v, const wf_op_specs *op)
 {
     const wf_tensor_spec *out = result_of(op);
     int64_t heads = op->attrs.num_heads ? op->attrs.num_heads : wf_spec_size(op->operands[0], 1);
@@ -212,7 +212,7 @@ static void judge_concat_heads(wf_verdict *v, const wf_op_specs *op)
                N(heads), wf_where(v, out));
 }
 
-static void judge_reshard(wf_verdict *v, const wf_op_specs *op)
+static void judge_reshard(wf_shard_verdict *v, const wf_op_specs *op)
 {
     const wf_tensor_spec *in = op->operands[0], *out = result_of(op);
     WF_REQUIRE(v,
@@ -252,10 +252,12 @@ static const wf_rule rules[] = {
     [WF_SHARDS_DECODE_ATTENTION] = {.dram = WF_OPERAND(1) | WF_OPERAND(2),
                                     .judge = judge_decode_attention},
     [WF_SHARDS_CACHE_WRITE] = {.dram = CACHE},
-    [WF_SHARDS_PAGED_UPDATE] = {0, HEIGHT, .dictates = true, .dram = CACHE | WF_OPERAND(2),
+    [WF_SHARDS_PAGED_UPDATE] = {0, HEIGHT, .dictated = WF_OPERAND(1), .dram = CACHE | WF_OPERAND(2),
                                 .judge = judge_paged_update},
-    [WF_SHARDS_CREATE_HEADS] = {WIDTH, 0, HEIGHT, .dictates = true, .judge = judge_create_heads},
-    [WF_SHARDS_CONCAT_HEADS] = {HEIGHT, 0, WIDTH, .dictates = true, .judge = judge_concat_heads},
+    [WF_SHARDS_CREATE_HEADS] = {WIDTH, 0, HEIGHT, .dictates_results = true,
+                                .judge = judge_create_heads},
+    [WF_SHARDS_CONCAT_HEADS] = {HEIGHT, 0, WIDTH, .dictated = WF_OPERAND(0),
+                                .dictates_results = true, .judge = judge_concat_heads},
     [WF_SHARDS_RESHARD] = {ANY, 0, ANY, .takes_rows = true, .judge = judge_reshard},
 };
 
@@ -266,7 +268,7 @@ const wf_rule *wf_rule_of(const wf_op_row *row)
 
 /* ---- What the table's columns mean ---- */
 
-static void judge_tensor(wf_verdict *v, const wf_op_specs *op, const wf_tensor_spec *t,
+static void judge_tensor(wf_shard_verdict *v, const wf_op_specs *op, const wf_tensor_spec *t,
                          wf_layout_set allowed, const char *verb)
 {
     const wf_rule *rule = wf_rule_of(op->row);
@@ -278,8 +280,8 @@ static void judge_tensor(wf_verdict *v, const wf_op_specs *op, const wf_tensor_s
               wf_memory_layout_name(t->layout));
     WF_PREFER(v, wf_is_tile(t->cell) || rule->takes_rows, "its shards are only ever in tiles");
     WF_PREFER(v,
-              rule->dictates || (wf_ceil_div(t->rows, t->shard_rows) == t->grid_rows &&
-                                 wf_ceil_div(t->columns, t->shard_columns) == t->grid_columns),
+              wf_ceil_div(t->rows, t->shard_rows) == t->grid_rows &&
+                  wf_ceil_div(t->columns, t->shard_columns) == t->grid_columns,
               "no core of a grid is left empty");
     WF_PREFER(
         v, !rule->is_even || (wf_is_even(t) && wf_spec_size(t, 0) % wf_max(t->cell.width, 1) == 0),
@@ -297,7 +299,7 @@ static bool is_placed_like(const wf_tensor_spec *a, const wf_tensor_spec *b)
     return (a->space != WF_SPACE_L1 && b->space != WF_SPACE_L1) || wf_lie_alike(a, b);
 }
 
-static void judge_operands(wf_verdict *v, const wf_op_specs *op)
+static void judge_operands(wf_shard_verdict *v, const wf_op_specs *op)
 {
     const wf_op_row *row = op->row;
     const wf_rule *rule = wf_rule_of(row);
@@ -320,7 +322,7 @@ static void judge_operands(wf_verdict *v, const wf_op_specs *op)
     }
 }
 
-void wf_judge_op(wf_verdict *v, const wf_op_specs *op)
+void wf_judge_op(wf_shard_verdict *v, const wf_op_specs *op)
 {
     const wf_op_row *row = op->row;
     const wf_rule *rule = wf_rule_of(row);
@@ -342,7 +344,7 @@ void wf_judge_op(wf_verdict *v, const wf_op_specs *op)
 
 /* ---- Layouts ---- */
 
-static void judge_named_cores(wf_verdict *v, const wf_layout *layout, const wf_core_set *set)
+static void judge_named_cores(wf_shard_verdict *v, const wf_layout *layout, const wf_core_set *set)
 {
     wf_ints grid = layout->grid;
     int64_t cores = wf_product(grid.items, grid.count);
@@ -386,7 +388,8 @@ static bool fits_chip(const wf_layout *layout, const wf_core_set *set, const wf_
            (grid.items[0] <= chip->columns && grid.items[1] <= chip->rows);
 }
 
-void wf_judge_cores(wf_arena *arena, wf_verdict *v, const wf_layout *layout, const wf_chip *chip)
+void wf_judge_cores(wf_arena *arena, wf_shard_verdict *v, const wf_layout *layout,
+                    const wf_chip *chip)
 {
     wf_core_set set = wf_layout_core_set(arena, layout);
     bool names_cores = wf_layout_cores(arena, layout->term).text.length > 0;

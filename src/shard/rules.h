@@ -12,15 +12,17 @@ typedef unsigned wf_layout_set;
 typedef struct wf_rule {
     /* The shards that an op may have: as its first operand, its others and its results. */
     wf_layout_set first, others, results;
-    bool keeps_grid;     /* a sharded result lies on the grid of the sharded operands */
-    bool keeps_shards;   /* its result is sharded if, and only if, its first operand is */
-    bool is_even;        /* its kernel takes whole tiles, and shards that are all full */
-    bool takes_rows;     /* its shards need not be tiles */
-    bool dictates;       /* tt-metal prescribes the shards that it must have, so those stay */
+    bool keeps_grid;   /* a sharded result lies on the grid of the sharded operands */
+    bool keeps_shards; /* its result is sharded if, and only if, its first operand is */
+    bool is_even;      /* its kernel takes whole tiles, and shards that are all full */
+    bool takes_rows;   /* its shards need not be tiles */
+    /* tt-metal prescribes the shards of these operands, or of the results, so those stay. */
+    wf_operand_set dictated;
+    bool dictates_results;
     wf_operand_set dram; /* of the row's dram_operands, those that tt-metal refuses elsewhere */
     /* Beside a sharded input, weft leaves L1 for so many buffers of the size of its shard. */
     int64_t spare_shards;
-    void (*judge)(wf_verdict *verdict, const wf_op_specs *op); /* all else; may be NULL */
+    void (*judge)(wf_shard_verdict *verdict, const wf_op_specs *op); /* all else; may be NULL */
 } wf_rule;
 
 const wf_rule *wf_rule_of(const wf_op_row *row);
@@ -35,9 +37,9 @@ bool wf_has_shard_rules(const wf_node *node);
 /* Such a node as it stands. */
 wf_op_specs wf_op_specs_of(wf_arena *arena, const wf_node *node, const wf_chip *chip);
 
-void wf_judge_op(wf_verdict *verdict, const wf_op_specs *op);
+void wf_judge_op(wf_shard_verdict *verdict, const wf_op_specs *op);
 /* The cores of a layout, whichever ops it serves. */
-void wf_judge_cores(wf_arena *arena, wf_verdict *verdict, const wf_layout *layout,
+void wf_judge_cores(wf_arena *arena, wf_shard_verdict *verdict, const wf_layout *layout,
                     const wf_chip *chip);
 
 #endif

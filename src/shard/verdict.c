@@ -4,7 +4,7 @@ enum {
     LARGEST_DIVISOR_TRIED = 1 << 12 /* more than any chip's cores, or a block that fits in L1 */
 };
 
-void wf_record_breach(wf_verdict *verdict, wf_breach breach, const char *format, ...)
+void wf_record_breach(wf_shard_verdict *verdict, wf_breach breach, const char *format, ...)
 {
     wf_text text = {.arena = verdict->arena};
     va_list arguments;

@@ -25,13 +25,13 @@ typedef enum wf_breach {
 } wf_breach;
 
 /* Start one as {0}, or as {arena} to get the message of the first among the worst breaches. */
-typedef struct wf_verdict {
+typedef struct wf_shard_verdict {
     wf_arena *arena;
     wf_breach breach;
     const char *message;
-} wf_verdict;
+} wf_shard_verdict;
 
-void wf_record_breach(wf_verdict *verdict, wf_breach breach, const char *format, ...)
+void wf_record_breach(wf_shard_verdict *verdict, wf_breach breach, const char *format, ...)
     WF_PRINTF(3, 4);
 
 /* A search asks about many more layouts than it explains, so a message's arguments are evaluated
@@ -44,12 +44,12 @@ void wf_record_breach(wf_verdict *verdict, wf_breach breach, const char *format,
 #define WF_PREFER(verdict, holds, ...) WF_RULE(verdict, WF_AVOIDED, holds, __VA_ARGS__)
 
 /* For those messages. */
-static inline const char *wf_where(const wf_verdict *verdict, const wf_tensor_spec *tensor)
+static inline const char *wf_where(const wf_shard_verdict *verdict, const wf_tensor_spec *tensor)
 {
     return wf_describe_spec(verdict->arena, tensor);
 }
 
-static inline const char *wf_by(const wf_verdict *verdict, int64_t rows, int64_t columns)
+static inline const char *wf_by(const wf_shard_verdict *verdict, int64_t rows, int64_t columns)
 {
     return wf_format(verdict->arena, "%lldx%lld", (long long)rows, (long long)columns);
 }

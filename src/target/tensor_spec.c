@@ -25,8 +25,12 @@ wf_tensor_spec wf_tensor_spec_of(wf_arena *arena, const wf_term *type, const wf_
     if (!wf_as(type, WF_TENSOR_TYPE) || !wf_layout_read(wf_tensor_encoding(type), &layout) ||
         layout.space == WF_SPACE_OTHER || wf_layout_shard(&layout, wf_shape(type), true, &whole))
         return (wf_tensor_spec){.space = WF_SPACE_OTHER};
-    wf_tensor_spec spec = {wf_shape(type), wf_canonical(layout.element), layout.cell, whole.rows,
-                           whole.columns,  .space = layout.space};
+    wf_tensor_spec spec = {wf_shape(type),
+                           wf_canonical(layout.element),
+                           wf_storage_of(type, NULL, device).cell,
+                           whole.rows,
+                           whole.columns,
+                           .space = layout.space};
     wf_ints shard = wf_shape(layout.shard);
     if (!layout.sharded || !shard.count)
         return spec;

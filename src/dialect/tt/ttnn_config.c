@@ -48,6 +48,11 @@ bool wf_ttnn_is_forced(const weft_op *deallocate)
     return wf_is_set(wf_attr(deallocate, "force"));
 }
 
+void wf_ttnn_force(weft_op *deallocate)
+{
+    wf_set_property(deallocate, "force", wf_bool_attr(wf_module_of(deallocate), true));
+}
+
 weft_op *wf_ttnn_build_deallocate(wf_cursor where, weft_value *tensor, const weft_op *origin)
 {
     weft_module *module = wf_module_of(origin);

@@ -16,6 +16,7 @@ bool wf_ttnn_slices_in_dram(const weft_op *op);
 bool wf_ttnn_is_deallocate(const weft_op *op);
 /* Whether a ttnn.deallocate frees its tensor's memory even if a view still shares it. */
 bool wf_ttnn_is_forced(const weft_op *deallocate);
+void wf_ttnn_force(weft_op *deallocate);
 weft_op *wf_ttnn_build_deallocate(wf_cursor where, weft_value *tensor, const weft_op *origin);
 /* Whether a module around the op sets L1 aside for the results of ttcore.load_cached. */
 bool wf_ttnn_reserves_cached_l1(const weft_op *op);
