@@ -1,6 +1,7 @@
 /* Plans a graph, and prints it as C: a list of calls into a runtime that starts copies, waits for
  * them and runs kernels. A stepper follows the loops, so the list has the calls of each trip, with
- * the buffers and offsets of that trip. It is refused where only the running program knows those.
+ * the buffers and offsets of that trip. A runtime that steps as it runs can also follow
+ * offsets that are loaded from memory, with weft_stepper_set_integer; this list cannot.
  *
  *     commands [FILE [DEVICE [PIPELINE]]]
  */
@@ -354,7 +355,8 @@ static bool print_function(const weft_analysis *analysis, weft_op *func)
     }
     weft_stepper_destroy(stepper);
     if (op)
-        weft_op_diagnose(op, WEFT_SEVERITY_ERROR, "the runtime has no call for this op");
+        weft_op_diagnose(op, WEFT_SEVERITY_ERROR, "the runtime has no call for this op%s",
+                         weft_op_result_count(op) ? ", whose result is known only as it runs" : "");
     fputs("}\n", stdout);
     return last && is(last, "func.return");
 }
