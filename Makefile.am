@@ -114,6 +114,8 @@ libcore_la_SOURCES = \
     passes/manager/pipeline.h \
     passes/manager/registry.c \
     passes/manager/registry.h \
+    passes/plan/flatten_graph.c \
+    passes/plan/flatten_graph.h \
     passes/plan/host_calls.c \
     passes/plan/host_calls.h \
     passes/plan/plan.c \
@@ -242,6 +244,7 @@ libcore_la_SOURCES = \
     src/dialect/scf.h \
     src/dialect/slices.c \
     src/dialect/slices.h \
+    src/dialect/stablehlo.c \
     src/dialect/tags.h \
     src/dialect/tensor.c \
     src/dialect/tensor.h \
@@ -279,6 +282,8 @@ libcore_la_SOURCES = \
     src/dialect/tt/ttcore.h \
     src/dialect/tt/ttnn_config.c \
     src/dialect/tt/ttnn_config.h \
+    src/dialect/unroll.c \
+    src/dialect/unroll.h \
     src/dialect/upstream.c \
     src/dialect/upstream.h \
     src/dialect/verify.h \
@@ -365,10 +370,26 @@ libcore_la_SOURCES = \
     src/graph/simplify_rules.h \
     src/graph/tensor_check.c \
     src/graph/tensor_check.h \
+    src/graph/unroll_loops.c \
+    src/graph/unroll_loops.h \
     src/graph/updates.c \
     src/graph/updates.h \
     src/graph/usage.c \
     src/graph/usage.h \
+    src/import/stablehlo/formulas.c \
+    src/import/stablehlo/formulas.h \
+    src/import/stablehlo/lookups.c \
+    src/import/stablehlo/moves.c \
+    src/import/stablehlo/op.c \
+    src/import/stablehlo/op.h \
+    src/import/stablehlo/ops.h \
+    src/import/stablehlo/pointwise.c \
+    src/import/stablehlo/reductions.c \
+    src/import/stablehlo/sorts.c \
+    src/import/stablehlo/stablehlo.c \
+    src/import/stablehlo/stablehlo.h \
+    src/import/stablehlo/writer.c \
+    src/import/stablehlo/writer.h \
     src/import/tflite/fixed_point.c \
     src/import/tflite/fixed_point.h \
     src/import/tflite/flatbuffer.c \

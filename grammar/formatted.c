@@ -266,6 +266,14 @@ static void read_braces(wf_parser *p, reading *r)
         wf_fail(p, r->at, "these braces cannot mention a value");
 }
 
+static void read_properties(wf_parser *p, reading *r)
+{
+    uint32_t begin = r->at;
+    r->properties = read_attribute_of_kind(p, r, peek(p, r) == '#' ? '#' : '{', "'{'");
+    if (!wf_as(r->properties, WF_DICTIONARY))
+        wf_fail_expecting(p, begin, "a dictionary");
+}
+
 static void read_part(wf_parser *p, reading *r, const wf_format_step *step)
 {
     wf_signature signature;
@@ -295,7 +303,7 @@ static void read_part(wf_parser *p, reading *r, const wf_format_step *step)
         add_tensor_results(p, r, r->groups[wf_named_group(wf_step_key(step))]);
         break;
     case WF_STEP_PROPERTIES:
-        r->properties = read_attribute_of_kind(p, r, '{', "'{'");
+        read_properties(p, r);
         break;
     case WF_STEP_ATTRS:
     case WF_STEP_KEYWORD_ATTRS:

@@ -4,6 +4,7 @@
 extern const wf_pass wf_pass_compute_layouts;
 extern const wf_pass wf_pass_verify_layouts;
 extern const wf_pass wf_pass_optimize_layouts;
+extern const wf_pass wf_pass_flatten_graph;
 extern const wf_pass wf_pass_simplify_graph;
 extern const wf_pass wf_pass_hoist_constants;
 extern const wf_pass wf_pass_split_ops;
@@ -26,6 +27,7 @@ const wf_pass *const wf_builtin_passes[] = {
     &wf_pass_compute_layouts,
     &wf_pass_verify_layouts,
     &wf_pass_optimize_layouts,
+    &wf_pass_flatten_graph,
     &wf_pass_simplify_graph,
     &wf_pass_hoist_constants,
     &wf_pass_split_ops,

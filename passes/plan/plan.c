@@ -5,12 +5,12 @@
  */
 #include "dialect/weft/weft.h"
 #include "graph/hoist.h"
-#include "graph/inline.h"
 #include "graph/simplify.h"
 #include "ir/clone.h"
 #include "passes/buffer/affine_loops.h"
 #include "passes/buffer/stack.h"
 #include "passes/manager/manager.h"
+#include "passes/plan/flatten_graph.h"
 #include "passes/plan/host_calls.h"
 #include "passes/plan/tensors.h"
 #include "passes/plan/variables.h"
@@ -67,7 +67,7 @@ static bool rewrite_graphs(wf_tensor_planning *p, wf_op_vec *functions)
 {
     wf_tensor_pass *pass = &p->pass;
     wf_pass_run *run = pass->run;
-    if (!wf_inline_tensor_calls(run->arena, functions))
+    if (!wf_flatten_graphs(run, functions, &pass->table))
         return false;
     for (size_t i = 0; p->optimizes && i < functions->count; i++)
         wf_simplify_graph(functions->items[i], &pass->table);

@@ -85,7 +85,10 @@ static const wf_descriptor ops[] = {
     {"extsi sitofp", SCALAR(WF_ARITH_CAST, CAST(""), "s(a)")},
     {"index_castui extui uitofp", SCALAR(WF_ARITH_UNSIGNED_CAST, CAST(""), "u(a)")},
     {"fptosi", SCALAR(WF_ARITH_CAST, CAST(""), "a")},
-    {"fptoui", SCALAR(WF_ARITH_CAST, CAST(""), "wide(a)")},
+    /* From 2^62 on, a float is even, and its half fits an int64. */
+    {"fptoui",
+     SCALAR(WF_ARITH_CAST, CAST(""),
+            "select(lt(a, 4611686018427387904), wide(a), add(wide(div(a, 2)), wide(div(a, 2))))")},
     {"bitcast", SCALAR(WF_ARITH_CAST, CAST(""), "bits(a)")},
     {"trunci", SCALAR(WF_ARITH_CAST, CAST(OVERFLOW), "a")},
     {"extf", SCALAR(WF_ARITH_CAST, CAST(FASTMATH), "a")},

@@ -17,6 +17,7 @@ const wf_dialect *const wf_dialects[] = {&wf_dialect_builtin,
                                          &wf_dialect_ttnn,
                                          &wf_dialect_tt,
                                          &wf_dialect_tosa,
+                                         &wf_dialect_stablehlo,
                                          &wf_dialect_gpu,
                                          &wf_dialect_omp,
                                          NULL};

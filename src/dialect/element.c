@@ -5,6 +5,7 @@
 #include "ir/elements.h"
 #include "ir/floats.h"
 #include "ir/func.h"
+#include "ir/module.h"
 #include "ir/type.h"
 
 enum {
@@ -229,6 +230,22 @@ const wf_scalar *wf_element_at(wf_expander *x, const weft_value *value,
         return scalar ? scalar : wf_computed_element(x, value, index);
     return wf_give_up(&(wf_site){x, x->pool, wf_defining_op(value), .type = type},
                       "has an argument that weft cannot read");
+}
+
+bool wf_known_number(const weft_value *value, wf_number *number)
+{
+    wf_arena *arena = wf_scratch_open(wf_module_heap(value->type->module));
+    wf_pool pool = wf_pool_in(arena);
+    wf_literals literals = {&pool, {.arena = arena}};
+    wf_expander x = wf_expander_of(&literals);
+    const wf_scalar *index[WF_MOST_DIMS];
+    for (size_t dim = 0; dim < WF_MOST_DIMS; dim++)
+        index[dim] = wf_index(&pool, 0);
+    const wf_scalar *element = wf_element_at(&x, value, index);
+    bool is_known = !x.stuck && wf_is_constant(element);
+    *number = element->value;
+    wf_arena_close(arena);
+    return is_known;
 }
 
 /* Both sides are computed, since neither can trap. */

@@ -46,6 +46,7 @@ typedef enum wf_tag {
     WF_AFFINE_YIELD,
     WF_AFFINE_OTHER, /* it is valid only on the indices of affine loops */
 
+    WF_BUILTIN_CAST,
     WF_SCF_IF,
     WF_FUNC_CONSTANT,
 

@@ -288,8 +288,10 @@ static weft_value *concat(wf_builder b, wf_values parts, size_t dim, const wf_te
 
 static weft_value *constant(wf_builder b, const wf_term *elements, const wf_term *type)
 {
-    (void)type;
-    return wf_build_constant(b.where, elements, b.origin);
+    const wf_term *element = wf_element_type(type);
+    return wf_same(element, wf_signless_type(element))
+               ? wf_build_constant(b.where, elements, b.origin)
+               : NULL;
 }
 
 const wf_tensor_builders wf_upstream_builders = {.literal = constant,

@@ -33,7 +33,8 @@ typedef struct wf_tensor_builders {
     weft_value *(*permute)(wf_builder b, weft_value *source, wf_ints order, const wf_term *type);
     /* `padding` has the amounts before and after each dim in turn. */
     void (*set_padding)(weft_op *pad, wf_ints padding);
-    /* NULL where weft does not know the arithmetic of the dialect's ops. */
+    /* NULL where weft does not know the arithmetic of the dialect's ops. Gives NULL for a type that
+     * the dialect's literals cannot have. */
     weft_value *(*literal)(wf_builder b, const wf_term *elements, const wf_term *type);
     /* For the parts of a sum whose op takes no accumulator. With a `cast`, they are in f32. */
     weft_value *(*add)(wf_builder b, weft_value *left, weft_value *right);

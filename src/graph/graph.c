@@ -142,7 +142,7 @@ static bool works_on_tensors(const weft_op *op)
     return op->form == WF_FORM_OPAQUE && wf_may_mention_tensor(wf_syntax(op));
 }
 
-static bool has_op_on_tensors(const weft_op *top)
+bool wf_has_op_on_tensors(const weft_op *top)
 {
     const weft_op *op = top;
     while (op && !works_on_tensors(op))
@@ -342,7 +342,7 @@ static void add_node(builder *b, wf_node *node)
     for (size_t i = 0; i < op->result_count; i++)
         node->results[i] = add_tensor(graph, wf_result(op, i), node);
     wf_map_add(&b->nodes, WF_KEY(op->id), node);
-    bool has_tensors = has_op_on_tensors(op);
+    bool has_tensors = wf_has_op_on_tensors(op);
     node->kind = kind_of(node, has_tensors);
     node->why_foreign = has_tensors ? why_foreign(graph, node) : NULL;
     graph->has_tensors |= has_tensors;

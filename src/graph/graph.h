@@ -28,7 +28,7 @@ typedef struct wf_tensor {
     const char *pin;      /* why an op needs it outside L1, or NULL */
     const wf_node *pinned_by; /* that op, or NULL */
     WF_VEC(size_t)
-        updates; /* the nodes that update it with no result to stand for that, in order */
+    updates; /* the nodes that update it with no result to stand for that, in order */
     struct wf_alias_set *set; /* see aliases.h; NULL if it exists only within kernels */
 } wf_tensor;
 
@@ -113,6 +113,8 @@ wf_graph *wf_graph_of(wf_arena *arena, weft_op *func, wf_op_table *table, wf_sym
 /* NULL for a value that is no tensor of the function. */
 wf_tensor *wf_tensor_of(const wf_graph *graph, const weft_value *value);
 bool wf_takes_or_gives_tensor(const weft_op *op);
+/* Whether it or an op within it works on tensors. */
+bool wf_has_op_on_tensors(const weft_op *top);
 /* Whether a tensor type may stand in a type, or among the types in the text of an opaque op. */
 bool wf_may_mention_tensor(const wf_term *term);
 

@@ -18,12 +18,20 @@ const wf_term *wf_linear_map(weft_module *module, wf_str text, size_t dims, size
     append(arena, &ints, WF_INTS((int64_t)dims, 0, (int64_t)results, true));
     append(arena, &ints, (wf_ints){rows, results * (dims + 1)});
     for (const int64_t *row = rows; row < rows + results * (dims + 1); row += dims + 1) {
-        append(arena, &items, WF_INTS(WF_AFFINE_CONSTANT, row[dims]));
-        for (size_t dim = 0; dim < dims; dim++)
-            if (row[dim])
-                append(arena, &items,
-                       WF_INTS(WF_AFFINE_INPUT, (int64_t)dim, WF_AFFINE_CONSTANT, row[dim],
-                               WF_AFFINE_MULTIPLY, 0, WF_AFFINE_ADD, 0));
+        /* As the parser would have them, so that a lone dim is one item. */
+        size_t terms = 0;
+        for (size_t dim = 0; dim <= dims; dim++) {
+            if (!row[dim] && (dim < dims || terms))
+                continue;
+            if (dim < dims)
+                append(arena, &items, WF_INTS(WF_AFFINE_INPUT, (int64_t)dim));
+            if (dim == dims || row[dim] != 1)
+                append(arena, &items, WF_INTS(WF_AFFINE_CONSTANT, row[dim]));
+            if (dim < dims && row[dim] != 1)
+                append(arena, &items, WF_INTS(WF_AFFINE_MULTIPLY, 0));
+            if (terms++)
+                append(arena, &items, WF_INTS(WF_AFFINE_ADD, 0));
+        }
         append(arena, &ints, WF_INTS((int64_t)items.count / 2));
     }
     append(arena, &ints, WF_INTS_OF(items));

@@ -213,7 +213,8 @@ static int64_t ops_in_body(const weft_op *op)
     int64_t count = 0;
     for (const weft_op *inner = wf_walk_next(op, op); inner; inner = wf_walk_next(inner, op)) {
         bool is_free = !inner->result_count || wf_code(inner) == WF_OP_CONSTANT ||
-                       wf_descriptor_of(inner)->tag == WF_LINALG_INDEX;
+                       wf_descriptor_of(inner)->tag == WF_LINALG_INDEX ||
+                       wf_descriptor_of(inner)->tag == WF_BUILTIN_CAST;
         count += is_free ? 0 : wf_descriptor_of(inner)->tag == WF_MATH_FUNCTION ? WF_POLYNOMIAL : 1;
     }
     return count;

@@ -101,6 +101,8 @@ static bool exceeds_by_at_most(wf_pool *pool, const wf_scalar *a, const wf_scala
 {
     if (wf_is_modest(a) && wf_is_modest(b) && wf_add_multiple(pool, a, b, -1)->high <= most)
         return true;
+    if (a->type == WF_U64 && wf_is_integer(a, 0) && most >= 0)
+        return true;
     bool is_ordered = a->type != WF_U64 || (a->low >= 0 && b->low >= 0);
     return is_ordered && b->low != WF_UNKNOWN && a->high <= b->low + most;
 }
