@@ -48,26 +48,19 @@ void wf_hlo_lower_transpose(wf_hlo_writer *w, const wf_hlo_op *op, weft_value **
                                                  wf_with_shape(operand->type, WF_INTS_OF(shape)));
 }
 
-weft_value *wf_hlo_reverse(wf_hlo_writer *w, weft_value *tensor, const wf_hlo_list *dims)
+weft_value *wf_hlo_split_dim(wf_hlo_writer *w, weft_value *tensor, size_t dim, int64_t inner)
 {
     wf_ints shape = wf_hlo_shape(tensor);
-    if (!dims->count)
-        return tensor;
-    wf_hlo_nest *nest = wf_hlo_open(w, shape);
-    wf_hlo_index index[WF_MOST_DIMS];
-    memcpy(index, nest->loops, sizeof index);
-    WF_EACH (const int64_t, dim, *dims)
-        if (shape.items[*dim] > 1)
-            index[*dim] = wf_hlo_scaled_sum(index[*dim], -1,
-                                            (wf_hlo_index){.constant = shape.items[*dim] - 1});
-    return wf_hlo_close(nest, wf_hlo_read(nest, tensor, index));
-}
-
-void wf_hlo_lower_reverse(wf_hlo_writer *w, const wf_hlo_op *op, weft_value **results)
-{
-    weft_value *operand = op->operands.items[0];
-    wf_hlo_list dims = wf_hlo_dims(op, "dims dimensions", wf_hlo_shape(operand).count);
-    results[0] = wf_hlo_reverse(w, operand, &dims);
+    wf_hlo_list split = {.count = 0};
+    for (size_t i = 0; i < shape.count; i++) {
+        wf_hlo_append(&split, i == dim ? shape.items[i] / inner : shape.items[i]);
+        if (i == dim)
+            wf_hlo_append(&split, inner);
+    }
+    if (split.count <= WF_MOST_DIMS)
+        return wf_hlo_reshape(w, tensor, WF_INTS_OF(split));
+    wf_hlo_fail(w->fault, "it needs over %d dims; reshape its operands to have fewer", WF_MOST_DIMS);
+    return tensor;
 }
 
 /* ---- Slices ---- */
@@ -131,22 +124,15 @@ void wf_hlo_lower_slice(wf_hlo_writer *w, const wf_hlo_op *op, weft_value **resu
 static weft_value *spread(wf_hlo_writer *w, weft_value *tensor, size_t dim, int64_t gap,
                           weft_value *value)
 {
-    wf_hlo_list shape = wf_hlo_list_of(wf_hlo_shape(tensor)), apart = {.count = 0};
+    wf_hlo_list shape = wf_hlo_list_of(wf_hlo_shape(tensor));
     int64_t amounts[2 * WF_MOST_DIMS + 2] = {0};
-    for (size_t i = 0; i < shape.count; i++) {
-        wf_hlo_append(&apart, shape.items[i]);
-        if (i == dim)
-            wf_hlo_append(&apart, 1);
-    }
     amounts[2 * (dim + 1) + 1] = gap;
     shape.items[dim] *= gap + 1;
-    if (apart.count > WF_MOST_DIMS || wf_product(shape.items, shape.count) == WF_UNKNOWN) {
-        wf_hlo_refuse(w->fault, "its interior padding needs too many dims or elements");
+    weft_value *apart = wf_hlo_split_dim(w, tensor, dim, 1);
+    if (!wf_hlo_require(w->fault, wf_product(shape.items, shape.count) != WF_UNKNOWN))
         return tensor;
-    }
-    tensor = wf_build_tensor_pad(w->at, wf_hlo_reshape(w, tensor, WF_INTS_OF(apart)),
-                                 (wf_ints){amounts, 2 * apart.count}, value);
-    return wf_hlo_reshape(w, tensor, WF_INTS_OF(shape));
+    apart = wf_build_tensor_pad(w->at, apart, (wf_ints){amounts, 2 * (shape.count + 1)}, value);
+    return wf_hlo_reshape(w, apart, WF_INTS_OF(shape));
 }
 
 weft_value *wf_hlo_pad(wf_hlo_writer *w, weft_value *tensor, const wf_hlo_padding *paddings,
@@ -195,6 +181,62 @@ void wf_hlo_lower_pad(wf_hlo_writer *w, const wf_hlo_op *op, weft_value **result
         paddings[dim] = (wf_hlo_padding){low.items[dim], high.items[dim], interior.items[dim]};
     if (wf_hlo_require(w->fault, !wf_hlo_shape(value).count))
         results[0] = wf_hlo_pad(w, operand, paddings, wf_hlo_extract(w, value, NULL));
+}
+
+/* ---- Reversal ---- */
+
+/* A tile needs all of the dims that this reverses. */
+static weft_value *reverse_at_once(wf_hlo_writer *w, weft_value *tensor, wf_ints dims)
+{
+    wf_ints shape = wf_hlo_shape(tensor);
+    wf_hlo_nest *nest = wf_hlo_open(w, shape);
+    wf_hlo_index index[WF_MOST_DIMS];
+    memcpy(index, nest->loops, sizeof index);
+    WF_EACH (const int64_t, dim, dims)
+        if (shape.items[*dim] > 1)
+            index[*dim] = wf_hlo_scaled_sum(index[*dim], -1,
+                                            (wf_hlo_index){.constant = shape.items[*dim] - 1});
+    return wf_hlo_close(nest, wf_hlo_read(nest, tensor, index));
+}
+
+/* Pads the dim to a rectangle, and reverses its rows and then its columns. */
+static weft_value *reverse_long_dim(wf_hlo_writer *w, weft_value *tensor, int64_t dim)
+{
+    int64_t extent = wf_hlo_shape(tensor).items[dim], side = 1;
+    while (side * side < extent)
+        side *= 2;
+    wf_hlo_padding paddings[WF_MOST_DIMS] = {0};
+    wf_hlo_scalar zero = wf_hlo_integer(w, wf_hlo_element(tensor), 0);
+    paddings[dim].low = wf_round_up(extent, side) - extent;
+    weft_value *padded = wf_hlo_pad(w, tensor, paddings, zero);
+    weft_value *rectangle = wf_hlo_split_dim(w, padded, (size_t)dim, side);
+    if (w->fault->why)
+        return tensor;
+    rectangle = reverse_at_once(w, reverse_at_once(w, rectangle, WF_INTS(dim)), WF_INTS(dim + 1));
+    paddings[dim] = (wf_hlo_padding){.high = -paddings[dim].low};
+    return wf_hlo_pad(w, wf_hlo_reshape(w, rectangle, wf_hlo_shape(padded)), paddings, zero);
+}
+
+weft_value *wf_hlo_reverse(wf_hlo_writer *w, weft_value *tensor, const wf_hlo_list *dims)
+{
+    wf_ints shape = wf_hlo_shape(tensor);
+    int64_t reversed = 1;
+    WF_EACH (const int64_t, dim, *dims)
+        reversed *= shape.items[*dim];
+    if (reversed <= WF_HLO_MOST_UNCUT)
+        return reversed > 1 ? reverse_at_once(w, tensor, WF_INTS_OF(*dims)) : tensor;
+    WF_EACH (const int64_t, dim, *dims)
+        tensor = shape.items[*dim] > WF_HLO_MOST_UNCUT ? reverse_long_dim(w, tensor, *dim)
+                                                       : reverse_at_once(w, tensor, WF_INTS(*dim));
+    return tensor;
+}
+
+void wf_hlo_lower_reverse(wf_hlo_writer *w, const wf_hlo_op *op, weft_value **results)
+{
+    weft_value *operand = op->operands.items[0];
+    wf_hlo_list dims = wf_hlo_dims(op, "dims dimensions", wf_hlo_shape(operand).count);
+    if (wf_hlo_require(w->fault, wf_same(operand->type, op->result_types.items[0])))
+        results[0] = wf_hlo_reverse(w, operand, &dims);
 }
 
 /* ---- Concatenation ---- */

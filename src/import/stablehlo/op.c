@@ -213,7 +213,7 @@ static bool check_written_types(wf_hlo_op *op)
 {
     if (op->result_types.count != op->source->result_count ||
         (op->operand_types.count && op->operand_types.count != op->operands.count))
-        return wf_hlo_refuse(op->fault, "it does not give a tensor type for each of its values");
+        return wf_hlo_refuse(op->fault, "it takes or gives what is no tensor");
     for (size_t i = 0; i < op->operand_types.count; i++) {
         const wf_term *known = op->operands.items[i]->type;
         wf_hlo_require(op->fault, !known || wf_same(known, op->operand_types.items[i]));

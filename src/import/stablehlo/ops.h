@@ -17,6 +17,12 @@ static inline const wf_term *wf_hlo_result_element(const wf_hlo_op *op, size_t i
     return wf_element_type(op->result_types.items[index]);
 }
 
+enum {
+    /* The elements that a nest may need at once and still be sure of room in a small L1. An op that
+     * would need more takes extra steps, each of which can be cut into tiles. */
+    WF_HLO_MOST_UNCUT = 1 << 11
+};
+
 /* pointwise.c */
 wf_hlo_lower_fn wf_hlo_lower_pointwise, wf_hlo_lower_bitcast, wf_hlo_lower_map,
     wf_hlo_lower_constant, wf_hlo_lower_iota, wf_hlo_lower_dimension_size, wf_hlo_lower_batch_norm;
@@ -38,6 +44,8 @@ static inline int64_t wf_hlo_padded_extent(int64_t extent, wf_hlo_padding paddin
 
 weft_value *wf_hlo_pad(wf_hlo_writer *w, weft_value *tensor, const wf_hlo_padding *paddings,
                        wf_hlo_scalar value);
+/* With the dim as two, of which the second has `inner` elements. */
+weft_value *wf_hlo_split_dim(wf_hlo_writer *w, weft_value *tensor, size_t dim, int64_t inner);
 weft_value *wf_hlo_reverse(wf_hlo_writer *w, weft_value *tensor, const wf_hlo_list *dims);
 weft_value *wf_hlo_concatenate(wf_hlo_writer *w, wf_values parts, size_t dim);
 

@@ -144,7 +144,8 @@ enum {
     FEATURE = 1,
     FILTER_INPUT = 0,
     FILTER_OUTPUT = 1,
-    SPATIAL = 2
+    SPATIAL = 2,
+    NO_PLACE = -1
 };
 
 typedef struct convolution {
@@ -154,7 +155,8 @@ typedef struct convolution {
     window windows[WF_MOST_DIMS];
     /* The output's features are in groups. Each reads its own part of the image's features, or of
      * its batch. */
-    int64_t feature_groups, batch_groups;
+    int64_t groups;
+    size_t grouped; /* FEATURE or BATCH */
 } convolution;
 
 /* From a layout such as [b, 0, 1, f]. */
@@ -194,15 +196,17 @@ static bool read_convolution(const wf_hlo_op *op, convolution *c)
         if (!wf_hlo_require(op->fault, c->shapes[i].count == rank))
             return false;
     }
-    c->feature_groups = wf_hlo_numbers(op, "feature_group_count", 1, 1, 1).items[0];
-    c->batch_groups = wf_hlo_numbers(op, "batch_group_count", 1, 1, 1).items[0];
+    int64_t feature_groups = wf_hlo_numbers(op, "feature_group_count", 1, 1, 1).items[0];
+    int64_t batch_groups = wf_hlo_numbers(op, "batch_group_count", 1, 1, 1).items[0];
+    c->groups = feature_groups * batch_groups;
+    c->grouped = batch_groups > 1 ? BATCH : FEATURE;
     read_windows(op, c->spatial_count, c->windows);
     bool agrees =
-        wf_min(c->feature_groups, c->batch_groups) == 1 &&
-        extent_of(c, IMAGE, FEATURE) == extent_of(c, FILTER, FILTER_INPUT) * c->feature_groups &&
-        extent_of(c, IMAGE, BATCH) == extent_of(c, OUTPUT, BATCH) * c->batch_groups &&
+        wf_min(feature_groups, batch_groups) == 1 &&
+        extent_of(c, IMAGE, FEATURE) == extent_of(c, FILTER, FILTER_INPUT) * feature_groups &&
+        extent_of(c, IMAGE, BATCH) == extent_of(c, OUTPUT, BATCH) * batch_groups &&
         extent_of(c, OUTPUT, FEATURE) == extent_of(c, FILTER, FILTER_OUTPUT) &&
-        extent_of(c, OUTPUT, FEATURE) % (c->feature_groups * c->batch_groups) == 0;
+        extent_of(c, OUTPUT, FEATURE) % c->groups == 0;
     for (size_t i = 0; i < c->spatial_count; i++) {
         c->windows[i].taps = extent_of(c, FILTER, SPATIAL + i);
         agrees &= gives_extent(c->windows[i], extent_of(c, IMAGE, SPATIAL + i),
@@ -211,21 +215,52 @@ static bool read_convolution(const wf_hlo_op *op, convolution *c)
     return wf_hlo_require(op->fault, agrees);
 }
 
-static void pad_and_reverse(wf_hlo_writer *w, const wf_hlo_op *op, const convolution *c,
-                            wf_hlo_access sides[2])
+/* Gives the groups a dim of their own, before the one of this meaning, so that tiles can cut both.
+ * Its place comes after the other places. */
+static weft_value *split_groups(wf_hlo_writer *w, weft_value *tensor, wf_hlo_list *dims,
+                                size_t meaning, int64_t groups)
+{
+    int64_t dim = dims->items[meaning], members = wf_hlo_shape(tensor).items[dim] / groups;
+    if (groups > 1 && members > 1) {
+        WF_EACH (int64_t, other, *dims)
+            *other += *other >= dim;
+        tensor = wf_hlo_split_dim(w, tensor, (size_t)dim, members);
+    }
+    wf_hlo_append(dims, groups > 1 ? dim : NO_PLACE);
+    if (groups > 1 && members == 1)
+        dims->items[meaning] = NO_PLACE;
+    return tensor;
+}
+
+static void place_index(wf_hlo_access *side, const wf_hlo_list *dims, size_t meaning,
+                        wf_hlo_index index)
+{
+    if (dims->items[meaning] != NO_PLACE)
+        side->index[dims->items[meaning]] = index;
+}
+
+static wf_hlo_index output_index(const wf_hlo_nest *nest, const convolution *c, size_t meaning)
+{
+    int64_t dim = c->dims[OUTPUT].items[meaning];
+    return dim == NO_PLACE ? (wf_hlo_index){.constant = 0} : nest->loops[dim];
+}
+
+static void prepare_sides(wf_hlo_writer *w, const wf_hlo_op *op, convolution *c,
+                          wf_hlo_access sides[2])
 {
     wf_hlo_list flags = wf_hlo_numbers(op, "reverse window_reversal", c->spatial_count, 0, 0),
                 reversed = {.count = 0};
-    wf_hlo_padding paddings[WF_MOST_DIMS] = {0};
-    for (size_t i = 0; i < c->spatial_count; i++) {
-        paddings[c->dims[IMAGE].items[SPATIAL + i]] = c->windows[i].padding;
+    for (size_t i = 0; i < c->spatial_count; i++)
         if (flags.items[i])
             wf_hlo_append(&reversed, c->dims[FILTER].items[SPATIAL + i]);
-    }
-    weft_value *image = op->operands.items[IMAGE];
-    sides[IMAGE].tensor =
-        wf_hlo_pad(w, image, paddings, wf_hlo_integer(w, wf_hlo_element(image), 0));
-    sides[FILTER].tensor = wf_hlo_reverse(w, op->operands.items[FILTER], &reversed);
+    sides[FILTER].tensor = split_groups(w, wf_hlo_reverse(w, op->operands.items[FILTER], &reversed),
+                                        &c->dims[FILTER], FILTER_OUTPUT, c->groups);
+    weft_value *image =
+        split_groups(w, op->operands.items[IMAGE], &c->dims[IMAGE], c->grouped, c->groups);
+    wf_hlo_padding paddings[WF_MOST_DIMS + 1] = {0};
+    for (size_t i = 0; i < c->spatial_count; i++)
+        paddings[c->dims[IMAGE].items[SPATIAL + i]] = c->windows[i].padding;
+    sides[IMAGE].tensor = wf_hlo_pad(w, image, paddings, wf_hlo_integer(w, wf_hlo_element(image), 0));
 }
 
 void wf_hlo_lower_convolution(wf_hlo_writer *w, const wf_hlo_op *op, weft_value **results)
@@ -237,45 +272,30 @@ void wf_hlo_lower_convolution(wf_hlo_writer *w, const wf_hlo_op *op, weft_value 
         results[0] = as_result(w, op, zeros_for(w, op, c.shapes[OUTPUT]));
         return;
     }
-    wf_hlo_access sides[2] = {0};
-    pad_and_reverse(w, op, &c, sides);
-
-    /* Where there are several groups of several features, the sums have a dim for each. */
-    int64_t groups = c.feature_groups * c.batch_groups;
-    int64_t members = extent_of(&c, OUTPUT, FEATURE) / groups;
-    size_t feature = (size_t)c.dims[OUTPUT].items[FEATURE];
-    bool is_split = groups > 1 && members > 1;
-    wf_hlo_list shape = {.count = 0}, loops = {.count = 0};
-    for (size_t dim = 0; dim < c.shapes[OUTPUT].count; dim++) {
-        wf_hlo_append(&loops, (int64_t)shape.count);
-        if (is_split && dim == feature)
-            wf_hlo_append(&shape, groups);
-        wf_hlo_append(&shape, is_split && dim == feature ? members : c.shapes[OUTPUT].items[dim]);
-    }
-    if (shape.count > WF_MOST_DIMS) {
-        wf_hlo_refuse(w->fault, "it needs over %d loops", WF_MOST_DIMS);
-        return;
-    }
-    weft_value *zeros = zeros_for(w, op, WF_INTS_OF(shape));
-    wf_hlo_nest *nest = wf_hlo_open(w, WF_INTS_OF(shape));
-    wf_hlo_index *image = sides[IMAGE].index, *filter = sides[FILTER].index, none = {.constant = 0};
-    const wf_hlo_index *features = &nest->loops[loops.items[feature]];
-    for (size_t i = 0; i < c.spatial_count; i++) {
-        wf_hlo_index tap = wf_hlo_add_reduction(nest, c.windows[i].taps);
-        filter[c.dims[FILTER].items[SPATIAL + i]] = tap;
-        image[c.dims[IMAGE].items[SPATIAL + i]] = tap_index(
-            c.windows[i], nest->loops[loops.items[c.dims[OUTPUT].items[SPATIAL + i]]], tap);
-    }
     int64_t depth = extent_of(&c, FILTER, FILTER_INPUT);
+    wf_hlo_access sides[2] = {0};
+    prepare_sides(w, op, &c, sides);
+    wf_ints shape = wf_hlo_shape(split_groups(w, wf_build_empty(w->at, op->result_types.items[0]),
+                                              &c.dims[OUTPUT], FEATURE, c.groups));
+    if (w->fault->why)
+        return;
+    weft_value *zeros = zeros_for(w, op, shape);
+    wf_hlo_nest *nest = wf_hlo_open(w, shape);
+    wf_hlo_access *image = &sides[IMAGE], *filter = &sides[FILTER];
+    for (size_t i = SPATIAL; i < SPATIAL + c.spatial_count; i++) {
+        window slid = c.windows[i - SPATIAL];
+        wf_hlo_index tap = wf_hlo_add_reduction(nest, slid.taps);
+        place_index(filter, &c.dims[FILTER], i, tap);
+        place_index(image, &c.dims[IMAGE], i, tap_index(slid, output_index(nest, &c, i), tap));
+    }
+    size_t group = SPATIAL + c.spatial_count;
     wf_hlo_index channel = wf_hlo_add_reduction(nest, depth);
-    filter[c.dims[FILTER].items[FILTER_INPUT]] = channel;
-    filter[c.dims[FILTER].items[FILTER_OUTPUT]] =
-        is_split ? wf_hlo_scaled_sum(features[0], members, features[1]) : features[0];
-    image[c.dims[IMAGE].items[FEATURE]] =
-        wf_hlo_scaled_sum(c.feature_groups > 1 ? features[0] : none, depth, channel);
-    image[c.dims[IMAGE].items[BATCH]] =
-        wf_hlo_scaled_sum(c.batch_groups > 1 ? features[0] : none, extent_of(&c, OUTPUT, BATCH),
-                          nest->loops[loops.items[c.dims[OUTPUT].items[BATCH]]]);
+    place_index(filter, &c.dims[FILTER], FILTER_INPUT, channel);
+    place_index(filter, &c.dims[FILTER], FILTER_OUTPUT, output_index(nest, &c, FEATURE));
+    place_index(filter, &c.dims[FILTER], group, output_index(nest, &c, group));
+    place_index(image, &c.dims[IMAGE], FEATURE, channel);
+    place_index(image, &c.dims[IMAGE], BATCH, output_index(nest, &c, BATCH));
+    place_index(image, &c.dims[IMAGE], group, output_index(nest, &c, group));
     results[0] = as_result(w, op, close_with_products(nest, sides, zeros));
 }
 
@@ -318,23 +338,54 @@ static void close_with_region(wf_hlo_nest *nest, const wf_hlo_op *op, weft_value
     wf_hlo_close_all(nest, nexts, count, results);
 }
 
+/* Only the outermost reduction of a nest can be cut. So if those within it are long, neighbouring
+ * dims that are reduced become one, which keeps their order. */
+static void join_reduced_dims(wf_hlo_list *shape, wf_hlo_list *reduced)
+{
+    wf_hlo_list joined = {.count = 0}, dims = {.count = 0};
+    int64_t within = 1, outermost = 1;
+    for (size_t dim = 0; dim < shape->count; dim++) {
+        int64_t extent = shape->items[dim];
+        bool is_reduced = wf_hlo_find(reduced, (int64_t)dim) < reduced->count;
+        if (is_reduced && outermost == 1)
+            outermost = extent;
+        else if (is_reduced)
+            within *= extent;
+        if (is_reduced && dims.count && WF_LAST(dims) + 1 == (int64_t)joined.count) {
+            WF_LAST(joined) *= extent;
+            continue;
+        }
+        if (is_reduced)
+            wf_hlo_append(&dims, (int64_t)joined.count);
+        wf_hlo_append(&joined, extent);
+    }
+    if (within > WF_HLO_MOST_UNCUT) {
+        *shape = joined;
+        *reduced = dims;
+    }
+}
+
 void wf_hlo_lower_reduce(wf_hlo_writer *w, const wf_hlo_op *op, weft_value **results)
 {
-    wf_ints shape = wf_hlo_shape(op->operands.items[0]);
-    wf_hlo_list reduced = wf_hlo_dims(op, "dimensions", shape.count);
+    wf_hlo_list shape = wf_hlo_list_of(wf_hlo_shape(op->operands.items[0])),
+                reduced = wf_hlo_dims(op, "dimensions", shape.count);
     if (!has_inputs_and_scalars(w, op) ||
         !wf_hlo_require(w->fault, wf_hlo_result_shape(op).count + reduced.count == shape.count))
         return;
     start_results(w, op, results);
     if (!wf_element_count(op->operands.items[0]->type))
         return;
+    join_reduced_dims(&shape, &reduced);
+    weft_value **inputs = WF_NEW_ARRAY(w->arena, weft_value *, op->result_types.count);
+    for (size_t i = 0; i < op->result_types.count; i++)
+        inputs[i] = wf_hlo_reshape(w, op->operands.items[i], WF_INTS_OF(shape));
     wf_hlo_nest *nest = wf_hlo_open(w, wf_hlo_result_shape(op));
     wf_hlo_index index[WF_MOST_DIMS];
     for (size_t dim = 0, kept = 0; dim < shape.count; dim++)
         index[dim] = wf_hlo_find(&reduced, (int64_t)dim) < reduced.count
                          ? wf_hlo_add_reduction(nest, shape.items[dim])
                          : nest->loops[kept++];
-    close_with_region(nest, op, op->operands.items, index, results);
+    close_with_region(nest, op, inputs, index, results);
 }
 
 void wf_hlo_lower_reduce_window(wf_hlo_writer *w, const wf_hlo_op *op, weft_value **results)

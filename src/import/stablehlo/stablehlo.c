@@ -297,27 +297,35 @@ static bool lower_op(lowering *l, weft_op *source)
     return true;
 }
 
-static bool report(const wf_hlo_fault *fault, bool may_stay)
+static const char *remedy_for(const weft_op *op, bool is_speculating)
 {
-    const weft_op *op = fault->op;
-    return wf_op_error(op, "cannot plan '%s': %s%s%s", op->name->full, fault->why,
-                       fault->is_unsupported ? "; compute it outside the exported function, and "
-                                               "pass its result as an argument"
-                                             : "",
-                       fault->is_unsupported && may_stay
-                           ? ", or print the module in the generic form to plan it as a kernel of "
-                             "your own"
-                           : "");
+    static const char *const remedies[][2] = {
+        {"manual_computation all_gather all_reduce all_slice all_to_all collective_broadcast "
+         "collective_permute reduce_scatter partition_id replica_id",
+         "export the function for one device"},
+        {"tuple get_tuple_element", "pass and return the tensors themselves"},
+        {"rng rng_bit_generator", "use JAX's default generator, threefry, or pass the random "
+                                  "numbers as an argument"}};
+    for (size_t i = 0; i < WF_COUNT_OF(remedies); i++)
+        if (wf_str_in_list(wf_hlo_name_of(op), remedies[i][0]))
+            return remedies[i][1];
+    bool could_stay = wf_str_is(wf_hlo_name_of(op), "custom_call") && !is_speculating &&
+                      !wf_region_count(op) && wf_code(wf_parent(op)) == WF_OP_FUNC;
+    for (size_t i = 0; i < op->result_count; i++)
+        could_stay &= !wf_result(op, i)->type || wf_is_tensor(wf_result(op, i)->type);
+    if (!op->result_count)
+        return "take it out of the exported function";
+    return could_stay ? "compute it outside the exported function, or print the module in the "
+                        "generic form to plan it as a kernel of your own"
+                      : "compute it outside the exported function, and pass its result as an "
+                        "argument";
 }
 
-/* What makes a result in a kernel of the user's must be a tensor, and have no region. */
-static bool could_stay(const lowering *l)
+static bool report(const wf_hlo_fault *fault, bool is_speculating)
 {
-    const weft_op *op = l->fault.op;
-    bool could = !wf_region_count(op) && !l->is_speculating && wf_code(wf_parent(op)) == WF_OP_FUNC;
-    for (size_t i = 0; i < op->result_count; i++)
-        could &= !wf_result(op, i)->type || wf_is_tensor(wf_result(op, i)->type);
-    return could && !wf_str_in_list(wf_hlo_name_of(op), "tuple get_tuple_element");
+    return wf_op_error(fault->op, "cannot plan '%s': %s%s%s", fault->op->name->full, fault->why,
+                       fault->is_unsupported ? "; " : "",
+                       fault->is_unsupported ? remedy_for(fault->op, is_speculating) : "");
 }
 
 bool wf_lower_stablehlo(weft_op *func, wf_hlo_keeper keeper)
@@ -336,7 +344,7 @@ bool wf_lower_stablehlo(weft_op *func, wf_hlo_keeper keeper)
             wf_erase_unused(block, l.first_new_op);
     }
     if (!is_lowered)
-        report(&l.fault, could_stay(&l));
+        report(&l.fault, l.is_speculating);
     wf_arena_close(arena);
     return is_lowered;
 }
