@@ -230,10 +230,7 @@ static bool check_written_types(wf_hlo_op *op)
 wf_str wf_hlo_name_of(const weft_op *op)
 {
     wf_str name = wf_str_of(op->name->full), dialect = wf_str_split(&name, '.');
-    bool is_ours =
-        wf_str_in_list(dialect, "stablehlo chlo") ||
-        (wf_str_is(dialect, "sdy") && wf_str_in_list(name, "constant sharding_constraint reshard"));
-    return is_ours ? name : WF_STR("");
+    return wf_str_in_list(dialect, "stablehlo chlo sdy") ? name : WF_STR("");
 }
 
 /* The custom form of a reduce writes its operands and its arguments in pairs, where the generic one
