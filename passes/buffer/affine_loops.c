@@ -17,7 +17,8 @@ bool wf_lower_affine_loops(wf_pass_run *run, wf_op_vec functions, bool for_compu
     bool changed = false;
     WF_EACH (weft_op *, func, functions)
         for (weft_op *op = *func; op; op = wf_next_in_function(op, *func)) {
-            if (!wf_is_affine_loop(op) || !holds_work(op, for_computes) ||
+            if (!wf_is_affine_loop(op) ||
+                !holds_work(op, for_computes || wf_enclosing(op, WF_OP_FOR)) ||
                 wf_why_loop_stays_affine(run->arena, op))
                 continue;
             wf_op_remark(op, "this loop becomes an scf.for, so that copies can overlap its trips");

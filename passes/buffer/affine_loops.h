@@ -4,8 +4,8 @@
 
 #include "passes/manager/pass.h"
 
-/* Makes each affine.for that holds a copy an scf.for, where it can; and with `for_computes`, also
- * each that holds a compute. False after reporting an error. */
+/* Makes each affine.for that holds a copy an scf.for, where it can. So it does one that holds only
+ * computes, if that stands within an scf.for or `for_computes` is set. False after an error. */
 bool wf_lower_affine_loops(wf_pass_run *run, wf_op_vec functions, bool for_computes);
 
 #endif

@@ -87,7 +87,11 @@ static bool read_custom(const weft_op *op, wf_affine_loop *loop)
     wf_terms pieces = wf_opaque_pieces(op);
     loop->has_other_text = pieces.items[pieces.count - 1]->kind != WF_REGION_SLOT ||
                            !h.text.length || h.text.data[h.text.length - 1];
-    return h.operands == op->operand_count;
+    size_t variables = 0;
+    WF_EACH (const wf_term *const, piece, pieces)
+        variables += wf_bound_name(*piece).length > 0;
+    return h.operands == op->operand_count && variables == 1 + loop->initial.count &&
+           !wf_body(op)->arguments.count;
 }
 
 /* ---- Both forms ---- */

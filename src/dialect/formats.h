@@ -11,8 +11,9 @@
 #define WF_SLICE_LISTS "$mixed<static_offsets> $mixed<static_sizes> $mixed<static_strides>$segments"
 #define WF_SLICE_FORMAT " $value" WF_SLICE_LISTS "$attrs : $type<0> to $type<r>"
 #define WF_COLLAPSE_FORMAT " $value $attr<reassociation>$attrs : $type<0> into $type<r>"
-#define WF_EXPAND_FORMAT                                                           \
-    " $value $attr<reassociation> output_shape $mixed<static_output_shape>$attrs " \
+/* Until MLIR 18 there was no output_shape. */
+#define WF_EXPAND_FORMAT                                                               \
+    " $value $attr<reassociation>$[ output_shape $mixed<static_output_shape>$]$attrs " \
     ": $type<0> into $type<r>"
 
 #define WF_TOSA_FORMAT "$custom_only$[ $values$]$keyword_attrs : $signature"

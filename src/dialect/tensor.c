@@ -316,8 +316,10 @@ static const wf_descriptor ops[] = {
     {"cast", .format = WF_CAST_FORMAT, ROW("", RESHAPE)},
     {"collapse_shape", .format = WF_COLLAPSE_FORMAT, ROW("reassociation", RESHAPE)},
     /* LLVM 18 and before have no output_shape. */
-    {"expand_shape", .format = WF_EXPAND_FORMAT "$|" WF_COLLAPSE_FORMAT,
+    {"expand_shape", .format = WF_EXPAND_FORMAT,
      ROW("reassociation static_output_shape", RESHAPE, .piece = expand_piece)},
+    {"pack", WF_PACKING(pack)},
+    {"unpack", WF_PACKING(unpack)},
     {"extract_slice", .format = WF_SLICE_FORMAT, .tag = WF_TENSOR_EXTRACT_SLICE,
      ROW(SLICE_KEYS, MOVE, .partial = WF_OPERAND(0), .loops = extract_loops, ELEMENT(slice),
          .piece = extract_piece, .fold = WF_FOLD_SLICE)},

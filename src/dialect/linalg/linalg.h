@@ -48,4 +48,18 @@ wf_element_fn wf_linalg_element, wf_linalg_softmax_element, wf_linalg_pack_eleme
 weft_value *wf_build_linalg_transpose(wf_builder b, weft_value *source, wf_ints order,
                                       const wf_term *type);
 
+/* The descriptor of pack or unpack, which were in the tensor dialect until MLIR 20. The destination
+ * is the last operand here, and the second in the generic form. */
+#define WF_PACK_TILES                                                                       \
+    "$[ outer_dims_perm = $ints<outer_dims_perm>$] inner_dims_pos = $ints<inner_dims_pos> " \
+    "inner_tiles = $ints<static_inner_tiles> into $value$attrs : $type<0> -> "
+#define WF_PACK_FORMAT                                 \
+    "$custom_only $value" WF_PACK_TILES "$type<1,r>$|" \
+    "$custom_only $value padding_value($value : $type<1>)" WF_PACK_TILES "$type<2,r>"
+#define WF_PACKING(name)                                                                  \
+    .format = WF_PACK_FORMAT,                                                             \
+    WF_ROW(WF_MOVE_ROW(WF_VARIES), .needs_body = true, .loops = wf_linalg_##name##_loops, \
+           .element = wf_linalg_##name##_element,                                         \
+           .keys = "outer_dims_perm inner_dims_pos static_inner_tiles")
+
 #endif

@@ -49,16 +49,6 @@
     }
 
 /* The destination is the last operand here, and the second in the generic form. */
-#define PACK_FORMAT                                                                         \
-    "$custom_only $value$[ padding_value($value : $type<1>)$]$[ outer_dims_perm = "         \
-    "$ints<outer_dims_perm>$]"                                                              \
-    " inner_dims_pos = $ints<inner_dims_pos> inner_tiles = $ints<static_inner_tiles> into " \
-    "$value$attrs : $type<0> -> $type<2,r>"
-#define PACKING(name)                                                                     \
-    .format = PACK_FORMAT,                                                                \
-    WF_ROW(WF_MOVE_ROW(WF_VARIES), .needs_body = true, .loops = wf_linalg_##name##_loops, \
-           .element = wf_linalg_##name##_element,                                         \
-           .keys = "outer_dims_perm inner_dims_pos static_inner_tiles")
 
 static const wf_descriptor ops[] = {
     {"generic", .tag = WF_LINALG_GENERIC, OP(GENERIC_FORMAT, .has_own_body = true), COMPUTES(NULL)},
@@ -77,8 +67,8 @@ static const wf_descriptor ops[] = {
      ROW(MOVE_ROW, .fold = WF_FOLD_PERMUTE)},
     {"broadcast", OP("$custom_only" IN_AND_OUT " dimensions = $ints<dimensions>$attrs", .ops = 0),
      MOVES},
-    {"pack", PACKING(pack)},
-    {"unpack", PACKING(unpack)},
+    {"pack", WF_PACKING(pack)},
+    {"unpack", WF_PACKING(unpack)},
 
     {"abs ceil floor round", POINTWISE("$(a)")},
     {"add sub mul div max min", POINTWISE("$(a, b)")},

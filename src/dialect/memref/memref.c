@@ -11,6 +11,8 @@ size_t wf_read_view_list(const weft_op *op, wf_view_list list, wf_mixed items[WF
     bool expands = wf_code(op) == WF_OP_EXPAND_SHAPE;
     size_t operand = 1;
     wf_ints constants = expands ? wf_op_ints(op, "static_output_shape") : WF_NO_INTS;
+    if (expands && !constants.count)
+        constants = wf_shape(wf_result(op, 0)->type);
     for (size_t i = 0; !expands && i <= list && i < WF_COUNT_OF(list_keys); i++) {
         operand += wf_count_dynamic(constants);
         constants = wf_op_ints(op, list_keys[i]);

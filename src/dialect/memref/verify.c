@@ -225,6 +225,9 @@ static bool verify_groups(wf_arena *scratch, const weft_op *op, wf_ints collapse
 static bool verify_expand_shape(wf_arena *scratch, const weft_op *op)
 {
     wf_ints output, shape = wf_shape(wf_result(op, 0)->type);
+    if (!wf_attr(op, "static_output_shape") && !wf_count_dynamic(shape))
+        return wf_verify_counts(op, 1, 1, 0) &&
+               verify_groups(scratch, op, wf_shape(wf_operand_type(op, 0)), shape);
     if (!wf_verify_int_array(op, "static_output_shape", shape.count, &output) ||
         !verify_not_negative(op, output, "sizes") ||
         !wf_verify_counts(op, 1 + wf_count_dynamic(output), 1, 0))
