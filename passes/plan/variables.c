@@ -64,13 +64,14 @@ static variable *variable_for(const rewriter *r, wf_map *known, weft_op *func, c
     variable *v = *slot;
     const wf_term *initial = declaration ? wf_declared_value(declaration) : NULL;
     const wf_term *wanted = v ? v->argument->type : initial ? wf_type_of_attr(initial) : type;
-    const char *why =
-        !declaration ? "no tosa.variable declares it"
-        : op->block != wf_body(func) || op->block->next || wf_code(op->block->last) != WF_OP_RETURN
-            ? "it is used within control flow; unroll that first"
-        : !wf_is_tensor(type) || !wf_same(type, wanted)
-            ? "it does not have one tensor type throughout"
-            : NULL;
+    const char *why = !declaration ? "no tosa.variable declares it"
+                      : wf_parent(op) != func ||
+                              op->block->region->first != op->block->region->last ||
+                              wf_code(op->block->last) != WF_OP_RETURN
+                          ? "it is used within control flow; unroll that first"
+                      : !wf_is_tensor(type) || !wf_same(type, wanted)
+                          ? "it does not have one tensor type throughout"
+                          : NULL;
     if (why) {
         wf_op_error(op, "cannot plan the variable @%.*s: %s", WF_STR_ARG(name), why);
         return NULL;

@@ -99,10 +99,11 @@ bool wf_emit_c_compute(wf_c_emitter *e, const weft_op *op);
 /* A copy that casts. */
 bool wf_emit_c_cast(wf_c_emitter *e, const weft_op *op, const wf_c_view *source,
                     const wf_c_view *target);
-/* Memory of its own, from now on, for a value like this one. NULL after an error. */
-const wf_c_view *wf_new_c_output(wf_c_emitter *e, const weft_value *value, const weft_op *place);
+/* Gives memory of its own, from now on, for a value like this one. NULL after an error. */
+typedef const wf_c_view *wf_c_output_fn(wf_c_emitter *e, const weft_value *value,
+                                        const weft_op *place);
 /* After the inputs and the outputs have their views. */
-bool wf_emit_c_variables(wf_c_emitter *e, const weft_op *func);
+bool wf_emit_c_variables(wf_c_emitter *e, const weft_op *func, wf_c_output_fn *new_output);
 bool wf_walk_entry(wf_c_emitter *e, const weft_op *func);
 
 #endif

@@ -504,7 +504,7 @@ static bool bind_inputs(wf_c_emitter *e, const weft_op *func)
     return true;
 }
 
-const wf_c_view *wf_new_c_output(wf_c_emitter *e, const weft_value *value, const weft_op *place)
+static const wf_c_view *new_output(wf_c_emitter *e, const weft_value *value, const weft_op *place)
 {
     return place_buffer(e, value, place, tick(e));
 }
@@ -515,7 +515,7 @@ static bool bind_outputs(wf_c_emitter *e, const weft_op *end)
         const weft_value *value = wf_operand(end, i);
         const wf_c_view *view = wf_c_view_of(e, value);
         const wf_scalar *scalar = view ? NULL : wf_c_scalar_of(e, value);
-        if (scalar && (view = wf_new_c_output(e, value, end)))
+        if (scalar && (view = new_output(e, value, end)))
             wf_add_line(e, "*%s = %s;", wf_c_pointer(e, view), wf_c_text(e, scalar));
         if (!view || !check_dense(e, end, view))
             return false;
@@ -537,5 +537,5 @@ bool wf_walk_entry(wf_c_emitter *e, const weft_op *func)
     e->views = e->variables = (wf_map){.arena = e->arena};
     e->inputs = e->outputs = (wf_c_views){0};
     return check_function(func) && bind_inputs(e, func) && emit_block(e, wf_body(func)) &&
-           bind_outputs(e, wf_body(func)->last) && wf_emit_c_variables(e, func);
+           bind_outputs(e, wf_body(func)->last) && wf_emit_c_variables(e, func, new_output);
 }

@@ -48,7 +48,7 @@ static bool initialize(wf_c_emitter *e, const weft_op *func, const wf_c_view *st
     return true;
 }
 
-bool wf_emit_c_variables(wf_c_emitter *e, const weft_op *func)
+bool wf_emit_c_variables(wf_c_emitter *e, const weft_op *func, wf_c_output_fn *new_output)
 {
     wf_map states = {.arena = e->arena}, state_slots = states;
     for (size_t i = 0; i < e->inputs.count; i++) {
@@ -66,7 +66,7 @@ bool wf_emit_c_variables(wf_c_emitter *e, const weft_op *func)
     WF_EACH (const wf_c_view *, output, e->outputs) {
         if (!wf_map_get(&state_slots, WF_KEY((*output)->slot)))
             continue;
-        const wf_c_view *saved = wf_new_c_output(e, (*output)->value, func);
+        const wf_c_view *saved = new_output(e, (*output)->value, func);
         if (!saved)
             return false;
         wf_pin_view(saved);

@@ -256,7 +256,7 @@ START_TEST(a_nest_is_timed_truly_and_gets_no_slower)
         int64_t run = interpret(fixture_arena(), module, &t.input.device, LAND_LATE).cycles;
         /* A copy that a compute used to hide may add its time once it is lifted. */
         bool may_lose = strstr(fixture_diagnostics(), "lifted the");
-        /* The pipeliner's estimate runs both sides of each condition, and so may be a little off. */
+        /* The pipeliner's estimate runs both sides of each condition, so it may be a little off. */
         int64_t slack = strstr(t.input.text, "} else {") ? before / 100 : 0;
         if (told != run || (run > before + slack && !may_lose)) {
             fprintf(stderr,

@@ -138,7 +138,7 @@ static weft_value *index_of(const emitter *e, int level)
 static void set_index(emitter *e, wf_cloner *cloner, int level, weft_value *index)
 {
     weft_value *old = index_of(e, level);
-    if (!wf_same(old->type, index->type) && old->uses) {
+    if (!wf_as(old->type, WF_INDEX_TYPE)) {
         index = wf_build_index_cast(cloner->where, index, old->type, false, wf_defining_op(old));
         wf_name_after(index, old, "");
         WF_PUSH(e->body->arena, e->casts, wf_value_op(index));
@@ -312,8 +312,8 @@ static void emit_level(emitter *e, wf_cloner *cloner, int level, indices now,
         carried = emit_trip(e, wf_cloner_at(e->body, cloner->where, cloner), level, now,
                             next_run ? &ahead : NULL, carried);
     }
-    for (size_t i = 0; i < carried.count; i++)
-        wf_substitute(cloner, wf_result(original, i), carried.items[i]);
+    WF_EACH (weft_value *, value, carried)
+        wf_substitute(cloner, wf_result(original, (size_t)(value - carried.items)), *value);
 }
 
 /* Returns the new allocs. */

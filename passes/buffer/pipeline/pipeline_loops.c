@@ -253,7 +253,8 @@ static void explain(const pipeliner *p, const loop_tree *tree, bool lacks_l1)
     selection chosen = select_nests(p, tree, body->budget),
               roomy = select_nests(p, tree, INT64_MAX);
     const candidate *first = chosen.nests.items;
-    bool is_whole = first->nest == tree->nest, changes = is_whole && first->choice.changes_nest;
+    bool is_whole = first && first->nest == tree->nest,
+         changes = is_whole && first->choice.changes_nest;
     bool is_limited = roomy.peak > body->budget && (p->stages || roomy.gain > chosen.gain);
     if (changes)
         remark_on_buffers(first);
