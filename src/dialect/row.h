@@ -55,6 +55,7 @@ typedef enum wf_op_rate {
     X(SLICE, "slice")                       \
     X(UNARY, "unary")                       \
     X(TYPECAST, "typecast")                 \
+    X(TILIZE, "tilize")                     \
     X(BINARY, "binary")                     \
     X(MATMUL, "matmul")                     \
     X(CONVOLUTION, "convolution")           \

@@ -169,7 +169,7 @@ static void keep_matmul_configs(proposer *p, int64_t limit)
         size_t best = count;
         for (size_t i = 0; i < count; i++)
             if (priced[i].scratch <= limit &&
-                (best == count || priced[i].cycles <= priced[best].cycles))
+                (best == count || priced[i].cycles < priced[best].cycles))
                 best = i;
         if (best == count)
             return;

@@ -39,6 +39,15 @@ static void judge_typecast(wf_shard_verdict *v, const wf_op_specs *op)
                wf_memory_layout_name(in->layout), wf_where(v, result_of(op)));
 }
 
+/* The shards of the rows are those of the tiles, so they are what the type says only if no tile
+ * and no shard has padding. */
+static void judge_tilize(wf_shard_verdict *v, const wf_op_specs *op)
+{
+    const wf_tensor_spec *tiled = wf_is_tile(op->operands[0]->cell) ? op->operands[0] : result_of(op);
+    WF_PREFER(v, !tiled->layout || wf_spec_size(tiled, 1) % wf_max(tiled->cell.height, 1) == 0,
+              "its kernel takes only even shards of whole tiles");
+}
+
 /* tt-metal takes any mix, and moves what does not match as the op runs. No timing says how fast. */
 static void judge_binary(wf_shard_verdict *v, const wf_op_specs *op)
 {
@@ -226,13 +235,14 @@ static void judge_reshard(wf_shard_verdict *v, const wf_op_specs *op)
 
 #define CACHE WF_OPERAND(0)
 static const wf_rule rules[] = {
-    /* Where an op with no rule has shards, they may be what it needs. */
+    /* These two differ in that an op with no rule keeps any shards it has, as it may need them. */
     [WF_SHARDS_NONE] = {0},
     [WF_SHARDS_INTERLEAVED] = {0},
     [WF_SHARDS_SLICE] = {.judge = judge_slice},
     [WF_SHARDS_UNARY] = {ANY, 0, ANY, .keeps_grid = true, .keeps_shards = true},
     [WF_SHARDS_TYPECAST] = {ANY, 0, ANY, .keeps_grid = true, .keeps_shards = true,
                             .judge = judge_typecast},
+    [WF_SHARDS_TILIZE] = {ANY, 0, ANY, .keeps_grid = true, .keeps_shards = true, .is_even = true, .takes_rows = true, .judge = judge_tilize},
     [WF_SHARDS_BINARY] = {ANY, ANY, ANY, .keeps_grid = true, .judge = judge_binary},
     [WF_SHARDS_MATMUL] = {ANY, 0, ANY, .judge = wf_judge_matmul},
     [WF_SHARDS_CONVOLUTION] = {ANY, 0, ANY, .takes_rows = true, .judge = judge_convolution},
