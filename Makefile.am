@@ -854,6 +854,7 @@ unit_tests_SOURCES = \
     tests/unit/report_test.c \
     tests/unit/rewrite_test.c \
     tests/unit/schedule_test.c \
+    tests/unit/shard_test.c \
     tests/unit/suites.h \
     tests/unit/support_test.c \
     tests/unit/term_test.c \

@@ -7,6 +7,7 @@
 #include "shard/deallocations.h"
 #include "shard/movable.h"
 #include "shard/rewrite.h"
+#include "shard/rules.h"
 #include "target/layout_config.h"
 
 typedef struct chooser {
@@ -33,7 +34,20 @@ static bool has_forced_deallocation(const wf_graph *graph)
     return false;
 }
 
-static bool is_worth_writing(const wf_shard_flow *flow, const wf_shard_plan *plan, int64_t budget)
+static bool overflows(wf_arena *arena, const wf_shard_flow *flow, int64_t budget)
+{
+    const wf_function_usage *usage = flow->usage;
+    WF_EACH (const wf_node, node, usage->lifetimes.graph->nodes) {
+        int64_t bytes = wf_add(usage->at[node->index].live_bytes,
+                               wf_node_buffer_bytes(arena, node, flow->chip));
+        if (bytes == WF_UNKNOWN || bytes > flow->chip->l1_bytes)
+            return true;
+    }
+    return usage->peak > budget;
+}
+
+static bool is_worth_writing(wf_arena *arena, const wf_shard_flow *flow, const wf_shard_plan *plan,
+                             int64_t budget)
 {
     const weft_op *func = flow->usage->lifetimes.graph->func;
     if (!plan->steps) {
@@ -41,7 +55,7 @@ static bool is_worth_writing(const wf_shard_flow *flow, const wf_shard_plan *pla
                                        "in L1, so no shards are chosen for its function");
         return false;
     }
-    bool must = plan->mends || flow->usage->peak > budget;
+    bool must = plan->mends || overflows(arena, flow, budget);
     if (!must && plan->cycles >= flow->cycles) {
         wf_op_remark(func, "the search for shards found nothing faster for this function");
         return false;
@@ -69,7 +83,7 @@ static bool shard_function(chooser *c, const wf_function_usage *usage, int64_t *
     int64_t budget = wf_max(chip->device->l1_bytes - c->held_by_callers[usage->index], 0);
     wf_shard_flow flow = wf_shard_flow_of(scratch, usage, chip, &c->preparers, budget);
     wf_shard_plan plan = wf_search_shards(scratch, &flow);
-    bool writes = is_worth_writing(&flow, &plan, budget);
+    bool writes = is_worth_writing(scratch, &flow, &plan, budget);
     if (writes && wf_wants_remarks(c->module))
         wf_explain_shards(scratch, &flow, &plan);
     for (size_t i = 0; writes && i < flow.steps.count; i++) {
@@ -140,5 +154,6 @@ bool wf_choose_shards(wf_pass_run *run, wf_op_vec functions, wf_map *changed)
     usages = done.count ? wf_tensor_usages_of(arena, run->module) : usages;
     WF_EACH (const rewritten, function, done)
         deallocate(&c, &wf_usage_of_function(usages, function->func)->lifetimes, function->forces);
+    wf_drop_spent_aliases(run->module);
     return check_result(&c, functions);
 }

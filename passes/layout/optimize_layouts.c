@@ -17,9 +17,9 @@
 #include "passes/manager/pass.h"
 #include "plan/knapsack.h"
 #include "schedule/baseline.h"
-#include "shard/chip.h"
 #include "shard/deallocations.h"
 #include "shard/movable.h"
+#include "shard/rules.h"
 #include "target/layout_alias.h"
 #include "target/layout_config.h"
 
@@ -153,7 +153,11 @@ static int64_t *l1_taken(const placement *p)
         const wf_node *node = &l->graph->nodes.items[i];
         const wf_node_usage *at = &p->usage->at[i];
         waiting += early[i];
-        int64_t bytes = wf_add(wf_add(at->needed_bytes, outside), waiting);
+        int64_t buffers = wf_add(at->live_bytes, wf_node_buffer_bytes(p->o->arena, node, p->chip));
+        int64_t needed = buffers == WF_UNKNOWN || at->needed_bytes == WF_UNKNOWN
+                             ? WF_UNKNOWN
+                             : wf_max(at->needed_bytes, buffers);
+        int64_t bytes = wf_add(wf_add(needed, outside), waiting);
         taken[i] = wf_hides_its_l1(node, at) || bytes == WF_UNKNOWN ? full : wf_min(bytes, full);
     }
     return taken;

@@ -3,7 +3,6 @@
 #include "dialect/tt/ttnn_config.h"
 #include "ir/module.h"
 #include "ir/names.h"
-#include "shard/matmul.h"
 #include "shard/preparers.h"
 #include "shard/rules.h"
 #include "target/layout_config.h"
@@ -45,11 +44,11 @@ static bool check_preparers(wf_arena *arena, const wf_preparers *preparers, cons
     return true;
 }
 
-static bool check_buffers(wf_arena *scratch, const weft_op *op, const wf_op_specs *specs,
+static bool check_buffers(wf_arena *scratch, const wf_node *node, const wf_chip *chip,
                           int64_t live_bytes)
 {
-    const wf_chip *chip = specs->chip;
-    int64_t buffers = specs->row->shards == WF_SHARDS_MATMUL ? wf_matmul_buffer_bytes(specs) : 0;
+    const weft_op *op = node->op;
+    int64_t buffers = wf_node_buffer_bytes(scratch, node, chip);
     int64_t needed = wf_add(buffers, live_bytes);
     if (!buffers || live_bytes == WF_UNKNOWN || (needed != WF_UNKNOWN && needed <= chip->l1_bytes))
         return true;
@@ -74,7 +73,7 @@ static bool check_node(wf_arena *arena, const wf_preparers *preparers, const wf_
     if (verdict.breach == WF_REFUSED)
         return wf_op_error(node->op, "%s: %s", node->op->name->full, verdict.message);
     return (!wf_is_convolution(node->row) || check_preparers(arena, preparers, node->op, &specs)) &&
-           check_buffers(arena, node->op, &specs, live_bytes);
+           check_buffers(arena, node, chip, live_bytes);
 }
 
 bool wf_check_shard_rules(wf_arena *arena, wf_chips *chips, const wf_tensor_usages *usages,

@@ -11,9 +11,10 @@ enum {
     MOST_OPTIONS = 5,       /* for one slot, given the places of the lead and of the result */
     MOST_COMBINATIONS = 32, /* of those; past that, all operands take the same kind of place */
     DEEPEST_BLOCK = 32,     /* of a matmul, in tiles: hardly any timing has a deeper one */
-    LEANER_BY = 3,          /* a slower matmul config is kept if it takes so much less L1 */
-    SMALL_SHARE = 16,       /* buffers within this part of L1 need no leaner alternative */
-    ACTIVATION_SHARE = 4    /* a convolution's block of activations may take this part of L1 */
+    SURE_GAIN = 50,      /* in timings deeper is faster, so a shallower one must gain this part */
+    LEANER_BY = 3,       /* a slower matmul config is kept if it takes so much less L1 */
+    SMALL_SHARE = 16,    /* buffers within this part of L1 need no leaner alternative */
+    ACTIVATION_SHARE = 4 /* a convolution's block of activations may take this part of L1 */
 };
 
 typedef struct options {
@@ -169,7 +170,8 @@ static void keep_matmul_configs(proposer *p, int64_t limit)
         size_t best = count;
         for (size_t i = 0; i < count; i++)
             if (priced[i].scratch <= limit &&
-                (best == count || priced[i].cycles < priced[best].cycles))
+                (best == count ||
+                 priced[i].cycles < priced[best].cycles - priced[best].cycles / SURE_GAIN))
                 best = i;
         if (best == count)
             return;
@@ -358,16 +360,18 @@ static void propose_results(proposer *p, uint32_t lead)
             propose_with_result(p, lead, place);
 }
 
-/* The largest operand that may be sharded. */
 static size_t lead_of(const proposer *p)
 {
     size_t lead = SIZE_MAX;
     int64_t most = 0;
     for (size_t i = 0; i < p->step->operand_count; i++) {
-        int64_t cells = p->standing.operands[i]->rows * p->standing.operands[i]->columns;
-        if (allowed_in(p, i) && !is_pinned(p, i) && cells > most) {
+        const wf_tensor_spec *in = p->standing.operands[i];
+        bool may_lead = allowed_in(p, i) && !is_pinned(p, i) &&
+                        (wf_is_tile(in->cell) || p->rule->takes_rows) &&
+                        (!p->rule->dictated || wf_has_operand(p->rule->dictated, i));
+        if (may_lead && in->rows * in->columns > most) {
             lead = i;
-            most = cells;
+            most = in->rows * in->columns;
         }
     }
     return lead;

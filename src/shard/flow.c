@@ -7,6 +7,10 @@
 #include "shard/movable.h"
 #include "shard/rules.h"
 
+enum {
+    MOST_OPERANDS = 64 /* the time of one step grows with their square */
+};
+
 typedef struct builder {
     wf_arena *arena;
     wf_shard_flow *flow;
@@ -66,6 +70,8 @@ static const char *why_node_is_fixed(const builder *b, const wf_node *node)
         return wf_format(b->arena, "the op table has no row for '%s'", name);
     if (node->kind != WF_NODE_COMPUTE || node->operand_count < op->operand_count)
         return "it is a destination, or its op has one";
+    if (op->operand_count + op->result_count > MOST_OPERANDS)
+        return "its op has too many tensors to search over";
     if (wf_ttnn_only_moves(op) && (!wf_knows_form(node->row, op) || wf_given_cycles(op) >= 0))
         return "a reshard of it has attributes that a new one would lose";
     if (node->row->shards == WF_SHARDS_NONE && has_shards(b, node))
@@ -81,10 +87,13 @@ static const char *why_node_is_fixed(const builder *b, const wf_node *node)
 static void fix_tensors_of(const builder *b, const wf_node *node)
 {
     const weft_op *op = node->op;
-    if (node->kind == WF_NODE_DEALLOCATE || node->kind == WF_NODE_RETURN ||
-        !wf_takes_or_gives_tensor(op))
+    bool only_frees = node->kind == WF_NODE_DEALLOCATE && wf_ttnn_is_deallocate(op) &&
+                      op->operand_count == 1 && op->form != WF_FORM_OPAQUE;
+    if (only_frees || node->kind == WF_NODE_RETURN || node->kind == WF_NODE_OTHER)
         return;
     const char *why = why_node_is_fixed(b, node);
+    for (size_t i = node->operand_count; i < node->inputs.count; i++)
+        fix(b, node->inputs.items[i].tensor, "an op's region uses it");
     for (size_t i = 0; i < op->operand_count; i++) {
         bool is_updated = wf_has_operand(node->row->in_place | node->row->written, i);
         fix(b, wf_operand_tensor(b->graph, op, i),

@@ -43,7 +43,8 @@ static void judge_typecast(wf_shard_verdict *v, const wf_op_specs *op)
  * and no shard has padding. */
 static void judge_tilize(wf_shard_verdict *v, const wf_op_specs *op)
 {
-    const wf_tensor_spec *tiled = wf_is_tile(op->operands[0]->cell) ? op->operands[0] : result_of(op);
+    const wf_tensor_spec *tiled =
+        wf_is_tile(op->operands[0]->cell) ? op->operands[0] : result_of(op);
     WF_PREFER(v, !tiled->layout || wf_spec_size(tiled, 1) % wf_max(tiled->cell.height, 1) == 0,
               "its kernel takes only even shards of whole tiles");
 }
@@ -242,7 +243,8 @@ static const wf_rule rules[] = {
     [WF_SHARDS_UNARY] = {ANY, 0, ANY, .keeps_grid = true, .keeps_shards = true},
     [WF_SHARDS_TYPECAST] = {ANY, 0, ANY, .keeps_grid = true, .keeps_shards = true,
                             .judge = judge_typecast},
-    [WF_SHARDS_TILIZE] = {ANY, 0, ANY, .keeps_grid = true, .keeps_shards = true, .is_even = true, .takes_rows = true, .judge = judge_tilize},
+    [WF_SHARDS_TILIZE] = {ANY, 0, ANY, .keeps_grid = true, .keeps_shards = true, .is_even = true,
+                          .takes_rows = true, .judge = judge_tilize},
     [WF_SHARDS_BINARY] = {ANY, ANY, ANY, .keeps_grid = true, .judge = judge_binary},
     [WF_SHARDS_MATMUL] = {ANY, 0, ANY, .judge = wf_judge_matmul},
     [WF_SHARDS_CONVOLUTION] = {ANY, 0, ANY, .takes_rows = true, .judge = judge_convolution},
@@ -458,4 +460,12 @@ wf_op_specs wf_op_specs_of(wf_arena *arena, const wf_node *node, const wf_chip *
     for (size_t i = 0; i < specs.result_count; i++)
         specs.results[i] = spec_of(arena, wf_result(op, i), chip);
     return specs;
+}
+
+int64_t wf_node_buffer_bytes(wf_arena *arena, const wf_node *node, const wf_chip *chip)
+{
+    if (node->row->shards != WF_SHARDS_MATMUL || !wf_has_shard_rules(node))
+        return 0;
+    wf_op_specs specs = wf_op_specs_of(arena, node, chip);
+    return wf_matmul_buffer_bytes(&specs);
 }

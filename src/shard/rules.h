@@ -37,6 +37,10 @@ bool wf_has_shard_rules(const wf_node *node);
 /* Such a node as it stands. */
 wf_op_specs wf_op_specs_of(wf_arena *arena, const wf_node *node, const wf_chip *chip);
 
+/* What the buffers of a matmul with a program config surely take on each core; 0 for other nodes.
+ */
+int64_t wf_node_buffer_bytes(wf_arena *arena, const wf_node *node, const wf_chip *chip);
+
 void wf_judge_op(wf_shard_verdict *verdict, const wf_op_specs *op);
 /* The cores of a layout, whichever ops it serves. */
 void wf_judge_cores(wf_arena *arena, wf_shard_verdict *verdict, const wf_layout *layout,

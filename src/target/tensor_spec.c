@@ -102,7 +102,7 @@ const char *wf_describe_spec(wf_arena *arena, const wf_tensor_spec *tensor)
     static const char *const cuts[] = {NULL, "height", "width", "block"};
     if (!tensor->layout)
         return tensor->space == WF_SPACE_L1     ? "interleaved in L1"
-               : tensor->space == WF_SPACE_DRAM ? "in DRAM"
+               : tensor->space == WF_SPACE_DRAM ? "interleaved in DRAM"
                                                 : "not on the device";
     return wf_format(arena, "%s-sharded on %s %s", cuts[tensor->layout],
                      wf_spell_shape(arena, WF_INTS(tensor->grid_rows, tensor->grid_columns)),

@@ -42,7 +42,7 @@ bool wf_same_grid(const wf_tensor_spec *a, const wf_tensor_spec *b);
 bool wf_lie_alike(const wf_tensor_spec *a, const wf_tensor_spec *b);
 /* What it reserves on each core: 0 outside L1, and perhaps WF_UNKNOWN. */
 int64_t wf_spec_l1_bytes(const wf_tensor_spec *tensor, const wf_device *device);
-/* "in DRAM", or "width-sharded on 1x28 cores". */
+/* "interleaved in DRAM", or "width-sharded on 1x28 cores". */
 const char *wf_describe_spec(wf_arena *arena, const wf_tensor_spec *tensor);
 
 /* A tensor type whose layout has two dims, laid out as the spec says. The layout keeps its map and

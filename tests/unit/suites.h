@@ -40,6 +40,7 @@
     X(report)           \
     X(rewrite)          \
     X(schedule)         \
+    X(shard)            \
     X(support)          \
     X(term)             \
     X(threads)          \
