@@ -5,9 +5,14 @@
 
 static const struct {
     int64_t first_try;            /* times the effort, for the least slack */
+    int64_t items_per_effort;     /* more items than that raise it */
     size_t most_searched;         /* items, beyond which a tight packing is out of reach */
     int64_t slack, slack_if_many; /* as a share of the peak, at first */
-} limits = {.first_try = 4, .most_searched = 2000, .slack = 256, .slack_if_many = 32};
+} limits = {.first_try = 4,
+            .items_per_effort = 64,
+            .most_searched = 2000,
+            .slack = 256,
+            .slack_if_many = 32};
 
 typedef struct packing {
     wf_plan *plan;
@@ -123,8 +128,10 @@ bool wf_pack_plan_low(wf_plan *plan, int64_t effort, int64_t limit)
         return peak <= limit;
     /* A little slack makes the search far easier, so most of the effort goes there. */
     int64_t slack = wf_max(peak / (is_large ? limits.slack_if_many : limits.slack), alignment);
-    int64_t steps =
-        is_large ? effort : wf_min(effort, INT64_MAX / limits.first_try) * limits.first_try;
+    int64_t times = is_large ? 1
+                             : wf_max(limits.first_try,
+                                      (int64_t)p.items.count / limits.items_per_effort),
+            steps = wf_min(effort, INT64_MAX / times) * times;
     for (; !pack(&p, wf_add_saturating(peak, slack), steps); steps = effort) {
         if (wf_add_saturating(peak, slack) >= limit)
             return false;

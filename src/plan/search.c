@@ -24,11 +24,13 @@ static const struct {
     int64_t budgets, budgets_if_held;
     int64_t least_size_gain;    /* 1/128: a slower plan that could save less is not worth packing */
     int64_t least_traffic_gain; /* 1/64: chains can save only traffic, and are not tried for less */
+    int64_t hopeless_slack;     /* 1/4: chains that pack this badly are tried in no other order */
     int64_t most_losses;        /* less L1 means more cuts and spills, so the rest would lose too */
 } limits = {.budgets = 8,
             .budgets_if_held = 16,
             .least_size_gain = 128,
             .least_traffic_gain = 64,
+            .hopeless_slack = 4,
             .most_losses = 6};
 
 /* ---- The budgets ---- */
@@ -118,6 +120,9 @@ static void try_chains(search *s, wf_arena *arena, wf_chain_specs chains, int64_
             add_point(s, plan);
         else if (beats_best(s, plan))
             s->best = wf_keep_plan(s->planner->arena, plan);
+        if (s->aim == AIM_SIZE &&
+            plan->l1_end - plan->l1_peak > plan->l1_peak / limits.hopeless_slack)
+            break;
     }
 }
 
