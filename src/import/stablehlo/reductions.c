@@ -260,7 +260,8 @@ static void prepare_sides(wf_hlo_writer *w, const wf_hlo_op *op, convolution *c,
     wf_hlo_padding paddings[WF_MOST_DIMS + 1] = {0};
     for (size_t i = 0; i < c->spatial_count; i++)
         paddings[c->dims[IMAGE].items[SPATIAL + i]] = c->windows[i].padding;
-    sides[IMAGE].tensor = wf_hlo_pad(w, image, paddings, wf_hlo_integer(w, wf_hlo_element(image), 0));
+    sides[IMAGE].tensor =
+        wf_hlo_pad(w, image, paddings, wf_hlo_integer(w, wf_hlo_element(image), 0));
 }
 
 void wf_hlo_lower_convolution(wf_hlo_writer *w, const wf_hlo_op *op, weft_value **results)
@@ -272,7 +273,6 @@ void wf_hlo_lower_convolution(wf_hlo_writer *w, const wf_hlo_op *op, weft_value 
         results[0] = as_result(w, op, zeros_for(w, op, c.shapes[OUTPUT]));
         return;
     }
-    int64_t depth = extent_of(&c, FILTER, FILTER_INPUT);
     wf_hlo_access sides[2] = {0};
     prepare_sides(w, op, &c, sides);
     wf_ints shape = wf_hlo_shape(split_groups(w, wf_build_empty(w->at, op->result_types.items[0]),
@@ -282,18 +282,23 @@ void wf_hlo_lower_convolution(wf_hlo_writer *w, const wf_hlo_op *op, weft_value 
     weft_value *zeros = zeros_for(w, op, shape);
     wf_hlo_nest *nest = wf_hlo_open(w, shape);
     wf_hlo_access *image = &sides[IMAGE], *filter = &sides[FILTER];
-    for (size_t i = SPATIAL; i < SPATIAL + c.spatial_count; i++) {
-        window slid = c.windows[i - SPATIAL];
-        wf_hlo_index tap = wf_hlo_add_reduction(nest, slid.taps);
-        place_index(filter, &c.dims[FILTER], i, tap);
-        place_index(image, &c.dims[IMAGE], i, tap_index(slid, output_index(nest, &c, i), tap));
-    }
     size_t group = SPATIAL + c.spatial_count;
-    wf_hlo_index channel = wf_hlo_add_reduction(nest, depth);
-    place_index(filter, &c.dims[FILTER], FILTER_INPUT, channel);
+    /* The sum runs over the filter in the order of its elements. */
+    for (size_t dim = 0; dim < wf_hlo_shape(filter->tensor).count; dim++) {
+        size_t meaning = wf_hlo_find(&c.dims[FILTER], (int64_t)dim);
+        if (meaning == FILTER_OUTPUT || meaning == group)
+            continue;
+        wf_hlo_index tap = wf_hlo_add_reduction(nest, wf_hlo_shape(filter->tensor).items[dim]);
+        filter->index[dim] = tap;
+        if (meaning == FILTER_INPUT)
+            place_index(image, &c.dims[IMAGE], FEATURE, tap);
+        else
+            place_index(
+                image, &c.dims[IMAGE], meaning,
+                tap_index(c.windows[meaning - SPATIAL], output_index(nest, &c, meaning), tap));
+    }
     place_index(filter, &c.dims[FILTER], FILTER_OUTPUT, output_index(nest, &c, FEATURE));
     place_index(filter, &c.dims[FILTER], group, output_index(nest, &c, group));
-    place_index(image, &c.dims[IMAGE], FEATURE, channel);
     place_index(image, &c.dims[IMAGE], BATCH, output_index(nest, &c, BATCH));
     place_index(image, &c.dims[IMAGE], group, output_index(nest, &c, group));
     results[0] = as_result(w, op, close_with_products(nest, sides, zeros));
