@@ -245,6 +245,7 @@ libcore_la_SOURCES = \
     src/dialect/slices.c \
     src/dialect/slices.h \
     src/dialect/stablehlo.c \
+    src/dialect/stablehlo.h \
     src/dialect/tags.h \
     src/dialect/tensor.c \
     src/dialect/tensor.h \

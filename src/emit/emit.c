@@ -74,7 +74,11 @@ static void put_program(wf_text *out, wf_c_emitter *e)
 static void put_source(wf_text *out, wf_c_emitter *e, const char *stem)
 {
     wf_text accessors = {.arena = e->arena};
+    /* That an accessor uses a block does not mean that the program does. */
+    wf_c_statements own = {.used = {.arena = e->arena}};
+    e->into = &own;
     wf_put_c_accessors(&accessors, e);
+    e->into = &e->run;
     wf_putf(out, "#include \"%s.h\"\n\n#include <math.h>\n#include <string.h>\n\n", stem);
     if (wf_has_packed_constant(&e->constants, false))
         wf_put(

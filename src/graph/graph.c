@@ -1,5 +1,6 @@
 #include "graph/graph.h"
 
+#include "dialect/stablehlo.h"
 #include "dialect/tt/ttnn_config.h"
 #include "dialect/weft/build.h"
 #include "ir/calls.h"
@@ -193,6 +194,8 @@ static wf_node_kind kind_of(const wf_node *node, bool has_tensors)
 static const char *why_foreign(const wf_graph *graph, const wf_node *node)
 {
     const weft_op *op = node->op;
+    if (wf_stablehlo_name(op).length && (op->form == WF_FORM_OPAQUE || wf_region_count(op)))
+        return "it is StableHLO; run --flatten-graph first, as --plan does";
     if (op->form == WF_FORM_OPAQUE)
         return "weft does not know its custom form; print it in the generic form";
     if (node->kind == WF_NODE_CALL)

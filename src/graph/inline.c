@@ -2,11 +2,10 @@
 #include "graph/inline.h"
 
 #include "dialect/func_edit.h"
+#include "dialect/unroll.h"
 #include "dialect/weft/weft.h"
 #include "graph/graph.h"
 #include "ir/calls.h"
-#include "ir/clone.h"
-#include "ir/names.h"
 
 /* Twenty functions that each call the next twice would make a million copies of the last. */
 enum {
@@ -74,19 +73,18 @@ static bool find_sites(inliner *in, wf_op_vec functions, size_t op_count)
     return true;
 }
 
-static void inline_call(weft_op *call, weft_op *callee)
+static void inline_call(wf_arena *arena, weft_op *call, weft_op *callee)
 {
     wf_op_remark(call, "the call of @%.*s is inlined", WF_STR_ARG(wf_symbol_of(callee)));
-    weft_block *body = wf_body(wf_op_clone(callee));
+    weft_value **operands = WF_NEW_ARRAY(arena, weft_value *, call->operand_count);
     for (size_t i = 0; i < call->operand_count; i++)
-        wf_replace_uses(body->arguments.items[i], wf_operand(call, i));
+        operands[i] = wf_operand(call, i);
+    weft_block *body = wf_body(callee);
+    weft_op *end = wf_paste_block(wf_before(call), body, body->arguments.items,
+                                  (wf_values){operands, call->operand_count});
     for (size_t i = 0; i < call->result_count; i++)
-        wf_replace_uses(wf_result(call, i), wf_operand(body->last, i));
-    wf_op_erase(body->last);
-    WF_EACH_OP_SAFE (op, body) {
-        wf_op_move(op, wf_before(call));
-        wf_unsettle_names(op);
-    }
+        wf_replace_uses(wf_result(call, i), wf_operand(end, i));
+    wf_op_erase(end);
     wf_op_erase(call);
 }
 
@@ -114,7 +112,7 @@ bool wf_inline_tensor_calls(wf_arena *arena, wf_op_vec *functions)
     if (!find_sites(&in, *functions, module->op_count))
         return false;
     WF_EACH (weft_op *, call, in.sites)
-        inline_call(*call, in.calls.callees[(*call)->id]);
+        inline_call(arena, *call, in.calls.callees[(*call)->id]);
     if (in.sites.count)
         erase_unused_callees(&in, module, functions);
     return true;

@@ -165,6 +165,11 @@ const char *wf_source_fault(const wf_source *source, uint32_t *offset)
     wf_str text = {source->text, source->length};
     const char *nul = source->is_plain ? NULL : memchr(text.data, '\0', text.length);
     *offset = 0;
+    /* After the magic comes a byte for the version, and then the name of what wrote the file. */
+    if (wf_str_starts(text, "ML\xefR") && text.length > 5 &&
+        wf_str_starts(wf_str_slice(text, 5, text.length), "StableHLO"))
+        return "this is StableHLO bytecode, and weft reads text; write what mlir_module() gives in "
+               "JAX, or get_stablehlo_text() in PyTorch/XLA";
     if (wf_str_starts(text, "ML\xefR"))
         return "this is MLIR bytecode, and weft reads text; convert it with "
                "'mlir-opt --allow-unregistered-dialect FILE -o FILE.mlir'";

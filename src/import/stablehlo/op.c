@@ -227,12 +227,6 @@ static bool check_written_types(wf_hlo_op *op)
 
 /* ---- Ops and regions ---- */
 
-wf_str wf_hlo_name_of(const weft_op *op)
-{
-    wf_str name = wf_str_of(op->name->full), dialect = wf_str_split(&name, '.');
-    return wf_str_in_list(dialect, "stablehlo chlo sdy") ? name : WF_STR("");
-}
-
 /* The custom form of a reduce writes its operands and its arguments in pairs, where the generic one
  * has all the firsts and then all the seconds. Gives the place in the text of one of those. */
 static size_t written_place(const wf_hlo_op *op, size_t index, size_t count)
@@ -244,7 +238,7 @@ static size_t written_place(const wf_hlo_op *op, size_t index, size_t count)
 
 bool wf_hlo_read_op(wf_hlo_fault *fault, weft_op *source, wf_hlo_op *op)
 {
-    *op = (wf_hlo_op){source, fault, wf_hlo_name_of(source), .text = WF_STR("")};
+    *op = (wf_hlo_op){source, fault, wf_stablehlo_name(source), .text = WF_STR("")};
     if (fault->why)
         return false;
     fault->op = source;
@@ -283,7 +277,7 @@ bool wf_hlo_read_region(const wf_hlo_op *op, size_t index, size_t argument_count
     weft_block *block =
         index < wf_region_count(op->source) ? wf_region(op->source, index)->first : NULL;
     if (!block || block->next || !block->last || block->last->operand_count != result_count ||
-        !wf_str_is(wf_hlo_name_of(block->last), "return"))
+        !wf_str_is(wf_stablehlo_name(block->last), "return"))
         return wf_hlo_require(op->fault, false);
     *region = (wf_hlo_region){block, block->arguments.items};
     if (op->source->form != WF_FORM_OPAQUE || block->arguments.count)

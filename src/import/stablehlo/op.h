@@ -7,7 +7,7 @@
 #define WEFT_IMPORT_STABLEHLO_OP_H
 
 #include "dialect/box.h"
-#include "ir/op.h"
+#include "dialect/stablehlo.h"
 
 /* Why an op cannot be lowered, and what its author can do. Only the first is kept. */
 typedef struct wf_hlo_fault {
@@ -39,8 +39,6 @@ typedef struct wf_hlo_op {
     WF_VEC(wf_hlo_field) fields;
 } wf_hlo_op;
 
-/* The name of an op of StableHLO or of a dialect that comes with it; else empty. */
-wf_str wf_hlo_name_of(const weft_op *op);
 /* False after a fault. Its results are then tensors of static shape, as are those operands whose
  * types are known. */
 bool wf_hlo_read_op(wf_hlo_fault *fault, weft_op *source, wf_hlo_op *op);

@@ -272,7 +272,7 @@ static bool lower_op(lowering *l, weft_op *source)
 {
     wf_hlo_writer *w = &l->writer;
     l->fault.op = source;
-    if (!wf_hlo_name_of(source).length)
+    if (!wf_stablehlo_name(source).length)
         return !l->is_speculating || wf_is_upstream_value(source) ||
                wf_hlo_refuse(&l->fault,
                              "it may have effects, and is in a branch that data chooses");
@@ -307,9 +307,9 @@ static const char *remedy_for(const weft_op *op, bool is_speculating)
         {"rng rng_bit_generator", "use JAX's default generator, threefry, or pass the random "
                                   "numbers as an argument"}};
     for (size_t i = 0; i < WF_COUNT_OF(remedies); i++)
-        if (wf_str_in_list(wf_hlo_name_of(op), remedies[i][0]))
+        if (wf_str_in_list(wf_stablehlo_name(op), remedies[i][0]))
             return remedies[i][1];
-    bool could_stay = wf_str_is(wf_hlo_name_of(op), "custom_call") && !is_speculating &&
+    bool could_stay = wf_str_is(wf_stablehlo_name(op), "custom_call") && !is_speculating &&
                       !wf_region_count(op) && wf_code(wf_parent(op)) == WF_OP_FUNC;
     for (size_t i = 0; i < op->result_count; i++)
         could_stay &= !wf_result(op, i)->type || wf_is_tensor(wf_result(op, i)->type);
@@ -386,7 +386,7 @@ bool wf_call_decompositions(wf_arena *arena, weft_module *module, wf_hlo_keeper 
 {
     wf_op_vec composites = {0};
     WF_WALK (op, module->root)
-        if (wf_str_is(wf_hlo_name_of(op), "composite") &&
+        if (wf_str_is(wf_stablehlo_name(op), "composite") &&
             (op->form != WF_FORM_GENERIC || !keeper.keeps(keeper.user, op)))
             WF_PUSH(arena, composites, op);
     wf_symbols symbols;
@@ -394,7 +394,10 @@ bool wf_call_decompositions(wf_arena *arena, weft_module *module, wf_hlo_keeper 
         wf_symbols_init(&symbols, arena, module);
     wf_hlo_fault fault = {.arena = arena};
     WF_EACH (weft_op *, op, composites)
-        if (!call_decomposition(&fault, &symbols, *op))
-            return report(&fault, false);
+        if (!call_decomposition(&fault, &symbols, *op)) {
+            if (!fault.is_unsupported || (*op)->form != WF_FORM_GENERIC)
+                return report(&fault, false);
+            fault.why = NULL;
+        }
     return true;
 }
