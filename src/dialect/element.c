@@ -332,7 +332,7 @@ const wf_scalar *wf_operand_or(wf_site *site, size_t operand, const wf_scalar *c
 {
     wf_pool *pool = site->pool;
     wf_ints shape = wf_operand_shape(site->op, operand);
-    const wf_scalar *is_inside = wf_constant(pool, WF_BOOLEAN, 1), *bounded[WF_MOST_DIMS];
+    const wf_scalar *is_inside = wf_constant(pool, WF_BOOLEAN, 1), *bounded[WF_MOST_DIMS] = {0};
     for (size_t dim = 0; dim < shape.count; dim++) {
         is_inside = wf_apply(pool, WF_S_AND, is_inside,
                              wf_apply(pool, WF_S_LE, wf_index(pool, 0), index[dim]));

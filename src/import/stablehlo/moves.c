@@ -59,7 +59,8 @@ weft_value *wf_hlo_split_dim(wf_hlo_writer *w, weft_value *tensor, size_t dim, i
     }
     if (split.count <= WF_MOST_DIMS)
         return wf_hlo_reshape(w, tensor, WF_INTS_OF(split));
-    wf_hlo_fail(w->fault, "it needs over %d dims; reshape its operands to have fewer", WF_MOST_DIMS);
+    wf_hlo_fail(w->fault, "it needs over %d dims; reshape its operands to have fewer",
+                WF_MOST_DIMS);
     return tensor;
 }
 

@@ -185,19 +185,20 @@ void wf_hlo_lower_batch_norm(wf_hlo_writer *w, const wf_hlo_op *op, weft_value *
         MEAN,
         VARIANCE
     };
-    weft_value *x = op->operands.items[0], *by_feature[VARIANCE + 1] = {NULL};
+    weft_value *x = op->operands.items[0], *by_feature[VARIANCE + 1];
     size_t feature = wf_hlo_dim(op, "feature_index", wf_hlo_shape(x).count);
     const wf_term *written = wf_as(wf_attr(op->source, "epsilon"), WF_FLOAT);
     wf_hlo_number epsilon = {0, 0};
     bool is_sound = written && wf_hlo_is_float(wf_hlo_element(x)) && wf_element_count(x->type) &&
                     wf_parse_float(w->arena, wf_number_text(written), NULL, &epsilon.real);
-    for (size_t i = 1; i < op->operands.count; i++) {
-        by_feature[i - 1] = op->operands.items[i];
-        is_sound &= wf_hlo_shape(by_feature[i - 1]).count == 1;
+    bool is_training = op->result_types.count > 1;
+    for (size_t i = SCALE; i <= (is_training ? OFFSET : VARIANCE); i++) {
+        by_feature[i] = op->operands.items[1 + i];
+        is_sound &= wf_hlo_shape(by_feature[i]).count == 1;
     }
     if (!wf_hlo_require(w->fault, is_sound))
         return;
-    if (!by_feature[MEAN]) {
+    if (is_training) {
         results[1] = by_feature[MEAN] = feature_means(w, x, feature, NULL);
         results[2] = by_feature[VARIANCE] = feature_means(w, x, feature, by_feature[MEAN]);
     }

@@ -343,7 +343,7 @@ void wf_hlo_close_all(wf_hlo_nest *nest, const wf_hlo_scalar *scalars, size_t co
     WF_EACH (const wf_hlo_access, access, nest->operands)
         WF_PUSH(w->arena, operands, access->tensor);
     for (size_t i = 0; i < count; i++) {
-        const weft_value *out = operands.items[operands.count - count + i];
+        const weft_value *out = nest->operands.items[nest->operands.count - count + i].tensor;
         wf_hlo_require(w->fault, wf_same(wf_hlo_element(out), scalars[i].type));
         WF_PUSH(w->arena, types, out->type);
         WF_PUSH(w->arena, yielded, wf_hlo_stored(w, scalars[i]));
