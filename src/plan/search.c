@@ -25,12 +25,14 @@ static const struct {
     int64_t least_size_gain;    /* 1/128: a slower plan that could save less is not worth packing */
     int64_t least_traffic_gain; /* 1/64: chains can save only traffic, and are not tried for less */
     int64_t hopeless_slack;     /* 1/4: chains that pack this badly are tried in no other order */
+    int64_t swept_kernels;      /* for each so many, a sweep leaves out one more budget */
     int64_t most_losses;        /* less L1 means more cuts and spills, so the rest would lose too */
 } limits = {.budgets = 8,
             .budgets_if_held = 16,
             .least_size_gain = 128,
             .least_traffic_gain = 64,
             .hopeless_slack = 4,
+            .swept_kernels = 256,
             .most_losses = 6};
 
 /* ---- The budgets ---- */
@@ -199,12 +201,24 @@ static search start_search(wf_planner *planner, aim goal, int64_t l1_bytes, int6
     return (search){planner, goal, l1_bytes, effort, .least_bytes = roomy.last_bytes};
 }
 
+/* A sweep tries them all, so that of a large graph leaves some out. */
+static int64_t next_budget(const search *s, int64_t budget)
+{
+    int64_t kernels = (int64_t)s->planner->kernels->all.count,
+            skipped = s->aim == AIM_SWEEP
+                          ? wf_min(kernels / limits.swept_kernels, limits.budgets - 1)
+                          : 0;
+    for (; skipped >= 0 && budget > 0; skipped--)
+        budget = budget_below(s->planner, budget);
+    return budget;
+}
+
 /* Tries the budgets from this one down, since a lower one may have better chains. */
 static void descend(search *s, int64_t budget)
 {
     wf_planner *planner = s->planner;
     int64_t last = WF_UNKNOWN, floor = wf_max(planner->least_scratch, 1);
-    for (; budget >= floor && try_budget(s, budget); budget = budget_below(planner, budget)) {
+    for (; budget >= floor && try_budget(s, budget); budget = next_budget(s, budget)) {
         if (s->losses == limits.most_losses)
             return;
         last = budget;

@@ -59,3 +59,45 @@ void print_many_arguments(generator *g, size_t count)
     }
     puts("  return\n}");
 }
+
+static void print_pointwise_function(generator *g, size_t number, size_t ops)
+{
+    static const char *const names[] = {"add", "sub", "minimum", "maximum"};
+    static const char type[] = "tensor<1x48x48x8xf32>";
+    printf("func.func @f%zu(%%0: %s) -> %s {\n", number, type, type);
+    for (size_t i = 0; i < ops; i++) {
+        const char *name = names[random_below(g, WF_COUNT_OF(names))];
+        printf("  %%%zu = tosa.%s %%%zu, %%%zu : (%s, %s) -> %s\n", i + 1, name, i,
+               i - random_below(g, i < 4 ? i + 1 : 4), type, type, type);
+    }
+    printf("  return %%%zu : %s\n}\n", ops, type);
+}
+
+void print_pointwise(generator *g, size_t ops)
+{
+    print_pointwise_function(g, 0, ops);
+}
+
+void print_many_functions(generator *g, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        print_pointwise_function(g, i, 8);
+}
+
+void print_weights(generator *g, size_t count)
+{
+    enum {
+        WORDS = 512 * 512
+    };
+    static const char type[] = "tensor<1x512x512xi32>";
+    printf("func.func @weights(%%0: %s) -> %s {\n", type, type);
+    for (size_t i = 0; i < count; i++) {
+        printf("  %%w%zu = \"tosa.const\"() <{values = dense<\"0x", i);
+        for (size_t word = 0; word < WORDS; word++)
+            printf("%08zX", random_below(g, UINT32_MAX));
+        printf("\"> : %s}> : () -> %s\n", type, type);
+        printf("  %%%zu = tosa.bitwise_xor %%%zu, %%w%zu : (%s, %s) -> %s\n", i + 1, i, i, type,
+               type, type);
+    }
+    printf("  return %%%zu : %s\n}\n", count, type);
+}

@@ -52,5 +52,11 @@ void print_wide_ops(generator *g, size_t ops);
 void print_shared_dictionary(generator *g, size_t count);
 /* A function that loads each of this many arguments and computes with it. */
 void print_many_arguments(generator *g, size_t count);
+/* TOSA ops that each read the last result and a recent one. */
+void print_pointwise(generator *g, size_t ops);
+/* Each has a few of those. */
+void print_many_functions(generator *g, size_t count);
+/* Literals of 1 MiB, each with an op that reads it. */
+void print_weights(generator *g, size_t count);
 
 #endif

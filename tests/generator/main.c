@@ -11,7 +11,10 @@ static int usage(void)
           "       generate chain OPS [SEED]      a function of copies and computes\n"
           "       generate wide OPS              ops with nine operands\n"
           "       generate dictionary COUNT      a large dictionary that many ops share\n"
-          "       generate arguments COUNT       a function that loads many arguments\n",
+          "       generate arguments COUNT       a function that loads many arguments\n"
+          "       generate pointwise OPS         a long function of TOSA ops\n"
+          "       generate functions COUNT       many short ones\n"
+          "       generate weights COUNT         literals of 1 MiB each\n",
           stderr);
     return 2;
 }
@@ -37,7 +40,10 @@ static const struct {
              {"chain", print_chain},
              {"wide", print_wide_ops},
              {"dictionary", print_shared_dictionary},
-             {"arguments", print_many_arguments}};
+             {"arguments", print_many_arguments},
+             {"pointwise", print_pointwise},
+             {"functions", print_many_functions},
+             {"weights", print_weights}};
 
 int main(int argc, char **argv)
 {
