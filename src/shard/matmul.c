@@ -59,10 +59,11 @@ static void judge_dram_sharded(wf_shard_verdict *v, const wf_op_specs *op)
 {
     const wf_tensor_spec *tensors[] = {op->operands[0], op->operands[1], op->results[0]};
     static const char *const names[] = {"input", "weights", "result"};
+    /* The weights belong in DRAM, but tt-mlir's tests on a chip also run them from L1. */
     for (size_t i = 0; i < WF_COUNT_OF(tensors); i++)
         WF_REQUIRE(v,
                    tensors[i]->layout == WF_WIDTH_SHARDED &&
-                       tensors[i]->space == (i == 1 ? WF_SPACE_DRAM : WF_SPACE_L1),
+                       (i == 1 || tensors[i]->space == WF_SPACE_L1),
                    "a DRAM-sharded config needs its %s width-sharded in %s, not %s", names[i],
                    i == 1 ? "DRAM" : "L1", wf_where(v, tensors[i]));
     WF_REQUIRE(v, op->results[0]->rows == 1 && op->config.per_core_m == 1,

@@ -370,12 +370,12 @@ static void judge_named_cores(wf_shard_verdict *v, const wf_layout *layout, cons
         return;
     int64_t rows = grid.items[0], columns = grid.items[1];
     int64_t height = wf_range_height(set->box), width = wf_range_width(set->box);
-    WF_REQUIRE(v, layout->axis != WF_SHARD_ROWS || columns == 1,
-               "height shards take the grid %s, not %s", wf_by(v, cores, 1),
-               wf_by(v, rows, columns));
-    WF_REQUIRE(v, layout->axis != WF_SHARD_COLUMNS || rows == 1,
-               "width shards take the grid %s, not %s", wf_by(v, 1, cores),
-               wf_by(v, rows, columns));
+    /* tt-mlir writes no other grid, but reads any as a count of cores. */
+    WF_PREFER(v, layout->axis != WF_SHARD_ROWS || columns == 1,
+              "height shards take the grid %s, not %s", wf_by(v, cores, 1),
+              wf_by(v, rows, columns));
+    WF_PREFER(v, layout->axis != WF_SHARD_COLUMNS || rows == 1,
+              "width shards take the grid %s, not %s", wf_by(v, 1, cores), wf_by(v, rows, columns));
     WF_REQUIRE(v,
                layout->axis != WF_SHARD_BLOCKS ||
                    (height * width == set->cores &&
