@@ -381,7 +381,7 @@ static size_t lead_of(const proposer *p)
 static const char *objection_to(proposer *p, uint32_t place)
 {
     const wf_tensor_spec *result;
-    if (!set_results(p, place, &result))
+    if (!set_results(p, place, &result) || !result)
         return "its op's other results cannot lie so";
     for (size_t i = 0; i < p->step->operand_count; i++) {
         bool follows = p->rule->keeps_shards || wf_has_operand(p->specs.row->like_result, i);

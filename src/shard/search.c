@@ -13,11 +13,13 @@
 #include "support/hash.h"
 
 static const struct {
-    size_t beam;         /* states kept after each step */
+    size_t beam;         /* states kept after each step; 400 gain nothing more on real networks */
+    size_t holdings;     /* of the states that go on, past which the rest do not: each takes time */
+    size_t tries;        /* choices that fit, from one state */
     size_t uses_ahead;   /* of a value, whose regrets count; a copy for one often serves the rest */
     size_t copy_targets; /* the best places for an operand, to which a regret considers copies */
     size_t held_in_l1;   /* more values than this go to DRAM, which bounds the time of a step */
-} limits = {24, 4, 4, 40};
+} limits = {24, 192, 12, 4, 4, 40};
 
 #define NEVER (INT64_C(1) << 56)
 
@@ -25,6 +27,7 @@ typedef struct holding {
     const wf_flow_value *value;
     uint32_t place;
     uint64_t buffer; /* a view has that of its source */
+    bool is_viewed;  /* another holding has had the same buffer */
     int64_t bytes;
     bool is_read, is_source, is_leaving; /* by the current step, by a copy for it, and before it */
 } holding;
@@ -42,6 +45,11 @@ typedef struct trail {
     size_t parent, choice;
 } trail;
 
+typedef struct candidate {
+    int64_t score;
+    size_t choice;
+} candidate;
+
 typedef struct search {
     wf_arena *arena;
     const wf_shard_flow *flow;
@@ -53,6 +61,7 @@ typedef struct search {
     state *beam, *next; /* each best first */
     size_t beam_count, next_count;
     state trial;
+    WF_VEC(candidate) candidates;
     WF_VEC(int64_t) rises; /* for one state: by slot and place, what that adds to its score */
     WF_VEC(size_t) starts; /* by slot, in those */
 } search;
@@ -132,7 +141,8 @@ static void find_regrets(search *s)
         s->regrets[(*value)->index] = WF_NEW_ARRAY(s->arena, int64_t *, (*value)->uses.count);
         s->next_use[(*value)->index] = (*value)->uses.count;
     }
-    WF_VEC(int64_t) outlooks = {0}, best = {0};
+    WF_VEC(int64_t) outlooks = {0};
+    wf_arena *scratch = wf_scratch_open(wf_arena_heap(s->arena));
     for (size_t now = flow->steps.count; now-- > 0;) {
         const wf_flow_step *step = &flow->steps.items[now];
         const wf_choices *choices = s->choices[now];
@@ -143,17 +153,21 @@ static void find_regrets(search *s)
             const wf_flow_value *value = step->slots[slot].value;
             if (!value)
                 continue;
-            for (best.count = 0; best.count < value->places->all.count;)
-                WF_PUSH(s->arena, best, NEVER);
-            for (size_t i = 0; i < choices->count; i++) {
+            size_t count = value->places->all.count;
+            int64_t *best = WF_NEW_ARRAY(scratch, int64_t, count);
+            for (size_t place = 0; place < count; place++)
+                best[place] = NEVER;
+            for (size_t i = 0; i < outlooks.count; i++) {
                 uint32_t place = choices->items[i].places[slot];
                 int64_t own = value->is_given ? copy_cycles(value, value->home, place) : 0;
-                best.items[place] = wf_min(best.items[place], outlooks.items[i] - own);
+                best[place] = wf_min(best[place], outlooks.items[i] - own);
             }
             size_t use = --s->next_use[value->index];
-            s->regrets[value->index][use] = regrets_from(s, value, best.items);
+            s->regrets[value->index][use] = regrets_from(s, value, best);
+            wf_arena_rewind(scratch);
         }
     }
+    wf_arena_close(scratch);
 }
 
 /* Of the uses to come, as the state holds the value and, unless `also` is WF_NO_PLACE, in that
@@ -248,7 +262,7 @@ static int64_t held_bytes(const state *at, bool during_copies)
     int64_t bytes = 0;
     WF_EACH (const holding, h, at->held) {
         bool counts = h->bytes && (during_copies || !h->is_leaving);
-        for (const holding *other = at->held.items; counts && other < h; other++)
+        for (const holding *other = at->held.items; counts && h->is_viewed && other < h; other++)
             counts = other->buffer != h->buffer || (!during_copies && other->is_leaving);
         bytes += counts ? h->bytes : 0;
     }
@@ -357,14 +371,13 @@ static bool fit(search *s, state *at, const wf_shard_choice *choice, int64_t cop
 static void add_results(search *s, state *at, const wf_shard_choice *choice)
 {
     const wf_flow_step *step = current(s);
-    const holding *source =
-        choice->is_view ? find(at, step->slots[0].value, choice->places[0]) : NULL;
-    uint64_t viewed = source ? source->buffer : 0;
-    for (size_t i = step->operand_count; i < step->slot_count; i++) {
-        holding *h =
-            step->slots[i].value ? hold(s, at, step->slots[i].value, choice->places[i]) : NULL;
-        if (h && viewed)
-            h->buffer = viewed;
+    for (size_t i = step->operand_count; i < step->slot_count; i++)
+        if (step->slots[i].value)
+            hold(s, at, step->slots[i].value, choice->places[i]);
+    holding *source = choice->is_view ? find(at, step->slots[0].value, choice->places[0]) : NULL;
+    if (source && step->slots[step->operand_count].value) {
+        WF_LAST(at->held).buffer = source->buffer;
+        WF_LAST(at->held).is_viewed = source->is_viewed = true;
     }
 }
 
@@ -476,23 +489,44 @@ static int64_t find_rises(search *s, const state *from)
     return base;
 }
 
+static int compare_candidates(const void *left, const void *right)
+{
+    const candidate *a = left, *b = right;
+    return a->score != b->score ? wf_compare(a->score, b->score)
+                                : wf_compare((int64_t)a->choice, (int64_t)b->choice);
+}
+
+static bool may_enter(const search *s, int64_t score)
+{
+    return s->next_count < limits.beam || score < s->next[limits.beam - 1].score;
+}
+
 static void branch(search *s, size_t parent)
 {
     const state *from = &s->beam[parent];
     const wf_choices *choices = s->choices[s->now];
-    size_t slots = choices->count > 1 ? current(s)->slot_count : 0;
+    size_t slots = choices->count > 1 ? current(s)->slot_count : 0, tries = 0;
     int64_t base = slots ? find_rises(s, from) : -NEVER;
+    s->candidates.count = 0;
     for (size_t i = 0; i < choices->count; i++) {
         const wf_shard_choice *choice = &choices->items[i];
         int64_t score = base + choice->cycles;
         for (size_t slot = 0; slot < slots; slot++)
             score += s->rises.items[s->starts.items[slot] + choice->places[slot]];
-        if ((s->next_count == limits.beam && score >= s->next[limits.beam - 1].score) ||
-            !take(s, from, choice, &s->trial, NULL))
+        if (may_enter(s, score))
+            WF_PUSH(s->arena, s->candidates, (candidate){score, i});
+    }
+    wf_sort(s->candidates.items, s->candidates.count, sizeof(candidate), compare_candidates);
+    WF_EACH (const candidate, next, s->candidates) {
+        /* The best state tries all that could enter, as the best-looking may each need a spill. */
+        if (!may_enter(s, next->score) || (parent && tries == limits.tries))
+            break;
+        if (!take(s, from, &choices->items[next->choice], &s->trial, NULL))
             continue;
         s->trial.parent = parent;
-        s->trial.choice = i;
+        s->trial.choice = next->choice;
         offer(s);
+        tries++;
     }
 }
 
@@ -565,8 +599,12 @@ wf_shard_plan wf_search_shards(wf_arena *arena, const wf_shard_flow *flow)
     for (size_t now = 0; now < flow->steps.count; now++) {
         begin_step(&s, now);
         s.next_count = 0;
-        for (size_t parent = 0; parent < s.beam_count; parent++)
+        size_t holdings = 0;
+        for (size_t parent = 0;
+             parent < s.beam_count && (holdings < limits.holdings || !s.next_count); parent++) {
             branch(&s, parent);
+            holdings += s.beam[parent].held.count;
+        }
         if (!s.next_count) {
             plan.stuck = current(&s)->node;
             return plan;

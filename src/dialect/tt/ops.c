@@ -189,8 +189,7 @@ static const wf_descriptor ops[] = {
     {"to_memory_config", ROW("", COPYING, SHARDS(RESHARD))},
     {"embedding_backward embedding_bw moe_expert_token_remap scatter to_device",
      ROW("dim scatter_reduce_type reduction_size", COPYING)},
-    {"to_layout",
-     ROW("", COPYING, RATE(TILIZE), .like_result = WF_OPERAND(0), SHARDS(TILIZE))},
+    {"to_layout", ROW("", COPYING, RATE(TILIZE), .like_result = WF_OPERAND(0), SHARDS(TILIZE))},
     {"to_tensor_spec", ROW("", COPYING, RATE(TILIZE), OWN_PLACEMENT)},
     /* Its result is a new tensor, which the program may go on to update. */
     {"assign", ROW("", COPYING, .has_effects = true, OWN_PLACEMENT)},

@@ -222,9 +222,8 @@ static void set_word(field_list *list, const char *key, const char *word, const 
 
 #define BEFORE_DEALLOCATE "weights_dtype activation"
 #define BEFORE_BLOCK BEFORE_DEALLOCATE " deallocate_activation reallocate_halo_output"
-#define BEFORE_LAYOUT \
-    BEFORE_BLOCK      \
-        " act_block_h_override act_block_w_div reshard_if_not_optimal override_sharding_config"
+#define RESHARD_KEYS " reshard_if_not_optimal override_sharding_config"
+#define BEFORE_LAYOUT BEFORE_BLOCK " act_block_h_override act_block_w_div" RESHARD_KEYS
 
 void wf_set_convolution_config(wf_arena *scratch, weft_op *op, wf_convolution_config config)
 {
