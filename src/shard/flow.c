@@ -95,11 +95,13 @@ static void fix_tensors_of(const builder *b, const wf_node *node)
     for (size_t i = node->operand_count; i < node->inputs.count; i++)
         fix(b, node->inputs.items[i].tensor, "an op's region uses it");
     for (size_t i = 0; i < op->operand_count; i++) {
-        bool is_updated = wf_has_operand(node->row->in_place | node->row->written, i);
-        fix(b, wf_operand_tensor(b->graph, op, i),
-            why          ? why
-            : is_updated ? "an op updates it in place"
-                         : NULL);
+        const wf_tensor *tensor = wf_operand_tensor(b->graph, op, i);
+        fix(b, tensor, why);
+        if (wf_has_operand(node->row->in_place | node->row->written, i))
+            fix(b, tensor, "an op updates it in place");
+        /* A copy would also hide which op prepared them. */
+        if (i && wf_is_convolution(node->row))
+            fix(b, tensor, "a convolution takes its weights and its bias where they were prepared");
     }
     for (size_t i = 0; i < op->result_count && node->kind != WF_NODE_SET_UP; i++)
         fix(b, node->results[i], why);

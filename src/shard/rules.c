@@ -254,7 +254,7 @@ static const wf_rule rules[] = {
                            .is_even = true, .spare_shards = 1, .judge = judge_softmax},
     [WF_SHARDS_NORM] = {WIDTH | BLOCK, 0, WIDTH | BLOCK, .keeps_grid = true, .is_even = true,
                         .spare_shards = 2, .judge = judge_norm},
-    [WF_SHARDS_REDUCTION] = {ANY},
+    [WF_SHARDS_REDUCTION] = {.first = ANY},
     [WF_SHARDS_CONCAT] = {HEIGHT, HEIGHT, HEIGHT, .keeps_grid = true, .keeps_shards = true,
                           .judge = judge_concat},
     [WF_SHARDS_RESHAPE] = {HEIGHT | BLOCK, 0, HEIGHT | BLOCK, .keeps_grid = true,
