@@ -189,8 +189,13 @@ static void index_lines(wf_source *source)
     WF_VEC(uint32_t) starts = {0};
     wf_str rest = {source->text, source->length};
     WF_PUSH(source->arena, starts, 0);
+    /* This reads the pages in again, so it gives up once more those that the parser had. */
+    size_t released = source->released;
+    source->released = 0;
     while (rest.length) {
         wf_str line = wf_str_split(&rest, '\n');
+        size_t passed = (size_t)(rest.data - source->text);
+        wf_source_release(source, passed < released ? passed : released);
         if (line.data + line.length != rest.data)
             WF_PUSH(source->arena, starts, (uint32_t)(rest.data - source->text));
     }
