@@ -70,10 +70,16 @@ typedef struct wf_scope {
 
 /* A token that stands for no text, which the grammar gets before the scanner reads on: what to
  * start with, or that other code has read some text for it. */
-#define WF_CUES(X)                                                                       \
-    X(START_FILE)                                                                        \
-    X(START_TERM) X(START_TYPE) X(START_ATTRIBUTE) X(START_AFFINE_MAP) X(START_LOCATION) \
-        X(END_OF_OP) X(END_OF_ALIASES) X(END_OF_ARGUMENTS)
+#define WF_CUES(X)      \
+    X(START_FILE)       \
+    X(START_TERM)       \
+    X(START_TYPE)       \
+    X(START_ATTRIBUTE)  \
+    X(START_AFFINE_MAP) \
+    X(START_LOCATION)   \
+    X(END_OF_OP)        \
+    X(END_OF_ALIASES)   \
+    X(END_OF_ARGUMENTS)
 
 typedef enum wf_cue {
     WF_NO_CUE,

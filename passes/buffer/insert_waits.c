@@ -156,10 +156,13 @@ static void erase_waits(weft_op *func)
 static void drain_past_prefetches(weft_op *func)
 {
     for (weft_op *op = func; op; op = wf_next_in_function(op, func)) {
-        weft_block *skip = wf_is_choice(op) && wf_is_prefetch(op) && wf_region_count(op) > 1 ? wf_region(op, 1)->first : NULL;
+        weft_block *skip = wf_is_choice(op) && wf_is_prefetch(op) && wf_region_count(op) > 1
+                               ? wf_region(op, 1)->first
+                               : NULL;
         if (!skip || !skip->first)
             continue;
-        weft_op *wait = wf_op_create(wf_before(skip->first), &(wf_op_parts){.code = WF_OP_WAIT, .origin = op});
+        weft_op *wait =
+            wf_op_create(wf_before(skip->first), &(wf_op_parts){.code = WF_OP_WAIT, .origin = op});
         wait->position = wait->next->position;
         wf_set_pending(wait, 0);
     }

@@ -11,11 +11,11 @@
 
 typedef struct retargeter {
     wf_pass_run *run;
-    wf_devices wanted;   /* with the flag */
-    wf_devices written;  /* without it */
-    wf_op_vec waiting;   /* functions whose waits are stale */
-    wf_op_vec addressed; /* functions that have addresses, and whose device changes */
-    wf_op_vec restricted;  /* planned functions that may do less with slow memory */
+    wf_devices wanted;    /* with the flag */
+    wf_devices written;   /* without it */
+    wf_op_vec waiting;    /* functions whose waits are stale */
+    wf_op_vec addressed;  /* functions that have addresses, and whose device changes */
+    wf_op_vec restricted; /* planned functions that may do less with slow memory */
     const weft_op *func;
     const wf_device *old; /* of `func` */
     const wf_addresses *addresses;
@@ -62,7 +62,8 @@ static bool sort_function(retargeter *r, weft_op *func)
     bool is_known = wf_hold(&ignored, read_old_device, r);
     if (is_known && wf_device_equal(r->old, new))
         return true;
-    if ((!new->dram_writable && (!is_known || r->old->dram_writable)) || (!new->streaming && (!is_known || r->old->streaming)))
+    if ((!new->dram_writable && (!is_known || r->old->dram_writable)) ||
+        (!new->streaming && (!is_known || r->old->streaming)))
         WF_PUSH(r->run->arena, r->restricted, func);
     if (wf_is_async(func) && (!is_known || needs_more_waits(r->old, new)))
         WF_PUSH(r->run->arena, r->waiting, func);
@@ -99,8 +100,9 @@ static bool check_slow_memory(retargeter *r)
 {
     const wf_buffers *buffers = wf_buffers_of(r->run->arena, r->run->module);
     WF_EACH (weft_op *, func, r->restricted)
-        if (!buffers || !wf_check_read_only_memory(buffers, wf_device_of(&r->wanted, *func), *func) ||
- !wf_check_reach_of_kernels(buffers, wf_device_of(&r->wanted, *func), *func))
+        if (!buffers ||
+            !wf_check_read_only_memory(buffers, wf_device_of(&r->wanted, *func), *func) ||
+            !wf_check_reach_of_kernels(buffers, wf_device_of(&r->wanted, *func), *func))
             return false;
     return true;
 }

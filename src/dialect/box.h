@@ -41,11 +41,11 @@ static inline wf_box wf_whole_box(wf_ints shape)
     return box;
 }
 
-static inline wf_ints wf_box_shape(const wf_box *box, int64_t storage[WF_MOST_DIMS])
+static inline wf_ints wf_box_shape(const wf_box *box, int64_t sizes[WF_MOST_DIMS])
 {
     for (size_t dim = 0; dim < box->rank; dim++)
-        storage[dim] = wf_length(box->dims[dim]);
-    return (wf_ints){storage, box->rank};
+        sizes[dim] = wf_length(box->dims[dim]);
+    return (wf_ints){sizes, box->rank};
 }
 
 static inline bool wf_same_box(const wf_box *a, const wf_box *b)

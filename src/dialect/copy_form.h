@@ -32,6 +32,7 @@ void wf_repeat_on_buffers(wf_builder b, weft_op *op, wf_value_map *map);
 /* Fills in where the boxes of a copy begin. `trips` has a value for each of the row loops, and the
  * map a buffer for each tensor that gives offsets. */
 void wf_build_copy_offsets(wf_builder b, const wf_copy_form *form, const wf_box_copy *copy,
-                           weft_value *const *trips, wf_value_map *map, wf_mixed *from, wf_mixed *to);
+                           weft_value *const *trips, wf_value_map *map, wf_mixed *from,
+                           wf_mixed *to);
 
 #endif

@@ -124,7 +124,7 @@ static bool pad_loops(wf_nest *nest)
         if ((*index)->uses)
             return false;
     /* An amount may be an operand, which mlir-opt leaves as an arith.constant. */
-    int64_t sides[2][WF_MOST_DIMS];
+    int64_t sides[2][WF_MOST_DIMS] = {{0}};
     for (size_t side = 0, next = 1; side < 2; side++) {
         wf_ints amounts = wf_op_ints(op, pad_keys[side]);
         if (amounts.count != nest->rank)
@@ -216,7 +216,7 @@ static weft_value *reshape(wf_builder b, weft_value *source, const wf_term *type
     if (from.count == to.count)
         return source;
     bool expands = to.count > from.count;
-    size_t lengths[WF_MAX_RANK], count = expands ? from.count : to.count;
+    size_t lengths[WF_MAX_RANK] = {0}, count = expands ? from.count : to.count;
     find_groups(expands ? to : from, expands ? from : to, lengths);
     const wf_term *groups[WF_MAX_RANK], *dims[WF_MAX_RANK];
     int64_t next = 0;

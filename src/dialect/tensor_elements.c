@@ -51,7 +51,7 @@ void wf_index_in_whole(wf_expander *x, const wf_tensor_slice *slice, wf_ints who
 
 const wf_scalar *wf_tensor_slice_element(wf_site *site)
 {
-    wf_tensor_slice slice;
+    wf_tensor_slice slice = {0};
     const wf_scalar *index[WF_MOST_DIMS];
     wf_read_tensor_slice(site->op, &slice);
     wf_index_in_whole(site->expander, &slice, wf_operand_shape(site->op, 0),
@@ -62,7 +62,7 @@ const wf_scalar *wf_tensor_slice_element(wf_site *site)
 const wf_scalar *wf_tensor_update_element(wf_site *site)
 {
     wf_pool *pool = site->pool;
-    wf_tensor_slice slice;
+    wf_tensor_slice slice = {0};
     wf_ints part = wf_operand_shape(site->op, 0);
     const wf_scalar *index[WF_MOST_DIMS], *is_new = wf_constant(pool, WF_BOOLEAN, 1);
     wf_read_tensor_slice(site->op, &slice);

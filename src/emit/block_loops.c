@@ -209,8 +209,9 @@ void wf_block_nest(wf_pool *pool, wf_store_nest nest, wf_loop_aims aims, wf_stor
     find_loads(&b, &nest);
     if (nest.depth && aims.simd_bytes == WF_VECTOR_BYTES)
         choose_vector_blocks(&b, &nest);
-    else if (nest.depth && wf_has_reduction_in(pool->arena, nest.stores, nest.count,
-                                               nest.loops[nest.depth - 1]->loops))
+    else if (nest.depth && b.reduction &&
+             wf_has_reduction_in(pool->arena, nest.stores, nest.count,
+                                 nest.loops[nest.depth - 1]->loops))
         choose_blocks(&b, &nest);
     apply_blocks(&b, nest, 0);
 }

@@ -86,7 +86,7 @@ static size_t call_helper(wf_pool *pool, wf_reduction reduction, size_t first, b
 {
     size_t count = reduction.count - first < MOST_SUMS ? reduction.count - first : MOST_SUMS,
            order[] = {0, 1, 2, 3}, gap = 0, shared = 0, given = 0;
-    runs r;
+    runs r = {{NULL}};
     for (size_t i = 0; i < 2 * count; i++)
         r[i / 2][i % 2] = run_of(pool, reduction, first + i / 2, i % 2);
     if (has_squares && count == MOST_SUMS)

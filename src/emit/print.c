@@ -200,7 +200,7 @@ static wf_c_expression print_gather(wf_c_printer *p, wf_c_scope *scope, const wf
         place = wf_add_multiple(pool, scopes[i].loop, place, wf_trips_of(scopes[i].loop));
     }
     const char *name = new_name(p, 'w'), *type = wf_facts_of(node->type).c_name;
-    put_line(scope, "_Alignas(4) %s %s[%lld];", type, name, (long long)((place->high + 1) * run));
+    put_line(scope, "_Alignas(4) %s %s[%lld];", type, name, ((long long)place->high + 1) * run);
     const char *index = print(p, inner, wf_affine(pool, place, run, 0)).text;
     if (run > 1)
         put_line(inner, "memcpy(&%s[%s], %s, %lld * sizeof(%s));", name, index,
@@ -438,7 +438,7 @@ static wf_c_expression print_named(wf_c_printer *p, wf_c_scope *scope, const wf_
 static wf_c_expression print_here(wf_c_printer *p, wf_c_scope *scope, const wf_scalar *node)
 {
     wf_arena *arena = p->pool->arena;
-    wf_c_expression in[3];
+    wf_c_expression in[3] = {{0}};
     if (node->kind == WF_S_LINEAR)
         return print_sum(p, scope, node);
     if (node->kind == WF_S_LOAD)

@@ -74,7 +74,8 @@ static const wf_scalar *times(wf_c_emitter *e, const wf_scalar *a, const wf_scal
 static bool take_subview(wf_c_emitter *e, const weft_op *op, const wf_c_view *source,
                          wf_c_view *view)
 {
-    const wf_scalar *offsets[WF_MAX_RANK], *sizes[WF_MAX_RANK], *steps[WF_MAX_RANK];
+    const wf_scalar *offsets[WF_MAX_RANK] = {NULL}, *sizes[WF_MAX_RANK] = {NULL},
+                    *steps[WF_MAX_RANK] = {NULL};
     wf_mixed written[WF_MAX_RANK];
     if (!read_list(e, op, WF_VIEW_OFFSETS, offsets) || !read_list(e, op, WF_VIEW_SIZES, sizes) ||
         !read_list(e, op, WF_VIEW_STRIDES, steps))

@@ -20,7 +20,7 @@ static const wf_scalar *sum_over_window(wf_rewriter *r, const wf_scalar *node)
     wf_pool *pool = r->pool;
     const wf_scalar *reader = r->user, *parts[1 + WF_MOST_DIMS], *next = node,
                     *place = wf_index(pool, 0);
-    wf_reduction outer = {NULL}, inner = {NULL};
+    wf_reduction outer = {0}, inner = {0};
     size_t depth = 0;
     for (; next->kind == WF_S_RESULT && depth < WF_MOST_DIMS; next = inner.nexts[0]) {
         wf_reduction level = wf_reduced(next->operands[0]);

@@ -203,6 +203,7 @@ static const char *why_foreign(const wf_graph *graph, const wf_node *node)
     if (wf_region_count(op) && !(node->row->known && node->row->needs_body))
         return "it is control flow on tensors, or has a region that weft has no rule for; unroll "
                "or bufferize it first";
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every node's op is in a block */
     if (op->block != wf_body(graph->func) || op->block->next)
         return "it is part of control flow on tensors; unroll or bufferize that first";
     if (node->kind == WF_NODE_RETURN)

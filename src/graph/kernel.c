@@ -105,7 +105,7 @@ static void find_factors(const builder *b, wf_kernel *kernel)
         const wf_kernel_op *op = &kernel->ops.items[place];
         for (size_t i = 0; i < op->node->inputs.count; i++) {
             wf_factor own = op->node != main ? factors[kernel->inputs.count + place]
-                            : i < 2          ? WF_LEFT_FACTOR + i
+                            : i < 2          ? (wf_factor)(WF_LEFT_FACTOR + i)
                                              : WF_NO_FACTOR;
             if (op->sources[i] != WF_NO_SOURCE && own)
                 factors[op->sources[i]] = own;

@@ -171,6 +171,7 @@ static void add_up(const builder *b, size_t place)
     if (builders->add && b->piece->goes_on)
         *sum = builders->add(at, partial_sum(b, 0), *sum);
     const wf_term *type =
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a sum has a result */
         wf_tensor_type(wf_shape((*sum)->type), wf_element_type(node->results[0]->type));
     if (!b->piece->is_unfinished && !wf_same(type, (*sum)->type))
         *sum = builders->cast(at, *sum, type);

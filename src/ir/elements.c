@@ -153,6 +153,14 @@ bool wf_read_floats(const wf_term *attr, double *values, size_t count)
 
 /* ---- As bytes ---- */
 
+static bool ends_with_word(wf_str text, wf_str word)
+{
+    size_t start = text.length - word.length;
+    return text.length >= word.length &&
+           wf_str_equal(wf_str_slice(text, start, text.length), word) &&
+           (text.length == word.length || !wf_is_word(text.data[start - 1]));
+}
+
 /* The digits of `name: "0x..."` among the resources, less the four bytes of its alignment. */
 static wf_str resource_digits(const weft_module *module, wf_str name)
 {
@@ -166,10 +174,7 @@ static wf_str resource_digits(const weft_module *module, wf_str name)
             wf_str key = wf_str_ends(before, ":")
                              ? wf_str_trim(wf_str_slice(before, 0, before.length - 1))
                              : WF_STR("");
-            size_t start = key.length - name.length;
-            if (key.length >= name.length &&
-                wf_str_equal(wf_str_slice(key, start, key.length), name) &&
-                !(start && wf_is_word(key.data[start - 1])) && string.length >= PREFIX)
+            if (ends_with_word(key, name) && string.length >= PREFIX)
                 return wf_str_slice(string, PREFIX, string.length);
         }
     return WF_STR("");

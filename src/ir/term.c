@@ -43,6 +43,7 @@ static void measure(wf_term *term)
     uint64_t bytes = term->text_length;
     for (size_t i = 0; i < term->child_count; i++) {
         const wf_term *child = term->children[i];
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no child is NULL */
         if (child->depth >= term->depth)
             term->depth = (uint16_t)wf_min(child->depth + 1, UINT16_MAX);
         bytes += child->expanded_bytes;

@@ -151,6 +151,7 @@ static void write_ring(wf_chain *chain, wf_member *member, wf_chain_step *step)
 {
     int64_t needed =
         member->rolls ? first_needed(chain, member->kernel->outputs.items[0]->set) : INT64_MAX;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only a member that is cut has a ring */
     int64_t granule = member->cut->granule;
     if (member->ring == WF_NONE || needed >= step->trips.begin) {
         member->ring = chain->rings.count;

@@ -195,7 +195,8 @@ static bool offer_stripes(search *s, wf_chain_spec spec)
     if (height == HEIGHTS && !holds_all)
         height = tallest(s, spec, true);
     const wf_chain_measure *finest = height == HEIGHTS ? measure(c, spec, c->finest) : NULL;
-    for (size_t last = height + 1; height <= last && height <= c->finest; height++) {
+    for (size_t last = height + 1; height <= last && height < HEIGHTS && height <= c->finest;
+         height++) {
         spec.stripes = stripe_counts[height];
         offer(s, spec, measure(c, spec, height));
     }

@@ -105,8 +105,8 @@ static weft_value *view_of(const emitter *e, const wf_tensor *tensor, wf_span sp
     wf_mixed offsets[WF_MOST_DIMS];
     for (size_t dim = 0; dim < shape.count; dim++) {
         wf_interval held = wf_part_along(tensor, buffer->part, dim);
-        offsets[dim] =
-            (wf_mixed){(span.part->dims[dim].begin - held.begin) % wf_length(held), NULL};
+        offsets[dim] = (wf_mixed){
+            (wf_part_along(tensor, span.part, dim).begin - held.begin) % wf_length(held), NULL};
     }
     weft_value *view = wf_build_box_view(wf_before(e->anchor), memref, offsets, shape, e->origin);
     wf_name_after(view, tensor->value, "_part");

@@ -38,6 +38,7 @@ static const wf_box *rows_of(const wf_plan *plan, const wf_tensor *tensor, const
 
 void wf_extend_life(wf_plan_buffer *buffer, size_t step)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each set has a buffer */
     buffer->first = step < buffer->first ? step : buffer->first;
     buffer->last = step > buffer->last ? step : buffer->last;
 }
@@ -290,6 +291,7 @@ void wf_finish_plan(wf_plan *plan, const size_t *buffers)
     WF_EACH (wf_alias_set *const, set, plan->planner->kernels->sets) {
         hand_out(plan, *set, buffers[(*set)->index]);
         wf_plan_buffer *own = &plan->buffers.items[(*set)->index];
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each set has a buffer */
         own->outer = (*set)->outer ? buffers[(*set)->outer->index] : WF_NONE;
         if ((*set)->outer)
             wf_extend_life(&plan->buffers.items[own->outer], own->first);

@@ -28,14 +28,19 @@ static bool check_operands_in_l1(const wf_buffers *buffers, const weft_op *compu
 {
     for (size_t i = 0; i < compute->operand_count; i++) {
         const wf_root *root = wf_root_of(buffers, wf_operand(compute, i));
-        if (root && wf_is_memref(wf_operand(compute, i)->type) && root->space != WF_SPACE_L1 && root->space != WF_SPACE_LOCAL)
-            return wf_op_error(compute, "%s is outside L1, which this device's kernels cannot reach; plan again for "
-                                        "this device, or give it streaming=true", wf_spell_value(buffers->arena, wf_operand(compute, i)));
+        if (root && wf_is_memref(wf_operand(compute, i)->type) && root->space != WF_SPACE_L1 &&
+            root->space != WF_SPACE_LOCAL)
+            return wf_op_error(
+                compute,
+                "%s is outside L1, which this device's kernels cannot reach; plan again for "
+                "this device, or give it streaming=true",
+                wf_spell_value(buffers->arena, wf_operand(compute, i)));
     }
     return true;
 }
 
-bool wf_check_reach_of_kernels(const wf_buffers *buffers, const wf_device *device, const weft_op *func)
+bool wf_check_reach_of_kernels(const wf_buffers *buffers, const wf_device *device,
+                               const weft_op *func)
 {
     for (const weft_op *op = func; op && !device->streaming; op = wf_next_in_function(op, func))
         if (wf_is_compute(op) && !check_operands_in_l1(buffers, op))

@@ -49,7 +49,7 @@ static bool combine(const weft_op *op, word32 left, word32 right, word32 *result
 
 static bool find_scalar(const scope *s, const weft_op *op, word32 *result)
 {
-    int64_t indices[MOST_DIMS];
+    int64_t indices[MOST_DIMS] = {0};
     if (is(op, "tensor.extract memref.load")) {
         for (size_t i = 1; i < op->operand_count; i++)
             indices[i - 1] = scalar_of(operand(s, op, i));
@@ -59,9 +59,10 @@ static bool find_scalar(const scope *s, const weft_op *op, word32 *result)
     }
     if (op->operand_count == 2)
         return combine(op, *operand(s, op, 0).words, *operand(s, op, 1).words, result);
-    *result = op->operand_count        ? *operand(s, op, 0).words
-              : is(op, "linalg.index") ? (word32)s->trips[wf_int_or(wf_attr(op, "dim"), 0)]
-                                       : (word32)wf_constant_value(wf_result(op, 0));
+    *result = op->operand_count ? *operand(s, op, 0).words
+              : s->trips && is(op, "linalg.index")
+                  ? (word32)s->trips[wf_int_or(wf_attr(op, "dim"), 0)]
+                  : (word32)wf_constant_value(wf_result(op, 0));
     return true;
 }
 

@@ -425,11 +425,11 @@ bool wf_linalg_pack_loops(wf_nest *nest)
 
 bool wf_linalg_unpack_loops(wf_nest *nest)
 {
-    size_t order[WF_MOST_DIMS];
+    size_t order[WF_MOST_DIMS], rank = nest->rank;
     int64_t tile[WF_MOST_DIMS];
-    if (!read_packing(nest, nest->rank, wf_operand_shape(nest->op, 0).count, order, tile))
+    if (!read_packing(nest, rank, wf_operand_shape(nest->op, 0).count, order, tile))
         return false;
-    for (size_t dim = 0; dim < nest->rank; dim++) {
+    for (size_t dim = 0; dim < rank; dim++) {
         size_t loop = order[dim];
         if (wf_ceil_div(nest->loops[loop].extent, tile[loop]) != nest->inputs[0].shape.items[dim])
             return false;

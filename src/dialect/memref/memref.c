@@ -106,7 +106,7 @@ static weft_value *build_box_view(wf_cursor where, weft_value *dense, const wf_m
                                   wf_ints shape, bool squeezes, const weft_op *origin)
 {
     weft_module *module = where.block->module;
-    wf_mixed sizes[WF_MAX_RANK], steps[WF_MAX_RANK];
+    wf_mixed sizes[WF_MAX_RANK] = {{0}}, steps[WF_MAX_RANK] = {{0}};
     int64_t strides[WF_MAX_RANK], kept[WF_MAX_RANK], first = 0;
     size_t rank = 0;
     wf_memref_strides(dense->type, strides, &first);

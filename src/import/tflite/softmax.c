@@ -4,40 +4,9 @@
 
 #include <math.h>
 
-#define PRODUCT(result, value, multiplier)                             \
-    "%%x." result " = tosa.apply_scale %%x." value ", %%x." multiplier \
-    ", %%x.31 {rounding_mode = SINGLE_ROUND} : (i32, i32, i8) -> i32\n"
-#define CONSTANT(name, value, type) "%%x." name " = arith.constant " value " : " type "\n"
+/* The bodies of the linalg.generic ops. wf_tfl_generic says how they name their values. */
 
-/* The estimate has 29 bits after the point. */
-#define NEWTON_STEP(from, to)                                                                      \
-    PRODUCT("near" to, "guess" from, "half")                                                       \
-    "%%x.error" to " = arith.subi %%x.one, %%x.near" to                                            \
-    " : i32\n" PRODUCT("fix" to, "error" to,                                                       \
-                       "guess" from) "%%x.step" to " = arith.shli %%x.fix" to ", %%x.2 : i32\n"    \
-                                     "%%x.guess" to " = arith.addi %%x.guess" from ", %%x.step" to \
-                                     " : i32\n"
-
-/* Of the sum, once that is shifted into [1, 2). */
-#define RECIPROCAL                                                                              \
-    CONSTANT("1", "1", "i32")                                                                   \
-    CONSTANT("2", "2", "i32")                                                                   \
-    CONSTANT("31", "31", "i8")                                                                  \
-    CONSTANT("one", "536870912", "i32") CONSTANT("start", "1515870810", "i32")                  \
-        CONSTANT("slope", "-1010580540", "i32") CONSTANT("most", "1073741823", "i32") CONSTANT( \
-            "full", "2147483647",                                                               \
-            "i32") "%%x.zeros = math.ctlz %%a : i32\n"                                          \
-                   "%%x.top = arith.shli %%a, %%x.zeros : i32\n"                                \
-                   "%%x.half = arith.shrui %%x.top, %%x.1 : i32\n" PRODUCT(                     \
-                       "fall", "slope",                                                         \
-                       "half") "%%x.guess0 = arith.addi %%x.start, %%x.fall : "                 \
-                               "i32\n" NEWTON_STEP("0", "1") NEWTON_STEP("1", "2") NEWTON_STEP( \
-                                   "2", "3") "%%x.twice = arith.shli %%x.guess3, %%x.1 : i32\n" \
-                                             "%%x.fits = arith.cmpi sle, %%x.guess3, %%x.most " \
-                                             ": i32\n"                                          \
-                                             "%%x.result = arith.select %%x.fits, %%x.twice, "  \
-                                             "%%x.full : i32"
-
+/* Looks up exp(a - b) in the table that is the format's argument. */
 #define EXPONENTIAL                                           \
     "%%x.own = arith.extsi %%a : i8 to i32\n"                 \
     "%%x.max = arith.extsi %%b : i8 to i32\n"                 \
@@ -46,33 +15,77 @@
     "%%x.exp = tensor.extract %s[%%x.entry] : tensor<256xi32>\n"
 
 /* The sum has 19 bits after the point. */
-#define SUM                                                                                       \
-    EXPONENTIAL CONSTANT("unit", "1073741824", "i32")                                             \
-        CONSTANT("shift", "42", "i8") "%%x.term = tosa.apply_scale %%x.exp, %%x.unit, %%x.shift " \
-                                      "{rounding_mode = SINGLE_ROUND} : (i32, i32, i8) -> i32\n"  \
-                                      "%%x.sum = arith.addi %%o, %%x.term : i32"
+#define SUM                                                     \
+    EXPONENTIAL                                                 \
+    "%%x.unit = arith.constant 1073741824 : i32\n"              \
+    "%%x.shift = arith.constant 42 : i8\n"                      \
+    "%%x.term = tosa.apply_scale %%x.exp, %%x.unit, %%x.shift " \
+    "{rounding_mode = SINGLE_ROUND} : (i32, i32, i8) -> i32\n"  \
+    "%%x.sum = arith.addi %%o, %%x.term : i32"
 
-/* A shift past 62 bits leaves nothing. */
-#define QUOTIENT                                                                                  \
-    EXPONENTIAL CONSTANT("0", "0", "i32") CONSTANT("62", "62", "i32") CONSTANT("66", "66", "i32") \
-        CONSTANT("128", "128", "i32") CONSTANT(                                                   \
-            "255", "255", "i32") "%%x.zeros = math.ctlz %%c : i32\n"                              \
-                                 "%%x.bits = arith.subi %%x.66, %%x.zeros : i32\n"                \
-                                 "%%x.fits = arith.cmpi sle, %%x.bits, %%x.62 : i32\n"            \
-                                 "%%x.factor = arith.select %%x.fits, %%d, %%x.0 : i32\n"         \
-                                 "%%x.fewer = arith.minsi %%x.bits, %%x.62 : i32\n"               \
-                                 "%%x.shift = arith.trunci %%x.fewer : i32 to i8\n"               \
-                                 "%%x.share = tosa.apply_scale %%x.exp, %%x.factor, %%x.shift "   \
-                                 "{rounding_mode = DOUBLE_ROUND} : (i32, i32, i8) -> i32\n"       \
-                                 "%%x.bounded = arith.minsi %%x.share, %%x.255 : i32\n"           \
-                                 "%%x.signed = arith.subi %%x.bounded, %%x.128 : i32\n"           \
-                                 "%%x.result = arith.trunci %%x.signed : i32 to i8"
+/* The sum is %c and its reciprocal %d. A shift past 62 bits leaves nothing. */
+#define QUOTIENT                                                   \
+    EXPONENTIAL                                                    \
+    "%%x.0 = arith.constant 0 : i32\n"                             \
+    "%%x.62 = arith.constant 62 : i32\n"                           \
+    "%%x.66 = arith.constant 66 : i32\n"                           \
+    "%%x.128 = arith.constant 128 : i32\n"                         \
+    "%%x.255 = arith.constant 255 : i32\n"                         \
+    "%%x.zeros = math.ctlz %%c : i32\n"                            \
+    "%%x.bits = arith.subi %%x.66, %%x.zeros : i32\n"              \
+    "%%x.fits = arith.cmpi sle, %%x.bits, %%x.62 : i32\n"          \
+    "%%x.factor = arith.select %%x.fits, %%d, %%x.0 : i32\n"       \
+    "%%x.fewer = arith.minsi %%x.bits, %%x.62 : i32\n"             \
+    "%%x.shift = arith.trunci %%x.fewer : i32 to i8\n"             \
+    "%%x.share = tosa.apply_scale %%x.exp, %%x.factor, %%x.shift " \
+    "{rounding_mode = DOUBLE_ROUND} : (i32, i32, i8) -> i32\n"     \
+    "%%x.bounded = arith.minsi %%x.share, %%x.255 : i32\n"         \
+    "%%x.signed = arith.subi %%x.bounded, %%x.128 : i32\n"         \
+    "%%x.result = arith.trunci %%x.signed : i32 to i8"
 
 #define FLOAT_EXPONENTIAL                                \
-    CONSTANT("beta", "%s", "f32")                        \
+    "%%x.beta = arith.constant %s : f32\n"               \
     "%%x.below = arith.subf %%a, %%b : f32\n"            \
     "%%x.power = arith.mulf %%x.below, %%x.beta : f32\n" \
     "%%x.exp = math.exp %%x.power : f32"
+
+/* The product of two fixed-point numbers, rounded to its upper 32 bits. */
+#define PRODUCT                                                                 \
+    "tosa.apply_scale %%x.%s, %%x.%s, %%x.31 {rounding_mode = SINGLE_ROUND} : " \
+    "(i32, i32, i8) -> i32\n"
+
+/* The body that gives the reciprocal of a sum, once that is shifted into [1, 2). Each guess has 29
+ * bits after the point. */
+static const char *reciprocal_body(wf_arena *arena)
+{
+    wf_text body = {.arena = arena};
+    wf_put(&body, "%x.1 = arith.constant 1 : i32\n"
+                  "%x.2 = arith.constant 2 : i32\n"
+                  "%x.31 = arith.constant 31 : i8\n"
+                  "%x.one = arith.constant 536870912 : i32\n"
+                  "%x.start = arith.constant 1515870810 : i32\n"
+                  "%x.slope = arith.constant -1010580540 : i32\n"
+                  "%x.most = arith.constant 1073741823 : i32\n"
+                  "%x.full = arith.constant 2147483647 : i32\n"
+                  "%x.zeros = math.ctlz %a : i32\n"
+                  "%x.top = arith.shli %a, %x.zeros : i32\n"
+                  "%x.half = arith.shrui %x.top, %x.1 : i32\n");
+    wf_putf(&body, "%%x.fall = " PRODUCT, "slope", "half");
+    wf_put(&body, "%x.guess0 = arith.addi %x.start, %x.fall : i32\n");
+    for (int step = 1; step <= 3; step++) {
+        const char *guess = wf_format(arena, "guess%d", step - 1);
+        const char *error = wf_format(arena, "error%d", step);
+        wf_putf(&body, "%%x.near%d = " PRODUCT, step, guess, "half");
+        wf_putf(&body, "%%x.%s = arith.subi %%x.one, %%x.near%d : i32\n", error, step);
+        wf_putf(&body, "%%x.fix%d = " PRODUCT, step, error, guess);
+        wf_putf(&body, "%%x.step%d = arith.shli %%x.fix%d, %%x.2 : i32\n", step, step);
+        wf_putf(&body, "%%x.guess%d = arith.addi %%x.%s, %%x.step%d : i32\n", step, guess, step);
+    }
+    wf_put(&body, "%x.twice = arith.shli %x.guess3, %x.1 : i32\n"
+                  "%x.fits = arith.cmpi sle, %x.guess3, %x.most : i32\n"
+                  "%x.result = arith.select %x.fits, %x.twice, %x.full : i32");
+    return wf_text_c(&body);
+}
 
 static const wf_tfl_tensor *in_floats(wf_tfl_writer *w, const wf_tfl_tensor *input,
                                       const wf_tfl_tensor *most, float beta)
@@ -102,7 +115,8 @@ static const wf_tfl_tensor *in_integers(wf_tfl_writer *w, const wf_tfl_tensor *i
     const wf_tfl_tensor *sums = wf_tfl_generic(w, WF_TFL_TENSORS(input, most),
                                                wf_tfl_like(w, NULL, WF_TFL_I32, rows), SUM, table);
     const wf_tfl_tensor *reciprocals =
-        wf_tfl_generic(w, WF_TFL_TENSORS(sums), wf_tfl_like(w, NULL, WF_TFL_I32, rows), RECIPROCAL);
+        wf_tfl_generic(w, WF_TFL_TENSORS(sums), wf_tfl_like(w, NULL, WF_TFL_I32, rows), "%s",
+                       reciprocal_body(w->arena));
     return wf_tfl_generic(w, WF_TFL_TENSORS(input, most, sums, reciprocals),
                           wf_tfl_like(w, NULL, WF_TFL_I8, WF_INTS_OF(input->shape)), QUOTIENT,
                           table);

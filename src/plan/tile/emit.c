@@ -388,7 +388,7 @@ static wf_builder emit_next_loads(emitter *e, wf_builder b, size_t depth,
         at[loop] = (position){NULL, 0, {0, 1}};
         b = otherwise;
     }
-    if (count)
+    if (count && last)
         wf_mark_prefetch(last);
     return b;
 }

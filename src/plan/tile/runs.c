@@ -108,7 +108,7 @@ wf_interval_vec wf_runs_of_action(wf_tile_runs *runs, wf_tile_action action, siz
     const wf_cascade_member *member =
         action.kind == WF_COMPUTE ? &t->cascade->members[action.index] : NULL;
     wf_interval_vec found = {0};
-    if (member ? !member->cuts[loop] : !wf_follows_loop(t, action.index, loop)) {
+    if (action.kind == WF_COMPUTE ? !member->cuts[loop] : !wf_follows_loop(t, action.index, loop)) {
         WF_PUSH(runs->arena, found, (wf_interval){0, profile->trips});
         return found;
     }

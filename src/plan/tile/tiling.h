@@ -97,8 +97,8 @@ wf_tiling *wf_tiling_of(wf_arena *arena, const wf_tile_cascade *cascade, const b
 
 static inline bool wf_cuts_sum(const wf_tiling *tiling)
 {
-    return tiling->cascade->summer != WF_NONE &&
-           tiling->tiled >> (tiling->cascade->loop_count - 1) & 1;
+    size_t loops = tiling->cascade->loop_count;
+    return tiling->cascade->summer != WF_NONE && loops && tiling->tiled >> (loops - 1) & 1;
 }
 
 /* Whether the operand's buffer holds only what one tile of the loop needs. */
@@ -109,9 +109,10 @@ static inline bool wf_follows_loop(const wf_tiling *tiling, size_t operand, size
            tiling->depth_of_loop[loop] <= tiling->buffers[operand].depth;
 }
 
-/* From 0 in each dim. NULL if that is all of the tensor. */
-const wf_box *wf_tile_buffer_box(const wf_tiling *tiling, size_t operand, wf_box *storage);
+/* The buffer of the operand with this index, from 0 in each dim. NULL if that is all of the tensor.
+ */
+const wf_box *wf_tile_buffer_box(const wf_tiling *tiling, size_t index, wf_box *storage);
 /* The members during which a passed operand needs its memory. */
-wf_member_set wf_life_of_passed(const wf_tiling *tiling, size_t operand);
+wf_member_set wf_life_of_passed(const wf_tiling *tiling, size_t index);
 
 #endif

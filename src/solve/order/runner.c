@@ -51,20 +51,21 @@ wf_runner *wf_runner_create(wf_arena *arena, const wf_order_problem *problem)
 {
     size_t size = problem->tasks.count, buffers = problem->buffers.count, uses = 0;
     wf_runner *runner = WF_NEW(arena, wf_runner);
-    *runner = (wf_runner){
-        .arena = arena,
-        .problem = problem,
-        .size = size,
-        .facts = WF_NEW_ARRAY(arena, wf_task_facts, size),
-        .user_counts = WF_NEW_ARRAY(arena, uint32_t, buffers),
-        .budget = problem->soft_budget,
-        .state = {wf_start_clock(arena, (int64_t)problem->dma_depth, size), problem->held},
-        .steps = WF_NEW_ARRAY(arena, wf_runner_step, size),
-        .done = WF_NEW_ARRAY(arena, bool, size),
-        .numbers = WF_NEW_ARRAY(arena, uint32_t, size),
-        .dead_bytes = WF_NEW_ARRAY(arena, int64_t, size + 1),
-        .users_done = WF_NEW_ARRAY(arena, uint32_t, buffers),
-        .last_copy = WF_NEW_ARRAY(arena, uint32_t, buffers)};
+    *runner =
+        (wf_runner){.arena = arena,
+                    .problem = problem,
+                    .size = size,
+                    .facts = WF_NEW_ARRAY(arena, wf_task_facts, size),
+                    .user_counts = WF_NEW_ARRAY(arena, uint32_t, buffers),
+                    .budget = problem->soft_budget,
+                    .state = {.clock = wf_start_clock(arena, (int64_t)problem->dma_depth, size),
+                              .held = problem->held},
+                    .steps = WF_NEW_ARRAY(arena, wf_runner_step, size),
+                    .done = WF_NEW_ARRAY(arena, bool, size),
+                    .numbers = WF_NEW_ARRAY(arena, uint32_t, size),
+                    .dead_bytes = WF_NEW_ARRAY(arena, int64_t, size + 1),
+                    .users_done = WF_NEW_ARRAY(arena, uint32_t, buffers),
+                    .last_copy = WF_NEW_ARRAY(arena, uint32_t, buffers)};
     WF_EACH (const wf_task, task, problem->tasks)
         WF_EACH (const uint32_t, buffer, task->buffers) {
             runner->user_counts[*buffer]++;

@@ -172,8 +172,8 @@ static ranked ranked_of(wf_pack_block *block, wf_pack_order order)
         return (ranked){block->size, length, block};
     case WF_PACK_MOST_ALIGNED_FIRST:
         /* Among equals, those that leave the least padding behind them. */
-        return (ranked){block->alignment, block->size - wf_pack_align(block->size, block->alignment),
-                      block};
+        return (ranked){block->alignment,
+                        block->size - wf_pack_align(block->size, block->alignment), block};
     case WF_PACK_LONGEST_FIRST:
         return (ranked){length, block->size, block};
     case WF_PACK_EARLIEST_FIRST:
