@@ -68,6 +68,23 @@ static bool keeps_a_dim_whole(const wf_node *node)
     return false;
 }
 
+/* Such as one time step of a sequence. No tile loop runs along that dim, so a kernel would load all
+ * of it, while the op on its own is a copy of just that part. */
+static bool picks_one_index(const wf_node *node)
+{
+    const wf_tensor *source = node->inputs.count ? node->inputs.items[0].tensor : NULL;
+    if (node->role != WF_ROLE_MOVE || !node->nest || !source ||
+        wf_element_count(node->results[0]->type) >= wf_element_count(source->type))
+        return false;
+    for (size_t dim = 0; dim < node->nest->inputs[0].shape.count; dim++) {
+        size_t loop = node->nest->inputs[0].axes[dim].loop;
+        if (node->nest->inputs[0].shape.items[dim] > 1 &&
+            (loop == WF_NO_LOOP || node->nest->loops[loop].extent == 1))
+            return true;
+    }
+    return false;
+}
+
 /* The user's cycles are for the op alone. */
 static bool can_share_kernel(const wf_node *node)
 {
@@ -79,7 +96,8 @@ static bool can_fuse(const fuser *f, const wf_node *node)
     if (!f->fusing.joins_ops || !can_share_kernel(node) ||
         (f->fusing.stays_alone && f->fusing.stays_alone[node->index]))
         return false;
-    return !f->fusing.is_for_tiles || !(keeps_a_dim_whole(node) || wf_is_lookup(node));
+    return !f->fusing.is_for_tiles ||
+           !(keeps_a_dim_whole(node) || picks_one_index(node) || wf_is_lookup(node));
 }
 
 static bool is_main(const wf_node *node)
