@@ -33,16 +33,15 @@ static const wf_scalar *run_of(wf_pool *pool, wf_reduction reduction, size_t sum
                             wf_index(pool, 0));
 }
 
+static int64_t constant_offset(wf_pool *pool, const wf_scalar *address)
+{
+    return address->kind == WF_S_OFFSET ? wf_sum_of(pool, address->operands[1]).constant : 0;
+}
+
 /* From one address to another; WF_UNKNOWN unless that is a constant. */
 static int64_t distance(wf_pool *pool, const wf_scalar *from, const wf_scalar *to)
 {
-    int64_t places[2];
-    for (size_t i = 0; i < 2; i++) {
-        const wf_scalar *address = i ? to : from;
-        places[i] =
-            address->kind == WF_S_OFFSET ? wf_sum_of(pool, address->operands[1]).constant : 0;
-    }
-    int64_t step = places[1] - places[0];
+    int64_t step = constant_offset(pool, to) - constant_offset(pool, from);
     return wf_offset(pool, from, wf_index(pool, step)) == to ? step : WF_UNKNOWN;
 }
 
@@ -86,9 +85,11 @@ static size_t call_helper(wf_pool *pool, wf_reduction reduction, size_t first, b
 {
     size_t count = reduction.count - first < MOST_SUMS ? reduction.count - first : MOST_SUMS,
            order[] = {0, 1, 2, 3}, gap = 0, shared = 0, given = 0;
-    runs r = {{NULL}};
-    for (size_t i = 0; i < 2 * count; i++)
-        r[i / 2][i % 2] = run_of(pool, reduction, first + i / 2, i % 2);
+    runs r;
+    /* The last sum stands in for those that are missing. */
+    for (size_t sum = 0; sum < MOST_SUMS; sum++)
+        for (size_t side = 0; side < 2; side++)
+            r[sum][side] = run_of(pool, reduction, first + (sum < count ? sum : count - 1), side);
     if (has_squares && count == MOST_SUMS)
         gap = is_square(pool, r, shared, 1) ? 1 : is_square(pool, r, shared, 2) ? 2 : 0;
     if (gap) {

@@ -84,7 +84,7 @@ static bool run_scalar_op(const scope *s, const weft_op *op)
 static word32 *element_on_trip(const weft_op *op, size_t index, array a, const int64_t *trips)
 {
     wf_affine_map map = wf_affine_map_of(wf_linalg_maps(op).items[index]);
-    int64_t indices[MOST_DIMS];
+    int64_t indices[MOST_DIMS] = {0};
     for (size_t dim = 0; dim < map.results; dim++)
         indices[dim] = wf_affine_evaluate(wf_affine_result(&map, dim), trips);
     return element(a, indices);
