@@ -1,5 +1,5 @@
 AC_PREREQ([2.70])
-AC_INIT([weft], [0.2.0])
+AC_INIT([weft], [0.3.0])
 AC_CONFIG_SRCDIR([src/weft.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([build-aux/m4])

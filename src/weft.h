@@ -23,9 +23,9 @@
 #include <stdint.h>
 
 #define WEFT_VERSION_MAJOR 0
-#define WEFT_VERSION_MINOR 2
+#define WEFT_VERSION_MINOR 3
 #define WEFT_VERSION_PATCH 0
-#define WEFT_VERSION "0.2.0"
+#define WEFT_VERSION "0.3.0"
 
 /* A dynamic size or offset, or a figure that is not known. */
 #define WEFT_UNKNOWN INT64_MIN

@@ -3,7 +3,7 @@
 #     cmake -B build -DCMAKE_PREFIX_PATH=PREFIX && cmake --build build
 cmake_minimum_required(VERSION 3.13)
 project(weft-examples C)
-find_package(weft 0.2 REQUIRED)
+find_package(weft 0.3 REQUIRED)
 
 add_executable(embed embed.c)
 target_link_libraries(embed PRIVATE weft::weft)
