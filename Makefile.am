@@ -391,6 +391,7 @@ libcore_la_SOURCES = \
     src/import/stablehlo/stablehlo.h \
     src/import/stablehlo/writer.c \
     src/import/stablehlo/writer.h \
+    src/import/tflite/blocks.c \
     src/import/tflite/fixed_point.c \
     src/import/tflite/fixed_point.h \
     src/import/tflite/flatbuffer.c \

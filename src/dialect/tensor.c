@@ -342,7 +342,8 @@ static const wf_descriptor ops[] = {
     {"dim", .format = WF_DIM_FORMAT, .tag = WF_TENSOR_DIM, ROW("", MOVE, .partial = WF_OPERAND(0))},
     {"extract", .format = WF_LOAD_FORMAT, .tag = WF_TENSOR_EXTRACT,
      ROW("", MOVE, .partial = WF_OPERAND(0), ELEMENT(extract))},
-    {"insert", .format = " $value into $value[$indices]$attrs : $type<1,e0,r>", ROW("", MOVE)},
+    {"insert", .format = " $value into $value[$indices]$attrs : $type<1,e0,r>",
+     ROW("", MOVE, ELEMENT(insert))},
     {"yield", .traits = WF_IS_TERMINATOR, .format = " $value$attrs : $type<0>"},
 };
 

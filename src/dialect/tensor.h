@@ -26,7 +26,8 @@ weft_value *wf_build_tensor_reshape(wf_builder b, weft_value *source, wf_ints sh
 
 /* tensor_elements.c */
 wf_element_fn wf_tensor_slice_element, wf_tensor_update_element, wf_tensor_list_element,
-    wf_tensor_pad_element, wf_tensor_generate_element, wf_tensor_extract_element;
+    wf_tensor_pad_element, wf_tensor_generate_element, wf_tensor_extract_element,
+    wf_tensor_insert_element;
 /* Where an element of a slice lies in its larger tensor, which has this shape. A slice at an offset
  * that data gives is moved back inside. */
 void wf_index_in_whole(wf_expander *x, const wf_tensor_slice *slice, wf_ints whole, wf_ints part,

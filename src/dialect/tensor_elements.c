@@ -130,3 +130,19 @@ const wf_scalar *wf_tensor_extract_element(wf_site *site)
             wf_bounded_index(site->pool, wf_operand_element(site, dim + 1), shape.items[dim] - 1);
     return wf_operand_at(site, 0, index);
 }
+
+const wf_scalar *wf_tensor_insert_element(wf_site *site)
+{
+    wf_pool *pool = site->pool;
+    wf_ints shape = wf_result_shape(site->op);
+    if (shape.count + 2 != site->op->operand_count)
+        return wf_give_up(site, "has indices that do not fit its tensor");
+    const wf_scalar *is_new = wf_constant(pool, WF_BOOLEAN, 1);
+    for (size_t dim = 0; dim < shape.count; dim++) {
+        const wf_scalar *index =
+            wf_bounded_index(pool, wf_operand_element(site, dim + 2), shape.items[dim] - 1);
+        is_new = wf_apply(pool, WF_S_AND, is_new, wf_apply(pool, WF_S_EQ, index, site->trips[dim]));
+    }
+    const wf_scalar *update = wf_operand_element(site, 0);
+    return wf_select(pool, is_new, update, wf_operand_at(site, 1, site->trips));
+}

@@ -260,8 +260,9 @@ static void hand_on(const builder *b, wf_kernel *kernel, wf_kernel_input *input,
                     wf_tensor *successor)
 {
     wf_alias_set *set = input->tensor->set;
+    bool is_writable = b->graph->device->dram_writable || set->first->space == WF_SPACE_L1;
     bool is_own = !set->is_given || (!set->first->producer && !set->first->is_constant &&
-                                     wf_is_donated(set->first->value));
+                                     is_writable && wf_is_donated(set->first->value));
     if (is_own && set->end == kernel->root->index + 1 && is_read_once(kernel, set) &&
         !why_apart(b, input->tensor, successor)) {
         wf_join_alias_set(set, successor, end_of(b, successor));

@@ -216,6 +216,14 @@ def moves(m):
     m.op("SQUEEZE", [m.op("EXPAND_DIMS", [x, m.ints(1)], q, "ExpandDims")], q, "Squeeze", squeezeDims=[1])
     blocks = m.op("SPACE_TO_DEPTH", [m.input([1, 4, 6, 3], None, q)], q, "SpaceToDepth", blockSize=2)
     m.op("DEPTH_TO_SPACE", [m.op("TRANSPOSE", [blocks, m.ints([0, 2, 1, 3])], q, "Transpose")], q, "DepthToSpace", blockSize=2)
+    block, edges = [pick((1, 2)), 3], [[1, 1], [0, 3]]
+    batches = m.op("SPACE_TO_BATCH_ND", [m.input([2, 4, 6, 3], None, q), m.ints(block), m.ints(edges)], q, "SpaceToBatchND")
+    m.op("BATCH_TO_SPACE_ND", [m.op("TILE", [batches, m.ints([1, 2, 1, 2])], q, "Tile"), m.ints(block), m.ints(edges)], q, "BatchToSpaceND")
+    batches = m.op("SPACE_TO_BATCH_ND", [m.input([1, 7, 2], None, q), m.ints([4]), m.ints([[5, 0]])], q, "SpaceToBatchND")
+    m.op("BATCH_TO_SPACE_ND", [batches, m.ints([2]), m.ints([[0, 1]])], q, "BatchToSpaceND")
+    count = m.op("REDUCE_PROD", [m.op("SHAPE", [x], None, "Shape", "int32", outType=TYPES["int32"]), m.ints([0])], None, "Reducer", "int32", keepDims=True)
+    m.op("RESHAPE", [twin, count], q)
+    m.op("FILL", [m.ints([2, 3]), m.weights([], q[0], zero=q[1])], q, "Fill")
     for name, options in (("RESIZE_BILINEAR", "ResizeBilinear"), ("RESIZE_NEAREST_NEIGHBOR", "ResizeNearestNeighbor")):
         for corners, centres in ((False, False), (True, False), (False, True)):
             size = pick(([2 * shape[1], 2 * shape[2]], [m.rng.randint(1, 13), m.rng.randint(1, 13)]))

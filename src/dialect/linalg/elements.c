@@ -55,7 +55,9 @@ static const wf_scalar *by_formula(wf_site *site, const wf_scalar *so_far)
     wf_str name = named_operation(site);
     const wf_op_row *row =
         (name.length ? wf_describe(wf_module_of(op)->context, name) : wf_descriptor_of(op))->row;
-    wf_formula_inputs inputs = {.so_far = so_far, .result = site->type};
+    wf_formula_inputs inputs = {.so_far = so_far,
+                                .result = site->type,
+                                .adds_as_or = site->type == WF_BOOLEAN && !own->has_own_body};
     /* A named op first casts its ins to the type of its out. */
     bool is_signed = !wf_str_is(wf_dialect_body(wf_attr(op, "cast")), "cast_unsigned") &&
                      !wf_str_ends(wf_str_of(op->name->full), "_unsigned");
@@ -75,6 +77,11 @@ static const wf_scalar *by_formula(wf_site *site, const wf_scalar *so_far)
         for (size_t i = 0; i < 2; i++)
             inputs.operands[i] =
                 wf_apply(site->pool, WF_S_SUB, inputs.operands[i], inputs.operands[2 + i]);
+    /* With a sign, true is -1, and so less than false. */
+    for (size_t i = 0; inputs.adds_as_or && i < next; i++)
+        inputs.operands[i] = wf_with_sign(site->pool, inputs.operands[i], true);
+    if (inputs.adds_as_or)
+        inputs.so_far = wf_with_sign(site->pool, so_far, true);
     if (name.length) {
         wf_str_split(&name, '.');
         inputs.name = name;

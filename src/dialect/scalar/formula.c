@@ -33,6 +33,8 @@ static const wf_scalar *of_two(const reader *r, wf_str name, const wf_scalar *a,
     _Static_assert(WF_COUNT_OF(names) == WF_S_MAX - WF_S_ADD + 1, "a name for each kind");
     if (a->type == WF_F32 && r->inputs->ignores_nan && wf_str_in_list(name, "min max"))
         name = wf_str_is(name, "min") ? WF_STR("fmin") : WF_STR("fmax");
+    if (r->inputs->adds_as_or && wf_str_is(name, "add"))
+        name = WF_STR("or");
     for (size_t i = 0; i < WF_COUNT_OF(names); i++)
         if (wf_str_is(name, names[i]))
             return wf_apply(r->pool, (wf_scalar_kind)(WF_S_ADD + i), a, b);

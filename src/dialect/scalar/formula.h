@@ -21,6 +21,7 @@ typedef struct wf_formula_inputs {
     const wf_scalar *operands[WF_FORMULA_OPERANDS], *so_far; /* NULL where there is none */
     wf_number_type result;
     bool ignores_nan; /* in min and max */
+    bool adds_as_or;  /* as linalg's named ops do on i1 */
 } wf_formula_inputs;
 
 /* In the type of the result. NULL if the formula names what is not there. */

@@ -243,6 +243,28 @@ const wf_scalar *wf_tosa_gather_element(wf_site *site)
     return wf_operand_at(site, 0, site->trips);
 }
 
+/* Each row of the result looks through the indices for its own. */
+const wf_scalar *wf_tosa_scatter_element(wf_site *site)
+{
+    wf_pool *pool = site->pool;
+    const weft_op *op = site->op;
+    wf_ints shape = wf_result_shape(op);
+    if (op->operand_count != 3 || shape.count != 3 || wf_operand_shape(op, 1).count != 2)
+        return wf_give_up(site, "has operands that do not fit its result");
+    int64_t rows = wf_operand_shape(op, 1).items[1];
+    if (!wf_ints_equal(wf_operand_shape(op, 0), shape) ||
+        wf_operand_shape(op, 1).items[0] != shape.items[0] ||
+        !wf_ints_equal(wf_operand_shape(op, 2), WF_INTS(shape.items[0], rows, shape.items[2])))
+        return wf_give_up(site, "has operands that do not fit its result");
+    const wf_scalar *old = wf_operand_at(site, 0, site->trips),
+                    *index[] = {site->trips[0], wf_new_loop(pool, rows), site->trips[2]};
+    wf_folding f = wf_open_loops(pool, &index[1], 1, &old, 1, 0);
+    const wf_scalar *is_own = wf_apply(
+        pool, WF_S_EQ, wf_convert(pool, wf_operand_at(site, 1, index), WF_INDEX), site->trips[1]);
+    f.values[0] = wf_select(pool, is_own, wf_operand_at(site, 2, index), f.values[0]);
+    return wf_close_loops(pool, &f)[0];
+}
+
 const wf_scalar *wf_tosa_resize_element(wf_site *site)
 {
     wf_pool *pool = site->pool;

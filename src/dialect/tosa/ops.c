@@ -148,7 +148,7 @@ static const wf_descriptor ops[] = {
         ELEMENT(resize), .piece = wf_tosa_resize_piece, .is_cut_last = true)},
     {"gather", OP("", WF_COPYING_ROW(WF_VARIES), .partial = WF_OPERAND(0),
                   .loops = wf_tosa_gather_loops, ELEMENT(gather), .is_cut_last = true)},
-    {"scatter", OP("", WF_COPYING_ROW(WF_VARIES))},
+    {"scatter", OP("", WF_COPYING_ROW(WF_VARIES), ELEMENT(scatter))},
     {"apply_scale", .effect = WF_EFFECT_SCALAR,
      OP("rounding_mode double_round", POINTWISE, ELEMENT(apply_scale))},
 

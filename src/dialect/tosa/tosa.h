@@ -33,8 +33,8 @@ wf_piece_fn wf_tosa_reshape_piece, wf_tosa_slice_piece, wf_tosa_resize_piece, wf
 wf_element_fn wf_tosa_cast_element, wf_tosa_clamp_element, wf_tosa_rescale_element,
     wf_tosa_apply_scale_element, wf_tosa_table_element, wf_tosa_mul_element, wf_tosa_shift_element,
     wf_tosa_negate_element, wf_tosa_pad_element, wf_tosa_reverse_element, wf_tosa_tile_element,
-    wf_tosa_gather_element, wf_tosa_resize_element, wf_tosa_reduce_element, wf_tosa_argmax_element,
-    wf_tosa_average_element, wf_tosa_product_element;
+    wf_tosa_gather_element, wf_tosa_scatter_element, wf_tosa_resize_element, wf_tosa_reduce_element,
+    wf_tosa_argmax_element, wf_tosa_average_element, wf_tosa_product_element;
 
 /* build.c */
 bool wf_tosa_absorb_pad(weft_op *op, const weft_op *pad, wf_ints padding);

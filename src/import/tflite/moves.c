@@ -11,6 +11,21 @@ bool wf_tfl_shape_of(wf_tfl_writer *w, wf_str name)
                          wf_tfl_constant(w, type, WF_INTS((int64_t)shape->count), shape->items));
 }
 
+/* Keras counts the rows of a tensor so, from its shape. */
+bool wf_tfl_product_of_list(wf_tfl_writer *w, wf_str name)
+{
+    (void)name;
+    wf_tfl_shape sizes, axes;
+    if (!wf_tfl_list(w, 0, sizes.items, WF_TFL_MOST_DIMS, &sizes.count) ||
+        !wf_tfl_list(w, 1, axes.items, WF_TFL_MOST_DIMS, &axes.count))
+        return false;
+    int64_t product = wf_product(sizes.items, sizes.count);
+    if (w->op->inputs[0]->shape.count != 1 || !axes.count || product != (int32_t)product)
+        return wf_tfl_fail(w, "it is no product of a shape's sizes");
+    wf_ints shape = wf_tfl_option(w, 0, 1, 0) ? WF_INTS(1) : WF_NO_INTS;
+    return wf_tfl_finish(w, 0, wf_tfl_constant(w, WF_TFL_I32, shape, &product));
+}
+
 static wf_tfl_shape with_dim(wf_tfl_writer *w, wf_tfl_shape shape, size_t dim)
 {
     if (shape.count == WF_TFL_MOST_DIMS)
@@ -303,7 +318,7 @@ bool wf_tfl_gather(wf_tfl_writer *w, wf_str name)
 
 /* ---- Permutations and pads ---- */
 
-static const wf_tfl_tensor *permuted(wf_tfl_writer *w, const wf_tfl_tensor *tensor, wf_ints order)
+const wf_tfl_tensor *wf_tfl_permuted(wf_tfl_writer *w, const wf_tfl_tensor *tensor, wf_ints order)
 {
     wf_tfl_shape shape = tensor->shape, dims = shape;
     unsigned seen = 0;
@@ -329,26 +344,7 @@ bool wf_tfl_transpose(wf_tfl_writer *w, wf_str name)
     (void)name;
     wf_tfl_shape order;
     return wf_tfl_list(w, 1, order.items, WF_TFL_MOST_DIMS, &order.count) &&
-           wf_tfl_finish(w, 0, permuted(w, w->op->inputs[0], WF_INTS_OF(order)));
-}
-
-bool wf_tfl_move_blocks(wf_tfl_writer *w, wf_str name)
-{
-    const wf_tfl_tensor *input = w->op->inputs[0];
-    const int64_t *in = input->shape.items, side = wf_tfl_option(w, 0, 4, 0);
-    if (input->shape.count != 4 || side < 1 || side > UINT16_MAX)
-        return wf_tfl_fail(w, "its block does not fit its input");
-    bool spreads = wf_str_starts(name, "DEPTH");
-    const wf_tfl_tensor *blocks =
-        wf_tfl_reshape(w, input,
-                       spreads ? WF_INTS(in[0], in[1], in[2], side, in[3] / side)
-                               : WF_INTS(in[0], in[1] / side, side, in[2] / side, side * in[3]));
-    blocks = permuted(w, blocks, WF_INTS(0, 1, 3, 2, 4));
-    return wf_tfl_finish(
-        w, 0,
-        wf_tfl_reshape(w, blocks,
-                       spreads ? WF_INTS(in[0], in[1] * side, in[2] * side, in[3] / side / side)
-                               : WF_INTS(in[0], in[1] / side, in[2] / side, side * side * in[3])));
+           wf_tfl_finish(w, 0, wf_tfl_permuted(w, w->op->inputs[0], WF_INTS_OF(order)));
 }
 
 /* The mirror of the option 0 leaves out the element at the edge. */
@@ -372,30 +368,36 @@ static const wf_tfl_tensor *mirrored(wf_tfl_writer *w, const wf_tfl_tensor *tens
     return tensor;
 }
 
+const wf_tfl_tensor *wf_tfl_padded(wf_tfl_writer *w, const wf_tfl_tensor *tensor, wf_ints padding,
+                                   const wf_tfl_tensor *value)
+{
+    wf_tfl_shape shape = tensor->shape;
+    for (size_t i = 0; i < padding.count; i++)
+        shape.items[i / 2] += padding.items[i];
+    value = value
+                ? wf_tfl_reshape(w, value, WF_INTS(1))
+                : wf_tfl_scalar(w, tensor->type,
+                                wf_tfl_type_bytes(tensor->type) == 1 ? w->op->outputs[0]->zero : 0);
+    const wf_tfl_tensor *amounts = wf_tfl_shape_operand(w, padding);
+    return wf_tfl_tosa(w, "pad", WF_TFL_TENSORS(tensor, amounts, value), "",
+                       wf_tfl_like(w, tensor, tensor->type, WF_INTS_OF(shape)));
+}
+
 bool wf_tfl_pad(wf_tfl_writer *w, wf_str name)
 {
     const wf_tfl_tensor *input = w->op->inputs[0],
                         *given = w->op->input_count > 2 ? w->op->inputs[2] : NULL;
     int64_t padding[2 * WF_TFL_MOST_DIMS];
-    wf_tfl_shape shape = input->shape;
     size_t count;
     if (!wf_tfl_list(w, 1, padding, WF_COUNT_OF(padding), &count))
         return false;
-    bool fits = count && count == 2 * shape.count && (!given || given->type == input->type);
-    for (size_t i = 0; fits && i < count; i++) {
-        shape.items[i / 2] += padding[i];
+    bool fits = count && count == 2 * input->shape.count && (!given || given->type == input->type);
+    for (size_t i = 0; fits && i < count; i++)
         fits = padding[i] >= 0;
-    }
     if (!fits)
         return wf_tfl_fail(w, "its padding does not fit its input");
-    if (wf_str_is(name, "MIRROR_PAD"))
-        return wf_tfl_finish(w, 0, mirrored(w, input, padding));
-    const wf_tfl_tensor *value =
-        given ? wf_tfl_reshape(w, given, WF_INTS(1))
-              : wf_tfl_scalar(w, input->type,
-                              wf_tfl_type_bytes(input->type) == 1 ? w->op->outputs[0]->zero : 0);
-    const wf_tfl_tensor *amounts = wf_tfl_shape_operand(w, (wf_ints){padding, count});
     return wf_tfl_finish(w, 0,
-                         wf_tfl_tosa(w, "pad", WF_TFL_TENSORS(input, amounts, value), "",
-                                     wf_tfl_like(w, input, input->type, WF_INTS_OF(shape))));
+                         wf_str_is(name, "MIRROR_PAD")
+                             ? mirrored(w, input, padding)
+                             : wf_tfl_padded(w, input, (wf_ints){padding, count}, given));
 }
