@@ -74,7 +74,6 @@ libcore_la_SOURCES = \
     passes/buffer/pipeline/nest.c \
     passes/buffer/pipeline/nest.h \
     passes/buffer/pipeline/pipeline_loops.c \
-    passes/buffer/pipeline/pipeline_loops.h \
     passes/buffer/reorder/apply.c \
     passes/buffer/reorder/lifetimes.c \
     passes/buffer/reorder/problem.c \

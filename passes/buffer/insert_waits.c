@@ -24,7 +24,6 @@ enum {
 };
 
 typedef struct inserter {
-    wf_arena *arena;
     wf_flow *flow;
     wf_map awaited; /* by the id of a wait: the copy that it is for */
     wf_map planned; /* the loops whose own waits are in place, by id */
@@ -173,11 +172,8 @@ static bool try_function(const wf_buffers *buffers, wf_carried *carried, const w
                          weft_op *func, bool drains, bool explain)
 {
     wf_arena *arena = wf_scratch_open(wf_module_heap(wf_module_of(func)));
-    inserter n = {arena,
-                  wf_flow_of(arena, buffers, carried, func, device->dma_depth),
-                  .awaited = {.arena = arena},
-                  .planned = {.arena = arena},
-                  .drains = drains,
+    inserter n = {wf_flow_of(arena, buffers, carried, func, device->dma_depth),
+                  .awaited = {.arena = arena}, .planned = {.arena = arena}, .drains = drains,
                   .steps_left = BASE_STEPS +
                                 STEPS_PER_OP * (int64_t)(wf_end_position(func) - func->position)};
     if (!drains)

@@ -14,7 +14,7 @@ static bool is_foreign_itself(const wf_term *term)
     return term->kind == WF_TILE_TYPE || term->kind == WF_LAYOUT;
 }
 
-bool wf_is_foreign(wf_map *known, const wf_term *term)
+static bool is_foreign_term(wf_map *known, const wf_term *term)
 {
     static const bool answers[] = {false, true};
     term = wf_resolve(term);
@@ -25,7 +25,7 @@ bool wf_is_foreign(wf_map *known, const wf_term *term)
         return *answer;
     bool is_foreign = is_foreign_itself(term);
     for (size_t i = 0; i < term->child_count && !is_foreign; i++)
-        is_foreign = wf_is_foreign(known, term->children[i]);
+        is_foreign = is_foreign_term(known, term->children[i]);
     *wf_map_slot(known, WF_KEY(term)) = (void *)&answers[is_foreign];
     return is_foreign;
 }
@@ -35,11 +35,12 @@ static bool is_foreign_op(wf_map *known, const weft_op *op)
     if (wf_code(op) == WF_OP_FILE)
         return false;
     if (wf_code(op) == WF_OP_FUNC)
-        return wf_is_foreign(known, wf_func_type(op));
+        return is_foreign_term(known, wf_func_type(op));
     bool is_foreign = !wf_is_upstream_name(wf_str_of(op->name->full)) ||
-                      wf_is_foreign(known, op->properties) || wf_is_foreign(known, wf_syntax(op));
+                      is_foreign_term(known, op->properties) ||
+                      is_foreign_term(known, wf_syntax(op));
     for (size_t i = 0; i < op->result_count; i++)
-        is_foreign |= wf_is_foreign(known, wf_result(op, i)->type);
+        is_foreign |= is_foreign_term(known, wf_result(op, i)->type);
     return is_foreign;
 }
 
@@ -67,7 +68,7 @@ static const wf_term *stripped(wf_map *known, const wf_term *dictionary)
     wf_terms entries = wf_entries(dictionary);
     wf_term_vec kept = {0};
     WF_EACH (const wf_term *const, entry, entries)
-        if (!wf_is_plan_attribute(*entry) && !wf_is_foreign(known, *entry))
+        if (!wf_is_plan_attribute(*entry) && !is_foreign_term(known, *entry))
             WF_PUSH(known->arena, kept, *entry);
     if (kept.count == entries.count)
         return dictionary;
@@ -100,7 +101,7 @@ void wf_strip_foreign(wf_map *known, weft_module *module)
     }
     size_t kept = 0;
     WF_EACH (const wf_alias_definition, definition, module->aliases)
-        if (wf_as(definition->alias, WF_LOCATION) || !wf_is_foreign(known, definition->alias))
+        if (wf_as(definition->alias, WF_LOCATION) || !is_foreign_term(known, definition->alias))
             module->aliases.items[kept++] = *definition;
     module->aliases.count = kept;
 }

@@ -16,7 +16,7 @@ typedef struct wf_lowering {
     const wf_buffers *buffers;
     wf_devices *devices;
     wf_symbols *symbols;
-    wf_map *foreign; /* see wf_is_foreign */
+    wf_map *foreign; /* by term: whether it is foreign (see below) */
 } wf_lowering;
 
 /* A name for a new symbol in the scope. Two stems must not differ only by a last _NUMBER. */
@@ -41,7 +41,7 @@ bool wf_lower_l1_buffers(const wf_lowering *l);
 
 /* foreign.c. A type, an attribute or an op is foreign if mlir-opt does not know it or a part of it.
  * `known` remembers the answers. */
-bool wf_is_foreign(wf_map *known, const wf_term *term);
+
 /* The first op at or within `root` that is foreign by its name, types or properties, or NULL. */
 weft_op *wf_first_foreign_op(wf_map *known, weft_op *root);
 /* Drops memory spaces, weft's attributes, and foreign attributes and aliases. */

@@ -188,14 +188,3 @@ weft_value *wf_build_cmpi(wf_cursor where, wf_predicate predicate, weft_value *l
                                                         .origin = origin}),
                      0);
 }
-
-weft_value *wf_build_select(wf_cursor where, weft_value *condition, weft_value *if_true,
-                            weft_value *if_false, const weft_op *origin)
-{
-    return wf_result(
-        wf_op_create(where, &(wf_op_parts){.tag = WF_ARITH_SELECT,
-                                           .operands = WF_VALUES(condition, if_true, if_false),
-                                           .result_types = WF_TERMS(if_true->type),
-                                           .origin = origin}),
-        0);
-}

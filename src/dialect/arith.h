@@ -42,7 +42,5 @@ weft_value *wf_build_index_cast(wf_cursor where, weft_value *value, const wf_ter
                                 bool is_unsigned, const weft_op *origin);
 weft_value *wf_build_cmpi(wf_cursor where, wf_predicate predicate, weft_value *left,
                           weft_value *right, const weft_op *origin);
-weft_value *wf_build_select(wf_cursor where, weft_value *condition, weft_value *if_true,
-                            weft_value *if_false, const weft_op *origin);
 
 #endif

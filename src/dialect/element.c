@@ -201,8 +201,9 @@ static const wf_scalar **expand(wf_expander *x, const weft_op *op, const wf_scal
     return site.results;
 }
 
-const wf_scalar *wf_computed_element(wf_expander *x, const weft_value *result,
-                                     const wf_scalar *const *index)
+/* The element as the row of its op computes it. */
+static const wf_scalar *computed_element(wf_expander *x, const weft_value *result,
+                                         const wf_scalar *const *index)
 {
     const weft_op *op = wf_value_op(result);
     size_t rank = wf_as(result->type, WF_TENSOR_TYPE) ? wf_shape(result->type).count : 0;
@@ -227,7 +228,7 @@ const wf_scalar *wf_element_at(wf_expander *x, const weft_value *value,
             x->pool, wf_load(x->pool, place->address, wf_offset_of(x->pool, index, place->strides)),
             type);
     if (scalar || value->is_result)
-        return scalar ? scalar : wf_computed_element(x, value, index);
+        return scalar ? scalar : computed_element(x, value, index);
     return wf_give_up(&(wf_site){x, x->pool, wf_defining_op(value), .type = type},
                       "has an argument that weft cannot read");
 }

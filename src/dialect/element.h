@@ -45,9 +45,6 @@ wf_number_type wf_stored_type(wf_number_type type);
 /* `index` has an item for each dim, and is NULL for a scalar. */
 const wf_scalar *wf_element_at(wf_expander *x, const weft_value *value,
                                const wf_scalar *const *index);
-/* The same by the op's row, even for a result that is bound. */
-const wf_scalar *wf_computed_element(wf_expander *x, const weft_value *result,
-                                     const wf_scalar *const *index);
 /* False unless a scalar, or the first element of a tensor, follows from constants. */
 bool wf_known_number(const weft_value *value, wf_number *number);
 const wf_scalar *wf_offset_of(wf_pool *pool, const wf_scalar *const *index, wf_ints strides);

@@ -33,8 +33,9 @@ static wf_number_type stored_type_of(const wf_term *memref)
     return wf_stored_type(type);
 }
 
-wf_expander wf_bind_call(wf_literals *literals, const wf_kernel_call *call,
-                         const wf_scalar **addresses)
+/* An expander in which the body's arguments are the call's operands. Gives their addresses. */
+static wf_expander bind_call(wf_literals *literals, const wf_kernel_call *call,
+                             const wf_scalar **addresses)
 {
     wf_expander x = wf_expander_of(literals);
     wf_pool *pool = x.pool;
@@ -47,8 +48,7 @@ wf_expander wf_bind_call(wf_literals *literals, const wf_kernel_call *call,
         wf_number_facts facts = wf_facts_of(!is_buffer && type == WF_INDEX ? WF_I32
                                             : is_buffer                    ? wf_stored_type(type)
                                                                            : type);
-        wf_array array = {wf_stored_type(type), name, .low = facts.low, .high = facts.high,
-                          .operand = i};
+        wf_array array = {wf_stored_type(type), name, .low = facts.low, .high = facts.high};
         if (!is_buffer)
             addresses[i] = wf_symbol(pool, type, name, facts.low, facts.high);
         else if (operand->literal)
@@ -329,7 +329,7 @@ static wf_c_kernel *write_kernel(wf_c_kernels *kernels, const wf_kernel_call *ca
     }
     if (w.kernel->why)
         return w.kernel;
-    w.expander = wf_bind_call(kernels->literals, call, w.addresses);
+    w.expander = bind_call(kernels->literals, call, w.addresses);
     if (call->body)
         add_body(&w);
     else

@@ -44,8 +44,5 @@ typedef struct wf_c_kernels {
 } wf_c_kernels;
 
 const wf_c_kernel *wf_kernel_for(wf_c_kernels *kernels, const wf_kernel_call *call);
-/* An expander in which the body's arguments are the call's operands. Gives their addresses. */
-wf_expander wf_bind_call(wf_literals *literals, const wf_kernel_call *call,
-                         const wf_scalar **addresses);
 
 #endif

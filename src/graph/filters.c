@@ -7,7 +7,6 @@
 #include "target/layout.h"
 
 typedef struct finder {
-    wf_arena *arena;
     wf_op_table *table;
     wf_symbols *symbols;
     const wf_device *device;
@@ -101,7 +100,7 @@ static const wf_term *rows_for(const finder *f, const weft_value *value)
 void wf_untile_filters(wf_arena *arena, weft_op *func, wf_op_table *table, wf_symbols *symbols,
                        const wf_device *device, const wf_map *only_calls)
 {
-    finder f = {arena, table, symbols, device, only_calls, {.arena = arena}};
+    finder f = {table, symbols, device, only_calls, {.arena = arena}};
     const weft_block *entry = wf_body(func);
     judge_function(&f, func, NULL);
     wf_term_vec layouts = {0};

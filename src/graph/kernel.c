@@ -72,7 +72,6 @@ static void find_touched(const builder *b, wf_kernel *kernel)
 {
     size_t inputs = kernel->inputs.count;
     int64_t *touched = WF_NEW_ARRAY(b->arena, int64_t, wf_value_count(kernel));
-    bool *is_looked_up = WF_NEW_ARRAY(b->arena, bool, wf_value_count(kernel));
     touched[wf_value_count(kernel) - 1] = WF_UNKNOWN;
     for (size_t place = kernel->ops.count; place-- > 0;) {
         const wf_kernel_op *op = &kernel->ops.items[place];
@@ -85,13 +84,10 @@ static void find_touched(const builder *b, wf_kernel *kernel)
             if (node->kind == WF_NODE_SCALAR || wf_is_read_in_part(node, i))
                 own = node->kind == WF_NODE_SCALAR ? 1 : node->work.touched;
             touched[source] = wf_add(touched[source], own);
-            is_looked_up[source] |= node->nest && node->nest->inputs[i].use == WF_IS_LOOKED_UP;
         }
     }
-    for (size_t i = 0; i < inputs; i++) {
+    for (size_t i = 0; i < inputs; i++)
         kernel->inputs.items[i].touched = touched[i];
-        kernel->inputs.items[i].is_looked_up = is_looked_up[i];
-    }
 }
 
 static void find_factors(const builder *b, wf_kernel *kernel)

@@ -25,7 +25,6 @@ typedef struct wf_kernel_input {
     wf_tensor *tensor; /* NULL for a scalar */
     int64_t touched;   /* its elements that are read, if that is only a part; else WF_UNKNOWN */
     bool in_place;
-    bool is_looked_up;  /* data says which of its elements are read */
     bool is_aligned;    /* each op that reads it has a result of its shape, element for element */
     bool is_immediate;  /* a literal that a body may hold, if it needs all of it */
     bool may_overwrite; /* each element is read only to make the result's in its place */

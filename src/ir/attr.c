@@ -31,7 +31,8 @@ const wf_term *wf_typed_int_attr(weft_module *module, int64_t value, const char 
     return wf_typed_term(WF_INTEGER, text, WF_INTS(value), wf_scalar_type(module, wf_str_of(type)));
 }
 
-void wf_put_quoted(wf_text *text, wf_str value)
+/* As a string literal. */
+static void put_quoted(wf_text *text, wf_str value)
 {
     wf_put_char(text, '"');
     for (size_t i = 0; i < value.length; i++) {
@@ -50,7 +51,7 @@ void wf_put_symbol(wf_text *text, wf_str name)
     if (wf_str_is_identifier(name))
         wf_put_str(text, name);
     else
-        wf_put_quoted(text, name);
+        put_quoted(text, name);
 }
 
 /* The length of the literal that starts `text`, with its quotes. */
@@ -86,7 +87,7 @@ wf_str wf_unquote(weft_module *module, wf_str literal)
 const wf_term *wf_string_attr(weft_module *module, wf_str value)
 {
     wf_text *text = wf_template(module);
-    wf_put_quoted(text, value);
+    put_quoted(text, value);
     return wf_term_leaf(module, WF_STRING, wf_text_str(text));
 }
 

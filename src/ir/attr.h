@@ -60,8 +60,6 @@ const wf_term *wf_lookup(const wf_term *dictionary, const char *key);
 const wf_term *wf_dictionary_with(weft_module *module, const wf_term *dictionary, const char *key,
                                   const wf_term *value);
 
-/* As a string literal. */
-void wf_put_quoted(wf_text *text, wf_str value);
 /* @name, or @"name" where it is no identifier. */
 void wf_put_symbol(wf_text *text, wf_str name);
 /* The value of the string literal that starts `literal`. */

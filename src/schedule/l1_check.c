@@ -26,6 +26,37 @@ static const char *callee_name(const wf_l1_usage *usage, const weft_op *call)
                : wf_format(usage->buffers->arena, "@%.*s", WF_STR_ARG(wf_callee_name(call)));
 }
 
+static int compare_sizes(const void *left, const void *right)
+{
+    const wf_lifetime *a = left, *b = right;
+    return a->bytes != b->bytes ? wf_compare(b->bytes, a->bytes)
+                                : wf_compare(a->root->index, b->root->index);
+}
+
+/* Adds notes to the last diagnostic, for the largest L1 buffers that are live at the op. */
+static void note_live_buffers(const wf_l1_usage *usage, const weft_op *op)
+{
+    wf_lifetimes all = wf_l1_lifetimes(usage, wf_enclosing(op, WF_OP_FUNC));
+    WF_VEC(wf_lifetime) live = {0};
+    WF_EACH (const wf_lifetime, each, all)
+        if (each->start <= op->position && op->position < each->end && each->bytes > 0 &&
+            wf_value_op(each->root->value) != op)
+            WF_PUSH(usage->buffers->arena, live, *each);
+    wf_sort(live.items, live.count, sizeof *live.items, compare_sizes);
+    int64_t rest = 0;
+    for (size_t i = 0; i < live.count; i++) {
+        const wf_lifetime *each = &live.items[i];
+        if (i < MOST_NOTES)
+            wf_note_at(wf_module_of(op), wf_root_offset(each->root), "%s is live, and takes %s B",
+                       name_of(usage, each->root), wf_grouped(each->bytes).text);
+        else
+            rest = wf_add(rest, each->bytes);
+    }
+    if (live.count > MOST_NOTES)
+        wf_op_note(op, "the other %zu of the live buffers take %s B", live.count - MOST_NOTES,
+                   wf_grouped(rest).text);
+}
+
 static bool report_size(const wf_l1_usage *usage, const wf_root *root)
 {
     const wf_term *type = root->value->type;
@@ -56,7 +87,7 @@ static bool report_callee(const wf_l1_usage *usage, const weft_op *call)
                 wf_grouped(wf_l1_at(usage, call)->before).text);
     if (unknown != call)
         wf_op_note(unknown, "%s is called here", callee_name(usage, unknown));
-    wf_note_live_buffers(usage, call);
+    note_live_buffers(usage, call);
     return false;
 }
 
@@ -67,7 +98,7 @@ static bool report_cached(const wf_l1_usage *usage, const weft_op *call, const w
                            name_of(usage, result));
     wf_op_error(call, "a cached call must come before any L1 is in use, but %s B are live",
                 wf_grouped(wf_l1_at(usage, call)->before).text);
-    wf_note_live_buffers(usage, call);
+    note_live_buffers(usage, call);
     return false;
 }
 
@@ -159,39 +190,9 @@ bool wf_check_l1_budget(const wf_l1_usage *usage, const weft_op *func)
                 wf_grouped(op == func ? figures->arguments : wf_l1_at(usage, op)->need).text,
                 wf_grouped(budget).text,
                 op == func ? "the arguments alone take that" : describe_need(usage, op));
-    wf_note_live_buffers(usage, op);
+    note_live_buffers(usage, op);
     note_leaking_loop(usage, op);
     return false;
-}
-
-static int compare_sizes(const void *left, const void *right)
-{
-    const wf_lifetime *a = left, *b = right;
-    return a->bytes != b->bytes ? wf_compare(b->bytes, a->bytes)
-                                : wf_compare(a->root->index, b->root->index);
-}
-
-void wf_note_live_buffers(const wf_l1_usage *usage, const weft_op *op)
-{
-    wf_lifetimes all = wf_l1_lifetimes(usage, wf_enclosing(op, WF_OP_FUNC));
-    WF_VEC(wf_lifetime) live = {0};
-    WF_EACH (const wf_lifetime, each, all)
-        if (each->start <= op->position && op->position < each->end && each->bytes > 0 &&
-            wf_value_op(each->root->value) != op)
-            WF_PUSH(usage->buffers->arena, live, *each);
-    wf_sort(live.items, live.count, sizeof *live.items, compare_sizes);
-    int64_t rest = 0;
-    for (size_t i = 0; i < live.count; i++) {
-        const wf_lifetime *each = &live.items[i];
-        if (i < MOST_NOTES)
-            wf_note_at(wf_module_of(op), wf_root_offset(each->root), "%s is live, and takes %s B",
-                       name_of(usage, each->root), wf_grouped(each->bytes).text);
-        else
-            rest = wf_add(rest, each->bytes);
-    }
-    if (live.count > MOST_NOTES)
-        wf_op_note(op, "the other %zu of the live buffers take %s B", live.count - MOST_NOTES,
-                   wf_grouped(rest).text);
 }
 
 /* The result of an opaque op has a type only where it is used. */

@@ -63,8 +63,6 @@ wf_lifetimes wf_l1_lifetimes(const wf_l1_usage *usage, const weft_op *func);
 bool wf_check_l1_known(const wf_l1_usage *usage, const weft_op *func);
 /* That, and then the first op that passes the budget: the need, the budget, the live buffers. */
 bool wf_check_l1_budget(const wf_l1_usage *usage, const weft_op *func);
-/* Adds notes to the last diagnostic, for the largest L1 buffers that are live at the op. */
-void wf_note_live_buffers(const wf_l1_usage *usage, const weft_op *op);
 /* Warns at each op that may make an L1 buffer of its own, such as bufferization.clone, and at each
  * whose regions take L1 and may run after it has ended. */
 void wf_warn_of_uncounted_l1(const wf_l1_usage *usage, const weft_op *func);

@@ -71,7 +71,6 @@ typedef struct wf_event {
     int64_t start, end;
     int64_t issue;          /* when a copy or a stream joined the queue; else the start */
     int64_t trips;          /* how many a WF_EVENT_TRIPS stands for */
-    int64_t l1;             /* in use at a compute, a call, or a buffer's alloc; may be unknown */
     const weft_op *awaited; /* the copy that ends a stall; the compute itself for its stream */
     const wf_root *root;    /* of a buffer */
 } wf_event;

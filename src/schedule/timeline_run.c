@@ -77,12 +77,7 @@ static bool is_stuck(const runner *r)
 static wf_event *emit(runner *r, wf_event_kind kind, const weft_op *op, int64_t start, int64_t end)
 {
     WF_PUSH(r->arena, *r->events,
-            (wf_event){.kind = kind,
-                       .op = op,
-                       .start = start,
-                       .end = end,
-                       .issue = start,
-                       .l1 = wf_l1_at(r->timeline->usage, op)->need});
+            (wf_event){.kind = kind, .op = op, .start = start, .end = end, .issue = start});
     return &WF_LAST(*r->events);
 }
 
@@ -432,8 +427,6 @@ wf_events wf_events_of(const wf_timeline *timeline, const weft_op *func, wf_aren
         if (lifetime->root->kind == WF_ROOT_ARGUMENT)
             begin_buffer(&r, func, lifetime->root);
     }
-    WF_EACH (wf_event, argument, events)
-        argument->l1 = wf_l1_of_function(timeline->usage, func)->arguments;
     WF_EACH_CHILD_BLOCK (block, func)
         run_block(&r, block);
     WF_EACH (wf_event, event, events)

@@ -95,13 +95,6 @@ int64_t wf_moved_cells(const wf_op_row *row, const wf_work *work, size_t index, 
     return wf_has_operand(row->in_place | row->written, index) ? wf_mul(cells, 2) : cells;
 }
 
-void wf_add_input_traffic(wf_kernel_traffic *traffic, const wf_op_row *row, const wf_work *work,
-                          size_t index, wf_storage storage, bool in_l1)
-{
-    int64_t cells = wf_mul(storage.rows, storage.columns);
-    wf_add_cells(traffic, storage, wf_moved_cells(row, work, index, storage.cell, cells), in_l1);
-}
-
 int64_t wf_kernel_cycles(int64_t work_cycles, const wf_kernel_traffic *traffic,
                          const wf_device *device)
 {

@@ -99,9 +99,6 @@ void wf_add_traffic(wf_kernel_traffic *traffic, wf_storage storage, int64_t part
  * and both ways for one that it updates in place, whose result is then not to be added. */
 int64_t wf_moved_cells(const wf_op_row *row, const wf_work *work, size_t index, wf_cell cell,
                        int64_t cells);
-/* Adds that much. */
-void wf_add_input_traffic(wf_kernel_traffic *traffic, const wf_op_row *row, const wf_work *work,
-                          size_t index, wf_storage storage, bool in_l1);
 /* The `cycles` of one kernel: the gap before it, its launch, its work and its traffic. It never
  * grows when an operand moves from DRAM to L1. */
 int64_t wf_kernel_cycles(int64_t work_cycles, const wf_kernel_traffic *traffic,

@@ -65,13 +65,11 @@ START_TEST(built_ops_print_in_their_custom_forms)
     weft_value *less = wf_build_cmpi(at, WF_CMP_ULT, sum, one, NULL);
     weft_block *then = wf_body(wf_build_if(at, less, WF_NO_TERMS, false, NULL));
     weft_value *global = wf_build_get_global(wf_at_end(then), WF_STR("g"), bytes, NULL);
-    wf_build_view(wf_at_end(then), global, sum, fixture_term(module, "memref<1xi32>"), NULL);
     wf_build_subview(wf_at_end(then), global, &(wf_mixed){WF_UNKNOWN, sum}, &(wf_mixed){2, NULL},
                      &(wf_mixed){1, NULL},
                      fixture_term(module, "memref<2xi8, strided<[1], offset: ?>>"), NULL);
     wf_build_yield(then, (wf_values){0}, NULL);
-    weft_value *chosen = wf_build_select(at, less, sum, one, NULL);
-    wf_build_yield(wf_body(loop), WF_VALUES(chosen), NULL);
+    wf_build_yield(wf_body(loop), WF_VALUES(sum), NULL);
     ck_assert(wf_verify(module));
     ck_assert_str_eq(
         fixture_print(module),
@@ -82,12 +80,10 @@ START_TEST(built_ops_print_in_their_custom_forms)
         "    %3 = arith.cmpi ult, %2, %0 : index\n"
         "    scf.if %3 {\n"
         "      %4 = memref.get_global @g : memref<8xi8>\n"
-        "      %5 = memref.view %4[%2][] : memref<8xi8> to memref<1xi32>\n"
-        "      %6 = memref.subview %4[%2] [2] [1] : memref<8xi8> to memref<2xi8, strided<[1], "
+        "      %5 = memref.subview %4[%2] [2] [1] : memref<8xi8> to memref<2xi8, strided<[1], "
         "offset: ?>>\n"
         "    }\n"
-        "    %7 = arith.select %3, %2, %0 : index\n"
-        "    scf.yield %7 : index\n"
+        "    scf.yield %2 : index\n"
         "  }\n"
         "  return\n"
         "}\n"

@@ -8,8 +8,6 @@
  *
  * It first lifts invariant copies, from the innermost loops outwards. Then a loop is pipelined
  * together with the loops within it, or those each by themselves, whichever is faster. */
-#include "passes/buffer/pipeline/pipeline_loops.h"
-
 #include "buffer/check.h"
 #include "dialect/affine_loop.h"
 #include "ir/func.h"
@@ -324,7 +322,10 @@ static bool pipeline_nests(pipeliner *p)
     return true;
 }
 
-bool wf_pipeline_loops(wf_arena *arena, weft_module *module, wf_op_vec functions, int64_t stages)
+/* `stages` is as the option has it, or 0 for as many as pay. A function that it changes becomes
+ * weft.async, with new waits and no unpinned addresses. False after reporting an error. */
+static bool pipeline_functions(wf_arena *arena, weft_module *module, wf_op_vec functions,
+                               int64_t stages)
 {
     wf_pass_run run = {.module = module, .functions = functions, .arena = arena};
     pipeliner p = {{.run = &run}, module, .stages = stages, .is_changed = {.arena = arena}};
@@ -355,7 +356,7 @@ static bool pipeline_loops(wf_pass_run *run)
         return wf_error_at(run->module, WF_NOWHERE, "pipeline-loops: stages must be from 1 to %d",
                            WF_MOST_STAGES);
     return wf_retarget(run) && wf_lower_affine_loops(run, run->functions, false) &&
-           wf_pipeline_loops(run->arena, run->module, run->functions, stages);
+           pipeline_functions(run->arena, run->module, run->functions, stages);
 }
 
 const wf_pass wf_pass_pipeline_loops = {

@@ -138,16 +138,6 @@ weft_value *wf_build_squeezed_view(wf_cursor where, weft_value *dense, const wf_
     return build_box_view(where, dense, offsets, shape, true, origin);
 }
 
-weft_value *wf_build_view(wf_cursor where, weft_value *bytes, weft_value *shift,
-                          const wf_term *type, const weft_op *origin)
-{
-    return wf_result(wf_op_create(where, &(wf_op_parts){.tag = WF_MEMREF_VIEW,
-                                                        .operands = WF_VALUES(bytes, shift),
-                                                        .result_types = WF_TERMS(type),
-                                                        .origin = origin}),
-                     0);
-}
-
 weft_op *wf_build_global(wf_cursor where, wf_str name, const wf_term *type, const wf_term *elements,
                          int64_t alignment, const weft_op *origin)
 {

@@ -58,9 +58,6 @@ weft_value *wf_build_box_view(wf_cursor where, weft_value *dense, const wf_mixed
 /* The same without its dims of one element. */
 weft_value *wf_build_squeezed_view(wf_cursor where, weft_value *dense, const wf_mixed *offsets,
                                    wf_ints shape, const weft_op *origin);
-/* Of an array of bytes, to a type of static shape. */
-weft_value *wf_build_view(wf_cursor where, weft_value *bytes, weft_value *shift,
-                          const wf_term *type, const weft_op *origin);
 /* A private one. It is constant if it has `elements`, and else uninitialized. An alignment of 0
  * is left out. */
 weft_op *wf_build_global(wf_cursor where, wf_str name, const wf_term *type, const wf_term *elements,

@@ -176,7 +176,7 @@ const wf_array *wf_literal_array(wf_arena *arena, wf_number_type type, const cha
     enum {
         MOST_SCANNED = 1 << 14
     };
-    wf_array array = {type, name, data, count, wf_facts_of(type).low, wf_facts_of(type).high, 0};
+    wf_array array = {type, name, data, count, wf_facts_of(type).low, wf_facts_of(type).high};
     for (int64_t i = 0; i < count && count <= MOST_SCANNED && type != WF_F32 && type != WF_U64;
          i++) {
         int64_t item = wf_array_item(&array, i).integer;

@@ -57,7 +57,6 @@ typedef struct wf_array {
     const uint8_t *data; /* little-endian; NULL unless it is a literal */
     int64_t count;       /* of a literal's elements */
     int64_t low, high;   /* of its values */
-    size_t operand;      /* for one that is no literal: which of its kernel's it is */
 } wf_array;
 
 typedef enum wf_scalar_kind {
