@@ -120,8 +120,6 @@ libcore_la_SOURCES = \
     passes/plan/plan.c \
     passes/plan/tensors.c \
     passes/plan/tensors.h \
-    passes/plan/variables.c \
-    passes/plan/variables.h \
     passes/text/strip_debuginfo.c \
     passes/upstream/computes.c \
     passes/upstream/copies.c \
@@ -294,6 +292,7 @@ libcore_la_SOURCES = \
     src/dialect/weft/weft.h \
     src/emit/arrange_loops.c \
     src/emit/block_loops.c \
+    src/emit/buffers.c \
     src/emit/cmsis.c \
     src/emit/cmsis.h \
     src/emit/computes.c \
@@ -304,6 +303,7 @@ libcore_la_SOURCES = \
     src/emit/emit.c \
     src/emit/emit.h \
     src/emit/emitter.h \
+    src/emit/entry.c \
     src/emit/header.c \
     src/emit/header.h \
     src/emit/helpers.c \
@@ -376,6 +376,8 @@ libcore_la_SOURCES = \
     src/graph/updates.h \
     src/graph/usage.c \
     src/graph/usage.h \
+    src/graph/variables.c \
+    src/graph/variables.h \
     src/import/stablehlo/formulas.c \
     src/import/stablehlo/formulas.h \
     src/import/stablehlo/lookups.c \
@@ -385,6 +387,7 @@ libcore_la_SOURCES = \
     src/import/stablehlo/ops.h \
     src/import/stablehlo/pointwise.c \
     src/import/stablehlo/reductions.c \
+    src/import/stablehlo/regions.c \
     src/import/stablehlo/sorts.c \
     src/import/stablehlo/stablehlo.c \
     src/import/stablehlo/stablehlo.h \

@@ -4,12 +4,10 @@
 
 void wf_fail(wf_parser *p, uint32_t offset, const char *format, ...)
 {
-    wf_text message = {.arena = p->scratch};
     va_list arguments;
     va_start(arguments, format);
-    wf_vputf(&message, format, arguments);
+    p->error = wf_vformat(p->scratch, format, arguments);
     va_end(arguments);
-    p->error = wf_text_c(&message);
     p->error_offset = offset;
     p->note = p->next_note;
     p->next_note = NULL;

@@ -6,6 +6,7 @@
 #include "dialect/weft/weft.h"
 #include "graph/hoist.h"
 #include "graph/simplify.h"
+#include "graph/variables.h"
 #include "ir/clone.h"
 #include "passes/buffer/affine_loops.h"
 #include "passes/buffer/stack.h"
@@ -13,7 +14,6 @@
 #include "passes/plan/flatten_graph.h"
 #include "passes/plan/host_calls.h"
 #include "passes/plan/tensors.h"
-#include "passes/plan/variables.h"
 #include "schedule/baseline.h"
 #include "support/held.h"
 #include "target/layout_alias.h"
@@ -207,8 +207,8 @@ static bool plan(wf_pass_run *run)
     p.fuses = p.optimizes && run->options[FUSE].number;
     wf_op_vec functions = those_that(run->arena, run->functions, wf_is_plannable);
     if (!wf_tensor_pass_start(&p.pass, run) || !wf_check_all_tensors_seen(&p.pass) ||
-        !wf_pass_variables_as_arguments(run) || !wf_lower_affine_loops(run, functions, true) ||
-        !wf_replace_l1_allocas(run, functions) ||
+        !wf_pass_variables_as_arguments(run->arena, run->module) ||
+        !wf_lower_affine_loops(run, functions, true) || !wf_replace_l1_allocas(run, functions) ||
         !run_pass(run, &wf_pass_compute_layouts, (wf_op_vec){0}))
         return false;
     bool has_host_calls = wf_hide_host_calls(&p.pass, functions);

@@ -33,15 +33,10 @@ static const wf_scalar *run_of(wf_pool *pool, wf_reduction reduction, size_t sum
                             wf_index(pool, 0));
 }
 
-static int64_t constant_offset(wf_pool *pool, const wf_scalar *address)
-{
-    return address->kind == WF_S_OFFSET ? wf_sum_of(pool, address->operands[1]).constant : 0;
-}
-
 /* From one address to another; WF_UNKNOWN unless that is a constant. */
 static int64_t distance(wf_pool *pool, const wf_scalar *from, const wf_scalar *to)
 {
-    int64_t step = constant_offset(pool, to) - constant_offset(pool, from);
+    int64_t step = wf_constant_offset(pool, to) - wf_constant_offset(pool, from);
     return wf_offset(pool, from, wf_index(pool, step)) == to ? step : WF_UNKNOWN;
 }
 

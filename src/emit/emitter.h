@@ -83,6 +83,8 @@ const wf_c_view *wf_c_view_of(const wf_c_emitter *e, const weft_value *value);
 bool wf_emit_c_view(wf_c_emitter *e, const weft_op *op);
 /* In bytes from the base. */
 const wf_scalar *wf_first_byte(wf_c_emitter *e, const wf_c_view *view);
+/* For a view whose sizes are constants: the bytes of its elements, without any gaps. */
+int64_t wf_c_view_bytes(const wf_c_view *view);
 bool wf_same_address(wf_c_emitter *e, const wf_c_view *a, const wf_c_view *b);
 /* A char pointer to so many bytes from the base. */
 const char *wf_c_address(wf_c_emitter *e, const wf_c_view *view, const wf_scalar *bytes);
@@ -92,18 +94,41 @@ const char *wf_c_element_type(const wf_term *type);
 /* Says that something other than a copy uses its memory. */
 void wf_pin_view(const wf_c_view *view);
 
-/* ---- copies.c, computes.c and program.c. Each is false after reporting an error. ---- */
+/* ---- buffers.c ---- */
+
+/* Both give memory to a value: an argument's lives from the start, and a new buffer's from this
+ * point of the walk. NULL after reporting an error at `place`. */
+const wf_c_view *wf_c_argument_buffer(wf_c_emitter *e, const weft_value *value,
+                                      const weft_op *place);
+const wf_c_view *wf_c_new_buffer(wf_c_emitter *e, const weft_value *value, const weft_op *place);
+/* Declares a variable for the value, and reads it from this C lvalue. */
+void wf_emit_c_scalar_load(wf_c_emitter *e, const weft_value *value, const char *lvalue);
+void wf_emit_c_dealloc(wf_c_emitter *e, const weft_op *op);
+
+/* From here on, each function is false after reporting an error. */
+
+bool wf_emit_c_alloc(wf_c_emitter *e, const weft_op *op);
+bool wf_emit_c_global(wf_c_emitter *e, const weft_op *op);
+/* For a memref.load or a memref.store. */
+bool wf_emit_c_element_access(wf_c_emitter *e, const weft_op *op);
+
+/* ---- copies.c and computes.c ---- */
 
 bool wf_emit_c_copy(wf_c_emitter *e, const weft_op *op);
 bool wf_emit_c_compute(wf_c_emitter *e, const weft_op *op);
-/* A copy that casts. */
+/* For a copy that changes the type of its elements, and so needs a kernel. */
 bool wf_emit_c_cast(wf_c_emitter *e, const weft_op *op, const wf_c_view *source,
                     const wf_c_view *target);
-/* Gives memory of its own, from now on, for a value like this one. NULL after an error. */
-typedef const wf_c_view *wf_c_output_fn(wf_c_emitter *e, const weft_value *value,
-                                        const weft_op *place);
-/* After the inputs and the outputs have their views. */
-bool wf_emit_c_variables(wf_c_emitter *e, const weft_op *func, wf_c_output_fn *new_output);
+
+/* ---- program.c, variables.c and entry.c ---- */
+
+/* Refuses a function that has branches, or that still takes or gives tensors. */
+bool wf_check_c_function(const weft_op *func);
+/* Emits all of the block's ops but its terminator. */
+bool wf_emit_c_block(wf_c_emitter *e, const weft_block *block);
+/* Keeps the function's state between runs. Its inputs and outputs must have their views. */
+bool wf_emit_c_variables(wf_c_emitter *e, const weft_op *func);
+/* Makes one of the two walks, and leaves its statements in `setup` and `run`. */
 bool wf_walk_entry(wf_c_emitter *e, const weft_op *func);
 
 #endif

@@ -7,14 +7,6 @@
 #include "ir/names.h"
 #include "ir/type.h"
 
-static int64_t bytes_of(const wf_c_view *view)
-{
-    int64_t bytes = view->element_bytes;
-    for (size_t dim = 0; dim < view->rank; dim++)
-        bytes *= view->sizes[dim]->low;
-    return bytes;
-}
-
 static const char *in_capitals(wf_arena *arena, const char *name)
 {
     wf_text text = {.arena = arena};
@@ -32,7 +24,7 @@ static void put_tensor(wf_text *out, wf_c_emitter *e, const char *macro, const w
             !view->base                     ? "a const array"
             : strcmp(view->base, "l1") == 0 ? "L1"
                                             : "DRAM");
-    wf_putf(out, "#define %s_BYTES %lld\n", macro, (long long)bytes_of(view));
+    wf_putf(out, "#define %s_BYTES %lld\n", macro, (long long)wf_c_view_bytes(view));
     if (strcmp(wf_c_element_type(type), "void") != 0)
         wf_putf(out, "#define %s_TYPE %s\n", macro, wf_c_element_type(type));
     wf_putf(out, "#define %s_RANK %zu\n#define %s_SHAPE {", macro, view->rank, macro);
@@ -117,7 +109,7 @@ static void put_accessor(wf_text *out, wf_c_emitter *e, const char *head, wf_c_v
     for (size_t i = 0; i < views.count; i++) {
         const wf_c_view *view = views.items[i];
         wf_putf(out, "    case %zu:\n        *bytes = %lld;\n        return %s", i,
-                (long long)bytes_of(view), view->base ? "(char *)" : "");
+                (long long)wf_c_view_bytes(view), view->base ? "(char *)" : "");
         wf_put_filled(out, wf_c_address(e, view, wf_first_byte(e, view)));
         wf_put(out, ";\n");
     }

@@ -7,12 +7,11 @@
 
 wf_c_statement *wf_add_line(wf_c_emitter *e, const char *format, ...)
 {
-    wf_text text = {.arena = e->arena};
     va_list arguments;
     va_start(arguments, format);
-    wf_vputf(&text, format, arguments);
+    const char *text = wf_vformat(e->arena, format, arguments);
     va_end(arguments);
-    WF_PUSH(e->arena, e->into->all, (wf_c_statement){e->depth, .text = wf_text_c(&text)});
+    WF_PUSH(e->arena, e->into->all, (wf_c_statement){e->depth, .text = text});
     return &WF_LAST(e->into->all);
 }
 

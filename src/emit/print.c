@@ -284,8 +284,7 @@ static const char *print_near_address(wf_c_printer *p, wf_c_scope *scope, const 
                                       bool is_written)
 {
     wf_pool *pool = p->pool;
-    int64_t constant =
-        address->kind == WF_S_OFFSET ? wf_sum_of(pool, address->operands[1]).constant : 0;
+    int64_t constant = wf_constant_offset(pool, address);
     const wf_scalar *rest = wf_offset(pool, address, wf_index(pool, -constant));
     void **slot = wf_map_slot(&p->bases, WF_KEY(rest->id));
     *slot = *slot ? *slot : wf_duplicate(pool->arena, &constant, sizeof constant);

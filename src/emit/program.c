@@ -1,4 +1,5 @@
-/* The ops of a function on buffers as statements: memory, control flow and calls. */
+/* Walks the ops of a function on buffers. It writes control flow and inlines calls here, and hands
+ * each other op to the file for its kind. */
 #include "emit/emitter.h"
 
 #include "buffer/op_effect.h"
@@ -9,170 +10,9 @@
 #include "ir/names.h"
 #include "ir/type.h"
 
-/* Set-up has the times before this. */
-#define START_OF_RUN (INT64_C(1) << 40)
-#define FOREVER (2 * START_OF_RUN)
-
 enum {
     MOST_STATEMENTS = 1 << 24
 };
-
-static bool emit_block(wf_c_emitter *e, const weft_block *block);
-
-/* ---- Memory ---- */
-
-static int64_t tick(wf_c_emitter *e)
-{
-    return e->dram.now++ + (e->into == &e->run ? START_OF_RUN : 0);
-}
-
-/* From its origin to the end of its last element; WF_UNKNOWN if it reaches before that. */
-static int64_t span_of(const wf_c_view *view)
-{
-    int64_t first = view->offset->low, last = first;
-    for (size_t dim = 0; dim < view->rank; dim++) {
-        int64_t reach = wf_mul(view->sizes[dim]->low - 1, view->strides[dim]->low);
-        if (!view->sizes[dim]->low)
-            return 0;
-        first = wf_add(first, wf_min(reach, 0));
-        last = wf_add(last, wf_max(reach, 0));
-    }
-    return first < 0 ? WF_UNKNOWN : wf_mul(wf_add(last, 1), view->element_bytes);
-}
-
-/* For an alloc or an argument. NULL after an error. */
-static wf_c_view *place_buffer(wf_c_emitter *e, const weft_value *value, const weft_op *place,
-                               int64_t start)
-{
-    wf_c_view *view = wf_whole_view(e, value, place);
-    const wf_root *root = wf_root_of(e->buffers, value);
-    if (!view)
-        return NULL;
-    int64_t bytes = span_of(view), address = wf_given_address(value, WF_UNKNOWN);
-    if (bytes < 0 || view->has_lost_origin || (root && root->space == WF_SPACE_L1 && address < 0)) {
-        wf_op_error(place, "cannot emit C: %s %s", wf_spell_value(e->arena, value),
-                    bytes < 0 || view->has_lost_origin
-                        ? "has no size that is known"
-                        : "has no address in L1; run --plan or --allocate-l1 first");
-        return NULL;
-    }
-    if (root && root->space == WF_SPACE_L1) {
-        e->l1_end = wf_max(e->l1_end, address + wf_max(bytes, wf_given_bytes(value, 0)));
-    } else {
-        if (e->is_dry)
-            WF_PUSH(e->arena, e->dram.slots,
-                    wf_duplicate(e->arena, &(wf_dram_slot){bytes, start, .end = FOREVER},
-                                 sizeof(wf_dram_slot)));
-        view->slot = e->dram.slots.items[e->dram.next++];
-        address = e->is_dry ? 0 : view->slot->address;
-    }
-    view->base = view->slot && !view->slot->is_in_l1 ? "dram" : "l1";
-    view->origin = wf_index(&e->pool, address);
-    return view;
-}
-
-static bool is_freed_in_its_block(const weft_value *buffer)
-{
-    WF_EACH_USE (use, buffer)
-        if (wf_code(wf_user(use)) == WF_OP_DEALLOC && wf_user(use)->block == wf_value_block(buffer))
-            return true;
-    return false;
-}
-
-static bool emit_alloc(wf_c_emitter *e, const weft_op *op)
-{
-    const weft_value *buffer = wf_result(op, 0);
-    const wf_c_view *view = place_buffer(e, buffer, op, tick(e));
-    if (view && view->slot && e->loop_depth && wf_root_of(e->buffers, buffer)->escapes &&
-        !is_freed_in_its_block(buffer))
-        return wf_op_error(
-            op, "cannot emit C: each trip of the loop would need memory of its own for %s",
-            wf_spell_value(e->arena, buffer));
-    wf_bind_view(e, buffer, view);
-    return view != NULL;
-}
-
-/* Memory that is freed in any other way is kept to the end. */
-static void emit_dealloc(wf_c_emitter *e, const weft_op *op)
-{
-    const weft_value *buffer = wf_operand(op, 0);
-    wf_dram_slot *slot = wf_c_view_of(e, buffer)->slot;
-    if (e->is_dry && slot && !slot->is_input && buffer->is_result &&
-        wf_value_block(buffer) == op->block)
-        slot->end = tick(e) + 1;
-}
-
-static bool emit_global(wf_c_emitter *e, const weft_op *op)
-{
-    wf_str name = wf_referenced_symbol(op);
-    const weft_op *global = NULL;
-    for (const weft_op *table = wf_parent(op); table && !global; table = wf_parent(table))
-        global = wf_symbols_find(&e->symbols, table, name);
-    const wf_term *elements =
-        global && wf_is_constant_global(global) ? wf_global_elements(global) : NULL;
-    const wf_array *literal = elements ? wf_array_of_literal(&e->literals, elements, name) : NULL;
-    if (!literal)
-        return wf_op_error(op, "cannot emit C for a global that is %s",
-                           elements ? "not of integers or f32"
-                                    : "not constant; pass it as an argument");
-    wf_c_view *view = wf_whole_view(e, wf_result(op, 0), op);
-    if (!view)
-        return false;
-    int64_t count = wf_element_count(wf_result(op, 0)->type);
-    if (literal->count < count) {
-        uint8_t *bytes = wf_alloc_zeroed(e->arena, (size_t)count, (size_t)view->element_bytes);
-        for (int64_t i = 0; i < count; i++)
-            memcpy(bytes + i * view->element_bytes, literal->data, (size_t)view->element_bytes);
-        literal = wf_literal_array(e->arena, literal->type, literal->name, bytes, count);
-    }
-    view->literal = literal;
-    wf_bind_view(e, wf_result(op, 0), view);
-    return true;
-}
-
-/* The lvalue of a memref.load or store, whose buffer is this operand. NULL after an error. */
-static const char *element_text(wf_c_emitter *e, const weft_op *op, size_t buffer)
-{
-    wf_c_view view = *wf_c_view_of(e, wf_operand(op, buffer));
-    wf_number_type type;
-    if (!wf_number_type_of(view.value->type, &type)) {
-        wf_op_error(op, "cannot emit C for elements that are no integers and no f32");
-        return NULL;
-    }
-    for (size_t dim = 0; dim < view.rank; dim++) {
-        const wf_scalar *index = wf_c_scalar_of(e, wf_operand(op, buffer + 1 + dim));
-        if (!index)
-            return NULL;
-        view.offset = wf_apply(&e->pool, WF_S_ADD, view.offset,
-                               wf_apply(&e->pool, WF_S_MUL, index, view.strides[dim]));
-    }
-    wf_pin_view(&view);
-    return wf_format(e->arena, "*%s", wf_c_pointer(e, &view));
-}
-
-static void read_scalar(wf_c_emitter *e, const weft_value *value, const char *lvalue)
-{
-    wf_number_type type;
-    wf_number_type_of(value->type, &type);
-    const char *name = wf_bind_variable(e, value, INT64_MIN, INT64_MAX),
-               *c_type = wf_facts_of(type).c_name;
-    const char *text = type == WF_BOOLEAN ? wf_format(e->arena, "%s & 1", lvalue)
-                       : type == WF_INDEX ? wf_format(e->arena, "(%s)%s", c_type, lvalue)
-                                          : lvalue;
-    wf_add_line(e, "const %s %s = %s;", c_type, name, text)->declares = name;
-}
-
-static bool emit_element_access(wf_c_emitter *e, const weft_op *op)
-{
-    bool is_store = !op->result_count;
-    const char *lvalue = element_text(e, op, is_store);
-    const wf_scalar *value = lvalue && is_store ? wf_c_scalar_of(e, wf_operand(op, 0)) : NULL;
-    if (value)
-        wf_add_line(e, "%s = %s;", lvalue, wf_c_text(e, value));
-    else if (lvalue && !is_store)
-        read_scalar(e, wf_result(op, 0), lvalue);
-    return is_store ? value != NULL : lvalue != NULL;
-}
 
 /* ---- Control flow. Each value that it hands on has a variable. ---- */
 
@@ -228,7 +68,7 @@ static bool emit_region(wf_c_emitter *e, const weft_block *block, const weft_val
     e->depth++;
     const weft_op *yield = block->last;
     const char **texts = WF_NEW_ARRAY(e->arena, const char *, yield->operand_count);
-    if (!emit_block(e, block))
+    if (!wf_emit_c_block(e, block))
         return false;
     for (size_t i = 0; i < yield->operand_count; i++) {
         texts[i] = handed_text(e, wf_operand(yield, i), values[i]);
@@ -344,7 +184,7 @@ static bool emit_buffer_select(wf_c_emitter *e, const weft_op *op)
 
 /* ---- Calls ---- */
 
-static bool check_function(const weft_op *func)
+bool wf_check_c_function(const weft_op *func)
 {
     if (wf_body(func)->next)
         return wf_op_error(func,
@@ -367,7 +207,7 @@ static bool emit_call(wf_c_emitter *e, const weft_op *op)
                            is_recursive                ? "that is recursive"
                            : callee && wf_body(callee) ? "of set-up within a loop"
                                                        : "of a function that has no body here");
-    if (!check_function(callee))
+    if (!wf_check_c_function(callee))
         return false;
     /* An inlined function's values are new on each call. */
     e->scalars.known = (wf_map){.arena = e->arena};
@@ -387,7 +227,7 @@ static bool emit_call(wf_c_emitter *e, const weft_op *op)
     WF_PUSH(e->arena, e->callers, callee);
     if (!is_cached)
         wf_emit_c_wait(e, 0);
-    if (!emit_block(e, wf_body(callee)))
+    if (!wf_emit_c_block(e, wf_body(callee)))
         return false;
     e->callers.count--;
     e->into = into;
@@ -422,11 +262,11 @@ static bool emit_op(wf_c_emitter *e, const weft_op *op)
         if (code == WF_OP_WAIT)
             wf_emit_c_wait(e, wf_wait_pending(op));
         else
-            emit_dealloc(e, op);
+            wf_emit_c_dealloc(e, op);
         return true;
     }
     if (code == WF_OP_ALLOC || wf_has_trait(op, WF_IS_ON_STACK))
-        return emit_alloc(e, op);
+        return wf_emit_c_alloc(e, op);
     if (code == WF_OP_COMPUTE || wf_has_trait(op, WF_IS_COPY) ||
         (tag == WF_LINALG_COPY && wf_is_copy(op)))
         return code == WF_OP_COMPUTE ? wf_emit_c_compute(e, op) : wf_emit_c_copy(e, op);
@@ -437,9 +277,9 @@ static bool emit_op(wf_c_emitter *e, const weft_op *op)
     if (wf_is_view(op))
         return wf_emit_c_view(e, op);
     if (tag == WF_MEMREF_LOAD || tag == WF_MEMREF_STORE)
-        return emit_element_access(e, op);
+        return wf_emit_c_element_access(e, op);
     if (tag == WF_MEMREF_GET_GLOBAL || tag == WF_MEMREF_DIM)
-        return tag == WF_MEMREF_DIM ? emit_dim(e, op) : emit_global(e, op);
+        return tag == WF_MEMREF_DIM ? emit_dim(e, op) : wf_emit_c_global(e, op);
     if (tag == WF_ARITH_SELECT && wf_is_memref(wf_result(op, 0)->type))
         return emit_buffer_select(e, op);
     if (wf_effect_of(op) != WF_EFFECT_PURE || op->result_count != 1 ||
@@ -451,7 +291,7 @@ static bool emit_op(wf_c_emitter *e, const weft_op *op)
     return !wf_number_type_of(wf_result(op, 0)->type, &type) || wf_c_scalar_of(e, wf_result(op, 0));
 }
 
-static bool emit_block(wf_c_emitter *e, const weft_block *block)
+bool wf_emit_c_block(wf_c_emitter *e, const weft_block *block)
 {
     for (const weft_op *op = block->first; op != block->last; op = op->next) {
         if (e->into->all.count > MOST_STATEMENTS || e->dram.now++ > 4 * (int64_t)MOST_STATEMENTS)
@@ -461,81 +301,4 @@ static bool emit_block(wf_c_emitter *e, const weft_block *block)
             return false;
     }
     return true;
-}
-
-/* ---- The entry function ---- */
-
-static bool check_dense(wf_c_emitter *e, const weft_op *place, const wf_c_view *view)
-{
-    bool is_dense = (view->slot || view->literal || strcmp(view->base, "l1") == 0) &&
-                    wf_is_constant(wf_first_byte(e, view));
-    int64_t stride = 1;
-    for (size_t dim = view->rank; is_dense && dim-- > 0;
-         stride = wf_mul(stride, view->sizes[dim]->low))
-        is_dense = wf_is_constant(view->sizes[dim]) &&
-                   (view->sizes[dim]->low <= 1 || wf_is_integer(view->strides[dim], stride));
-    return is_dense || wf_op_error(place,
-                                   "cannot emit C: %s is no dense range at a fixed address, as "
-                                   "each input and output must be",
-                                   wf_spell_value(e->arena, view->value));
-}
-
-static bool bind_inputs(wf_c_emitter *e, const weft_op *func)
-{
-    WF_EACH (weft_value *const, each, wf_body(func)->arguments) {
-        const weft_value *argument = *each;
-        wf_number_type type;
-        if (!wf_is_memref(argument->type) && !wf_number_type_of(argument->type, &type))
-            return wf_op_error(func, "cannot emit C for an argument of type %s",
-                               wf_spell(e->arena, argument->type));
-        const wf_c_view *view = place_buffer(e, argument, func, 0);
-        if (!view || !check_dense(e, func, view))
-            return false;
-        WF_PUSH(e->arena, e->inputs, view);
-        if (view->slot)
-            view->slot->is_input = true;
-        if (wf_is_marked_constant(argument))
-            wf_pin_view(view);
-        if (wf_is_memref(argument->type))
-            wf_bind_view(e, argument, view);
-        else
-            read_scalar(e, argument, wf_format(e->arena, "*%s", wf_c_pointer(e, view)));
-    }
-    return true;
-}
-
-static const wf_c_view *new_output(wf_c_emitter *e, const weft_value *value, const weft_op *place)
-{
-    return place_buffer(e, value, place, tick(e));
-}
-
-static bool bind_outputs(wf_c_emitter *e, const weft_op *end)
-{
-    for (size_t i = 0; i < end->operand_count; i++) {
-        const weft_value *value = wf_operand(end, i);
-        const wf_c_view *view = wf_c_view_of(e, value);
-        const wf_scalar *scalar = view ? NULL : wf_c_scalar_of(e, value);
-        if (scalar && (view = new_output(e, value, end)))
-            wf_add_line(e, "*%s = %s;", wf_c_pointer(e, view), wf_c_text(e, scalar));
-        if (!view || !check_dense(e, end, view))
-            return false;
-        WF_PUSH(e->arena, e->outputs, view);
-        if (view->slot)
-            view->slot->is_output = true;
-    }
-    return true;
-}
-
-bool wf_walk_entry(wf_c_emitter *e, const weft_op *func)
-{
-    e->setup = e->run = (wf_c_statements){.used = {.arena = e->arena}};
-    e->into = &e->run;
-    e->depth = 1;
-    e->computes = e->dram.next = e->printer.variable_count = 0;
-    e->dram.now = 0;
-    e->scalars = wf_expander_of(&e->literals);
-    e->views = e->variables = (wf_map){.arena = e->arena};
-    e->inputs = e->outputs = (wf_c_views){0};
-    return check_function(func) && bind_inputs(e, func) && emit_block(e, wf_body(func)) &&
-           bind_outputs(e, wf_body(func)->last) && wf_emit_c_variables(e, func, new_output);
 }

@@ -10,15 +10,10 @@ static const char *start_of(wf_c_emitter *e, const wf_c_view *view)
     return wf_c_address(e, view, wf_first_byte(e, view));
 }
 
-static int64_t bytes_in(const wf_c_view *view)
-{
-    return wf_element_count(view->value->type) * view->element_bytes;
-}
-
 static void copy_whole(wf_c_emitter *e, const wf_c_view *to, const wf_c_view *from)
 {
     const char *target = start_of(e, to), *source = start_of(e, from);
-    wf_add_line(e, "memcpy(%s, %s, %lld);", target, source, (long long)bytes_in(to));
+    wf_add_line(e, "memcpy(%s, %s, %lld);", target, source, (long long)wf_c_view_bytes(to));
 }
 
 static bool initialize(wf_c_emitter *e, const weft_op *func, const wf_c_view *state,
@@ -36,7 +31,7 @@ static bool initialize(wf_c_emitter *e, const weft_op *func, const wf_c_view *st
     e->into = &e->setup;
     const char *target = start_of(e, state);
     const char *source = initial ? wf_c_address(e, &first, wf_index(&e->pool, 0)) : NULL;
-    long long bytes = bytes_in(state), step = state->element_bytes;
+    long long bytes = wf_c_view_bytes(state), step = state->element_bytes;
     if (!initial)
         wf_add_line(e, "memset(%s, 0, %lld);", target, bytes);
     else if (first.literal->count == count)
@@ -48,7 +43,7 @@ static bool initialize(wf_c_emitter *e, const weft_op *func, const wf_c_view *st
     return true;
 }
 
-bool wf_emit_c_variables(wf_c_emitter *e, const weft_op *func, wf_c_output_fn *new_output)
+bool wf_emit_c_variables(wf_c_emitter *e, const weft_op *func)
 {
     wf_map states = {.arena = e->arena}, state_slots = states;
     for (size_t i = 0; i < e->inputs.count; i++) {
@@ -66,7 +61,7 @@ bool wf_emit_c_variables(wf_c_emitter *e, const weft_op *func, wf_c_output_fn *n
     WF_EACH (const wf_c_view *, output, e->outputs) {
         if (!wf_map_get(&state_slots, WF_KEY((*output)->slot)))
             continue;
-        const wf_c_view *saved = new_output(e, (*output)->value, func);
+        const wf_c_view *saved = wf_c_new_buffer(e, (*output)->value, func);
         if (!saved)
             return false;
         wf_pin_view(saved);
@@ -77,7 +72,7 @@ bool wf_emit_c_variables(wf_c_emitter *e, const weft_op *func, wf_c_output_fn *n
         wf_str name = wf_state_name(wf_func_attrs(func, "res_attrs", i));
         const wf_c_view *state = name.data ? wf_map_get(&states, name) : NULL;
         if (name.data && !(state && wf_is_memref(e->outputs.items[i]->value->type) &&
-                           bytes_in(state) == bytes_in(e->outputs.items[i])))
+                           wf_c_view_bytes(state) == wf_c_view_bytes(e->outputs.items[i])))
             return wf_op_error(func,
                                "cannot emit C: no argument outside L1 can hold the variable @%.*s",
                                WF_STR_ARG(name));

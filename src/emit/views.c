@@ -179,6 +179,14 @@ const wf_scalar *wf_first_byte(wf_c_emitter *e, const wf_c_view *view)
                     wf_apply_int(&e->pool, WF_S_MUL, view->offset, view->element_bytes));
 }
 
+int64_t wf_c_view_bytes(const wf_c_view *view)
+{
+    int64_t bytes = view->element_bytes;
+    for (size_t dim = 0; dim < view->rank; dim++)
+        bytes *= view->sizes[dim]->low;
+    return bytes;
+}
+
 bool wf_same_address(wf_c_emitter *e, const wf_c_view *a, const wf_c_view *b)
 {
     return a->base && b->base && strcmp(a->base, b->base) == 0 &&

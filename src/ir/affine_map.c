@@ -10,6 +10,34 @@ static void append(wf_arena *arena, int_vec *ints, wf_ints added)
         WF_PUSH(arena, *ints, *value);
 }
 
+static void put_row(wf_text *text, size_t dims, const int64_t *row)
+{
+    const char *plus = "";
+    for (size_t dim = 0; dim < dims; dim++) {
+        if (!row[dim])
+            continue;
+        wf_putf(text, "%sd%zu", plus, dim);
+        if (row[dim] != 1)
+            wf_putf(text, " * %lld", (long long)row[dim]);
+        plus = " + ";
+    }
+    if (row[dims] || !*plus)
+        wf_putf(text, "%s%lld", plus, (long long)row[dims]);
+}
+
+void wf_put_linear_map(wf_text *text, size_t dims, size_t results, const int64_t *rows)
+{
+    wf_put_char(text, '(');
+    for (size_t dim = 0; dim < dims; dim++)
+        wf_putf(text, "%sd%zu", dim ? ", " : "", dim);
+    wf_put(text, ") -> (");
+    for (size_t result = 0; result < results; result++) {
+        wf_put(text, result ? ", " : "");
+        put_row(text, dims, rows + result * (dims + 1));
+    }
+    wf_put_char(text, ')');
+}
+
 const wf_term *wf_linear_map(weft_module *module, wf_str text, size_t dims, size_t results,
                              const int64_t *rows)
 {

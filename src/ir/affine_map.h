@@ -40,7 +40,10 @@ enum {
     WF_AFFINE_HEADER = 4
 };
 
-/* A map without symbols that is spelled as `text`, from its rows. */
+/* Spells a map without symbols, as in "(d0, d1) -> (d0 * 4 + d1, 0)". Each of its results has a
+ * row: a factor for each dim, and then a constant. */
+void wf_put_linear_map(wf_text *text, size_t dims, size_t results, const int64_t *rows);
+/* Such a map as an attribute that is spelled as `text`. */
 const wf_term *wf_linear_map(weft_module *module, wf_str text, size_t dims, size_t results,
                              const int64_t *rows);
 

@@ -320,12 +320,18 @@ const char *wf_str_c(wf_arena *arena, wf_str str)
     return copy;
 }
 
-const char *wf_format(wf_arena *arena, const char *format, ...)
+const char *wf_vformat(wf_arena *arena, const char *format, va_list arguments)
 {
     wf_text text = {.arena = arena};
+    wf_vputf(&text, format, arguments);
+    return wf_text_c(&text);
+}
+
+const char *wf_format(wf_arena *arena, const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    wf_vputf(&text, format, arguments);
+    const char *text = wf_vformat(arena, format, arguments);
     va_end(arguments);
-    return wf_text_c(&text);
+    return text;
 }

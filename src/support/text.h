@@ -148,6 +148,7 @@ const char *wf_text_c(wf_text *text);
 
 const char *wf_str_c(wf_arena *arena, wf_str str);
 const char *wf_format(wf_arena *arena, const char *format, ...) WF_PRINTF(2, 3);
+const char *wf_vformat(wf_arena *arena, const char *format, va_list arguments) WF_PRINTF(2, 0);
 
 /* A figure for people: wf_grouped(1325652).text is "1,325,652", and WF_UNKNOWN is "unknown". */
 typedef struct wf_figure {

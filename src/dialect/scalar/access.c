@@ -36,6 +36,11 @@ const wf_scalar *wf_offset(wf_pool *pool, const wf_scalar *address, const wf_sca
     return at(pool, WF_S_OFFSET, address, index, NULL);
 }
 
+int64_t wf_constant_offset(wf_pool *pool, const wf_scalar *address)
+{
+    return address->kind == WF_S_OFFSET ? wf_sum_of(pool, address->operands[1]).constant : 0;
+}
+
 const wf_scalar *wf_load(wf_pool *pool, const wf_scalar *address, const wf_scalar *index)
 {
     return at(pool, WF_S_LOAD, address, index, NULL);

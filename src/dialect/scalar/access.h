@@ -6,6 +6,8 @@
 
 const wf_scalar *wf_address_of(wf_pool *pool, const wf_array *array);
 const wf_scalar *wf_offset(wf_pool *pool, const wf_scalar *address, const wf_scalar *index);
+/* The constant term of an address, in elements from the start of its array. */
+int64_t wf_constant_offset(wf_pool *pool, const wf_scalar *address);
 const wf_scalar *wf_load(wf_pool *pool, const wf_scalar *address, const wf_scalar *index);
 const wf_scalar *wf_store(wf_pool *pool, const wf_scalar *address, const wf_scalar *index,
                           const wf_scalar *value);

@@ -29,7 +29,8 @@ bool wf_hlo_is_pointwise(wf_str name);
 wf_hlo_scalar wf_hlo_apply(wf_hlo_writer *w, const wf_hlo_op *op, wf_str name,
                            wf_hlo_scalars operands, const wf_term *type);
 
-/* Runs the op's region on scalars, or the op that its short form says that it applies. */
+/* regions.c: builds the op's region on scalars. The short form of a reduce has no region, and names
+ * the one op that it applies. */
 void wf_hlo_run_region(wf_hlo_writer *w, const wf_hlo_op *op, wf_hlo_scalars arguments,
                        wf_hlo_scalar *results, size_t count);
 

@@ -20,9 +20,7 @@ static void note_fault(wf_hlo_fault *fault, bool is_unsupported, const char *for
 {
     if (fault->why)
         return;
-    wf_text text = {.arena = fault->arena};
-    wf_vputf(&text, format, arguments);
-    fault->why = wf_text_c(&text);
+    fault->why = wf_vformat(fault->arena, format, arguments);
     fault->is_unsupported = is_unsupported;
 }
 

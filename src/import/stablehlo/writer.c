@@ -177,37 +177,18 @@ static bool fits_dim(const wf_hlo_nest *nest, const wf_hlo_index *index, int64_t
     return ends[0] >= 0 && ends[1] != WF_UNKNOWN && ends[1] < extent;
 }
 
-static void put_index(wf_text *text, const wf_hlo_index *index)
-{
-    const char *plus = "";
-    for (size_t loop = 0; loop < WF_MOST_DIMS; loop++) {
-        if (!index->factors[loop])
-            continue;
-        wf_putf(text, "%sd%zu", plus, loop);
-        if (index->factors[loop] != 1)
-            wf_putf(text, " * %lld", (long long)index->factors[loop]);
-        plus = " + ";
-    }
-    if (index->constant || !*plus)
-        wf_putf(text, "%s%lld", plus, (long long)index->constant);
-}
-
 static const wf_term *map_of(const wf_hlo_nest *nest, const wf_hlo_access *access)
 {
     size_t loops = nest->extents.count, rank = wf_hlo_shape(access->tensor).count;
     int64_t rows[WF_MOST_DIMS * (WF_MOST_DIMS + 1)];
-    wf_text text = {.arena = nest->writer->arena};
-    wf_put(&text, "affine_map<(");
-    for (size_t loop = 0; loop < loops; loop++)
-        wf_putf(&text, "%sd%zu", loop ? ", " : "", loop);
-    wf_put(&text, ") -> (");
     for (size_t dim = 0; dim < rank; dim++) {
-        wf_put(&text, dim ? ", " : "");
-        put_index(&text, &access->index[dim]);
         memcpy(rows + dim * (loops + 1), access->index[dim].factors, loops * sizeof *rows);
         rows[dim * (loops + 1) + loops] = access->index[dim].constant;
     }
-    wf_put(&text, ")>");
+    wf_text text = {.arena = nest->writer->arena};
+    wf_put(&text, "affine_map<");
+    wf_put_linear_map(&text, loops, rank, rows);
+    wf_put(&text, ">");
     return wf_linear_map(nest->writer->module, wf_text_str(&text), loops, rank, rows);
 }
 

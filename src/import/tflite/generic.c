@@ -1,22 +1,23 @@
 /* What TOSA cannot say exactly is a linalg.generic. */
 #include "import/tflite/writer.h"
 
+#include "ir/affine_map.h"
+
 /* The dims of a tensor, lined up with the last loops. An out leaves out those that it reduces. */
 static void put_map(wf_text *text, const wf_tfl_shape *shape, const wf_tfl_shape *loops,
                     bool is_out)
 {
-    wf_put(text, text->length ? ", affine_map<(" : "affine_map<(");
-    for (size_t loop = 0; loop < loops->count; loop++)
-        wf_putf(text, "%sd%zu", loop ? ", " : "", loop);
-    wf_put(text, ") -> (");
-    for (size_t dim = 0, written = 0; dim < shape->count; dim++) {
+    int64_t rows[WF_TFL_MOST_DIMS * (WF_TFL_MOST_DIMS + 1)] = {0};
+    size_t results = 0;
+    for (size_t dim = 0; dim < shape->count; dim++) {
         size_t loop = loops->count - shape->count + dim;
-        if (shape->items[dim] == loops->items[loop])
-            wf_putf(text, "%sd%zu", written++ ? ", " : "", loop);
-        else if (!is_out)
-            wf_putf(text, "%s0", written++ ? ", " : "");
+        bool follows_loop = shape->items[dim] == loops->items[loop];
+        if (follows_loop || !is_out)
+            rows[results++ * (loops->count + 1) + loop] = follows_loop;
     }
-    wf_put(text, ")>");
+    wf_put(text, text->length ? ", affine_map<" : "affine_map<");
+    wf_put_linear_map(text, loops->count, results, rows);
+    wf_put(text, ">");
 }
 
 static const char *start_out(wf_tfl_writer *w, const wf_tfl_tensor *out, bool reduces)

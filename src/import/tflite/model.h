@@ -72,6 +72,12 @@ static inline int64_t wf_tfl_count(const wf_tfl_tensor *tensor)
     return wf_product(tensor->shape.items, tensor->shape.count);
 }
 
+/* Whether it is a constant, or an input of the model, or an op has given it. */
+static inline bool wf_tfl_has_elements(const wf_tfl_tensor *tensor)
+{
+    return tensor->value || tensor->table || tensor->data.length;
+}
+
 /* Of a constant of integers. */
 int64_t wf_tfl_item(const wf_tfl_tensor *tensor, int64_t index);
 

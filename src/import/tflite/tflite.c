@@ -140,7 +140,7 @@ static bool check_tensors(wf_tfl_writer *w, const op_row *row)
         bool is_data = i == row->data ||
                        (i == 1 && (row->has_twin || row->write == wf_tfl_gather)) ||
                        row->write == wf_tfl_join;
-        if (input && is_data && !input->value && !input->table && !input->data.length)
+        if (input && is_data && !wf_tfl_has_elements(input))
             return wf_tfl_fail(w, "it reads a tensor that nothing gives");
         if (input && computes && (i == row->data || (i == 1 && row->write == wf_tfl_binary)) &&
             !has_usable_scale(input))
@@ -200,7 +200,7 @@ static bool write_function(wf_tfl_writer *w, const wf_tfl_model *model, wf_text 
     wf_tfl_tensors outputs = {(const wf_tfl_tensor *const *)whole->outputs, whole->output_count};
     for (size_t i = 0; i < outputs.count; i++) {
         const wf_tfl_tensor *output = outputs.items[i];
-        if (!output->value && !output->table && !output->data.length)
+        if (!wf_tfl_has_elements(output))
             return wf_tfl_fail(w, "nothing gives output %zu of the model", i);
         wf_putf(head, "%s%s%s", i ? ", " : ") -> (", wf_tfl_type_of(w, output),
                 quantization_text(w, output));

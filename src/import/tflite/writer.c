@@ -15,12 +15,10 @@ enum {
 
 bool wf_tfl_fail(wf_tfl_writer *w, const char *format, ...)
 {
-    wf_text text = {.arena = w->arena};
     va_list arguments;
     va_start(arguments, format);
-    wf_vputf(&text, format, arguments);
+    w->fault = w->fault ? w->fault : wf_vformat(w->arena, format, arguments);
     va_end(arguments);
-    w->fault = w->fault ? w->fault : wf_text_c(&text);
     return false;
 }
 
@@ -70,7 +68,7 @@ bool wf_tfl_finish(wf_tfl_writer *w, size_t output, const wf_tfl_tensor *tensor)
     if (!agrees)
         return wf_tfl_fail(w, "it gives %s, but the file says %s", wf_tfl_type_of(w, tensor),
                            wf_tfl_type_of(w, declared));
-    if (declared->value || declared->table || declared->data.length)
+    if (wf_tfl_has_elements(declared))
         return wf_tfl_fail(w, "its output is given a second time");
     declared->shape = tensor->shape;
     declared->data = tensor->data;

@@ -1,15 +1,17 @@
-/*     tosa.variable @sum = dense<0> : T
- *     func.func @main(%x: T) {                 func.func @main(%x: T, %sum: T {weft.variable =
- * "sum"}) %a = tosa.variable_read @sum      =>       -> (T {weft.variable = "sum"}) { %b = tosa.add
- * %a, %x                     %b = tosa.add %sum, %x tosa.variable_write @sum, %b             return
- * %b
+/* Turns state into arguments and results:
+ *
+ *     func.func @main(%x: T) {                func.func @main(%x: T, %sum: T) -> T {
+ *       %a = tosa.variable_read @sum
+ *       %b = tosa.add %a, %x            =>      %b = tosa.add %sum, %x
+ *       tosa.variable_write @sum, %b            return %b
  *
  * Callees go first. A call of one then reads its variables before it, and writes them after it. */
-#include "passes/plan/variables.h"
+#include "graph/variables.h"
 
 #include "dialect/func_edit.h"
 #include "dialect/tosa/variables.h"
 #include "ir/calls.h"
+#include "ir/module.h"
 #include "ir/names.h"
 #include "ir/type.h"
 #include "ir/verify.h"
@@ -171,10 +173,9 @@ static bool rewrite_function(const rewriter *r, weft_op *func)
     return true;
 }
 
-bool wf_pass_variables_as_arguments(wf_pass_run *run)
+bool wf_pass_variables_as_arguments(wf_arena *arena, weft_module *module)
 {
-    weft_module *module = run->module;
-    rewriter r = {run->arena, .declarations = {.arena = run->arena}};
+    rewriter r = {arena, .declarations = {.arena = arena}};
     wf_op_vec declarations = {0};
     bool is_any_used = false;
     WF_WALK (op, module->root) {
@@ -187,12 +188,12 @@ bool wf_pass_variables_as_arguments(wf_pass_run *run)
             return wf_op_error(op, "cannot plan two variables that are both named @%.*s",
                                WF_STR_ARG(name));
         *slot = op;
-        WF_PUSH(run->arena, declarations, op);
+        WF_PUSH(arena, declarations, op);
     }
     if (!is_any_used)
         return true;
-    r.calls = wf_calls_of(run->arena, module);
-    r.used = WF_NEW_ARRAY(run->arena, variable_vec, module->op_count);
+    r.calls = wf_calls_of(arena, module);
+    r.used = WF_NEW_ARRAY(arena, variable_vec, module->op_count);
     WF_EACH (weft_op *, func, r.calls.callees_first)
         if (!rewrite_function(&r, *func))
             return false;
