@@ -4,6 +4,9 @@
 
 wf_tfl_ratio wf_tfl_ratio_of(double real)
 {
+    /* Only an op that is refused for its types gives that. */
+    if (!isfinite(real))
+        return (wf_tfl_ratio){0, 62};
     int exponent;
     int64_t multiplier = (int64_t)round(ldexp(frexp(real, &exponent), 31));
     if (multiplier > INT32_MAX) {

@@ -29,14 +29,10 @@ int64_t wf_tfl_option(const wf_tfl_writer *w, size_t field, size_t size, int64_t
     return wf_flat_int_field(w->file, w->op->options, field, size, fallback);
 }
 
-float wf_tfl_float_option(wf_tfl_writer *w, size_t field)
+float wf_tfl_float_option(const wf_tfl_writer *w, size_t field)
 {
     size_t offset = wf_flat_field(w->file, w->op->options, field);
-    float value = offset ? wf_flat_float(w->file, offset) : 0;
-    if (fabsf(value) < 1e12F)
-        return value;
-    wf_tfl_fail(w, "an option of it is no number, or too large");
-    return 0;
+    return offset ? wf_flat_float(w->file, offset) : 0;
 }
 
 bool wf_tfl_list(wf_tfl_writer *w, size_t input, int64_t *items, size_t most, size_t *count)

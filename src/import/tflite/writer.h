@@ -31,7 +31,7 @@ typedef struct wf_tfl_tensors {
 /* Keeps the first fault, and returns false. */
 bool wf_tfl_fail(wf_tfl_writer *w, const char *format, ...) WF_PRINTF(2, 3);
 int64_t wf_tfl_option(const wf_tfl_writer *w, size_t field, size_t size, int64_t fallback);
-float wf_tfl_float_option(wf_tfl_writer *w, size_t field);
+float wf_tfl_float_option(const wf_tfl_writer *w, size_t field);
 /* False after a fault, unless that input is a constant of at most `most` integers. */
 bool wf_tfl_list(wf_tfl_writer *w, size_t input, int64_t *items, size_t most, size_t *count);
 /* Counts one that is negative from the end. */
