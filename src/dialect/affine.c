@@ -21,7 +21,7 @@ const wf_scalar *wf_affine_scalar(wf_site *site, wf_affine_expression expression
                                : item->kind == WF_AFFINE_SUBTRACT ? WF_S_SUB
                                                                   : WF_S_MUL,
                                a, b);
-        else if (!wf_is_constant(b) || b->low < 1 || !wf_is_modest(a) || !wf_is_modest(b))
+        else if (!wf_is_constant(b) || b->low < 1 || !wf_is_small_index(a) || !wf_is_small_index(b))
             return wf_give_up(site, "divides by what is no constant");
         else if (item->kind == WF_AFFINE_MOD)
             top[-1] = wf_modulo(pool, a, b->low);

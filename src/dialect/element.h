@@ -27,7 +27,7 @@ typedef struct wf_expander {
     wf_literals *literals;
     wf_map places, scalars, nests, known;
     size_t depth;
-    /* Once an op has no expression, all that is given is void. */
+    /* The first op that has no expression, or NULL. Once there is one, ignore all results. */
     const weft_op *stuck;
     const char *why; /* as in "'tosa.fft2d' has no formula" */
 } wf_expander;
@@ -51,6 +51,7 @@ const wf_scalar *wf_offset_of(wf_pool *pool, const wf_scalar *const *index, wf_i
 
 /* ---- For the functions in the rows ---- */
 
+/* The op and the element of its result that a row's function is asked for. */
 typedef struct wf_site {
     wf_expander *expander;
     wf_pool *pool;

@@ -1,5 +1,5 @@
-/* In order: what reads only literals becomes a table, the loops are sorted, cut at their tests,
- * merged where memory is contiguous, and blocked. */
+/* Arranges a nest's loops for speed. Work on literals alone first becomes a table. Then the loops
+ * are sorted, cut at their tests, merged where memory is contiguous, and blocked. */
 #include "emit/simd.h"
 
 #include "dialect/scalar/tabulate.h"

@@ -1,4 +1,4 @@
-/* Finds in a kernel's one store the numbers that CMSIS-NN wants for it. */
+/* Matches a kernel's one store against a quantised layer, and reads off CMSIS-NN's parameters. */
 #include "emit/cmsis.h"
 
 #include "dialect/scalar/tabulate.h"
@@ -43,7 +43,8 @@ static const wf_scalar *literal_of(wf_pool *pool, const wf_scalar *node, wf_numb
         others &= ~loops[i]->loops;
     return node->varies || others
                ? NULL
-               : wf_address_of(pool, wf_work_out(pool, wf_convert(pool, node, type), loops, count));
+               : wf_address_of(pool,
+                               wf_evaluate_over(pool, wf_convert(pool, node, type), loops, count));
 }
 
 /* Where a load or a store of all of a dense tensor starts; or NULL. */

@@ -55,7 +55,7 @@ static bool describe_call(wf_c_emitter *e, const compute *c, wf_kernel_call *cal
                              call->body ? wf_compute_scratch(c->op) : 0};
     for (size_t i = 0; i < c->count; i++) {
         const wf_c_view *view = c->operands[i].view;
-        operands[i] = (wf_kernel_operand){c->operands[i].value->type, .twin = i};
+        operands[i] = (wf_kernel_operand){c->operands[i].value->type, .alias = i};
         if (!view)
             continue;
         int64_t *strides = WF_NEW_ARRAY(e->arena, int64_t, 2 * view->rank),
@@ -79,7 +79,7 @@ static bool describe_call(wf_c_emitter *e, const compute *c, wf_kernel_call *cal
         }
         for (size_t out = c->count - c->outs; out < c->count; out++)
             if (out > i && wf_same_address(e, view, c->operands[out].view))
-                operands[i].twin = out;
+                operands[i].alias = out;
     }
     return true;
 }

@@ -1,5 +1,6 @@
-/* Copies. The hooks move rows, so a copy of more dims is a loop of starts. A plan counts
- * copies and may count on a full queue, so the helpers in runtime/program.h keep both counts. */
+/* Copies, as calls of the helpers in runtime/program.h. The user's DMA hook moves two dims, so a
+ * copy of more is a loop that starts several transfers. A plan's waits count copies and not
+ * transfers, so the helpers keep both counts. */
 #include "emit/emitter.h"
 
 #include "buffer/effects.h"

@@ -1,3 +1,6 @@
+/* Dot products of int8, as calls of the helpers in runtime/simd.h. A helper computes up to four
+ * sums at once, and loads only once what they have in common. A run is the contiguous elements that
+ * one factor of a sum reads. */
 #include "emit/simd.h"
 
 enum {
@@ -131,7 +134,7 @@ void wf_multiply_words(wf_pool *pool, wf_reduction *reduction)
         size_t sum = i / 2, side = i % 2;
         const wf_scalar *load = factor_of(*reduction, sum, side);
         const wf_scalar *word =
-            load && wf_is_modest(load->operands[1])
+            load && wf_is_small_index(load->operands[1])
                 ? wf_offset(pool, load->operands[0],
                             wf_affine(pool, load->operands[1], 1, -(int64_t)sum))
                 : NULL;

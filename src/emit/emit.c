@@ -1,3 +1,4 @@
+/* Walks the entry function twice (see emitter.h), and puts together the text of the two files. */
 #include "emit/emit.h"
 
 #include "dialect/func_edit.h"

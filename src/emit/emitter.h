@@ -1,8 +1,8 @@
-/* What the files that turn a planned function into C statements share.
+/* The state and the functions shared by the files that turn a planned function into C statements.
  *
- * The function is walked twice. The first walk only finds how long each buffer outside L1 lives, so
- * that those can be packed. Calls are inlined, and those of set-up go to a C function of their own.
- */
+ * The function is walked twice. The first walk, a dry run, only finds how long each buffer outside
+ * L1 lives, so that those can be packed. Calls are inlined, and cached calls go to the set-up
+ * function. */
 #ifndef WEFT_EMIT_EMITTER_H
 #define WEFT_EMIT_EMITTER_H
 
@@ -13,10 +13,10 @@
 #include "emit/statements.h"
 #include "ir/func.h"
 
-/* Some elements of a buffer. Figures are indices. */
+/* A memref as C sees it. Its offset, sizes and strides are expressions of type index. */
 typedef struct wf_c_view {
     const weft_value *value;
-    const char *base; /* a char pointer; NULL for a literal */
+    const char *base; /* the name of a char pointer; NULL for a literal */
     const wf_array *literal;
     wf_dram_slot *slot;      /* NULL in L1, and where only the running program knows the base */
     const wf_scalar *origin; /* in bytes from the base: where offsets count from */
@@ -24,7 +24,7 @@ typedef struct wf_c_view {
     const wf_scalar **sizes, **strides;
     size_t rank;
     int64_t element_bytes;
-    bool has_lost_origin; /* its base is its first element, wherever that lies in its storage */
+    bool has_lost_origin; /* the base points at its first element, at an unknown offset */
 } wf_c_view;
 typedef WF_VEC(const wf_c_view *) wf_c_views;
 
@@ -41,9 +41,9 @@ typedef struct wf_c_emitter {
     wf_c_kernels kernels;
     wf_dram_plan dram;
     int64_t l1_end, alignment;
-    wf_map user_functions; /* by what they must do */
-    wf_map warned;         /* of those, by line and kernel */
-    wf_text declarations;  /* of those, for the header */
+    wf_map user_functions; /* the names of the user's kernels, by body or parameters */
+    wf_map warned;         /* the kernels that have had a warning, by line and name */
+    wf_text declarations;  /* of the user's kernels, for the header */
 
     /* Of one walk: */
     bool is_dry;
@@ -58,40 +58,41 @@ typedef struct wf_c_emitter {
 
 /* ---- lines.c ---- */
 
-/* Each adds a statement, whose text ends with its ; or {. */
+/* Both add a statement to `into`. The text includes the closing ; or {. */
 wf_c_statement *wf_add_line(wf_c_emitter *e, const char *format, ...) WF_PRINTF(2, 3);
 void wf_emit_c_wait(wf_c_emitter *e, int64_t pending);
-/* May first add statements that it needs. */
+/* C for an expression. It may first add statements for the variables that it needs. */
 const char *wf_c_text(wf_c_emitter *e, const wf_scalar *node);
-/* The same, fit to stand beside an operator. */
+/* The same, in parentheses unless it is a name or a number. */
 const char *wf_c_operand(wf_c_emitter *e, const wf_scalar *node);
-/* A name for the value that nothing in the function has. */
+/* A C name after the value's, which no other variable of the function has. */
 const char *wf_variable_name(wf_c_emitter *e, const weft_value *value);
-/* NULL after reporting that C cannot compute it. */
+/* The expression for a scalar value. NULL after reporting that C cannot compute it. */
 const wf_scalar *wf_c_scalar_of(wf_c_emitter *e, const weft_value *value);
-/* Binds the value to a new variable, which the caller declares. */
+/* Binds the value to a new variable with this range. Returns its name; the caller declares it. */
 const char *wf_bind_variable(wf_c_emitter *e, const weft_value *value, int64_t low, int64_t high);
 
 /* ---- views.c ---- */
 
-/* All of a buffer at the start of a base, by its type. NULL after reporting that it is dynamic. */
+/* A view with the sizes and strides of the value's type, and no base yet. NULL after reporting that
+ * they are dynamic. */
 wf_c_view *wf_whole_view(wf_c_emitter *e, const weft_value *value, const weft_op *place);
 void wf_bind_view(wf_c_emitter *e, const weft_value *value, const wf_c_view *view);
-/* For a buffer that the walk has passed. */
+/* NULL unless the value is a buffer that the walk has passed. */
 const wf_c_view *wf_c_view_of(const wf_c_emitter *e, const weft_value *value);
 /* False after reporting an error. */
 bool wf_emit_c_view(wf_c_emitter *e, const weft_op *op);
-/* In bytes from the base. */
+/* Where the view's first element lies, in bytes from its base. */
 const wf_scalar *wf_first_byte(wf_c_emitter *e, const wf_c_view *view);
 /* For a view whose sizes are constants: the bytes of its elements, without any gaps. */
 int64_t wf_c_view_bytes(const wf_c_view *view);
 bool wf_same_address(wf_c_emitter *e, const wf_c_view *a, const wf_c_view *b);
-/* A char pointer to so many bytes from the base. */
+/* C for a char pointer to so many bytes from the view's base. */
 const char *wf_c_address(wf_c_emitter *e, const wf_c_view *view, const wf_scalar *bytes);
-/* A pointer to its first element, of that element's type if C has it. */
+/* C for a pointer to the view's first element: of that element's type, or else void. */
 const char *wf_c_pointer(wf_c_emitter *e, const wf_c_view *view);
 const char *wf_c_element_type(const wf_term *type);
-/* Says that something other than a copy uses its memory. */
+/* Notes a use that keeps the view's buffer in DRAM: any but a plain copy to or from L1. */
 void wf_pin_view(const wf_c_view *view);
 
 /* ---- buffers.c ---- */

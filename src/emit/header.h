@@ -4,7 +4,7 @@
 
 #include "emit/emitter.h"
 
-/* Both come after the last walk. */
+/* Call both after the second walk. The accessors are NAME_input and NAME_output. */
 void wf_put_c_header(wf_text *out, wf_c_emitter *e, const weft_op *entry);
 void wf_put_c_accessors(wf_text *out, wf_c_emitter *e);
 

@@ -1,5 +1,6 @@
-/* A helper is a paragraph. It defines the first name in it that starts with weft_ or WEFT_ and that
- * no earlier one defines, and it uses only earlier ones. */
+/* The helpers' source is cut into paragraphs at its empty lines. A paragraph defines the first name
+ * in it that starts with weft_ or WEFT_ and that no earlier one defines. It may use only earlier
+ * ones. */
 #include "emit/helpers.h"
 
 #include "support/map.h"

@@ -1,3 +1,5 @@
+/* Expands a body into nests of stores (dialect/element.h), arranges their loops (loops.h), and
+ * prints them (print.h). */
 #include "emit/kernels.h"
 
 #include "dialect/tensor.h"
@@ -54,9 +56,9 @@ static wf_expander bind_call(wf_literals *literals, const wf_kernel_call *call,
         else if (operand->literal)
             addresses[i] = wf_offset(pool, wf_address_of(pool, operand->literal),
                                      wf_index(pool, operand->offset));
-        else if (operand->twin != i &&
-                 stored_type_of(call->operands[operand->twin].type) == array.type)
-            addresses[i] = addresses[operand->twin];
+        else if (operand->alias != i &&
+                 stored_type_of(call->operands[operand->alias].type) == array.type)
+            addresses[i] = addresses[operand->alias];
         else
             addresses[i] = wf_address_of(pool, wf_duplicate(pool->arena, &array, sizeof array));
         const weft_value *argument = call->body && i < call->count - call->outs
@@ -251,8 +253,8 @@ static void put_parameters(writer *w, wf_text *text)
     /* Two pointers to one place are needed only where their types differ. */
     bool are_apart = true;
     for (size_t i = 0; i < call->count; i++)
-        are_apart &=
-            call->operands[i].twin == i || w->addresses[i] == w->addresses[call->operands[i].twin];
+        are_apart &= call->operands[i].alias == i ||
+                     w->addresses[i] == w->addresses[call->operands[i].alias];
     for (size_t i = 0; i < call->count; i++) {
         const char *name = operand_name(arena, call, i),
                    *type = wf_facts_of(w->addresses[i]->type).c_name;
@@ -285,7 +287,7 @@ static void write_text(wf_c_kernels *kernels, writer *w)
                                                  : 0,
                          false};
     for (size_t i = 0; i < w->call->count; i++)
-        aims.is_in_place |= w->call->operands[i].twin != i;
+        aims.is_in_place |= w->call->operands[i].alias != i;
     wf_store_nests arranged = {0};
     WF_EACH (const wf_store_nest, nest, w->nests) {
         for (size_t i = 0; aims.is_in_place && i < nest->count; i++)
@@ -350,7 +352,7 @@ const wf_c_kernel *wf_kernel_for(wf_c_kernels *kernels, const wf_kernel_call *ca
          operand++) {
         const int64_t facts[] = {call->body ? 0 : operand->type->id,
                                  (int64_t)(uintptr_t)operand->literal, operand->offset,
-                                 (int64_t)operand->twin};
+                                 (int64_t)operand->alias};
         wf_put_str(&key, WF_KEY(facts));
         wf_put_bytes(&key, operand->strides.items, operand->strides.count * sizeof(int64_t));
     }

@@ -1,4 +1,5 @@
-/* A compute's body as a C function. */
+/* Writes the body of a compute as a C function. Calls with the same body, strides and literals
+ * share one. */
 #ifndef WEFT_EMIT_KERNELS_H
 #define WEFT_EMIT_KERNELS_H
 
@@ -10,9 +11,9 @@
 typedef struct wf_kernel_operand {
     const wf_term *type; /* a memref of static shape, or a scalar */
     wf_ints strides;
-    const wf_array *literal; /* that it is a view of, from `offset` on; or NULL */
+    const wf_array *literal; /* the literal that it views, from `offset` on; or NULL */
     int64_t offset;
-    size_t twin; /* the last operand that has its address, which may be itself */
+    size_t alias; /* the last operand with the same address, which may be itself */
 } wf_kernel_operand;
 
 typedef struct wf_kernel_call {
@@ -27,12 +28,13 @@ typedef struct wf_kernel_argument {
     size_t operand;          /* one past the last is the scratch */
 } wf_kernel_argument;
 
-/* The function for some calls. Its pattern may serve others too. */
+/* The function for the calls that are alike. Kernels that differ only in numbers share a pattern,
+ * and so one C function. */
 typedef struct wf_c_kernel {
-    wf_pattern *pattern; /* its parameters, a newline, and its statements; NULL if it has no C */
-    size_t member;
+    wf_pattern *pattern; /* its parameters, a newline and its statements; NULL on failure */
+    size_t member;       /* its place among the members of the pattern */
     WF_VEC(wf_kernel_argument) arguments;
-    const weft_op *stuck; /* else why, as wf_expander says it */
+    const weft_op *stuck; /* on failure: the op and the reason, as in wf_expander */
     const char *why;
 } wf_c_kernel;
 

@@ -1,4 +1,5 @@
-/* The input's text within C, where it may only ever be part of a name or of a comment. */
+/* Makes text from the input safe for C, where it only ever becomes part of a name or of a
+ * comment. */
 #ifndef WEFT_EMIT_NAMES_H
 #define WEFT_EMIT_NAMES_H
 

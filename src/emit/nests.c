@@ -1,3 +1,4 @@
+/* What the steps that arrange loops have in common. */
 #include "emit/loops.h"
 
 wf_store_nest wf_rewritten_nest(wf_rewriter *rewriter, wf_store_nest nest)

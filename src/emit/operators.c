@@ -1,7 +1,7 @@
 /* The C for each operation on numbers. Operators that are easily misread get parentheses. */
 #include "emit/print.h"
 
-const char *wf_bound_as(wf_arena *arena, wf_c_expression expression, wf_precedence binding)
+const char *wf_parenthesize(wf_arena *arena, wf_c_expression expression, wf_precedence binding)
 {
     return expression.binding >= binding ? expression.text
                                          : wf_format(arena, "(%s)", expression.text);
@@ -10,7 +10,7 @@ const char *wf_bound_as(wf_arena *arena, wf_c_expression expression, wf_preceden
 static wf_c_expression cast(wf_arena *arena, const char *type, wf_c_expression value)
 {
     return (wf_c_expression){
-        wf_format(arena, "(%s)%s", type, wf_bound_as(arena, value, WF_BINDS_AS_CAST)),
+        wf_format(arena, "(%s)%s", type, wf_parenthesize(arena, value, WF_BINDS_AS_CAST)),
         WF_BINDS_AS_CAST};
 }
 
@@ -38,8 +38,8 @@ static wf_c_expression infix(wf_arena *arena, const wf_scalar *node, wf_c_expres
         left = is_test[0] ? own : left;
         right = is_test[1] ? own : right;
     }
-    return (wf_c_expression){wf_format(arena, "%s %s %s", wf_bound_as(arena, a, left), sign,
-                                       wf_bound_as(arena, b, right)),
+    return (wf_c_expression){wf_format(arena, "%s %s %s", wf_parenthesize(arena, a, left), sign,
+                                       wf_parenthesize(arena, b, right)),
                              own};
 }
 
@@ -66,8 +66,8 @@ static wf_c_expression choice(wf_arena *arena, const char *condition, wf_c_expre
                               wf_c_expression b)
 {
     return (wf_c_expression){wf_format(arena, "%s ? %s : %s", condition,
-                                       wf_bound_as(arena, a, WF_BINDS_AS_SUM),
-                                       wf_bound_as(arena, b, WF_BINDS_AS_SUM)),
+                                       wf_parenthesize(arena, a, WF_BINDS_AS_SUM),
+                                       wf_parenthesize(arena, b, WF_BINDS_AS_SUM)),
                              WF_BINDS_LOOSELY};
 }
 
@@ -89,7 +89,7 @@ wf_c_expression wf_print_operation(wf_arena *arena, const wf_scalar *node,
     switch (node->kind) {
     case WF_S_QUOTIENT:
         return (wf_c_expression){wf_format(arena, "%s / %lld",
-                                           wf_bound_as(arena, in[0], WF_BINDS_AS_PRODUCT),
+                                           wf_parenthesize(arena, in[0], WF_BINDS_AS_PRODUCT),
                                            (long long)node->value.integer),
                                  WF_BINDS_AS_PRODUCT};
     case WF_S_ADD:
@@ -108,7 +108,8 @@ wf_c_expression wf_print_operation(wf_arena *arena, const wf_scalar *node,
                       in[is_max], in[!is_max]);
     case WF_S_NEG:
         return (wf_c_expression){
-            wf_format(arena, "-%s", wf_bound_as(arena, in[0], WF_BINDS_AS_NAME)), WF_BINDS_AS_CAST};
+            wf_format(arena, "-%s", wf_parenthesize(arena, in[0], WF_BINDS_AS_NAME)),
+            WF_BINDS_AS_CAST};
     case WF_S_CONVERT:
         return conversion(arena, node, in);
     case WF_S_BITCAST:
@@ -129,7 +130,7 @@ wf_c_expression wf_print_operation(wf_arena *arena, const wf_scalar *node,
         wf_scalar_kind test = node->operands[0]->kind;
         return choice(
             arena,
-            wf_bound_as(arena, in[0], test == WF_S_SELECT ? WF_BINDS_AS_SUM : WF_BINDS_LOOSELY),
+            wf_parenthesize(arena, in[0], test == WF_S_SELECT ? WF_BINDS_AS_SUM : WF_BINDS_LOOSELY),
             in[1], in[2]);
     }
     default:

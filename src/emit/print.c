@@ -166,8 +166,9 @@ static wf_c_expression print_sum(wf_c_printer *p, wf_c_scope *scope, const wf_sc
             continue;
         wf_put(&text, i ? (factor < 0 ? " - " : " + ") : (factor < 0 ? "-" : ""));
         if (i < node->count)
-            wf_put(&text, wf_bound_as(arena, print(p, scope, node->operands[i]),
-                                      factor < 0 && !i ? WF_BINDS_AS_NAME : WF_BINDS_AS_PRODUCT));
+            wf_put(&text,
+                   wf_parenthesize(arena, print(p, scope, node->operands[i]),
+                                   factor < 0 && !i ? WF_BINDS_AS_NAME : WF_BINDS_AS_PRODUCT));
         if (i == node->count || size != 1)
             wf_putf(&text, "%s%s", i < node->count ? " * " : "", index_number(p, scope, size));
     }
@@ -222,7 +223,7 @@ static wf_c_expression print_base(wf_c_printer *p, wf_c_scope *scope, const wf_s
     wf_pool *pool = p->pool;
     const wf_scalar *base = address;
     if (scope->is_hot && scope->outer && !(address->loops & scope->loop->loops) &&
-        wf_is_modest(*index)) {
+        wf_is_small_index(*index)) {
         wf_sum all = wf_sum_of(pool, *index), outer = wf_sum_of(pool, wf_index(pool, 0));
         for (size_t i = 0; i < all.count; i++)
             if (!(all.atoms[i]->loops & scope->loop->loops))
@@ -238,12 +239,13 @@ static wf_c_expression print_base(wf_c_printer *p, wf_c_scope *scope, const wf_s
     const variable *known = variable_of(p, scope, base);
     if (known && !is_written)
         return (wf_c_expression){known->name, WF_BINDS_AS_NAME};
-    wf_c_scope *home = scope_of(scope, base->loops);
+    wf_c_scope *outermost = scope_of(scope, base->loops);
     if (base->kind == WF_S_GATHER)
-        return print_gather(p, home, base);
+        return print_gather(p, outermost, base);
     if (base->kind != WF_S_OFFSET)
-        return base->kind == WF_S_ARRAY ? print(p, home, base)
-                                        : declare(p, home, base, print(p, home, base).text, false);
+        return base->kind == WF_S_ARRAY
+                   ? print(p, outermost, base)
+                   : declare(p, outermost, base, print(p, outermost, base).text, false);
     /* A pointer that is written has a variable of its own, which is not const. */
     const wf_scalar *own =
         is_written
@@ -253,9 +255,10 @@ static wf_c_expression print_base(wf_c_printer *p, wf_c_scope *scope, const wf_s
     if (known)
         return (wf_c_expression){known->name, WF_BINDS_AS_NAME};
     const wf_scalar *offset = base->operands[1];
-    const char *from = print_base(p, home, base->operands[0], &offset, is_written).text;
-    const char *step = wf_bound_as(pool->arena, print(p, home, offset), WF_BINDS_AS_PRODUCT);
-    return declare(p, home, own, wf_format(pool->arena, "%s + %s", from, step), is_written);
+    const char *from = print_base(p, outermost, base->operands[0], &offset, is_written).text;
+    const char *step =
+        wf_parenthesize(pool->arena, print(p, outermost, offset), WF_BINDS_AS_PRODUCT);
+    return declare(p, outermost, own, wf_format(pool->arena, "%s + %s", from, step), is_written);
 }
 
 static const char *print_access(wf_c_printer *p, wf_c_scope *scope, const wf_scalar *node)
@@ -276,7 +279,7 @@ static const char *print_address(wf_c_printer *p, wf_c_scope *scope, const wf_sc
     if (wf_is_integer(index, 0))
         return base;
     return wf_format(p->pool->arena, "%s + %s", base,
-                     wf_bound_as(p->pool->arena, print(p, scope, index), WF_BINDS_AS_PRODUCT));
+                     wf_parenthesize(p->pool->arena, print(p, scope, index), WF_BINDS_AS_PRODUCT));
 }
 
 /* An address for a vector instruction: a pointer that its neighbours share, and a small offset. */
@@ -458,8 +461,8 @@ static wf_c_expression print_here(wf_c_printer *p, wf_c_scope *scope, const wf_s
         in[i] = (is_ternary ? print_named : print)(p, scope, node->operands[i]);
     if (node->kind == WF_S_OFFSET)
         return (wf_c_expression){wf_format(arena, "%s + %s",
-                                           wf_bound_as(arena, in[0], WF_BINDS_AS_SUM),
-                                           wf_bound_as(arena, in[1], WF_BINDS_AS_PRODUCT)),
+                                           wf_parenthesize(arena, in[0], WF_BINDS_AS_SUM),
+                                           wf_parenthesize(arena, in[1], WF_BINDS_AS_PRODUCT)),
                                  WF_BINDS_AS_SUM};
     return wf_print_operation(arena, node, in);
 }
@@ -502,12 +505,12 @@ static wf_c_expression print(wf_c_printer *p, wf_c_scope *scope, const wf_scalar
     const variable *known = variable_of(p, scope, node);
     if (known)
         return (wf_c_expression){known->name, WF_BINDS_AS_NAME};
-    wf_c_scope *home = scope_of(scope, node->loops);
-    wf_c_expression value = print_here(p, home, node);
+    wf_c_scope *outermost = scope_of(scope, node->loops);
+    wf_c_expression value = print_here(p, outermost, node);
     bool is_word = wf_str_is_identifier(wf_str_of(value.text));
-    if (!is_word && (home != scope || uses_of(p, node) > 1 || is_vector_sum(node) ||
+    if (!is_word && (outermost != scope || uses_of(p, node) > 1 || is_vector_sum(node) ||
                      strlen(value.text) > LONGEST_INLINE))
-        return declare(p, home, node, value.text, false);
+        return declare(p, outermost, node, value.text, false);
     return value;
 }
 

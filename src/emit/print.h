@@ -13,7 +13,7 @@ typedef struct wf_c_scope {
     const char *index;
     wf_text text;
     size_t depth; /* of its lines */
-    bool is_hot;  /* its numbers matter to a compiler, so they are no holes (see patterns.h) */
+    bool is_hot;  /* an innermost loop, whose numbers stay constants (see patterns.h) */
 } wf_c_scope;
 
 /* How tightly an expression binds. */
@@ -42,19 +42,21 @@ typedef struct wf_c_printer {
     const wf_scalar *lane;
 } wf_c_printer;
 
-/* Forgets all variables, and counts the uses of these nodes. */
+/* Begins a new piece of code: forgets all variables, and counts the uses within these roots. */
 void wf_start_printing(wf_c_printer *p, const wf_scalar *const *roots, size_t count);
-/* Any statements that it needs go to the scope, or to those around it. */
+/* C for the node. The statements that it needs go to the scope, or to those around it. */
 const char *wf_print_scalar(wf_c_printer *p, wf_c_scope *scope, const wf_scalar *node);
 void wf_print_nest(wf_c_printer *p, wf_c_scope *scope, const wf_store_nest *nest,
                    wf_loop_aims aims);
-/* For a helper that may do all of a function's work, and says whether it has. */
+/* Prints `if (call) return;`, for a helper that says whether it has done all of a function's
+ * work. */
 void wf_print_early_return(wf_c_printer *p, wf_c_scope *scope, const wf_scalar *call);
 const char *wf_print_number(wf_c_printer *p, wf_number_type type, wf_number value);
 
-/* operators.c: the node's operation on operands that are printed. */
+/* operators.c: C for the node's operation, given C for its operands. */
 wf_c_expression wf_print_operation(wf_arena *arena, const wf_scalar *node,
                                    const wf_c_expression *operands);
-const char *wf_bound_as(wf_arena *arena, wf_c_expression expression, wf_precedence binding);
+/* The expression's text, in parentheses if it binds less tightly than that. */
+const char *wf_parenthesize(wf_arena *arena, wf_c_expression expression, wf_precedence binding);
 
 #endif

@@ -96,8 +96,7 @@ static void alias_value(wf_c_emitter *e, const weft_value *value, const weft_val
         wf_bind_scalar(&e->scalars, value, wf_element_at(&e->scalars, other, NULL));
 }
 
-/* A buffer that a loop takes over from the loop around it, and only gives back, keeps its variable.
- */
+/* The variable of the loop around, if this loop only borrows that one's buffer; or NULL. */
 static const char *inherited_variable(const wf_c_emitter *e, const weft_op *loop, size_t index)
 {
     const weft_value *first = wf_operand(loop, WF_FOR_CONTROL_OPERANDS + index);

@@ -15,18 +15,19 @@ enum {
 
 /* Whether each of its values is a sum of products of two runs of int8. */
 bool wf_is_byte_dot(wf_pool *pool, wf_reduction reduction);
-/* For such a reduction, this stands in for wf_reduce. */
+/* For such a reduction: as wf_reduce, but its results come from helpers and not from a loop. */
 void wf_call_dots(wf_pool *pool, wf_reduction reduction, int64_t simd_bytes,
                   const wf_scalar **results);
 
-/* Where its four sums add the products of two runs of four int8, one helper does that. */
+/* If each trip adds the products of two runs of four int8 to four sums, makes that one call. */
 void wf_multiply_words(wf_pool *pool, wf_reduction *reduction);
-/* For a rewriter: the end of a quantised op, in fewer instructions than a compiler finds. */
+/* A rewriter's `replace`: the rescale and the clamp that end a quantised op, as DSP
+ * instructions. */
 const wf_scalar *wf_dsp_form(wf_rewriter *rewriter, const wf_scalar *node);
 
 /* ---- windows.c ---- */
 
-/* Returns whether it has found any. */
+/* Copies the short windows of a convolution to local arrays. Returns whether it found any. */
 bool wf_gather_windows(wf_pool *pool, wf_store_nest *nest);
 
 /* ---- vectors.c ---- */

@@ -52,7 +52,7 @@ static void add_tests(cuts *c, const wf_scalar *test, uint64_t sharers)
     for (size_t slot = wf_last_slot(test->loops) + 1;
          slot < WF_LOOP_SLOTS && shared < c->cheap_test; slot++)
         shared *= sharers >> slot & 1 ? c->trips[slot] : 1;
-    if (factor <= 0 || !wf_is_constant(bound) || !wf_is_modest(sum) || shared >= c->cheap_test)
+    if (factor <= 0 || !wf_is_constant(bound) || !wf_is_small_index(sum) || shared >= c->cheap_test)
         return;
     int64_t rest_high = sum->high - factor * c->loop->high;
     add_place(c, wf_ceil_div(wf_max(bound->low - rest_high, 0), factor));

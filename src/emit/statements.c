@@ -1,10 +1,9 @@
-/* A chain of stripes repeats a few calls with other addresses. It becomes a table with a row for
- * each call, which says which of them it is and then gives the numbers that vary:
+/* A plan in stripes repeats a few calls many times, with other addresses. Such a run becomes a
+ * table with a row for each call: the number of its case, and then the numbers that vary.
  *
  *     for (const uint8_t *step = steps; step < steps + 58;)
  *         switch (*step++) {
- *         case 0: conv(l1 + (512 + 96 * step[0]), ...); step += 1; break;
- */
+ *         case 0: conv(l1 + (512 + 96 * step[0]), ...); step += 1; break; */
 #include "emit/statements.h"
 
 enum {

@@ -7,17 +7,17 @@
 
 typedef struct wf_c_statement {
     size_t depth;
-    const char *text;          /* with holes; for a kernel, only its arguments */
+    const char *text;          /* with holes (see patterns.h); for a kernel, only its arguments */
     const wf_c_kernel *kernel; /* or NULL */
     const char *comment;       /* or NULL */
-    const char *declares;      /* a variable that nothing may come to use, or NULL */
-    bool is_step;              /* one call, which a table can drive */
-    bool is_for_queue;         /* it is not needed in a function without copies */
+    const char *declares;      /* its variable, which is cast to void if unused; or NULL */
+    bool is_step;              /* it is one call, and so can be a row of a table */
+    bool is_for_queue;         /* it is left out of a function that has no copies */
 } wf_c_statement;
 
 typedef struct wf_c_statements {
     WF_VEC(wf_c_statement) all;
-    wf_map used; /* the names of variables */
+    wf_map used; /* the names of the variables that are read */
     bool has_copies;
 } wf_c_statements;
 
@@ -29,7 +29,7 @@ typedef struct wf_kernel_label {
 
 /* Defines the kernels that the statements call, but for those that are defined already. */
 void wf_put_kernels(wf_text *out, const wf_c_statements *statements);
-/* The body of a function. Long runs of like steps become loops over tables. */
+/* Puts the body of a function. A long run of similar calls becomes a loop over a table. */
 void wf_put_statements(wf_text *out, const wf_c_statements *statements);
 
 #endif

@@ -1,5 +1,6 @@
-/* A variable lies in its input, outside L1. Set-up gives it its first value, and each run ends by
- * copying the result that has its next value there. */
+/* State that lasts from run to run. A variable (see graph/variables.h) is kept in the memory of its
+ * argument, outside L1. Set-up gives it its first value, and each run ends by copying its next
+ * value there. */
 #include "emit/emitter.h"
 
 #include "dialect/tosa/variables.h"

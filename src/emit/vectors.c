@@ -1,5 +1,6 @@
-/* What depends on the lane becomes a vector of four int32. What no instruction can do is computed
- * for each lane apart, and joined. So are dot products, which have better instructions. */
+/* Rewrites a nest for Helium. A value that depends on the lane becomes a vector of four int32. An
+ * operation that has no vector instruction is computed lane by lane, and so is a dot product, which
+ * has better instructions of its own. */
 #include "emit/simd.h"
 
 #include "dialect/scalar/tabulate.h"
@@ -35,7 +36,7 @@ static bool fits_a_lane(const wf_scalar *node)
 static const wf_scalar *key_of(const lowering *l, const wf_scalar *load)
 {
     const wf_scalar *index = load->operands[1];
-    if (load->type != WF_I8 || !is_uniform(l, load->operands[0]) || !wf_is_modest(index))
+    if (load->type != WF_I8 || !is_uniform(l, load->operands[0]) || !wf_is_small_index(index))
         return NULL;
     wf_sum sum = wf_sum_of(l->pool, index);
     const wf_scalar *key = sum.count == 1 && sum.factors[0] == 1 ? sum.atoms[0] : NULL;

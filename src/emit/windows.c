@@ -40,7 +40,7 @@ static const wf_scalar *sum_over_window(wf_rewriter *r, const wf_scalar *node)
     const wf_scalar *weight = next->operands[1]->operands[1]->operands[0];
     parts[0] = next->operands[1]->operands[0]->operands[0];
     if (parts[0]->loops & reader->loops || !(weight->loops & reader->loops) ||
-        weight->operands[0]->loops || !wf_is_modest(weight->operands[1]))
+        weight->operands[0]->loops || !wf_is_small_index(weight->operands[1]))
         return NULL;
     const wf_scalar *filter = wf_add_multiple(pool, weight->operands[1], place, -1);
     const wf_scalar *filters = weight->operands[0];
@@ -50,7 +50,7 @@ static const wf_scalar *sum_over_window(wf_rewriter *r, const wf_scalar *node)
             return NULL;
         const wf_scalar *value = parts[0];
         parts[0] = reader;
-        filters = wf_address_of(pool, wf_work_out(pool, weight, parts, 1 + depth));
+        filters = wf_address_of(pool, wf_evaluate_over(pool, weight, parts, 1 + depth));
         filter = wf_affine(pool, reader, place->high + 1, 0);
         parts[0] = value;
     }

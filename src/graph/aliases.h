@@ -27,8 +27,8 @@ typedef struct wf_alias_set {
     bool is_given;             /* it exists before the first kernel, and not by one */
     wf_kernel *writer;         /* of the first member, or NULL */
     WF_VEC(wf_reader) readers; /* in the order of the kernels */
-    /* If it is made within the memory of a concat's result: that set, and its first element there.
-     */
+    /* For a set that is made within a concat's result: that one's set, and the offset in
+     * elements. */
     const struct wf_alias_set *outer;
     int64_t offset;
 } wf_alias_set;

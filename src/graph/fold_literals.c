@@ -56,7 +56,7 @@ static const wf_term *work_out(wf_arena *arena, const wf_op_row *row, const weft
     /* MLIR packs the bits of booleans. */
     if (x.stuck || element->varies || element->type == WF_BOOLEAN)
         return NULL;
-    const wf_array *array = wf_work_out(&pool, element, loops, nest->rank);
+    const wf_array *array = wf_evaluate_over(&pool, element, loops, nest->rank);
     return wf_raw_elements(arena, result->type,
                            (wf_str){(const char *)array->data, (size_t)bytes_of(result->type)});
 }

@@ -37,8 +37,7 @@ typedef struct wf_kernel_op {
     /* For each of the node's inputs, a value of the kernel: one of its inputs or, after those, one
      * of its ops. WF_NO_SOURCE for a destination. */
     size_t *sources;
-    bool keeps_places; /* each element of its result is read only to make the kernel's in its place
-                        */
+    bool keeps_places; /* each element is read only for the kernel's result at its own index */
 } wf_kernel_op;
 
 struct wf_kernel {

@@ -73,7 +73,7 @@ static void drop_dead_ops(simplifier *s, weft_block *body)
 
 /* An earlier op that gives the same, or NULL. tt-mlir's empty tensors are distinct, as each is a
  * place. */
-static weft_op *earlier_twin(simplifier *s, weft_op *op)
+static weft_op *earlier_duplicate(simplifier *s, weft_op *op)
 {
     if (wf_op_row_of(s->updates.table, op)->kind == WF_KIND_EMPTY &&
         !wf_is_upstream_name(wf_str_of(op->name->full)))
@@ -81,23 +81,23 @@ static weft_op *earlier_twin(simplifier *s, weft_op *op)
     s->key.length = 0;
     wf_put_structure(&s->key, op);
     void **slot = wf_map_slot(&s->seen, wf_text_str(&s->key));
-    weft_op *twin = *slot;
-    if (twin && twin->block)
-        return twin;
+    weft_op *earlier = *slot;
+    if (earlier && earlier->block)
+        return earlier;
     *slot = op;
     return NULL;
 }
 
 static bool drop_if_repeated(simplifier *s, weft_op *op)
 {
-    weft_op *twin = earlier_twin(s, op);
-    if (!twin)
+    weft_op *earlier = earlier_duplicate(s, op);
+    if (!earlier)
         return false;
     if (op->operand_count && wf_wants_remarks(wf_module_of(op)))
         wf_op_remark(op, "%s is dropped: it repeats the op on line %u", name_of(s, op),
-                     wf_op_line(twin));
+                     wf_op_line(earlier));
     for (size_t i = 0; i < op->result_count; i++)
-        wf_replace_uses(wf_result(op, i), wf_result(twin, i));
+        wf_replace_uses(wf_result(op, i), wf_result(earlier, i));
     return true;
 }
 

@@ -1,3 +1,4 @@
+/* How main.c runs an emitted network, on the host or on a board. */
 #ifndef WEFT_TESTS_EMITTED_H
 #define WEFT_TESTS_EMITTED_H
 

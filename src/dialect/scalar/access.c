@@ -86,7 +86,7 @@ static const wf_scalar *shared_part(wf_pool *pool, const wf_scalar *condition, c
         const wf_scalar *more = wf_add_multiple(pool, shared, atom, all.factors[i]);
         /* What only an outer loop changes is as well in the address. */
         if (atom->loops && (longest == INT64_MAX || all.factors[i] <= 2 * (shared->high + 1)) &&
-            wf_is_modest(more) && more->high - more->low < longest)
+            wf_is_small_index(more) && more->high - more->low < longest)
             shared = more;
     }
     return wf_affine(pool, shared, 1, -shared->low);
@@ -112,7 +112,7 @@ const wf_scalar *wf_select_place(wf_pool *pool, const wf_scalar *condition, cons
 
 bool wf_is_dense_along(wf_pool *pool, const wf_scalar *access, const wf_scalar *loop)
 {
-    return !(access->operands[0]->loops & loop->loops) && wf_is_modest(access->operands[1]) &&
+    return !(access->operands[0]->loops & loop->loops) && wf_is_small_index(access->operands[1]) &&
            !(wf_add_multiple(pool, access->operands[1], loop, -1)->loops & loop->loops);
 }
 

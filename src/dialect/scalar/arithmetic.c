@@ -99,7 +99,8 @@ static const wf_scalar *worked_out(wf_pool *pool, const wf_scalar *node)
 /* Whether a - b is always at most `most`. */
 static bool exceeds_by_at_most(wf_pool *pool, const wf_scalar *a, const wf_scalar *b, int64_t most)
 {
-    if (wf_is_modest(a) && wf_is_modest(b) && wf_add_multiple(pool, a, b, -1)->high <= most)
+    if (wf_is_small_index(a) && wf_is_small_index(b) &&
+        wf_add_multiple(pool, a, b, -1)->high <= most)
         return true;
     if (a->type == WF_U64 && wf_is_integer(a, 0) && most >= 0)
         return true;
@@ -147,7 +148,8 @@ static const wf_scalar *rounded_up(wf_pool *pool, const wf_scalar *a, const wf_s
 static const wf_scalar *simpler_for_integers(wf_pool *pool, const wf_scalar *node)
 {
     const wf_scalar *a = node->operands[0], *b = node->operands[1];
-    bool are_indices = wf_is_modest(a) && wf_is_modest(b), is_boolean = node->type == WF_BOOLEAN;
+    bool are_indices = wf_is_small_index(a) && wf_is_small_index(b),
+         is_boolean = node->type == WF_BOOLEAN;
     switch (node->kind) {
     case WF_S_ADD:
         return are_indices           ? wf_add_multiple(pool, a, b, 1)
@@ -226,8 +228,8 @@ static const wf_scalar *make(wf_pool *pool, wf_scalar model)
     const wf_scalar *found = simpler(pool, &model), *a = model.operands[0];
     if (found)
         return found;
-    if ((model.kind == WF_S_LT || model.kind == WF_S_LE) && wf_is_modest(a) &&
-        wf_is_modest(model.operands[1]))
+    if ((model.kind == WF_S_LT || model.kind == WF_S_LE) && wf_is_small_index(a) &&
+        wf_is_small_index(model.operands[1]))
         return test_of_indices(pool, model.kind, a, model.operands[1]);
     bool is_exact = model.type != WF_F32 && (model.kind == WF_S_SELECT || a->type != WF_F32);
     range r = is_exact ? range_of_result(&model) : ANY_RANGE;

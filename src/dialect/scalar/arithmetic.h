@@ -1,5 +1,5 @@
-/* Builds expressions, each in its simplest form. Integers wrap, and no operand makes C undefined.
- */
+/* Builds arithmetic expressions, and simplifies them as it does. Integers wrap, and no value of an
+ * operand makes the emitted C undefined. */
 #ifndef WEFT_DIALECT_SCALAR_ARITHMETIC_H
 #define WEFT_DIALECT_SCALAR_ARITHMETIC_H
 
@@ -20,9 +20,11 @@ const wf_scalar *wf_bitcast(wf_pool *pool, const wf_scalar *a, wf_number_type ty
 /* The same bits, read with a sign or without. A signed boolean is 0 or -1. */
 const wf_scalar *wf_with_sign(wf_pool *pool, const wf_scalar *a, bool is_signed);
 const wf_scalar *wf_leading_zeros(wf_pool *pool, const wf_scalar *a);
+/* value * multiplier / 2^shift, rounded as in tosa.apply_scale. */
 const wf_scalar *wf_scale(wf_pool *pool, const wf_scalar *value, const wf_scalar *multiplier,
                           const wf_scalar *shift, bool rounds_twice);
-/* NULL if libm has no such function. `b` is NULL for a function of one number. */
+/* A call of a libm function, named without its f; NULL if there is none. `b` is NULL for a function
+ * of one number. */
 const wf_scalar *wf_call(wf_pool *pool, wf_str function, const wf_scalar *a, const wf_scalar *b);
 
 /* The node's operation, from WF_S_LINEAR to WF_S_SELECT, on other operands. */

@@ -1,5 +1,5 @@
-/* The arithmetic that C has no operator for. weft uses these functions on literals, and copies into
- * an emitted file each paragraph that it needs. */
+/* The arithmetic that C has no operator for. weft calls these functions to fold literals, and also
+ * copies their text into each emitted file that needs them, so the two give the same bits. */
 #ifndef WEFT_DIALECT_SCALAR_HELPERS_H
 #define WEFT_DIALECT_SCALAR_HELPERS_H
 

@@ -2,11 +2,12 @@
 
 #include <stdlib.h>
 
-#define MODEST (INT64_C(1) << 40)
+#define LARGEST_SMALL_INDEX (INT64_C(1) << 40)
 
-bool wf_is_modest(const wf_scalar *index)
+bool wf_is_small_index(const wf_scalar *index)
 {
-    return index->type == WF_INDEX && index->low >= -MODEST && index->high <= MODEST;
+    return index->type == WF_INDEX && index->low >= -LARGEST_SMALL_INDEX &&
+           index->high <= LARGEST_SMALL_INDEX;
 }
 
 /* Figures wrap if they are absurd, which only an index far outside every tensor can be. */

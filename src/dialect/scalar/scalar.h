@@ -1,12 +1,14 @@
 /* One element of a tensor, as an expression in the indices of loops. An op's arithmetic is written
- * once, in these terms. weft then either works it out, for literals, or prints it as C.
+ * once, in these terms. weft then either evaluates it, for literals, or prints it as C.
  *
  *     out[i][j] = sum over k of a[i][k] * b[k][j]
  *
  *     RESULT(REDUCTION(k, first 0, next ADD(CARRIED, MUL(LOAD(a, 8i + k), LOAD(b, 4k + j)))))
  *
  * Nodes never change and are interned, so equal expressions are one node. Each knows the range of
- * its values and the loops that it depends on. None can trap, so any can be computed early. */
+ * its values and the loops that it depends on. None can trap, so any can be computed early.
+ *
+ * Each loop has a slot, a number that grows inwards, and a set of loops is a bit for each slot. */
 #ifndef WEFT_DIALECT_SCALAR_SCALAR_H
 #define WEFT_DIALECT_SCALAR_SCALAR_H
 
@@ -53,7 +55,7 @@ typedef union wf_number {
 /* Memory that expressions read or write. */
 typedef struct wf_array {
     wf_number_type type;
-    const char *name;    /* a hint, which may hold any text */
+    const char *name;    /* a hint, which may hold any text; NULL for a repeated constant */
     const uint8_t *data; /* little-endian; NULL unless it is a literal */
     int64_t count;       /* of a literal's elements */
     int64_t low, high;   /* of its values */
@@ -62,10 +64,10 @@ typedef struct wf_array {
 typedef enum wf_scalar_kind {
     WF_S_CONSTANT,
     WF_S_SYMBOL, /* a variable of the C around it */
-    WF_S_LOOP,   /* its value is its slot, and it counts from 0 to `high` */
+    WF_S_LOOP,   /* the index of a loop, from 0 to `high`; `value` is its slot */
 
-    WF_S_LINEAR,   /* its value, plus each operand times its factor; all are indices */
-    WF_S_QUOTIENT, /* of an index that is not negative, by its value */
+    WF_S_LINEAR,   /* `value`, plus each operand times its factor; all are indices */
+    WF_S_QUOTIENT, /* of an index that is not negative, by `value` */
 
     WF_S_ADD, /* from here to WF_S_FUNCTION, wf_operate knows them */
     WF_S_SUB,
@@ -87,21 +89,20 @@ typedef enum wf_scalar_kind {
     WF_S_CONVERT, /* integers wrap; a float is cut toward zero, and saturates */
     WF_S_BITCAST,
     WF_S_CLZ,
-    WF_S_SCALE,    /* (value * multiplier) >> shift, and its value is a wf_rounding */
-    WF_S_FUNCTION, /* its value is for wf_function_at */
+    WF_S_SCALE,    /* tosa.apply_scale of three operands; `value` is a wf_rounding */
+    WF_S_FUNCTION, /* of libm; `value` is its index for wf_function_at */
     WF_S_SELECT,   /* of numbers, or of addresses */
 
-    WF_S_ARRAY,  /* its address */
-    WF_S_OFFSET, /* an address and an index */
-    WF_S_LOAD,   /* likewise */
-    WF_S_STORE,  /* likewise, and a number */
-    WF_S_GATHER, /* the address of a local array of a number's values over some loops, which follow
-                    it */
+    WF_S_ARRAY,  /* the address of `array` */
+    WF_S_OFFSET, /* the address of operands[0][operands[1]] */
+    WF_S_LOAD,   /* the element there */
+    WF_S_STORE,  /* stores operands[2] there */
+    WF_S_GATHER, /* see wf_gather */
     WF_S_HELPER, /* a call of the C function of its name */
 
     WF_S_REDUCTION, /* its loop, and then three lists: see wf_reduced */
     WF_S_CARRIED,   /* within a reduction: what the trip before has left */
-    WF_S_RESULT     /* of a reduction; its value says which */
+    WF_S_RESULT     /* of a reduction; `value` says which of them */
 } wf_scalar_kind;
 
 /* A half goes up, but in the second of two roundings it goes away from 0. */
@@ -138,23 +139,23 @@ enum {
     WF_LOOP_SLOTS = 64
 };
 
-/* Start one as {.arena = arena, .nodes = {.arena = arena}}. */
+/* Owns and interns nodes. */
 typedef struct wf_pool {
     wf_arena *arena;
     wf_map nodes;
     wf_map fills, tables; /* see wf_select_place and wf_tabulate */
     uint32_t node_count;
-    size_t slot_count; /* may pass WF_LOOP_SLOTS, and then all that was built is void */
+    size_t slot_count; /* once it passes WF_LOOP_SLOTS, the nodes built are invalid */
 } wf_pool;
 
 wf_pool wf_pool_in(wf_arena *arena);
 
-/* The node like `model`, as it stands. This fills in what follows from its operands, but for the
- * range. */
+/* The one node that equals `model`, which is not simplified. The caller gives its range, and this
+ * fills in all else that follows from its operands. */
 const wf_scalar *wf_intern(wf_pool *pool, wf_scalar model);
 
 const wf_scalar *wf_number_of(wf_pool *pool, wf_number_type type, wf_number value);
-/* Of any type. */
+/* The integer, converted to any type. */
 const wf_scalar *wf_constant(wf_pool *pool, wf_number_type type, int64_t value);
 const wf_scalar *wf_real(wf_pool *pool, float value);
 const wf_scalar *wf_symbol(wf_pool *pool, wf_number_type type, const char *name, int64_t low,
@@ -183,7 +184,7 @@ static inline int64_t wf_trips_of(const wf_scalar *loop)
     return loop->high + 1;
 }
 
-/* The deepest of some loops, which are not none. */
+/* The slot of the innermost loop in a set that is not empty. */
 static inline size_t wf_last_slot(uint64_t loops)
 {
     return (size_t)(WF_LOOP_SLOTS - 1 - __builtin_clzll(loops));
@@ -191,6 +192,7 @@ static inline size_t wf_last_slot(uint64_t loops)
 
 /* ---- Reductions ---- */
 
+/* Each carried value starts as its `first`, and each trip of the loop replaces it by its `next`. */
 typedef struct wf_reduction {
     const wf_scalar *loop; /* or the constant 0 */
     size_t count;
@@ -204,11 +206,12 @@ static inline wf_reduction wf_reduced(const wf_scalar *node)
     return (wf_reduction){node->operands[0], count, lists, lists + count, lists + 2 * count};
 }
 
-/* What a loop carries in place `index`. It has the type and the range of `like`, and also depends
- * on the loops `lanes`. */
+/* The carried value with this index in a reduction over the loop. It has the type and the range of
+ * `like`, and also depends on the loops in `lanes`. */
 const wf_scalar *wf_carried_by(wf_pool *pool, const wf_scalar *loop, size_t index,
                                const wf_scalar *like, uint64_t lanes);
-/* Gives its results. If its loop is a constant, its carried values must be its first ones. */
+/* Builds a reduction, and gives a result for each carried value. If its loop is the constant 0, its
+ * carried values must be its first ones. */
 void wf_reduce(wf_pool *pool, wf_reduction reduction, const wf_scalar **results);
 
 /* ---- Numbers ---- */
@@ -221,7 +224,7 @@ typedef struct wf_function {
 
 /* NULL past the last. */
 const wf_function *wf_function_at(size_t index);
-/* For a node of one of the kinds that say so, from the values of its operands. */
+/* Evaluates a node from WF_S_ADD to WF_S_FUNCTION, given the values of its operands. */
 wf_number wf_operate(const wf_scalar *node, const wf_number *operands);
 
 static inline size_t wf_number_bytes(wf_number_type type)
@@ -229,10 +232,10 @@ static inline size_t wf_number_bytes(wf_number_type type)
     return (size_t)(wf_facts_of(type).bits + 7) / 8;
 }
 
-/* 0 outside the literal. */
+/* An element of a literal; 0 outside it. */
 wf_number wf_array_item(const wf_array *literal, int64_t index);
 void wf_store_number(uint8_t *bytes, wf_number_type type, wf_number value);
-/* Keeps `data`, and finds the range. */
+/* A literal that borrows `data`, with the range of its elements. */
 const wf_array *wf_literal_array(wf_arena *arena, wf_number_type type, const char *name,
                                  const uint8_t *data, int64_t count);
 

@@ -1,4 +1,5 @@
-/* Each node becomes a step of the deepest loop that it depends on, as it would in C. */
+/* A small interpreter. Each node is evaluated once for each trip of the innermost loop that it
+ * depends on, as it would be in C. */
 #include "dialect/scalar/tabulate.h"
 
 enum {
@@ -153,8 +154,8 @@ static const wf_array *evaluate_as(wf_pool *pool, const wf_scalar *node,
     return wf_literal_array(pool->arena, t.type, like->name, t.data, bytes / size);
 }
 
-const wf_array *wf_work_out(wf_pool *pool, const wf_scalar *node, const wf_scalar *const *loops,
-                            size_t count)
+const wf_array *wf_evaluate_over(wf_pool *pool, const wf_scalar *node,
+                                 const wf_scalar *const *loops, size_t count)
 {
     return evaluate_as(pool, node, loops, count,
                        &(wf_array){node->type == WF_INDEX ? WF_I64 : node->type, .name = "table"});

@@ -21,7 +21,7 @@ wf_hlo_scalar wf_hlo_formula(wf_hlo_writer *w, const char *formula, wf_hlo_scala
         (wf_hlo_scalars){(const wf_hlo_scalar[]){__VA_ARGS__}, \
                          sizeof((wf_hlo_scalar[]){__VA_ARGS__}) / sizeof(wf_hlo_scalar)})
 
-/* To or from an index too. */
+/* As stablehlo.convert, and also to or from an index. */
 wf_hlo_scalar wf_hlo_convert(wf_hlo_writer *w, wf_hlo_scalar scalar, const wf_term *type);
 
 bool wf_hlo_is_pointwise(wf_str name);

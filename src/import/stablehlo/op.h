@@ -12,13 +12,13 @@
 /* Why an op cannot be lowered, and what its author can do. Only the first is kept. */
 typedef struct wf_hlo_fault {
     wf_arena *arena;
-    const weft_op *op; /* at hand; it stays once there is a fault */
+    const weft_op *op; /* the op being lowered, or the one that has the fault */
     const char *why;
-    bool is_unsupported; /* the op may be sound, and weft lacks the loops for it */
+    bool is_unsupported; /* the op may be valid, but weft cannot lower it */
 } wf_hlo_fault;
 
-/* Both return false. The first is for an op that breaks StableHLO's rules, or that needs its own
- * remedy. */
+/* Both note a fault and return false. wf_hlo_fail is for an invalid op, or for a message that has
+ * its own remedy. wf_hlo_refuse is for one that is unsupported, and a remedy is added later. */
 bool wf_hlo_fail(wf_hlo_fault *fault, const char *format, ...) WF_PRINTF(2, 3);
 bool wf_hlo_refuse(wf_hlo_fault *fault, const char *format, ...) WF_PRINTF(2, 3);
 /* Fails unless the op's shapes and attributes agree. False after any fault. */
@@ -60,7 +60,7 @@ typedef struct wf_hlo_list {
 } wf_hlo_list;
 
 wf_hlo_list wf_hlo_list_of(wf_ints items);
-/* The place of the item, or the count if it is absent. */
+/* The index of the item, or the count if it is absent. */
 size_t wf_hlo_find(const wf_hlo_list *list, int64_t item);
 void wf_hlo_append(wf_hlo_list *list, int64_t item);
 
@@ -82,7 +82,7 @@ wf_hlo_list wf_hlo_numbers(const wf_hlo_op *op, const char *keys, size_t count, 
 wf_hlo_list wf_hlo_dims_in(const wf_hlo_op *op, wf_str text, size_t rank);
 wf_hlo_list wf_hlo_dims(const wf_hlo_op *op, const char *keys, size_t rank);
 size_t wf_hlo_dim(const wf_hlo_op *op, const char *keys, size_t rank);
-/* Those of `rank` that are in neither list. */
+/* The dims below `rank` that are in neither list. */
 wf_hlo_list wf_hlo_other_dims(size_t rank, const wf_hlo_list *some, const wf_hlo_list *more);
 
 #endif

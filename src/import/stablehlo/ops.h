@@ -44,7 +44,7 @@ static inline int64_t wf_hlo_padded_extent(int64_t extent, wf_hlo_padding paddin
 
 weft_value *wf_hlo_pad(wf_hlo_writer *w, weft_value *tensor, const wf_hlo_padding *paddings,
                        wf_hlo_scalar value);
-/* With the dim as two, of which the second has `inner` elements. */
+/* Reshapes one dim into two, of which the second has `inner` elements. */
 weft_value *wf_hlo_split_dim(wf_hlo_writer *w, weft_value *tensor, size_t dim, int64_t inner);
 weft_value *wf_hlo_reverse(wf_hlo_writer *w, weft_value *tensor, const wf_hlo_list *dims);
 weft_value *wf_hlo_concatenate(wf_hlo_writer *w, wf_values parts, size_t dim);

@@ -205,8 +205,7 @@ static wf_str call_target(const wf_hlo_op *op)
                                     : wf_hlo_field_text(op, "call_target_name"));
 }
 
-/* Exporters write the ops that StableHLO lacks as custom calls, and so they do hints of sharding.
- */
+/* Exporters write hints of sharding, and ops that StableHLO lacks, as custom calls. */
 static void name_custom_call(wf_hlo_op *op)
 {
     static const char *const names[][2] = {{"Sharding", "sharding_constraint"},

@@ -1,5 +1,5 @@
-/* Builds linalg, tensor and arith ops. After a fault each builder still gives a value, which no
- * longer matters. */
+/* Builds the linalg, tensor and arith ops that replace a StableHLO op. After a fault each builder
+ * still gives some value, so callers need test only once, at the end. */
 #ifndef WEFT_IMPORT_STABLEHLO_WRITER_H
 #define WEFT_IMPORT_STABLEHLO_WRITER_H
 
@@ -41,31 +41,31 @@ static inline int64_t wf_hlo_width(const wf_term *type)
     return wf_as(type, WF_INDEX_TYPE) ? 64 : wf_int_at(wf_resolve(type), 0);
 }
 
-/* An i1 is. */
+/* True of an i1 too. */
 bool wf_hlo_is_unsigned(const wf_term *type);
 
 /* ---- Scalars ---- */
 
-/* arith takes only signless integers, so the value has none, and the type says which is meant. */
+/* arith takes only signless integers. So the value is signless, and `type` keeps its sign. */
 typedef struct wf_hlo_scalar {
     weft_value *value;
     const wf_term *type;
 } wf_hlo_scalar;
 
-/* The type says which of the two counts. */
+/* A float uses `real`, and any other type `integer`. */
 typedef struct wf_hlo_number {
     int64_t integer;
     double real;
 } wf_hlo_number;
 
-/* An integer wraps. */
+/* An integer that does not fit the type wraps. */
 wf_hlo_scalar wf_hlo_constant(wf_hlo_writer *w, const wf_term *type, wf_hlo_number number);
 wf_hlo_scalar wf_hlo_integer(wf_hlo_writer *w, const wf_term *type, int64_t value);
 bool wf_hlo_is_constant(wf_hlo_writer *w, wf_hlo_scalar scalar, wf_hlo_number *number);
 /* An op of arith or math, or its result if the operands are constants. `predicate` may be NULL. */
 wf_hlo_scalar wf_hlo_primitive(wf_hlo_writer *w, const char *name, wf_values operands,
                                const wf_term *type, const wf_term *predicate);
-/* The value with the very type of the scalar, as a tensor holds it. */
+/* The value cast to the scalar's own type, with its sign, as a tensor holds it. */
 weft_value *wf_hlo_stored(wf_hlo_writer *w, wf_hlo_scalar scalar);
 /* One element, at an index for each dim; or with no index, the first. */
 wf_hlo_scalar wf_hlo_extract(wf_hlo_writer *w, weft_value *tensor, weft_value *const *index);
@@ -98,8 +98,8 @@ typedef struct wf_hlo_access {
     wf_hlo_index index[WF_MOST_DIMS];
 } wf_hlo_access;
 
-/* Open one, add its reductions, read its ins, carry its outs if it has reductions, and close it.
- * While it is open, the writer builds its body. */
+/* A linalg.generic being built. Open it, add its reductions, read its ins, carry its outs if it has
+ * reductions, and close it. While it is open, the writer builds its body. */
 typedef struct wf_hlo_nest {
     wf_hlo_writer *writer;
     wf_cursor outside;
@@ -116,7 +116,7 @@ wf_hlo_index wf_hlo_add_reduction(wf_hlo_nest *nest, int64_t extent);
 wf_hlo_scalar wf_hlo_read(wf_hlo_nest *nest, weft_value *tensor, const wf_hlo_index *index);
 /* What the trip before has left in a result, which starts as `first`. */
 wf_hlo_scalar wf_hlo_carry(wf_hlo_nest *nest, weft_value *first);
-/* Of type index, for one loop or for a constant. */
+/* The index as a scalar of type index. It must be one loop, or a constant. */
 wf_hlo_scalar wf_hlo_position(wf_hlo_nest *nest, wf_hlo_index index);
 void wf_hlo_close_all(wf_hlo_nest *nest, const wf_hlo_scalar *scalars, size_t count,
                       weft_value **results);

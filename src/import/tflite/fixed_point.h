@@ -9,11 +9,11 @@ typedef struct wf_tfl_ratio {
     int32_t multiplier, shift;
 } wf_tfl_ratio;
 
-/* For a finite ratio. */
+/* The nearest that TFLite has to a finite number. */
 wf_tfl_ratio wf_tfl_ratio_of(double real);
 int32_t wf_tfl_times(int32_t value, wf_tfl_ratio ratio);
 
-/* Both take an input less its zero point. The first gives the output less its own. */
+/* The input and the output are both without their zero points. */
 int32_t wf_tfl_hard_swish(int32_t value, float input_scale, float output_scale);
 /* exp(-difference * scale) with 31 bits after the point; 0 where TFLite's softmax skips it. */
 int32_t wf_tfl_exp(int32_t difference, double scale);

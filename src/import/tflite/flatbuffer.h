@@ -1,6 +1,5 @@
-/* Reads a FlatBuffer that may be damaged. No function looks outside it: one that would gives 0 or
- * an empty result, and marks the buffer. Offsets count from its start, and 0 is for what is absent.
- */
+/* Reads a FlatBuffer that may be damaged. A read outside it gives 0 or an empty result, and sets
+ * `is_damaged`. Offsets count from its start, and an absent field has the offset 0. */
 #ifndef WEFT_IMPORT_TFLITE_FLATBUFFER_H
 #define WEFT_IMPORT_TFLITE_FLATBUFFER_H
 
@@ -18,7 +17,7 @@ typedef struct wf_flat_vector {
 /* A little-endian number of so many bytes, with its sign. */
 int64_t wf_flat_int(wf_flatbuffer *f, size_t offset, size_t size);
 float wf_flat_float(wf_flatbuffer *f, size_t offset);
-/* What the offset at this offset points to. */
+/* The target of the relative offset that is stored at `offset`. */
 size_t wf_flat_follow(wf_flatbuffer *f, size_t offset);
 
 /* Fields are numbered from 0, in the order of the schema. */

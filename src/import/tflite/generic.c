@@ -1,4 +1,4 @@
-/* What TOSA cannot say exactly is a linalg.generic. */
+/* Writes a linalg.generic, for arithmetic that no TOSA op does exactly as TFLite does. */
 #include "import/tflite/writer.h"
 
 #include "ir/affine_map.h"

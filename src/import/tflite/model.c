@@ -1,4 +1,4 @@
-/* Fields have their numbers in TFLite's schema.fbs, version 3. */
+/* The numbers of fields below are those of TFLite's schema.fbs, version 3. */
 #include "import/tflite/model.h"
 
 static const char op_names[] =

@@ -25,22 +25,22 @@ typedef struct wf_tfl_shape {
     size_t count;
 } wf_tfl_shape;
 
-/* A tensor of the file, or one that is made on the way to it. */
+/* A tensor of the file, or an intermediate one that the importer makes. */
 typedef struct wf_tfl_tensor {
     wf_tfl_type type;
     wf_tfl_shape shape;
-    float scale; /* the first; 0 if it has none */
-    int64_t zero;
+    float scale;  /* the first of `scales`; 0 if it has none */
+    int64_t zero; /* likewise, of its zero points */
 
     wf_str name;
     wf_flat_vector scales, zeros;
-    unsigned open_dims; /* a bit for each whose size the file does not vouch for */
+    unsigned open_dims; /* a bit for each dim whose size in the file is a placeholder */
     bool is_special;    /* a variable, or sparse */
 
-    /* Its elements are one of these three, or else not yet known. */
+    /* Its elements are constant data, a value of the IR, or a lookup that is not written yet. */
     wf_str data;
     const char *value;                     /* its name in the IR, with the % */
-    const struct wf_tfl_tensor *looked_up; /* its table has each element's at the index 128 above */
+    const struct wf_tfl_tensor *looked_up; /* each element is table[looked_up's element + 128] */
     const int8_t *table;
 } wf_tfl_tensor;
 

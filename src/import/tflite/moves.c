@@ -1,5 +1,4 @@
-/* Ops that only move elements. On short constants, which is what shapes are, they give constants.
- */
+/* Ops that only move elements. They are folded on short constants, such as shapes. */
 #include "import/tflite/ops.h"
 
 bool wf_tfl_shape_of(wf_tfl_writer *w, wf_str name)

@@ -228,9 +228,15 @@ static wf_tfl_bounds relu_bounds(wf_str name)
                                                       : 1.0F};
 }
 
+typedef struct activation {
+    wf_str name;
+    float alpha; /* of a LEAKY_RELU */
+} activation;
+
 static int32_t activate(const wf_tfl_writer *w, const void *user, int32_t input)
 {
-    wf_str name = *(const wf_str *)user;
+    const activation *function = user;
+    wf_str name = function->name;
     float from = w->op->inputs[0]->scale, to = w->op->outputs[0]->scale;
     int32_t value = input - (int32_t)w->op->inputs[0]->zero;
     if (wf_str_is(name, "QUANTIZE"))
@@ -239,8 +245,8 @@ static int32_t activate(const wf_tfl_writer *w, const void *user, int32_t input)
         return plus_zero(w, wf_tfl_hard_swish(value, from, to));
     if (wf_str_is(name, "LEAKY_RELU"))
         return plus_zero(
-            w, wf_tfl_times(value, wf_tfl_ratio_of(value < 0 ? from * wf_tfl_float_option(w, 0) / to
-                                                             : from / to)));
+            w, wf_tfl_times(value,
+                            wf_tfl_ratio_of(value < 0 ? from * function->alpha / to : from / to)));
     if (wf_str_starts(name, "RELU"))
         return bounded(w, wf_tfl_times(value, wf_tfl_ratio_of(from / to)), relu_bounds(name));
     float real = from * (float)value;
@@ -258,7 +264,8 @@ bool wf_tfl_activate(wf_tfl_writer *w, wf_str name)
     if (!(fabsf(alpha) < 1e6F))
         return wf_tfl_fail(w, "its alpha is no number, or too large");
     if (input->type == WF_TFL_I8)
-        return finish_table(w, input, WF_INTS_OF(input->shape), activate, &name);
+        return finish_table(w, input, WF_INTS_OF(input->shape), activate,
+                            &(activation){name, alpha});
     wf_tfl_tensor *result = wf_tfl_like(w, NULL, WF_TFL_F32, WF_INTS_OF(input->shape));
     if (wf_str_starts(name, "RELU"))
         return wf_tfl_finish(w, 0, wf_tfl_clamp(w, input, relu_bounds(name)));
@@ -304,7 +311,7 @@ bool wf_tfl_quantize(wf_tfl_writer *w, wf_str name)
     if (output->type != WF_TFL_I8 && output->type != WF_TFL_U8)
         return wf_tfl_fail(w, "it gives %s", wf_tfl_type_name(output->type));
     if (input->type == WF_TFL_I8 && output->type == WF_TFL_I8)
-        return finish_table(w, input, WF_INTS_OF(input->shape), activate, &name);
+        return finish_table(w, input, WF_INTS_OF(input->shape), activate, &(activation){name, 0});
     if (input->type != WF_TFL_F32) {
         wf_tfl_ratio ratio = wf_tfl_ratio_of((double)input->scale / output->scale);
         return wf_tfl_finish(w, 0,

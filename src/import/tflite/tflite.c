@@ -1,3 +1,4 @@
+/* Checks that weft knows all ops of the model, and then writes each by its row of the table. */
 #include "import/tflite/tflite.h"
 
 #include "import/tflite/ops.h"
@@ -16,24 +17,24 @@ enum {
 typedef struct op_row {
     const char *names;
     wf_tfl_op_fn *write;
-    unsigned types; /* of its data */
-    size_t inputs;  /* that it must have */
-    size_t data;    /* which of them that is */
-    bool has_twin;  /* input 1 has the type of its data too */
+    unsigned types; /* those that its data may have */
+    size_t inputs;  /* how many it must have */
+    size_t data;    /* the input that is its data */
+    bool is_binary; /* input 1 must have the type of its data too */
 } op_row;
 
 static const op_row rows[] = {
-    {"CONV_2D DEPTHWISE_CONV_2D", wf_tfl_conv, NUMBERS, 2, .has_twin = true},
+    {"CONV_2D DEPTHWISE_CONV_2D", wf_tfl_conv, NUMBERS, 2, .is_binary = true},
     {"TRANSPOSE_CONV", wf_tfl_transpose_conv, NUMBERS, 3, 2, true},
-    {"FULLY_CONNECTED", wf_tfl_fully_connected, NUMBERS, 2, .has_twin = true},
+    {"FULLY_CONNECTED", wf_tfl_fully_connected, NUMBERS, 2, .is_binary = true},
     {"AVERAGE_POOL_2D MAX_POOL_2D", wf_tfl_pool, NUMBERS, .inputs = 1},
     {"MEAN REDUCE_MAX", wf_tfl_reduce, NUMBERS, .inputs = 2},
     /* TFLite and TFLite Micro differ in their sums of int8. */
     {"SUM", wf_tfl_reduce, FLOAT, .inputs = 2},
     {"ARG_MAX", wf_tfl_arg_max, NUMBERS | BYTES, .inputs = 2},
     {"SOFTMAX", wf_tfl_softmax, NUMBERS, .inputs = 1},
-    {"ADD SUB MUL MAXIMUM MINIMUM", wf_tfl_binary, NUMBERS | 1 << WF_TFL_I32, 2, .has_twin = true},
-    {"PRELU", wf_tfl_binary, NUMBERS, 2, .has_twin = true},
+    {"ADD SUB MUL MAXIMUM MINIMUM", wf_tfl_binary, NUMBERS | 1 << WF_TFL_I32, 2, .is_binary = true},
+    {"PRELU", wf_tfl_binary, NUMBERS, 2, .is_binary = true},
     {"RELU RELU6 RELU_N1_TO_1 RELU_0_TO_1 LEAKY_RELU HARD_SWISH LOGISTIC TANH", wf_tfl_activate,
      NUMBERS, .inputs = 1},
     {"QUANTIZE", wf_tfl_quantize, FLOAT | BYTES, .inputs = 1},
@@ -90,7 +91,7 @@ static const char *obstacle(wf_arena *arena, const wf_tfl_op *op)
     wf_tfl_type type = op->inputs[row->data]->type;
     if (!is_among(type, row->types))
         return wf_format(arena, "%s on %s", name, wf_tfl_type_name(type));
-    if (row->has_twin && op->inputs[1]->type != type)
+    if (row->is_binary && op->inputs[1]->type != type)
         return wf_format(arena, "%s on %s and %s", name, wf_tfl_type_name(type),
                          wf_tfl_type_name(op->inputs[1]->type));
     if (!is_among(op->outputs[0]->type, ANY))
@@ -138,7 +139,7 @@ static bool check_tensors(wf_tfl_writer *w, const op_row *row)
     for (size_t i = 0; i < op->input_count; i++) {
         const wf_tfl_tensor *input = op->inputs[i];
         bool is_data = i == row->data ||
-                       (i == 1 && (row->has_twin || row->write == wf_tfl_gather)) ||
+                       (i == 1 && (row->is_binary || row->write == wf_tfl_gather)) ||
                        row->write == wf_tfl_join;
         if (input && is_data && !wf_tfl_has_elements(input))
             return wf_tfl_fail(w, "it reads a tensor that nothing gives");

@@ -1,5 +1,5 @@
-/* Writes a model as MLIR text, op by op. Each builder gives a new tensor. After a fault, what is
- * written no longer matters. */
+/* Writes a model as MLIR text, op by op. Each builder gives a new tensor. After a fault the
+ * builders go on, and the text is thrown away. */
 #ifndef WEFT_IMPORT_TFLITE_WRITER_H
 #define WEFT_IMPORT_TFLITE_WRITER_H
 
@@ -14,7 +14,7 @@ typedef struct wf_tfl_writer {
     wf_flatbuffer *file;
     wf_text text;
     wf_map names, literals;
-    const wf_tfl_op *op; /* at hand */
+    const wf_tfl_op *op; /* the op being written */
     const char *stem;    /* of the names of its values */
     const char *fault;
 } wf_tfl_writer;
@@ -30,13 +30,14 @@ typedef struct wf_tfl_tensors {
 
 /* Keeps the first fault, and returns false. */
 bool wf_tfl_fail(wf_tfl_writer *w, const char *format, ...) WF_PRINTF(2, 3);
+/* A field of the op's options, by its number in the schema and its size in bytes. */
 int64_t wf_tfl_option(const wf_tfl_writer *w, size_t field, size_t size, int64_t fallback);
 float wf_tfl_float_option(const wf_tfl_writer *w, size_t field);
-/* False after a fault, unless that input is a constant of at most `most` integers. */
+/* Reads an input of the op, which must be a constant of at most `most` integers. */
 bool wf_tfl_list(wf_tfl_writer *w, size_t input, int64_t *items, size_t most, size_t *count);
-/* Counts one that is negative from the end. */
+/* Checks an axis against the rank. A negative one counts from the end. */
 bool wf_tfl_axis(wf_tfl_writer *w, int64_t given, size_t rank, size_t *axis);
-/* Makes the tensor that output of the op, if its shape and type are as the file says. */
+/* Makes the tensor that output of the op. Fails unless it has the file's shape and type. */
 bool wf_tfl_finish(wf_tfl_writer *w, size_t output, const wf_tfl_tensor *tensor);
 
 /* ---- Text ---- */
@@ -49,24 +50,24 @@ const char *wf_tfl_type_of(wf_tfl_writer *w, const wf_tfl_tensor *tensor);
 const char *wf_tfl_float(wf_tfl_writer *w, float value);
 /* As in "1, 2". */
 const char *wf_tfl_ints(wf_tfl_writer *w, wf_ints values);
-/* Its name. A constant or a lookup is written when it is first needed. */
+/* The tensor's name in the IR. A constant or a lookup is written when it is first needed. */
 const char *wf_tfl_value(wf_tfl_writer *w, const wf_tfl_tensor *tensor);
-/* Their values or their types, with commas. */
+/* What `spell` gives for each, with commas between. */
 const char *wf_tfl_spell_all(wf_tfl_writer *w, wf_tfl_tensors tensors,
                              const char *(*spell)(wf_tfl_writer *, const wf_tfl_tensor *));
 
 /* ---- Builders ---- */
 
-/* With no elements yet. */
+/* A tensor with no elements yet, and with the scale and zero point of `like`, which may be NULL. */
 wf_tfl_tensor *wf_tfl_like(wf_tfl_writer *w, const wf_tfl_tensor *like, wf_tfl_type type,
                            wf_ints shape);
 wf_tfl_tensor *wf_tfl_constant(wf_tfl_writer *w, wf_tfl_type type, wf_ints shape,
                                const int64_t *items);
-/* Of one element. A float is the nearest to the value. */
+/* A constant of one element. A float is the nearest to the value. */
 const wf_tfl_tensor *wf_tfl_scalar(wf_tfl_writer *w, wf_tfl_type type, int64_t value);
 /* A !tosa.shape, as an operand. */
 const wf_tfl_tensor *wf_tfl_shape_operand(wf_tfl_writer *w, wf_ints values);
-/* Gives `result` its elements, and returns it. `attributes` is without its braces. */
+/* Writes the TOSA op that gives `result`, and returns that. `attributes` is without its braces. */
 const wf_tfl_tensor *wf_tfl_tosa(wf_tfl_writer *w, const char *name, wf_tfl_tensors operands,
                                  const char *attributes, wf_tfl_tensor *result);
 
@@ -86,7 +87,7 @@ typedef struct wf_tfl_rescaling {
 
 const wf_tfl_tensor *wf_tfl_rescale(wf_tfl_writer *w, const wf_tfl_tensor *tensor,
                                     wf_tfl_rescaling how);
-/* To the type and the zero point of the op's first output. */
+/* Rescales to the type and the zero point of the op's first output. */
 const wf_tfl_tensor *wf_tfl_requantize(wf_tfl_writer *w, const wf_tfl_tensor *sums,
                                        wf_tfl_ratio ratio);
 
@@ -95,7 +96,7 @@ typedef struct wf_tfl_bounds {
     float low, high;
 } wf_tfl_bounds;
 
-/* Of the op's fused activation, which is this option. */
+/* The bounds of the op's fused activation, which is this field of its options. */
 wf_tfl_bounds wf_tfl_activation(wf_tfl_writer *w, size_t field);
 /* The bound as an element of the op's first output, which is int8. */
 int32_t wf_tfl_quantized_bound(const wf_tfl_writer *w, float bound);
