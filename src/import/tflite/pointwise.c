@@ -259,8 +259,6 @@ bool wf_tfl_activate(wf_tfl_writer *w, wf_str name)
 {
     const wf_tfl_tensor *input = w->op->inputs[0];
     float alpha = wf_str_is(name, "LEAKY_RELU") ? wf_tfl_float_option(w, 0) : 0;
-    if (!isfinite(alpha))
-        return wf_tfl_fail(w, "its slope is no number");
     if (!(fabsf(alpha) < 1e6F))
         return wf_tfl_fail(w, "its alpha is no number, or too large");
     if (input->type == WF_TFL_I8)
