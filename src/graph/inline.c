@@ -6,6 +6,7 @@
 #include "dialect/weft/weft.h"
 #include "graph/graph.h"
 #include "ir/calls.h"
+#include "ir/names.h"
 
 /* Twenty functions that each call the next twice would make a million copies of the last. */
 enum {
@@ -80,10 +81,20 @@ static void inline_call(wf_arena *arena, weft_op *call, weft_op *callee)
     for (size_t i = 0; i < call->operand_count; i++)
         operands[i] = wf_operand(call, i);
     weft_block *body = wf_body(callee);
+    const weft_op *before = call->previous;
+    size_t known_values = wf_module_of(call)->value_count;
     weft_op *end = wf_paste_block(wf_before(call), body, body->arguments.items,
                                   (wf_values){operands, call->operand_count});
-    for (size_t i = 0; i < call->result_count; i++)
+    /* In a remark, a callee's number would read as the caller's value of that number. */
+    for (weft_op *op = before ? before->next : call->block->first; op != end; op = op->next)
+        for (size_t i = 0; i < op->result_count; i++)
+            if (wf_has_numbered_name(wf_result(op, i)))
+                wf_name_value(wf_result(op, i), wf_symbol_of(callee));
+    for (size_t i = 0; i < call->result_count; i++) {
+        if (wf_operand(end, i)->id >= known_values)
+            wf_name_after(wf_operand(end, i), wf_result(call, i), "");
         wf_replace_uses(wf_result(call, i), wf_operand(end, i));
+    }
     wf_op_erase(end);
     wf_op_erase(call);
 }

@@ -34,6 +34,11 @@ static bool is_number(wf_str name)
     return true;
 }
 
+bool wf_has_numbered_name(const weft_value *value)
+{
+    return value->name && is_number(*value->name);
+}
+
 /* The results of %name:count share a name, so one that gets its own breaks up the group. */
 static void leave_group(weft_value *value)
 {
@@ -224,6 +229,12 @@ static void settle_scope(namer *n, weft_op *scope)
     n->scope = scope;
     WF_WALK (op, scope)
         take_names_of(n, op);
+    /* Values with no name get the numbers that are left by those that ask for one. */
+    WF_WALK (op, scope) {
+        weft_value *only = op->result_count == 1 ? wf_result(op, 0) : NULL;
+        if (only && only->name_is_hint && wf_has_numbered_name(only) && take(n, *only->name))
+            only->name_is_hint = false;
+    }
     WF_WALK (op, scope)
         settle_op(n, op);
 }

@@ -10,6 +10,8 @@
 void wf_name_value(weft_value *value, wf_str hint);
 /* Asks for the name of `other` with a suffix such as "_l1", which may be empty. */
 void wf_name_after(weft_value *value, const weft_value *other, const char *suffix);
+/* As %7 has, where %x has not. */
+bool wf_has_numbered_name(const weft_value *value);
 /* Turns the names that an op and all within it define back into hints, since they may clash
  * where it has been moved to. */
 void wf_unsettle_names(weft_op *op);

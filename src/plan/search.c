@@ -159,9 +159,12 @@ static bool try_budget(search *s, int64_t budget)
         try_chains(s, arena, whole_kernels(arena, planner), budget);
     bool may_pay = planner->freedom.splits && budget &&
                    s->last_bytes - s->last_bytes / limits.least_traffic_gain > s->least_bytes;
+    if (may_pay && !holds_all && !may_chains_win(s, budget)) {
+        may_pay = false;
+        s->losses = limits.most_losses;
+    }
     wf_chain_specs chains;
-    bool has_chains = (holds_all || (may_pay && may_chains_win(s, budget))) &&
-                      wf_choose_chains(arena, planner, budget, &chains);
+    bool has_chains = (holds_all || may_pay) && wf_choose_chains(arena, planner, budget, &chains);
     if (has_chains && (holds_all || chains.count != planner->kernels->all.count))
         try_chains(s, arena, chains, budget);
     wf_arena_close(arena);

@@ -98,6 +98,11 @@ static bool is_resident(const router *r, const edge *e, const wf_alias_set *set)
            is_among(e->to.step.kept, e->to.step.kept_count, set);
 }
 
+static bool is_last(const router *r, const edge *e)
+{
+    return e->stretch->last + 1 == r->planner->kernels->all.count;
+}
+
 /* ---- Nodes ---- */
 
 static node *twin_of(const router *r, const node *n)
@@ -208,7 +213,7 @@ static bill start_bill(const router *r, const edge *e)
 
 static void settle(const router *r, const edge *e, wf_way way, bill b, double cycles, double idle)
 {
-    wf_slack slack = {idle, e->room - b.bytes};
+    wf_slack slack = {is_last(r, e) ? 0 : idle, e->room - b.bytes};
     double total = b.loads - b.hidden + cycles + b.stores;
     if (b.bytes <= e->room)
         arrive(r, e, way,
@@ -361,7 +366,8 @@ static void offer_tiles(const router *r, edge *e, size_t which)
                                b.slack,
                                e->from->step.first,
                                bound,
-                               s->first == s->last};
+                               s->first == s->last,
+                               is_last(r, e)};
     wf_tile_answer answer = wf_find_tiles(s->searches[which], &request);
     s->fits |= answer.fits;
     answer.score += fixed;

@@ -179,7 +179,7 @@ static double try_choice(wf_tile_search *s, wf_tile_choice choice)
     if (score < (1 - limits.least_gain) * s->best.score) {
         wf_list_actions(t);
         wf_tiling_time time = wf_time_tiling(&s->timer, t);
-        wf_slack slack = {time.idle, s->request->room - t->bytes};
+        wf_slack slack = {s->request->is_last ? 0 : time.idle, s->request->room - t->bytes};
         double cycles = fmax(time.cycles - hidden, t->compute_cycles);
         score = cycles * weight - wf_worth_of_slack(s->cascade->planner->device, slack);
         for (size_t loop = 0; loop < s->cascade->loop_count; loop++)

@@ -17,6 +17,7 @@ typedef struct wf_tile_request {
     size_t ready_before; /* the results of kernels before this one can be loaded in that slack */
     double bound;        /* on a score that is of any use */
     bool is_thorough;
+    bool is_last; /* no later step could use its slack */
 } wf_tile_request;
 
 typedef struct wf_tile_answer {
