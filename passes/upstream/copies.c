@@ -36,13 +36,6 @@ static weft_value *temporary_copy(wf_builder b, weft_value *source)
     return temporary;
 }
 
-static bool may_overlap(const wf_lowering *l, const weft_op *copy, size_t index)
-{
-    wf_copy_part part = wf_copy_part_of(l->buffers, copy, index);
-    return wf_code(copy) != WF_OP_DMA && part.source.root->space == part.target.root->space &&
-           wf_views_overlap(&part.source, &part.target);
-}
-
 /* An unranked copy, and an upstream op that casts by rules of its own, stay as they are. */
 static bool stays(const weft_op *copy)
 {
@@ -63,7 +56,7 @@ static void lower_copy(const wf_lowering *l, const wf_dma_queue *queue, weft_op 
     for (size_t part = 0; part < wf_copy_part_count(copy); part++) {
         weft_value *source = wf_emit_copy_side(b, copy, part, false);
         weft_value *target = wf_emit_copy_side(b, copy, part, true);
-        bool overlaps = may_overlap(l, copy, part);
+        bool overlaps = wf_copy_may_overlap_itself(l->buffers, copy, part);
         if (queue && !overlaps && !wf_is_casting_copy(copy)) {
             wf_emit_queued_copy(queue, b, wf_device_of(l->devices, copy)->dma_depth, source,
                                 target);

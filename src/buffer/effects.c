@@ -271,6 +271,13 @@ bool wf_views_overlap(const wf_view *a, const wf_view *b)
            wf_index_count(&b->elements) != 0;
 }
 
+bool wf_copy_may_overlap_itself(const wf_buffers *buffers, const weft_op *copy, size_t index)
+{
+    wf_copy_part part = wf_copy_part_of(buffers, copy, index);
+    return wf_code(copy) != WF_OP_DMA && part.source.root->space == part.target.root->space &&
+           wf_views_overlap(&part.source, &part.target);
+}
+
 /* The remainders that the positions of a static set leave, counted from `origin`. */
 static wf_range remainders(const wf_elements *elements, int64_t origin, int64_t modulus)
 {

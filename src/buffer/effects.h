@@ -60,6 +60,9 @@ bool wf_is_casting_copy(const weft_op *copy);
 
 /* Whether they may share an element. */
 bool wf_views_overlap(const wf_view *a, const wf_view *b);
+/* Whether the two sides of a part of the copy may overlap, so that it must work as memmove does.
+ * Those of a weft.dma never do. */
+bool wf_copy_may_overlap_itself(const wf_buffers *buffers, const weft_op *copy, size_t index);
 /* The same for two views whose roots are known to be one storage. */
 wf_answer wf_overlap_in_storage(const wf_view *a, const wf_view *b);
 /* The first and last element of its root that a view may reach. */

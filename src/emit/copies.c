@@ -151,13 +151,6 @@ static void begin_copy(wf_c_emitter *e)
     begin->is_step = begin->is_for_queue = true;
 }
 
-static bool may_overlap(const wf_c_emitter *e, const weft_op *op, size_t index)
-{
-    wf_copy_part part = wf_copy_part_of(e->buffers, op, index);
-    return wf_code(op) != WF_OP_DMA && part.source.root->space == part.target.root->space &&
-           wf_views_overlap(&part.source, &part.target);
-}
-
 static bool emit_part(wf_c_emitter *e, const weft_op *op, size_t part)
 {
     const wf_c_view *sides[] = {side_of(e, op, part, SOURCE), side_of(e, op, part, TARGET)};
@@ -170,7 +163,7 @@ static bool emit_part(wf_c_emitter *e, const weft_op *op, size_t part)
         return wf_emit_c_cast(e, op, sides[SOURCE], sides[TARGET]);
     }
     transfer t = transfer_of(e, sides[SOURCE], sides[TARGET]);
-    bool overlaps = may_overlap(e, op, part),
+    bool overlaps = wf_copy_may_overlap_itself(e->buffers, op, part),
          is_done = !t.rank && wf_same_address(e, sides[SOURCE], sides[TARGET]);
     if (overlaps && t.rank)
         return wf_op_error(op, "cannot emit C for a strided copy whose sides may overlap; copy "

@@ -42,11 +42,6 @@ static function *callee_of(analysis *a, const wf_node *node)
     return callee && callee->usage.lifetimes.graph->tensors.count ? callee : NULL;
 }
 
-static int64_t larger(int64_t a, int64_t b)
-{
-    return a == WF_UNKNOWN || b == WF_UNKNOWN ? WF_UNKNOWN : wf_max(a, b);
-}
-
 static int64_t less(int64_t a, int64_t b)
 {
     return wf_add(a, wf_mul(b, -1));
@@ -182,16 +177,17 @@ static void count_l1(wf_arena *arena, wf_function_usage *usage)
         at->needed_bytes = wf_add(at->needed_bytes, at->live_bytes);
         if (at->callee) {
             /* The callee counts its arguments and its results too. */
-            int64_t others = larger(
+            int64_t others = wf_max_or_unknown(
                 less(less(at->live_bytes, changes[now].results), at->callee->argument_bytes), 0);
-            at->l1_bytes = larger(at->live_bytes, wf_add(others, at->callee->peak));
-            at->needed_bytes = larger(at->live_bytes, wf_add(others, at->callee->needed_peak));
+            at->l1_bytes = wf_max_or_unknown(at->live_bytes, wf_add(others, at->callee->peak));
+            at->needed_bytes =
+                wf_max_or_unknown(at->live_bytes, wf_add(others, at->callee->needed_peak));
         }
         if (l->graph->nodes.items[now].kind != WF_NODE_DEALLOCATE || now == 0) {
             usage->peak_node = at->l1_bytes > usage->peak ? now : usage->peak_node;
-            usage->peak = larger(usage->peak, at->l1_bytes);
+            usage->peak = wf_max_or_unknown(usage->peak, at->l1_bytes);
         }
-        usage->needed_peak = larger(usage->needed_peak, at->needed_bytes);
+        usage->needed_peak = wf_max_or_unknown(usage->needed_peak, at->needed_bytes);
     }
 }
 

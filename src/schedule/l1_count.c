@@ -39,11 +39,6 @@ typedef struct counter {
     wf_root_vec stack;  /* the L1 allocas whose scope has not ended, oldest first */
 } counter;
 
-static int64_t larger(int64_t a, int64_t b)
-{
-    return a == WF_UNKNOWN || b == WF_UNKNOWN ? WF_UNKNOWN : wf_max(a, b);
-}
-
 static void note_gap(counter *c, wf_l1_gap gap, const weft_op *op, const wf_root *root)
 {
     if (c->function->gap != WF_L1_KNOWN)
@@ -243,7 +238,7 @@ static change_vec try_block(counter *c, const weft_block *block, int64_t *need)
     size_t first = c->journal.count;
     WF_EACH_OP (op, block) {
         count_op(c, op);
-        *need = larger(*need, c->usage->ops[op->id].need);
+        *need = wf_max_or_unknown(*need, c->usage->ops[op->id].need);
     }
     end_stack_scope(c, block);
     change_vec net = {0};
@@ -310,7 +305,7 @@ static void count_block(counter *c, const weft_op *owner, const weft_block *bloc
     WF_EACH (const change, each, net)
         add_bytes(c, each->group,
                   each->bytes > 0 ? wf_mul(each->bytes, runs) : each->bytes * surely);
-    *need = larger(*need, inner_need);
+    *need = wf_max_or_unknown(*need, inner_need);
 }
 
 /* Each group is left with the most that any block leaves in it. */
@@ -383,7 +378,8 @@ static void count_op(counter *c, const weft_op *op)
             count_regions(c, op, &l1.need);
     }
     l1.after = c->live;
-    l1.need = larger(larger(l1.need, l1.after), wf_add(l1.before, l1.scratch));
+    l1.need =
+        wf_max_or_unknown(wf_max_or_unknown(l1.need, l1.after), wf_add(l1.before, l1.scratch));
     if (l1.need == WF_UNKNOWN)
         note_gap(c, WF_L1_RANGE, op, NULL);
     c->usage->ops[op->id] = l1;

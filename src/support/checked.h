@@ -59,6 +59,11 @@ static inline int64_t wf_max(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
+static inline int64_t wf_max_or_unknown(int64_t a, int64_t b)
+{
+    return a == WF_UNKNOWN || b == WF_UNKNOWN ? WF_UNKNOWN : wf_max(a, b);
+}
+
 /* For a, b >= 0. */
 static inline int64_t wf_gcd(int64_t a, int64_t b)
 {

@@ -32,16 +32,6 @@ typedef struct blocking {
     bool gathers_windows; /* a convolution builds its left blocks from the rows of its input */
 } blocking;
 
-static int64_t common_divisor(int64_t a, int64_t b)
-{
-    while (b) {
-        int64_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
 static int64_t within(int64_t size, int64_t most)
 {
     return size < 1 ? most : wf_min(size, most);
@@ -180,13 +170,13 @@ static blocking over_grid(const wf_tile_products *t, int64_t batches, int64_t do
 static blocking unconfigured(const wf_placed_product *p, const wf_device *device)
 {
     const wf_tile_products *t = p->tiles;
-    int64_t depth = common_divisor(t->depth, USUAL_DEPTH), cores = wf_device_cores(device);
+    int64_t depth = wf_gcd(t->depth, USUAL_DEPTH), cores = wf_device_cores(device);
     int64_t batches = t->right_batches > 1 ? t->batches : 1, rows = wf_ceil_div(t->rows, batches);
     blocking b;
     if (wf_is_in_l1_shards(&p->left)) {
         b = like_shards(t, wf_is_in_l1_shards(&p->result) ? &p->result : &p->left);
         b.multicasts = batches == 1;
-        depth = common_divisor(t->depth, wf_ceil_div(t->depth, wf_shards_across(&p->left)));
+        depth = wf_gcd(t->depth, wf_ceil_div(t->depth, wf_shards_across(&p->left)));
     } else if (wf_is_in_l1_shards(&p->result)) {
         b = like_shards(t, &p->result);
     } else if (rows == 1 || t->columns / rows > NARROW_RATIO) {

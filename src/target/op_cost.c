@@ -49,11 +49,6 @@ static int64_t stored_elements(wf_storage storage)
     return wf_mul(wf_mul(storage.rows, storage.columns), wf_cell_elements(storage.cell));
 }
 
-static int64_t larger(int64_t a, int64_t b)
-{
-    return a == WF_UNKNOWN || b == WF_UNKNOWN ? WF_UNKNOWN : wf_max(a, b);
-}
-
 static bool is_placed_in(const wf_term *type, wf_space space)
 {
     wf_layout layout;
@@ -79,7 +74,7 @@ static int64_t measure(sizes *s, const wf_term *type)
         return 0;
     wf_storage storage = wf_tensor_storage(type, s->device);
     if (wf_is_tile(storage.cell))
-        s->tile_bytes = larger(s->tile_bytes, storage.cell.bytes);
+        s->tile_bytes = wf_max_or_unknown(s->tile_bytes, storage.cell.bytes);
     if (storage.kind == WF_STORED_SHARDED && is_placed_in(type, WF_SPACE_L1))
         s->shard_cores = wf_max(s->shard_cores, wf_ceil_div(wf_mul(storage.rows, storage.columns),
                                                             storage.shard_cells));
@@ -100,11 +95,11 @@ static sizes sizes_of(const wf_op_row *row, const weft_op *op, const wf_device *
         updated += wf_has_operand(row->in_place | row->patched, i);
         if (wf_has_operand(row->partial, i))
             continue;
-        s.read = larger(s.read, elements);
-        s.written = in_place ? larger(s.written, elements) : s.written;
+        s.read = wf_max_or_unknown(s.read, elements);
+        s.written = in_place ? wf_max_or_unknown(s.written, elements) : s.written;
     }
     for (size_t i = updated; i < op->result_count; i++)
-        s.written = larger(s.written, measure(&s, wf_result(op, i)->type));
+        s.written = wf_max_or_unknown(s.written, measure(&s, wf_result(op, i)->type));
     return s;
 }
 
@@ -342,10 +337,10 @@ static void set_element_work(wf_work *work, const sizes *s)
     wf_op_rate rate = rate_of(s);
     bool reads_all = kind == WF_KIND_REDUCTION || kind == WF_KIND_RESHAPE ||
                      rate == WF_RATE_SHUFFLE || rate == WF_RATE_TILIZE || !s->written;
-    int64_t elements = reads_all ? larger(s->read, s->written) : s->written;
+    int64_t elements = reads_all ? wf_max_or_unknown(s->read, s->written) : s->written;
     /* A scan's factor is for its tiles. */
     bool has_taps = s->dims.taps && (kind == WF_KIND_POOLING || wf_device_has_tiles(s->device));
-    int64_t repeats = wf_mul(s->row->passes, has_taps ? larger(s->dims.taps, 1) : 1);
+    int64_t repeats = wf_mul(s->row->passes, has_taps ? wf_max_or_unknown(s->dims.taps, 1) : 1);
     int64_t each = s->tile_height * s->tile_width;
     /* One core takes a whole row of tiles to normalize, tilize or sum it, and all that another
      * reduction sums into one tile. */
@@ -378,7 +373,7 @@ static void set_linalg_work(wf_work *work, sizes *s, const wf_ints *shapes)
     wf_linalg_work nest = wf_linalg_work_of(op, shapes);
     int64_t largest = 0, iterations = nest.iterations;
     for (size_t i = 0; i < op->operand_count; i++)
-        largest = larger(largest, operand_elements(op, shapes, i));
+        largest = wf_max_or_unknown(largest, operand_elements(op, shapes, i));
     size_t first_out = wf_linalg_in_count(op);
     int64_t results = first_out < op->operand_count ? operand_elements(op, shapes, first_out) : 1;
     int64_t depth =
@@ -414,7 +409,8 @@ static wf_work work_of(const wf_op_row *row, const weft_op *op, const wf_ints *s
     int64_t given = wf_given_cycles(op), cores = wf_device_cores(device);
     wf_work work = {.given_cycles = given < 0 ? WF_UNKNOWN : given,
                     .cores = s.shard_cores ? wf_min(s.shard_cores, cores) : cores,
-                    .touched = s.dims.touched ? s.dims.touched : larger(s.read, s.written),
+                    .touched =
+                        s.dims.touched ? s.dims.touched : wf_max_or_unknown(s.read, s.written),
                     .tile_bytes = s.tile_bytes,
                     .loaded_bytes = loaded_bytes(row, op, device),
                     .least_scratch = wf_round_up(wf_add(row->scratch, tiles), device->l1_align)};
