@@ -7,7 +7,8 @@
 static bool holds_work(const weft_op *loop, bool for_computes)
 {
     const weft_op *op = loop;
-    while (op && !wf_is_copy(op) && !(for_computes && wf_is_compute(op)))
+    while (op && !wf_is_copy(op) &&
+           !(for_computes && (wf_is_compute(op) || wf_tag_of(op) == WF_MEMREF_STORE)))
         op = wf_walk_next(op, loop);
     return op;
 }

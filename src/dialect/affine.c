@@ -2,6 +2,19 @@
 
 #include "dialect/dialects.h"
 
+/* C's division rounds towards 0, so the remainder's sign corrects it. */
+static const wf_scalar *divide_any(wf_pool *pool, wf_affine_kind kind, const wf_scalar *a,
+                                   const wf_scalar *b)
+{
+    const wf_scalar *zero = wf_index(pool, 0), *rest = wf_apply(pool, WF_S_REM, a, b),
+                    *is_off = kind == WF_AFFINE_CEILDIV ? wf_apply(pool, WF_S_LT, zero, rest)
+                                                        : wf_apply(pool, WF_S_LT, rest, zero);
+    if (kind == WF_AFFINE_MOD)
+        return wf_apply(pool, WF_S_ADD, rest, wf_select(pool, is_off, b, zero));
+    return wf_apply(pool, kind == WF_AFFINE_CEILDIV ? WF_S_ADD : WF_S_SUB,
+                    wf_apply(pool, WF_S_DIV, a, b), wf_convert(pool, is_off, WF_INDEX));
+}
+
 const wf_scalar *wf_affine_scalar(wf_site *site, wf_affine_expression expression,
                                   const wf_scalar *const *inputs)
 {
@@ -21,8 +34,10 @@ const wf_scalar *wf_affine_scalar(wf_site *site, wf_affine_expression expression
                                : item->kind == WF_AFFINE_SUBTRACT ? WF_S_SUB
                                                                   : WF_S_MUL,
                                a, b);
-        else if (!wf_is_constant(b) || b->low < 1 || !wf_is_small_index(a) || !wf_is_small_index(b))
-            return wf_give_up(site, "divides by what is no constant");
+        else if (b->low < 1)
+            return wf_give_up(site, "divides by what may not be above 0");
+        else if (!wf_is_constant(b) || !wf_is_small_index(a) || !wf_is_small_index(b))
+            top[-1] = divide_any(pool, (wf_affine_kind)item->kind, a, b);
         else if (item->kind == WF_AFFINE_MOD)
             top[-1] = wf_modulo(pool, a, b->low);
         else

@@ -156,8 +156,7 @@ void wf_emit_c_scalar_load(wf_c_emitter *e, const weft_value *value, const char 
 {
     wf_number_type type;
     wf_number_type_of(value->type, &type);
-    const char *name = wf_bind_variable(e, value, INT64_MIN, INT64_MAX),
-               *c_type = wf_facts_of(type).c_name;
+    const char *name = wf_bind_variable(e, value), *c_type = wf_facts_of(type).c_name;
     const char *text = type == WF_BOOLEAN ? wf_format(e->arena, "%s & 1", lvalue)
                        : type == WF_INDEX ? wf_format(e->arena, "(%s)%s", c_type, lvalue)
                                           : lvalue;

@@ -70,7 +70,7 @@ const char *wf_variable_name(wf_c_emitter *e, const weft_value *value);
 /* The expression for a scalar value. NULL after reporting that C cannot compute it. */
 const wf_scalar *wf_c_scalar_of(wf_c_emitter *e, const weft_value *value);
 /* Binds the value to a new variable with this range. Returns its name; the caller declares it. */
-const char *wf_bind_variable(wf_c_emitter *e, const weft_value *value, int64_t low, int64_t high);
+const char *wf_bind_variable(wf_c_emitter *e, const weft_value *value);
 
 /* ---- views.c ---- */
 

@@ -58,15 +58,12 @@ const wf_scalar *wf_c_scalar_of(wf_c_emitter *e, const weft_value *value)
     return NULL;
 }
 
-const char *wf_bind_variable(wf_c_emitter *e, const weft_value *value, int64_t low, int64_t high)
+const char *wf_bind_variable(wf_c_emitter *e, const weft_value *value)
 {
-    /* An index that counts more than this is in no memory, and sums of its multiples stay exact. */
-    const int64_t largest_index = INT64_C(1) << 38;
     wf_number_type type;
     wf_number_type_of(value->type, &type);
     const char *name = wf_variable_name(e, value);
-    low = wf_max(low, type == WF_INDEX ? -largest_index : wf_facts_of(type).low);
-    high = wf_min(high, type == WF_INDEX ? largest_index : wf_facts_of(type).high);
-    wf_bind_scalar(&e->scalars, value, wf_symbol(&e->pool, type, name, low, high));
+    wf_bind_scalar(&e->scalars, value,
+                   wf_symbol(&e->pool, type, name, wf_facts_of(type).low, wf_facts_of(type).high));
     return name;
 }

@@ -53,7 +53,7 @@ static const char *declare(wf_c_emitter *e, const weft_op *op, const weft_value 
     if (view)
         name = view->base = wf_variable_name(e, value);
     else
-        name = wf_bind_variable(e, value, INT64_MIN, INT64_MAX);
+        name = wf_bind_variable(e, value);
     wf_bind_view(e, value, view);
     const char *text = first ? handed_text(e, first, value) : "0";
     if (text)
@@ -127,17 +127,23 @@ static bool emit_loop(wf_c_emitter *e, const weft_op *op)
         if (!bounds[i])
             return false;
         if (wf_is_unsigned_loop(op) && bounds[i]->low < 0)
+            bounds[i] = wf_convert(&e->pool, wf_with_sign(&e->pool, bounds[i], false), WF_I64);
+        if (wf_is_unsigned_loop(op) && bounds[i]->low < 0)
             return wf_op_error(
                 op, "cannot emit C for an unsigned loop whose bounds may have their top bit set");
         texts[i] = wf_c_operand(e, bounds[i]);
     }
-    const char *index =
-        wf_bind_variable(e, body->arguments.items[0], bounds[0]->low,
-                         wf_max(bounds[1]->high - (bounds[1]->high > INT64_MIN), bounds[0]->low));
-    /* A narrow index could overflow on its last step. */
+    /* A narrow index could overflow on its last step, so the loop counts in 64 bits. */
+    wf_number_type type;
+    wf_number_type_of(body->arguments.items[0]->type, &type);
+    const char *index = wf_variable_name(e, body->arguments.items[0]);
+    const wf_scalar *counter =
+        wf_symbol(&e->pool, type == WF_INDEX ? WF_INDEX : WF_I64, index, bounds[0]->low,
+                  wf_max(bounds[1]->high - (bounds[1]->high > INT64_MIN), bounds[0]->low));
+    wf_bind_scalar(&e->scalars, body->arguments.items[0], wf_convert(&e->pool, counter, type));
     wf_add_line(e, "for (%s %s = %s; %s < %s; %s += %s) {",
-                bounds[0]->type == WF_INDEX ? "ptrdiff_t" : "int64_t", index, texts[0], index,
-                texts[1], index, texts[2]);
+                type == WF_INDEX ? "ptrdiff_t" : "int64_t", index, texts[0], index, texts[1], index,
+                texts[2]);
     e->loop_depth++;
     if (!emit_region(e, body, (const weft_value *const *)body->arguments.items + 1, names))
         return false;

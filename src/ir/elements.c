@@ -167,14 +167,16 @@ static wf_str resource_digits(const weft_module *module, wf_str name)
     enum {
         PREFIX = sizeof "0x" - 1 + 8
     };
+    if (wf_str_starts(name, "\"") && name.length > 1)
+        name = wf_str_slice(name, 1, name.length - 1);
     WF_EACH (const wf_str, resources, module->resources)
-        for (wf_str rest = *resources; rest.length;) {
-            wf_str before = wf_str_trim(wf_str_split(&rest, '"')),
-                   string = wf_str_split(&rest, '"');
-            wf_str key = wf_str_ends(before, ":")
-                             ? wf_str_trim(wf_str_slice(before, 0, before.length - 1))
-                             : WF_STR("");
-            if (ends_with_word(key, name) && string.length >= PREFIX)
+        for (wf_str rest = *resources, string = WF_STR(""); rest.length;) {
+            wf_str quoted_key = string, before = wf_str_trim(wf_str_split(&rest, '"'));
+            string = wf_str_split(&rest, '"');
+            if (!wf_str_ends(before, ":") || string.length < PREFIX)
+                continue;
+            wf_str key = wf_str_trim(wf_str_slice(before, 0, before.length - 1));
+            if (key.length ? ends_with_word(key, name) : wf_str_equal(quoted_key, name))
                 return wf_str_slice(string, PREFIX, string.length);
         }
     return WF_STR("");

@@ -1,9 +1,12 @@
 /* Kernels and copies, for an emitted file, which gets each paragraph that it needs. It defines
  * WEFT_DMA_DEPTH as the number of copies that the plan has in flight at most. */
 
-/* A kernel that is inlined has fewer registers for its loops. */
+/* A kernel that is inlined has fewer registers for its loops. A model may well have a test that
+ * always holds, or a sum that nothing reads. */
 #ifdef __GNUC__
 #define WEFT_KERNEL static __attribute__((noinline))
+#pragma GCC diagnostic ignored "-Wtype-limits"
+#pragma GCC diagnostic ignored "-Wunused-but-set-variable"
 #else
 #define WEFT_KERNEL static
 #endif
