@@ -1,7 +1,9 @@
 #include "graph/tensor_check.h"
 
+#include "dialect/weft/weft.h"
 #include "ir/module.h"
 #include "ir/names.h"
+#include "ir/type.h"
 
 enum {
     MOST_NOTES = 3
@@ -120,8 +122,27 @@ bool wf_check_tensor_usages(wf_arena *arena, const wf_tensor_usages *usages, wf_
     return sound;
 }
 
+/* A plan has none outside its kernels, and making graphs of all its ops would cost the most. */
+static bool has_tensors(weft_op *root)
+{
+    WF_WALK (func, root) {
+        if (wf_code(func) != WF_OP_FUNC || !wf_body(func) || wf_is_kernel_body(func))
+            continue;
+        WF_EACH (weft_value *const, argument, wf_body(func)->arguments)
+            if (wf_is_tensor((*argument)->type))
+                return true;
+        WF_EACH_CHILD_BLOCK (block, func)
+            WF_EACH_OP (op, block)
+                if (wf_has_op_on_tensors(op))
+                    return true;
+    }
+    return false;
+}
+
 bool wf_check_placed_tensors(wf_arena *arena, weft_module *module, wf_op_vec functions)
 {
+    if (!has_tensors(module->root))
+        return true;
     const wf_tensor_usages *usages = wf_tensor_usages_of(arena, module);
     if (!usages)
         return false;

@@ -113,7 +113,8 @@ static bool works_on_buffers(const wf_gatherer *g, const weft_op *func)
     return wf_l1_lifetimes(g->usage, func).count > 0;
 }
 
-static wf_function_report gather_function(wf_gatherer *g, weft_op *func, wf_str file)
+static wf_function_report gather_function(wf_gatherer *g, weft_op *func, wf_str file,
+                                          wf_op_vec *on_buffers)
 {
     wf_function_report f = {.label = {wf_keep_text(g, wf_symbol_of(func)), wf_op_line(func)},
                             .file = file,
@@ -122,7 +123,7 @@ static wf_function_report gather_function(wf_gatherer *g, weft_op *func, wf_str 
         f.figures[i] = WF_UNKNOWN;
     f.figures[WF_FIGURE_L1_BUDGET] = f.device.l1_bytes;
     if (works_on_buffers(g, func) || !wf_gather_tensors(g, func, &f)) {
-        wf_warn_of_unknown_spaces(g->buffers, (wf_op_vec){&func, 1, 1});
+        WF_PUSH(g->scratch, *on_buffers, func);
         gather_time(g, func, &f);
         wf_events events = wf_events_of(g->timeline, func, g->scratch);
         wf_gather_events(g, func, events, &f);
@@ -147,9 +148,11 @@ static bool gather_module(wf_report_data *report, weft_module *module, wf_arena 
     g.addresses = wf_addresses_of(g.usage, WF_ALL_ADDRESSES);
     g.loaded = WF_NEW_ARRAY(scratch, bool, g.buffers->roots.count);
     wf_str file = module->source ? wf_keep_text(&g, wf_str_of(module->source->name)) : (wf_str){0};
+    wf_op_vec on_buffers = {0};
     WF_WALK (op, module->root)
         if (wf_code(op) == WF_OP_FUNC && wf_body(op) && !wf_is_kernel_body(op))
-            WF_PUSH(report->arena, report->functions, gather_function(&g, op, file));
+            WF_PUSH(report->arena, report->functions, gather_function(&g, op, file, &on_buffers));
+    wf_warn_of_unknown_spaces(g.buffers, on_buffers);
     if (report->functions.count || report->device)
         return true;
     wf_devices devices = {.arena = scratch};
