@@ -91,7 +91,7 @@ static void inline_call(wf_arena *arena, weft_op *call, weft_op *callee)
             if (wf_has_numbered_name(wf_result(op, i)))
                 wf_name_value(wf_result(op, i), wf_symbol_of(callee));
     for (size_t i = 0; i < call->result_count; i++) {
-        if (wf_operand(end, i)->id >= known_values)
+        if (wf_operand(end, i)->id >= known_values && wf_result(call, i)->name)
             wf_name_after(wf_operand(end, i), wf_result(call, i), "");
         wf_replace_uses(wf_result(call, i), wf_operand(end, i));
     }

@@ -188,7 +188,7 @@ static wf_loop_memrefs *memrefs_of_tiling(const emitter *e, const wf_step_loops 
     for (size_t i = 0; i < cascade->operands.count; i++) {
         const wf_tensor *tensor = cascade->operands.items[i].tensor;
         const wf_tile_buffer *buffer = &loops->tiling->buffers[i];
-        if (buffer->role == WF_TILE_UNUSED || buffer->role == WF_TILE_PASSED)
+        if (buffer->role == WF_TILE_UNUSED || buffer->role == WF_TILE_INTERMEDIATE)
             continue;
         memrefs[i].storage = reshaped(e, loops->buffers[i].storage, tensor);
         for (size_t side = 0; side < buffer->count; side++)

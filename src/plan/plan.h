@@ -49,7 +49,7 @@ typedef struct wf_step_loops {
     const struct wf_tiling *tiling;
     const struct wf_copy_form *form; /* if it has no tiling */
     wf_loop_buffers *buffers;        /* by operand of the tiling, or by input and then the result */
-    size_t passed;                   /* the memory of the tiles that its members hand on */
+    size_t intermediates;            /* the memory of the tiles that its members hand on */
     int64_t room;                    /* that its tiles were given */
     int64_t cycles, queue_cycles;
     int64_t idle_cycles; /* of the queue, at its end */

@@ -71,13 +71,13 @@ static bool add_loops(wf_tile_cascade *c)
     for (size_t dim = 0; dim < last->root->nest->rank; dim++)
         if (wf_allowed_cut(c->planner, last, dim))
             add_loop(c, c->member_count - 1, wf_allowed_cut(c->planner, last, dim));
-    if (c->summer == WF_NONE)
+    if (c->sum_member == WF_NONE)
         return true;
-    wf_kernel *summer = kernel_at(c, c->summer);
-    const wf_cut *sum = wf_allowed_cut(c->planner, summer, summer->root->nest->rank);
+    wf_kernel *sum_member = kernel_at(c, c->sum_member);
+    const wf_cut *sum = wf_allowed_cut(c->planner, sum_member, sum_member->root->nest->rank);
     if (!sum || c->loop_count == WF_MOST_DIMS)
         return false;
-    add_loop(c, c->summer, sum);
+    add_loop(c, c->sum_member, sum);
     return true;
 }
 
@@ -146,24 +146,24 @@ static void add_operands(wf_arena *arena, wf_tile_cascade *c, size_t index)
 
 static void add_partial_sums(wf_arena *arena, wf_tile_cascade *c)
 {
-    const wf_kernel *kernel = c->members[c->summer].kernel;
+    const wf_kernel *kernel = c->members[c->sum_member].kernel;
     const wf_partial_sums *sums = wf_partial_sums_of(kernel);
     for (size_t i = 0; i < sums->count; i++) {
         wf_tile_operand partial =
-            operand_of(c, c->summer, kernel->inputs.count + sums->place, &sums->tensors[i]);
-        partial.writer = c->summer;
+            operand_of(c, c->sum_member, kernel->inputs.count + sums->place, &sums->tensors[i]);
+        partial.writer = c->sum_member;
         partial.is_partial_sum = true;
         WF_PUSH(arena, c->operands, partial);
     }
 }
 
 wf_tile_cascade *wf_tile_cascade_of(wf_arena *arena, const wf_planner *planner, size_t first,
-                                    size_t last, size_t summer)
+                                    size_t last, size_t sum_member)
 {
     wf_tile_cascade *c = WF_NEW(arena, wf_tile_cascade);
     c->planner = planner;
     c->member_count = last - first + 1;
-    c->summer = summer;
+    c->sum_member = sum_member;
     for (size_t i = 0; i < c->member_count; i++)
         c->members[i].kernel = planner->kernels->all.items[first + i];
     for (size_t i = 0; i < c->member_count; i++)
@@ -175,7 +175,7 @@ wf_tile_cascade *wf_tile_cascade_of(wf_arena *arena, const wf_planner *planner, 
     for (size_t i = 0; i < c->member_count; i++)
         add_operands(arena, c, i);
     c->first_partial = c->operands.count;
-    if (summer != WF_NONE)
+    if (sum_member != WF_NONE)
         add_partial_sums(arena, c);
     c->part_count = c->operands.count;
     for (size_t i = 0; i < c->member_count; i++) {
@@ -209,7 +209,7 @@ void wf_find_tile_parts(const wf_tile_cascade *cascade, size_t loop, wf_interval
                         wf_tile_parts parts)
 {
     memset(parts, 0, cascade->part_count * sizeof *parts);
-    size_t start = wf_is_sum_loop(cascade, loop) ? cascade->summer : cascade->member_count - 1;
+    size_t start = wf_is_sum_loop(cascade, loop) ? cascade->sum_member : cascade->member_count - 1;
     for (size_t i = start + 1; i-- > 0;) {
         const wf_cascade_member *member = &cascade->members[i];
         const wf_kernel *kernel = member->kernel;
@@ -228,7 +228,7 @@ void wf_find_tile_parts(const wf_tile_cascade *cascade, size_t loop, wf_interval
                 parts[operand] = united(parts[operand], values[input]);
         }
         for (size_t partial = cascade->first_partial;
-             i == cascade->summer && partial < cascade->operands.count; partial++)
+             i == cascade->sum_member && partial < cascade->operands.count; partial++)
             if (cascade->operands.items[partial].moves >> loop & 1)
                 parts[partial] = values[kernel->inputs.count + wf_partial_sums_of(kernel)->place];
     }

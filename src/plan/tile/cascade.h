@@ -1,6 +1,6 @@
-/* Consecutive kernels that share one nest of tile loops. The loops are the dims of the last
- * kernel's result, and perhaps the sum of one member. Each earlier member makes just what its
- * readers need of a tile. In an inverted bottleneck:
+/* A cascade is some consecutive kernels, its members, that share one nest of tile loops. The loops
+ * are the dims of the last one's result, and perhaps the sum of one member. Each earlier member
+ * makes just what its readers need of a tile. In an inverted bottleneck:
  *
  *     for rows, for columns              a tile of the block's result
  *         for channels                   the projection's sum
@@ -52,18 +52,18 @@ typedef struct wf_tile_cascade {
     WF_VEC(wf_tile_operand) operands;
     wf_tile_loop loops[WF_MOST_DIMS];
     size_t loop_count;
-    size_t summer;        /* the member whose sum is the last loop, or WF_NONE */
+    size_t sum_member;    /* the member whose sum is the last loop, or WF_NONE */
     size_t first_partial; /* among the operands */
     size_t part_count;
 } wf_tile_cascade;
 
-/* Of the kernels `first` to `last`. NULL if they make none. `summer` counts from `first`. */
+/* Of the kernels `first` to `last`. NULL if they make none. `sum_member` counts from `first`. */
 wf_tile_cascade *wf_tile_cascade_of(wf_arena *arena, const wf_planner *planner, size_t first,
-                                    size_t last, size_t summer);
+                                    size_t last, size_t sum_member);
 
 static inline bool wf_is_sum_loop(const wf_tile_cascade *cascade, size_t loop)
 {
-    return cascade->summer != WF_NONE && loop + 1 == cascade->loop_count;
+    return cascade->sum_member != WF_NONE && loop + 1 == cascade->loop_count;
 }
 
 /* Along one loop, what some of its trips need: of each operand, and then for each member its trips

@@ -113,7 +113,7 @@ static void compute(follower *f, size_t index)
     const wf_tiling *t = f->tiling;
     const wf_tile_cascade *c = t->cascade;
     const wf_cascade_member *member = &c->members[index];
-    bool is_summing = index == c->summer && wf_cuts_sum(t);
+    bool is_summing = index == c->sum_member && wf_cuts_sum(t);
     for (size_t i = 0; i < member->kernel->inputs.count; i++) {
         size_t operand = member->inputs[i];
         bool is_given = operand == WF_NONE || t->buffers[operand].role == WF_TILE_UNUSED ||
@@ -122,14 +122,14 @@ static void compute(follower *f, size_t index)
         if (!is_given)
             expect(f, operand, f->held[operand][0] == tile_of(f, operand, f->now));
     }
-    /* A passed operand spoils any other that shares its memory. */
+    /* An intermediate spoils any other that shares its memory. */
     for (size_t i = 0; i < c->operands.count; i++) {
         const wf_tile_buffer *own = &t->buffers[i];
-        for (size_t j = 0; own->role == WF_TILE_PASSED && c->operands.items[i].writer == index &&
-                           j < c->operands.count;
+        for (size_t j = 0; own->role == WF_TILE_INTERMEDIATE &&
+                           c->operands.items[i].writer == index && j < c->operands.count;
              j++) {
             const wf_tile_buffer *other = &t->buffers[j];
-            bool meet = j != i && other->role == WF_TILE_PASSED &&
+            bool meet = j != i && other->role == WF_TILE_INTERMEDIATE &&
                         own->offset < other->offset + other->bytes &&
                         other->offset < own->offset + own->bytes;
             expect(f, j,

@@ -441,17 +441,17 @@ static wf_member_set members_of(const emitter *e, wf_tile_action action, size_t 
     return members;
 }
 
-static void allocate_passed(emitter *e, wf_builder b, size_t depth, wf_member_set members)
+static void allocate_intermediates(emitter *e, wf_builder b, size_t depth, wf_member_set members)
 {
     const wf_plan *plan = e->site->plan;
     for (size_t i = 0; i < e->cascade->operands.count; i++) {
         const wf_tile_operand *operand = &e->cascade->operands.items[i];
         const wf_tile_buffer *buffer = &e->tiling->buffers[i];
-        if (buffer->role != WF_TILE_PASSED || buffer->depth != depth ||
+        if (buffer->role != WF_TILE_INTERMEDIATE || buffer->depth != depth ||
             !(members >> operand->writer & 1))
             continue;
         wf_box storage;
-        wf_l1_range range = {plan->buffers.items[e->site->step->loops->passed].address +
+        wf_l1_range range = {plan->buffers.items[e->site->step->loops->intermediates].address +
                                  buffer->offset,
                              buffer->bytes};
         e->memrefs[i].tiles[0] = wf_build_buffer(
@@ -462,13 +462,14 @@ static void allocate_passed(emitter *e, wf_builder b, size_t depth, wf_member_se
     }
 }
 
-static void free_passed(emitter *e, wf_builder b, size_t depth, wf_member_set done)
+static void free_intermediates(emitter *e, wf_builder b, size_t depth, wf_member_set done)
 {
     for (size_t i = 0; i < e->cascade->operands.count; i++) {
         const wf_tile_operand *operand = &e->cascade->operands.items[i];
         weft_value **buffer = &e->memrefs[i].tiles[0];
-        if (e->tiling->buffers[i].role == WF_TILE_PASSED && e->tiling->buffers[i].depth == depth &&
-            *buffer && !((operand->readers | 1U << operand->writer) & ~done)) {
+        if (e->tiling->buffers[i].role == WF_TILE_INTERMEDIATE &&
+            e->tiling->buffers[i].depth == depth && *buffer &&
+            !((operand->readers | 1U << operand->writer) & ~done)) {
             wf_build_dealloc(b.where, *buffer, b.origin);
             *buffer = NULL;
         }
@@ -487,7 +488,7 @@ static void emit_depth(emitter *e, wf_builder b, size_t depth)
         wf_member_set members = members_of(e, action, depth);
         position at[WF_MOST_DIMS];
         find_position(e, depth, at);
-        allocate_passed(e, b, depth, members);
+        allocate_intermediates(e, b, depth, members);
         for (end = i + 1; action.kind == WF_LOAD_NEXT && end < t->starts[depth + 1] &&
                           t->actions[end].kind == WF_LOAD_NEXT;)
             end++;
@@ -500,7 +501,7 @@ static void emit_depth(emitter *e, wf_builder b, size_t depth)
             emit_variants(e, (wf_builder){b.where, origin_of(e, action)}, action, at, 0);
         }
         done |= members;
-        free_passed(e, b, depth, done);
+        free_intermediates(e, b, depth, done);
     }
 }
 

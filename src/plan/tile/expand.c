@@ -176,7 +176,7 @@ static void add_tile_buffers(expander *e, const wf_tiling *t, size_t index, wf_l
     wf_plan *plan = e->plan;
     const wf_tile_operand *operand = &t->cascade->operands.items[index];
     const wf_tile_buffer *buffer = &t->buffers[index];
-    if (buffer->role == WF_TILE_UNUSED || buffer->role == WF_TILE_PASSED)
+    if (buffer->role == WF_TILE_UNUSED || buffer->role == WF_TILE_INTERMEDIATE)
         return;
     bool is_loaded = buffer->role == WF_TILE_LOADED;
     own->storage = buffer_of(e, operand->tensor);
@@ -198,7 +198,7 @@ static void add_tiles(expander *e, const wf_route_step *step)
 {
     wf_plan *plan = e->plan;
     const wf_tile_cascade *c =
-        wf_tile_cascade_of(plan->arena, plan->planner, step->first, step->last, step->summer);
+        wf_tile_cascade_of(plan->arena, plan->planner, step->first, step->last, step->sum_member);
     bool *is_resident = WF_NEW_ARRAY(plan->arena, bool, c->operands.count);
     for (size_t i = 0; i < c->first_partial; i++) {
         const wf_tile_operand *operand = &c->operands.items[i];
@@ -218,9 +218,10 @@ static void add_tiles(expander *e, const wf_route_step *step)
         .room = step->room};
     for (size_t i = 0; i < c->operands.count; i++)
         add_tile_buffers(e, t, i, &loops.buffers[i]);
-    if (t->passed_bytes) {
-        loops.passed = wf_add_buffer(plan, c->members[0].kernel->outputs.items[0], NULL, now(e));
-        plan->buffers.items[loops.passed].l1_bytes = t->passed_bytes;
+    if (t->intermediate_bytes) {
+        loops.intermediates =
+            wf_add_buffer(plan, c->members[0].kernel->outputs.items[0], NULL, now(e));
+        plan->buffers.items[loops.intermediates].l1_bytes = t->intermediate_bytes;
     }
     add_loop_step(e, c->members[c->member_count - 1].kernel, loops);
 }

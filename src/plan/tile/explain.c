@@ -16,7 +16,7 @@ static void put_tiles(wf_text *text, const wf_tiling *t, size_t index)
         if ((t->cut & t->cascade->operands.items[member->first_output].moves) >> loop & 1)
             storage.dims[t->cascade->operands.items[member->first_output].dims[loop]].end =
                 t->profiles[loop]->longest[member->first_output];
-    bool sums = wf_cuts_sum(t) && index == t->cascade->summer;
+    bool sums = wf_cuts_sum(t) && index == t->cascade->sum_member;
     int64_t tiles = wf_whole_figure(t->runs[t->member_depths[index] - sums]);
     wf_putf(text, "runs in %s tile%s of ", wf_grouped(tiles).text, wf_plural(tiles));
     for (size_t dim = 0; dim < shape.count; dim++)

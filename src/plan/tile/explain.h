@@ -5,8 +5,7 @@
 #include "plan/plan.h"
 #include "plan/tile/tiling.h"
 
-/* One remark: how the member with this index is tiled, where its operands are, and what limits it.
- */
+/* One remark: how a member is tiled, where its operands are, and what limits it. */
 void wf_explain_member(const wf_plan *plan, const wf_step *step, size_t index);
 void wf_explain_copy_form(const wf_step *step);
 

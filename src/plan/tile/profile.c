@@ -37,7 +37,7 @@ static void count_tiles(const profiler *p, int64_t count)
         profile->mean[i] += weight * (double)wf_length(p->parts[i]);
         profile->has_wide_sums |=
             i >= c->first_partial &&
-            !wf_same_interval(p->parts[i], p->parts[c->members[c->summer].first_output]);
+            !wf_same_interval(p->parts[i], p->parts[c->members[c->sum_member].first_output]);
     }
     for (size_t i = 0; i < c->member_count; i++) {
         const wf_cut *cut = c->members[i].cuts[p->loop];

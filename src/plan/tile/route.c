@@ -15,7 +15,7 @@
 
 enum {
     MOST_RESIDENTS = 8,
-    SUMMERS = 2 /* the last members of a cascade whose sums are tried */
+    SUMS_TRIED = 2 /* the last members of a cascade whose sums are tried */
 };
 
 static const struct {
@@ -53,8 +53,8 @@ typedef struct stretch {
     size_t offer_count;
     int64_t forced_bytes, scratch;
     double least_cycles;
-    wf_tile_search *searches[SUMMERS];
-    const wf_tile_cascade *cascades[SUMMERS];
+    wf_tile_search *searches[SUMS_TRIED];
+    const wf_tile_cascade *cascades[SUMS_TRIED];
     size_t cascade_count;
     bool fits, has_gained;
 } stretch;
@@ -93,7 +93,7 @@ static bool is_among(const wf_alias_set *const *sets, size_t count, const wf_ali
 
 static bool is_resident(const router *r, const edge *e, const wf_alias_set *set)
 {
-    return wf_is_forced(r->planner, set) ||
+    return wf_stays_in_l1(r->planner, set) ||
            is_among(e->from->residents, e->from->resident_count, set) ||
            is_among(e->to.step.kept, e->to.step.kept_count, set);
 }
@@ -125,7 +125,7 @@ static double bound_for(const router *r, const edge *e)
     return bound - e->from->cycles;
 }
 
-static void arrive(const router *r, const edge *e, wf_way way, wf_tile_answer answer)
+static void arrive(const router *r, const edge *e, wf_step_kind way, wf_tile_answer answer)
 {
     e->stretch->fits = true;
     if (answer.score >= bound_for(r, e))
@@ -211,7 +211,8 @@ static bill start_bill(const router *r, const edge *e)
     return b;
 }
 
-static void settle(const router *r, const edge *e, wf_way way, bill b, double cycles, double idle)
+static void settle(const router *r, const edge *e, wf_step_kind way, bill b, double cycles,
+                   double idle)
 {
     wf_slack slack = {is_last(r, e) ? 0 : idle, e->room - b.bytes};
     double total = b.loads - b.hidden + cycles + b.stores;
@@ -311,7 +312,7 @@ static bool has_sum(const wf_planner *planner, wf_kernel *kernel)
 
 static void find_cascades(const wf_planner *planner, stretch *s)
 {
-    for (size_t kernel = s->last + 1; kernel-- > s->first && s->cascade_count < SUMMERS;) {
+    for (size_t kernel = s->last + 1; kernel-- > s->first && s->cascade_count < SUMS_TRIED;) {
         if (!has_sum(planner, planner->kernels->all.items[kernel]))
             continue;
         s->cascades[s->cascade_count] =
@@ -371,7 +372,7 @@ static void offer_tiles(const router *r, edge *e, size_t which)
     wf_tile_answer answer = wf_find_tiles(s->searches[which], &request);
     s->fits |= answer.fits;
     answer.score += fixed;
-    e->to.step.summer = s->cascades[which]->summer;
+    e->to.step.sum_member = s->cascades[which]->sum_member;
     if (answer.is_found)
         arrive(r, e, WF_RUNS_TILED, answer);
 }
@@ -380,7 +381,7 @@ static void offer_tiles(const router *r, edge *e, size_t which)
 
 static void offer_to_keep(const router *r, stretch *s, const wf_alias_set *set, bool is_written)
 {
-    bool can_keep = !wf_is_forced(r->planner, set) && !set->is_updated &&
+    bool can_keep = !wf_stays_in_l1(r->planner, set) && !set->is_updated &&
                     last_reader(set) > s->last && r->bytes[set->index] <= r->budget &&
                     set->space != WF_SPACE_HOST && set->first->storage.kind != WF_STORED_SHARDED &&
                     !(is_written && set->settled_by);
@@ -402,7 +403,7 @@ static void add_set(const router *r, stretch *s, const wf_alias_set *set)
     if (is_inner || is_among(s->sets.items, s->sets.count, set))
         return;
     WF_PUSH(s->arena, s->sets, set);
-    if (wf_is_forced(r->planner, set) && !set->is_given &&
+    if (wf_stays_in_l1(r->planner, set) && !set->is_given &&
         r->planner->ranges[set->index].born >= s->first)
         s->forced_bytes += r->bytes[set->index];
     offer_to_keep(r, s, set, is_written);
@@ -512,7 +513,7 @@ bool wf_find_route(wf_arena *arena, const wf_planner *planner, int64_t budget, w
                 WF_NEW_ARRAY(arena, node_vec, count + 1)};
     WF_EACH (wf_alias_set *const, set, kernels->sets) {
         const wf_live_range *range = &planner->ranges[(*set)->index];
-        bool is_forced = wf_is_forced(planner, *set);
+        bool is_forced = wf_stays_in_l1(planner, *set);
         r.bytes[(*set)->index] =
             is_forced ? range->bytes : wf_buffer_bytes(planner->device, (*set)->first, NULL);
         r.forced_before[range->born + !(*set)->is_given] += is_forced ? range->bytes : 0;

@@ -8,20 +8,20 @@ enum {
     WF_MOST_KEPT = 3 /* tensors that one step may choose to keep in L1 */
 };
 
-typedef enum wf_way {
+typedef enum wf_step_kind {
     WF_RUNS_WHOLE,    /* one kernel, with each operand copied to L1 or from it */
     WF_RUNS_STREAMED, /* one kernel, with each operand where it is */
     WF_RUNS_AS_COPIES,
     WF_RUNS_TILED
-} wf_way;
+} wf_step_kind;
 
 typedef struct wf_route_step {
-    wf_way way;
+    wf_step_kind way;
     size_t first, last;                     /* kernels */
     const wf_alias_set *kept[WF_MOST_KEPT]; /* in L1 from here to their last readers */
     size_t kept_count;
     /* If it is tiled. */
-    size_t summer;
+    size_t sum_member;
     wf_tile_choice choice;
     int64_t room;
 } wf_route_step;

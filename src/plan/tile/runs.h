@@ -1,5 +1,5 @@
-/* Bodies and copies have static shapes, so each action of a tiling has code for each run of tiles
- * that it treats alike. Within a run, each of its offsets grows by a fixed stride. */
+/* Bodies and copies have static shapes, so each action of a tiling has code for each run: some
+ * consecutive tiles that it treats alike. Within a run, each offset grows by a fixed stride. */
 #ifndef WEFT_PLAN_TILE_RUNS_H
 #define WEFT_PLAN_TILE_RUNS_H
 

@@ -115,11 +115,11 @@ static int64_t least_bytes(wf_tile_search *s, size_t first)
 {
     const wf_tile_cascade *c = s->cascade;
     int64_t least = WF_TOO_MANY_BYTES;
-    for (int cuts_sum = 0; cuts_sum <= (c->summer != WF_NONE && first < c->loop_count);
+    for (int cuts_sum = 0; cuts_sum <= (c->sum_member != WF_NONE && first < c->loop_count);
          cuts_sum++) {
         for (size_t loop = first; loop < c->loop_count; loop++) {
             bool is_whole =
-                cuts_sum ? !(c->members[c->summer].moves >> loop & 1) : wf_is_sum_loop(c, loop);
+                cuts_sum ? !(c->members[c->sum_member].moves >> loop & 1) : wf_is_sum_loop(c, loop);
             s->places[loop] = is_whole ? 0 : s->smallest[loop];
         }
         if (!size_tiles(s))

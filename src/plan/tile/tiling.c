@@ -146,22 +146,22 @@ static void size_buffer(const wf_tiling *t, size_t index, wf_loop_set loops, boo
     if (!is_known)
         measure_buffer(t, index, loops, &known->buffer);
     buffer->bytes = known->buffer.bytes;
-    buffer->copy_bytes = buffer->role == WF_TILE_PASSED ? 0 : known->buffer.copy_bytes;
-    buffer->copy_cycles = buffer->role == WF_TILE_PASSED ? 0 : known->buffer.copy_cycles;
+    buffer->copy_bytes = buffer->role == WF_TILE_INTERMEDIATE ? 0 : known->buffer.copy_bytes;
+    buffer->copy_cycles = buffer->role == WF_TILE_INTERMEDIATE ? 0 : known->buffer.copy_cycles;
 }
 
 static wf_tile_role role_of(const wf_tiling *t, size_t index)
 {
     const wf_tile_operand *operand = &t->cascade->operands.items[index];
     if (operand->is_partial_sum)
-        return wf_cuts_sum(t) && !t->sums_in_results ? WF_TILE_PASSED : WF_TILE_UNUSED;
+        return wf_cuts_sum(t) && !t->sums_in_results ? WF_TILE_INTERMEDIATE : WF_TILE_UNUSED;
     if (operand->is_immediate && !(operand->moves & t->cut))
         return WF_TILE_UNUSED;
     if (t->is_resident[index])
         return WF_TILE_RESIDENT;
     return operand->writer == WF_NONE ? WF_TILE_LOADED
            : operand->is_needed_after ? WF_TILE_STORED
-                                      : WF_TILE_PASSED;
+                                      : WF_TILE_INTERMEDIATE;
 }
 
 static double share_of_tile(const wf_tiling *t, size_t member, wf_loop_set moves)
@@ -191,8 +191,8 @@ bool wf_size_tiles(wf_tiling *t)
     const wf_tile_cascade *c = t->cascade;
     t->cut = t->tiled = 0;
     t->variants = 1;
-    t->sums_in_results =
-        c->summer != WF_NONE && wf_partial_sums_of(c->members[c->summer].kernel)->may_be_results;
+    t->sums_in_results = c->sum_member != WF_NONE &&
+                         wf_partial_sums_of(c->members[c->sum_member].kernel)->may_be_results;
     for (size_t loop = 0; loop < c->loop_count; loop++) {
         const wf_tile_profile *profile = t->profiles[loop];
         t->cut |= profile->is_cut ? 1U << loop : 0;
@@ -202,7 +202,7 @@ bool wf_size_tiles(wf_tiling *t)
                            : profile->kinds;
         t->sums_in_results &= !profile->is_cut || !profile->has_wide_sums;
     }
-    if (wf_cuts_sum(t) && t->tiled & ~c->members[c->summer].moves)
+    if (wf_cuts_sum(t) && t->tiled & ~c->members[c->sum_member].moves)
         return false;
     for (size_t i = 0; i < c->operands.count; i++) {
         wf_tile_buffer *buffer = &t->own_size[i];
@@ -260,7 +260,8 @@ static size_t depth_of(const wf_tiling *t, wf_loop_set moves)
 
 /* ---- Memory ---- */
 
-wf_member_set wf_life_of_passed(const wf_tiling *t, size_t index)
+/* The members during which an intermediate needs its memory. */
+static wf_member_set life_of_intermediate(const wf_tiling *t, size_t index)
 {
     const wf_tile_operand *operand = &t->cascade->operands.items[index];
     size_t depth = t->buffers[index].depth;
@@ -272,37 +273,38 @@ wf_member_set wf_life_of_passed(const wf_tiling *t, size_t index)
     wf_member_set from_writer = ~0U << operand->writer, to_last = (2U << highest(users)) - 1;
     /* The members at its depth run before the loop there, but for those that follow a cut sum. */
     wf_member_set late =
-        wf_cuts_sum(t) && depth + 1 == t->loop_count ? level & ~0U << t->cascade->summer : 0;
+        wf_cuts_sum(t) && depth + 1 == t->loop_count ? level & ~0U << t->cascade->sum_member : 0;
     if (!(users & deeper) && (!(users & late) || !(users & ~late)))
         return level & from_writer & to_last;
     return deeper | (level & ~late & from_writer) | (late & to_last);
 }
 
 /* In a chain, a member reads at one end of the memory and writes at the other. */
-static void place_passed(wf_tiling *t)
+static void place_intermediates(wf_tiling *t)
 {
     const wf_tile_cascade *c = t->cascade;
     int64_t tops[2][WF_LONGEST_CASCADE] = {{0}};
     size_t side = 0;
-    t->passed_bytes = 0;
+    t->intermediate_bytes = 0;
     for (size_t i = 0; i < c->operands.count; i++) {
         wf_tile_buffer *buffer = &t->buffers[i];
-        if (buffer->role != WF_TILE_PASSED)
+        if (buffer->role != WF_TILE_INTERMEDIATE)
             continue;
-        wf_member_set life = wf_life_of_passed(t, i);
+        wf_member_set life = life_of_intermediate(t, i);
         int64_t start = 0;
         for (wf_member_set left = life; left; left &= left - 1)
             start = wf_max(start, tops[side][__builtin_ctz(left)]);
         for (wf_member_set left = life; left; left &= left - 1) {
             int member = __builtin_ctz(left);
             tops[side][member] = start + buffer->bytes;
-            t->passed_bytes = wf_max(t->passed_bytes, tops[0][member] + tops[1][member]);
+            t->intermediate_bytes =
+                wf_max(t->intermediate_bytes, tops[0][member] + tops[1][member]);
         }
         buffer->offset = side ? -(start + buffer->bytes) : start;
         side = !side;
     }
     for (size_t i = 0; i < c->operands.count; i++)
-        t->buffers[i].offset += t->buffers[i].offset < 0 ? t->passed_bytes : 0;
+        t->buffers[i].offset += t->buffers[i].offset < 0 ? t->intermediate_bytes : 0;
 }
 
 /* ---- Loading less often ---- */
@@ -383,7 +385,7 @@ static void count_buffers(wf_tiling *t, const wf_tile_choice *choice)
     for (const wf_tile_buffer *buffer = t->buffers; buffer < end; buffer++)
         t->copy_depth =
             is_copied(buffer) && buffer->depth > t->copy_depth ? buffer->depth : t->copy_depth;
-    t->bytes = t->passed_bytes;
+    t->bytes = t->intermediate_bytes;
     for (wf_tile_buffer *buffer = t->buffers; buffer < end; buffer++) {
         if (!is_copied(buffer))
             continue;
@@ -407,7 +409,7 @@ bool wf_arrange_tiles(wf_tiling *t, const wf_tile_choice *choice, int64_t room)
         t->buffers[i] = t->own_size[i];
         t->buffers[i].depth = depth_of(t, c->operands.items[i].moves);
     }
-    place_passed(t);
+    place_intermediates(t);
     count_buffers(t, choice);
     if (t->bytes > room)
         return false;
@@ -475,7 +477,8 @@ void wf_list_actions(wf_tiling *t)
             if (t->buffers[i].role == WF_TILE_LOADED && t->buffers[i].depth == l.depth &&
                 t->buffers[i].count == 2)
                 add_action(&l, (wf_tile_action){WF_LOAD_NEXT, i});
-        size_t late = wf_cuts_sum(t) && l.depth + 1 == t->loop_count ? c->summer : c->member_count;
+        size_t late =
+            wf_cuts_sum(t) && l.depth + 1 == t->loop_count ? c->sum_member : c->member_count;
         add_computes(&l, 0, late);
         if (l.depth < t->loop_count) {
             add_action(&l, (wf_tile_action){WF_RUN_LOOP, 0});

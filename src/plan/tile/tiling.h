@@ -29,7 +29,7 @@ typedef enum wf_tile_role {
     WF_TILE_RESIDENT, /* all of its tensor is in L1 anyway */
     WF_TILE_LOADED,
     WF_TILE_STORED,
-    WF_TILE_PASSED /* from member to member, in memory that others use at other times */
+    WF_TILE_INTERMEDIATE /* from member to member, in memory that others use at other times */
 } wf_tile_role;
 
 typedef struct wf_tile_buffer {
@@ -37,7 +37,7 @@ typedef struct wf_tile_buffer {
     size_t depth; /* it holds all that the loops below need */
     size_t count;
     int64_t bytes;                  /* of each */
-    int64_t offset;                 /* if it is passed: within the memory for all those */
+    int64_t offset;                 /* of an intermediate: within the memory for all those */
     double copy_cycles, copy_bytes; /* on average */
 } wf_tile_buffer;
 
@@ -70,7 +70,7 @@ typedef struct wf_tiling {
     double runs[WF_MOST_DIMS + 1]; /* by depth */
     wf_tile_buffer *buffers;
     size_t copy_depth; /* of the innermost copies */
-    int64_t passed_bytes, bytes;
+    int64_t intermediate_bytes, bytes;
     double queue_cycles, compute_cycles;
 
     /* From wf_list_actions: those at depth d are from starts[d] to starts[d + 1]. */
@@ -98,7 +98,7 @@ wf_tiling *wf_tiling_of(wf_arena *arena, const wf_tile_cascade *cascade, const b
 static inline bool wf_cuts_sum(const wf_tiling *tiling)
 {
     size_t loops = tiling->cascade->loop_count;
-    return tiling->cascade->summer != WF_NONE && loops && tiling->tiled >> (loops - 1) & 1;
+    return tiling->cascade->sum_member != WF_NONE && loops && tiling->tiled >> (loops - 1) & 1;
 }
 
 /* Whether the operand's buffer holds only what one tile of the loop needs. */
@@ -109,10 +109,7 @@ static inline bool wf_follows_loop(const wf_tiling *tiling, size_t operand, size
            tiling->depth_of_loop[loop] <= tiling->buffers[operand].depth;
 }
 
-/* The buffer of the operand with this index, from 0 in each dim. NULL if that is all of the tensor.
- */
+/* The box of an operand's buffer, from 0 in each dim; NULL if that is all of the tensor. */
 const wf_box *wf_tile_buffer_box(const wf_tiling *tiling, size_t index, wf_box *storage);
-/* The members during which a passed operand needs its memory. */
-wf_member_set wf_life_of_passed(const wf_tiling *tiling, size_t index);
 
 #endif

@@ -6,7 +6,7 @@
 #include "plan/planner.h"
 
 /* Whether the set is in L1 throughout, whatever a search would like. */
-static inline bool wf_is_forced(const wf_planner *planner, const wf_alias_set *set)
+static inline bool wf_stays_in_l1(const wf_planner *planner, const wf_alias_set *set)
 {
     return set->space == WF_SPACE_L1 || wf_is_held(planner, set);
 }
