@@ -184,7 +184,8 @@ static void put_table(wf_text *out, const step *steps, size_t count, size_t numb
 static void put_steps(wf_text *out, step *steps, size_t count, size_t *tables)
 {
     wf_map patterns = {.arena = out->arena};
-    for (step *s = steps; s < steps + count; s++) {
+    for (size_t i = 0; i < count; i++) {
+        step *s = &steps[i];
         s->pattern = wf_add_to_pattern(&patterns, s->text);
         s->member = s->pattern->members.count - 1;
     }

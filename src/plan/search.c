@@ -123,7 +123,7 @@ static void try_chains(search *s, wf_arena *arena, wf_chain_specs chains, int64_
         else if (beats_best(s, plan))
             s->best = wf_keep_plan(s->planner->arena, plan);
         if (s->aim == AIM_SIZE &&
-            plan->l1_end - plan->l1_peak > plan->l1_peak / limits.hopeless_slack)
+            plan->l1_end > plan->l1_peak + plan->l1_peak / limits.hopeless_slack)
             break;
     }
 }

@@ -5,6 +5,8 @@
 #define uthash_malloc(size) wf_alloc(map->arena, size)
 #define uthash_free(memory, size) wf_release(map->arena, memory, size)
 #define uthash_fatal(message) wf_out_of_memory(wf_arena_heap(map->arena))
+/* An empty key may have no data, which memcmp must not be given. */
+#define HASH_KEYCMP(a, b, length) ((length) ? memcmp(a, b, length) : 0)
 #include <uthash.h>
 
 typedef struct wf_map_entry {
