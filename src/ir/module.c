@@ -5,6 +5,7 @@
 weft_module *wf_module_create(weft_context *context)
 {
     wf_arena *arena = wf_scratch_open(&context->heap);
+    wf_prefer_huge_pages(arena);
     weft_module *module = WF_NEW(arena, weft_module);
     module->context = context;
     module->arena = arena;

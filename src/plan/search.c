@@ -105,12 +105,14 @@ static void try_chains(search *s, wf_arena *arena, wf_chain_specs chains, int64_
     static const wf_prefetch orders[][3] = {
         {WF_PREFETCH_KEPT, WF_PREFETCH_IDLE, WF_PREFETCH_EAGER},
         {WF_PREFETCH_IDLE, WF_PREFETCH_KEPT, WF_PREFETCH_EAGER}};
+    wf_arena *trial = wf_annex_of(arena);
     for (size_t i = 0; i < WF_COUNT_OF(orders[0]); i++) {
         if (s->aim == AIM_SPEED && s->best && least >= best_cycles(s))
             break;
         s->losses = 0;
         wf_prefetch order = orders[s->aim == AIM_SIZE][i];
-        wf_plan *plan = wf_fork_plan(arena, placed);
+        wf_arena_rewind(trial);
+        wf_plan *plan = wf_fork_plan(trial, placed);
         wf_prefetch_plan(plan, order);
         wf_score_plan(plan);
         s->ample = wf_max(s->ample, plan->l1_peak);

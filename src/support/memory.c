@@ -31,7 +31,8 @@ enum {
     ALIGNMENT = 8,
     FIRST_CHUNK = 2048,
     LARGEST_CHUNK = 8 << 20,
-    LARGE_BLOCK = 256 << 10, /* from here on, a block is a chunk of its own */
+    LARGEST_PLAIN_CHUNK = 1 << 20, /* below a huge page */
+    LARGE_BLOCK = 256 << 10,       /* from here on, a block is a chunk of its own */
     HUGE_PAGE = 2 << 20
 };
 
@@ -46,6 +47,7 @@ struct wf_arena {
     chunk *chunks;
     char *next;
     size_t room, chunk_size;
+    bool wants_huge_pages;
     wf_arena *older; /* in the heap's list of scratch arenas */
     wf_arena *annex; /* in one of these chunks, or NULL */
 };
@@ -116,6 +118,11 @@ wf_arena *wf_scratch_open(wf_heap *heap)
     return arena;
 }
 
+void wf_prefer_huge_pages(wf_arena *arena)
+{
+    arena->wants_huge_pages = true;
+}
+
 void wf_arena_keep(wf_arena *arena)
 {
     for (wf_guard *guard = arena->heap->guard; guard; guard = guard->outer)
@@ -159,7 +166,9 @@ void wf_arena_close(wf_arena *arena)
 wf_arena *wf_annex_of(wf_arena *arena)
 {
     if (!arena->annex) {
-        wf_arena annex = {.heap = arena->heap, .chunk_size = FIRST_CHUNK};
+        wf_arena annex = {.heap = arena->heap,
+                          .chunk_size = FIRST_CHUNK,
+                          .wants_huge_pages = arena->wants_huge_pages};
         arena->annex = wf_duplicate(arena, &annex, sizeof annex);
     }
     return arena->annex;
@@ -211,7 +220,7 @@ void *wf_alloc(wf_arena *arena, size_t size)
         if (taken >= arena->room) {
             arena->next = add_chunk(arena, arena->chunk_size);
             arena->room = arena->chunk_size;
-            if (arena->chunk_size < LARGEST_CHUNK)
+            if (arena->chunk_size < (arena->wants_huge_pages ? LARGEST_CHUNK : LARGEST_PLAIN_CHUNK))
                 arena->chunk_size *= 2;
         }
         memory = arena->next;

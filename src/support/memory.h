@@ -42,6 +42,8 @@ wf_arena *wf_scratch_open(wf_heap *heap);
 /* Makes a scratch arena last until it is closed, whatever fails later. */
 void wf_arena_keep(wf_arena *arena);
 void wf_arena_close(wf_arena *arena);
+/* For an arena that may grow large and is used for long, since such pages are slow to get. */
+void wf_prefer_huge_pages(wf_arena *arena);
 /* A second arena that closes with this one, to keep blocks of one kind next to each other. */
 wf_arena *wf_annex_of(wf_arena *arena);
 /* Frees all that the arena holds, and leaves it open. */
