@@ -251,6 +251,7 @@ libcore_la_SOURCES = \
     src/dialect/tensor_elements.c \
     src/dialect/tosa/build.c \
     src/dialect/tosa/elements.c \
+    src/dialect/tosa/image.h \
     src/dialect/tosa/loops.c \
     src/dialect/tosa/ops.c \
     src/dialect/tosa/tosa.h \

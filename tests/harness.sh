@@ -96,3 +96,9 @@ run_with_pipefail() {
         bash -o pipefail "$@"
     fi
 }
+
+# Prints the layers of one network of testdata/upstream/networks.txt.
+describe_network() {
+    awk -v name="$1" '$1 == "network" { is_wanted = $2 == name; next } is_wanted' \
+        "$root/testdata/upstream/networks.txt"
+}

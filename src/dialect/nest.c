@@ -110,6 +110,15 @@ bool wf_follow_padded(wf_nest *nest, size_t input, size_t dim, wf_interval paddi
     return true;
 }
 
+bool wf_follow_all_padded(wf_nest *nest, wf_ints padding)
+{
+    bool fits = padding.count == 2 * nest->rank && wf_has_rank(nest, 0, nest->rank);
+    for (size_t dim = 0; fits && dim < nest->rank; dim++)
+        fits = wf_follow_padded(nest, 0, dim,
+                                (wf_interval){padding.items[2 * dim], padding.items[2 * dim + 1]});
+    return fits;
+}
+
 bool wf_follow_permuted(wf_nest *nest, size_t input, wf_ints order)
 {
     if (order.count != nest->rank || !wf_has_rank(nest, input, nest->rank))

@@ -140,6 +140,8 @@ bool wf_follow_result(wf_nest *nest, size_t input);
 bool wf_follow_slice(wf_nest *nest, size_t input, size_t dim, int64_t begin, int64_t step);
 /* The operand lies between so much padding. */
 bool wf_follow_padded(wf_nest *nest, size_t input, size_t dim, wf_interval padding);
+/* For all of input 0. `padding` has the amounts before and after each dim in turn. */
+bool wf_follow_all_padded(wf_nest *nest, wf_ints padding);
 /* Result dim i is the input's dim order[i]. */
 bool wf_follow_permuted(wf_nest *nest, size_t input, wf_ints order);
 

@@ -6,13 +6,11 @@ enum {
 
 void wf_record_breach(wf_shard_verdict *verdict, wf_breach breach, const char *format, ...)
 {
-    wf_text text = {.arena = verdict->arena};
     va_list arguments;
     va_start(arguments, format);
-    wf_vputf(&text, format, arguments);
+    verdict->message = wf_vformat(verdict->arena, format, arguments);
     va_end(arguments);
     verdict->breach = breach;
-    verdict->message = wf_text_c(&text);
 }
 
 int64_t wf_divisor_up_to(int64_t number, int64_t most)

@@ -4,18 +4,12 @@
 
 #include "dialect/element.h"
 #include "dialect/scalar/tabulate.h"
+#include "dialect/tosa/image.h"
 #include "ir/attr.h"
 #include "ir/floats.h"
 #include "ir/type.h"
 
 #include <math.h>
-
-enum {
-    BATCH,
-    HEIGHT,
-    WIDTH,
-    CHANNEL
-};
 
 static bool says(const weft_op *op, const char *key, const char *word)
 {

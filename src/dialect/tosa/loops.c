@@ -2,16 +2,9 @@
  * on attributes and types that do not agree. */
 #include "dialect/tosa/tosa.h"
 
+#include "dialect/tosa/image.h"
 #include "ir/attr.h"
 #include "ir/type.h"
-
-enum {
-    BATCH,
-    HEIGHT,
-    WIDTH,
-    CHANNEL,
-    IMAGE_RANK
-};
 
 enum {
     IMAGE,
@@ -94,12 +87,7 @@ void wf_tosa_slice_piece(const wf_piece *piece)
 bool wf_tosa_pad_loops(wf_nest *nest)
 {
     wf_tosa_list padding = wf_tosa_list_of(nest->op, NULL, 1);
-    bool fits = padding.count == 2 * nest->rank && wf_has_rank(nest, 0, nest->rank) &&
-                are_scalars_from(nest, 2);
-    for (size_t dim = 0; fits && dim < nest->rank; dim++)
-        fits = wf_follow_padded(nest, 0, dim,
-                                (wf_interval){padding.items[2 * dim], padding.items[2 * dim + 1]});
-    return fits;
+    return wf_follow_all_padded(nest, WF_INTS_OF(padding)) && are_scalars_from(nest, 2);
 }
 
 /* A dim that repeats stays whole. */

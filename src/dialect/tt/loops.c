@@ -153,12 +153,7 @@ bool wf_tt_concat_loops(wf_nest *nest)
 
 bool wf_tt_pad_loops(wf_nest *nest)
 {
-    wf_ints padding = wf_op_ints(nest->op, "padding");
-    bool fits = padding.count == 2 * nest->rank && wf_has_rank(nest, 0, nest->rank);
-    for (size_t dim = 0; fits && dim < nest->rank; dim++)
-        fits = wf_follow_padded(nest, 0, dim,
-                                (wf_interval){padding.items[2 * dim], padding.items[2 * dim + 1]});
-    return fits;
+    return wf_follow_all_padded(nest, wf_op_ints(nest->op, "padding"));
 }
 
 /* For repeat and repeat_interleave: a dim that grows stays whole. */

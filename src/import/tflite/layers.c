@@ -1,15 +1,9 @@
 /* Convolutions, pools and reductions. */
 #include "import/tflite/ops.h"
 
-#include <math.h>
+#include "dialect/tosa/image.h"
 
-enum {
-    BATCH,
-    HEIGHT,
-    WIDTH,
-    CHANNEL,
-    IMAGE_RANK
-};
+#include <math.h>
 
 /* The first fields of the options of every op with a window. Each pair has the width first. */
 enum {
